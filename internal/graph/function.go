@@ -1,0 +1,35 @@
+package graph
+
+// Function is a formula with ordered parameters and the domain it was typed with.
+// Its fields are hidden so that a public type can be defined as it and stay opaque.
+type Function struct {
+	params []*Node
+	body   *Node
+	guards []Guard
+}
+
+// NewFunction returns the function of params, which are Var nodes, that is body wherever all guards hold.
+func NewFunction(params []*Node, body *Node, guards []Guard) *Function {
+	return &Function{params: params, body: body, guards: guards}
+}
+
+// Params returns the Var nodes of the parameters. A point holds their entries in this order, matrices by rows.
+func (f *Function) Params() []*Node { return f.params }
+
+// Body returns the formula.
+func (f *Function) Body() *Node { return f.body }
+
+// Guards returns the conditions under which f is defined, leaving out those that always hold.
+func (f *Function) Guards() []Guard { return f.guards }
+
+// WithBody returns a function with the parameters and domain of f.
+func (f *Function) WithBody(body *Node) *Function { return NewFunction(f.params, body, f.guards) }
+
+// Len returns the number of entries in a point. The sizes of the parameters must be known.
+func (f *Function) Len() int {
+	n := 0
+	for _, p := range f.params {
+		n += p.Shape.Len()
+	}
+	return n
+}

@@ -1,0 +1,230 @@
+// Package number is arithmetic on constants that stay exact while they can.
+package number
+
+import (
+	"math"
+	"math/big"
+)
+
+// MaxBits bounds the numerator and denominator of an exact number. Larger results are rounded to float64.
+const MaxBits = 4096
+
+// Number is an exact rational or a rounded float64. The zero value is the exact 0.
+type Number struct {
+	// Whole numbers up to 2^53, by far the commonest, are exact in float and need no rat.
+	float   float64
+	rat     *big.Rat
+	rounded bool
+}
+
+const maxSmall = 1 << 53
+
+// Int returns the exact number k.
+func Int(k int64) Number {
+	if -maxSmall < k && k < maxSmall {
+		return Number{float: float64(k)}
+	}
+	return Rat(big.NewRat(k, 1))
+}
+
+// Ratio returns the exact number p/q.
+func Ratio(p, q int64) Number { return Rat(big.NewRat(p, q)) }
+
+// Rat returns the number r, which it keeps.
+func Rat(r *big.Rat) Number {
+	x, _ := r.Float64()
+	switch {
+	case r.IsInt() && math.Abs(x) < maxSmall:
+		return Number{float: x}
+	case r.Num().BitLen() > MaxBits || r.Denom().BitLen() > MaxBits:
+		return Number{float: x, rounded: true}
+	}
+	return Number{float: x, rat: r}
+}
+
+// Float returns the result of a computation in float64. It counts as rounded, even if it is whole.
+func Float(x float64) Number { return Number{float: x, rounded: true} }
+
+// Parse returns the exact value of a decimal literal, rounded if that would pass MaxBits.
+func Parse(literal string) (Number, bool) {
+	approximate, _, err := big.ParseFloat(literal, 10, 53, big.ToNearestEven)
+	if err != nil {
+		return Number{}, false
+	}
+	if exponent := approximate.MantExp(nil); approximate.IsInf() || max(exponent, -exponent) > MaxBits {
+		x, _ := approximate.Float64()
+		return Float(x), true
+	}
+	if approximate.Sign() == 0 {
+		return Number{}, true
+	}
+	r, ok := new(big.Rat).SetString(literal)
+	if !ok {
+		return Number{}, false
+	}
+	return Rat(r), true
+}
+
+// Float64 returns the nearest float64.
+func (a Number) Float64() float64 { return a.float }
+
+// Rat returns the value of a finite number, and nil otherwise. The caller must not change it.
+func (a Number) Rat() *big.Rat {
+	if a.rat != nil {
+		return a.rat
+	}
+	return new(big.Rat).SetFloat64(a.float)
+}
+
+// IsExact reports whether a was never rounded.
+func (a Number) IsExact() bool { return !a.rounded }
+
+// IsFinite reports whether a is a real number.
+func (a Number) IsFinite() bool { return !a.rounded || a.float-a.float == 0 }
+
+// Is reports whether a equals k.
+func (a Number) Is(k int64) bool { return a.rat == nil && a.float == float64(k) }
+
+// Int returns a as an int, if it is whole and under 2^53 in size.
+func (a Number) Int() (int, bool) {
+	return int(a.float), a.rat == nil && a.float == math.Trunc(a.float) && math.Abs(a.float) < maxSmall
+}
+
+// IsWhole reports whether a is an integer.
+func (a Number) IsWhole() bool {
+	if a.rat != nil {
+		return a.rat.IsInt()
+	}
+	return a.IsFinite() && a.float == math.Trunc(a.float)
+}
+
+// IsEven reports whether a is an even integer.
+func (a Number) IsEven() bool {
+	if a.rat != nil {
+		return a.rat.IsInt() && a.rat.Num().Bit(0) == 0
+	}
+	return math.Mod(a.float, 2) == 0
+}
+
+// Sign returns -1, 0 or 1, and 0 for NaN.
+func (a Number) Sign() int {
+	switch {
+	case a.rat != nil:
+		return a.rat.Sign()
+	case a.float < 0:
+		return -1
+	case a.float > 0:
+		return 1
+	}
+	return 0
+}
+
+// Cmp returns the sign of a-b.
+func (a Number) Cmp(b Number) int { return a.Add(b.Neg()).Sign() }
+
+// Neg returns -a.
+func (a Number) Neg() Number {
+	if a.rat != nil {
+		a.rat = new(big.Rat).Neg(a.rat)
+	}
+	if a.rat != nil || a.float != 0 {
+		a.float = -a.float
+	}
+	return a
+}
+
+// Abs returns the size of a.
+func (a Number) Abs() Number {
+	if a.Sign() < 0 {
+		return a.Neg()
+	}
+	return a
+}
+
+// Add returns a+b.
+func (a Number) Add(b Number) Number {
+	if a.Is(0) && !a.rounded {
+		return b
+	}
+	return combine(a, b, a.float+b.float, (*big.Rat).Add)
+}
+
+// Mul returns a*b.
+func (a Number) Mul(b Number) Number {
+	switch {
+	case a.Is(1) && !a.rounded:
+		return b
+	case b.Is(1) && !b.rounded:
+		return a
+	}
+	return combine(a, b, a.float*b.float, (*big.Rat).Mul)
+}
+
+func combine(a, b Number, inFloat float64, exactly func(z, x, y *big.Rat) *big.Rat) Number {
+	switch {
+	case a.rounded || b.rounded:
+		return Float(inFloat)
+	case a.rat == nil && b.rat == nil && math.Abs(inFloat) < maxSmall:
+		return Int(int64(inFloat))
+	}
+	return Rat(exactly(new(big.Rat), a.Rat(), b.Rat()))
+}
+
+// Quo returns a/b.
+func (a Number) Quo(b Number) Number {
+	if a.rounded || b.rounded || b.Is(0) {
+		return Float(a.float / b.float)
+	}
+	return Rat(new(big.Rat).Quo(a.Rat(), b.Rat()))
+}
+
+// Floor returns the largest integer that is not above a.
+func (a Number) Floor() Number {
+	if a.rat == nil {
+		a.float = math.Floor(a.float)
+		return a
+	}
+	return Rat(new(big.Rat).SetInt(new(big.Int).Div(a.rat.Num(), a.rat.Denom())))
+}
+
+// Pow returns a^b, unless a and b are exact and a^b is real but not known to be rational.
+func (a Number) Pow(b Number) (Number, bool) {
+	if a.rounded || b.rounded || a.Is(0) && b.Sign() < 0 || a.Sign() < 0 && !b.IsWhole() {
+		return Float(math.Pow(a.float, b.float)), true
+	}
+	if a.Is(1) || a.Is(0) && b.Sign() > 0 {
+		return a, true
+	}
+	base, exponent := a.Rat(), b.Rat()
+	num, numOK := root(base.Num(), exponent.Denom())
+	den, denOK := root(base.Denom(), exponent.Denom())
+	if !numOK || !denOK {
+		return Number{}, false
+	}
+	power := new(big.Int).Abs(exponent.Num())
+	if !power.IsInt64() || float64(max(num.BitLen(), den.BitLen())-1)*float64(power.Int64()) > MaxBits {
+		return Float(math.Pow(a.float, b.float)), true
+	}
+	num, den = new(big.Int).Exp(num, power, nil), new(big.Int).Exp(den, power, nil)
+	if b.Sign() < 0 {
+		num, den = den, num
+	}
+	return Rat(new(big.Rat).SetFrac(num, den)), true
+}
+
+// root returns the kth root of x, if a float64 estimate shows it to be whole.
+func root(x, k *big.Int) (*big.Int, bool) {
+	if k.BitLen() == 1 {
+		return x, true
+	}
+	if !k.IsInt64() || k.Int64() > 64 {
+		return nil, false
+	}
+	approximate, _ := x.Float64()
+	estimate := math.Round(math.Pow(approximate, 1/float64(k.Int64())))
+	if estimate >= maxSmall {
+		return nil, false
+	}
+	guess := big.NewInt(int64(estimate))
+	return guess, new(big.Int).Exp(guess, k, nil).Cmp(x) == 0
+}

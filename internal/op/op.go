@@ -1,0 +1,135 @@
+// Package op lists the operations a graph is made of.
+//
+// Each later stage (derivatives, kernels, intervals, curvature, spelling) keeps
+// one table indexed by this list, and a test that no row is absent.
+package op
+
+// Op names one operation.
+type Op uint8
+
+// Leaves have no arguments.
+const (
+	Number Op = iota // an exact rational or a float64
+	Pi
+	Var  // an unknown of any shape
+	Data // an array of known numbers
+	Size // a symbolic size, used as a number
+
+	// Operations that work entry by entry and broadcast as NumPy does.
+
+	Add // two or more arguments; a - b is a + (-1)*b
+	Mul // two or more arguments; a/b is a*b^-1
+	Max // two or more arguments
+	Min // two or more arguments
+	Pow // sqrt(x) is x^(1/2); 0^0 is 1; a negative base needs a whole exponent
+	Atan2
+	Polygamma // the order, a whole Number, comes first
+	Exp       // the constant e is exp(1)
+	Expm1
+	Log
+	Log2
+	Log10
+	Log1p
+	Cbrt
+	Abs
+	Sign
+	Floor
+	Sin
+	Cos
+	Tan
+	Asin
+	Acos
+	Atan
+	Sinh
+	Cosh
+	Tanh
+	Asinh
+	Acosh
+	Atanh
+	Erf
+	Gamma
+	Lgamma // log(abs(gamma(x)))
+	Sigmoid
+	Softplus
+	Less // conditions give 0 or 1, and 0 on NaN except for NotEqual
+	LessEq
+	Equal
+	NotEqual
+	And
+	Or
+	Not
+	Where // the second argument where the first is not 0, else the third
+
+	// Operations along an axis, or over all entries.
+
+	Sum
+	Prod
+	Largest
+	Smallest
+	ArgMax
+	ArgMin
+	LogSumExp
+	Softmax // keeps the shape of its argument
+
+	// Operations that move entries.
+
+	Broadcast // repeats its argument to fill the node's shape
+	Reshape   // the same entries, in row-major order
+	Transpose
+	Index    // the entries at one place
+	Scatter  // zeros, with each argument added at its place; also array literals
+	Diag     // vector to diagonal matrix
+	Diagonal // square matrix to vector
+
+	// Linear algebra.
+
+	MatMul // matrix@vector or matrix@matrix; a dot product is a Sum of a Mul
+	Outer
+	Inv
+	Det
+	LogDet // log(det(A)): NaN where the determinant is negative
+	Solve  // inv(A)@b for a vector or matrix b
+
+	// Count is the length of a table with a row per operation.
+	Count
+)
+
+var names = [Count]string{
+	Number: "number", Pi: "pi", Var: "variable", Data: "data", Size: "size",
+	Add: "+", Mul: "*", Max: "max", Min: "min", Pow: "^", Atan2: "atan2", Polygamma: "polygamma",
+	Exp: "exp", Expm1: "expm1", Log: "log", Log2: "log2", Log10: "log10", Log1p: "log1p",
+	Cbrt: "cbrt", Abs: "abs", Sign: "sign", Floor: "floor",
+	Sin: "sin", Cos: "cos", Tan: "tan", Asin: "asin", Acos: "acos", Atan: "atan",
+	Sinh: "sinh", Cosh: "cosh", Tanh: "tanh", Asinh: "asinh", Acosh: "acosh", Atanh: "atanh",
+	Erf: "erf", Gamma: "gamma", Lgamma: "lgamma", Sigmoid: "sigmoid", Softplus: "softplus",
+	Less: "<", LessEq: "<=", Equal: "==", NotEqual: "!=", And: "and", Or: "or", Not: "not", Where: "where",
+	Sum: "sum", Prod: "prod", Largest: "max", Smallest: "min", ArgMax: "argmax", ArgMin: "argmin",
+	LogSumExp: "logsumexp", Softmax: "softmax",
+	Broadcast: "broadcast", Reshape: "reshape", Transpose: "transpose", Index: "index", Scatter: "scatter",
+	Diag: "diag", Diagonal: "diag",
+	MatMul: "@", Outer: "outer", Inv: "inv", Det: "det", LogDet: "logdet", Solve: "solve",
+}
+
+// String returns the operation's name or symbol in the language.
+func (o Op) String() string { return names[o] }
+
+// IsLeaf reports whether o takes no arguments.
+func (o Op) IsLeaf() bool { return o < Add }
+
+// IsElementwise reports whether o works entry by entry.
+func (o Op) IsElementwise() bool { return Add <= o && o <= Where }
+
+// IsVariadic reports whether o takes any number of arguments in any order.
+func (o Op) IsVariadic() bool { return Add <= o && o <= Min }
+
+// IsUnary reports whether o works entry by entry on one argument.
+func (o Op) IsUnary() bool { return Exp <= o && o <= Softplus || o == Not }
+
+// IsBinary reports whether o works entry by entry and can take two arguments.
+func (o Op) IsBinary() bool { return o.IsElementwise() && !o.IsUnary() && o != Where }
+
+// IsCondition reports whether o gives only 0 and 1.
+func (o Op) IsCondition() bool { return Less <= o && o <= Not }
+
+// HasAxis reports whether o works along an axis.
+func (o Op) HasAxis() bool { return Sum <= o && o <= Softmax }
