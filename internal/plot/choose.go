@@ -1,0 +1,109 @@
+package plot
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+)
+
+// ChooseRange returns a round range in which f does something: it holds the zeros, poles, turning points and edges
+// of the domain nearest to 0, looking out to ±1e6, and any points to include. Its only error is that of ctx.
+func ChooseRange(ctx context.Context, f Func, include ...float64) (Range, error) {
+	const most = 9 // two periods of a sine
+	scan := (&sampler{ctx: ctx, f: f}).sample(scanPoints())
+	features := append(crossings(scan), turningPoints(scan)...)
+	slices.SortStableFunc(features, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
+	asked := extent(include)
+	r := extent(features[:min(len(features), most)]).union(asked)
+	switch centre := r.at(0.5); {
+	case r.Lo > r.Hi:
+		r = Range{-5, 5}
+	case r.half() < max(1e-3, math.Abs(centre)/100): // one place, to the precision of the scan
+		reach := max(4, math.Abs(centre)/10)
+		r = r.union(extent([]float64{centre - reach, centre + reach}))
+	default:
+		r = r.widened(0.25)
+	}
+	return roundedOut(withinDomain(r, scan).union(asked)), ctx.Err()
+}
+
+// scanPoints rise from -1e6 through 0 to 1e6, about 1% apart.
+func scanPoints() []float64 {
+	const side = 2001
+	xs := make([]float64, 2*side+1)
+	for i, power := range (Range{-4, 6}).spaced(side) {
+		x := math.Pow(10, power)
+		xs[side-1-i], xs[side+1+i] = -x, x
+	}
+	return xs
+}
+
+// crossings lists where the sign changes or the domain ends. An edge that the curve reaches flat or huge is
+// overflow, as in exp(x)/(1+exp(x)), and does not count.
+func crossings(scan []point) []float64 {
+	var xs []float64
+	sign := 0.0
+	for i, p := range scan {
+		if i > 1 && i < len(scan)-1 && (domainEnds(scan[i-2], scan[i-1], p) || domainEnds(scan[i+1], p, scan[i-1])) {
+			xs = append(xs, p.x)
+		}
+		if p.y*sign < 0 {
+			xs = append(xs, p.x)
+		}
+		if p.y != 0 {
+			sign = p.y / math.Abs(p.y) // NaN across a gap in the domain
+		}
+	}
+	return xs
+}
+
+func domainEnds(before, last, beyond point) bool {
+	return math.IsNaN(beyond.y) && math.Abs(last.y) < 1e100 && math.Abs(last.y-before.y) > 1e-12*math.Abs(last.y)
+}
+
+// turningPoints lists the highs and lows from which the curve comes back by more than rounding noise.
+func turningPoints(scan []point) []float64 {
+	var xs []float64
+	extreme, direction := scan[0], 0.0
+	for _, p := range scan[1:] {
+		change := p.y - extreme.y
+		switch {
+		case !finite(change):
+			extreme, direction = p, 0
+		case change*direction > 0:
+			extreme = p
+		case math.Abs(change) > 1e-6*math.Abs(extreme.y):
+			if direction != 0 {
+				xs = append(xs, extreme.x)
+			}
+			extreme, direction = p, math.Copysign(1, change)
+		}
+	}
+	return xs
+}
+
+// withinDomain trims the ends of r where the function is undefined.
+func withinDomain(r Range, scan []point) Range {
+	domain := emptyRange()
+	for i, p := range scan {
+		if !math.IsNaN(p.y) {
+			domain.include(p.x)
+			if i == 0 || i == len(scan)-1 {
+				domain.include(math.Copysign(math.MaxFloat64, p.x))
+			}
+		}
+	}
+	if trimmed := (Range{max(r.Lo, domain.Lo), min(r.Hi, domain.Hi)}); trimmed.valid() {
+		return trimmed
+	}
+	return r
+}
+
+func roundedOut(r Range) Range {
+	step := roundStep(r.opened(), 20)
+	if round := (Range{math.Floor(r.Lo/step) * step, math.Ceil(r.Hi/step) * step}); round.valid() {
+		return round
+	}
+	return r
+}

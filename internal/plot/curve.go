@@ -1,0 +1,176 @@
+package plot
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+)
+
+// A curve is sampled evenly, then every step that rises visibly is bisected, towards its steeper half. Where the
+// function is continuous the rise soon shrinks; one that does not is a jump or a pole, and the line is broken there.
+// The same bisection finds the edges of the domain. Last, the highest and lowest samples are magnified: a narrow
+// peak settles at a value, which the y range then holds, while a pole keeps growing and is cut off.
+
+// A Func sets ys[i] to the value at xs[i], or to NaN where there is none.
+type Func func(xs, ys []float64)
+
+const (
+	evenSamples = 801
+	fullRounds  = 3  // of bisection that follow both halves
+	allRounds   = 44 // enough to come within rounding of a jump
+	batchSize   = 256
+)
+
+// A sampler evaluates a function in batches until its context ends, and remembers every sample.
+type sampler struct {
+	ctx     context.Context
+	f       Func
+	samples []point
+}
+
+func (s *sampler) sample(xs []float64) []point {
+	ys := make([]float64, len(xs))
+	for i := 0; i < len(xs) && s.ctx.Err() == nil; i += batchSize {
+		end := min(i+batchSize, len(xs))
+		s.f(xs[i:end], ys[i:end])
+	}
+	points := make([]point, len(xs))
+	for i, x := range xs {
+		points[i] = point{x, ys[i]}
+	}
+	s.samples = append(s.samples, points...)
+	return points
+}
+
+// SampleCurve returns a Line of f over a range, broken at jumps and poles, with a Focus that poles do not stretch.
+// With logX, samples are spread for a logarithmic x axis. Its only error is that of ctx.
+func SampleCurve(ctx context.Context, f Func, over Range, logX bool) (Layer, error) {
+	over = over.opened()
+	xs := over.spaced(evenSamples)
+	if logX && over.Lo > 0 {
+		for i, power := range (Range{log10(over.Lo), log10(over.Hi)}).spaced(evenSamples) {
+			xs[i] = clamp(math.Pow(10, power), over.Lo, over.Hi)
+		}
+	}
+	s := &sampler{ctx: ctx, f: f}
+	even := s.sample(xs)
+	var layer Layer
+	var breaks []float64
+	if _, ys := unzip(even); slices.ContainsFunc(ys, finite) {
+		layer.Focus, breaks = s.focus(even, sortFinite(ys))
+		breaks = append(breaks, s.findBreaks(even, layer.Focus.opened().half()/100)...)
+	}
+	for _, x := range breaks {
+		s.samples = append(s.samples, point{x, math.NaN()})
+	}
+	// A break at x comes just after the sample at x.
+	slices.SortStableFunc(s.samples, func(a, b point) int { return cmp.Compare(a.x, b.x) })
+	layer.X, layer.Y = unzip(slices.Compact(s.samples))
+	return layer, ctx.Err()
+}
+
+func unzip(points []point) (xs, ys []float64) {
+	xs, ys = make([]float64, len(points)), make([]float64, len(points))
+	for i, p := range points {
+		xs[i], ys[i] = p.x, p.y
+	}
+	return xs, ys
+}
+
+// focus returns the y range worth showing, and the places of the poles that it cuts off.
+func (s *sampler) focus(even []point, ys sorted) (focus Range, poles []float64) {
+	bulk := Range{ys.quantile(0.05), ys.quantile(0.95)}
+	fence := bulk.opened().widened(0.5)
+	reach := func(extreme, sign, limit float64) float64 {
+		i := slices.IndexFunc(even, func(p point) bool { return p.y == extreme })
+		top, growth := s.climb(Range{even[max(i-1, 0)].x, even[min(i+1, len(even)-1)].x}, even[i], sign)
+		if finite(top.y) && growth <= max(fence.half(), math.Abs(top.y))/100 {
+			return top.y
+		}
+		poles = append(poles, top.x)
+		return sign * min(sign*extreme, sign*limit)
+	}
+	focus.Lo, focus.Hi = reach(ys[0], -1, fence.Lo), reach(ys[len(ys)-1], 1, fence.Hi)
+	return focus, poles
+}
+
+// climb closes in on the greatest value of sign*f near top, and says how much it grew in the last few rounds.
+func (s *sampler) climb(near Range, top point, sign float64) (_ point, growth float64) {
+	const rounds, settled = 10, 5
+	var earlier float64
+	for round := range rounds {
+		for _, p := range s.sample(near.spaced(17)) {
+			if sign*p.y > sign*top.y {
+				top = p
+			}
+		}
+		step := near.half() / 8
+		near = Range{max(near.Lo, top.x-step), min(near.Hi, top.x+step)}
+		if round == settled {
+			earlier = top.y
+		}
+	}
+	return top, math.Abs(top.y - earlier)
+}
+
+// A step is the stretch of a curve between two samples.
+type step struct {
+	from, to point
+	floor    float64 // a rise below this needs no closer look
+}
+
+// rise is infinite at an edge of the domain and 0 outside it.
+func (s step) rise() float64 {
+	switch {
+	case finite(s.from.y) != finite(s.to.y):
+		return math.Inf(1)
+	case !finite(s.from.y):
+		return 0
+	}
+	return math.Abs(s.to.y - s.from.y)
+}
+
+func (s step) smooth() bool { return s.rise() <= s.floor }
+
+// findBreaks returns the x after which each jump of more than visible comes.
+func (s *sampler) findBreaks(even []point, visible float64) []float64 {
+	steps := make([]step, len(even)-1)
+	for i := range steps {
+		steps[i] = step{even[i], even[i+1], visible}
+	}
+	for round := range allRounds {
+		steps = s.bisect(slices.DeleteFunc(steps, step.smooth), round)
+	}
+	var breaks []float64
+	for _, st := range steps {
+		if !st.smooth() && finite(st.from.y) && finite(st.to.y) {
+			breaks = append(breaks, st.from.x)
+		}
+	}
+	return breaks
+}
+
+func (s *sampler) bisect(steps []step, round int) []step {
+	xs := make([]float64, len(steps))
+	for i, st := range steps {
+		xs[i] = st.from.x/2 + st.to.x/2
+	}
+	var halves []step
+	for i, middle := range s.sample(xs) {
+		st := steps[i]
+		if round == fullRounds && finite(st.rise()) {
+			st.floor = max(st.floor, st.rise()/50)
+		}
+		left, right := step{st.from, middle, st.floor}, step{middle, st.to, st.floor}
+		switch {
+		case round < fullRounds:
+			halves = append(halves, left, right)
+		case left.rise() >= right.rise():
+			halves = append(halves, left)
+		default:
+			halves = append(halves, right)
+		}
+	}
+	return halves
+}

@@ -1,0 +1,105 @@
+package plot
+
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+// A Grid holds a function of two variables at evenly spaced points, the edges of X and Y included.
+type Grid struct {
+	X, Y Range
+	Cols int
+	Z    []float64 // by rows, from Y.Lo up
+}
+
+// A Surface sets zs[i] to the value at (xs[i], ys[i]), or to NaN where there is none.
+type Surface func(xs, ys, zs []float64)
+
+// GridSide is the number of samples along each side that gives smooth contours.
+const GridSide = 201
+
+// SampleGrid returns the contours of f from side × side samples: GridSide, or fewer if f is costly.
+// Its only error is that of ctx, which it checks after each row.
+func SampleGrid(ctx context.Context, f Surface, x, y Range, side int) (Layer, error) {
+	side = max(side, 2)
+	g := &Grid{X: x.opened(), Y: y.opened(), Cols: side, Z: make([]float64, side*side)}
+	xs := g.X.spaced(side)
+	for row, at := range g.Y.spaced(side) {
+		f(xs, slices.Repeat([]float64{at}, side), g.Z[row*side:(row+1)*side])
+		if err := ctx.Err(); err != nil {
+			return Layer{}, err
+		}
+	}
+	return Layer{Kind: Contours, Grid: g}, nil
+}
+
+func (g *Grid) rows() int { return len(g.Z) / g.Cols }
+
+func (g *Grid) valid() bool {
+	return g != nil && g.Cols >= 2 && g.rows() >= 2 && g.X.valid() && g.Y.valid()
+}
+
+// at interpolates bilinearly. It is NaN outside the grid.
+func (g *Grid) at(x, y float64) float64 {
+	p := point{g.X.fraction(x), g.Y.fraction(y)}
+	if !p.inside() {
+		return math.NaN()
+	}
+	u, v := p.x*float64(g.Cols-1), p.y*float64(g.rows()-1)
+	col, row := min(int(u), g.Cols-2), min(int(v), g.rows()-2)
+	u, v = u-float64(col), v-float64(row)
+	z := g.Z[row*g.Cols+col:]
+	return (z[0]*(1-u)+z[1]*u)*(1-v) + (z[g.Cols]*(1-u)+z[g.Cols+1]*u)*v
+}
+
+// A sorted list holds finite values in rising order.
+type sorted []float64
+
+func sortFinite(values []float64) sorted {
+	s := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !finite(v) })
+	slices.Sort(s)
+	return s
+}
+
+func (s sorted) quantile(q float64) float64 { return s[int(math.Round(q*float64(len(s)-1)))] }
+
+// contourLevels picks round heights. Even steps would spend them all on the walls of a narrow valley, so when most
+// of the grid lies low, the k-th level instead encloses an area that grows as k², like even rings in a bowl.
+func contourLevels(z []float64) []float64 {
+	const count = 12
+	s := sortFinite(z)
+	if len(s) == 0 {
+		return nil
+	}
+	bulk := Range{s.quantile(0.002), s.quantile(0.998)}
+	if bulk.opened() != bulk {
+		if bulk = (Range{s[0], s[len(s)-1]}); bulk.opened() != bulk {
+			return nil
+		}
+	}
+	var levels []float64
+	if bulk.fraction(s.quantile(0.5)) > 0.35 {
+		levels = multiples(bulk, roundStep(bulk, 1.5*count))
+	} else {
+		below := s[0]
+		for k := 1.0; k <= count; k++ {
+			level := s.quantile(math.Pow(k/(count+0.3), 2))
+			if gap := (Range{below, level}); gap.opened() == gap {
+				levels, below = append(levels, roundest(level, gap.half()/2)), level
+			}
+		}
+		levels = append(levels, multiples(Range{min(below+bulk.half()/2, bulk.Hi), bulk.Hi}, roundStep(bulk, 5))...)
+	}
+	slices.Sort(levels)
+	return slices.DeleteFunc(slices.Compact(levels), func(v float64) bool { return v <= s[0] || v >= s[len(s)-1] })
+}
+
+// roundest is a number with the fewest digits that is within slack of v.
+func roundest(v, slack float64) float64 {
+	for power := int(math.Ceil(log10(slack))) + 1; ; power-- {
+		if r := decimal(math.Round(v/decimal(1, power)), power); math.Abs(r-v) <= slack {
+			return r
+		}
+	}
+}

@@ -1,0 +1,226 @@
+package plot
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A scene is a picture with every decision made that does not depend on the medium. Its geometry lies in the unit
+// square, clipped and thinned, and its text is plain.
+type scene struct {
+	title  string
+	frames []frame
+	legend []entry
+	notes  []string // what the reader must know is missing
+	lines  int      // how many different lines there are to tell apart
+}
+
+// A frame is a panel ready to draw.
+type frame struct {
+	x, y    scale
+	strip   bool
+	xHidden bool // the strip below shows the x axis
+	series  []series
+}
+
+// neutral is the colour of what belongs to no group.
+const neutral = -1
+
+// A style is how a series looks. The numbers count from 0, and each renderer has a list for each.
+type style struct {
+	kind   Kind
+	colour int
+	shape  int // of marks
+	line   int // which of the scene's lines this is
+}
+
+type series struct {
+	style
+	strokes [][]point
+	bars    [][]point
+	marks   []point
+	grain   float64 // each mark stands for the points in a square of this side
+	relief  *relief
+}
+
+type entry struct {
+	style
+	label string
+}
+
+const maxLegend = 16
+
+func newScene(p Picture) scene {
+	s := scene{title: plain(p.Title)}
+	panels := p.Panels
+	if len(panels) == 0 {
+		panels = []Panel{{}}
+	}
+	s.fitFrames(panels)
+	var styles stylist
+	drawn := false
+	for i, panel := range panels {
+		f := &s.frames[i]
+		for _, layer := range panel.Layers {
+			one := f.project(layer)
+			one.style = styles.next(layer)
+			f.series = append(f.series, one)
+			s.addEntry(one, plain(layer.Label))
+			drawn = drawn || len(one.strokes)+len(one.marks) > 0 || one.relief != nil
+		}
+		slices.SortStableFunc(f.series, func(a, b series) int { return a.kind.depth() - b.kind.depth() })
+	}
+	s.lines = len(styles.lines)
+	if len(s.legend) > maxLegend {
+		s.notes = append(s.notes, fmt.Sprintf("the legend leaves out %d more", len(s.legend)-maxLegend))
+		s.legend = s.legend[:maxLegend]
+	}
+	slices.SortStableFunc(s.legend, func(a, b entry) int { return max(a.kind.depth(), 0) - max(b.kind.depth(), 0) })
+	if !drawn {
+		s.notes = append(s.notes, "nothing to draw: no finite values in range")
+	}
+	return s
+}
+
+// depth keeps backgrounds behind, and starts and ends in front, whatever the order of overlaying.
+func (k Kind) depth() int {
+	return map[Kind]int{Contours: -2, Level: -1, Upright: -1, Start: 1, End: 2}[k]
+}
+
+func (s *scene) fitFrames(panels []Panel) {
+	s.frames = make([]frame, len(panels))
+	xs := make([]*fitter, len(panels))
+	hidden := 0
+	for i, panel := range panels {
+		xs[i] = newFitter(panel.X)
+		if panel.Strip && i > 0 {
+			xs[i], s.frames[i].strip, s.frames[i-1].xHidden = xs[i-1], true, true
+		}
+		y := newFitter(panel.Y)
+		for _, layer := range panel.Layers {
+			fitLayer(xs[i], y, layer)
+		}
+		s.frames[i].y = y.scale()
+		hidden += y.hidden
+	}
+	for i, x := range xs {
+		s.frames[i].x = x.scale()
+		if !s.frames[i].strip {
+			hidden += x.hidden
+		}
+	}
+	if hidden > 0 {
+		s.notes = append(s.notes, fmt.Sprintf("zero or negative values left off the log scale: %d", hidden))
+	}
+}
+
+// addEntry lists a series in the legend. Starts and ends of several groups under one label share a neutral entry.
+func (s *scene) addEntry(one series, label string) {
+	if one.relief != nil && len(one.relief.levels) > 0 {
+		label = one.relief.describe(label)
+	}
+	if label == "" {
+		return
+	}
+	for i, e := range s.legend {
+		if e.label == label && e.kind == one.kind && (e.style == one.style || e.kind == Start || e.kind == End) {
+			if e.colour != one.colour {
+				s.legend[i].colour = neutral
+			}
+			return
+		}
+	}
+	s.legend = append(s.legend, entry{one.style, label})
+}
+
+// A stylist hands out colours, shapes and line numbers to groups in order of first use.
+type stylist struct {
+	colours, shapes, lines []groupKey
+	loners                 int
+}
+
+type groupKey struct{ group, loner int }
+
+func (s *stylist) next(l Layer) style {
+	st, key := style{kind: l.Kind, colour: neutral}, groupKey{group: l.Group}
+	if l.Kind == Contours || l.Group == 0 && l.Kind.depth() != 0 {
+		return st
+	}
+	if l.Group == 0 {
+		s.loners++
+		key.loner = s.loners
+	}
+	st.colour = rank(&s.colours, key)
+	switch l.Kind {
+	case Path, Points:
+		st.shape = rank(&s.shapes, key)
+	case Line:
+		st.line = rank(&s.lines, key)
+	}
+	return st
+}
+
+// rank is the index of key in seen, to which it is added if new.
+func rank(seen *[]groupKey, key groupKey) int {
+	if i := slices.Index(*seen, key); i >= 0 {
+		return i
+	}
+	*seen = append(*seen, key)
+	return len(*seen) - 1
+}
+
+func (f *frame) project(l Layer) series {
+	var s series
+	switch l.Kind {
+	case Contours:
+		if l.Grid.valid() {
+			s.relief = newRelief(l.Grid, f.x, f.y)
+		}
+	case Level:
+		for _, y := range l.Y {
+			s.strokes = append(s.strokes, clip([]point{{0, f.y.place(y)}, {1, f.y.place(y)}})...)
+		}
+	case Upright:
+		for _, x := range l.X {
+			s.strokes = append(s.strokes, clip([]point{{f.x.place(x), 0}, {f.x.place(x), 1}})...)
+		}
+	case Line, Dashed:
+		s.strokes = thinStrokes(clip(f.places(l)))
+	default:
+		s = f.projectMarks(l)
+	}
+	return s
+}
+
+func (f *frame) places(l Layer) []point {
+	points := make([]point, min(len(l.X), len(l.Y)))
+	for i := range points {
+		points[i] = point{f.x.place(l.X[i]), f.y.place(l.Y[i])}
+	}
+	return points
+}
+
+func (f *frame) projectMarks(l Layer) series {
+	points := f.places(l)
+	kept, grain := thinMarks(points)
+	s := series{grain: grain}
+	if l.Kind == Path {
+		s.strokes = thinStrokes(clip(points))
+	}
+	for _, i := range kept {
+		p := points[i]
+		s.marks = append(s.marks, p)
+		if i < len(l.Err) && l.Err[i] > 0 {
+			lo, hi := f.y.place(l.Y[i]-l.Err[i]), f.y.place(l.Y[i]+l.Err[i])
+			if math.IsNaN(lo) { // off a log axis, or infinite
+				lo = 0
+			}
+			if math.IsNaN(hi) {
+				hi = 1
+			}
+			s.bars = append(s.bars, []point{{p.x, max(lo, 0)}, {p.x, min(hi, 1)}})
+		}
+	}
+	return s
+}
