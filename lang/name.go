@@ -61,7 +61,9 @@ func nameLength(text string) int {
 	return len(text)
 }
 
-func startsName(r rune) bool { return unicode.IsLetter(r) && r != 'ᵀ' && r != 'ⁿ' || narrow(r) == '_' }
+func startsName(r rune) bool {
+	return unicode.IsLetter(r) && r != 'ᵀ' && r != 'ⁿ' || narrow(r) == '_'
+}
 
 func continuesName(r rune) bool {
 	return unicode.IsDigit(r) || r >= utf8.RuneSelf && (unicode.IsMark(r) || '₀' <= r && r <= '₉')

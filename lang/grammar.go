@@ -1,0 +1,95 @@
+package lang
+
+// The grammar needs no lookahead and is a little wider than the language. An expression is a flat run of operands
+// and operators, and the left side of `=` is any expression; fold.go applies precedence and refuses the excess, with
+// better messages than a failure to match could give. The capitalised words are the kinds of token.
+
+import (
+	"sync"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+)
+
+// parser is built on first use, to keep the start of a program quick.
+var parser = sync.OnceValue(func() *participle.Parser[statementRule] {
+	return participle.MustBuild[statementRule](participle.Lexer(definition{}), participle.UseLookahead(0))
+})
+
+type statementRule struct {
+	Sym    []*declRule `parser:"  'sym' @@ (Comma @@)*"`
+	Assert *exprRule   `parser:"| 'assert' @@"`
+	Left   *exprRule   `parser:"| @@"`
+	Right  *exprRule   `parser:"  (Equals @@)?"`
+}
+
+type declRule struct {
+	Tokens    []lexer.Token
+	Name      lexer.Token  `parser:"@Name"`
+	Sizes     []*exprRule  `parser:"(Index @@ (Comma @@)* CloseBracket)?"`
+	Structure *lexer.Token `parser:"@Name?"`
+}
+
+type exprRule struct {
+	First *operandRule `parser:"@@"`
+	Rest  []*linkRule  `parser:"@@*"`
+}
+
+type linkRule struct {
+	Operator lexer.Token  `parser:"@Operator"`
+	Operand  *operandRule `parser:"@@"`
+}
+
+type operandRule struct {
+	Prefixes []*prefixRule `parser:"@@*"`
+	Primary  *primaryRule  `parser:"@@"`
+	Suffixes []*suffixRule `parser:"@@*"`
+}
+
+type prefixRule struct {
+	Operator lexer.Token `parser:"@('-' | '+' | 'not' | '−' | '–' | '－' | '＋')"`
+}
+
+// primaryRule and suffixRule are told apart by their first token.
+type primaryRule struct {
+	Tokens []lexer.Token
+	Group  *exprRule    `parser:"Name | Number | Text | Group @@ CloseParen"`
+	Items  []*itemRule  `parser:"| List (@@ (Comma @@)*)? CloseBracket"`
+	Fields []*fieldRule `parser:"| Record (@@ (Comma @@)*)? CloseBrace"`
+}
+
+type suffixRule struct {
+	Tokens     []lexer.Token
+	Arguments  []*argumentRule  `parser:"  Call (@@ (Comma @@)*)? CloseParen"`
+	Subscripts []*subscriptRule `parser:"| Index @@ (Comma @@)* CloseBracket | Dot Name | Prime | Superscript"`
+}
+
+type itemRule struct {
+	Numbers *lexer.Token  `parser:"  @Numbers"`
+	Value   *exprRule     `parser:"| @@"`
+	Clauses []*clauseRule `parser:"  ((?= 'for') @@+)?"`
+}
+
+type argumentRule struct {
+	Left    *exprRule     `parser:"@@"`
+	Right   *exprRule     `parser:"( Equals @@"`
+	Clauses []*clauseRule `parser:"| (?= 'for') @@+ )?"`
+}
+
+type clauseRule struct {
+	Var   *lexer.Token `parser:"('for' @Name 'in' | 'if')"`
+	Value *exprRule    `parser:"@@"`
+}
+
+type fieldRule struct {
+	Name  lexer.Token `parser:"@(Name | Text) Colon"`
+	Value *exprRule   `parser:"@@"`
+}
+
+type subscriptRule struct {
+	Tokens []lexer.Token
+	Start  *exprRule `parser:"( @@?"`
+	Sliced bool      `parser:"  (@Colon"`
+	Stop   *exprRule `parser:"   @@?"`
+	Step   *exprRule `parser:"   (Colon @@?)?)? )!"`
+}

@@ -1,0 +1,105 @@
+package lang
+
+import "github.com/alecthomas/participle/v2/lexer"
+
+// climber folds a flat run of operands and operators by precedence climbing. Operators of one level are gathered in
+// a loop, so only prefixes and powers make it recurse without bound, and those count towards MaxDepth.
+type climber struct {
+	*folder
+	operand  *operandRule // the next operand
+	prefixes int          // how many of its prefixes are folded already
+	rest     []*linkRule
+}
+
+// climb folds as much of the run as binds at least as tightly as loosest.
+func (c *climber) climb(loosest precedence) piece {
+	left := c.prefixed(loosest)
+	for len(c.rest) > 0 && c.err == nil {
+		level := c.nextLevel()
+		if level < loosest {
+			break
+		}
+		if level == powerLevel {
+			op := c.advance()
+			exponent := c.nested(op, powerLevel)
+			left = bare(&Power{expr{left.extent.To(exponent.extent)}, left.Expr, exponent.Expr, op})
+		} else {
+			left = bare(c.run(left, level))
+		}
+	}
+	return left
+}
+
+func (c *climber) prefixed(loosest precedence) piece {
+	if c.prefixes == len(c.operand.Prefixes) {
+		return c.folder.operand(c.operand)
+	}
+	op, level := c.operator(c.operand.Prefixes[c.prefixes].Operator), signLevel
+	c.prefixes++
+	if op.Op == Not {
+		if level = notLevel; loosest > notLevel {
+			c.fail(Errorf(op.Span, "`not` needs parentheses here").WithHint("write `(not ...)`"))
+		}
+	}
+	x := c.nested(op, level)
+	return bare(&Unary{expr{op.Span.To(x.extent)}, op, x.Expr})
+}
+
+// nested folds the operand of op, one level deeper.
+func (c *climber) nested(op Operator, loosest precedence) piece {
+	if c.depth == MaxDepth {
+		c.fail(tooDeep(op.Span))
+		return bare(&List{expr: expr{op.Span}})
+	}
+	c.depth++
+	x := c.climb(loosest)
+	c.depth--
+	return x
+}
+
+// run folds first and all that follows it with operators of the given level.
+func (c *climber) run(first piece, level precedence) Expr {
+	pieces, ops := []piece{first}, []Operator(nil)
+	for len(c.rest) > 0 && c.nextLevel() == level {
+		ops = append(ops, c.advance())
+		pieces = append(pieces, c.climb(level+1))
+	}
+	whole := expr{first.extent.To(pieces[len(ops)].extent)}
+	operands := make([]Expr, len(pieces))
+	for i, p := range pieces {
+		operands[i] = p.Expr
+	}
+	switch level {
+	case modelLevel:
+		c.refuseRepeat(ops, "a model has one `~`", "write `response ~ formula`")
+		return &Model{whole, operands[0], operands[1]}
+	case rangeLevel:
+		c.refuseRepeat(ops, "a range has just two ends", "for evenly spaced numbers, use range or linspace")
+		return &Range{whole, operands[0], operands[1]}
+	case comparisonLevel:
+		return &Comparison{whole, operands, ops}
+	case productLevel:
+		c.refuseAmbiguousProduct(pieces, ops)
+	}
+	return &Chain{whole, operands, ops}
+}
+
+func (c *climber) refuseRepeat(ops []Operator, message, hint string) {
+	if len(ops) > 1 {
+		c.fail(&Error{Span: ops[1].Span, Message: message, Hint: hint})
+	}
+}
+
+func (c *climber) nextLevel() precedence { return operators[c.operator(c.rest[0].Operator).Op].level }
+
+// advance returns the next operator and moves on to the operand after it.
+func (c *climber) advance() Operator {
+	link := c.rest[0]
+	c.operand, c.prefixes, c.rest = link.Operand, 0, c.rest[1:]
+	return c.operator(link.Operator)
+}
+
+func (f *folder) operator(t lexer.Token) Operator {
+	op, notation, _ := operatorFor(t.Value)
+	return Operator{op, notation, f.source.span(t)}
+}
