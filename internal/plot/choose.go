@@ -87,11 +87,14 @@ func turningPoints(scan []point) []float64 {
 func withinDomain(r Range, scan []point) Range {
 	domain := emptyRange()
 	for i, p := range scan {
-		if !math.IsNaN(p.y) {
-			domain.include(p.x)
-			if i == 0 || i == len(scan)-1 {
-				domain.include(math.Copysign(math.MaxFloat64, p.x))
-			}
+		switch {
+		case math.IsNaN(p.y):
+		case i == 0 || i == len(scan)-1:
+			domain.include(math.Copysign(math.MaxFloat64, p.x))
+		case p.x == 0:
+			domain.include(0)
+		default: // the edge may lie anywhere up to the next sample
+			domain = domain.union(Range{scan[i-1].x, scan[i+1].x})
 		}
 	}
 	if trimmed := (Range{max(r.Lo, domain.Lo), min(r.Hi, domain.Hi)}); trimmed.valid() {

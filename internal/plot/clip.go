@@ -20,7 +20,7 @@ func clip(line []point) [][]point {
 		}
 	}
 	for i, p := range line {
-		if i > 0 && !(p.inside() && line[i-1].inside()) {
+		if i > 0 && (!p.inside() || !line[i-1].inside()) {
 			if a, b, ok := clipSegment(line[i-1], p); ok {
 				if len(kept) == 0 {
 					kept = append(kept, a)

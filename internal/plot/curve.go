@@ -10,7 +10,7 @@ import (
 // A curve is sampled evenly, then every step that rises visibly is bisected, towards its steeper half. Where the
 // function is continuous the rise soon shrinks; one that does not is a jump or a pole, and the line is broken there.
 // The same bisection finds the edges of the domain. Last, the highest and lowest samples are magnified: a narrow
-// peak settles at a value, which the y range then holds, while a pole keeps growing and is cut off.
+// peak flattens out, and the y range then holds it, while a pole stays sharp and is cut off.
 
 // A Func sets ys[i] to the value at xs[i], or to NaN where there is none.
 type Func func(xs, ys []float64)
@@ -81,11 +81,12 @@ func unzip(points []point) (xs, ys []float64) {
 // focus returns the y range worth showing, and the places of the poles that it cuts off.
 func (s *sampler) focus(even []point, ys sorted) (focus Range, poles []float64) {
 	bulk := Range{ys.quantile(0.05), ys.quantile(0.95)}
-	fence := bulk.opened().widened(0.5)
+	fence := bulk.opened().widened(0.25)
 	reach := func(extreme, sign, limit float64) float64 {
 		i := slices.IndexFunc(even, func(p point) bool { return p.y == extreme })
-		top, growth := s.climb(Range{even[max(i-1, 0)].x, even[min(i+1, len(even)-1)].x}, even[i], sign)
-		if finite(top.y) && growth <= max(fence.half(), math.Abs(top.y))/100 {
+		near := Range{even[max(i-1, 0)].x, even[min(i+1, len(even)-1)].x}
+		top := s.climb(near, even[i], sign)
+		if finite(top.y) && s.sharpness(near, top) <= max(fence.half(), math.Abs(top.y-ys.quantile(0.5)))/100 {
 			return top.y
 		}
 		poles = append(poles, top.x)
@@ -95,11 +96,9 @@ func (s *sampler) focus(even []point, ys sorted) (focus Range, poles []float64) 
 	return focus, poles
 }
 
-// climb closes in on the greatest value of sign*f near top, and says how much it grew in the last few rounds.
-func (s *sampler) climb(near Range, top point, sign float64) (_ point, growth float64) {
-	const rounds, settled = 10, 5
-	var earlier float64
-	for round := range rounds {
+// climb closes in on the greatest value of sign*f near top.
+func (s *sampler) climb(near Range, top point, sign float64) point {
+	for range 10 {
 		for _, p := range s.sample(near.spaced(17)) {
 			if sign*p.y > sign*top.y {
 				top = p
@@ -107,11 +106,19 @@ func (s *sampler) climb(near Range, top point, sign float64) (_ point, growth fl
 		}
 		step := near.half() / 8
 		near = Range{max(near.Lo, top.x-step), min(near.Hi, top.x+step)}
-		if round == settled {
-			earlier = top.y
+	}
+	return top
+}
+
+// sharpness is how much the curve changes a tiny way from top, on its gentler side. Only at a pole is it large.
+func (s *sampler) sharpness(near Range, top point) float64 {
+	least, tiny := math.Inf(1), near.half()*1e-5
+	for _, p := range s.sample([]float64{max(near.Lo, top.x-tiny), min(near.Hi, top.x+tiny)}) {
+		if change := math.Abs(p.y - top.y); p.x != top.x && change < least {
+			least = change
 		}
 	}
-	return top, math.Abs(top.y - earlier)
+	return least
 }
 
 // A step is the stretch of a curve between two samples.

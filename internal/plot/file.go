@@ -3,6 +3,7 @@ package plot
 import (
 	"bytes"
 	"fmt"
+	"image"
 	"io"
 	"maps"
 	"regexp"
@@ -37,14 +38,15 @@ func (p Picture) Write(w io.Writer, format Format) (missing []rune, err error) {
 		return nil, err
 	}
 	pg := newPage(newScene(p), fonts)
+	height := vg.Length(pg.height)
 	var canvas vg.CanvasWriterTo
 	switch format {
 	case PNG:
-		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(pageWidth, vg.Length(pg.height)), vgimg.UseDPI(pngDPI))}
+		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(pageWidth, height), vgimg.UseDPI(pngDPI))}
 	case SVG:
-		canvas, pg.keepText = vgsvg.New(pageWidth, vg.Length(pg.height)), true
+		canvas, pg.keepText = vgsvg.New(pageWidth, height), true
 	case PDF:
-		canvas = vgpdf.New(pageWidth, vg.Length(pg.height))
+		canvas = uprightPDF{vgpdf.New(pageWidth, height)}
 	default:
 		return nil, fmt.Errorf("a picture cannot be written as %q: use png, svg or pdf", format)
 	}
@@ -55,6 +57,17 @@ func (p Picture) Write(w io.Writer, format Format) (missing []rune, err error) {
 	}
 	_, err = w.Write(format.amend(file.Bytes()))
 	return slices.Sorted(maps.Keys(fonts.missing)), err
+}
+
+// uprightPDF corrects a canvas that draws images upside down.
+type uprightPDF struct{ *vgpdf.Canvas }
+
+func (c uprightPDF) DrawImage(area vg.Rectangle, img image.Image) {
+	c.Push()
+	defer c.Pop()
+	c.Translate(vg.Point{Y: area.Min.Y + area.Max.Y})
+	c.Scale(1, -1)
+	c.Canvas.DrawImage(area, img)
 }
 
 // amend changes what the canvases have no setting for.

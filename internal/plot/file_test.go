@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"image/png"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -62,6 +63,22 @@ func TestPNGShowsEachSeries(t *testing.T) {
 		assert.Greater(t, counts[colour.file], img.Bounds().Dx())
 	}
 	assert.Zero(t, counts[palette[3].file])
+}
+
+func TestPDFShadesAreUpright(t *testing.T) {
+	if _, err := exec.LookPath("pdftoppm"); err != nil {
+		t.Skip("pdftoppm is not installed")
+	}
+	p := single("", "", "", contours(t, func(_, y float64) float64 { return y }, Range{0, 1}, Range{0, 1}))
+	convert := exec.CommandContext(t.Context(), "pdftoppm", "-png", "-r", "72")
+	convert.Stdin = bytes.NewReader(file(t, p, PDF))
+	out, err := convert.Output()
+	require.NoError(t, err)
+	img, err := png.Decode(bytes.NewReader(out))
+	require.NoError(t, err)
+	high, _, _, _ := img.At(pageWidth/2, img.Bounds().Dy()/4).RGBA()
+	low, _, _, _ := img.At(pageWidth/2, img.Bounds().Dy()*3/4).RGBA()
+	assert.Greater(t, high, low)
 }
 
 func TestLabelsAreDrawnOrReported(t *testing.T) {

@@ -50,7 +50,7 @@ func wavySlope(w float64) float64 { return 2*(w-0.5) + 4*math.Cos(4*w) }
 
 func rosenbrock(x, y float64) float64 { return (1-x)*(1-x) + 100*(y-x*x)*(y-x*x) }
 
-func himmelblau(x, y float64) float64 { return math.Pow(x*x+y-11, 2) + math.Pow(x+y*y-7, 2) }
+func himmelblau(x, y float64) float64 { return (x*x+y-11)*(x*x+y-11) + (x+y*y-7)*(x+y*y-7) }
 
 // descend follows a numerical gradient.
 func descend(f func(x, y float64) float64, x, y, rate float64, steps int) (xs, ys []float64) {

@@ -84,7 +84,8 @@ func contourLevels(z []float64) []float64 {
 	} else {
 		below := s[0]
 		for k := 1.0; k <= count; k++ {
-			level := s.quantile(math.Pow(k/(count+0.3), 2))
+			radius := k / (count + 0.3)
+			level := s.quantile(radius * radius)
 			if gap := (Range{below, level}); gap.opened() == gap {
 				levels, below = append(levels, roundest(level, gap.half()/2)), level
 			}

@@ -80,7 +80,7 @@ func (st style) mark(at point) []point {
 	case Start:
 		return polygon(at, 20, 0, 4.2, 4.2)
 	case End:
-		return polygon(at, 10, 0, 7.5, 3.2)
+		return polygon(at, 10, 0, 6.8, 3)
 	}
 	shapes := [...]struct {
 		corners      int

@@ -2,7 +2,6 @@ package plot
 
 import (
 	"fmt"
-	"math"
 	"slices"
 )
 
@@ -58,7 +57,7 @@ func newScene(p Picture) scene {
 		panels = []Panel{{}}
 	}
 	s.fitFrames(panels)
-	var styles stylist
+	styles := newStylist(panels)
 	drawn := false
 	for i, panel := range panels {
 		f := &s.frames[i]
@@ -85,7 +84,7 @@ func newScene(p Picture) scene {
 
 // depth keeps backgrounds behind, and starts and ends in front, whatever the order of overlaying.
 func (k Kind) depth() int {
-	return map[Kind]int{Contours: -2, Level: -1, Upright: -1, Start: 1, End: 2}[k]
+	return [...]int{Contours: -2, Level: -1, Upright: -1, Start: 1, End: 2}[k]
 }
 
 func (s *scene) fitFrames(panels []Panel) {
@@ -142,6 +141,16 @@ type stylist struct {
 
 type groupKey struct{ group, loner int }
 
+// newStylist skips the first colour if there are contours, whose shades are too like it.
+func newStylist(panels []Panel) *stylist {
+	for _, panel := range panels {
+		if slices.ContainsFunc(panel.Layers, func(l Layer) bool { return l.Kind == Contours }) {
+			return &stylist{colours: []groupKey{{}}}
+		}
+	}
+	return &stylist{}
+}
+
 func (s *stylist) next(l Layer) style {
 	st, key := style{kind: l.Kind, colour: neutral}, groupKey{group: l.Group}
 	if l.Kind == Contours || l.Group == 0 && l.Kind.depth() != 0 {
@@ -168,59 +177,4 @@ func rank(seen *[]groupKey, key groupKey) int {
 	}
 	*seen = append(*seen, key)
 	return len(*seen) - 1
-}
-
-func (f *frame) project(l Layer) series {
-	var s series
-	switch l.Kind {
-	case Contours:
-		if l.Grid.valid() {
-			s.relief = newRelief(l.Grid, f.x, f.y)
-		}
-	case Level:
-		for _, y := range l.Y {
-			s.strokes = append(s.strokes, clip([]point{{0, f.y.place(y)}, {1, f.y.place(y)}})...)
-		}
-	case Upright:
-		for _, x := range l.X {
-			s.strokes = append(s.strokes, clip([]point{{f.x.place(x), 0}, {f.x.place(x), 1}})...)
-		}
-	case Line, Dashed:
-		s.strokes = thinStrokes(clip(f.places(l)))
-	default:
-		s = f.projectMarks(l)
-	}
-	return s
-}
-
-func (f *frame) places(l Layer) []point {
-	points := make([]point, min(len(l.X), len(l.Y)))
-	for i := range points {
-		points[i] = point{f.x.place(l.X[i]), f.y.place(l.Y[i])}
-	}
-	return points
-}
-
-func (f *frame) projectMarks(l Layer) series {
-	points := f.places(l)
-	kept, grain := thinMarks(points)
-	s := series{grain: grain}
-	if l.Kind == Path {
-		s.strokes = thinStrokes(clip(points))
-	}
-	for _, i := range kept {
-		p := points[i]
-		s.marks = append(s.marks, p)
-		if i < len(l.Err) && l.Err[i] > 0 {
-			lo, hi := f.y.place(l.Y[i]-l.Err[i]), f.y.place(l.Y[i]+l.Err[i])
-			if math.IsNaN(lo) { // off a log axis, or infinite
-				lo = 0
-			}
-			if math.IsNaN(hi) {
-				hi = 1
-			}
-			s.bars = append(s.bars, []point{{p.x, max(lo, 0)}, {p.x, min(hi, 1)}})
-		}
-	}
-	return s
 }

@@ -1,8 +1,5 @@
 package plot
 
-// crowd is the number of marks past which they are drawn small.
-const crowd = 400
-
 func (st style) ink() ink {
 	const grey = 244
 	switch {
@@ -28,7 +25,7 @@ func (st style) glyph() rune {
 func (st style) tag() rune { return 'a' + rune(st.line%26) }
 
 // tagged says whether lines carry letters, which they do when colour cannot tell them apart.
-func (s screen) tagged() bool { return s.lines > 1 && (!s.Colour || s.lines > len(palette)) }
+func (s screen) tagged() bool { return s.lines > 1 && (!s.Colour || s.lines >= len(palette)) }
 
 // key is the sample of a style shown in the legend.
 func (s screen) key(st style) string {
@@ -53,8 +50,8 @@ func (s screen) draw(c *canvas, one series) {
 	switch one.kind {
 	case Contours:
 		if one.relief != nil {
-			// A small canvas has room for only some of the levels.
-			for i := 0; i < len(one.relief.lines); i += 1 + len(one.relief.lines)*2/c.rows {
+			stride := 1 + len(one.relief.lines)*3/c.rows // a small canvas has room for only some of the levels
+			for i := min(stride, len(one.relief.lines)) / 2; i < len(one.relief.lines); i += stride {
 				c.stroke(one.relief.lines[i], "- ", in)
 			}
 		}
@@ -68,7 +65,9 @@ func (s screen) draw(c *canvas, one series) {
 	c.stroke(one.bars, "-", in)
 	for _, p := range one.marks {
 		if one.kind == Points && one.shape == 0 && len(one.marks) > crowd {
-			c.stroke([][]point{{p}}, "-", in)
+			r := 0.4 * one.grain
+			square := box{max(p.x-r, 0), max(p.y-r, 0), min(p.x+r, 1), min(p.y+r, 1)}
+			c.stroke([][]point{closed(square.corners())}, "-", in)
 		} else {
 			c.stamp(p, one.glyph(), in)
 		}

@@ -1,5 +1,7 @@
 package plot
 
+import "math"
+
 // Thinning bounds the size of a series by what a frame can show. It works on a lattice of cells, and keeps only
 // points of the original, so spikes and outliers survive. A line first loses what is hidden within one column,
 // which is enough for any curve that runs from left to right. A line that still has too much ink, and a cloud of
@@ -9,10 +11,16 @@ const (
 	finestLattice = 1000
 	strokeBudget  = 8000 // points
 	markBudget    = 6000
+	crowd         = 400 // marks past which each is drawn small
 )
 
 // cell numbers the square that holds p when the frame is cut n by n.
 func (p point) cell(n int) int { return int(p.x*float64(n))*(n+1) + int(p.y*float64(n)) }
+
+func (p point) cellCentre(side float64) point {
+	centre := func(v float64) float64 { return min(1, (math.Floor(v/side)+0.5)*side) }
+	return point{centre(p.x), centre(p.y)}
+}
 
 func thinStrokes(strokes [][]point) [][]point {
 	total := 0
