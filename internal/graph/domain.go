@@ -1,20 +1,86 @@
 package graph
 
-// Need is what a partial operation asks of its argument.
-type Need uint8
+import (
+	"slices"
 
-// The needs.
-const (
-	NeedPositive    Need = iota // log; a negative power that is not whole
-	NeedNonNegative             // roots; asin and acosh after a shift
-	NeedNonZero                 // division; the poles of tan and gamma
-	NeedPresent                 // Arg is Data with missing values
+	"gdsh/internal/op"
 )
 
-// Guard is the condition of one partial operation of a formula as it was typed.
-type Guard struct {
-	Need Need
-	Arg  *Node  // every entry must meet the need
-	When *Node  // a condition, entry by entry, outside which the guard does not apply; or nil
-	Text string // the operation as the user wrote it
+// Domain is a set of guards that is cheap to join with others. The nil Domain is everywhere.
+type Domain struct {
+	guards []Guard
+	parts  []*Domain
+}
+
+// DomainFrom returns the domain on which all of guards hold.
+func DomainFrom(guards []Guard) *Domain {
+	if len(guards) == 0 {
+		return nil
+	}
+	return &Domain{guards: guards}
+}
+
+// Intersect returns the domain that lies in all of domains.
+func Intersect(domains ...*Domain) *Domain {
+	var parts []*Domain
+	for _, d := range domains {
+		if d != nil && (len(parts) == 0 || d != parts[len(parts)-1]) {
+			parts = append(parts, d)
+		}
+	}
+	switch len(parts) {
+	case 0:
+		return nil
+	case 1:
+		return parts[0]
+	}
+	return &Domain{parts: parts}
+}
+
+// When returns the domain of a formula that is only used where condition holds.
+func (d *Domain) When(condition *Node) *Domain {
+	var parts []*Domain
+	for _, g := range d.Guards() {
+		if g.When == nil {
+			g.When = condition
+		} else if _, fits := g.When.Shape.Join(condition.Shape); fits {
+			g.When = And(condition, g.When)
+		}
+		if _, fits := g.When.Shape.Join(g.Arg.Shape); !fits { // the guard lies under a reduction
+			g.When = Reduce(op.Largest, asCondition(g.When), All)
+		}
+		parts = append(parts, Guarded(g))
+	}
+	return Intersect(parts...)
+}
+
+// Guards returns the distinct guards of d in the order in which they were met.
+func (d *Domain) Guards() []Guard {
+	if d == nil {
+		return nil
+	}
+	var guards []Guard
+	var distinct keyIndex
+	visited := map[*Domain]bool{}
+	for stack := []*Domain{d}; len(stack) > 0; {
+		top := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		if visited[top] {
+			continue
+		}
+		visited[top] = true
+		for _, g := range top.guards {
+			key := g.Arg.ID.with(uint64(g.Need))
+			if g.When != nil {
+				key = key.withID(g.When.ID)
+			}
+			if _, seen := distinct.slot(key); !seen {
+				guards = append(guards, g)
+			}
+		}
+		for _, part := range slices.Backward(top.parts) {
+			stack = append(stack, part)
+		}
+	}
+	return guards
 }

@@ -1,11 +1,14 @@
 package graph
 
+import "slices"
+
 // Function is a formula with ordered parameters and the domain it was typed with.
 // Its fields are hidden so that a public type can be defined as it and stay opaque.
 type Function struct {
 	params []*Node
 	body   *Node
 	guards []Guard
+	varied []*Node
 }
 
 // NewFunction returns the function of params, which are Var nodes, that is body wherever all guards hold.
@@ -23,7 +26,19 @@ func (f *Function) Body() *Node { return f.body }
 func (f *Function) Guards() []Guard { return f.guards }
 
 // WithBody returns a function with the parameters and domain of f.
-func (f *Function) WithBody(body *Node) *Function { return NewFunction(f.params, body, f.guards) }
+func (f *Function) WithBody(body *Node) *Function {
+	return &Function{params: f.params, body: body, guards: f.guards, varied: f.varied}
+}
+
+// Derived is WithBody for a body that is a derivative of f by vars.
+func (f *Function) Derived(body *Node, vars []*Node) *Function {
+	g := f.WithBody(body)
+	g.varied = slices.Concat(f.varied, vars)
+	return g
+}
+
+// Varied returns the variables that f is a derivative by. A factor free of them that is zero makes its product zero.
+func (f *Function) Varied() []*Node { return f.varied }
 
 // Len returns the number of entries in a point. The sizes of the parameters must be known.
 func (f *Function) Len() int {

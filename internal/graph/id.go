@@ -2,6 +2,7 @@ package graph
 
 import (
 	"math"
+	"math/big"
 	"math/bits"
 )
 
@@ -29,6 +30,13 @@ func (id ID) withID(other ID) ID { return ID{id[0], id[1] ^ other[1]}.with(other
 func (id ID) plus(other ID) ID { return ID{id[0] + other[0], id[1] + other[1]} }
 
 func (id ID) withFloat(x float64) ID { return id.with(math.Float64bits(x)) }
+
+func (id ID) withInt(k *big.Int) ID {
+	for _, word := range k.Bits() {
+		id = id.with(uint64(word))
+	}
+	return id.with(uint64(len(k.Bits()) * k.Sign()))
+}
 
 func (id ID) withText(text string) ID {
 	for i := range len(text) {

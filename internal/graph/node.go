@@ -18,7 +18,8 @@ import (
 // Node is one operation applied to its arguments. Its fields are read-only.
 //
 // A Mul has at most one Number among its arguments, and has it first; an Add
-// has at most one too. Neither has an argument of its own kind.
+// has at most one too. Only a long sum or product is nested in one of its own
+// kind, which keeps the cost of building a chain of them linear.
 type Node struct {
 	Op    op.Op
 	Axis  Axis // when Op.HasAxis
@@ -59,6 +60,7 @@ const (
 	hasFloat
 	positive
 	nonNegative
+	literal // a Scatter with one scalar argument per entry, in order
 
 	inherited = hasVar | hasSize | hasArray | hasFloat
 )

@@ -15,6 +15,7 @@ type Number struct {
 	float   float64
 	rat     *big.Rat
 	rounded bool
+	decimal bool // came from a literal with a point, and so prints with one
 }
 
 const maxSmall = 1 << 53
@@ -62,7 +63,12 @@ func Parse(literal string) (Number, bool) {
 	if !ok {
 		return Number{}, false
 	}
-	return Rat(r), true
+	return Rat(r).styled(!r.IsInt()), true
+}
+
+func (a Number) styled(decimal bool) Number {
+	a.decimal = decimal && a.rat != nil
+	return a
 }
 
 // Float64 returns the nearest float64.
@@ -167,7 +173,7 @@ func combine(a, b Number, inFloat float64, exactly func(z, x, y *big.Rat) *big.R
 	case a.rat == nil && b.rat == nil && math.Abs(inFloat) < maxSmall:
 		return Int(int64(inFloat))
 	}
-	return Rat(exactly(new(big.Rat), a.Rat(), b.Rat()))
+	return Rat(exactly(new(big.Rat), a.Rat(), b.Rat())).styled(a.decimal || b.decimal)
 }
 
 // Quo returns a/b.
@@ -175,7 +181,7 @@ func (a Number) Quo(b Number) Number {
 	if a.rounded || b.rounded || b.Is(0) {
 		return Float(a.float / b.float)
 	}
-	return Rat(new(big.Rat).Quo(a.Rat(), b.Rat()))
+	return Rat(new(big.Rat).Quo(a.Rat(), b.Rat())).styled(a.decimal || b.decimal)
 }
 
 // Floor returns the largest integer that is not above a.
@@ -209,7 +215,7 @@ func (a Number) Pow(b Number) (Number, bool) {
 	if b.Sign() < 0 {
 		num, den = den, num
 	}
-	return Rat(new(big.Rat).SetFrac(num, den)), true
+	return Rat(new(big.Rat).SetFrac(num, den)).styled(a.decimal), true
 }
 
 // root returns the kth root of x, if a float64 estimate shows it to be whole.

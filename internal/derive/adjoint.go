@@ -1,0 +1,98 @@
+package derive
+
+import (
+	"slices"
+
+	g "gdsh/internal/graph"
+	"gdsh/internal/op"
+)
+
+// adjoint is the derivative of the output by a node: value where mask holds, and exactly zero elsewhere.
+// The mask travels beside the value so that an untaken side stays zero even where its slopes are NaN.
+type adjoint struct {
+	value     *g.Node
+	mask      *g.Node // nil for everywhere
+	needsMask bool    // value may be other than zero outside the mask
+}
+
+// part is what one use of a node adds to its adjoint: to all of it, or at a place.
+type part struct {
+	adjoint
+	place g.Place
+}
+
+func (a adjoint) masked() *g.Node {
+	if a.mask == nil || !a.needsMask {
+		return a.value
+	}
+	return g.Where(a.mask, a.value, g.Zero)
+}
+
+// through applies a rule that mixes entries, which only a scalar mask outlives.
+func (a adjoint) through(rule func(*g.Node) *g.Node) adjoint {
+	if a.mask != nil && !a.mask.Shape.IsScalar() {
+		a = adjoint{value: a.masked()}
+	}
+	a.value = rule(a.value)
+	return a
+}
+
+// throughEntries returns the share of the ith argument of the elementwise node y.
+func (a adjoint) throughEntries(y *g.Node, i int) adjoint {
+	x := y.Args[i]
+	if local := slopes[y.Op](y, x, i); !local.Is(1) {
+		a.value = g.Mul(a.value, local)
+	}
+	if condition := taken(y, i); condition != nil {
+		a.needsMask = a.mask != nil && a.needsMask || y.Op == op.Where
+		if a.mask != nil {
+			condition = g.And(a.mask, condition)
+		}
+		a.mask = condition
+	}
+	if x.Shape == y.Shape {
+		return a
+	}
+	return a.through(func(d *g.Node) *g.Node { return g.SumTo(d, x.Shape) })
+}
+
+// gather adds up the parts of the node's adjoint.
+func (at *step) gather() adjoint {
+	shape := at.node.Shape
+	parts := slices.DeleteFunc(slices.Clone(at.parts), func(p part) bool { return p.value == nil || p.value.IsZero() })
+	if len(parts) == 1 && parts[0].place == nil {
+		return parts[0].adjoint
+	}
+	var terms, pieces []*g.Node
+	var places []g.Place
+	for _, p := range parts {
+		if p.place == nil {
+			terms = append(terms, p.masked())
+		} else {
+			pieces, places = append(pieces, p.masked()), append(places, p.place)
+		}
+	}
+	if len(pieces) > 0 {
+		terms = append(terms, g.Scatter(shape, pieces, places))
+	}
+	terms = joinBranches(terms)
+	if shape.IsScalar() || at.node.Op == op.Var {
+		return adjoint{value: g.Broadcast(g.Add(joinTransposes(terms)...), shape), mask: eitherMask(parts)}
+	}
+	return adjoint{value: g.Broadcast(addFactored(terms), shape), mask: eitherMask(parts)}
+}
+
+// eitherMask returns the condition that any part is in force, or nil if one always is.
+func eitherMask(parts []part) *g.Node {
+	either := g.Zero
+	for _, p := range parts {
+		if p.mask == nil || p.place != nil {
+			return nil
+		}
+		either = g.Or(either, p.mask)
+	}
+	if either.Op == op.Number {
+		return nil
+	}
+	return either
+}

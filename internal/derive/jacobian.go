@@ -1,0 +1,220 @@
+package derive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	g "gdsh/internal/graph"
+	"gdsh/internal/op"
+)
+
+// MaxSide bounds the rows and columns of a dense Hessian or Jacobian: it has at most MaxSide² entries.
+const MaxSide = 10_000
+
+var errSymbolic = errors.New("this matrix of derivatives has no form for symbolic sizes; declare the sizes as numbers")
+
+// Directional returns the derivative of f, of any shape, as vars move along directions: its Jacobian times a vector.
+func Directional(ctx context.Context, f *g.Node, vars, directions []*g.Node) (*g.Node, error) {
+	seed := seedFor(f)
+	pulled, err := Pullback(ctx, f, seed, vars)
+	if err != nil {
+		return nil, err
+	}
+	// What was pulled back is linear in the seed, so a second sweep transposes it.
+	pushed, err := Gradient(ctx, dotAll(pulled, directions), []*g.Node{seed})
+	if err != nil {
+		return nil, err
+	}
+	return pushed[0], nil
+}
+
+// Partial returns the derivative of f, of any shape, by the scalar v.
+func Partial(ctx context.Context, f, v *g.Node) (*g.Node, error) {
+	if !f.Shape.IsScalar() {
+		return Directional(ctx, f, []*g.Node{v}, []*g.Node{g.One})
+	}
+	gradient, err := Gradient(ctx, f, []*g.Node{v})
+	if err != nil {
+		return nil, err
+	}
+	return gradient[0], nil
+}
+
+// HessianTimes returns the Hessian times directions, given the gradient, in the shapes of vars.
+func HessianTimes(ctx context.Context, gradient, vars, directions []*g.Node) ([]*g.Node, error) {
+	return Gradient(ctx, dotAll(gradient, directions), vars)
+}
+
+// seedFor returns an unknown in the shape of f, with a name that cannot be typed.
+func seedFor(f *g.Node) *g.Node { return g.Var("`seed", f.Shape) }
+
+func dotAll(as, bs []*g.Node) *g.Node {
+	terms := make([]*g.Node, len(as))
+	for i := range as {
+		terms[i] = g.Dot(as[i], bs[i])
+	}
+	return g.Add(terms...)
+}
+
+// Hessian returns the matrix of second derivatives of the scalar f by the entries of vars.
+func Hessian(ctx context.Context, f *g.Node, vars []*g.Node) (*g.Node, error) {
+	gradient, err := Gradient(ctx, f, vars)
+	if err != nil {
+		return nil, err
+	}
+	return blocks(ctx, gradient, vars, true)
+}
+
+// Jacobian returns the matrix with a row for each entry of f and a column for each entry of vars.
+func Jacobian(ctx context.Context, f *g.Node, vars []*g.Node) (*g.Node, error) {
+	return blocks(ctx, []*g.Node{f}, vars, false)
+}
+
+// layout places arrays one after another along an axis of a matrix.
+type layout struct {
+	spans []g.Span
+	size  g.Dim
+}
+
+func layOut(parts []*g.Node) (layout, error) {
+	var l layout
+	for _, p := range parts {
+		span := g.At(l.size)
+		switch {
+		case p.Shape.Rank == 1:
+			span = g.Run(l.size, p.Shape.Dims[0])
+		case !p.Shape.Known():
+			return layout{}, errSymbolic
+		case p.Shape.Rank == 2:
+			span = g.Run(l.size, g.Fixed(p.Shape.Len()))
+		}
+		var ok bool
+		if l.size, ok = l.size.Plus(span.Count); !ok {
+			return layout{}, errSymbolic
+		}
+		l.spans = append(l.spans, span)
+	}
+	return l, nil
+}
+
+// matrix collects the blocks of a Jacobian.
+type matrix struct {
+	cols      layout
+	vars      []*g.Node
+	symmetric bool
+	pieces    []*g.Node
+	places    []g.Place
+}
+
+func blocks(ctx context.Context, outputs, vars []*g.Node, symmetric bool) (*g.Node, error) {
+	rows, rowsErr := layOut(outputs)
+	cols, colsErr := layOut(vars)
+	if rowsErr != nil || colsErr != nil {
+		return nil, errSymbolic
+	}
+	if rows.size.N*cols.size.N > MaxSide*MaxSide {
+		return nil, fmt.Errorf("a dense %dx%d matrix of derivatives is too large: the limit is %d entries",
+			rows.size.N, cols.size.N, MaxSide*MaxSide)
+	}
+	m := matrix{cols: cols, vars: vars, symmetric: symmetric}
+	for i, output := range outputs {
+		first := 0
+		if symmetric {
+			first = i
+		}
+		if err := m.addRows(ctx, output, rows.spans[i], first); err != nil {
+			return nil, err
+		}
+	}
+	return g.Scatter(g.Matrix(rows.size, cols.size), m.pieces, m.places), nil
+}
+
+// addRows adds the derivatives of output by vars[first:]: in matrix form if it can, else row by row.
+func (m *matrix) addRows(ctx context.Context, output *g.Node, rows g.Span, first int) error {
+	if output.Shape.Rank == 1 && !isListOfScalars(output) {
+		if done, err := m.addInMatrixForm(ctx, output, rows, first); done || err != nil {
+			return err
+		}
+	}
+	if !output.Shape.Known() || !rows.Known() {
+		return errSymbolic
+	}
+	for i, entry := range entriesOf(output) {
+		gradient, err := Gradient(ctx, entry, m.vars[first:])
+		if err != nil {
+			return err
+		}
+		for k, d := range gradient {
+			m.addRow(d, g.At(g.Fixed(rows.Position(i))), first+k, m.symmetric && k > 0)
+		}
+		if len(m.pieces) > MaxSize/8 {
+			return ErrTooLarge
+		}
+	}
+	return nil
+}
+
+func (m *matrix) addInMatrixForm(ctx context.Context, output *g.Node, rows g.Span, first int) (bool, error) {
+	seed := seedFor(output)
+	pulled, err := Pullback(ctx, output, seed, m.vars[first:])
+	if err != nil {
+		return false, err
+	}
+	transposed, ok := coefficients(pulled, seed)
+	for k, block := range transposed {
+		if !m.symmetric || k > 0 {
+			block = g.Transpose(block)
+		}
+		m.add(block, rows, m.cols.spans[first+k], m.symmetric && k > 0)
+	}
+	return ok, nil
+}
+
+func (m *matrix) addRow(d *g.Node, row g.Span, variable int, mirror bool) {
+	cols := m.cols.spans[variable]
+	if !isListOfScalars(d) || !cols.Known() {
+		m.add(g.Reshape(d, g.Place{cols}.Shape()), row, cols, mirror)
+		return
+	}
+	for i, piece := range d.Args {
+		m.add(piece, row, g.At(g.Fixed(cols.Position(d.Places[i].Offsets(d.Shape)[0]))), mirror)
+	}
+}
+
+func (m *matrix) add(block *g.Node, rows, cols g.Span, mirror bool) {
+	if block.IsZero() {
+		return
+	}
+	m.pieces, m.places = append(m.pieces, block), append(m.places, g.Place{rows, cols})
+	if mirror {
+		m.pieces, m.places = append(m.pieces, g.Transpose(block)), append(m.places, g.Place{cols, rows})
+	}
+}
+
+func isListOfScalars(n *g.Node) bool {
+	if n.Op != op.Scatter || !n.Shape.Known() {
+		return false
+	}
+	for _, piece := range n.Args {
+		if !piece.Shape.IsScalar() {
+			return false
+		}
+	}
+	return true
+}
+
+// entriesOf returns the entries of an array of known shape.
+func entriesOf(n *g.Node) []*g.Node {
+	entries := make([]*g.Node, n.Shape.Len())
+	listed := isListOfScalars(n)
+	for i := range entries {
+		if entries[i] = g.Zero; !listed {
+			entries[i] = g.Item(n, i)
+		}
+	}
+	for i := 0; listed && i < len(n.Args); i++ {
+		entries[n.Places[i].Offsets(n.Shape)[0]] = n.Args[i]
+	}
+	return entries
+}

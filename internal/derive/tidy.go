@@ -1,0 +1,69 @@
+package derive
+
+import (
+	"slices"
+
+	g "gdsh/internal/graph"
+	"gdsh/internal/op"
+)
+
+// The functions here add the parts of an adjoint the way a textbook would.
+
+// joinBranches turns terms that branch on one condition into one branch.
+func joinBranches(terms []*g.Node) []*g.Node {
+	var joined []*g.Node
+	position := map[g.ID]int{}
+	for _, t := range terms {
+		if t.Op != op.Where {
+			joined = append(joined, t)
+			continue
+		}
+		condition := t.Args[0]
+		i, seen := position[condition.ID]
+		if !seen || joined[i].Op != op.Where || !joined[i].Args[0].Same(condition) {
+			position[condition.ID], joined = len(joined), append(joined, t)
+			continue
+		}
+		joined[i] = g.Where(condition, g.Add(joined[i].Args[1], t.Args[1]), g.Add(joined[i].Args[2], t.Args[2]))
+	}
+	return joined
+}
+
+// joinTransposes turns A@x + A.T@x into (A + A.T)@x.
+func joinTransposes(terms []*g.Node) []*g.Node {
+	const few = 8
+	for i := 1; i < min(len(terms), few); i++ {
+		scaleA, a := g.SplitScalar(terms[i-1])
+		scaleB, b := g.SplitScalar(terms[i])
+		if a.Op != op.MatMul || b.Op != op.MatMul || !scaleA.Same(scaleB) || !a.Args[1].Same(b.Args[1]) {
+			continue
+		}
+		if g.Transpose(a.Args[0]).Same(b.Args[0]) {
+			return slices.Replace(terms, i-1, i+1, g.Mul(scaleA, g.MatMul(g.Add(a.Args[0], b.Args[0]), a.Args[1])))
+		}
+	}
+	return terms
+}
+
+// addFactored adds arrays, with a scalar factor that all have up to sign taken outside: (p - y)/m.
+func addFactored(terms []*g.Node) *g.Node {
+	if len(terms) < 2 {
+		return g.Add(terms...)
+	}
+	var common *g.Node
+	rests := make([]*g.Node, len(terms))
+	for i, t := range terms {
+		scale, rest := g.SplitScalar(t)
+		if g.IsNegated(scale) {
+			scale, rest = g.Neg(scale), g.Neg(rest)
+		}
+		if common != nil && !common.Same(scale) {
+			return g.Add(terms...)
+		}
+		common, rests[i] = scale, rest
+	}
+	if len(rests) == 2 && g.IsNegated(rests[0]) {
+		slices.Reverse(rests)
+	}
+	return g.Mul(common, g.Add(rests...))
+}

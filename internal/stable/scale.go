@@ -1,0 +1,134 @@
+package stable
+
+import (
+	g "gdsh/internal/graph"
+	"gdsh/internal/op"
+)
+
+// scaled is a value written as exp(shift)*rest, where rest does not overflow with the exponentials in it.
+// Logarithms and quotients of such values then work on the shifts, as log-sum-exp and softmax do.
+type scaled struct {
+	shift *g.Node // nil if the value has no exponential to take out
+	rest  *g.Node
+}
+
+// scaler remembers the scaled form of each node.
+type scaler map[g.ID]scaled
+
+// log returns the logarithm n as shift + log(rest).
+func (s scaler) log(n *g.Node) *g.Node {
+	form := s.of(n.Args[0])
+	if form.shift == nil {
+		return n
+	}
+	return g.Broadcast(g.Add(form.shift, g.Log(form.rest)), n.Shape)
+}
+
+// quotient cancels the exponentials above the line of a product against those below it.
+func (s scaler) quotient(n *g.Node) *g.Node {
+	var above, below bool
+	for _, f := range n.Args {
+		_, exponent := g.AsPower(f)
+		below = below || g.IsNegated(exponent) && s.of(f).shift != nil
+	}
+	for _, f := range n.Args {
+		_, exponent := g.AsPower(f)
+		above = above || below && !g.IsNegated(exponent) && s.of(f).shift != nil
+	}
+	if !above {
+		return n
+	}
+	form := s.of(n)
+	return g.Broadcast(g.Mul(s.settle(g.Exp(form.shift)), form.rest), n.Shape)
+}
+
+// settle marks n as being in its final form.
+func (s scaler) settle(n *g.Node) *g.Node {
+	s[n.ID] = scaled{rest: n}
+	return n
+}
+
+func (s scaler) of(n *g.Node) scaled {
+	form, known := s[n.ID]
+	if !known {
+		form = s.scale(n)
+		s[n.ID] = form
+	}
+	return form
+}
+
+func (s scaler) scale(n *g.Node) scaled {
+	switch n.Op {
+	case op.Exp:
+		if n.Args[0].Op != op.Number || n.Args[0].Value.Abs().Float64() > 100 {
+			return scaled{n.Args[0], g.One}
+		}
+	case op.Cosh, op.Sinh:
+		return s.hyperbolic(n)
+	case op.Add:
+		return s.sum(n)
+	case op.Mul:
+		return s.product(n)
+	case op.Pow:
+		if base := s.of(n.Args[0]); base.shift != nil && n.Args[1].Op == op.Number {
+			return scaled{g.Mul(n.Args[1], base.shift), g.Pow(base.rest, n.Args[1])}
+		}
+	case op.Sum:
+		// Only a plain sum of exponentials: anything else would cost a second pass over the data for little.
+		if x := n.Args[0]; x.Op == op.Exp {
+			shift := g.Reduce(op.Largest, x.Args[0], n.Axis)
+			return scaled{shift, g.Reduce(op.Sum, s.shifted(x.Args[0], g.KeepAxis(shift, n.Axis)), n.Axis)}
+		}
+	case op.Reshape:
+		if x := n.Args[0]; s.of(x).shift != nil {
+			reshape := func(m *g.Node) *g.Node { return g.Reshape(g.Broadcast(m, x.Shape), n.Shape) }
+			return scaled{reshape(s.of(x).shift), reshape(s.of(x).rest)}
+		}
+	}
+	return scaled{rest: n}
+}
+
+func (s scaler) shifted(exponent, shift *g.Node) *g.Node { return g.Exp(g.Sub(exponent, shift)) }
+
+func (s scaler) hyperbolic(n *g.Node) scaled {
+	size := g.Apply(op.Abs, n.Args[0])
+	decay := g.Apply(op.Expm1, g.Mul(g.Int(-2), size))
+	if n.Op == op.Cosh {
+		return scaled{size, g.Add(g.One, g.Div(decay, g.Two))}
+	}
+	return scaled{size, g.Div(g.Mul(g.Apply(op.Sign, n.Args[0]), decay), g.Int(-2))}
+}
+
+func (s scaler) product(n *g.Node) scaled {
+	var shifts, rests []*g.Node
+	for _, f := range n.Args {
+		form := s.of(f)
+		if rests = append(rests, form.rest); form.shift != nil {
+			shifts = append(shifts, form.shift)
+		}
+	}
+	if shifts == nil {
+		return scaled{rest: n}
+	}
+	return scaled{g.Add(shifts...), g.Mul(rests...)}
+}
+
+func (s scaler) sum(n *g.Node) scaled {
+	shifts, found := make([]*g.Node, len(n.Args)), false
+	for i, t := range n.Args {
+		if shifts[i] = s.of(t).shift; shifts[i] == nil {
+			shifts[i] = g.Zero
+		} else {
+			found = true
+		}
+	}
+	if !found {
+		return scaled{rest: n}
+	}
+	largest := g.Apply(op.Max, shifts...)
+	terms := make([]*g.Node, len(n.Args))
+	for i, t := range n.Args {
+		terms[i] = g.Mul(s.shifted(shifts[i], largest), s.of(t).rest)
+	}
+	return scaled{largest, s.settle(g.Add(terms...))}
+}
