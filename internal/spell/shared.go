@@ -1,0 +1,45 @@
+package spell
+
+import (
+	g "gdsh/internal/graph"
+	"gdsh/internal/op"
+)
+
+const (
+	// shortFormula is the number of symbols up to which a formula is always written in one piece.
+	shortFormula = 150
+	// smallPart is the number of symbols up to which repeating a part reads better than naming it.
+	smallPart = 5
+)
+
+// sharedParts returns the nodes of order that deserve a definition of their own, in the order of definition.
+func sharedParts(order []*g.Node) []*g.Node {
+	uses := make(map[g.ID]int, len(order))
+	for _, n := range order {
+		for _, arg := range n.Args {
+			uses[arg.ID]++
+		}
+	}
+	// Sizes are floats because a formula written out in full can be exponentially long.
+	inFull, withNames := map[g.ID]float64{}, map[g.ID]float64{}
+	var parts []*g.Node
+	defined := 0.0
+	for _, n := range order {
+		full, short := 1.0, 1.0
+		if n.Op == op.Data && n.Name == "" {
+			full, short = float64(n.Shape.Len()), float64(n.Shape.Len())
+		}
+		for _, arg := range n.Args {
+			full, short = full+inFull[arg.ID], short+withNames[arg.ID]
+		}
+		if uses[n.ID] > 1 && short > smallPart {
+			parts, defined, short = append(parts, n), defined+short, 1
+		}
+		inFull[n.ID], withNames[n.ID] = full, short
+	}
+	root := order[len(order)-1].ID
+	if inFull[root] <= shortFormula || inFull[root] < 1.5*(defined+withNames[root]) {
+		return nil
+	}
+	return parts
+}
