@@ -29,6 +29,7 @@ type Column struct {
 type stray struct {
 	row, line int
 	text      string
+	topmost   bool // it is in the file's first row
 }
 
 // Numbers returns a column that refers to values, in which array.Missing() marks an empty cell.
@@ -157,8 +158,15 @@ func (c *Column) textError() error {
 }
 
 func (c *Column) strayError(s stray) error {
-	return fmt.Errorf("%s, line %d, column %d (%s): %s is not a number",
-		c.origin, s.line, c.place, quote(c.name), quote(s.text))
+	problem := "is not a number; correct it, or write NA for a missing value"
+	switch {
+	case isNumber(s.text):
+		problem = `depends on which mark is the decimal one; load with decimal="." or decimal=","`
+	case s.topmost:
+		problem += fmt.Sprintf("; if this line holds units or names, load with skip=%d and names=[...]", s.line)
+	}
+	return fmt.Errorf("%s, line %d, column %d (%s): %s %s",
+		c.origin, s.line, c.place, quote(c.name), quote(s.text), problem)
 }
 
 // appendNumber appends the shortest text that reads back as x, and nothing for a missing value.

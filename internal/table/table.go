@@ -13,7 +13,8 @@ type Table struct {
 	columns []*Column
 	byName  map[string]*Column
 	source  string  // the file it came from, if any
-	lines   []int32 // each row's line in source, or its position before any rows were picked; nil when neither applies
+	lines   []int32 // each row's line in source, or else its position before rows were picked; may be nil
+	notes   []string
 }
 
 // New returns a table of the given columns.
@@ -94,6 +95,9 @@ func (t *Table) PickRows(rows []int) (*Table, error) {
 	picked.source, picked.lines = t.source, lines
 	return picked, nil
 }
+
+// Notes returns a sentence for each thing Load passed over or renamed, for the user to see.
+func (t *Table) Notes() []string { return t.notes }
 
 // Locate says where a row came from, for messages: "line 12 of heights.csv", or "row 10" for a table made in memory.
 // Picking rows does not change the answer.

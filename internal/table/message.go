@@ -3,6 +3,7 @@ package table
 import (
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // quote returns a user's text fit for a message: in quotes, short, and with no control characters.
@@ -41,4 +42,17 @@ func count(n int, noun string) string {
 		digits = digits[:i] + "," + digits[i:]
 	}
 	return digits + " " + noun + "s"
+}
+
+// printable returns text with the characters that could steer a terminal spelt out as escapes.
+func printable(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
 }

@@ -1,0 +1,78 @@
+package table
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// pattern compiles a regular expression at its first use, which keeps the program's start quick.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+// trim removes the spaces around a cell, invisible ones included.
+func trim(cell string) string {
+	if n := len(cell); n == 0 || isVisibleASCII(cell[0]) && isVisibleASCII(cell[n-1]) {
+		return cell
+	}
+	return strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' })
+}
+
+func isVisibleASCII(c byte) bool { return ' ' < c && c <= '~' }
+
+func isMissingWord(cell string) bool {
+	switch cell {
+	case "", "NA", "N/A", "n/a", "#N/A":
+		return true
+	}
+	return false
+}
+
+func isTotalLabel(cell string) bool {
+	switch strings.ToLower(strings.TrimSuffix(cell, ":")) {
+	case "total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal",
+		"итого", "合计", "总计", "合計":
+		return true
+	}
+	return false
+}
+
+// protect marks text that a spreadsheet would run as a formula, or that Load would not take as it stands, with the
+// apostrophe that spreadsheets use for this. Spaces at its ends are held by an apostrophe on both sides.
+func protect(text string) string {
+	switch {
+	case isPadded(text):
+		return "'" + text + "'"
+	case isMistakable(text):
+		return "'" + text
+	}
+	return text
+}
+
+// textOf returns the text a trimmed cell stands for. It undoes protect, and leaves other apostrophes alone.
+func textOf(cell string) string {
+	if rest, ok := strings.CutPrefix(cell, "'"); ok {
+		if inner, ok := strings.CutSuffix(rest, "'"); ok && isPadded(inner) {
+			return inner
+		}
+		if isMistakable(rest) {
+			return rest
+		}
+	}
+	return norm.NFC.String(cell)
+}
+
+func isPadded(text string) bool {
+	text = strings.Trim(text, "'")
+	return trim(text) != text
+}
+
+func isMistakable(text string) bool {
+	text = strings.TrimLeft(text, "'")
+	return text != "" && (strings.IndexAny(text, "=+-@＝＋－＠") == 0 ||
+		isMissingWord(text) || isNumber(text) || isTotalLabel(text) || !norm.NFC.IsNormalString(text))
+}

@@ -1,0 +1,90 @@
+package table
+
+import (
+	"archive/zip"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
+)
+
+// workbook returns a file with a title, and a formatted table at B3 of each of the given sheets.
+func workbook(t *testing.T, sheets ...string) string {
+	t.Helper()
+	book := excelize.NewFile()
+	percent, err := book.NewStyle(&excelize.Style{NumFmt: 9})
+	require.NoError(t, err)
+	date, err := book.NewStyle(&excelize.Style{CustomNumFmt: new("d. mmm yy")})
+	require.NoError(t, err)
+	for _, name := range sheets {
+		_, err := book.NewSheet(name)
+		require.NoError(t, err)
+		for cell, row := range map[string][]any{
+			"B1": {"Results"},
+			"B3": {"day", "share", "x"},
+			"B4": {time.Date(2024, 1, 31, 0, 0, 0, 0, time.UTC), nil, 1.234},
+			"B6": {time.Date(2024, 2, 1, 9, 30, 0, 0, time.UTC), "oops"},
+		} {
+			require.NoError(t, book.SetSheetRow(name, cell, &row))
+		}
+		require.NoError(t, book.SetCellDefault(name, "C4", "0.12345678901234568"))
+		require.NoError(t, book.SetCellStyle(name, "B4", "B4", date))
+		require.NoError(t, book.SetCellStyle(name, "C4", "C4", percent))
+	}
+	file, err := book.WriteToBuffer()
+	require.NoError(t, err)
+	return file.String()
+}
+
+func TestSheetsGiveStoredValues(t *testing.T) {
+	table := mustParse(t, workbook(t, "Data"))
+	assert.Equal(t, `day="2024-01-31"|"2024-02-01 09:30:00" share=0.12345678901234568|"oops" x=1.234|`, describe(table))
+	assert.Equal(t, "line 6 of t.csv", table.Locate(1))
+}
+
+func TestOneOfSeveralSheetsMustBeNamed(t *testing.T) {
+	file := workbook(t, "May", "June")
+	_, err := parse(file, Options{})
+	require.ErrorContains(t, err, `the sheets "May", "June"; choose one`)
+	_, err = parse(file, Options{Sheet: "July"})
+	require.ErrorContains(t, err, `there is no sheet "July"`)
+	table, err := parse(file, Options{Sheet: "june", Skip: 3, Rows: 1})
+	require.NoError(t, err)
+	assert.Equal(t, `c1="2024-01-31" c2=0.12345678901234568 c3=1.234`, describe(table))
+}
+
+func TestASheetCutShortIsRefused(t *testing.T) {
+	file := workbook(t, "Sheet1")
+	whole, err := zip.NewReader(strings.NewReader(file), int64(len(file)))
+	require.NoError(t, err)
+	var cut strings.Builder
+	archive := zip.NewWriter(&cut)
+	for _, part := range whole.File {
+		r, err := part.Open()
+		require.NoError(t, err)
+		content, err := io.ReadAll(r)
+		require.NoError(t, err)
+		w, err := archive.Create(part.Name)
+		require.NoError(t, err)
+		start, _, _ := strings.Cut(string(content), `<row r="6"`)
+		_, err = io.WriteString(w, start)
+		require.NoError(t, err)
+	}
+	require.NoError(t, archive.Close())
+	_, err = parse(cut.String(), Options{})
+	assert.ErrorContains(t, err, "the workbook is damaged")
+}
+
+func TestAHugeWorkbookIsRefusedUnread(t *testing.T) {
+	var file strings.Builder
+	archive := zip.NewWriter(&file)
+	_, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", UncompressedSize64: 3 << 30})
+	require.NoError(t, err)
+	require.NoError(t, archive.Close())
+	_, err = parse(file.String(), Options{})
+	assert.ErrorContains(t, err, "unpacks to more than 512 MB")
+}
