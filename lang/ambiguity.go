@@ -105,5 +105,19 @@ func (f *folder) refuseSignsAsCommas(item Expr) {
 		entries, start = append(entries, text[start:op.Span.Start-1]), op.Span.Start
 	}
 	entries = append(entries, text[start:sum.span.End])
-	f.fail(twoReadings(sum.span, "["+shorten(strings.Join(entries, ", "))+"]", "["+shorten(strings.Join(entries, ""))+"]"))
+	several, one := shorten(strings.Join(entries, ", ")), shorten(strings.Join(entries, ""))
+	f.fail(twoReadings(sum.span, "["+several+"]", "["+one+"]"))
+}
+
+// refuseArrow refuses the statement `x <- 3`, which in R assigns.
+func (f *folder) refuseArrow(statement Expr) {
+	comparison, ok := statement.(*Comparison)
+	if !ok {
+		return
+	}
+	name, ok := comparison.Operands[0].(*Name)
+	if value, isArrow := strings.CutPrefix(comparison.Ops[0].Span.To(comparison.span).Text(), "<- "); ok && isArrow {
+		value = shorten(value)
+		f.fail(twoReadings(comparison.span, name.span.Brief()+" = "+value, name.span.Brief()+" < -"+value))
+	}
 }

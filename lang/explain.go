@@ -62,10 +62,12 @@ func (m mistake) startsLine() bool {
 
 func (m mistake) unfinished() *Error {
 	if _, closer := closerFor(m.opener.Type); closer != "" {
-		return Errorf(m.source.span(m.opener), "this `%s` is never closed", m.opener.Value).WithHint("add a `%s`", closer)
+		return Errorf(m.source.span(m.opener), "this `%s` is never closed", m.opener.Value).
+			WithHint("add a `%s`", closer)
 	}
 	last := m.previous()
-	return Errorf(m.source.span(last), "nothing follows this `%s`", last.Value).WithHint("finish the line, or remove it")
+	return Errorf(m.source.span(last), "nothing follows this `%s`", last.Value).
+		WithHint("finish the line, or remove it")
 }
 
 // plain is the error for a mistake that is no known habit.
@@ -76,13 +78,14 @@ func (m mistake) plain() *Error {
 	case m.found.Type == strayToken:
 		return m.stray()
 	case isCloser(m.found.Type) && m.opener.EOF():
-		return Errorf(m.span(), "this `%s` closes nothing", m.found.Value).WithHint("remove it, or add its opening bracket")
+		return Errorf(m.span(), "this `%s` closes nothing", m.found.Value).
+			WithHint("remove it, or add its opening bracket")
 	case isCloser(m.found.Type) && m.found.Type != closer:
 		return Errorf(m.span(), "this `%s` does not match the `%s` at %s", m.found.Value, m.opener.Value, m.openedAt()).
 			WithHint("close that with `%s` first", closerText)
 	case m.startsLine() && !m.opener.EOF() && (m.opener.Type != listToken || m.found.Type == nameToken):
 		return m.expected().WithHint("the `%s` at %s is still open", m.opener.Value, m.openedAt())
-	case endsValue(previous.Type) && startsValue(m.found.Type) && !m.namesField():
+	case endsValue(previous.Type) && startsValue(m.found.Type) && !m.namesField() && !m.namesVariable():
 		return m.adjacent()
 	case isReserved(m.found.Value) && !endsValue(previous.Type):
 		return m.reserved(m.found)
@@ -105,6 +108,18 @@ func (m mistake) reserved(word lexer.Token) *Error {
 // namesField reports whether the previous token is the name of a record's field.
 func (m mistake) namesField() bool {
 	return m.opener.Type == recordToken && m.startsEntry(len(m.before)-1)
+}
+
+// namesVariable reports whether the previous token is the variable of a `for`.
+func (m mistake) namesVariable() bool {
+	return len(m.before) > 1 && m.before[len(m.before)-2].Value == "for"
+}
+
+// word returns the token found, with the name it multiplies if it is a number: the 2x of `sin 2x`.
+func (m mistake) word() string {
+	span := m.span()
+	span.End += nameLength(m.source.Text[span.End:])
+	return span.Brief()
 }
 
 // startsEntry reports whether the token at index comes first in its brackets or right after a comma.
@@ -136,7 +151,7 @@ func (m mistake) wanted() string {
 		return "the name of a field"
 	case m.namesField():
 		return "`:` after the name of the field"
-	case count > 1 && m.before[count-2].Value == "for":
+	case m.namesVariable():
 		return "`in`"
 	case !endsValue(previous.Type) && previous.Type != numbersToken:
 		return "a value after `" + previous.Value + "`"
@@ -153,20 +168,19 @@ func (m mistake) adjacent() *Error {
 	previous := m.previous()
 	left, right := shorten(previous.Value), shorten(m.found.Value)
 	err := Errorf(m.span(), "nothing joins `%s` and `%s`", left, right)
-	simple := m.found.Type == nameToken || m.found.Type == numberToken
 	switch {
 	case isRadixPrefix(previous.Value, m.found.Value):
 		return Errorf(m.source.span(previous).To(m.span()), "numbers are written in decimal").
 			WithHint("for a product, write `0*%s`", right)
-	case isTextbookFunction(previous.Value) && simple:
-		return err.WithHint("a call needs parentheses: `%s(%s)`", left, right)
+	case isTextbookFunction(previous.Value) || previous.Value == "help" || previous.Value == "print":
+		return err.WithHint("a call needs parentheses: `%s(%s)`", left, m.word())
 	case m.opener.Type == listToken:
 		return err.WithHint("separate entries with commas, as in `[1, 2]` and `[[1, 2], [3, 4]]`; multiply with `*`")
 	case previous.Type == nameToken && m.found.Type == nameToken:
 		return err.WithHint("write `%[1]s*%[2]s` to multiply or `%[1]s(%[2]s)` to call; "+
 			"a name with spaces goes in backticks", left, right)
-	case previous.Type == nameToken && !isOpener(m.found.Type):
-		return err.WithHint("put an operator or a comma between them; a call needs parentheses: `%s(%s)`", left, right)
+	case previous.Type == nameToken && m.found.Type == textToken:
+		return err.WithHint("a call needs parentheses: `%s(%s)`", left, right)
 	}
 	return err.WithHint("put an operator such as `*`, or a comma, between them")
 }
@@ -175,11 +189,13 @@ func (m mistake) stray() *Error {
 	r, _ := utf8.DecodeRuneInString(m.found.Value)
 	switch {
 	case r == '"':
-		return Errorf(m.span(), "this text is not closed on its line").WithHint("end it with `\"`; a line break is `\\n`")
+		return Errorf(m.span(), "this text is not closed on its line").
+			WithHint("end it with `\"`; a line break is `\\n`")
 	case m.found.Value == "``":
 		return Errorf(m.span(), "a name cannot be empty")
 	case r == '`':
-		return Errorf(m.span(), "this backtick is not closed on its line").WithHint("end the name with another backtick")
+		return Errorf(m.span(), "this backtick is not closed on its line").
+			WithHint("end the name with another backtick")
 	case r == utf8.RuneError:
 		return Errorf(m.span(), "this character is not valid UTF-8").WithHint("save the script as UTF-8")
 	case !unicode.IsGraphic(r) || unicode.IsMark(r):

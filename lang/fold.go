@@ -32,23 +32,25 @@ func (f *folder) expr(rule *exprRule) Expr {
 	if rule == nil {
 		return nil
 	}
-	c := climber{folder: f, operand: rule.First, rest: rule.Rest}
+	c := climber{f, rule.Tokens, rule.Compounds}
 	return c.climb(modelLevel).Expr
 }
 
-// operand folds a primary and its suffixes.
-func (f *folder) operand(rule *operandRule) piece {
-	levels := len(rule.Suffixes)
-	if len(rule.Primary.Tokens) > 1 {
+func (f *folder) compound(rule *compoundRule) piece {
+	primary, levels := rule.Tokens, len(rule.Suffixes)
+	for _, suffix := range rule.Suffixes {
+		primary = primary[:len(primary)-len(suffix.Tokens)]
+	}
+	if len(primary) > 1 {
 		levels++
 	}
-	extent := f.cover(rule.Primary.Tokens)
+	extent := f.cover(primary)
 	if f.depth+levels > MaxDepth {
 		f.fail(tooDeep(extent))
 		return bare(&List{expr: expr{extent}})
 	}
 	f.depth += levels
-	x := f.primary(extent, rule.Primary)
+	x := f.primary(extent, rule)
 	for _, suffix := range rule.Suffixes {
 		extent = extent.To(f.cover(suffix.Tokens))
 		x = f.suffix(extent, x, suffix)
@@ -57,21 +59,27 @@ func (f *folder) operand(rule *operandRule) piece {
 	return piece{x, extent}
 }
 
-func (f *folder) primary(span Span, rule *primaryRule) Expr {
+func (f *folder) primary(span Span, rule *compoundRule) Expr {
 	switch first := rule.Tokens[0]; first.Type {
-	case nameToken:
-		return f.name(first)
-	case numberToken:
-		return f.number(first)
-	case textToken:
-		return f.text(first)
 	case groupToken:
 		return f.expr(rule.Group)
 	case listToken:
 		return f.list(span, rule.Items)
-	default:
+	case recordToken:
 		return f.record(span, rule.Fields)
+	default:
+		return f.atom(first)
 	}
+}
+
+func (f *folder) atom(t lexer.Token) Expr {
+	switch {
+	case t.Value[0] == '"':
+		return f.text(t)
+	case numberLength(t.Value) > 0:
+		return f.number(t)
+	}
+	return f.name(t)
 }
 
 func (f *folder) suffix(span Span, x Expr, rule *suffixRule) Expr {
@@ -121,27 +129,11 @@ func (f *folder) comprehension(element *exprRule, clauses []*clauseRule) *Compre
 		}
 		c.Clauses = append(c.Clauses, clause)
 	}
-	c.span = f.extent(element).To(f.extent(clauses[len(clauses)-1].Value))
+	c.span = f.cover(element.Tokens).To(f.cover(clauses[len(clauses)-1].Value.Tokens))
 	if f.depth+len(clauses) > MaxDepth {
 		f.fail(tooDeep(c.span))
 	}
 	return c
-}
-
-// extent returns all the text that rule matched.
-func (f *folder) extent(rule *exprRule) Span {
-	first, last := rule.First.Primary.Tokens[0], rule.First
-	if len(rule.First.Prefixes) > 0 {
-		first = rule.First.Prefixes[0].Operator
-	}
-	if len(rule.Rest) > 0 {
-		last = rule.Rest[len(rule.Rest)-1].Operand
-	}
-	end := last.Primary.Tokens
-	if len(last.Suffixes) > 0 {
-		end = last.Suffixes[len(last.Suffixes)-1].Tokens
-	}
-	return f.source.span(first).To(f.cover(end))
 }
 
 func notAlone(c *Comprehension) *Error {
@@ -183,7 +175,7 @@ func (f *folder) call(span Span, target Expr, arguments []*argumentRule) *Call {
 			f.once(seen, binding.Name)
 			call.Named = append(call.Named, binding)
 		case call.Named != nil:
-			f.fail(Errorf(f.extent(argument.Left), "an argument without a name follows one with a name").
+			f.fail(Errorf(f.cover(argument.Left.Tokens), "an argument without a name follows one with a name").
 				WithHint("move it before `%s=`, or name it too", call.Named[0].Name.span.Brief()))
 			return call
 		case argument.Clauses != nil:

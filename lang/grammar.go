@@ -30,32 +30,20 @@ type declRule struct {
 	Structure *lexer.Token `parser:"@Name?"`
 }
 
+// exprRule captures only the operands that may have an inner structure; precedence.go reads the rest from Tokens.
+// Participle copies its state for each alternative it tries, and Plain spares it most of them in a long formula.
 type exprRule struct {
-	First *operandRule `parser:"@@"`
-	Rest  []*linkRule  `parser:"@@*"`
+	Tokens    []lexer.Token
+	Compounds []*compoundRule `parser:"Prefix* (Plain | @@) (Operator Prefix* (Plain | @@))*"`
 }
 
-type linkRule struct {
-	Operator lexer.Token  `parser:"@Operator"`
-	Operand  *operandRule `parser:"@@"`
-}
-
-type operandRule struct {
-	Prefixes []*prefixRule `parser:"@@*"`
-	Primary  *primaryRule  `parser:"@@"`
+// compoundRule is an operand with brackets or suffixes. Its alternatives are told apart by their first token.
+type compoundRule struct {
+	Tokens   []lexer.Token
+	Group    *exprRule     `parser:"( Name | Number | Text | Group @@ CloseParen"`
+	Items    []*itemRule   `parser:"| List (@@ (Comma @@)*)? CloseBracket"`
+	Fields   []*fieldRule  `parser:"| Record (@@ (Comma @@)*)? CloseBrace )"`
 	Suffixes []*suffixRule `parser:"@@*"`
-}
-
-type prefixRule struct {
-	Operator lexer.Token `parser:"@('-' | '+' | 'not' | '−' | '–' | '－' | '＋')"`
-}
-
-// primaryRule and suffixRule are told apart by their first token.
-type primaryRule struct {
-	Tokens []lexer.Token
-	Group  *exprRule    `parser:"Name | Number | Text | Group @@ CloseParen"`
-	Items  []*itemRule  `parser:"| List (@@ (Comma @@)*)? CloseBracket"`
-	Fields []*fieldRule `parser:"| Record (@@ (Comma @@)*)? CloseBrace"`
 }
 
 type suffixRule struct {

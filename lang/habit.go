@@ -46,7 +46,7 @@ func (m mistake) foreignWord() *Error {
 	case "for", "while":
 		return advice(span, "there are no loops", "use a comprehension, as in `sum(i^2 for i in range(10))`")
 	case "import", "from", "using":
-		return advice(span, "there is nothing to import", "functions such as sin are built in; include(path) runs a script")
+		return advice(span, "there is nothing to import", "sin and the like are built in; include(path) runs a script")
 	case "let", "var", "const":
 		return advice(span, "there is no `"+word.Value+"`", "assign with `name = value`")
 	case "syms":
@@ -70,7 +70,7 @@ func (m mistake) foreignPair() *Error {
 	case ".'":
 		return advice(span, unknown, "transpose with `.T`")
 	case "+=", "-=", "*=", "/=", "^=":
-		return advice(span, unknown, "write it out, as in `x = x "+previous.Value+" 2`")
+		return advice(span, unknown, "write it out, as in `x = x "+previous.Value+" y`")
 	case "//":
 		return advice(span, unknown, "a comment starts with `#`; whole division is `floor(a/b)`")
 	case "<>":
@@ -130,13 +130,14 @@ var foreignSigns = [...]struct{ spellings, hint string }{
 func (m mistake) foreignPunctuation() *Error {
 	afterValue := endsValue(m.previous().Type) || m.previous().Type == numbersToken
 	switch kind := m.found.Type; {
-	case kind == primeToken && !afterValue, kind == strayToken && strings.ContainsAny(m.found.Value, "‘“”„«»＂「"):
+	case kind == primeToken && !afterValue,
+		kind == strayToken && strings.ContainsAny(m.found.Value, "‘“”„«»＂「"):
 		return advice(m.span(), "text goes in straight double quotes", "write "+m.requoted())
 	case m.opener.Type == recordToken && m.afterCaret():
 		return advice(m.source.span(m.opener), "braces make a record", "group with parentheses, as in `x^(n+1)`")
 	case !afterValue:
 		return nil
-	case kind == commaToken && len(m.before) > 1 && m.before[len(m.before)-2].Value == "for":
+	case kind == commaToken && m.namesVariable():
 		return advice(m.span(), "a `for` takes one name", "loop over positions: `for i in range(len(v))`")
 	case kind == commaToken && m.opener.Type == groupToken:
 		return advice(m.span(), "parentheses do not make a vector",
@@ -148,8 +149,10 @@ func (m mistake) foreignPunctuation() *Error {
 		return advice(m.span(), "`;` does not separate rows", "write a matrix as `[[1, 2], [3, 4]]`")
 	case m.opener.Type == recordToken && kind == equalsToken:
 		return m.expected().WithHint("write a record as `{x: 1, y: 2}`")
+	case kind == colonToken && m.opener.EOF() && m.previous().Type == closeParenToken:
+		return m.expected().WithHint("define a function with `=`, as in `f(x) = x^2`")
 	case kind == colonToken && m.opener.Type != indexToken && m.opener.Type != recordToken:
-		return m.expected().WithHint("a range is written `0..5`, a sequence `range(5)` and a named argument `name=value`")
+		return m.expected().WithHint("write a range as `0..5`, a sequence as `range(5)`, an option as `lr=1`")
 	case kind == equalsToken && !m.startsLine() && m.before[0].Value != "sym":
 		return m.expected().WithHint(hintToCompare)
 	}

@@ -140,7 +140,8 @@ func (f *folder) superscript(span Span, base Expr, t lexer.Token) Expr {
 	if digits == "n" {
 		exponent = &Name{expr{at}, digits}
 	} else if digits == "" || digitsEnd(digits, 0) < len(digits) {
-		f.fail(Errorf(at, "this superscript is not a whole number").WithHint("write the power with `^`, as in x^(n+1)"))
+		f.fail(Errorf(at, "this superscript is not a whole number").
+			WithHint("write the power with `^`, as in x^(n+1)"))
 	}
 	if negative {
 		exponent = &Unary{expr{at}, Operator{Sub, Plain, at}, exponent}

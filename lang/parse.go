@@ -66,18 +66,18 @@ func ParseExpr(name, source string) (Expr, error) {
 
 func newScanner(name, source string) (*scanner, *Error) {
 	if len(source) > MaxSize {
-		return nil, Errorf(Span{}, "%s is larger than the %d MiB that a script may be", describeSource(name), MaxSize>>20).
+		return nil, Errorf(Span{}, "%s is larger than the %d MiB that a script may be", describe(name), MaxSize>>20).
 			WithHint("keep data in a file and read it with load")
 	}
 	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), source)
 	if err != nil || strings.ContainsRune(text, 0) {
-		return nil, Errorf(Span{}, "%s is binary, not text", describeSource(name)).
+		return nil, Errorf(Span{}, "%s is binary, not text", describe(name)).
 			WithHint("save scripts as plain text in UTF-8, and read data with load")
 	}
 	return &scanner{source: &Source{name, text}}, nil
 }
 
-func describeSource(name string) string {
+func describe(name string) string {
 	if name == "" {
 		return "the input"
 	}
@@ -88,7 +88,7 @@ func describeSource(name string) string {
 func (s *scanner) parse() (Stmt, *Error) {
 	whole := s.source.span(s.tokens[0]).To(s.source.span(s.last()))
 	var rule *statementRule
-	tokens, err := lexer.Upgrade(s.replay())
+	tokens, err := lexer.Upgrade(&replay{tokens: s.tokens})
 	if err == nil {
 		rule, err = parser().ParseFromLexer(tokens)
 	}

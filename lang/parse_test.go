@@ -87,8 +87,8 @@ func TestSpansGiveTheTextAsTyped(t *testing.T) {
 	})
 	assert.Equal(t, []string{
 		"n", "(a + b)·2θ₀ − sum((x) for x in [-1, 2][1:])", "(a + b)·2θ₀", "a + b", "a", "b", "2", "θ₀",
-		"sum((x) for x in [-1, 2][1:])", "sum", "(x) for x in [-1, 2][1:]", "x", "[-1, 2][1:]", "[-1, 2]", "-1", "1", "2",
-		"1:", "1",
+		"sum((x) for x in [-1, 2][1:])", "sum", "(x) for x in [-1, 2][1:]", "x", "[-1, 2][1:]", "[-1, 2]",
+		"-1", "1", "2", "1:", "1",
 	}, texts[1:])
 }
 

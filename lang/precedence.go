@@ -6,9 +6,8 @@ import "github.com/alecthomas/participle/v2/lexer"
 // a loop, so only prefixes and powers make it recurse without bound, and those count towards MaxDepth.
 type climber struct {
 	*folder
-	operand  *operandRule // the next operand
-	prefixes int          // how many of its prefixes are folded already
-	rest     []*linkRule
+	rest      []lexer.Token
+	compounds []*compoundRule // those within rest
 }
 
 // climb folds as much of the run as binds at least as tightly as loosest.
@@ -31,11 +30,10 @@ func (c *climber) climb(loosest precedence) piece {
 }
 
 func (c *climber) prefixed(loosest precedence) piece {
-	if c.prefixes == len(c.operand.Prefixes) {
-		return c.folder.operand(c.operand)
+	if c.rest[0].Type != prefixToken {
+		return c.operand()
 	}
-	op, level := c.operator(c.operand.Prefixes[c.prefixes].Operator), signLevel
-	c.prefixes++
+	op, level := c.advance(), signLevel
 	if op.Op == Not {
 		if level = notLevel; loosest > notLevel {
 			c.fail(Errorf(op.Span, "`not` needs parentheses here").WithHint("write `(not ...)`"))
@@ -60,7 +58,7 @@ func (c *climber) nested(op Operator, loosest precedence) piece {
 // run folds first and all that follows it with operators of the given level.
 func (c *climber) run(first piece, level precedence) Expr {
 	pieces, ops := []piece{first}, []Operator(nil)
-	for len(c.rest) > 0 && c.nextLevel() == level {
+	for len(c.rest) > 0 && c.err == nil && c.nextLevel() == level {
 		ops = append(ops, c.advance())
 		pieces = append(pieces, c.climb(level+1))
 	}
@@ -90,16 +88,25 @@ func (c *climber) refuseRepeat(ops []Operator, message, hint string) {
 	}
 }
 
-func (c *climber) nextLevel() precedence { return operators[c.operator(c.rest[0].Operator).Op].level }
-
-// advance returns the next operator and moves on to the operand after it.
-func (c *climber) advance() Operator {
-	link := c.rest[0]
-	c.operand, c.prefixes, c.rest = link.Operand, 0, c.rest[1:]
-	return c.operator(link.Operator)
+func (c *climber) nextLevel() precedence {
+	op, _, _ := operatorFor(c.rest[0].Value)
+	return operators[op].level
 }
 
-func (f *folder) operator(t lexer.Token) Operator {
+// advance takes the next token, which is an operator.
+func (c *climber) advance() Operator {
+	t := c.rest[0]
+	c.rest = c.rest[1:]
 	op, notation, _ := operatorFor(t.Value)
-	return Operator{op, notation, f.source.span(t)}
+	return Operator{op, notation, c.source.span(t)}
+}
+
+func (c *climber) operand() piece {
+	if t := c.rest[0]; t.Type == plainToken {
+		c.rest = c.rest[1:]
+		return bare(c.atom(t))
+	}
+	rule := c.compounds[0]
+	c.rest, c.compounds = c.rest[len(rule.Tokens):], c.compounds[1:]
+	return c.compound(rule)
 }

@@ -6,7 +6,6 @@ package lang
 // limits. Text that it cannot read becomes a stray token, so that the parser names the first mistake of all.
 
 import (
-	"io"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -70,12 +69,11 @@ func isSpace(r rune) bool {
 
 // goesOn reports whether the statement would continue on another line.
 func (s *scanner) goesOn() bool {
-	switch last := s.last(); last.Type {
-	case endToken, operatorToken, equalsToken, commaToken:
+	switch s.last().Type {
+	case endToken, operatorToken, prefixToken, equalsToken, commaToken:
 		return true
-	default:
-		return len(s.open) > 0 || last.Value == "not"
 	}
+	return len(s.open) > 0
 }
 
 func (s *scanner) last() lexer.Token { return lastOf(s.tokens) }
@@ -90,29 +88,33 @@ func lastOf(tokens []lexer.Token) lexer.Token {
 // token reads the token at the current offset, in the light of the one before.
 func (s *scanner) token() lexer.Token {
 	kind, length := measure(s.source.Text[s.offset:])
-	switch last := s.last(); {
+	typed, last := s.source.Text[s.offset:][:length], s.last()
+	switch {
 	case kind == groupToken && s.callable():
 		kind = callToken
 	case kind == listToken && endsValue(last.Type) && !s.apartInList():
 		kind = indexToken
-	case last.Type == dotToken && endOf(last) == s.offset && isReserved(s.source.Text[s.offset:][:length]):
+	case last.Type == dotToken && endOf(last) == s.offset && isReserved(typed):
 		kind = nameToken
-	case lastOf(s.open).Type == listToken && (last.Type == listToken || last.Type == commaToken):
-		if run := s.numbers(); run > 0 {
-			kind, length = numbersToken, run
+	case !endsValue(last.Type) && (typed == "not" || kind == operatorToken && isSign(typed)):
+		kind = prefixToken
+	}
+	if lastOf(s.open).Type == listToken && (last.Type == listToken || last.Type == commaToken) {
+		if run := s.numbers(); run != "" {
+			kind, typed = numbersToken, run
 		}
 	}
-	return lexer.Token{Type: kind, Value: s.source.Text[s.offset:][:length], Pos: lexer.Position{Offset: s.offset}}
+	return lexer.Token{Type: kind, Value: typed, Pos: lexer.Position{Offset: s.offset}}
 }
 
-// numbers returns the length of the plain entries at the current offset, up to the comma of the last. Passing them
+// numbers returns the plain entries at the current offset, up to the comma of the last. Passing them
 // on as one token spares the parser, which is slow, nearly all of a long list of data.
-func (s *scanner) numbers() int {
+func (s *scanner) numbers() string {
 	end := s.offset
 	for entry, ok := plainEntryAt(s.source.Text, end); ok; entry, ok = plainEntryAt(s.source.Text, entry.next) {
 		end = entry.end
 	}
-	return end - s.offset
+	return s.source.Text[s.offset:end]
 }
 
 func (s *scanner) callable() bool {
@@ -136,8 +138,9 @@ func (s *scanner) add(t lexer.Token) {
 	opener := lastOf(s.open)
 	if closer, _ := closerFor(opener.Type); isCloser(t.Type) && t.Type == closer {
 		s.open, s.closed = s.open[:len(s.open)-1], opener
-		if n := len(s.tokens); s.last().Type == commaToken && opener.Type != groupToken && !isOpener(s.tokens[n-2].Type) {
-			s.tokens = s.tokens[:n-1] // a trailing comma
+		before := s.tokens[:len(s.tokens)-1]
+		if s.last().Type == commaToken && opener.Type != groupToken && !isOpener(lastOf(before).Type) {
+			s.tokens = before // a trailing comma
 		}
 	} else if isOpener(t.Type) {
 		s.open = append(s.open, t)
@@ -177,39 +180,4 @@ func (s *scanner) indented(t lexer.Token) bool {
 	})
 	last, _ := utf8.DecodeLastRuneInString(before)
 	return len(before) < t.Pos.Offset && (before == "" || last == '\n' || last == '\r')
-}
-
-// replay is a lexer.Lexer over the tokens of one statement.
-type replay struct {
-	tokens []lexer.Token
-	end    int
-}
-
-func (r *replay) Next() (lexer.Token, error) {
-	if len(r.tokens) == 0 {
-		return lexer.EOFToken(lexer.Position{Offset: r.end}), nil
-	}
-	t := r.tokens[0]
-	r.tokens = r.tokens[1:]
-	return t, nil
-}
-
-func (s *scanner) replay() lexer.Lexer { return &replay{s.tokens, endOf(s.last())} }
-
-// definition is the scanner as participle knows it.
-type definition struct{}
-
-func (definition) Symbols() map[string]lexer.TokenType { return symbols() }
-
-// Lex returns the tokens of the first statement in r.
-func (definition) Lex(name string, r io.Reader) (lexer.Lexer, error) {
-	text, err := io.ReadAll(r)
-	if err != nil {
-		return nil, err
-	}
-	s := scanner{source: &Source{name, string(text)}}
-	if err := s.statement(); err != nil {
-		return nil, err
-	}
-	return s.replay(), nil
 }

@@ -9,7 +9,9 @@ func (f *folder) statement(span Span, rule *statementRule) Stmt {
 	case rule.Assert != nil:
 		return &Assert{whole, f.expr(rule.Assert)}
 	case rule.Right == nil:
-		return &ExprStmt{whole, f.expr(rule.Left)}
+		x := f.expr(rule.Left)
+		f.refuseArrow(x)
+		return &ExprStmt{whole, x}
 	default:
 		return f.assignment(whole, f.expr(rule.Left), rule.Right)
 	}
@@ -104,7 +106,8 @@ func (f *folder) checkDecl(seen nameSet, decl Decl) {
 	}
 	for _, size := range decl.Sizes {
 		if _, ok := size.(*Slice); ok {
-			f.fail(Errorf(size.Span(), "a size cannot be a slice").WithHint("write a number or a name, as in `v[3]` or `v[n]`"))
+			f.fail(Errorf(size.Span(), "a size cannot be a slice").
+				WithHint("write a number or a name, as in `v[3]` or `v[n]`"))
 		}
 	}
 }

@@ -16,6 +16,7 @@ const (
 	nameToken
 	keywordToken
 	operatorToken
+	prefixToken // a sign or `not` where a value is due
 	superscriptToken
 	primeToken
 	groupToken // a ( that groups
@@ -32,13 +33,15 @@ const (
 	equalsToken
 	semicolonToken
 	strayToken // text that fits nowhere in the grammar
+	plainToken // for the parser only: a name, number or text that is all the operand after an operator
 )
 
 // symbols gives the grammar's names for the kinds of token.
 func symbols() map[string]lexer.TokenType {
 	return map[string]lexer.TokenType{
 		"EOF": endToken, "Number": numberToken, "Numbers": numbersToken, "Text": textToken, "Name": nameToken,
-		"Operator": operatorToken, "Superscript": superscriptToken, "Prime": primeToken,
+		"Plain": plainToken, "Operator": operatorToken, "Prefix": prefixToken,
+		"Superscript": superscriptToken, "Prime": primeToken,
 		"Group": groupToken, "Call": callToken, "CloseParen": closeParenToken,
 		"List": listToken, "Index": indexToken, "CloseBracket": closeBracketToken,
 		"Record": recordToken, "CloseBrace": closeBraceToken,
@@ -184,6 +187,10 @@ func isCloser(kind lexer.TokenType) bool {
 	return kind == closeParenToken || kind == closeBracketToken || kind == closeBraceToken
 }
 
+func startsSuffix(kind lexer.TokenType) bool {
+	return kind == callToken || kind == indexToken || kind == dotToken || kind == primeToken || kind == superscriptToken
+}
+
 func endsValue(kind lexer.TokenType) bool {
 	switch kind {
 	case numberToken, textToken, nameToken, superscriptToken, primeToken:
@@ -193,5 +200,9 @@ func endsValue(kind lexer.TokenType) bool {
 }
 
 func startsValue(kind lexer.TokenType) bool {
-	return kind == numberToken || kind == textToken || kind == nameToken || isOpener(kind)
+	return isAtom(kind) || isOpener(kind)
+}
+
+func isAtom(kind lexer.TokenType) bool {
+	return kind == numberToken || kind == textToken || kind == nameToken
 }

@@ -1,0 +1,44 @@
+package lang
+
+import (
+	"io"
+
+	"github.com/alecthomas/participle/v2/lexer"
+)
+
+// definition is the scanner as participle knows it.
+type definition struct{}
+
+func (definition) Symbols() map[string]lexer.TokenType { return symbols() }
+
+// Lex returns the tokens of the first statement in r.
+func (definition) Lex(name string, r io.Reader) (lexer.Lexer, error) {
+	text, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	s := scanner{source: &Source{name, string(text)}}
+	if err := s.statement(); err != nil {
+		return nil, err
+	}
+	return &replay{tokens: s.tokens}, nil
+}
+
+// replay hands the tokens of one statement to the parser, and marks the plain operands after an operator.
+type replay struct {
+	tokens []lexer.Token
+	next   int
+}
+
+func (r *replay) Next() (lexer.Token, error) {
+	if r.next == len(r.tokens) {
+		return lexer.EOFToken(lexer.Position{Offset: endOf(lastOf(r.tokens))}), nil
+	}
+	t, previous := r.tokens[r.next], lastOf(r.tokens[:r.next]).Type
+	r.next++
+	alone := r.next == len(r.tokens) || !startsSuffix(r.tokens[r.next].Type)
+	if isAtom(t.Type) && alone && (previous == operatorToken || previous == prefixToken) {
+		t.Type = plainToken
+	}
+	return t, nil
+}
