@@ -163,7 +163,8 @@ func (c *Column) strayError(s stray) error {
 	case isNumber(s.text):
 		problem = `depends on which mark is the decimal one; load with decimal="." or decimal=","`
 	case s.topmost:
-		problem += fmt.Sprintf("; if this line holds units or names, load with skip=%d and names=[...]", s.line)
+		problem += fmt.Sprintf(" (if this line is the header, load with skip=%d; if it holds units, "+
+			"with skip=%d and names=[...])", s.line-1, s.line)
 	}
 	return fmt.Errorf("%s, line %d, column %d (%s): %s %s",
 		c.origin, s.line, c.place, quote(c.name), quote(s.text), problem)

@@ -6,6 +6,8 @@
 package table
 
 import (
+	"bytes"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -158,14 +160,37 @@ func (o *outline) withoutHeader(named bool) (top, error) {
 		return top{header: o.commentedHeader(first, named)}, nil
 	}
 	above := o.records[i-1]
-	if o.sep == blanks && above.extent() == o.used+1 && strings.HasSuffix(above.cell(0), ":") {
-		above.cells = above.cells[1:] // "Data: y x"
+	if names := o.namesWithSpaces(above); names != nil {
+		above.cells = names
 		return top{titles: i - 1, header: above, firstRow: i}, nil
 	}
 	if o.gapAbove(i) && above.extent() == 1 && !hasNumber(above) {
 		return top{titles: i, firstRow: i}, nil
 	}
 	return top{}, o.misfit(above)
+}
+
+var namePatterns = [...]func() *regexp.Regexp{
+	pattern(`\S+( \S+)*`),               // Body height   Body weight
+	pattern(`\S+( [(\[][^)\]]*[)\]])?`), // Height (cm) Weight (kg)
+}
+
+// namesWithSpaces returns one name a column from a line that blanks cut into too many, or nil if it cannot.
+func (o *outline) namesWithSpaces(r record) []string {
+	if o.sep != blanks || o.used == 1 {
+		return nil
+	}
+	line, _, _ := bytes.Cut(bytes.TrimSpace(r.raw), []byte{'\n'})
+	if strings.HasSuffix(r.cell(0), ":") { // Data: y x
+		_, line, _ = bytes.Cut(line, []byte{':'})
+	}
+	for _, name := range namePatterns {
+		names := name().FindAllString(string(line), -1)
+		if len(names) == o.used && !slices.ContainsFunc(names, isNumber) {
+			return names
+		}
+	}
+	return nil
 }
 
 // holdsYears reports whether a record looks like "country, 2019, 2020" and the next does not.
@@ -203,6 +228,8 @@ func (o *outline) misfit(r record) error {
 		advice = `; if it names the only column, load with separator="none"`
 	case len(r.cells) > o.width && o.sep != blanks:
 		advice = "; if the rows leave out empty cells at their end, load with pad=true"
+	case len(r.cells) < o.used && o.sep == ',':
+		advice = "; if the numbers have decimal commas, save the file with semicolons between cells"
 	}
 	return errorAt(r.line, "this line has %s, but the rows below have %d; "+
 		"load with skip=%d to pass over it, and names=[...] to name the columns%s",

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -68,28 +67,21 @@ func loadFile(ctx context.Context, path string, opts Options) (*Table, error) {
 	if info.Mode().IsRegular() && info.Size() > 0 {
 		return read(ctx, io.NewSectionReader(file, 0, info.Size()), printable(path), opts)
 	}
-	data, err := drain(file)
+	if info.Mode()&fs.ModeDevice != 0 {
+		return nil, errors.New("this is a device, not a file")
+	}
+	data, err := io.ReadAll(io.LimitReader(file, maxPipeBytes+1)) // a pipe is kept, as a table may take two passes
 	if err != nil {
 		return nil, err
+	}
+	if len(data) > maxPipeBytes {
+		return nil, fmt.Errorf("more than %d MB came through the pipe; write it to a file first", maxPipeBytes>>20)
 	}
 	return read(ctx, inMemory(data), printable(path), opts)
 }
 
 func inMemory(data []byte) *io.SectionReader {
 	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
-}
-
-// drain reads all of a pipe or device, since a table may take two passes.
-func drain(r io.Reader) ([]byte, error) {
-	buffered := bufio.NewReader(io.LimitReader(r, maxPipeBytes+1))
-	if start, _ := buffered.Peek(8); bytes.Equal(start, make([]byte, 8)) {
-		return nil, errors.New("this is binary data, not a table")
-	}
-	data, err := io.ReadAll(buffered)
-	if len(data) > maxPipeBytes {
-		return nil, fmt.Errorf("more than %d MB came through the pipe; write it to a file first", maxPipeBytes>>20)
-	}
-	return data, err
 }
 
 func read(ctx context.Context, file *io.SectionReader, name string, opts Options) (*Table, error) {

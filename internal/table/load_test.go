@@ -95,6 +95,8 @@ func TestLayouts(t *testing.T) {
 		{"5 5 5\n\"\n1 2\n", Options{Skip: 2, Names: ab}, "a=1 b=2"},
 		{"# x y\n1 2\n", Options{}, "x=1 y=2"},
 		{"Data: y x\n1 2\n", Options{}, "y=1 x=2"},
+		{"Body height  Age\r\n1.5  60\r\n", Options{}, "Body height=1.5 Age=60"},
+		{"h (cm) w [kg]\n1 2\n", Options{}, "h (cm)=1 w [kg]=2"},
 		{"x,y\n", Options{}, "x= y="},
 		{",x,x,x_2\n0,1,2,3\n", Options{}, "c1=0 x=1 x_3=2 x_2=3"},
 		{"身高 (cm),e\u0301\n1,2\n", Options{}, "身高 (cm)=1 é=2"},

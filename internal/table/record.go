@@ -15,8 +15,9 @@ import (
 type record struct {
 	line     int
 	cells    []string
-	hashed   bool // it starts with an unquoted #
-	repaired bool // its quotes break the rules of CSV
+	raw      []byte // the text from its start on; nil in a sheet
+	hashed   bool   // it starts with an unquoted #
+	repaired bool   // its quotes break the rules of CSV
 }
 
 // extent returns the number of cells up to the last that is not empty.
@@ -102,7 +103,7 @@ func newRecord(line int, cells []string, raw []byte, sep separator) record {
 		cells = cells[:last] // blanks at the end of the line
 	}
 	hashed := strings.HasPrefix(trim(cells[0]), "#") && bytes.HasPrefix(bytes.TrimLeft(raw, " \r\n"), []byte{'#'})
-	return record{line: line, cells: cells, hashed: hashed}
+	return record{line: line, cells: cells, raw: raw, hashed: hashed}
 }
 
 var spacesAfterQuote = pattern(`" +([,;\t|\r]|$)`)

@@ -105,7 +105,7 @@ func checkArchive(ctx context.Context, archive *zip.Reader) error {
 	return ctx.Err()
 }
 
-// readWorkbook returns the sheet that opts names, or else the only visible one that has cells.
+// readWorkbook returns the sheet that opts names, or else the only one that holds a table.
 func readWorkbook(ctx context.Context, file *io.SectionReader, opts Options) (sheet, error) {
 	// With both limits equal, excelize writes no temporary files.
 	limits := excelize.Options{UnzipSizeLimit: maxUnpackedSize, UnzipXMLSizeLimit: maxUnpackedSize}
@@ -132,10 +132,7 @@ func chooseSheet(book *excelize.File, wanted string) (string, error) {
 		}
 		return names[k], nil
 	}
-	names = slices.DeleteFunc(names, func(name string) bool {
-		visible, _ := book.GetSheetVisible(name)
-		return !visible || isEmptySheet(book, name)
-	})
+	names = richestSheets(book, names)
 	switch len(names) {
 	case 0:
 		return "", errors.New("there is no table: every visible sheet is empty")
@@ -148,17 +145,47 @@ func chooseSheet(book *excelize.File, wanted string) (string, error) {
 
 var rawValues = excelize.Options{RawCellValue: true}
 
-func isEmptySheet(book *excelize.File, name string) bool {
-	rows, err := book.Rows(name)
-	if err != nil {
-		return true // a chart
-	}
-	for rows.Next() {
-		if cells, err := rows.Columns(rawValues); err != nil || len(cells) > 0 {
-			return false
+// content is how much a sheet looks like a table.
+type content int
+
+const (
+	nothing content = iota
+	prose           // one text a row, as on a sheet of notes
+	tabular
+)
+
+// richestSheets returns the visible sheets that hold tables, or failing that those that hold anything.
+func richestSheets(book *excelize.File, names []string) []string {
+	var found [tabular + 1][]string
+	for _, name := range names {
+		if visible, _ := book.GetSheetVisible(name); visible {
+			c := contentOf(book, name)
+			found[c] = append(found[c], name)
 		}
 	}
-	return rows.Error() == nil
+	if len(found[tabular]) > 0 {
+		return found[tabular]
+	}
+	return found[prose]
+}
+
+func contentOf(book *excelize.File, name string) content {
+	rows, err := book.Rows(name)
+	if err != nil {
+		return nothing // a chart
+	}
+	c := nothing
+	for seen := 0; rows.Next(); {
+		cells, err := rows.Columns(rawValues)
+		cells = slices.DeleteFunc(cells, func(cell string) bool { return cell == "" })
+		if err != nil || len(cells) > 1 || slices.ContainsFunc(cells, isNumber) || seen > sampleSize {
+			return tabular // reading it will report the error
+		}
+		if len(cells) > 0 {
+			c, seen = prose, seen+1
+		}
+	}
+	return c
 }
 
 func readRows(ctx context.Context, book *excelize.File, name string, skip int) (sheet, error) {

@@ -12,7 +12,7 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// workbook returns a file with a title, and a formatted table at B3 of each of the given sheets.
+// workbook returns a file with a sheet of notes, and a title and a formatted table at B3 of each of the given sheets.
 func workbook(t *testing.T, sheets ...string) string {
 	t.Helper()
 	book := excelize.NewFile()
@@ -20,6 +20,7 @@ func workbook(t *testing.T, sheets ...string) string {
 	require.NoError(t, err)
 	date, err := book.NewStyle(&excelize.Style{CustomNumFmt: new("d. mmm yy")})
 	require.NoError(t, err)
+	require.NoError(t, book.SetCellStr("Sheet1", "A1", "Read me first"))
 	for _, name := range sheets {
 		_, err := book.NewSheet(name)
 		require.NoError(t, err)
