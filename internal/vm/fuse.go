@@ -1,0 +1,112 @@
+package vm
+
+import (
+	"math"
+	"slices"
+)
+
+// A fuser folds each product that is used once into the sum or product that uses it. Every operation
+// is still rounded on its own: fusion saves dispatch and traffic, and changes no result.
+type fuser struct {
+	*builder
+	uses    []int32
+	inBlock func(*value) bool // whether a value is a block of numbers rather than one
+}
+
+func (b *builder) fuse(roots []*value, inBlock func(*value) bool) {
+	order := b.reachable(roots)
+	f := fuser{b, make([]int32, b.count+1), inBlock}
+	for _, root := range roots {
+		f.uses[root.id]++
+	}
+	for _, v := range order {
+		for _, arg := range v.args {
+			f.uses[arg.id]++
+		}
+	}
+	// Users go first, so the products they look into are still plain.
+	for _, v := range slices.Backward(order) {
+		switch {
+		case f.uses[v.id] == 0:
+		case inBlock(v) && (v.computes(add) || v.computes(sub) || v.computes(mul)):
+			f.fuseBlock(v)
+		case v.computes(add) || v.computes(sub):
+			f.fuseNumber(v)
+		}
+	}
+}
+
+func (f fuser) isLoneProduct(v *value) bool { return v.computes(mul) && f.uses[v.id] == 1 }
+
+// absorb returns the factors of v, which is no longer needed.
+func (f fuser) absorb(v *value) (x, y *value) {
+	f.uses[v.id] = 0
+	return v.args[0], v.args[1]
+}
+
+func (f fuser) fuseNumber(v *value) {
+	taken, kept, difference := v.args[1], v.args[0], subMul
+	if !f.isLoneProduct(taken) {
+		taken, kept, difference = kept, taken, mulSub
+	}
+	if !f.isLoneProduct(taken) {
+		return
+	}
+	x, y := f.absorb(taken)
+	v.args = []*value{x, y, kept}
+	if v.code == add {
+		v.code = mulAdd
+	} else {
+		v.code = difference
+	}
+}
+
+// A term is scale*(x*y), for a number scale and blocks x and y. An absent block is the number 1.
+type term struct{ scale, x, y *value }
+
+func (f fuser) fuseBlock(v *value) {
+	one := f.number(1)
+	first, second := term{}, term{f.number(math.Copysign(0, -1)), one, one} // adding -0 changes nothing
+	if v.code == mul {
+		first = f.productTerm(v.args[0], v.args[1], true)
+	} else {
+		first = f.term(v.args[0], true)
+		second = f.term(v.args[1], first.y == one)
+	}
+	if v.code == sub {
+		second.scale = f.mul(f.number(-1), second.scale)
+	}
+	if first.x == one || second.y != one {
+		first, second = second, first
+	}
+	v.code, v.args = combine, []*value{first.scale, first.x, first.y, second.scale, second.x}
+}
+
+// term returns v as a term, of two blocks only if wide.
+func (f fuser) term(v *value, wide bool) term {
+	one := f.number(1)
+	switch {
+	case !f.inBlock(v):
+		return term{v, one, one}
+	case f.isLoneProduct(v) && (wide || !f.ofTwoBlocks(v)):
+		x, y := f.absorb(v)
+		return f.productTerm(x, y, wide)
+	}
+	return term{one, v, one}
+}
+
+func (f fuser) productTerm(x, y *value, wide bool) term {
+	if !f.inBlock(y) {
+		x, y = y, x
+	}
+	switch {
+	case f.inBlock(x):
+		return term{f.number(1), x, y}
+	case wide && f.isLoneProduct(y) && f.ofTwoBlocks(y):
+		left, right := f.absorb(y)
+		return term{x, left, right}
+	}
+	return term{x, y, f.number(1)}
+}
+
+func (f fuser) ofTwoBlocks(v *value) bool { return f.inBlock(v.args[0]) && f.inBlock(v.args[1]) }

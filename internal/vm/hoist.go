@@ -1,0 +1,65 @@
+package vm
+
+import (
+	"context"
+	"slices"
+)
+
+const (
+	// smallArray is the most entries that are always cheaper to keep than to compute again.
+	smallArray = 1 << 16
+	// maxHoisted is the most entries kept to save work that could run block by block.
+	maxHoisted = 1 << 24
+)
+
+// hoist computes the parts of roots that do not depend on the variables, and turns them into data.
+func (b *builder) hoist(ctx context.Context, roots []*value) error {
+	needed := make([]bool, b.count+1)
+	for _, root := range roots {
+		needed[root.id] = true
+	}
+	var hoisted []*value
+	for _, v := range slices.Backward(b.reachable(roots)) {
+		switch {
+		case !needed[v.id]:
+		case !v.varying && worthKeeping(v):
+			hoisted = append(hoisted, v)
+		default:
+			for _, arg := range v.args {
+				needed[arg.id] = true
+			}
+		}
+	}
+	if len(hoisted) == 0 {
+		return nil
+	}
+	setup, err := b.assemble(0, hoisted)
+	if err != nil {
+		return err
+	}
+	out := make([]float64, setup.outputLen)
+	if err := setup.NewMachine().RunContext(ctx, nil, out); err != nil {
+		return err
+	}
+	for _, v := range hoisted {
+		v.kind, v.args, v.data, out = data, nil, out[:v.size()], out[v.size():]
+		if v.isScalar() {
+			v.kind, v.number = constant, v.data[0]
+		}
+	}
+	return nil
+}
+
+func worthKeeping(v *value) bool {
+	switch {
+	case v.kind == constant, v.kind == data, v.kind == visit:
+		return false
+	case v.kind == view:
+		return v.isScalar() || !v.isDense() && v.size() <= smallArray
+	case !v.streams():
+		return true
+	case v.kind == join, v.kind == apply && entryCost(v) < callCost:
+		return v.size() <= smallArray
+	}
+	return v.size() <= maxHoisted
+}

@@ -1,0 +1,88 @@
+package vm
+
+import (
+	"cmp"
+	"slices"
+
+	"gdsh/internal/graph"
+	"gdsh/internal/number"
+	"gdsh/internal/op"
+)
+
+type factor struct {
+	*value
+	products int
+}
+
+// A fraction is a product of values over another.
+type fraction struct{ above, below []factor }
+
+// multiply lowers a product. Numbers are multiplied together before they meet an array, and the
+// factors common to most products go first, so that partial products come out equal and are shared.
+func (l lowering) multiply(n *graph.Node) *value {
+	var numbers, arrays fraction
+	coefficient := l.number(1)
+	for _, arg := range n.Args {
+		part := &arrays
+		if l.of(arg).isScalar() {
+			part = &numbers
+		}
+		products := l.nodes[arg.ID].products
+		switch {
+		case arg.Op == op.Number && l.strict && isUnitFraction(arg.Value):
+			coefficient = l.number(float64(arg.Value.Sign()))
+			part.below = append(part.below, factor{value: l.number(number.Int(1).Quo(arg.Value.Abs()).Float64())})
+		case arg.Op == op.Number:
+			coefficient = l.of(arg)
+		case arg.Op == op.Pow && isEasyPower(l.of(arg.Args[1])) && l.of(arg.Args[1]).number < 0:
+			divisor := l.easyPower(l.operand(arg.Args[0], n.Shape), -l.of(arg.Args[1]).number)
+			part.below = append(part.below, factor{divisor, products})
+		default:
+			part.above = append(part.above, factor{l.operand(arg, n.Shape), products})
+		}
+	}
+	if len(arrays.above)+len(arrays.below) == 0 {
+		return l.scaled(coefficient, numbers)
+	}
+	if l.strict || coefficient.is(1) && len(numbers.above) == 0 {
+		arrays.below, numbers.below = append(arrays.below, numbers.below...), nil
+	}
+	return l.scaled(l.scaled(coefficient, numbers), arrays)
+}
+
+// isUnitFraction reports whether x is exactly 1/k or -1/k, so that dividing by k saves a rounding.
+func isUnitFraction(x number.Number) bool {
+	if !x.IsExact() || x.IsWhole() {
+		return false
+	}
+	_, whole := number.Int(1).Quo(x).Int()
+	return whole
+}
+
+// scaled returns scale*f. The scale comes last where it can, for a sum to take in.
+func (l lowering) scaled(scale *value, f fraction) *value {
+	if len(f.above) == 0 {
+		return l.divide(scale, f.below)
+	}
+	if !l.strict {
+		slices.SortStableFunc(f.above, func(a, b factor) int {
+			return cmp.Or(cmp.Compare(a.size(), b.size()), cmp.Compare(b.products, a.products))
+		})
+	}
+	result := f.above[0].value
+	for _, next := range f.above[1:] {
+		result = l.mul(result, next.value)
+	}
+	if l.strict {
+		return l.divide(l.mul(scale, result), f.below)
+	}
+	return l.mul(scale, l.divide(result, f.below))
+}
+
+// divide takes the divisors one at a time, as their product might overflow.
+func (l lowering) divide(x *value, divisors []factor) *value {
+	for _, divisor := range divisors {
+		x = l.div(x, divisor.value)
+	}
+	return x
+}

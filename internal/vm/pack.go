@@ -1,0 +1,111 @@
+package vm
+
+// Sizes in numbers, and work in the units of [Program.Cost].
+const (
+	blockBudget  = 4096    // what a block should touch, to stay in the first cache
+	maxBlockRows = 1024    // by then the cost of calling a kernel has vanished
+	minBlockRows = 64      // below this it shows, so a larger cache is the lesser evil
+	maxBlockLen  = 1 << 18 // unless a block would outgrow even this
+
+	partWork    = 1 << 18 // enough to pay for waking a core
+	maxParts    = 64
+	maxPartials = 1 << 22
+)
+
+// eachOperand calls f on each slot that k reads.
+func (k *kernel) eachOperand(f func(slot *int32)) {
+	for _, s := range [...]*int32{&k.x, &k.y, &k.z} {
+		if *s != none {
+			f(s)
+		}
+	}
+	if k.operands != nil {
+		for i := range k.pieces {
+			f(&k.pieces[i])
+		}
+	}
+}
+
+// pack lets results that are never alive together share a slot of scratch, and sizes the blocks to fit.
+func (s *stage) pack() {
+	lastUse := make([]int, len(s.slots))
+	for i := range s.kernels {
+		s.kernels[i].eachOperand(func(slot *int32) { lastUse[*slot] = i })
+	}
+	p := packer{old: s.slots, renamed: make([]int32, len(s.slots)), free: map[int][]int32{}}
+	for i := range s.kernels {
+		k := &s.kernels[i]
+		var dead []int32
+		k.eachOperand(func(slot *int32) {
+			old := *slot
+			*slot = p.rename(old)
+			if lastUse[old] == i && p.old[old].space == inScratch {
+				dead, lastUse[old] = append(dead, *slot), none
+			}
+		})
+		if k.form < foldBlock {
+			p.release(dead)
+			dead = nil
+		}
+		if k.dst != none {
+			k.dst = p.rename(k.dst)
+		}
+		p.release(dead)
+	}
+	s.slots = p.slots
+	s.layOutScratch()
+}
+
+type packer struct {
+	old, slots []slot
+	renamed    []int32         // one more than the new index of each old slot, or 0
+	free       map[int][]int32 // by width
+}
+
+func (p *packer) rename(old int32) int32 {
+	if p.renamed[old] == 0 {
+		s := p.old[old]
+		if free := p.free[s.width]; s.space == inScratch && len(free) > 0 {
+			p.renamed[old], p.free[s.width] = free[len(free)-1]+1, free[:len(free)-1]
+		} else {
+			p.slots = append(p.slots, s)
+			p.renamed[old] = int32(len(p.slots))
+		}
+	}
+	return p.renamed[old] - 1
+}
+
+func (p *packer) release(slots []int32) {
+	for _, s := range slots {
+		width := p.slots[s].width
+		p.free[width] = append(p.free[width], s)
+	}
+}
+
+func (s *stage) layOutScratch() {
+	width := 1
+	for _, at := range s.slots {
+		if at.space != inTotal {
+			width += at.width
+		}
+	}
+	rows := min(max(blockBudget/width, minBlockRows), maxBlockRows, max(maxBlockLen/width, 1))
+	if rows > 4*cacheLine {
+		rows -= rows % (4 * cacheLine)
+	}
+	s.blockRows = min(rows, s.rows)
+	for i := range s.slots {
+		if at := &s.slots[i]; at.space == inScratch {
+			at.offset = s.scratchLen
+			s.scratchLen += roundUp(s.blockRows*at.width, cacheLine)
+		}
+	}
+}
+
+// divide cuts the rows into as many parts as the work pays for.
+func (s *stage) divide(work int) {
+	s.partialLen = roundUp(s.partialLen, cacheLine) // so that cores share no line
+	parts := max(1, min(work/partWork, maxParts, max(2, maxPartials/(s.partialLen+1))))
+	s.partRows = roundUp(ceilDiv(s.rows, parts), s.blockRows)
+	s.parts = ceilDiv(s.rows, s.partRows)
+}
