@@ -4,6 +4,8 @@ import "gdsh/internal/op"
 
 // kernels is every loop of the package, written for one instruction set.
 type kernels struct {
+	name string
+
 	// A nil row means a loop over the operation's scalar form.
 	unary  [op.Count]func(dst, x []float64)
 	binary [op.Count]func(dst, x, y []float64)
@@ -11,6 +13,9 @@ type kernels struct {
 	sub, div       func(dst, x, y []float64)
 	sqrt           func(dst, x []float64)
 	affine         func(dst, x []float64, a, b float64)
+	combine        func(dst []float64, a float64, x []float64, b float64, z []float64)
+	scaleMul       func(dst []float64, a float64, x, y []float64, b float64)
+	scaleMulAdd    func(dst []float64, a float64, x, y []float64, b float64, z []float64)
 	scalarOver     func(dst []float64, a float64, x []float64)
 	fill           func(dst []float64, a float64)
 	scaleAdd       func(dst []float64, a float64, x, y []float64)
@@ -26,7 +31,7 @@ type kernels struct {
 }
 
 // active is the fastest set that this processor can run.
-var active = portable()
+var active = available()[0]
 
 func (k *kernels) unaryKernel(o op.Op) func(dst, x []float64) {
 	if k.unary[o] != nil || !o.IsUnary() {

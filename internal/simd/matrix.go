@@ -13,3 +13,14 @@ func (m Matrix) T() Matrix {
 }
 
 func (m *Matrix) offset(i, j int) int { return i*m.RowStride + j*m.ColStride }
+
+// span returns the data from the first to the last entry of a block that is not empty.
+// Taking it checks that the block lies within the data.
+func (m *Matrix) span(i, j, rows, cols int) []float64 {
+	return m.Data[m.offset(i, j) : m.offset(i+rows-1, j+cols-1)+1]
+}
+
+func (m Matrix) column(j int) Matrix {
+	m.Data, m.Cols = m.Data[m.offset(0, j):], 1
+	return m
+}

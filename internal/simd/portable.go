@@ -10,14 +10,17 @@ import (
 // compiler drop the bounds checks, and the cheapest are unrolled because counting would cost as much as their work.
 func portable() *kernels {
 	return &kernels{
+		name:  "portable",
 		unary: [op.Count]func(dst, x []float64){op.Abs: abs, op.Floor: floor},
 		binary: [op.Count]func(dst, x, y []float64){
 			op.Add: add, op.Mul: mul, op.Max: greater, op.Min: lesser, op.Less: less, op.LessEq: lessEq,
 		},
 		sub: sub, div: div, sqrt: sqrt, affine: affine, scalarOver: scalarOver, fill: fill,
+		combine: combine, scaleMul: scaleMul, scaleMulAdd: scaleMulAdd,
 		scaleAdd: scaleAdd, mulAdd: mulAdd, choose: choose, uniform: uniform,
 		sum: sum, dot: dot, smallest: smallest, largest: largest,
-		matVec: matVec, matTVecAdd: matTVecAdd, matMulAdd: matMulAdd,
+		matVec: matVec, matTVecAdd: matTVecAdd,
+		matMulAdd: multiplier{panel: panel, lanes: portableWidth, width: portableWidth}.matMulAdd,
 	}
 }
 
@@ -113,16 +116,57 @@ func mul(dst, x, y []float64) {
 	}
 }
 
+// The conversions below stop the compiler from fusing a product with a sum.
+
 func affine(dst, x []float64, a, b float64) {
 	x = x[:len(dst)]
 	for i := 0; i < len(dst)-3; i += 4 {
-		dst[i] = a*x[i] + b
-		dst[i+1] = a*x[i+1] + b
-		dst[i+2] = a*x[i+2] + b
-		dst[i+3] = a*x[i+3] + b
+		dst[i] = float64(a*x[i]) + b
+		dst[i+1] = float64(a*x[i+1]) + b
+		dst[i+2] = float64(a*x[i+2]) + b
+		dst[i+3] = float64(a*x[i+3]) + b
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
-		dst[i] = a*x[i] + b
+		dst[i] = float64(a*x[i]) + b
+	}
+}
+
+func combine(dst []float64, a float64, x []float64, b float64, z []float64) {
+	x, z = x[:len(dst)], z[:len(dst)]
+	for i := 0; i < len(dst)-3; i += 4 {
+		dst[i] = float64(a*x[i]) + float64(b*z[i])
+		dst[i+1] = float64(a*x[i+1]) + float64(b*z[i+1])
+		dst[i+2] = float64(a*x[i+2]) + float64(b*z[i+2])
+		dst[i+3] = float64(a*x[i+3]) + float64(b*z[i+3])
+	}
+	for i := len(dst) &^ 3; i < len(dst); i++ {
+		dst[i] = float64(a*x[i]) + float64(b*z[i])
+	}
+}
+
+func scaleMul(dst []float64, a float64, x, y []float64, b float64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := 0; i < len(dst)-3; i += 4 {
+		dst[i] = float64(a*(x[i]*y[i])) + b
+		dst[i+1] = float64(a*(x[i+1]*y[i+1])) + b
+		dst[i+2] = float64(a*(x[i+2]*y[i+2])) + b
+		dst[i+3] = float64(a*(x[i+3]*y[i+3])) + b
+	}
+	for i := len(dst) &^ 3; i < len(dst); i++ {
+		dst[i] = float64(a*(x[i]*y[i])) + b
+	}
+}
+
+func scaleMulAdd(dst []float64, a float64, x, y []float64, b float64, z []float64) {
+	x, y, z = x[:len(dst)], y[:len(dst)], z[:len(dst)]
+	for i := 0; i < len(dst)-3; i += 4 {
+		dst[i] = float64(a*(x[i]*y[i])) + float64(b*z[i])
+		dst[i+1] = float64(a*(x[i+1]*y[i+1])) + float64(b*z[i+1])
+		dst[i+2] = float64(a*(x[i+2]*y[i+2])) + float64(b*z[i+2])
+		dst[i+3] = float64(a*(x[i+3]*y[i+3])) + float64(b*z[i+3])
+	}
+	for i := len(dst) &^ 3; i < len(dst); i++ {
+		dst[i] = float64(a*(x[i]*y[i])) + float64(b*z[i])
 	}
 }
 

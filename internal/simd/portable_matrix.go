@@ -21,14 +21,29 @@ func matTVecAdd(dst, a, x []float64) {
 	}
 }
 
-func matMulAdd(dst, a, b Matrix) {
-	for i := range dst.Rows {
-		for j := range dst.Cols {
-			total := 0.0
-			for k := range a.Cols {
-				total += a.Data[a.offset(i, k)] * b.Data[b.offset(k, j)]
-			}
-			dst.Data[dst.offset(i, j)] += total
+// portableWidth is the number of columns in the tile of panel.
+const portableWidth = 4
+
+// panel is a panelFunc that keeps a tile of two rows in registers. An odd last row serves as both.
+func panel(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int) {
+	for i := 0; i < rows; i += 2 {
+		last := min(i+1, rows-1)
+		totals := tile(a[i*aRow:], a[last*aRow:], b, depth, aCol, bRow)
+		for r := i; r <= last; r++ {
+			row := c[r*cRow:][:cols]
+			add(row, row, totals[r-i][:])
 		}
 	}
+}
+
+func tile(upper, lower, b []float64, depth, aCol, bRow int) [2][portableWidth]float64 {
+	var u0, u1, u2, u3, l0, l1, l2, l3 float64
+	for i, j := 0, 0; depth > 0; i, j, depth = i+aCol, j+bRow, depth-1 {
+		u, l, row := upper[i], lower[i], b[j:j+portableWidth:j+portableWidth]
+		u0, l0 = u0+u*row[0], l0+l*row[0]
+		u1, l1 = u1+u*row[1], l1+l*row[1]
+		u2, l2 = u2+u*row[2], l2+l*row[2]
+		u3, l3 = u3+u*row[3], l3+l*row[3]
+	}
+	return [2][portableWidth]float64{{u0, u1, u2, u3}, {l0, l1, l2, l3}}
 }

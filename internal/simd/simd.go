@@ -22,8 +22,22 @@ func Div(dst, x, y []float64) { active.div(dst, x, y) }
 // Sqrt sets dst[i] to the square root of x[i].
 func Sqrt(dst, x []float64) { active.sqrt(dst, x) }
 
-// Affine sets dst[i] = a*x[i] + b, rounding once where the processor can.
+// Affine sets dst[i] = a*x[i] + b. Like Combine, ScaleMul and ScaleMulAdd, it rounds each product and sum on its
+// own, so that it matches scalar arithmetic bit for bit and equal terms cancel exactly.
 func Affine(dst, x []float64, a, b float64) { active.affine(dst, x, a, b) }
+
+// Combine sets dst[i] = a*x[i] + b*z[i].
+func Combine(dst []float64, a float64, x []float64, b float64, z []float64) {
+	active.combine(dst, a, x, b, z)
+}
+
+// ScaleMul sets dst[i] = a*(x[i]*y[i]) + b.
+func ScaleMul(dst []float64, a float64, x, y []float64, b float64) { active.scaleMul(dst, a, x, y, b) }
+
+// ScaleMulAdd sets dst[i] = a*(x[i]*y[i]) + b*z[i].
+func ScaleMulAdd(dst []float64, a float64, x, y []float64, b float64, z []float64) {
+	active.scaleMulAdd(dst, a, x, y, b, z)
+}
 
 // ScalarOver sets dst[i] = a / x[i].
 func ScalarOver(dst []float64, a float64, x []float64) { active.scalarOver(dst, a, x) }
