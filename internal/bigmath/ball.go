@@ -76,6 +76,15 @@ func Float(x float64) Ball {
 	return Ball{mid: big.NewFloat(x + 0), size: scaled(math.Abs(x), 0)}
 }
 
+// Floats returns Float of each of xs.
+func Floats(xs ...float64) []Ball {
+	balls := make([]Ball, len(xs))
+	for i, x := range xs {
+		balls[i] = Float(x)
+	}
+	return balls
+}
+
 // Around returns the ball of the real numbers that round to x: half a unit in the last place either way.
 // Zero is taken to be exact.
 func Around(x float64) Ball {

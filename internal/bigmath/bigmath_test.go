@@ -20,20 +20,12 @@ func TestEveryOperationHasARow(t *testing.T) {
 	}
 }
 
-func balls(xs ...float64) []Ball {
-	list := make([]Ball, len(xs))
-	for i, x := range xs {
-		list[i] = Float(x)
-	}
-	return list
-}
-
 func TestAgreesWithMpmath(t *testing.T) {
 	const p = Precision(192)
 	for _, c := range references {
 		want, ok := new(big.Rat).SetString(c.want)
 		require.True(t, ok)
-		got := p.Apply(c.op, balls(c.args...)...)
+		got := p.Apply(c.op, Floats(c.args...)...)
 		assert.True(t, got.IsAccurate(170), "%v%v = %v", c.op, c.args, got)
 		assert.True(t, p.Sub(got, p.Rat(want)).upper().less(got.size.shift(-160)), "%v%v = %v", c.op, c.args, got)
 	}
@@ -52,7 +44,7 @@ func TestExactResults(t *testing.T) {
 		{op.Acos, []float64{1}, 0}, {op.Acosh, []float64{1}, 0}, {op.Erf, []float64{0}, 0},
 		{op.Less, []float64{math.NaN(), 1}, 0}, {op.Where, []float64{0, math.NaN(), 2}, 2},
 	} {
-		got := Precision(64).Apply(c.op, balls(c.args...)...)
+		got := Precision(64).Apply(c.op, Floats(c.args...)...)
 		assert.True(t, got.IsExact(), "%v%v = %v", c.op, c.args, got)
 		assert.Equal(t, c.want, got.Float64(), "%v%v", c.op, c.args)
 	}

@@ -75,9 +75,9 @@ func connect(o op.Op, x, y Range) Range {
 func Where(condition, a, b Range) Range {
 	switch condition = truth(condition); {
 	case condition.Lo == 1:
-		return a.within(condition.Grade)
+		return a.Within(condition.Grade)
 	case condition.Hi == 0:
-		return b.within(condition.Grade)
+		return b.Within(condition.Grade)
 	}
-	return Range{a.Hull(b.Interval), Defined}.within(max(min(a.Grade, b.Grade), Partial))
+	return Range{a.Hull(b.Interval), Defined}.Within(max(min(a.Grade, b.Grade), Partial))
 }

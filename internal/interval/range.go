@@ -23,7 +23,7 @@ type Range struct {
 }
 
 // Of returns the range of a variable that runs over x, or of a constant in x.
-func Of(x Interval) Range { return Range{x, Smooth}.within(Smooth) }
+func Of(x Interval) Range { return Range{x, Smooth}.Within(Smooth) }
 
 // Apply returns the range of an elementwise operation.
 func Apply(o op.Op, args ...Range) Range {
@@ -49,7 +49,7 @@ func Unary(o op.Op, x Range) Range {
 	case x.Grade == Undefined:
 		return x
 	}
-	return unary[o](x.Interval).within(x.Grade)
+	return unary[o](x.Interval).Within(x.Grade)
 }
 
 // Binary returns the range of o(x, y), where o.IsBinary.
@@ -63,15 +63,15 @@ func Binary(o op.Op, x, y Range) Range {
 	case x.Grade == Undefined || y.Grade == Undefined:
 		return Range{Empty(), Undefined}
 	}
-	return binary[o](x.Interval, y.Interval).within(min(x.Grade, y.Grade))
+	return binary[o](x.Interval, y.Interval).Within(min(x.Grade, y.Grade))
 }
 
-// within returns r for an argument of the given grade.
-func (r Range) within(argument Grade) Range {
-	if r.IsEmpty() {
+// Within returns r with its grade held down to that of an argument or a domain.
+func (r Range) Within(limit Grade) Range {
+	if r.IsEmpty() || limit == Undefined {
 		return Range{Empty(), Undefined}
 	}
-	return Range{r.Interval, min(r.Grade, argument)}
+	return Range{r.Interval, min(r.Grade, limit)}
 }
 
 func smooth(x Interval) Range { return Range{x, Smooth} }

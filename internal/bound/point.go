@@ -1,0 +1,82 @@
+package bound
+
+import (
+	"context"
+	"slices"
+
+	"gdsh/internal/bigmath"
+	"gdsh/internal/op"
+)
+
+// The precisions that Refine goes through, each four times the one before.
+const (
+	firstPrecision bigmath.Precision = 128
+	lastPrecision  bigmath.Precision = 2048
+)
+
+// At returns each entry of the outputs at a point. All are undefined where a guard fails, and none
+// is real where this precision cannot tell whether one does. The only error is that of the context.
+func (t *Tape) At(ctx context.Context, point []bigmath.Ball, p bigmath.Precision) ([]bigmath.Ball, error) {
+	r := make([]bigmath.Ball, t.registers)
+	copy(r, point)
+	for _, c := range t.constants {
+		r[c.to] = c.ball(p, t.loose)
+	}
+	for _, s := range slices.Concat(t.fixed, t.steps) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		r[s.to] = applyStep(p, s.op, r[s.x], r[s.y], r[s.z])
+	}
+	inside := bigmath.Int(1)
+	for _, guard := range t.guards {
+		inside = p.Apply(op.And, inside, r[guard])
+	}
+	results := make([]bigmath.Ball, len(t.outputs))
+	for i, output := range t.outputs {
+		results[i] = p.Apply(op.Where, inside, r[output], bigmath.Undefined())
+	}
+	return results, nil
+}
+
+// Refine returns the outputs at a point, at the first precision at which enough is
+// true of them. If there is none up to 2048 bits, it returns the most precise and false.
+func (t *Tape) Refine(ctx context.Context, point []float64, enough func([]bigmath.Ball) bool) (
+	[]bigmath.Ball, bool, error,
+) {
+	for p := firstPrecision; ; p *= 4 {
+		results, err := t.At(ctx, bigmath.Floats(point...), p)
+		if err != nil {
+			return nil, false, err
+		}
+		if done := enough(results); done || p >= lastPrecision {
+			return results, done, nil
+		}
+	}
+}
+
+func applyStep(p bigmath.Precision, o op.Op, x, y, z bigmath.Ball) bigmath.Ball {
+	switch {
+	case o == subtract:
+		return p.Sub(x, y)
+	case o == divide:
+		return p.Div(x, y)
+	case o == square:
+		return p.Mul(x, x)
+	case o == op.Where:
+		return p.Apply(o, x, y, z)
+	case o.IsUnary():
+		return p.Apply(o, x)
+	}
+	return p.Apply(o, x, y)
+}
+
+func (c constant) ball(p bigmath.Precision, loose bool) bigmath.Ball {
+	switch {
+	case c.isPi:
+		return p.Pi()
+	case loose && c.isRounded():
+		return bigmath.Around(c.value.Float64())
+	}
+	return p.Number(c.value)
+}
