@@ -96,7 +96,7 @@ func Guarded(g Guard) *Domain {
 	case g.Need == NeedPresent:
 	case x.IsPositive() || OneMinusSigmoid(x) != nil || g.Need == NeedNonNegative && x.IsNonNegative():
 		return nil
-	case x.IsClosed() && !x.HasArray() && Value(g.Holds()) != 0:
+	case x.IsClosed() && !x.HasArray() && Value(Guard{Need: g.Need, Arg: x}.Holds()) != 0:
 		return nil
 	case g.Need == NeedPositive && x.IsNonNegative():
 		return on(NeedNonZero, x)
