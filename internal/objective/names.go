@@ -1,0 +1,97 @@
+package objective
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"gdsh/internal/graph"
+	"gdsh/internal/spell"
+)
+
+// Messages show this many parameters of a point, and this many entries of each.
+const (
+	shownParams  = 6
+	shownEntries = 4
+)
+
+// EntryName returns the text that names entry i of a point of f: "x", "w[3]" or "W[0, 1]".
+func EntryName(f *graph.Function, i int) string {
+	for _, p := range f.Params() {
+		if i >= p.Shape.Len() {
+			i -= p.Shape.Len()
+			continue
+		}
+		return spell.Text(p) + Subscript(p.Shape, i)
+	}
+	return ""
+}
+
+// Subscript returns the index of the entry at a row-major offset: "", "[3]" or "[0, 1]".
+func Subscript(shape graph.Shape, offset int) string {
+	switch _, cols := shape.Extent(); shape.Rank {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf("[%d]", offset)
+	default:
+		return fmt.Sprintf("[%d, %d]", offset/cols, offset%cols)
+	}
+}
+
+// PointText returns a point of f for a message, cut short if it is long: "x = 1, w = [2, 3]".
+func PointText(f *graph.Function, x []float64) string {
+	var parts []string
+	for i, p := range f.Params() {
+		if i == shownParams {
+			parts = append(parts, "...")
+			break
+		}
+		n := p.Shape.Len()
+		text := entriesText(x[:n])
+		if !p.Shape.IsScalar() {
+			text = "[" + text + "]"
+		}
+		parts, x = append(parts, spell.Text(p)+" = "+text), x[n:]
+	}
+	return strings.Join(parts, ", ")
+}
+
+func entriesText(x []float64) string {
+	var parts []string
+	for _, entry := range x[:min(len(x), shownEntries)] {
+		parts = append(parts, NumberText(entry))
+	}
+	if len(x) > shownEntries {
+		parts = append(parts, "...")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// NumberText returns x to six digits, with the language's words for what is not finite.
+func NumberText(x float64) string {
+	return strings.TrimPrefix(strings.ToLower(strconv.FormatFloat(x+0, 'g', 6, 64)), "+")
+}
+
+// count returns "1 value" or "2 values".
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// wrongLength is the error for an option that has neither one element nor one per entry.
+func wrongLength(f *graph.Function, option string, got int, noun string) error {
+	names := EntryName(f, 0)
+	switch n := f.Len(); {
+	case n == 2:
+		names += ", " + EntryName(f, 1)
+	case n == 3:
+		names += ", " + EntryName(f, 1) + ", " + EntryName(f, 2)
+	case n > 3:
+		names += ", ..., " + EntryName(f, n-1)
+	}
+	return fmt.Errorf("%s has %s, but the function has %s (%s)",
+		option, count(got, noun), count(f.Len(), "variable"), names)
+}
