@@ -1,0 +1,314 @@
+// Package trust finds local minima of smooth functions within bounds by trust-region methods, and decides whether the
+// place where they stop really is one.
+//
+// One loop serves all methods. At each point it takes a quadratic model, whose curvature is the exact Hessian
+// (Newton), the Gram matrix of the residuals (Levenberg-Marquardt) or known only by products (Hessian-free Newton),
+// and steps to the model's lowest point within a radius that follows how well the last steps were predicted.
+// No test in it compares a value or a slope with a fixed number, so the units of the problem do not matter.
+package trust
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gdsh/internal/objective"
+	"gdsh/internal/simd"
+)
+
+// Problem is a function to minimise.
+type Problem interface {
+	// Gradient returns the value at x, or NaN where there is none, and writes the gradient into g.
+	Gradient(x, g []float64) float64
+	// Curvature returns the second derivatives at x, which hold until the next call.
+	Curvature(x []float64) Curvature
+	// CrossesPole reports whether the straight way between two points passes a pole.
+	CrossesPole(from, to []float64) bool
+}
+
+// Options adjust a search. The zero value works.
+type Options struct {
+	Box      objective.Box // nil slices mean no bounds
+	Domain   objective.Box // limits that may be approached but not reached; likewise optional
+	MaxSteps int           // 0 means no limit
+	// Observe is called after each step, with slices that it must not keep.
+	Observe func(x []float64, value float64, g []float64)
+
+	// Sluggish ends Settle after a few steps in a row that each gain less than this share of the value.
+	Sluggish float64
+	// Secant is for a dense curvature that costs many gradients: between evaluations it is updated by BFGS.
+	Secant bool
+	// Costly makes probing coarser, for a function that takes milliseconds.
+	Costly bool
+	// Piecewise says that the function is put together from pieces, so a stretch of it may be truly level.
+	Piecewise bool
+	// Rough says that it may have kinks or jumps, so derivatives alone never show a minimum.
+	Rough bool
+	// Saturation, if set, measures how far functions such as exp and tanh are into the tails where rounding
+	// makes them constant. It is 0 if none is.
+	Saturation func(x []float64) float64
+}
+
+// Outcome says why a search stopped.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Settled     Outcome = iota // no step gains any more; whether this is a minimum has not been examined
+	Minimum                    // a local minimum
+	Stuck                      // the slope is not 0, yet no step goes down
+	Plateau                    // the function is constant to rounding, but not in truth
+	Limit                      // it falls towards a limit as the variables grow
+	Runaway                    // it was still falling when it or the variables grew too large to go on
+	Pole                       // it falls without limit towards a point where it is undefined
+	Edge                       // it falls towards a point where it is undefined
+	OutOfSteps                 // Options.MaxSteps were taken
+	Interrupted                // the context was cancelled
+	moved                      // a step was taken
+)
+
+const (
+	hugePoint     = 1e100
+	hugeValue     = 1e250
+	maxRejections = 40   // in a row
+	weightMemory  = 0.5  // the share of a weight that outlasts a step
+	zeroShare     = 1e-8 // an entry counts as at least this share of the largest size it has had
+)
+
+// Point is a place with the value and gradient there.
+type Point struct {
+	X, G  []float64
+	Value float64
+}
+
+// Search is a minimisation under way. Its Point is the best so far.
+type Search struct {
+	Point
+	Options
+	Steps int
+
+	problem   Problem
+	model     Curvature
+	age       modelAge
+	estimates int // secant updates so far
+	metric    metric
+	radius    float64 // 0 when there is nothing to go by
+	noise     float64 // of the value at X; 0 until measured
+	trial     Point
+	spare     Point
+	bounds    *bounds // nil if there are none
+
+	p, slope, scratch []float64 // the step, and the gradient with pinned entries cleared
+	start, peak       []float64 // the first point, and the largest size of each entry since
+	drift             drift
+	blind             blindSteps
+}
+
+// New returns a search that starts at x, which must be within the bounds.
+func New(p Problem, x []float64, options Options) *Search {
+	n := len(x)
+	s := &Search{Options: options, metric: newMetric(n), bounds: newBounds(n, options.Box, options.Domain)}
+	vectors(n, &s.X, &s.G, &s.trial.X, &s.trial.G, &s.spare.X, &s.spare.G,
+		&s.p, &s.slope, &s.scratch, &s.start, &s.peak, &s.drift.mark)
+	copy(s.start, x)
+	s.Reset(p, x)
+	return s
+}
+
+// Reset goes on from x with a problem that may have changed. It keeps the count of steps.
+func (s *Search) Reset(p Problem, x []float64) {
+	copy(s.X, x)
+	s.problem, s.age, s.noise = p, stale, 0
+	s.evaluate(&s.Point)
+	for i, entry := range s.X {
+		s.peak[i] = max(s.peak[i], math.Abs(entry))
+	}
+}
+
+// Settle takes steps until none gains any more.
+func (s *Search) Settle(ctx context.Context) Outcome {
+	s.radius, s.blind = 0, blindSteps{}
+	clear(s.metric.weight)
+	for slow := 0; slow < 3 && s.isUsable(&s.Point); {
+		before := s.Value
+		if outcome := s.advance(ctx); outcome != moved {
+			return outcome
+		}
+		if slow++; s.Sluggish == 0 || before-s.Value >= s.Sluggish*math.Abs(before) {
+			slow = 0
+		}
+	}
+	return Settled
+}
+
+// advance takes one step, shortening it until the function bears out the model.
+func (s *Search) advance(ctx context.Context) Outcome {
+	s.refresh()
+	guessed := s.radius == 0
+	for rejected := 0; rejected < maxRejections; {
+		if s.radius == 0 {
+			s.radius = s.firstRadius(ctx)
+		}
+		st := s.propose(ctx)
+		share := s.shareOf(s.p)
+		switch negligible := s.isNegligible(st, share); {
+		case ctx.Err() != nil:
+			return Interrupted
+		case s.age == estimated && (negligible || rejected > 0 || s.needsExactModel(st, share)):
+			s.age = stale
+			s.refresh()
+			continue
+		case negligible && !st.interior && !guessed && rejected == 0: // the radius is left from other weights
+			s.radius, guessed = 0, true
+			continue
+		case negligible:
+			return Settled
+		case s.MaxSteps > 0 && s.Steps >= s.MaxSteps:
+			return OutOfSteps
+		}
+		ratio, blind := s.try(st)
+		s.resize(st, ratio, rejected)
+		switch {
+		case blind && s.blind.lost(st, share), ratio < acceptable && share < 1e-12:
+			return Settled
+		case ratio >= acceptable:
+			s.extend(ctx, st, ratio)
+			return s.accept(share)
+		}
+		rejected++
+	}
+	return Settled
+}
+
+// refresh brings the model, the metric and the set of pinned entries up to date with the point.
+func (s *Search) refresh() {
+	if s.age == stale {
+		s.model, s.age = s.problem.Curvature(s.X), exact
+	}
+	s.model.sizes(s.scratch)
+	for i, size := range s.scratch {
+		// Where the curvature vanishes, the slope says what a step of the entry's own size is worth.
+		if steepness := math.Abs(s.G[i]); size*s.peak[i] <= slopeShare*steepness {
+			size = max(size, slopeShare*steepness/s.reach(i))
+		}
+		if kept := weightMemory * s.metric.weight[i]; kept > size {
+			size = kept
+		}
+		if !(size > 1e-300) {
+			size = 1 / s.reach(i) / s.reach(i)
+		}
+		s.metric.weight[i] = size
+	}
+	copy(s.slope, s.G)
+	if s.bounds != nil {
+		s.bounds.update(&s.Point, s.metric.pinned)
+		s.metric.free(s.slope, s.G)
+	}
+}
+
+var slopeShare = 0.1
+
+// Peak returns the largest size that entry i has had.
+func (s *Search) Peak(i int) float64 { return s.peak[i] }
+
+// reach returns the scale of entry i, as far as the search has seen.
+func (s *Search) reach(i int) float64 {
+	if s.peak[i] < 1e-100 {
+		return 1
+	}
+	return s.peak[i]
+}
+
+// shareOf returns the largest share of an entry's size by which p changes it.
+func (s *Search) shareOf(p []float64) float64 {
+	share := 0.0
+	for i, entry := range p {
+		size := math.Abs(s.X[i]) + zeroShare*s.peak[i]
+		if change := math.Abs(entry); change > share*size {
+			share = change / size
+		}
+	}
+	return share
+}
+
+// firstRadius trusts a whole Newton step if there is one, and otherwise a step as long as the slope suggests.
+func (s *Search) firstRadius(ctx context.Context) float64 {
+	radius := s.metric.slope(s.slope)
+	if band, ok := s.model.(*Band); ok {
+		band.shift = 0
+		if band.prepare(&s.metric, 0); band.solve(ctx, s.p, s.slope) {
+			radius = min(s.metric.length(s.p), 1e3*max(radius, s.metric.length(s.X)))
+		}
+	} else {
+		radius *= 10
+	}
+	if radius > 0 && isFinite(radius) {
+		return radius
+	}
+	for i := range s.p {
+		s.p[i] = s.reach(i) / 10
+	}
+	return s.metric.length(s.p)
+}
+
+// propose writes the next step into s.p and its end into s.trial.X.
+func (s *Search) propose(ctx context.Context) step {
+	st := s.model.step(ctx, s.p, s.slope, &s.metric, s.radius)
+	simd.ScaleAdd(s.trial.X, 1, s.p, s.X)
+	if s.bounds != nil && s.bounds.near.Clamp(s.trial.X) {
+		return s.proposeWithin(ctx, st)
+	}
+	return st
+}
+
+// isNegligible reports whether a step would change neither the point nor, even in twice the precision, the value.
+func (s *Search) isNegligible(st step, share float64) bool {
+	if s.bounds != nil && st.fall > 0 && s.bounds.lands(s.X, s.trial.X) {
+		return false
+	}
+	return share <= epsilon || !(st.fall > 16*epsilon*epsilon*math.Abs(s.Value) && st.fall > 1e-300)
+}
+
+// accept moves to the trial point, which differs from the last by the given share.
+func (s *Search) accept(share float64) Outcome {
+	s.age = s.ageAfterStep(share)
+	s.Point, s.trial, s.noise = s.trial, s.Point, 0
+	s.Steps++
+	largest := 0.0
+	for i, entry := range s.X {
+		if size := math.Abs(entry); size > s.peak[i] {
+			s.peak[i], largest = size, max(largest, size)
+		}
+	}
+	s.drift.note(&s.Point, largest > 0)
+	if s.Observe != nil {
+		s.Observe(s.X, s.Value, s.G)
+	}
+	if s.Value < -hugeValue || largest > hugePoint && largest > 1e10*maxAbs(s.start) {
+		return Runaway
+	}
+	return moved
+}
+
+// evaluate fills in the value and gradient of a point. An infinite slope against a bound becomes a finite one.
+func (s *Search) evaluate(at *Point) {
+	at.Value = s.problem.Gradient(at.X, at.G)
+	if s.bounds == nil || isFinite(simd.Sum(at.G)) {
+		return
+	}
+	for i, slope := range at.G {
+		if !isFinite(slope) && s.bounds.box.Blocks(i, at.X[i], slope) {
+			at.G[i] = math.Copysign(hugePoint, slope)
+		}
+	}
+}
+
+func (s *Search) isUsable(at *Point) bool { return isFinite(at.Value) && isFinite(simd.Sum(at.G)) }
+
+// visit evaluates a point, and reports whether the search could step there.
+func (s *Search) visit(at *Point) bool {
+	s.evaluate(at)
+	return s.isUsable(at) && !s.problem.CrossesPole(s.X, at.X)
+}
+
+func maxAbs(x []float64) float64 { return max(slices.Max(x), -slices.Min(x)) }
