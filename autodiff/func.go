@@ -1,7 +1,135 @@
-// Package autodiff parses formulas, differentiates them symbolically and compiles them.
+// Package autodiff parses formulas of the gd language, differentiates them symbolically and compiles them.
+//
+// [Parse] gives a [Func]. Its derivatives are Funcs too, which print as text that parses back.
+// [Func.Compile] gives a [Compiled], whose methods have the signatures that gonum's optimize package asks for.
+// Packages optim, optim/convex, optim/global, autodiff/gradcheck and autodiff/codegen all work on a Func.
+//
+// A point is a flat slice: the entries of the parameters in order, matrices row by row.
+// Mistakes in a source are reported as a *lang.Error, which has the position.
 package autodiff
 
-import "gdsh/internal/graph"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
 
-// Func is a formula with ordered parameters. It is immutable, and safe to use from many goroutines.
+	"gdsh/internal/derive"
+	"gdsh/internal/graph"
+	"gdsh/internal/spell"
+)
+
+// Func is a formula with ordered parameters and the domain it was typed with.
+// It is immutable, and safe to use from many goroutines.
 type Func graph.Function
+
+func (f *Func) inner() *graph.Function { return (*graph.Function)(f) }
+
+// String returns the formula as text that parses back. Shared parts of a long one come first, a line each.
+func (f *Func) String() string { return spell.Text(f.inner().Body()) }
+
+// Params returns the names of the parameters, in the order in which a point holds them.
+func (f *Func) Params() []string {
+	names := make([]string, len(f.inner().Params()))
+	for i, p := range f.inner().Params() {
+		names[i] = p.Name
+	}
+	return names
+}
+
+// Len returns the number of entries in a point, or 0 if a parameter has a symbolic size.
+func (f *Func) Len() int {
+	if slices.ContainsFunc(f.inner().Params(), (*graph.Node).HasSymbolicSize) {
+		return 0
+	}
+	return f.inner().Len()
+}
+
+// Diff returns the derivative of f, taken once for each parameter named. With one parameter, none need be.
+func (f *Func) Diff(ctx context.Context, names ...string) (*Func, error) {
+	vars, err := f.variables(names)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(names) == 0 && len(vars) > 1:
+		return nil, fmt.Errorf("the function has %d parameters, so Diff needs a name", len(vars))
+	}
+	d, err := derive.Repeated(ctx, f.inner().Body(), vars)
+	return f.derived(d, vars, err)
+}
+
+// Grad returns the gradient of f by the parameters named, or by all. For one
+// parameter it has that parameter's shape; for several it is laid out as a point is.
+func (f *Func) Grad(ctx context.Context, names ...string) (*Func, error) {
+	vars, err := f.scalarBy(names)
+	if err != nil {
+		return nil, err
+	}
+	gradient, err := derive.Gradient(ctx, f.inner().Body(), vars)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(vars) == 1:
+		return f.derived(gradient[0], vars, nil)
+	case slices.ContainsFunc(vars, (*graph.Node).HasSymbolicSize):
+		return nil, errors.New("with symbolic sizes, Grad takes one parameter at a time")
+	}
+	return f.derived(graph.Flatten(gradient...), vars, nil)
+}
+
+// Hessian returns the matrix of second derivatives of f by the parameters named, or by all.
+func (f *Func) Hessian(ctx context.Context, names ...string) (*Func, error) {
+	vars, err := f.scalarBy(names)
+	if err != nil {
+		return nil, err
+	}
+	h, err := derive.Hessian(ctx, f.inner().Body(), vars)
+	return f.derived(h, vars, err)
+}
+
+// Jacobian returns the matrix with a row for each entry of f and a column
+// for each entry of the parameters named, or of all.
+func (f *Func) Jacobian(ctx context.Context, names ...string) (*Func, error) {
+	vars, err := f.variables(names)
+	if err != nil {
+		return nil, err
+	}
+	j, err := derive.Jacobian(ctx, f.inner().Body(), vars)
+	return f.derived(j, vars, err)
+}
+
+func (f *Func) derived(derivative *graph.Node, vars []*graph.Node, err error) (*Func, error) {
+	if err != nil {
+		return nil, err
+	}
+	return (*Func)(f.inner().Derived(graph.UseSymmetry(derivative), vars)), nil
+}
+
+var errNotScalar = errors.New("the function's value is an array, not a number: reduce it with sum or mean, or use Jacobian")
+
+func (f *Func) scalarBy(names []string) ([]*graph.Node, error) {
+	if !f.inner().Body().Shape.IsScalar() {
+		return nil, errNotScalar
+	}
+	return f.variables(names)
+}
+
+// variables returns the parameters named, or all if none are.
+func (f *Func) variables(names []string) ([]*graph.Node, error) {
+	params := f.inner().Params()
+	if len(params) == 0 {
+		return nil, errors.New("the function has no parameters")
+	}
+	if len(names) == 0 {
+		return params, nil
+	}
+	vars := make([]*graph.Node, len(names))
+	for i, name := range names {
+		k := slices.IndexFunc(params, func(p *graph.Node) bool { return p.Name == name })
+		if k < 0 {
+			return nil, fmt.Errorf("%q is not among the parameters %q", name, f.Params())
+		}
+		vars[i] = params[k]
+	}
+	return vars, nil
+}

@@ -29,7 +29,7 @@ func Directional(ctx context.Context, f *g.Node, vars, directions []*g.Node) (*g
 	return pushed[0], nil
 }
 
-// Partial returns the derivative of f, of any shape, by the scalar v.
+// Partial returns the derivative of f, of any shape, by the scalar v; or of a scalar f by any v.
 func Partial(ctx context.Context, f, v *g.Node) (*g.Node, error) {
 	if !f.Shape.IsScalar() {
 		return Directional(ctx, f, []*g.Node{v}, []*g.Node{g.One})
@@ -39,6 +39,22 @@ func Partial(ctx context.Context, f, v *g.Node) (*g.Node, error) {
 		return nil, err
 	}
 	return gradient[0], nil
+}
+
+// Repeated returns the derivative of f taken once by each of vars in turn.
+func Repeated(ctx context.Context, f *g.Node, vars []*g.Node) (d *g.Node, err error) {
+	if len(vars) > MaxOrder {
+		return nil, fmt.Errorf("a derivative of order %d is too high: the limit is %d", len(vars), MaxOrder)
+	}
+	for _, v := range vars {
+		if !v.Shape.IsScalar() && !f.Shape.IsScalar() {
+			return nil, errors.New("the derivative of an array by an array is a matrix: ask for the Jacobian or the Hessian")
+		}
+		if f, err = Partial(ctx, f, v); err != nil {
+			return nil, err
+		}
+	}
+	return f, nil
 }
 
 // HessianTimes returns the Hessian times directions, given the gradient, in the shapes of vars.

@@ -18,6 +18,9 @@ import (
 // MaxSize bounds the arguments that one derivative may join, in all its nodes.
 const MaxSize = 20_000_000
 
+// MaxOrder bounds the order of a derivative taken in one call.
+const MaxOrder = 20
+
 // ErrTooLarge reports a derivative past MaxSize.
 var ErrTooLarge = fmt.Errorf("the derivative is too large: the limit is %d operations", MaxSize)
 

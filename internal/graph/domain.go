@@ -10,6 +10,7 @@ import (
 type Domain struct {
 	guards []Guard
 	parts  []*Domain
+	open   bool // some guard has an unknown
 }
 
 // DomainFrom returns the domain on which all of guards hold.
@@ -17,8 +18,13 @@ func DomainFrom(guards []Guard) *Domain {
 	if len(guards) == 0 {
 		return nil
 	}
-	return &Domain{guards: guards}
+	return &Domain{guards: guards, open: slices.ContainsFunc(guards, func(g Guard) bool {
+		return !g.Arg.IsClosed() || g.When != nil && !g.When.IsClosed()
+	})}
 }
+
+// IsClosed reports whether the guards of d can be computed as they are.
+func (d *Domain) IsClosed() bool { return d == nil || !d.open }
 
 // Intersect returns the domain that lies in all of domains.
 func Intersect(domains ...*Domain) *Domain {
@@ -34,7 +40,7 @@ func Intersect(domains ...*Domain) *Domain {
 	case 1:
 		return parts[0]
 	}
-	return &Domain{parts: parts}
+	return &Domain{parts: parts, open: slices.ContainsFunc(parts, func(d *Domain) bool { return d.open })}
 }
 
 // When returns the domain of a formula that is only used where condition holds.

@@ -1,6 +1,12 @@
 package graph
 
-import "gdsh/internal/op"
+import (
+	"math"
+	"slices"
+
+	"gdsh/internal/array"
+	"gdsh/internal/op"
+)
 
 // Need is what a partial operation asks of its argument.
 type Need uint8
@@ -111,7 +117,7 @@ func Guarded(g Guard) *Domain {
 			return on(g.Need, rest)
 		}
 	}
-	return &Domain{guards: []Guard{g}}
+	return DomainFrom([]Guard{g})
 }
 
 // withoutPositiveFactors drops factors that cannot change the sign of a product, but could underflow it.
@@ -134,4 +140,36 @@ func mapDomains(nodes []*Node, f func(*Node) *Domain) []*Domain {
 		domains[i] = f(n)
 	}
 	return domains
+}
+
+// Enforce returns body with each entry that is outside the domain made NaN, or missing if its data is.
+// An entry that is infinite anyway stays so, as 1/0 and log(0) do in NumPy.
+func Enforce(body *Node, guards []Guard) *Node {
+	defined, present := One, One
+	for _, g := range guards {
+		holds := g.Holds()
+		if shape, ok := body.Shape.Join(holds.Shape); !ok || shape != body.Shape {
+			holds = Reduce(op.Smallest, holds, All)
+		}
+		if g.Need == NeedPresent {
+			present = And(present, holds)
+		} else {
+			defined = And(defined, holds)
+		}
+	}
+	if !defined.Is(1) {
+		body = Where(Or(defined, Equal(Apply(op.Abs, body), Inf(1))), body, Float(math.NaN()))
+	}
+	return Where(present, body, Float(array.Missing()))
+}
+
+// Wholly returns guards that fail for every entry of a result wherever the given ones fail for any.
+func Wholly(guards []Guard) []Guard {
+	whole := slices.Clone(guards)
+	for i, g := range guards {
+		if holds := g.Holds(); !holds.Shape.IsScalar() && g.Need != NeedPresent {
+			whole[i] = Guard{Need: NeedNonZero, Arg: Reduce(op.Smallest, holds, All), Text: g.Text}
+		}
+	}
+	return whole
 }

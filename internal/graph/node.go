@@ -89,6 +89,9 @@ func (n *Node) IsNonNegative() bool { return n.facts&nonNegative != 0 }
 // Same reports whether n and m are the same formula, up to the order of terms and factors.
 func (n *Node) Same(m *Node) bool { return n.ID == m.ID }
 
+// IsVarNamed reports whether n is the unknown of that name.
+func (n *Node) IsVarNamed(name string) bool { return n.Op == op.Var && n.Name == name }
+
 // Is reports whether n is the number k.
 func (n *Node) Is(k int64) bool { return n.Op == op.Number && n.Value.Is(k) }
 

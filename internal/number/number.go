@@ -4,6 +4,7 @@ package number
 import (
 	"math"
 	"math/big"
+	"strconv"
 )
 
 // MaxBits bounds the numerator and denominator of an exact number. Larger results are rounded to float64.
@@ -48,6 +49,9 @@ func Float(x float64) Number { return Number{float: x, rounded: true} }
 
 // Parse returns the exact value of a decimal literal, rounded if that would pass MaxBits.
 func Parse(literal string) (Number, bool) {
+	if k, err := strconv.ParseInt(literal, 10, 64); err == nil {
+		return Int(k), true
+	}
 	approximate, _, err := big.ParseFloat(literal, 10, 53, big.ToNearestEven)
 	if err != nil {
 		return Number{}, false

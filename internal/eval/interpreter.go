@@ -1,0 +1,111 @@
+// Package eval turns syntax trees into values and graphs. It is the only walker of those trees,
+// for the shell and the Go API alike, and knows built-in functions only as rows of a table.
+package eval
+
+import (
+	"context"
+	"maps"
+	"math/rand/v2"
+	"slices"
+
+	"gdsh/internal/graph"
+	"gdsh/lang"
+)
+
+// MaxSteps bounds the operations that one statement may spell out, by comprehensions and calls.
+// An operation on a whole array is one step.
+const MaxSteps = 10_000_000
+
+// Interpreter holds the names that statements have defined.
+type Interpreter struct {
+	// Warn, if set, receives remarks on statements that succeed.
+	Warn func(*lang.Error)
+
+	builtins map[string]*Builtin
+	globals  map[string]Value
+	declared map[string]*graph.Node // the unknown that sym made of a name, while its value fits
+	stream   *rand.Rand
+}
+
+// New returns an interpreter with the given built-ins and no names of its own.
+func New(builtins ...[]Builtin) *Interpreter {
+	in := &Interpreter{
+		builtins: map[string]*Builtin{},
+		globals:  map[string]Value{},
+		declared: map[string]*graph.Node{},
+		stream:   seeded(0),
+	}
+	for _, rows := range builtins {
+		for i := range rows {
+			in.builtins[rows[i].Name()] = &rows[i]
+		}
+	}
+	return in
+}
+
+func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0x67647368)) }
+
+// Builtins returns the built-ins by name.
+func (in *Interpreter) Builtins() []*Builtin {
+	rows := make([]*Builtin, 0, len(in.builtins))
+	for _, name := range slices.Sorted(maps.Keys(in.builtins)) {
+		rows = append(rows, in.builtins[name])
+	}
+	return rows
+}
+
+// Builtin returns the built-in of that name, or nil.
+func (in *Interpreter) Builtin(name string) *Builtin { return in.builtins[name] }
+
+// Names returns the names that statements have defined, sorted.
+func (in *Interpreter) Names() []string { return slices.Sorted(maps.Keys(in.globals)) }
+
+// Get returns the value of a defined name, or nil.
+func (in *Interpreter) Get(name string) Value { return in.globals[name] }
+
+// Set gives a name a value that is already computed.
+func (in *Interpreter) Set(name string, v Value) {
+	m, isMath := v.(Math)
+	if sym := in.declared[name]; sym != nil && (!isMath || m.Node.Shape.Rank != sym.Shape.Rank) {
+		delete(in.declared, name)
+	}
+	in.globals[name] = named(v, lang.QuoteName(name))
+}
+
+// Scope returns the outermost scope, for one statement's worth of work.
+func (in *Interpreter) Scope(ctx context.Context) *Scope {
+	return &Scope{task: &task{in: in, ctx: ctx}}
+}
+
+// task is the state of one statement.
+type task struct {
+	in       *Interpreter
+	ctx      context.Context
+	steps    int
+	unknowns []*lang.Name // the first use of each unknown, for warnings
+	seen     map[string]bool
+	calls    map[callKey]pastCall
+}
+
+// step counts one operation, and now and then looks for an interrupt.
+func (t *task) step(at lang.Node) error {
+	t.steps++
+	switch {
+	case t.steps > MaxSteps:
+		return tooManySteps(at)
+	case t.steps%256 == 0:
+		return t.ctx.Err()
+	}
+	return nil
+}
+
+func tooManySteps(at lang.Node) error {
+	return lang.Errorf(at.Span(), "this spells out more than %d operations", MaxSteps).
+		WithHint("work on whole vectors instead, as in sum(x^2): that is one operation at any size")
+}
+
+func (t *task) warn(remark *lang.Error) {
+	if t.in.Warn != nil {
+		t.in.Warn(remark)
+	}
+}
