@@ -31,9 +31,6 @@ func (c *Closure) Name() string { return lang.QuoteName(c.def.Name.Name) }
 // Definition returns the statement that defined it.
 func (c *Closure) Definition() lang.Span { return c.def.Span() }
 
-// IsPartial reports whether some of its arguments are given.
-func (c *Closure) IsPartial() bool { return len(c.given) > 0 }
-
 // Params returns the names of the parameters that are not given yet.
 func (c *Closure) Params() []string {
 	var names []string
@@ -89,7 +86,7 @@ func (s *Scope) invoke(c *Closure, at lang.Span) (Value, error) {
 		v, err = body.formulaOf(f, c.def.Body.Span())
 	}
 	if err != nil {
-		return nil, calledFrom(err, at)
+		return nil, CalledFrom(err, at)
 	}
 	if m, isMath := v.(Math); isMath && keyed {
 		if len(s.calls) == remembered || s.calls == nil {
@@ -123,13 +120,14 @@ func (s *Scope) lower(c *Closure, at lang.Span) (*Func, error) {
 	}
 	m, err := body.EvalMath(c.def.Body)
 	if err != nil {
-		return nil, calledFrom(err, at)
+		return nil, CalledFrom(err, at)
 	}
 	return &Func{Function: graph.NewFunction(params, m.Node, m.Domain.Guards()), Name: c.Name(), isBool: m.Bool}, nil
 }
 
-func calledFrom(err error, at lang.Span) error {
-	if positioned := (*lang.Error)(nil); errors.As(err, &positioned) {
+// CalledFrom adds the call at to the chain of an error that has a position.
+func CalledFrom(err error, at lang.Span) error {
+	if positioned, ok := errors.AsType[*lang.Error](err); ok && positioned == err { //nolint:errorlint // a wrapper would be lost
 		return positioned.WithCaller(at)
 	}
 	return err
@@ -164,7 +162,7 @@ func (s *Scope) enter(c *Closure, at lang.Span) (*Scope, []*graph.Node, error) {
 		if len(p.Sizes) > 0 {
 			var err error
 			if unknown, body, err = body.declared(p); err != nil {
-				return nil, nil, calledFrom(err, at)
+				return nil, nil, CalledFrom(err, at)
 			}
 		}
 		bind(p.Name.Name, Math{Node: unknown})
@@ -213,7 +211,7 @@ func (s *Scope) matchShape(param *graph.Node, m Math, sizes map[string]graph.Dim
 	}
 	if want := (graph.Binding{Sizes: sizes}).Shape(param.Shape); want != got {
 		return lang.Errorf(at, "%s must be %s, and this is %s",
-			lang.QuoteName(param.Name), Math{Node: graph.Var("", want)}.Kind(), m.Kind())
+			lang.QuoteName(param.Name), ShapeKind(want), m.Kind())
 	}
 	return nil
 }

@@ -112,14 +112,12 @@ func checkDistinct(f *Func, at lang.Span) error {
 	params := f.Params()
 	for i := 1; i < len(params); i++ {
 		if a, b := params[i-1], params[i]; a.Name == b.Name {
-			return lang.Errorf(at, "%s is both %s and %s here", lang.QuoteName(a.Name), shapeKind(a), shapeKind(b)).
+			return lang.Errorf(at, "%s is both %s and %s here", lang.QuoteName(a.Name), ShapeKind(a.Shape), ShapeKind(b.Shape)).
 				WithHint("a stored formula keeps the shapes it was made with: declare the size first, then define it again")
 		}
 	}
 	return nil
 }
-
-func shapeKind(n *graph.Node) string { return Math{Node: graph.Broadcast(graph.Zero, n.Shape)}.Kind() }
 
 // writtenUnknowns returns the unknowns that e names, in order, leaving out what may be bound within it.
 func (s *Scope) writtenUnknowns(e lang.Expr) []*graph.Node {

@@ -21,6 +21,7 @@ type Interpreter struct {
 	// Warn, if set, receives remarks on statements that succeed.
 	Warn func(*lang.Error)
 
+	table    []*Builtin
 	builtins map[string]*Builtin
 	globals  map[string]Value
 	declared map[string]*graph.Node // the unknown that sym made of a name, while its value fits
@@ -37,7 +38,7 @@ func New(builtins ...[]Builtin) *Interpreter {
 	}
 	for _, rows := range builtins {
 		for i := range rows {
-			in.builtins[rows[i].Name()] = &rows[i]
+			in.table, in.builtins[rows[i].Name()] = append(in.table, &rows[i]), &rows[i]
 		}
 	}
 	return in
@@ -45,14 +46,8 @@ func New(builtins ...[]Builtin) *Interpreter {
 
 func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0x67647368)) }
 
-// Builtins returns the built-ins by name.
-func (in *Interpreter) Builtins() []*Builtin {
-	rows := make([]*Builtin, 0, len(in.builtins))
-	for _, name := range slices.Sorted(maps.Keys(in.builtins)) {
-		rows = append(rows, in.builtins[name])
-	}
-	return rows
-}
+// Builtins returns the built-ins in the order of their table.
+func (in *Interpreter) Builtins() []*Builtin { return in.table }
 
 // Builtin returns the built-in of that name, or nil.
 func (in *Interpreter) Builtin(name string) *Builtin { return in.builtins[name] }

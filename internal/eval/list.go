@@ -119,7 +119,7 @@ func (s *Scope) Items(v Value, at lang.Span) (Sequence, error) {
 	case Table:
 		return Sequence{v.Len(), func(i int) (Value, error) { return v.Row(i), nil }}, nil
 	case Column:
-		return Sequence{v.Len(), func(i int) (Value, error) { return cell(v.Column, i), nil }}, nil
+		return Sequence{v.Len(), func(i int) (Value, error) { return Cell(v.Column, i), nil }}, nil
 	case Range:
 		return Sequence{}, lang.Errorf(at, "a range holds every number between its ends, so it has no items").
 			WithHint("write range(start, stop) for whole numbers, or linspace(low, high, n)")

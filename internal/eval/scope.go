@@ -79,6 +79,9 @@ func (s *Scope) local(name string) *binding {
 	return nil
 }
 
+// InBody reports whether s is within the body of a function.
+func (s *Scope) InBody() bool { return s.frame != nil }
+
 // IsLocal reports whether name is a parameter or the variable of a comprehension.
 func (s *Scope) IsLocal(name string) bool { return s.local(name) != nil }
 

@@ -33,7 +33,11 @@ func (s *Scope) show(e lang.Expr) (Value, error) {
 	if name, ok := e.(*lang.Name); ok && s.Lookup(name.Name) == nil && s.in.builtins[name.Name] != nil {
 		return s.in.builtins[name.Name], nil
 	}
-	return s.Compute(e)
+	v, err := s.Compute(e)
+	if c, ok := v.(*Closure); ok && len(c.given) > 0 {
+		return s.lower(c, e.Span())
+	}
+	return v, err
 }
 
 func (s *Scope) assign(stmt *lang.Assign) error {

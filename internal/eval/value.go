@@ -34,17 +34,18 @@ type Math struct {
 
 // Kind implements Value.
 func (m Math) Kind() string {
-	switch shape := m.Node.Shape; {
-	case shape.Rank == 1:
-		return "a vector of " + shape.String()
-	case shape.Rank == 2:
-		return "a " + shape.String() + " matrix"
-	case !m.Node.IsClosed():
+	switch {
+	case m.Node.Shape.IsScalar() && !m.Node.IsClosed():
 		return "a formula"
-	case m.Bool:
+	case m.Node.Shape.IsScalar() && m.Bool:
 		return "true or false"
 	}
-	return "a number"
+	return ShapeKind(m.Node.Shape)
+}
+
+// ShapeKind names the arrays of a shape in messages.
+func ShapeKind(shape graph.Shape) string {
+	return [...]string{"a number", "a vector of " + shape.String(), "a matrix of " + shape.String()}[shape.Rank]
 }
 
 // IsKnown reports whether m, with its domain, is free of unknowns.
@@ -135,8 +136,8 @@ func ColumnValue(c *table.Column, name string) Value {
 	return Column{c}
 }
 
-// cell returns one entry of a column.
-func cell(c *table.Column, row int) Value {
+// Cell returns one entry of a column.
+func Cell(c *table.Column, row int) Value {
 	if x, err := c.Number(row); err == nil {
 		return Number(x)
 	}
@@ -147,7 +148,7 @@ func cell(c *table.Column, row int) Value {
 func (t Table) Row(row int) *Record {
 	record := &Record{}
 	for _, c := range t.Columns() {
-		record.Add(c.Name(), cell(c, row))
+		record.Add(c.Name(), Cell(c, row))
 	}
 	return record
 }

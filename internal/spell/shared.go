@@ -12,8 +12,15 @@ const (
 	smallPart = 5
 )
 
-// sharedParts returns the nodes of order that deserve a definition of their own, in the order of definition.
-func sharedParts(order []*g.Node) []*g.Node {
+// Symbols returns about how many numbers, names and operations the text of n has.
+func Symbols(n *g.Node) float64 {
+	_, symbols := sharedParts(g.Order(n))
+	return symbols
+}
+
+// sharedParts returns the nodes of order that deserve a definition of their own, in
+// the order of definition, and the number of symbols in the text that results.
+func sharedParts(order []*g.Node) (parts []*g.Node, symbols float64) {
 	uses := make(map[g.ID]int, len(order))
 	for _, n := range order {
 		for _, arg := range n.Args {
@@ -22,7 +29,6 @@ func sharedParts(order []*g.Node) []*g.Node {
 	}
 	// Sizes are floats because a formula written out in full can be exponentially long.
 	inFull, withNames := map[g.ID]float64{}, map[g.ID]float64{}
-	var parts []*g.Node
 	defined := 0.0
 	for _, n := range order {
 		full, short := 1.0, 1.0
@@ -39,7 +45,7 @@ func sharedParts(order []*g.Node) []*g.Node {
 	}
 	root := order[len(order)-1].ID
 	if inFull[root] <= shortFormula || inFull[root] < 1.5*(defined+withNames[root]) {
-		return nil
+		return nil, inFull[root]
 	}
-	return parts
+	return parts, defined + withNames[root]
 }

@@ -21,7 +21,8 @@ func Split(n *g.Node) (definitions []string, result string) {
 	order := g.Order(n)
 	w := newWriter(order)
 	count := 0
-	for _, part := range sharedParts(order) {
+	parts, _ := sharedParts(order)
+	for _, part := range parts {
 		name := ""
 		for name == "" || w.taken[name] {
 			count++

@@ -1,0 +1,51 @@
+package show
+
+import (
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+
+	"gdsh/internal/eval"
+	"gdsh/internal/op"
+	"gdsh/internal/spell"
+)
+
+// Summary returns one short line on the value of a name.
+func Summary(name string, v eval.Value) string {
+	const width = 76
+	var text string
+	switch v := v.(type) {
+	case eval.Math:
+		text = mathSummary(name, v)
+	case *eval.Func:
+		text = "a function of " + strings.Join(v.ParamNames(), ", ") + ": " + spell.Brief(v.Body())
+	case eval.Table:
+		text = "a table of " + Count(v.Len(), "row") + ": " + strings.Join(v.Names(), ", ")
+	case *eval.Record:
+		text = "a record: " + strings.Join(v.Names(), ", ")
+		if v.Result != nil {
+			text, _, _ = strings.Cut(v.Result.Report(), "\n")
+		}
+	case eval.List:
+		text = "a list of " + Count(len(v), "item")
+	case Drawing, eval.Column:
+		text = v.Kind()
+	default:
+		text, _ = inner(v, Screen{Width: width})
+	}
+	return runewidth.Truncate(Plain(strings.Join(strings.Fields(text), " ")), width, ellipsis)
+}
+
+func mathSummary(name string, m eval.Math) string {
+	switch {
+	case m.Node.Op == op.Size:
+		return "a symbolic size"
+	case m.Node.IsVarNamed(name):
+		return "unknown: " + eval.ShapeKind(m.Node.Shape)
+	case !m.IsKnown():
+		return spell.Brief(m.Node)
+	case m.Node.Shape.IsScalar():
+		return Array(m.Array(), m.Bool, 0)
+	}
+	return m.Kind()
+}

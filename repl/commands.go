@@ -1,0 +1,38 @@
+package repl
+
+import (
+	"slices"
+
+	"gdsh/internal/eval"
+)
+
+// The groups that help lists the shell's own built-ins under.
+const (
+	commandGroup = "Commands"
+	fileGroup    = "Files and pictures"
+	shellGroup   = "The shell"
+)
+
+// commands returns the rows of all built-ins that the shell adds to the mathematical ones.
+func (sh *Shell) commands() []eval.Builtin {
+	return slices.Concat(
+		// descend
+
+		// minimize
+
+		// fit
+
+		// convex
+
+		// globalmin
+
+		// check
+
+		// plot
+
+		// export
+
+		sh.fileCommands(),
+		sh.shellCommands(),
+	)
+}

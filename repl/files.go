@@ -1,0 +1,211 @@
+package repl
+
+import (
+	"io"
+	"math"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"gdsh/internal/eval"
+	"gdsh/internal/safefile"
+	"gdsh/internal/show"
+	"gdsh/internal/table"
+)
+
+func (sh *Shell) fileCommands() []eval.Builtin {
+	return []eval.Builtin{{
+		Signature: "load(path, skip=0, rows=, names=, sheet=, separator=, decimal=, header=, pad=false)",
+		Group:     fileGroup, Run: sh.load,
+		Doc: "A table from comma, semicolon, tab or space separated text, or from .xlsx. The layout is found from " +
+			"the file; a message names the option to give where it is ambiguous. t.name is a column, and t[t.age > 30] picks rows.",
+		Example: `data = load("heights.csv"); mean(data.height)`,
+	}, {
+		Signature: "save(x, path)", Group: fileGroup, Run: sh.save,
+		Doc: "Writes a table or numbers (.csv), a picture (.png, .svg, .pdf), any value (.json) or text. " +
+			"If it fails, the old file stays whole.",
+		Example: `save({x: [1, 2], y: [3, 4]}, "points.csv")`,
+	}, {
+		Signature: "include(path)", Group: fileGroup, Run: sh.include,
+		Doc:     "Runs a script file here, keeping the names it defines.",
+		Example: `save("g(x) = x^2", "square.gd"); include("square.gd"); g(3)`,
+	}}
+}
+
+// path evaluates a file name, relative to the script that it is written in.
+func (sh *Shell) path(arg *eval.Arg) (string, error) {
+	path, err := arg.Text()
+	switch {
+	case err != nil:
+		return "", err
+	case path == "":
+		return "", arg.Errorf("the path is empty")
+	case filepath.IsAbs(path):
+		return path, nil
+	}
+	return filepath.Join(sh.folders[arg.Span().Source], path), nil
+}
+
+func (sh *Shell) load(c *eval.Call) (eval.Value, error) {
+	path, err := sh.path(c.Args[0])
+	if err != nil {
+		return nil, err
+	}
+	options := table.Options{
+		Skip:      c.CountOption("skip", 0, 0, math.MaxInt32),
+		Rows:      c.CountOption("rows", 0, 1, math.MaxInt32),
+		Sheet:     c.TextOption("sheet", ""),
+		Separator: c.TextOption("separator", ""),
+		Decimal:   c.TextOption("decimal", ""),
+		Pad:       c.BoolOption("pad", false),
+	}
+	if c.Option("header") != nil {
+		options.Header = new(c.BoolOption("header", false))
+	}
+	if arg := c.Option("names"); arg != nil {
+		if options.Names, err = textsArg(arg); err != nil {
+			return nil, err
+		}
+	}
+	if c.Err() != nil {
+		return nil, c.Err()
+	}
+	t, err := table.Load(c.Context(), path, options)
+	if err != nil {
+		return nil, eval.Locate(err, c.Args[0].Span())
+	}
+	for _, note := range t.Notes() {
+		sh.remark("note: " + note)
+	}
+	return eval.Table{Table: t}, nil
+}
+
+func textsArg(arg *eval.Arg) ([]string, error) {
+	v, err := arg.Value()
+	texts, ok := eval.TextsOf(v)
+	if err == nil && !ok {
+		err = arg.Errorf("this must be a list of texts").WithHint(`put each in quotes: ["x", "y"]`)
+	}
+	return texts, err
+}
+
+func (sh *Shell) include(c *eval.Call) (eval.Value, error) {
+	path, err := sh.path(c.Args[0])
+	if err != nil {
+		return nil, err
+	}
+	if c.InBody() {
+		return nil, c.Args[0].Errorf("include defines names, so it cannot be used inside a function")
+	}
+	return nil, eval.CalledFrom(sh.RunFile(c.Context(), path), c.Span)
+}
+
+// fileWriter is a value that has file formats of its own, as a picture does.
+type fileWriter interface {
+	// writer returns what writes the value in the format of the extension, which is in lower case with its dot.
+	writer(c *eval.Call, extension string) (func(io.Writer) error, error)
+}
+
+func (sh *Shell) save(c *eval.Call) (eval.Value, error) {
+	v, err := c.Args[0].Computed()
+	if err != nil {
+		return nil, err
+	}
+	path, err := sh.path(c.Args[1])
+	if err != nil {
+		return nil, err
+	}
+	write, err := writerFor(c, v, strings.ToLower(filepath.Ext(path)))
+	if err != nil {
+		return nil, err
+	}
+	return nil, eval.Locate(safefile.Write(c.Context(), path, write), c.Args[1].Span())
+}
+
+func writerFor(c *eval.Call, v eval.Value, extension string) (func(io.Writer) error, error) {
+	ctx := c.Context()
+	if own, ok := v.(fileWriter); ok {
+		return own.writer(c, extension)
+	}
+	text, isText := v.(eval.Text)
+	switch {
+	case v == nil:
+		return nil, c.Args[0].Errorf("this gives nothing to save")
+	case extension == ".json":
+		return func(w io.Writer) error { return show.JSON(ctx, w, v) }, nil
+	case extension == ".png" || extension == ".pdf" || extension == ".svg" && !isText:
+		return nil, c.Args[0].Errorf("a %s file holds a picture, and this is %s", extension, v.Kind()).
+			WithHint("save plot(%s)", c.Args[0].Span().Brief())
+	case isText:
+		return textWriter(string(text)), nil
+	case extension == ".csv":
+		t, err := tableFrom(c, v)
+		return func(w io.Writer) error { return t.WriteCSV(ctx, w) }, err
+	case !show.IsWhole(v):
+		return nil, c.Args[1].Errorf("%s is saved as .csv or .json", v.Kind())
+	}
+	shown, err := show.Text(v, show.Screen{Width: reportWidth})
+	return textWriter(shown), err
+}
+
+func textWriter(text string) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := io.WriteString(w, strings.TrimSuffix(text, "\n")+"\n")
+		return err
+	}
+}
+
+// tableFrom returns a table, a record of columns, a vector or a matrix as a table.
+func tableFrom(c *eval.Call, v eval.Value) (*table.Table, error) {
+	var columns []*table.Column
+	switch v := v.(type) {
+	case eval.Table:
+		return v.Table, nil
+	case eval.Column:
+		return table.New(v.Column)
+	case *eval.Record:
+		if v.Result != nil {
+			return nil, c.Args[0].Errorf("a result is no table").WithHint("save it as .json, or save one of its fields")
+		}
+		for _, field := range v.Fields {
+			value, _ := field.Value()
+			more, err := columnsFrom(c, field.Name, value)
+			if err != nil {
+				return nil, err
+			}
+			columns = append(columns, more...)
+		}
+	default:
+		var err error
+		if columns, err = columnsFrom(c, "x", v); err != nil {
+			return nil, err
+		}
+	}
+	return table.New(columns...)
+}
+
+// columnsFrom returns texts or a vector as one column, and a matrix as several with numbered names.
+func columnsFrom(c *eval.Call, name string, v eval.Value) ([]*table.Column, error) {
+	if text, ok := v.(eval.Text); ok {
+		v = eval.List{text}
+	}
+	if texts, ok := eval.TextsOf(v); ok {
+		return []*table.Column{table.Texts(name, texts)}, nil
+	}
+	a, err := c.Array(v, c.Args[0].Span())
+	if err != nil {
+		return nil, err
+	}
+	if a.Rank < 2 {
+		return []*table.Column{table.Numbers(name, a.Data)}, nil
+	}
+	columns := make([]*table.Column, a.Cols)
+	for j := range columns {
+		entries := make([]float64, a.Rows)
+		for i := range entries {
+			entries[i] = a.Row(i)[j]
+		}
+		columns[j] = table.Numbers(name+strconv.Itoa(j), entries)
+	}
+	return columns, nil
+}

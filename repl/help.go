@@ -1,0 +1,153 @@
+package repl
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gdsh/internal/eval"
+	"gdsh/internal/show"
+	"gdsh/lang"
+)
+
+func (sh *Shell) shellCommands() []eval.Builtin {
+	return []eval.Builtin{{
+		Signature: "print(...)", Group: shellGroup, Run: sh.printAll,
+		Doc:     "Prints its arguments on one line, with spaces between.",
+		Example: `print("slope:", diff(x^2))`,
+	}, {
+		Signature: "vars()", Group: shellGroup, Run: sh.vars,
+		Doc:     "Lists the names that are defined.",
+		Example: "a = [1, 2]; f(x) = x^2; vars()",
+	}, {
+		Signature: "help(name?)", Group: shellGroup, Run: sh.help,
+		Doc:     `A one-screen start, or the signature and an example of one built-in. help("all") lists them.`,
+		Example: "help(sqrt)",
+	}}
+}
+
+func (sh *Shell) printAll(c *eval.Call) (eval.Value, error) {
+	values, texts := make(eval.List, len(c.Args)), make([]string, len(c.Args))
+	for i, arg := range c.Args {
+		var err error
+		if values[i], err = arg.Computed(); err == nil && !sh.JSON {
+			texts[i], err = show.Text(values[i], sh.screen())
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	sh.status.clear()
+	switch {
+	case !sh.JSON:
+		_, err := fmt.Fprintln(sh.Stdout, joinShown(texts))
+		return nil, err
+	case len(values) == 1:
+		return nil, sh.print(c.Context(), values[0])
+	}
+	return nil, sh.print(c.Context(), values)
+}
+
+// joinShown puts texts on one line, but starts one of several lines on its own so that it stays aligned.
+func joinShown(texts []string) string {
+	joined := ""
+	for i, text := range texts {
+		switch {
+		case i == 0:
+		case strings.Contains(text, "\n") || strings.Contains(texts[i-1], "\n"):
+			joined += "\n"
+		default:
+			joined += " "
+		}
+		joined += text
+	}
+	return joined
+}
+
+func (sh *Shell) vars(*eval.Call) (eval.Value, error) {
+	var rows [][]string
+	for _, name := range sh.interpreter.Names() {
+		rows = append(rows, []string{lang.QuoteName(name), show.Summary(name, sh.interpreter.Get(name))})
+	}
+	if rows == nil {
+		return eval.Text("Nothing is defined yet."), nil
+	}
+	return eval.Text(strings.TrimSuffix(show.Aligned(rows), "\n")), nil
+}
+
+// tour is the one-screen start: statements that run in order, and what each does.
+var tour = [][]string{
+	{"f(w) = (w-0.5)^2 + 2 + sin(4*w)", "define a function"},
+	{"diff(f)", "its derivative; also grad, hessian, jacobian"},
+	{"run = descend(f, from=0)", "gradient descent, step by step"},
+	{"plot(run)", "draw it; save(plot(run), \"run.png\") keeps it"},
+	{"minimize(f, from=3)", "a local minimum, with no tuning"},
+	{"globalmin(f)", "the lowest of all, proved"},
+	{"convex(f)", "a proof, or a chord that refutes it"},
+	{"check(f, 2*(w-0.5) + cos(4*w))", "what is wrong with a derivative"},
+	{`data = load("heights.csv")`, "a table from a file"},
+	{"fit(weight ~ a + b*height, data)", "least squares, with standard errors"},
+	{"sym A[m,n], x[n], b[m]", "unknown matrices and vectors"},
+	{"grad(sum((A@x - b)^2), x)", "matrix calculus"},
+}
+
+func (sh *Shell) help(c *eval.Call) (eval.Value, error) {
+	if len(c.Args) == 0 {
+		return eval.Text("Type a formula to see it, or try these in order:\n\n" + show.Aligned(tour) +
+			"\nhelp(descend) explains one built-in, help(\"all\") lists them, and vars() lists your own names.\n" +
+			"Tab completes, Ctrl-R searches the history, Ctrl-C stops a command, and quit or Ctrl-D leaves."), nil
+	}
+	topic, err := topicOf(c.Args[0])
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, b := range sh.interpreter.Builtins() {
+		names = append(names, b.Name())
+	}
+	switch b := sh.interpreter.Builtin(topic); {
+	case b != nil:
+		example := "  " + strings.ReplaceAll(b.Example, "; ", "\n  ")
+		return eval.Text(show.Wrapped(b.Signature, reportWidth) + "\n\n" + paragraphs(b.Doc) + "\n" + example), nil
+	case topic == "all":
+		return eval.Text(sh.index()), nil
+	case sh.interpreter.Get(topic) != nil:
+		return eval.Text(show.Summary(topic, sh.interpreter.Get(topic))), nil
+	case eval.Nearest(topic, names) != "":
+		return nil, eval.NoSuch(c.Args[0].Span(), "built-in", topic, names)
+	}
+	return nil, c.Args[0].Errorf("there is no built-in %s", lang.QuoteName(topic)).WithHint(`help("all") lists them`)
+}
+
+func topicOf(arg *eval.Arg) (string, error) {
+	if name, ok := arg.Expr.(*lang.Name); ok {
+		return name.Name, nil
+	}
+	return arg.Text()
+}
+
+// groups returns the built-ins under their headings, in the order of their table.
+func (sh *Shell) groups() [][]*eval.Builtin {
+	var groups [][]*eval.Builtin
+	for _, b := range sh.interpreter.Builtins() {
+		i := slices.IndexFunc(groups, func(group []*eval.Builtin) bool { return group[0].Group == b.Group })
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], b)
+	}
+	return groups
+}
+
+func (sh *Shell) index() string {
+	const margin = 24
+	rows := [][]string{{"Constants", strings.Join(eval.Constants, " ")}}
+	for _, group := range sh.groups() {
+		names := make([]string, len(group))
+		for i, b := range group {
+			names[i] = b.Name()
+		}
+		rows = append(rows, []string{group[0].Group, show.Wrapped(strings.Join(names, " "), reportWidth-margin)})
+	}
+	return strings.TrimSuffix(show.Aligned(rows), "\n")
+}

@@ -1,0 +1,161 @@
+package repl
+
+import (
+	"fmt"
+	"slices"
+
+	"gdsh/internal/array"
+	"gdsh/internal/eval"
+	"gdsh/internal/graph"
+	"gdsh/internal/objective"
+	"gdsh/internal/show"
+	"gdsh/internal/table"
+	"gdsh/lang"
+	"gdsh/optim"
+)
+
+// reportWidth is where the sentences of a report are wrapped.
+const reportWidth = 96
+
+// runResult is what descend and minimize give. Commands with more to say add rows and notes.
+type runResult struct {
+	problem
+	run   *optim.Run
+	label string     // tells the run from others in a picture: its method and rate
+	rows  [][]string // of the report, after the usual ones
+	notes []string   // paragraphs of the report, after the run's message
+}
+
+// record returns the fields of a run, with r as their report.
+func (r *runResult) record() *eval.Record {
+	run := r.run
+	record := &eval.Record{Result: r}
+	return record.
+		Add("at", pointRecord(r.f, run.At)).
+		Add("value", eval.Number(run.Value)).
+		Add("gradient_norm", eval.Number(run.GradientNorm)).
+		Add("steps", eval.Int(run.Steps)).
+		Add("method", eval.Text(run.Method)).
+		Add("status", eval.Text(run.Status)).
+		Add("converged", eval.Bool(run.Converged())).
+		Add("message", eval.Text(run.Message)).
+		AddBulky("history", r.history)
+}
+
+// headline says how a run ended and how soon.
+func headline(run *optim.Run) string {
+	outcome := map[optim.Status]string{
+		optim.Saddle:    "stopped at a saddle or a maximum",
+		optim.StepLimit: "not converged",
+	}[run.Status]
+	if outcome == "" {
+		outcome = string(run.Status)
+	}
+	return outcome + " after " + show.Count(run.Steps, "step")
+}
+
+// Report implements eval.Result.
+func (r *runResult) Report() string {
+	rows := append(pointRows(r.f, r.run.At),
+		[]string{"value", show.Array(array.Scalar(r.run.Value), false, reportWidth)},
+		[]string{"gradient norm", fmt.Sprintf("%.2g", r.run.GradientNorm)})
+	notes := r.notes
+	if !r.run.Converged() {
+		notes = slices.Insert(slices.Clone(notes), 0, r.run.Message)
+	}
+	if r.run.StartMoved {
+		notes = append(slices.Clone(notes), "The start was outside the bounds, and moved to the nearest point inside.")
+	}
+	return headline(r.run) + " (" + r.label + ")\n" + show.Aligned(append(rows, r.rows...)) + paragraphs(notes...)
+}
+
+// Warning implements eval.Result.
+func (r *runResult) Warning() string {
+	if r.run.Converged() {
+		return ""
+	}
+	return headline(r.run) + ": " + r.run.Message
+}
+
+// paragraphs wraps each text that is not empty, and ends it with a line break.
+func paragraphs(texts ...string) string {
+	joined := ""
+	for _, text := range texts {
+		if text != "" {
+			joined += show.Wrapped(text, reportWidth) + "\n"
+		}
+	}
+	return joined
+}
+
+func (r *runResult) history() (eval.Value, error) {
+	h := &r.run.History
+	steps, values, points := make([]float64, h.Len()), make([]float64, h.Len()), make([][]float64, h.Len())
+	for i := range points {
+		steps[i], values[i], points[i] = float64(h.Step(i)), h.Value(i), h.At(i)
+	}
+	columns := pointColumns(r.f, points)
+	columns = slices.Insert(columns, 0, table.Numbers(spareName(r.f, "step"), steps))
+	return newTable(append(columns, table.Numbers(spareName(r.f, "value"), values))...)
+}
+
+// spareName returns name, with underscores added while a variable of f has it.
+func spareName(f *eval.Func, name string) string {
+	for f.Param(name) != nil {
+		name += "_"
+	}
+	return name
+}
+
+func newTable(columns ...*table.Column) (eval.Value, error) {
+	t, err := table.New(columns...)
+	return eval.Table{Table: t}, err
+}
+
+// pointColumns returns a column for each entry of the variables of f, with a row for each point.
+func pointColumns(f *eval.Func, points [][]float64) []*table.Column {
+	columns := make([]*table.Column, f.Len())
+	for j := range columns {
+		entries := make([]float64, len(points))
+		for i, x := range points {
+			entries[i] = x[j]
+		}
+		columns[j] = table.Numbers(objective.EntryName(f.Function, j), entries)
+	}
+	return columns
+}
+
+// split returns the value of each parameter of f at the point x.
+func split(f *graph.Function, x []float64) []*array.Array {
+	values := make([]*array.Array, len(f.Params()))
+	for i, p := range f.Params() {
+		rows, cols := p.Shape.Extent()
+		values[i] = &array.Array{Rank: p.Shape.Rank, Rows: rows, Cols: cols, Data: x[:rows*cols]}
+		x = x[rows*cols:]
+	}
+	return values
+}
+
+// pointRecord returns the point x as a record of the variables of f.
+func pointRecord(f *eval.Func, x []float64) *eval.Record {
+	record := &eval.Record{}
+	for i, value := range split(f.Function, x) {
+		record.Add(f.Params()[i].Name, eval.Numbers(value, ""))
+	}
+	return record
+}
+
+// pointRows returns the point x as rows of a report, leaving out the middle of many variables.
+func pointRows(f *eval.Func, x []float64) [][]string {
+	const longest, few, margin = 24, 6, 20
+	values := split(f.Function, x)
+	var rows [][]string
+	for _, i := range show.Ends(len(values), longest, few) {
+		if i < 0 {
+			rows = append(rows, []string{"...", ""})
+		} else {
+			rows = append(rows, []string{lang.QuoteName(f.Params()[i].Name), show.Array(values[i], false, reportWidth-margin)})
+		}
+	}
+	return rows
+}
