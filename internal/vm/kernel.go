@@ -67,11 +67,11 @@ func (w *worker) runKernels(s *stage, part, first int) {
 		case affineBlock:
 			simd.Affine(blocks[k.dst], blocks[k.x], r[k.a], r[k.b])
 		case combineBlocks:
-			combineInto(blocks[k.dst], r[k.a], blocks[k.x], r[k.b], blocks[k.z])
+			simd.Combine(blocks[k.dst], r[k.a], blocks[k.x], r[k.b], blocks[k.z])
 		case scaleMulBlocks:
-			scaleMul(blocks[k.dst], r[k.a], blocks[k.x], blocks[k.y], r[k.b])
+			simd.ScaleMul(blocks[k.dst], r[k.a], blocks[k.x], blocks[k.y], r[k.b])
 		case scaleMulAddBlock:
-			scaleMulAdd(blocks[k.dst], r[k.a], blocks[k.x], blocks[k.y], r[k.b], blocks[k.z])
+			simd.ScaleMulAdd(blocks[k.dst], r[k.a], blocks[k.x], blocks[k.y], r[k.b], blocks[k.z])
 		case unaryBlock:
 			k.unary(blocks[k.dst], blocks[k.x])
 		case binaryBlocks:
