@@ -11,6 +11,9 @@ type Run struct {
 	Message      string    // why it stopped and, if it did not converge, what to try
 	History      History   // the path from the start to At
 	StartMoved   bool      // the given start lay outside the bounds and was moved to the nearest point inside
+
+	// Constraints has the comparisons of [MinimizeOptions.SubjectTo] in order, and then the bounds that At lies on.
+	Constraints []Constraint
 }
 
 // Converged reports whether At really is a local minimum (or maximum, if one was asked for).

@@ -44,6 +44,19 @@ func newBox[R Range](f *graph.Function, option string, ranges []R) (Box, error) 
 	return box, nil
 }
 
+// Clone returns a box that shares nothing with b.
+func (b Box) Clone() Box { return Box{Lo: slices.Clone(b.Lo), Hi: slices.Clone(b.Hi)} }
+
+// FirstEmpty returns the first entry for which the bounds leave no number, or -1.
+func (b Box) FirstEmpty() int {
+	for i, lo := range b.Lo {
+		if lo > b.Hi[i] || math.IsInf(lo, 1) || math.IsInf(b.Hi[i], -1) {
+			return i
+		}
+	}
+	return -1
+}
+
 // Bounded reports whether any bound is finite.
 func (b Box) Bounded() bool {
 	for i := range b.Lo {

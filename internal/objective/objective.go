@@ -21,6 +21,7 @@ type Objective struct {
 	// Held has the values of the unknowns that are not parameters. The caller may change them between calls.
 	Held []float64
 
+	ctx   context.Context // of the job, for work that is put off
 	f     *graph.Function
 	held  []*graph.Node
 	n     int
@@ -35,7 +36,7 @@ type Objective struct {
 // The body and guards may use the unknowns held, which are not differentiated.
 // The context is that of the whole job, since derivatives are only taken when they are needed.
 func New(ctx context.Context, f *graph.Function, held ...*graph.Node) *Objective {
-	o := &Objective{f: f, held: held, n: f.Len(), Held: make([]float64, length(held)), poles: polesOf(f)}
+	o := &Objective{ctx: ctx, f: f, held: held, n: f.Len(), Held: make([]float64, length(held)), poles: polesOf(f)}
 	params, body, defined, twins := f.Params(), f.Body(), Defined(f.Guards()), twinsOf(f.Params())
 	o.slope = sync.OnceValues(func() ([]*graph.Node, error) { return derive.Gradient(ctx, body, params) })
 	o.value = o.Routine(Formulas(body, defined))

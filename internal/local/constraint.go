@@ -1,0 +1,86 @@
+package local
+
+import (
+	"errors"
+	"fmt"
+
+	"gdsh/internal/graph"
+	"gdsh/internal/objective"
+	"gdsh/internal/op"
+)
+
+// Comparison is a constraint on numbers or, entry by entry, on arrays.
+type Comparison struct {
+	Node *graph.Node // as it was written
+	gap  *graph.Node // must be at most 0, or 0 for an equality
+	// lines has the entries of gap if they are bounds on single variables, which are kept exactly.
+	lines []line
+}
+
+// IsEquality reports whether the two sides must be equal.
+func (c *Comparison) IsEquality() bool { return c.Node.Op == op.Equal }
+
+// Comparisons returns the comparisons that a condition joins by "and", as a chain does. A strict one counts as ≤.
+func Comparisons(condition *graph.Node) ([]Comparison, error) {
+	switch condition.Op {
+	case op.Broadcast:
+		return Comparisons(condition.Args[0])
+	case op.Less, op.LessEq, op.Equal:
+		return []Comparison{{Node: condition, gap: graph.Sub(condition.Args[0], condition.Args[1])}}, nil
+	case op.And:
+		first, err := Comparisons(condition.Args[0])
+		if err != nil {
+			return nil, err
+		}
+		second, err := Comparisons(condition.Args[1])
+		return append(first, second...), err
+	case op.Or:
+		return nil, errors.New("a constraint cannot use `or`; solve each case by itself and compare the results")
+	case op.NotEqual, op.Not:
+		return nil, fmt.Errorf("%s cannot be a constraint; use <=, >= or ==", objective.ShortText(condition))
+	}
+	if condition.Is(1) {
+		return nil, nil
+	}
+	if condition.Is(0) {
+		return nil, errors.New("a constraint is false whatever the variables are; check that its names have no value")
+	}
+	text := objective.ShortText(condition)
+	return nil, fmt.Errorf("the constraint %s is not a comparison; write %s <= 0, >= 0 or == 0", text, text)
+}
+
+// Standing is how a comparison stands at the end of a search, entry by entry.
+type Standing struct {
+	Slack       []float64 // the larger side less the smaller; for an equality, the right less the left
+	Multipliers []float64
+	Active      []bool
+}
+
+// standings returns how each comparison stands at x, where the Lagrangian has the gradient g.
+func (s *Solver) standings(x, g []float64, l *lagrangian) []Standing {
+	if len(s.comparisons) == 0 {
+		return nil
+	}
+	gaps := s.gaps.Run(x)
+	standings := make([]Standing, len(s.comparisons))
+	balanced := map[int]bool{} // entries of g that an earlier bound has taken up
+	for k, c := range s.comparisons {
+		n := c.gap.Shape.Len()
+		st := Standing{make([]float64, n), make([]float64, n), make([]bool, n)}
+		for i := range min(n, len(gaps)) {
+			st.Slack[i] = 0 - gaps[i]
+		}
+		for i, line := range c.lines {
+			multiplier := 0 - g[line.entry]/line.slope
+			st.Active[i] = x[line.entry] == line.root
+			if st.Active[i] && !balanced[line.entry] && (multiplier > 0 || c.IsEquality()) {
+				st.Multipliers[i], balanced[line.entry] = multiplier, true
+			}
+		}
+		if c.lines == nil && l != nil {
+			l.report(k, st)
+		}
+		standings[k], gaps = st, gaps[min(n, len(gaps)):]
+	}
+	return standings
+}

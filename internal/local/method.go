@@ -1,0 +1,150 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gdsh/internal/graph"
+	"gdsh/internal/objective"
+	"gdsh/internal/trust"
+)
+
+// Method is a way to take steps.
+type Method string
+
+// The methods.
+const (
+	Automatic          Method = ""
+	Newton             Method = "newton"
+	LevenbergMarquardt Method = "lm"
+	NewtonCG           Method = "newton-cg"
+	LBFGS              Method = "lbfgs"
+)
+
+const (
+	alwaysDense    = 24   // variables up to which no band is looked for
+	maxDense       = 300  // past this, products with the Hessian cost less than factoring it
+	maxDenseStiff  = 1200 // the same under penalties, which slow conjugate gradients down
+	maxDenseForced = 4000
+	maxWidth       = 64
+	maxBandEntries = 1 << 23
+	maxSquaresVars = 100
+	maxJacobian    = 1 << 24 // entries
+	costlyWork     = 2e6     // floating-point operations in a gradient
+)
+
+// smooth is an objective with the means of getting its second derivatives.
+type smooth struct {
+	*objective.Objective
+	method    Method
+	curvature func(x []float64) trust.Curvature
+	squares   trust.Problem // for Levenberg-Marquardt, or nil
+	options   trust.Options
+}
+
+func (s *smooth) Curvature(x []float64) trust.Curvature { return s.curvature(x) }
+
+// newSmooth chooses a method for o from its formula and size, unless one is given. Stiff says that it has penalties.
+func newSmooth(ctx context.Context, o *objective.Objective, method Method, stiff bool) (*smooth, error) {
+	s := &smooth{Objective: o, method: method}
+	n, f := o.Len(), o.Function()
+	width := n - 1
+	if n > alwaysDense && method != NewtonCG && method != LBFGS {
+		slope, err := o.Slope()
+		if err != nil {
+			return nil, err
+		}
+		width = bandwidth(f.Params(), slope)
+	}
+	banded := n > alwaysDense && width <= min(maxWidth, n/8) && n*(width+1) <= maxBandEntries
+	hasMatrix := slices.ContainsFunc(f.Params(), func(p *graph.Node) bool { return p.Shape.Rank == 2 })
+	if method == Automatic {
+		s.method = NewtonCG
+		if banded || n <= maxDense || stiff && n <= maxDenseStiff {
+			s.method = Newton
+		}
+	}
+	s.options = trust.Options{Costly: o.Cost() > costlyWork, Saturation: saturation(o)}
+	switch {
+	case s.method == NewtonCG || s.method == LBFGS:
+		s.curvature = byProducts(o)
+	case banded:
+		s.curvature = inBand(o, width)
+	case n > maxDenseForced:
+		return nil, errors.New(`the Hessian is too large to factor; leave method out, or use "newton-cg" or "lbfgs"`)
+	case hasMatrix && n > alwaysDense:
+		s.curvature = inBand(o, n-1)
+	default:
+		s.curvature = dense(o)
+		s.options.Secant = !stiff && s.options.Costly && n >= 8
+	}
+	if method == LevenbergMarquardt || method == Automatic && !banded && !stiff && n <= maxSquaresVars {
+		return s, s.trySquares(ctx)
+	}
+	return s, nil
+}
+
+// trySquares switches to Levenberg-Marquardt if the formula is a sum of squares and that gains anything.
+func (s *smooth) trySquares(ctx context.Context) error {
+	residuals, ok := residualsOf(s.Function().Body())
+	rows := 0
+	for _, r := range residuals {
+		rows += r.Shape.Len()
+	}
+	switch forced := s.method == LevenbergMarquardt; {
+	case forced && (!ok || rows == 0):
+		return errors.New(`the method "lm" needs a sum of squares to minimise; leave method out`)
+	case forced, ok && rows*s.Len() <= maxJacobian && slices.Contains(objective.AreAffine(residuals...), false):
+		s.method = LevenbergMarquardt
+		s.squares = trust.LevenbergMarquardt(newSquares(ctx, s.Objective, residuals), s.Len())
+	}
+	return nil
+}
+
+func dense(o *objective.Objective) func(x []float64) trust.Curvature {
+	band := trust.NewBand(o.Len(), o.Len())
+	return func(x []float64) trust.Curvature {
+		if h := o.Hessian(x); h != nil {
+			band.SetDense(1, h)
+		}
+		return band
+	}
+}
+
+func inBand(o *objective.Objective, width int) func(x []float64) trust.Curvature {
+	band := trust.NewBand(o.Len(), width)
+	return func(x []float64) trust.Curvature {
+		band.SetFromProducts(func(dst, v []float64) { o.HessianTimes(dst, x, v) })
+		return band
+	}
+}
+
+func byProducts(o *objective.Objective) func(x []float64) trust.Curvature {
+	at := make([]float64, o.Len())
+	operator := trust.NewOperator(o.Len(), func(dst, v []float64) { o.HessianTimes(dst, at, v) })
+	return func(x []float64) trust.Curvature {
+		copy(at, x)
+		return operator
+	}
+}
+
+// sluggish is the gain per step, as a share of the value, below which Levenberg-Marquardt hands over to Newton's method.
+// Its curvature leaves out a term that matters once the residuals have stopped shrinking.
+var sluggish = 1e-3
+
+// approach takes the cheap or robust first steps of the method, if it has any, and leaves the rest to Newton's.
+func (s *smooth) approach(ctx context.Context, search *trust.Search) trust.Outcome {
+	switch s.method {
+	case LBFGS:
+		return search.LBFGS(ctx)
+	case LevenbergMarquardt:
+		search.Reset(s.squares, search.X)
+		search.Sluggish, search.Secant = sluggish, false
+		outcome := search.Settle(ctx)
+		search.Sluggish = 0
+		search.Reset(s, search.X)
+		return outcome
+	}
+	return trust.Settled
+}

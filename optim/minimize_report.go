@@ -1,0 +1,113 @@
+package optim
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gdsh/internal/objective"
+	"gdsh/internal/trust"
+)
+
+// sense is the way a function is to go, with the words for it.
+type sense struct {
+	sign                  float64
+	goal, falling, better string
+}
+
+var (
+	downhill = sense{1, "minimum", "falling", "lower"}
+	uphill   = sense{-1, "maximum", "rising", "higher"}
+)
+
+// value turns a value of the function that is minimised into one of the user's.
+func (s sense) value(minimised float64) float64 { return s.sign*minimised + 0 }
+
+func (m *minimizer) report(s *search) *Run {
+	run := &Run{
+		At: slices.Clone(s.X), Value: m.sense.value(s.Value), GradientNorm: m.solver.Box.GradientNorm(s.X, s.Gradient),
+		Steps: s.Steps, Method: string(s.Method), History: s.history, Constraints: m.constraints(s),
+	}
+	if s.Multipliers {
+		run.Method += " with multipliers"
+	}
+	run.History.finish(run.Steps, run.At, run.Value)
+	if run.Status, run.Message = m.verdict(s); s.Infeasible {
+		run.Status, run.Message = Infeasible, m.infeasibleMessage(run.Constraints)
+	}
+	return run
+}
+
+func (m *minimizer) verdict(s *search) (Status, string) {
+	words := m.sense
+	switch s.Outcome {
+	case trust.Minimum:
+		if s.retried {
+			return Converged, fmt.Sprintf("reached a local %s from another start, as the first led to none", words.goal)
+		}
+		return Converged, "reached a local " + words.goal
+	case trust.Runaway, trust.Limit:
+		return Unbounded, fmt.Sprintf("the function keeps %s as %s grows in size, so no %s lies that way; "+
+			"bound it with over=, add a penalty, or try another start", words.falling, m.runaway(s), words.goal)
+	case trust.Pole:
+		return Unbounded, fmt.Sprintf("the function keeps %s without limit towards a pole near %s; "+
+			"keep away from it with over=", words.falling, m.point(s))
+	case trust.Edge:
+		return Stalled, fmt.Sprintf("stopped at the edge of the function's domain, near %s; "+
+			"state that edge with over= or subject_to=", m.point(s))
+	case trust.Plateau:
+		return Stalled, "stopped on a plateau, where the function is constant to rounding; try another start with from="
+	case trust.OutOfSteps:
+		return StepLimit, fmt.Sprintf("no %s within %d steps; raise nmax, or go on from this point", words.goal, s.Steps)
+	case trust.Interrupted:
+		return Interrupted, "interrupted; this is the point reached so far"
+	}
+	return Stalled, fmt.Sprintf("no step leads %s, yet the conditions for a %s do not hold here; "+
+		"look for a jump or a cusp in the function, or try another start", words.better, words.goal)
+}
+
+func (m *minimizer) point(s *search) string { return objective.PointText(m.objective.Function(), s.X) }
+
+// runaway names the entry that has grown most.
+func (m *minimizer) runaway(s *search) string {
+	start, worst := s.history.At(0), 0
+	growth := func(i int) float64 { return math.Abs(s.X[i]) / max(1, math.Abs(start[i])) }
+	for i := range s.X {
+		if growth(i) > growth(worst) {
+			worst = i
+		}
+	}
+	return objective.EntryName(m.objective.Function(), worst)
+}
+
+func (m *minimizer) infeasibleMessage(constraints []Constraint) string {
+	text, miss := "", 0.0
+	for k, c := range constraints[:min(len(constraints), len(m.comparisons))] {
+		for _, slack := range c.Slack {
+			if m.comparisons[k].IsEquality() {
+				slack = -math.Abs(slack)
+			}
+			if -slack > miss {
+				text, miss = c.Text, -slack
+			}
+		}
+	}
+	advice := "the constraints contradict each other or the bounds"
+	if m.solver.HasCurvedConstraints() {
+		advice = "if there is one, start nearer to it with from="
+	}
+	return fmt.Sprintf("found no point that meets the constraints (the nearest misses %s by %s); %s",
+		text, objective.NumberText(miss), advice)
+}
+
+// conflictingBounds returns the run of a problem whose bounds leave no room for an entry.
+func (m *minimizer) conflictingBounds(start []float64, entry int) *Run {
+	g := make([]float64, len(start))
+	value := m.sense.value(m.objective.Gradient(start, g))
+	run := &Run{At: start, Value: value, GradientNorm: m.over.GradientNorm(start, g), Method: "none", Status: Infeasible}
+	run.Message = fmt.Sprintf("no point meets the constraints: %s must be at least %s and at most %s",
+		objective.EntryName(m.objective.Function(), entry),
+		objective.NumberText(m.solver.Box.Lo[entry]), objective.NumberText(m.solver.Box.Hi[entry]))
+	run.History.finish(0, start, value)
+	return run
+}
