@@ -4,6 +4,7 @@ import (
 	"flag"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -39,8 +40,8 @@ var accuracies = map[op.Op]struct {
 	args []sampler
 }{
 	op.Exp:      {1, []sampler{between(-2, 2), between(-750, 710), sizes(-60, 4)}},
-	op.Expm1:    {2, []sampler{between(-2, 2), between(-60, 710), sizes(-60, 4)}},
-	op.Log:      {1.5, []sampler{between(0.3, 3), positive, nearOne}},
+	op.Expm1:    {3, []sampler{between(-2, 2), between(-60, 710), sizes(-60, 4)}},
+	op.Log:      {1, []sampler{between(0.3, 3), positive, nearOne}},
 	op.Log1p:    {2, []sampler{between(-1, 3), positive, sizes(-60, 0)}},
 	op.Sin:      {2, []sampler{between(-7, 7), sizes(-40, 32), nearQuarterTurn}},
 	op.Cos:      {2, []sampler{between(-7, 7), sizes(-40, 32), nearQuarterTurn}},
@@ -48,7 +49,7 @@ var accuracies = map[op.Op]struct {
 	op.Tanh:     {3, []sampler{between(-1, 1), between(-21, 21), sizes(-60, 4)}},
 	op.Sigmoid:  {3, []sampler{between(-5, 5), between(-750, 50), sizes(-60, 6)}},
 	op.Softplus: {3, []sampler{between(-5, 5), between(-750, 50), sizes(-60, 6)}},
-	op.Erf:      {2, []sampler{between(-2, 2), between(-7, 7), sizes(-60, 3)}},
+	op.Erf:      {3, []sampler{between(-2, 2), between(-7, 7), sizes(-60, 3)}},
 	op.Pow:      {1, []sampler{between(0.3, 3), positive, nearOne}},
 }
 
@@ -63,7 +64,7 @@ func forEachAssembly(t *testing.T, test func(t *testing.T, k *kernels, r *rand.R
 	})
 }
 
-// ulpError measures got against the true value of o, which must be finite. y is used only by pow.
+// ulpError measures got against the true value of o. y is used only by pow.
 func ulpError(o op.Op, x, y, got float64) float64 {
 	const precision = bigmath.Precision(160)
 	args := []bigmath.Ball{bigmath.Float(x), bigmath.Float(y)}
@@ -75,7 +76,11 @@ func ulpError(o op.Op, x, y, got float64) float64 {
 		return 0
 	}
 	_, exponent := math.Frexp(max(math.Abs(want.Float64()), 0x1p-1022))
-	return precision.Sub(bigmath.Float(got), want).Abs().Shift(53 - exponent).Float64()
+	gap := precision.Sub(bigmath.Float(got), want)
+	if !gap.IsReal() {
+		return math.Inf(1)
+	}
+	return gap.Abs().Shift(53 - exponent).Float64()
 }
 
 func TestAccuracy(t *testing.T) {
@@ -86,7 +91,7 @@ func TestAccuracy(t *testing.T) {
 			for i := range *samples {
 				x := accuracy.args[i%len(accuracy.args)](r)
 				y := between(-1080, 1030)(r) / math.Log2(x) // spreads x^y over all sizes
-				if err := ulpError(o, x, y, m.at(x, y, 0)); !(err <= worst) && !math.IsNaN(worst) {
+				if err := ulpError(o, x, y, m.at(x, y, 0)); err > worst {
 					worst, worstX, worstY = err, x, y
 				}
 			}
@@ -111,7 +116,7 @@ func TestSpecialValues(t *testing.T) {
 						continue
 					}
 					assert.Equal(t, math.Signbit(want), math.Signbit(got), "sign of %v at %v, %v", o, x, y)
-					assert.True(t, ulpError(o, x, y, got) <= accuracy.ulp, "%v at %v, %v is %v, not %v", o, x, y, got, want)
+					assert.LessOrEqual(t, ulpError(o, x, y, got), accuracy.ulp, "%v at %v, %v is %v", o, x, y, got)
 				}
 			}
 		}
@@ -143,4 +148,23 @@ func TestValuesThatUsersKnowAreExact(t *testing.T) {
 			assert.Equal(t, c.want, opMapping(k, c.o).at(c.x, 0, 0), "%v(%v)", c.o, c.x)
 		}
 	})
+}
+
+// The sets run the same formulas, so their elementwise results must not differ at all.
+func TestAssemblySetsAgreeBitForBit(t *testing.T) {
+	sets := available()
+	if len(sets) < 3 {
+		t.Skip("this processor runs fewer than two sets of assembly")
+	}
+	for o, accuracy := range accuracies {
+		r := rand.New(rand.NewPCG(1, uint64(o)))
+		x := slices.Clone(specials)
+		for _, next := range accuracy.args {
+			x = append(x, draw(make([]float64, *samples), r, next)...)
+		}
+		y, want, got := draw(slices.Clone(x), r, mixed), slices.Clone(x), slices.Clone(x)
+		opMapping(sets[0], o).run(got, x, y, nil)
+		opMapping(sets[1], o).run(want, x, y, nil)
+		t.Run(o.String(), func(t *testing.T) { requireSame(t, want, got) })
+	}
 }

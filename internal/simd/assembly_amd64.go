@@ -3,6 +3,8 @@
 package simd
 
 import (
+	"math"
+
 	"golang.org/x/sys/cpu"
 
 	"gdsh/internal/op"
@@ -10,8 +12,9 @@ import (
 
 //go:generate go run -C gen .
 
-// Widths, in vectors, that the generator also knows.
+// Widths that the generator also knows.
 const (
+	thinCols      = 3
 	narrowVectors = 8
 	tileVectors   = 3
 )
@@ -35,6 +38,9 @@ type assembly struct {
 
 	// These stop near the first argument beyond ±2^32, and return how many entries they have set.
 	sin, cos func(dst, x []float64) int
+	// These take 1 to thinCols columns, and only as many rows as fill whole vectors.
+	thinMatVec, addThinRows func(dst, a, x []float64)
+	wideMatVec              func(dst, a, x []float64)
 	// These add A.T@x to dst, for rows of at most narrowVectors and for exactly four rows.
 	addNarrowRows, addFourRows func(dst, a, x []float64)
 	panel                      panelFunc
@@ -45,7 +51,7 @@ func (s *assembly) complete(name string) *kernels {
 	s.name = name
 	s.unary[op.Sin] = withFallback(s.sin, op.Sin.Unary(), s.lanes)
 	s.unary[op.Cos] = withFallback(s.cos, op.Cos.Unary(), s.lanes)
-	s.matTVecAdd = s.addRows
+	s.matVec, s.matTVecAdd = s.dotRows, s.addRows
 	s.matMulAdd = multiplier{panel: s.panel, lanes: s.lanes, width: tileVectors * s.lanes}.matMulAdd
 	return &s.kernels
 }
@@ -64,8 +70,29 @@ func withFallback(vector func(dst, x []float64) int, scalar func(float64) float6
 	}
 }
 
+func (s *assembly) dotRows(dst, a, x []float64) {
+	cols := len(x)
+	if cols == 0 || cols > thinCols {
+		s.wideMatVec(dst, a, x)
+		return
+	}
+	s.thinMatVec(dst, a, x)
+	for i := len(dst) &^ (s.lanes - 1); i < len(dst); i++ {
+		total := 0.0
+		for j, weight := range x {
+			total = math.FMA(a[i*cols+j], weight, total) // rounds as thinMatVec does
+		}
+		dst[i] = total
+	}
+}
+
 func (s *assembly) addRows(dst, a, x []float64) {
 	cols := len(dst)
+	if 0 < cols && cols <= thinCols {
+		s.addThinRows(dst, a, x)
+		done := len(x) &^ (s.lanes - 1)
+		a, x = a[done*cols:], x[done:]
+	}
 	if 0 < cols && cols <= narrowVectors*s.lanes {
 		s.addNarrowRows(dst, a, x)
 		return

@@ -136,7 +136,13 @@ func smallestAVX2(x []float64) float64
 func largestAVX2(x []float64) float64
 
 //go:noescape
-func matVecAVX2(dst []float64, a []float64, x []float64)
+func wideMatVecAVX2(dst []float64, a []float64, x []float64)
+
+//go:noescape
+func thinMatVecAVX2(dst []float64, a []float64, x []float64)
+
+//go:noescape
+func addThinRowsAVX2(dst []float64, a []float64, x []float64)
 
 //go:noescape
 func addNarrowRowsAVX2(dst []float64, a []float64, x []float64)
@@ -192,7 +198,9 @@ func assemblyAVX2() *assembly {
 	a.dot = dotAVX2
 	a.smallest = smallestAVX2
 	a.largest = largestAVX2
-	a.matVec = matVecAVX2
+	a.wideMatVec = wideMatVecAVX2
+	a.thinMatVec = thinMatVecAVX2
+	a.addThinRows = addThinRowsAVX2
 	a.addNarrowRows = addNarrowRowsAVX2
 	a.addFourRows = addFourRowsAVX2
 	a.panel = panelAVX2

@@ -9139,9 +9139,9 @@ skip5:
 	VZEROUPPER
 	RET
 
-// func matVecAVX2(dst []float64, a []float64, x []float64)
+// func wideMatVecAVX2(dst []float64, a []float64, x []float64)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·matVecAVX2(SB), NOSPLIT, $0-72
+TEXT ·wideMatVecAVX2(SB), NOSPLIT, $0-72
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         a_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -9268,6 +9268,249 @@ skip10:
 
 done7:
 	ADDQ $0x00000001, DX
+	VZEROUPPER
+	RET
+
+// func thinMatVecAVX2(dst []float64, a []float64, x []float64)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·thinMatVecAVX2(SB), NOSPLIT, $0-72
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), CX
+	MOVQ         x_len+56(FP), DX
+	CMPQ         DX, $0x01
+	JGT          wider2
+	MOVQ         x_base+48(FP), DX
+	VBROADCASTSD (DX), Y0
+	MOVQ         dst_len+8(FP), DX
+	SUBQ         $0x00000004, DX
+	JLT          done4
+
+loop3:
+	PREFETCHT0  2048(CX)
+	VMOVUPD     (CX), Y1
+	ADDQ        $0x00000020, CX
+	VXORPD      Y2, Y2, Y2
+	VFMADD231PD Y0, Y1, Y2
+	VMOVUPD     Y2, (AX)
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x00000004, DX
+	JGE         loop3
+
+done4:
+	ADDQ $0x00000004, DX
+	JMP  done1
+
+wider2:
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGT          wider5
+	MOVQ         x_base+48(FP), DX
+	VBROADCASTSD (DX), Y0
+	VBROADCASTSD 8(DX), Y1
+	MOVQ         dst_len+8(FP), DX
+	SUBQ         $0x00000004, DX
+	JLT          done7
+
+loop6:
+	PREFETCHT0  2048(CX)
+	VMOVUPD     (CX), Y2
+	VMOVUPD     32(CX), Y3
+	VUNPCKLPD   Y3, Y2, Y4
+	VPERMPD     $0xd8, Y4, Y4
+	VUNPCKHPD   Y3, Y2, Y2
+	VPERMPD     $0xd8, Y2, Y2
+	ADDQ        $0x00000040, CX
+	VXORPD      Y3, Y3, Y3
+	VFMADD231PD Y0, Y4, Y3
+	VFMADD231PD Y1, Y2, Y3
+	VMOVUPD     Y3, (AX)
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x00000004, DX
+	JGE         loop6
+
+done7:
+	ADDQ $0x00000004, DX
+	JMP  done1
+
+wider5:
+	SUBQ         $0x01, DX
+	MOVQ         x_base+48(FP), DX
+	VBROADCASTSD (DX), Y0
+	VBROADCASTSD 8(DX), Y1
+	VBROADCASTSD 16(DX), Y2
+	MOVQ         dst_len+8(FP), DX
+	SUBQ         $0x00000004, DX
+	JLT          done9
+
+loop8:
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2112(CX)
+	VMOVUPD     (CX), Y3
+	VMOVUPD     32(CX), Y4
+	VMOVUPD     64(CX), Y5
+	VBLENDPD    $0x04, Y4, Y3, Y6
+	VBLENDPD    $0x02, Y5, Y6, Y6
+	VPERMPD     $0x6c, Y6, Y6
+	VBLENDPD    $0x09, Y4, Y3, Y7
+	VBLENDPD    $0x04, Y5, Y7, Y7
+	VPERMPD     $0xb1, Y7, Y7
+	VBLENDPD    $0x02, Y4, Y3, Y3
+	VBLENDPD    $0x09, Y5, Y3, Y3
+	VPERMPD     $0xc6, Y3, Y3
+	ADDQ        $0x00000060, CX
+	VXORPD      Y4, Y4, Y4
+	VFMADD231PD Y0, Y6, Y4
+	VFMADD231PD Y1, Y7, Y4
+	VFMADD231PD Y2, Y3, Y4
+	VMOVUPD     Y4, (AX)
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x00000004, DX
+	JGE         loop8
+
+done9:
+	ADDQ $0x00000004, DX
+
+done1:
+	VZEROUPPER
+	RET
+
+// func addThinRowsAVX2(dst []float64, a []float64, x []float64)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·addThinRowsAVX2(SB), NOSPLIT, $0-72
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   a_base+24(FP), CX
+	MOVQ   x_base+48(FP), DX
+	MOVQ   dst_len+8(FP), BX
+	CMPQ   BX, $0x01
+	JGT    wider2
+	VXORPD Y0, Y0, Y0
+	MOVQ   x_len+56(FP), BX
+	SUBQ   $0x00000004, BX
+	JLT    done4
+
+loop3:
+	PREFETCHT0  2048(CX)
+	VMOVUPD     (CX), Y1
+	ADDQ        $0x00000020, CX
+	VMOVUPD     (DX), Y2
+	VFMADD231PD Y2, Y1, Y0
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x00000004, BX
+	JGE         loop3
+
+done4:
+	ADDQ         $0x00000004, BX
+	VPERMILPD    $0x55, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VPERMPD      $0x4e, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD (AX), Y1
+	VADDPD       Y1, Y0, Y0
+	VMOVSD       X0, (AX)
+	JMP          done1
+
+wider2:
+	SUBQ   $0x01, BX
+	CMPQ   BX, $0x01
+	JGT    wider5
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   x_len+56(FP), BX
+	SUBQ   $0x00000004, BX
+	JLT    done7
+
+loop6:
+	PREFETCHT0  2048(CX)
+	VMOVUPD     (CX), Y2
+	VMOVUPD     32(CX), Y3
+	VUNPCKLPD   Y3, Y2, Y4
+	VPERMPD     $0xd8, Y4, Y4
+	VUNPCKHPD   Y3, Y2, Y2
+	VPERMPD     $0xd8, Y2, Y2
+	ADDQ        $0x00000040, CX
+	VMOVUPD     (DX), Y3
+	VFMADD231PD Y3, Y4, Y0
+	VFMADD231PD Y3, Y2, Y1
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x00000004, BX
+	JGE         loop6
+
+done7:
+	ADDQ         $0x00000004, BX
+	VPERMILPD    $0x55, Y0, Y2
+	VADDPD       Y2, Y0, Y0
+	VPERMPD      $0x4e, Y0, Y2
+	VADDPD       Y2, Y0, Y0
+	VBROADCASTSD (AX), Y2
+	VADDPD       Y2, Y0, Y0
+	VMOVSD       X0, (AX)
+	VPERMILPD    $0x55, Y1, Y0
+	VADDPD       Y0, Y1, Y0
+	VPERMPD      $0x4e, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD 8(AX), Y1
+	VADDPD       Y1, Y0, Y0
+	VMOVSD       X0, 8(AX)
+	JMP          done1
+
+wider5:
+	SUBQ   $0x01, BX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   x_len+56(FP), BX
+	SUBQ   $0x00000004, BX
+	JLT    done9
+
+loop8:
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2112(CX)
+	VMOVUPD     (CX), Y3
+	VMOVUPD     32(CX), Y4
+	VMOVUPD     64(CX), Y5
+	VBLENDPD    $0x04, Y4, Y3, Y6
+	VBLENDPD    $0x02, Y5, Y6, Y6
+	VPERMPD     $0x6c, Y6, Y6
+	VBLENDPD    $0x09, Y4, Y3, Y7
+	VBLENDPD    $0x04, Y5, Y7, Y7
+	VPERMPD     $0xb1, Y7, Y7
+	VBLENDPD    $0x02, Y4, Y3, Y3
+	VBLENDPD    $0x09, Y5, Y3, Y3
+	VPERMPD     $0xc6, Y3, Y3
+	ADDQ        $0x00000060, CX
+	VMOVUPD     (DX), Y4
+	VFMADD231PD Y4, Y6, Y0
+	VFMADD231PD Y4, Y7, Y1
+	VFMADD231PD Y4, Y3, Y2
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x00000004, BX
+	JGE         loop8
+
+done9:
+	ADDQ         $0x00000004, BX
+	VPERMILPD    $0x55, Y0, Y3
+	VADDPD       Y3, Y0, Y0
+	VPERMPD      $0x4e, Y0, Y3
+	VADDPD       Y3, Y0, Y0
+	VBROADCASTSD (AX), Y3
+	VADDPD       Y3, Y0, Y0
+	VMOVSD       X0, (AX)
+	VPERMILPD    $0x55, Y1, Y0
+	VADDPD       Y0, Y1, Y0
+	VPERMPD      $0x4e, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD 8(AX), Y1
+	VADDPD       Y1, Y0, Y0
+	VMOVSD       X0, 8(AX)
+	VPERMILPD    $0x55, Y2, Y0
+	VADDPD       Y0, Y2, Y0
+	VPERMPD      $0x4e, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD 16(AX), Y1
+	VADDPD       Y1, Y0, Y0
+	VMOVSD       X0, 16(AX)
+
+done1:
 	VZEROUPPER
 	RET
 

@@ -136,7 +136,13 @@ func smallestAVX512(x []float64) float64
 func largestAVX512(x []float64) float64
 
 //go:noescape
-func matVecAVX512(dst []float64, a []float64, x []float64)
+func wideMatVecAVX512(dst []float64, a []float64, x []float64)
+
+//go:noescape
+func thinMatVecAVX512(dst []float64, a []float64, x []float64)
+
+//go:noescape
+func addThinRowsAVX512(dst []float64, a []float64, x []float64)
 
 //go:noescape
 func addNarrowRowsAVX512(dst []float64, a []float64, x []float64)
@@ -192,7 +198,9 @@ func assemblyAVX512() *assembly {
 	a.dot = dotAVX512
 	a.smallest = smallestAVX512
 	a.largest = largestAVX512
-	a.matVec = matVecAVX512
+	a.wideMatVec = wideMatVecAVX512
+	a.thinMatVec = thinMatVecAVX512
+	a.addThinRows = addThinRowsAVX512
 	a.addNarrowRows = addNarrowRowsAVX512
 	a.addFourRows = addFourRowsAVX512
 	a.panel = panelAVX512

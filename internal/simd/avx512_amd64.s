@@ -159,7 +159,42 @@ DATA constants<>+1208(SB)/8, $0xd5336963eefba1f8
 DATA constants<>+1216(SB)/8, $0xc6ef372fe94f82a0
 DATA constants<>+1224(SB)/8, $0xbf58476d1ce4e5b9
 DATA constants<>+1232(SB)/8, $0x94d049bb133111eb
-GLOBL constants<>(SB), RODATA|NOPTR, $1240
+DATA constants<>+1240(SB)/8, $0x0000000000000000
+DATA constants<>+1248(SB)/8, $0x0000000000000002
+DATA constants<>+1256(SB)/8, $0x0000000000000004
+DATA constants<>+1264(SB)/8, $0x0000000000000006
+DATA constants<>+1272(SB)/8, $0x0000000000000001
+DATA constants<>+1280(SB)/8, $0x0000000000000003
+DATA constants<>+1288(SB)/8, $0x0000000000000005
+DATA constants<>+1296(SB)/8, $0x0000000000000007
+DATA constants<>+1304(SB)/8, $0x0000000000000092
+DATA constants<>+1312(SB)/8, $0x0000000000000024
+DATA constants<>+1320(SB)/8, $0x0000000000000000
+DATA constants<>+1328(SB)/8, $0x0000000000000003
+DATA constants<>+1336(SB)/8, $0x0000000000000006
+DATA constants<>+1344(SB)/8, $0x0000000000000001
+DATA constants<>+1352(SB)/8, $0x0000000000000004
+DATA constants<>+1360(SB)/8, $0x0000000000000007
+DATA constants<>+1368(SB)/8, $0x0000000000000002
+DATA constants<>+1376(SB)/8, $0x0000000000000005
+DATA constants<>+1384(SB)/8, $0x0000000000000049
+DATA constants<>+1392(SB)/8, $0x0000000000000001
+DATA constants<>+1400(SB)/8, $0x0000000000000004
+DATA constants<>+1408(SB)/8, $0x0000000000000007
+DATA constants<>+1416(SB)/8, $0x0000000000000002
+DATA constants<>+1424(SB)/8, $0x0000000000000005
+DATA constants<>+1432(SB)/8, $0x0000000000000000
+DATA constants<>+1440(SB)/8, $0x0000000000000003
+DATA constants<>+1448(SB)/8, $0x0000000000000006
+DATA constants<>+1456(SB)/8, $0x0000000000000002
+DATA constants<>+1464(SB)/8, $0x0000000000000005
+DATA constants<>+1472(SB)/8, $0x0000000000000000
+DATA constants<>+1480(SB)/8, $0x0000000000000003
+DATA constants<>+1488(SB)/8, $0x0000000000000006
+DATA constants<>+1496(SB)/8, $0x0000000000000001
+DATA constants<>+1504(SB)/8, $0x0000000000000004
+DATA constants<>+1512(SB)/8, $0x0000000000000007
+GLOBL constants<>(SB), RODATA|NOPTR, $1520
 
 // func addAVX512(dst []float64, x []float64, y []float64)
 // Requires: AVX, AVX512F, CMOV
@@ -7978,9 +8013,9 @@ skip5:
 	VZEROUPPER
 	RET
 
-// func matVecAVX512(dst []float64, a []float64, x []float64)
+// func wideMatVecAVX512(dst []float64, a []float64, x []float64)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·matVecAVX512(SB), NOSPLIT, $0-72
+TEXT ·wideMatVecAVX512(SB), NOSPLIT, $0-72
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         a_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -8117,6 +8152,287 @@ skip10:
 
 done7:
 	ADDQ $0x00000001, DX
+	VZEROUPPER
+	RET
+
+// func thinMatVecAVX512(dst []float64, a []float64, x []float64)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·thinMatVecAVX512(SB), NOSPLIT, $0-72
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), CX
+	MOVQ         x_len+56(FP), DX
+	CMPQ         DX, $0x01
+	JGT          wider2
+	MOVQ         x_base+48(FP), DX
+	VBROADCASTSD (DX), Z0
+	MOVQ         dst_len+8(FP), DX
+	SUBQ         $0x00000008, DX
+	JLT          done4
+
+loop3:
+	PREFETCHT0  2048(CX)
+	VMOVUPD     (CX), Z1
+	ADDQ        $0x00000040, CX
+	VXORPD      Z2, Z2, Z2
+	VFMADD231PD Z0, Z1, Z2
+	VMOVUPD     Z2, (AX)
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x00000008, DX
+	JGE         loop3
+
+done4:
+	ADDQ $0x00000008, DX
+	JMP  done1
+
+wider2:
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGT          wider5
+	MOVQ         x_base+48(FP), DX
+	VBROADCASTSD (DX), Z0
+	VBROADCASTSD 8(DX), Z1
+	MOVQ         dst_len+8(FP), DX
+	SUBQ         $0x00000008, DX
+	JLT          done7
+
+loop6:
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2112(CX)
+	VMOVUPD     (CX), Z2
+	VMOVUPD     64(CX), Z3
+	VUNPCKLPD   Z3, Z2, Z4
+	VMOVUPD     constants<>+1240(SB), Z5
+	VPERMPD     Z4, Z5, Z4
+	VUNPCKHPD   Z3, Z2, Z2
+	VMOVUPD     constants<>+1240(SB), Z3
+	VPERMPD     Z2, Z3, Z2
+	ADDQ        $0x00000080, CX
+	VXORPD      Z3, Z3, Z3
+	VFMADD231PD Z0, Z4, Z3
+	VFMADD231PD Z1, Z2, Z3
+	VMOVUPD     Z3, (AX)
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x00000008, DX
+	JGE         loop6
+
+done7:
+	ADDQ $0x00000008, DX
+	JMP  done1
+
+wider5:
+	SUBQ         $0x01, DX
+	MOVQ         x_base+48(FP), DX
+	VBROADCASTSD (DX), Z0
+	VBROADCASTSD 8(DX), Z1
+	VBROADCASTSD 16(DX), Z2
+	MOVQ         dst_len+8(FP), DX
+	SUBQ         $0x00000008, DX
+	JLT          done9
+
+loop8:
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2112(CX)
+	PREFETCHT0  2176(CX)
+	VMOVUPD     (CX), Z3
+	VMOVUPD     64(CX), Z4
+	VMOVUPD     128(CX), Z5
+	KMOVB       constants<>+1304(SB), K1
+	VBLENDMPD   Z4, Z3, K1, Z6
+	KMOVB       constants<>+1312(SB), K1
+	VBLENDMPD   Z5, Z6, K1, Z7
+	VMOVUPD     constants<>+1320(SB), Z8
+	VPERMPD     Z7, Z8, Z8
+	KMOVB       constants<>+1312(SB), K1
+	VBLENDMPD   Z4, Z3, K1, Z9
+	KMOVB       constants<>+1384(SB), K1
+	VBLENDMPD   Z5, Z9, K1, Z10
+	VMOVUPD     constants<>+1392(SB), Z13
+	VPERMPD     Z10, Z13, Z13
+	KMOVB       constants<>+1384(SB), K1
+	VBLENDMPD   Z4, Z3, K1, Z11
+	KMOVB       constants<>+1304(SB), K1
+	VBLENDMPD   Z5, Z11, K1, Z12
+	VMOVUPD     constants<>+1456(SB), Z3
+	VPERMPD     Z12, Z3, Z3
+	ADDQ        $0x000000c0, CX
+	VXORPD      Z4, Z4, Z4
+	VFMADD231PD Z0, Z8, Z4
+	VFMADD231PD Z1, Z13, Z4
+	VFMADD231PD Z2, Z3, Z4
+	VMOVUPD     Z4, (AX)
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x00000008, DX
+	JGE         loop8
+
+done9:
+	ADDQ $0x00000008, DX
+
+done1:
+	VZEROUPPER
+	RET
+
+// func addThinRowsAVX512(dst []float64, a []float64, x []float64)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·addThinRowsAVX512(SB), NOSPLIT, $0-72
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   a_base+24(FP), CX
+	MOVQ   x_base+48(FP), DX
+	MOVQ   dst_len+8(FP), BX
+	CMPQ   BX, $0x01
+	JGT    wider2
+	VXORPD Z0, Z0, Z0
+	MOVQ   x_len+56(FP), BX
+	SUBQ   $0x00000008, BX
+	JLT    done4
+
+loop3:
+	PREFETCHT0  2048(CX)
+	VMOVUPD     (CX), Z1
+	ADDQ        $0x00000040, CX
+	VMOVUPD     (DX), Z2
+	VFMADD231PD Z2, Z1, Z0
+	ADDQ        $0x00000040, DX
+	SUBQ        $0x00000008, BX
+	JGE         loop3
+
+done4:
+	ADDQ         $0x00000008, BX
+	VPERMILPD    $0x55, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VBROADCASTSD (AX), Z1
+	VADDPD       Z1, Z0, Z0
+	VMOVSD       X0, (AX)
+	JMP          done1
+
+wider2:
+	SUBQ   $0x01, BX
+	CMPQ   BX, $0x01
+	JGT    wider5
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	MOVQ   x_len+56(FP), BX
+	SUBQ   $0x00000008, BX
+	JLT    done7
+
+loop6:
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2112(CX)
+	VMOVUPD     (CX), Z2
+	VMOVUPD     64(CX), Z3
+	VUNPCKLPD   Z3, Z2, Z4
+	VMOVUPD     constants<>+1240(SB), Z5
+	VPERMPD     Z4, Z5, Z4
+	VUNPCKHPD   Z3, Z2, Z2
+	VMOVUPD     constants<>+1240(SB), Z3
+	VPERMPD     Z2, Z3, Z2
+	ADDQ        $0x00000080, CX
+	VMOVUPD     (DX), Z3
+	VFMADD231PD Z3, Z4, Z0
+	VFMADD231PD Z3, Z2, Z1
+	ADDQ        $0x00000040, DX
+	SUBQ        $0x00000008, BX
+	JGE         loop6
+
+done7:
+	ADDQ         $0x00000008, BX
+	VPERMILPD    $0x55, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VBROADCASTSD (AX), Z2
+	VADDPD       Z2, Z0, Z0
+	VMOVSD       X0, (AX)
+	VPERMILPD    $0x55, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VBROADCASTSD 8(AX), Z1
+	VADDPD       Z1, Z0, Z0
+	VMOVSD       X0, 8(AX)
+	JMP          done1
+
+wider5:
+	SUBQ   $0x01, BX
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	MOVQ   x_len+56(FP), BX
+	SUBQ   $0x00000008, BX
+	JLT    done9
+
+loop8:
+	PREFETCHT0  2048(CX)
+	PREFETCHT0  2112(CX)
+	PREFETCHT0  2176(CX)
+	VMOVUPD     (CX), Z3
+	VMOVUPD     64(CX), Z4
+	VMOVUPD     128(CX), Z5
+	KMOVB       constants<>+1304(SB), K1
+	VBLENDMPD   Z4, Z3, K1, Z6
+	KMOVB       constants<>+1312(SB), K1
+	VBLENDMPD   Z5, Z6, K1, Z7
+	VMOVUPD     constants<>+1320(SB), Z8
+	VPERMPD     Z7, Z8, Z8
+	KMOVB       constants<>+1312(SB), K1
+	VBLENDMPD   Z4, Z3, K1, Z9
+	KMOVB       constants<>+1384(SB), K1
+	VBLENDMPD   Z5, Z9, K1, Z10
+	VMOVUPD     constants<>+1392(SB), Z13
+	VPERMPD     Z10, Z13, Z13
+	KMOVB       constants<>+1384(SB), K1
+	VBLENDMPD   Z4, Z3, K1, Z11
+	KMOVB       constants<>+1304(SB), K1
+	VBLENDMPD   Z5, Z11, K1, Z12
+	VMOVUPD     constants<>+1456(SB), Z3
+	VPERMPD     Z12, Z3, Z3
+	ADDQ        $0x000000c0, CX
+	VMOVUPD     (DX), Z4
+	VFMADD231PD Z4, Z8, Z0
+	VFMADD231PD Z4, Z13, Z1
+	VFMADD231PD Z4, Z3, Z2
+	ADDQ        $0x00000040, DX
+	SUBQ        $0x00000008, BX
+	JGE         loop8
+
+done9:
+	ADDQ         $0x00000008, BX
+	VPERMILPD    $0x55, Z0, Z3
+	VADDPD       Z3, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z3
+	VADDPD       Z3, Z0, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z3
+	VADDPD       Z3, Z0, Z0
+	VBROADCASTSD (AX), Z3
+	VADDPD       Z3, Z0, Z0
+	VMOVSD       X0, (AX)
+	VPERMILPD    $0x55, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VBROADCASTSD 8(AX), Z1
+	VADDPD       Z1, Z0, Z0
+	VMOVSD       X0, 8(AX)
+	VPERMILPD    $0x55, Z2, Z0
+	VADDPD       Z0, Z2, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VBROADCASTSD 16(AX), Z1
+	VADDPD       Z1, Z0, Z0
+	VMOVSD       X0, 16(AX)
+
+done1:
 	VZEROUPPER
 	RET
 

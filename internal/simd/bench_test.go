@@ -75,7 +75,7 @@ func BenchmarkWholeSlice(b *testing.B) {
 func BenchmarkMatVec(b *testing.B) {
 	a := numbers(20_000_000)
 	compare(b, "sum", len(a), "entry", func(k *kernels) func() { return func() { k.sum(a) } })
-	for _, cols := range []int{2, 3, 20, 1000} {
+	for _, cols := range []int{2, 3, 6, 20, 1000} {
 		rows := min(512, 16_000/cols)
 		x, y, total := numbers(cols), numbers(rows), numbers(cols)
 		stream := func(name string, use func(k *kernels, block []float64)) {

@@ -60,7 +60,7 @@ func requireSame(t *testing.T, want, got []float64, context ...any) {
 	require.Len(t, got, len(want))
 	for i := range want {
 		if !same(want[i], got[i]) {
-			require.Failf(t, "entries differ", "%v: entry %d of %d is %v, not %v", context, i, len(got), got[i], want[i])
+			require.Failf(t, "entries differ", "%v: entry %d is %v, not %v", context, i, got[i], want[i])
 		}
 	}
 }

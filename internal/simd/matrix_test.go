@@ -22,7 +22,7 @@ func byRows(data []float64, rows, cols int) Matrix { return Matrix{data, rows, c
 
 func TestMatrixVectorProducts(t *testing.T) {
 	forEachSet(t, func(t *testing.T, k *kernels, r *rand.Rand) {
-		const maxRows = 13
+		const maxRows = 19
 		arenas := newArenas(t, 3, maxRows*maxLength)
 		for cols := range maxLength + 1 {
 			for rows := range maxRows + 1 {

@@ -3,6 +3,14 @@
 // Unless a function says otherwise, all slices of one call have the same length, and dst may be one of the inputs
 // but must not otherwise overlap them. An entry's result never depends on its position in the slice, and nothing
 // allocates. Results repeat exactly on one machine and build, but their last bits may differ between machines.
+//
+// On amd64 the kernels are AVX-512 or AVX2 assembly, chosen at run time and written by the module in gen. Other
+// processors, and builds with the purego tag, use plain Go and the scalar functions of package op. The assembly
+// approximates the functions below, to within these bounds in the tests, and is exact or scalar for the rest:
+//
+//	1 ulp      exp, log, pow (exact where float64 holds the result)
+//	2 ulp      log1p, atan, and sin and cos up to 2^32, beyond which they are package math's
+//	3 ulp      expm1, erf, tanh, sigmoid, softplus
 package simd
 
 import "gdsh/internal/op"

@@ -13,11 +13,12 @@ type kernel struct {
 }
 
 const (
-	mapsOne   = "func(dst, x []float64)"
-	mapsTwo   = "func(dst, x, y []float64)"
-	mapsThree = "func(dst, x, y, z []float64)"
-	stopsOne  = "func(dst, x []float64) int"
-	foldsOne  = "func(x []float64) float64"
+	mapsOne      = "func(dst, x []float64)"
+	mapsTwo      = "func(dst, x, y []float64)"
+	mapsThree    = "func(dst, x, y, z []float64)"
+	stopsOne     = "func(dst, x []float64) int"
+	matrixVector = "func(dst, a, x []float64)"
+	foldsOne     = "func(x []float64) float64"
 )
 
 var kernels = []kernel{
@@ -68,9 +69,11 @@ var kernels = []kernel{
 	named("smallest", foldsOne, extreme(func(v vec.Vec) vec.Vec { return v })),
 	named("largest", foldsOne, extreme(vec.Vec.Neg)),
 
-	named("matVec", "func(dst, a, x []float64)", matVec),
-	named("addNarrowRows", "func(dst, a, x []float64)", addNarrowRows),
-	named("addFourRows", "func(dst, a, x []float64)", addFourRows),
+	named("wideMatVec", matrixVector, wideMatVec),
+	named("thinMatVec", matrixVector, thinMatVec),
+	named("addThinRows", matrixVector, addThinRows),
+	named("addNarrowRows", matrixVector, addNarrowRows),
+	named("addFourRows", matrixVector, addFourRows),
 	named("panel", "func(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int)", panel),
 }
 

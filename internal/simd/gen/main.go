@@ -60,7 +60,8 @@ func generate(isa vec.ISA, dir string) error {
 func withTable(stubs []byte, isa vec.ISA) []byte {
 	const clause = "package simd\n"
 	source := bytes.Replace(stubs, []byte(clause), []byte(clause+"\nimport \"gdsh/internal/op\"\n"), 1)
-	source = fmt.Appendf(source, "\nfunc assembly%s() *assembly {\na := &assembly{lanes: %d}\n", isa.Name(), isa.Lanes())
+	source = fmt.Appendf(source, "\nfunc assembly%s() *assembly {\n", isa.Name())
+	source = fmt.Appendf(source, "a := &assembly{lanes: %d}\n", isa.Lanes())
 	for _, k := range kernels {
 		source = fmt.Appendf(source, "a.%s = %s%s\n", k.field, k.name, isa.Name())
 	}

@@ -19,7 +19,7 @@ const (
 // panel adds A@B to a C that is at most tileVectors wide. It reads the rows of B as whole vectors.
 func panel(f *vec.File) {
 	c, a, left, ragged := f.Base("c"), f.Base("a"), f.Int("rows"), f.Int("cols")
-	byWidth(f, ragged, tileVectors, func(vectors int) {
+	byWidth(f, ragged, f.Lanes(), tileVectors, func(vectors int) {
 		next, done := f.NewLabel("tile"), f.NewLabel("done")
 		f.Place(next)
 		totals := tile(f, a, left, vectors)
@@ -45,11 +45,7 @@ func tile(f *vec.File, a, left reg.Register, vectors int) []vec.Vec {
 	}
 	b, aCol, bRow := f.Base("b"), inBytes(f, f.Int("aCol")), inBytes(f, f.Int("bRow"))
 	f.Countdown(f.Int("depth"), 1, func() {
-		at := make([]operand.Mem, vectors)
-		for j := range at {
-			at[j] = operand.Mem{Base: b, Disp: j * vectorSize(f)}
-		}
-		row := f.Load(at...)
+		row := f.Load(successive(b, vectors, vectorSize(f))...)
 		for i, total := range totals {
 			total.AccumulateProduct(f.Broadcast(rows[i]), row)
 		}

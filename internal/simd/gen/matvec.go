@@ -29,6 +29,15 @@ func vectorSize(f *vec.File) int { return f.Lanes() * vec.EntrySize }
 
 func advance(f *vec.File, pointer reg.Register, bytes int) { f.ADDQ(operand.U32(bytes), pointer) }
 
+// successive returns count addresses from base, the given number of bytes apart.
+func successive(base reg.Register, count, bytes int) []operand.Mem {
+	at := make([]operand.Mem, count)
+	for i := range at {
+		at[i] = operand.Mem{Base: base, Disp: i * bytes}
+	}
+	return at
+}
+
 // inBytes turns a count of entries into one of bytes, in place.
 func inBytes(f *vec.File, entries reg.Register) reg.Register {
 	f.SHLQ(operand.U8(3), entries)
@@ -53,8 +62,8 @@ func (r fourRows) at(first reg.Register) []operand.Mem {
 	}
 }
 
-// matVec takes four rows at a time and then single ones. Each row is summed in the same order either way.
-func matVec(f *vec.File) {
+// wideMatVec takes four rows at a time and then single ones. Each row is summed in the same order either way.
+func wideMatVec(f *vec.File) {
 	dst, a, left := f.Base("dst"), f.Base("a"), f.Length("dst")
 	rows, ragged := newFourRows(f, f.Length("x")), f.Length("x")
 	f.ANDQ(operand.U32(f.Lanes()-1), ragged)
@@ -81,18 +90,18 @@ func matVec(f *vec.File) {
 	}
 }
 
-// byWidth branches on how many vectors, from 1 to most, it takes to cover cols entries.
-// It leaves in cols the number of entries in the last vector.
-func byWidth(f *vec.File, cols reg.Register, most int, body func(vectors int)) {
+// byWidth branches on how many pieces of the given size, from 1 to most, it takes to cover cols entries.
+// It leaves in cols the number of entries in the last piece.
+func byWidth(f *vec.File, cols reg.Register, size, most int, body func(pieces int)) {
 	done := f.NewLabel("done")
-	for vectors := 1; vectors < most; vectors++ {
+	for pieces := 1; pieces < most; pieces++ {
 		wider := f.NewLabel("wider")
-		f.CMPQ(cols, operand.U8(f.Lanes()))
+		f.CMPQ(cols, operand.U8(size))
 		f.JGT(wider)
-		body(vectors)
+		body(pieces)
 		f.JMP(done)
 		f.Place(wider)
-		f.SUBQ(operand.U8(f.Lanes()), cols)
+		f.SUBQ(operand.U8(size), cols)
 	}
 	body(most)
 	f.Place(done)
@@ -113,7 +122,7 @@ func addToRow(f *vec.File, base reg.Register, v vec.Vec, part vec.Part) {
 func addNarrowRows(f *vec.File) {
 	a, x, left := f.Base("a"), f.Base("x"), f.Length("x")
 	stride, ragged := inBytes(f, f.Length("dst")), f.Length("dst")
-	byWidth(f, ragged, narrowVectors, func(vectors int) {
+	byWidth(f, ragged, f.Lanes(), narrowVectors, func(vectors int) {
 		part := f.Leading(ragged)
 		addRow := func(total vec.Vec) {
 			prefetch(f, a, vectors*vectorSize(f))

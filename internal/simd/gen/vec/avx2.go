@@ -83,3 +83,15 @@ func (AVX2) mulInt(v Vec, c uint64) Vec {
 }
 
 func (AVX2) swap(v Vec, _ int) Vec { return v.immediate(v.f.VPERMPD, swapHalves) }
+
+func (AVX2) permute(v Vec, from []int) Vec {
+	var order uint8
+	for i, lane := range from {
+		order |= uint8(lane) << (2 * i)
+	}
+	return v.immediate(v.f.VPERMPD, order)
+}
+
+func (AVX2) merge(v, w Vec, lanes uint8) Vec {
+	return v.binary(func(ops ...operand.Op) { v.f.VBLENDPD(operand.U8(lanes), ops[0], ops[1], ops[2]) }, w)
+}

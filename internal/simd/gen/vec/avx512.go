@@ -54,3 +54,15 @@ func (AVX512) swap(v Vec, distance int) Vec {
 	}
 	return v.f.each(v.Len(), func(i int, dst reg.VecVirtual) { v.f.VSHUFF64X2(order, v.at(i), v.at(i), dst) })
 }
+
+func (AVX512) permute(v Vec, from []int) Vec {
+	words := make([]uint64, len(from))
+	for i, lane := range from {
+		words[i] = uint64(lane)
+	}
+	return v.f.Load(v.f.constant(words...)).binary(v.f.VPERMPD, v)
+}
+
+func (AVX512) merge(v, w Vec, lanes uint8) Vec {
+	return v.f.eachMask(1, func(_ int, dst reg.Register) { v.f.KMOVB(v.f.constant(uint64(lanes)), dst) }).Select(w, v)
+}

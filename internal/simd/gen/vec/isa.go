@@ -26,7 +26,9 @@ type ISA interface {
 	floor(v Vec) Vec
 	scale(v, n Vec) Vec
 	mulInt(v Vec, c uint64) Vec
-	swap(v Vec, distance int) Vec // exchanges lanes i and i^distance, for distance >= 2
+	permute(v Vec, from []int) Vec   // moves lane from[i] to lane i
+	merge(v, w Vec, lanes uint8) Vec // takes the lanes whose bits are set from w, and the others from v
+	swap(v Vec, distance int) Vec    // exchanges lanes i and i^distance, for distance >= 2
 }
 
 // Immediate operands that both sets use.

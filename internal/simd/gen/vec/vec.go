@@ -169,38 +169,3 @@ func (v Vec) Store(at ...operand.Mem) {
 
 // StoreFirst writes the first lane of a single strand.
 func (v Vec) StoreFirst(at operand.Mem) { v.f.VMOVSD(v.at(0).AsX(), at) }
-
-// FoldStrands combines the strands of v into one, as a balanced tree.
-func (v Vec) FoldStrands(combine func(a, b Vec) Vec) Vec {
-	if v.Len() == 1 {
-		return v
-	}
-	left, right := Vec{v.f, v.strands[:v.Len()/2]}, Vec{v.f, v.strands[v.Len()/2:]}
-	return combine(left.FoldStrands(combine), right.FoldStrands(combine))
-}
-
-// FoldLanes combines the lanes of each strand, and leaves the result in all of them.
-func (v Vec) FoldLanes(combine func(a, b Vec) Vec) Vec {
-	const swapNeighbours = 0b01010101
-	return combine(v, v.immediate(v.f.VPERMILPD, swapNeighbours)).foldPairs(combine)
-}
-
-func (v Vec) foldPairs(combine func(a, b Vec) Vec) Vec {
-	for distance := 2; distance < v.f.Lanes(); distance *= 2 {
-		v = combine(v, v.f.swap(v, distance))
-	}
-	return v
-}
-
-// StoreSums writes the sum of the lanes of each strand to successive entries. It adds in the order of FoldLanes,
-// but takes strands in pairs, which halves the work.
-func (v Vec) StoreSums(at operand.Mem) {
-	for i := 0; i+1 < v.Len(); i += 2 {
-		a, b := v.Strand(i), v.Strand(i+1)
-		sums := a.binary(v.f.VUNPCKLPD, b).Add(a.binary(v.f.VUNPCKHPD, b)).foldPairs(Vec.Add)
-		v.f.VMOVUPD(sums.at(0).AsX(), at.Offset(EntrySize*i))
-	}
-	if last := v.Len() - 1; last%2 == 0 {
-		v.Strand(last).FoldLanes(Vec.Add).StoreFirst(at.Offset(EntrySize * last))
-	}
-}
