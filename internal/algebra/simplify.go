@@ -1,0 +1,176 @@
+package algebra
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	g "gdsh/internal/graph"
+	"gdsh/internal/op"
+)
+
+const (
+	// simplifyBudget is the work of one ring over a whole formula, and nodeBudget that on one part of it.
+	simplifyBudget = 600_000
+	nodeBudget     = 20_000
+	// mostAngles bounds the arguments for which a function such as tanh(u) is sought in a result.
+	mostAngles = 3
+)
+
+// Simplify returns the shortest form of n that it finds. The form is defined and
+// equal to n wherever n is defined in d. The only error is that of ctx.
+func (d Domain) Simplify(ctx context.Context, n *g.Node) (*g.Node, error) {
+	order := g.Order(n)
+	s := simplifier{lengths: map[g.ID]float64{}}
+	for _, depth := range []depth{surface, structural, transcendental} {
+		r := newRing(ctx, d, depth, n)
+		r.budget, r.keepRounded, r.decimals = simplifyBudget, true, slices.ContainsFunc(order, isDecimal)
+		s.rings = append(s.rings, r)
+	}
+	simpler := g.Transform([]*g.Node{n}, order, func(m *g.Node, args []*g.Node) *g.Node {
+		if ctx.Err() != nil {
+			return m
+		}
+		return s.shortest(g.Rebuild(m, args))
+	})
+	return simpler[0], ctx.Err()
+}
+
+func isDecimal(n *g.Node) bool {
+	if n.Op != op.Number || n.Value.IsWhole() {
+		return false
+	}
+	_, denominator := n.Value.Fraction()
+	return denominator == ""
+}
+
+type simplifier struct {
+	rings   []*ring
+	lengths map[g.ID]float64
+}
+
+// shortest returns the shortest of the forms of n, whose arguments are already simplified.
+func (s *simplifier) shortest(n *g.Node) *g.Node {
+	if n.Op.IsLeaf() || n.Op.IsCondition() {
+		return n
+	}
+	best := n
+	for _, r := range s.rings {
+		for _, write := range []func(*g.Node) []*g.Node{r.rewritings, r.namedForms} {
+			var forms []*g.Node
+			if r.budget <= 0 || !r.attempt(nodeBudget, func() { forms = write(n) }) {
+				break
+			}
+			for _, form := range forms {
+				if form = g.Broadcast(form, n.Shape); s.length(form) < s.length(best) {
+					best = form
+				}
+			}
+		}
+	}
+	return best
+}
+
+// rewritings returns n factored, over one denominator, and multiplied out.
+func (r *ring) rewritings(n *g.Node) []*g.Node {
+	t := r.normal(n)
+	factored := r.factorise(t)
+	forms := []*g.Node{r.write(factored), r.write(t)}
+	var expanded []*g.Node
+	if r.attempt(factorBudget, func() {
+		above, below := factored.fraction()
+		expanded = []*g.Node{g.Div(r.writeSum(r.expand(above)), r.write(below)), r.writeSum(r.spread(factored))}
+	}) {
+		forms = append(forms, expanded...)
+	}
+	return forms
+}
+
+// namedForms returns n with a function that the normal form has opened, such as sin(2*u), taken out as a factor.
+func (r *ring) namedForms(n *g.Node) []*g.Node {
+	if r.depth != transcendental || n.Op != op.Add && n.Op != op.Mul {
+		return nil
+	}
+	var forms []*g.Node
+	t := r.factorise(r.normal(n))
+	for _, candidate := range namedFactors(n) {
+		factor := r.factorise(r.of(candidate))
+		if factor.isZero() {
+			continue
+		}
+		rest := r.div(t, factor)
+		addsPole := func(p power) bool { return p.k < 0 && t.m.degreeIn(p.atom) >= 0 && r.signsOf(p.atom)&Zero != 0 }
+		if len(rest.m) <= len(t.m) && !slices.ContainsFunc(slices.Concat(rest.m, factor.m), addsPole) {
+			forms = append(forms, g.Mul(r.write(rest), candidate))
+		}
+	}
+	return forms
+}
+
+// namedFactors lists the functions worth seeking in n, from the arguments of those that it has outermost.
+func namedFactors(n *g.Node) []*g.Node {
+	var factors, seen []*g.Node
+	isArithmetic := func(m *g.Node) bool { return m.Op == op.Add || m.Op == op.Mul || m.Op == op.Pow }
+	for _, parent := range g.OrderWithin(isArithmetic, n) {
+		for _, m := range parent.Args {
+			family := familyOf(m.Op)
+			if family == nil || len(seen) == mostAngles || slices.ContainsFunc(seen, m.Args[0].Same) {
+				continue
+			}
+			u := m.Args[0]
+			seen = append(seen, u)
+			for _, o := range family {
+				f := g.Apply(o, u)
+				factors = append(factors, f, g.Square(f), g.Apply(o, g.Mul(g.Two, u)))
+			}
+		}
+	}
+	return factors
+}
+
+func familyOf(o op.Op) []op.Op {
+	switch o {
+	case op.Sin, op.Cos, op.Tan:
+		return []op.Op{op.Sin, op.Cos, op.Tan}
+	case op.Exp, op.Sinh, op.Cosh, op.Tanh, op.Sigmoid:
+		return []op.Op{op.Sinh, op.Cosh, op.Tanh, op.Sigmoid}
+	}
+	return nil
+}
+
+// length estimates the symbols in the text of n. It is a float because shared parts can make it huge.
+func (s *simplifier) length(n *g.Node) float64 {
+	if length, known := s.lengths[n.ID]; known {
+		return length
+	}
+	length := 2.0
+	switch n.Op {
+	case op.Number:
+		length = numberLength(n)
+	case op.Add, op.Mul:
+		length = float64(len(n.Args) - 1)
+	case op.Pow, op.MatMul, op.Transpose:
+		length = 1
+	case op.Var, op.Data, op.Pi, op.Size:
+		length = 1
+	}
+	for _, arg := range n.Args {
+		length += s.length(arg)
+		switch {
+		case arg.Is(-1) && (n.Op == op.Mul || n.Op == op.Pow):
+			length -= 1.75 // only a minus sign, or a stroke
+		case arg.Op == op.Add && (n.Op == op.Mul || n.Op == op.Pow || n.Op == op.MatMul):
+			length += 0.5 // brackets
+		}
+	}
+	s.lengths[n.ID] = length
+	return length
+}
+
+func numberLength(n *g.Node) float64 {
+	if !n.Value.IsExact() {
+		return 1
+	}
+	numerator, denominator := n.Value.Abs().Fraction()
+	return 1 + math.Floor(float64(len(numerator)+2*len(denominator))/2)/4
+}
