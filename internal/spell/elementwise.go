@@ -80,7 +80,7 @@ func joinTerms(terms []string) string {
 	return text.String()
 }
 
-// product writes factors as one fraction: constants, then unknowns, then the rest, and arrays last.
+// product writes factors as one fraction.
 func (w *writer) product(n *g.Node, factors []*g.Node) phrase {
 	var above, below []phrase
 	sign := ""
@@ -99,8 +99,7 @@ func (w *writer) product(n *g.Node, factors []*g.Node) phrase {
 			below = append(below, atom(denominator))
 		}
 	}
-	factors = slices.Clone(factors)
-	slices.SortStableFunc(factors, func(a, b *g.Node) int { return factorRank(a) - factorRank(b) })
+	factors = SortFactors(factors)
 	for _, f := range factors {
 		base, exponent := g.AsPower(f)
 		if _, shared := w.named[f.ID]; (!shared || f == n) && g.IsNegated(exponent) && exponent.Op == op.Number {
@@ -133,6 +132,12 @@ func (w *writer) joinFactors(factors []phrase) phrase {
 	}
 	texts := w.list(len(factors), func(i int) string { return factors[i].at(levelPower) })
 	return phrase{strings.Join(texts, "*"), levelProduct}
+}
+
+// SortFactors returns factors in the order in which they are written: constants, unknowns, the rest, and arrays last.
+func SortFactors(factors []*g.Node) []*g.Node {
+	byRank := func(a, b *g.Node) int { return factorRank(a) - factorRank(b) }
+	return slices.SortedStableFunc(slices.Values(factors), byRank)
 }
 
 func factorRank(f *g.Node) int {

@@ -14,13 +14,13 @@ const (
 
 // Symbols returns about how many numbers, names and operations the text of n has.
 func Symbols(n *g.Node) float64 {
-	_, symbols := sharedParts(g.Order(n))
+	_, symbols := SharedParts(g.Order(n))
 	return symbols
 }
 
-// sharedParts returns the nodes of order that deserve a definition of their own, in
+// SharedParts returns the nodes of order that deserve a definition of their own, in
 // the order of definition, and the number of symbols in the text that results.
-func sharedParts(order []*g.Node) (parts []*g.Node, symbols float64) {
+func SharedParts(order []*g.Node) (parts []*g.Node, symbols float64) {
 	uses := make(map[g.ID]int, len(order))
 	for _, n := range order {
 		for _, arg := range n.Args {

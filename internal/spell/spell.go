@@ -21,7 +21,7 @@ func Split(n *g.Node) (definitions []string, result string) {
 	order := g.Order(n)
 	w := newWriter(order)
 	count := 0
-	parts, _ := sharedParts(order)
+	parts, _ := SharedParts(order)
 	for _, part := range parts {
 		name := ""
 		for name == "" || w.taken[name] {
