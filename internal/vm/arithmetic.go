@@ -24,7 +24,7 @@ func (b *builder) apply(c code, o op.Op, args ...*value) *value {
 		return b.applyToNumbers(c, o, args)
 	}
 	for i, arg := range args {
-		if base, _ := arg.source(); base.isScalar() && c != move {
+		if arg.isUniform() && c != move {
 			args[i] = b.entry(arg, 0, 0)
 		} else {
 			args[i] = b.broadcast(arg, rows, cols)

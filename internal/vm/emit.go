@@ -63,7 +63,7 @@ func (e *emitter) block(v *value, width int) int32 {
 	_, inStage := e.slotOf[base]
 	var k kernel
 	switch {
-	case !e.isLane(v) || base.isScalar():
+	case v.isUniform():
 		k = newKernel(fillBlock)
 		k.a = e.register(v)
 	case inStage && v.keepsRows():

@@ -119,6 +119,12 @@ func (v *value) source() (*value, layout) {
 	return v, layout{rowStride: v.cols, colStride: 1}
 }
 
+// isUniform reports whether v is one number, or repeats one.
+func (v *value) isUniform() bool {
+	_, l := v.source()
+	return (v.rows == 1 || l.rowStride == 0) && (v.cols == 1 || l.colStride == 0)
+}
+
 // isDense reports whether the entries of v lie one after another, by rows.
 func (v *value) isDense() bool {
 	_, l := v.source()
