@@ -71,15 +71,10 @@ func checkUnknowns(c *eval.Call, f *eval.Func) error {
 	if len(f.Params()) == 0 {
 		return c.NoVariables(c.Args[0].Expr)
 	}
-	isParam := make(map[graph.ID]bool, len(f.Params()))
-	for _, p := range f.Params() {
-		isParam[p.ID] = true
-	}
-	for _, v := range graph.Vars(f.Roots()...) {
-		if name := lang.QuoteName(v.Name); !isParam[v.ID] {
-			return c.Args[0].Errorf("this also depends on %s, which has no value and is not one of its parameters", name).
-				WithHint("give %s a value, or make it a parameter", name)
-		}
+	if free := f.Free(); len(free) > 0 {
+		name := lang.QuoteName(free[0].Name)
+		return c.Args[0].Errorf("this also depends on %s, which has no value and is not one of its parameters", name).
+			WithHint("give %s a value, or make it a parameter", name)
 	}
 	return nil
 }

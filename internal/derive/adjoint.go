@@ -76,6 +76,9 @@ func (at *step) gather() adjoint {
 		terms = append(terms, g.Scatter(shape, pieces, places))
 	}
 	terms = joinBranches(terms)
+	if len(terms) == 2 {
+		terms = joinSigmoids(terms[0], terms[1])
+	}
 	if shape.IsScalar() || at.node.Op == op.Var {
 		return adjoint{value: g.Broadcast(g.Add(joinTransposes(terms)...), shape), mask: eitherMask(parts)}
 	}

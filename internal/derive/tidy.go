@@ -45,6 +45,32 @@ func joinTransposes(terms []*g.Node) []*g.Node {
 	return terms
 }
 
+// joinSigmoids turns (1 - y)*sigmoid(z) - y*sigmoid(-z), the slope of a cross-entropy, into sigmoid(z) - y.
+func joinSigmoids(first, second *g.Node) []*g.Node {
+	isSigmoid := func(f *g.Node) bool { return f.Op == op.Sigmoid }
+	i, j := slices.IndexFunc(g.Factors(first), isSigmoid), slices.IndexFunc(g.Factors(second), isSigmoid)
+	if i < 0 || j < 0 {
+		return []*g.Node{first, second}
+	}
+	rising, falling := g.Factors(first)[i], g.Factors(second)[j]
+	a, b := g.Div(first, rising), g.Div(second, falling)
+	if g.IsNegated(g.Terms(rising.Args[0])[0]) {
+		rising, falling, a, b = falling, rising, b, a
+	}
+	scaleA, restA := g.SplitScalar(a)
+	scaleB, restB := g.SplitScalar(b)
+	if g.Neg(scaleA).Same(scaleB) {
+		restB = g.Neg(restB)
+	} else if !scaleA.Same(scaleB) {
+		return []*g.Node{first, second}
+	}
+	weight, _ := g.SplitScalar(g.Sub(restA, restB))
+	if !g.Add(rising.Args[0], falling.Args[0]).IsZero() || !g.Sub(g.Sub(restA, restB), weight).IsZero() {
+		return []*g.Node{first, second}
+	}
+	return []*g.Node{g.Mul(scaleA, weight, rising), b}
+}
+
 // addFactored adds arrays, with a scalar factor that all have up to sign taken outside: (p - y)/m.
 func addFactored(terms []*g.Node) *g.Node {
 	if len(terms) < 2 {

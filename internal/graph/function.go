@@ -48,3 +48,9 @@ func (f *Function) Len() int {
 	}
 	return n
 }
+
+// Free returns the unknowns in f that are not its parameters.
+func (f *Function) Free() []*Node {
+	isParam := Dependents(f.params)
+	return slices.DeleteFunc(Vars(f.Roots()...), func(v *Node) bool { return isParam[v.ID] })
+}

@@ -65,7 +65,7 @@ func Transpose(x *Node) *Node {
 	switch {
 	case x.Op == op.Transpose:
 		return x.Args[0]
-	case x.Op == op.Diag:
+	case x.Op == op.Diag, x.Op == op.Add && len(x.Args) == 2 && areTransposes(x.Args[0], x.Args[1]):
 		return x
 	case x.Op == op.MatMul:
 		return MatMul(Transpose(x.Args[1]), Transpose(x.Args[0]))
@@ -75,6 +75,10 @@ func Transpose(x *Node) *Node {
 		return Rebuild(x, mapNodes(x.Args, Transpose))
 	}
 	return build(op.Transpose, shape, x)
+}
+
+func areTransposes(a, b *Node) bool {
+	return a.Op == op.Transpose && a.Args[0].Same(b) || b.Op == op.Transpose && b.Args[0].Same(a)
 }
 
 // allTransposed reports whether transposing each of nodes adds no Transpose.

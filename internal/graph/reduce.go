@@ -1,6 +1,10 @@
 package graph
 
-import "gdsh/internal/op"
+import (
+	"slices"
+
+	"gdsh/internal/op"
+)
 
 // Sum returns the sum of all entries of x.
 func Sum(x *Node) *Node { return Reduce(op.Sum, x, All) }
@@ -66,6 +70,8 @@ func simplerSum(x *Node, axis Axis) *Node {
 	switch {
 	case x.Op == op.Broadcast && x.Args[0].Is(1):
 		return Broadcast(Count(x.Shape, axis), x.Shape.Without(axis))
+	case x.Op == op.Add && !slices.ContainsFunc(x.Args, func(t *Node) bool { return !IsNegated(t) }):
+		return Neg(Reduce(op.Sum, Opposite(x), axis))
 	case axis != All:
 		return simplerAxisSum(x, axis)
 	case x.Op == op.Transpose || x.Op == op.Reshape || x.Op == op.Sum || x.Op == op.Diag:

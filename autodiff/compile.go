@@ -1,0 +1,112 @@
+package autodiff
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"sync"
+
+	"gdsh/internal/derive"
+	"gdsh/internal/graph"
+	"gdsh/internal/stable"
+	"gdsh/internal/vm"
+)
+
+// Compiled computes a function and its gradient. Its methods do not allocate, and are safe to call from many
+// goroutines. They give NaN outside the function's domain, and when a slice has the wrong length.
+//
+// It plugs into gonum as optimize.Problem{Func: c.Value, Grad: c.Gradient}.
+type Compiled struct {
+	value, gradient *routine // gradient is nil unless the function's value is a number
+}
+
+// Compile returns f ready to run. Work on data alone is done once, here.
+func (f *Func) Compile(ctx context.Context) (*Compiled, error) {
+	fn := f.inner()
+	if free := fn.Free(); len(free) > 0 {
+		return nil, fmt.Errorf("%s has no value and is not a parameter", free[0].Name)
+	}
+	body, guards := stable.Zeros([]*graph.Node{fn.Body()}, fn.Varied())[0], fn.Guards()
+	if len(fn.Varied()) > 0 {
+		guards = graph.Wholly(guards)
+	}
+	value, err := newRoutine(ctx, fn.Params(), graph.Enforce(body, guards))
+	if err != nil {
+		return nil, err
+	}
+	if !body.Shape.IsScalar() {
+		return &Compiled{value: value}, nil
+	}
+	slopes, err := derive.Gradient(ctx, fn.Body(), fn.Params())
+	if err != nil {
+		return nil, err
+	}
+	guards = graph.Wholly(guards)
+	for i := range slopes {
+		slopes[i] = graph.Enforce(slopes[i], guards)
+	}
+	gradient, err := newRoutine(ctx, fn.Params(), slopes...)
+	if err != nil {
+		return nil, err
+	}
+	return &Compiled{value: value, gradient: gradient}, nil
+}
+
+// Value returns the function at x. Its value must be a number; for an array, use Entries.
+func (c *Compiled) Value(x []float64) float64 {
+	w := c.value.workers.Get().(*worker)
+	w.run(c.value.program, x, w.single[:])
+	y := w.single[0]
+	c.value.workers.Put(w)
+	return y
+}
+
+// Entries stores the entries of the function at x in dst, a matrix row by row.
+func (c *Compiled) Entries(dst, x []float64) { c.value.run(dst, x) }
+
+// Gradient stores the gradient at x in grad, laid out as x is.
+func (c *Compiled) Gradient(grad, x []float64) {
+	if c.gradient == nil {
+		fillNaN(grad)
+		return
+	}
+	c.gradient.run(grad, x)
+}
+
+// routine is a program, with a machine for each goroutine that is running it.
+type routine struct {
+	program *vm.Program
+	workers sync.Pool
+}
+
+type worker struct {
+	machine *vm.Machine
+	single  [1]float64
+}
+
+func newRoutine(ctx context.Context, params []*graph.Node, outputs ...*graph.Node) (*routine, error) {
+	program, err := vm.CompileContext(ctx, params, outputs)
+	r := &routine{program: program}
+	r.workers.New = func() any { return &worker{machine: program.NewMachine()} }
+	return r, err
+}
+
+func (r *routine) run(dst, x []float64) {
+	w := r.workers.Get().(*worker)
+	w.run(r.program, x, dst)
+	r.workers.Put(w)
+}
+
+func (w *worker) run(program *vm.Program, x, dst []float64) {
+	if len(x) != program.InputLen() || len(dst) != program.OutputLen() {
+		fillNaN(dst)
+		return
+	}
+	w.machine.Run(x, dst)
+}
+
+func fillNaN(dst []float64) {
+	for i := range dst {
+		dst[i] = math.NaN()
+	}
+}
