@@ -103,3 +103,8 @@ func TestExportedProductsTakeTheirArgumentsInOrder(t *testing.T) {
 	MatMulAdd(byRows(got, 2, 2), byRows(a, 2, 3), byRows(a, 2, 3).T())
 	assert.Equal(t, []float64{18, 36, 47, 77}, got)
 }
+
+func TestMatMulAddReusesItsScratch(t *testing.T) {
+	dst, a := byRows(make([]float64, 25), 5, 5), byRows(make([]float64, 15), 5, 3)
+	assert.Zero(t, testing.AllocsPerRun(100, func() { MatMulAdd(dst, a, a.T()) }))
+}

@@ -1,7 +1,7 @@
 // Package simd holds the loops over float64 slices that compiled programs spend their time in.
 //
 // Unless a function says otherwise, all slices of one call have the same length, and dst may be one of the inputs
-// but must not otherwise overlap them. An entry's result never depends on its position in the slice, and nothing
+// but must not otherwise overlap them. An entry's result never depends on its position in the slice, and no kernel
 // allocates. Results repeat exactly on one machine and build, but their last bits may differ between machines.
 //
 // On amd64 the kernels are AVX-512 or AVX2 assembly, chosen at run time and written by the module in gen. Other
