@@ -10,11 +10,17 @@ type Evaluator struct {
 	tape      *Tape
 	registers []interval.Range
 	results   []interval.Range
+	narrowed  []bool   // scratch for Narrow
+	growths   []growth // scratch for Far
 }
 
 // NewEvaluator returns an evaluator of t.
 func (t *Tape) NewEvaluator() *Evaluator {
-	e := &Evaluator{t, make([]interval.Range, t.registers), make([]interval.Range, len(t.outputs))}
+	e := &Evaluator{
+		tape:      t,
+		registers: make([]interval.Range, len(t.varies)),
+		results:   make([]interval.Range, len(t.outputs)),
+	}
 	for _, c := range t.constants {
 		e.registers[c.to] = interval.Of(c.interval(t.loose))
 	}
@@ -76,6 +82,13 @@ func (e *Evaluator) run(steps []step) {
 				grade = min(grade, interval.Partial)
 			}
 			r[s.to] = interval.Of(x.Div(y.Interval)).Within(grade)
+		case timesLog:
+			r[s.to] = interval.TimesLog(x)
+		case op.Pow:
+			r[s.to] = interval.Binary(op.Pow, x, y)
+			if s.x == s.y && x.Lo == 0 && x.Hi > 0 { // x^x = exp(x*log(x)), also in the limit at 0
+				r[s.to].Interval = interval.Unary(op.Exp, interval.TimesLog(x)).Interval
+			}
 		case op.Where:
 			r[s.to] = interval.Where(x, y, r[s.z])
 		default:

@@ -24,7 +24,7 @@ func Compile(vars, outputs []*graph.Node, guards []graph.Guard) (*Tape, error) {
 	for _, entry := range slices.Concat(inputs...) {
 		c.of[entry.ID] = c.allocate(true)
 	}
-	c.inputs = c.registers
+	c.inputs = len(c.varies)
 	entries, err := graph.Entries(MaxEntries, c.hideRounded(slices.Concat(outputs, conditions(guards)))...)
 	if err != nil {
 		return nil, err
@@ -62,7 +62,6 @@ type compiler struct {
 	Tape
 	of       map[graph.ID]register
 	shared   map[step]register
-	varies   []bool                   // by register
 	standIns map[graph.ID]*graph.Node // the data or rounded number behind an unknown
 }
 
@@ -172,7 +171,8 @@ func (c *compiler) sum(terms []*graph.Node) register {
 
 // product divides last, so that x/3 is exactly 1 at 3.
 func (c *compiler) product(factors []*graph.Node) register {
-	var above, below []register
+	above, factors := c.pairLogarithm(factors)
+	var below []register
 	for _, f := range factors {
 		switch {
 		case f.Op == op.Pow && f.Args[1].Is(-1):
@@ -194,6 +194,29 @@ func (c *compiler) product(factors []*graph.Node) register {
 		result = c.emit(divide, result, divisor)
 	}
 	return result
+}
+
+// pairLogarithm takes u^k*log(u), for a number k > 0, out of factors as v*log(v)/k with v = u^k.
+func (c *compiler) pairLogarithm(factors []*graph.Node) (paired []register, rest []*graph.Node) {
+	for _, log := range factors {
+		if log.Op != op.Log {
+			continue
+		}
+		for _, power := range factors {
+			base, k := graph.AsPower(power)
+			if !base.Same(log.Args[0]) || k.Op != op.Number || !k.IsPositive() {
+				continue
+			}
+			pair := c.emit(timesLog, c.of[power.ID])
+			if !k.Is(1) { // the power may be positive where log(u) is undefined
+				pair = c.emit(op.Add, c.emit(divide, pair, c.of[k.ID]), c.emit(op.Mul, c.of[log.ID], c.number(graph.Zero)))
+			}
+			return []register{pair}, slices.DeleteFunc(slices.Clone(factors), func(f *graph.Node) bool {
+				return f == log || f == power
+			})
+		}
+	}
+	return nil, factors
 }
 
 func isUnitFraction(n *graph.Node) bool {
@@ -232,13 +255,12 @@ func (c *compiler) emit(o op.Op, args ...register) register {
 
 func (c *compiler) allocate(varies bool) register {
 	c.varies = append(c.varies, varies)
-	c.registers++
-	return register(c.registers - 1)
+	return register(len(c.varies) - 1)
 }
 
 // dropUnused removes the negations and reciprocals that subtraction and division took the place of.
 func (t *Tape) dropUnused() {
-	used := make([]bool, t.registers)
+	used := make([]bool, len(t.varies))
 	for _, r := range slices.Concat(t.outputs, t.guards) {
 		used[r] = true
 	}

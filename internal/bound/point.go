@@ -17,7 +17,7 @@ const (
 // At returns each entry of the outputs at a point. All are undefined where a guard fails, and none
 // is real where this precision cannot tell whether one does. The only error is that of the context.
 func (t *Tape) At(ctx context.Context, point []bigmath.Ball, p bigmath.Precision) ([]bigmath.Ball, error) {
-	r := make([]bigmath.Ball, t.registers)
+	r := make([]bigmath.Ball, len(t.varies))
 	copy(r, point)
 	for _, c := range t.constants {
 		r[c.to] = c.ball(p, t.loose)
@@ -63,6 +63,8 @@ func applyStep(p bigmath.Precision, o op.Op, x, y, z bigmath.Ball) bigmath.Ball 
 		return p.Div(x, y)
 	case o == square:
 		return p.Mul(x, x)
+	case o == timesLog:
+		return p.Mul(x, p.Apply(op.Log, x))
 	case o == op.Where:
 		return p.Apply(o, x, y, z)
 	case o.IsUnary():

@@ -19,7 +19,7 @@ import (
 // Each step writes a register of its own. The first registers hold the entries of the variables.
 type Tape struct {
 	inputs    int
-	registers int
+	varies    []bool // for each register, whether it depends on the variables
 	constants []constant
 	fixed     []step // those that do not depend on the variables
 	steps     []step
@@ -41,6 +41,7 @@ const (
 	subtract = op.Count + iota
 	divide
 	square
+	timesLog // x*log(x), which stays bounded towards 0
 )
 
 type constant struct {
@@ -62,7 +63,7 @@ func (t *Tape) Cost() int {
 		switch {
 		case s.op == op.Gamma || s.op == op.Lgamma || s.op == op.Polygamma:
 			cost += 50
-		case s.op == op.Add || s.op == op.Mul || s.op >= op.Count:
+		case s.op == op.Add || s.op == op.Mul || subtract <= s.op && s.op <= square:
 			cost++
 		default:
 			cost += 5

@@ -57,6 +57,25 @@ func logarithm(o op.Op, x Interval, pole float64) Range {
 	return graded(rising(o.Unary(), x.atLeast(pole), pole+1, 0), x.Lo > pole, Partial)
 }
 
+// TimesLog returns the range of x*log(x), which unlike the product of the two ranges stays bounded towards 0.
+func TimesLog(x Range) Range {
+	const turn, least = 1 / math.E, -0.3678794411714424 // the function is convex, with its minimum of -1/e at 1/e
+	if !(x.Hi > 0) {
+		return Range{Empty(), Undefined}
+	}
+	at := func(v float64) Interval {
+		if v <= 0 {
+			return Point(0)
+		}
+		return Point(v).Mul(log(Point(v)).Interval)
+	}
+	y := at(x.Lo).Hull(at(x.Hi))
+	if !apart(x.Interval, Around(turn)) {
+		y.Lo = least
+	}
+	return graded(y, x.Lo > 0, Partial).Within(x.Grade)
+}
+
 func cbrt(x Interval) Range { return graded(odd(math.Cbrt, x, inf), !x.Contains(0), Continuous) }
 
 func sinh(x Interval) Range  { return smooth(odd(math.Sinh, x, inf)) }
