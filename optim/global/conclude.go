@@ -1,0 +1,148 @@
+package global
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"gdsh/internal/bigmath"
+	"gdsh/internal/graph"
+	"gdsh/internal/interval"
+)
+
+// conclude puts the results of the parts together.
+func conclude(ctx context.Context, f *graph.Function, searches []*search) *Result {
+	r := &Result{At: make([]float64, f.Len()), Minimizers: [][]float64{make([]float64, f.Len())}}
+	var bounds interval.Interval
+	value := bigmath.Int(0)
+	open, openGap := searches[0], 0.0 // the part with the widest gap
+	for _, s := range searches {
+		lower, best := s.lower(), s.best
+		places, caveat := []point{best}, "other places may reach the value too"
+		if gap := best.value.Hi - lower; gap > openGap {
+			open, openGap = s, gap
+		}
+		if best.value.Hi-lower <= s.tolerance() && ctx.Err() == nil {
+			places, caveat = s.places(ctx)
+		}
+		if len(places) > 0 {
+			best = slices.MinFunc(places, func(a, b point) int {
+				return cmp.Compare(float32(floats.Norm(a.at, 2)), float32(floats.Norm(b.at, 2)))
+			})
+		}
+		s.spread(r.At, best.at)
+		r.Message = cmp.Or(r.Message, caveat)
+		r.addPlaces(s, places)
+		r.Boxes += s.boxes
+		bounds = bounds.Add(interval.Interval{Lo: lower, Hi: best.value.Hi})
+		value = summing.Add(value, s.preciseValue(ctx, best))
+	}
+	r.Value, r.Lower = bounds.Hi, bounds.Lo
+	if lo, hi := value.Bounds(); hi-lo <= bounds.Width() {
+		r.Value = min(max(value.Float64(), bounds.Lo), bounds.Hi)
+		if lo <= 0 && 0 <= hi && bounds.Contains(0) {
+			r.Value = 0
+		}
+	}
+	slices.SortFunc(r.Minimizers, comparePlaces)
+	r.judge(ctx, bounds, open)
+	return r
+}
+
+const summing bigmath.Precision = 128
+
+// preciseValue returns the value at p, without the rounding that its upper bound carries.
+func (s *search) preciseValue(ctx context.Context, p point) bigmath.Ball {
+	values, err := s.value.At(ctx, bigmath.Floats(p.at...), summing)
+	if err != nil || !(p.value.Hi-values[0].Float64() <= s.tolerance()) {
+		return bigmath.Float(p.value.Hi)
+	}
+	return values[0]
+}
+
+// comparePlaces orders points by their entries, leaving out the last digits, which are noise.
+func comparePlaces(a, b []float64) int {
+	return slices.CompareFunc(a, b, func(x, y float64) int {
+		if math.Abs(x-y) <= speckWidth*max(math.Abs(x), math.Abs(y)) {
+			return 0
+		}
+		return cmp.Compare(x, y)
+	})
+}
+
+// spread writes a point of a part into a point of the whole.
+func (p part) spread(whole, x []float64) {
+	for i, entry := range p.entries {
+		whole[entry] = x[i]
+	}
+}
+
+// addPlaces combines each minimizer so far with each place of another part.
+func (r *Result) addPlaces(s *search, places []point) {
+	var combined [][]float64
+	for i := range min(len(r.Minimizers)*len(places), MaxMinimizers) {
+		x := slices.Clone(r.Minimizers[i/len(places)])
+		s.spread(x, places[i%len(places)].at)
+		combined = append(combined, x)
+	}
+	if len(r.Minimizers)*len(places) > MaxMinimizers {
+		r.Message = fmt.Sprintf("more than %d places reach the value, and only that many are listed", MaxMinimizers)
+	}
+	r.Minimizers = combined
+}
+
+// judge sets the status from the certain bounds on the minimum.
+func (r *Result) judge(ctx context.Context, bounds interval.Interval, open *search) {
+	switch {
+	case bounds.Width() <= Tolerance*max(1, math.Abs(r.Value)):
+		if ctx.Err() != nil {
+			r.Message = "interrupted before all places that reach the value were found"
+		}
+		r.Status, r.Complete = Proved, r.Message == ""
+	case ctx.Err() != nil:
+		r.Status, r.Message = Interrupted, "interrupted before the gap was closed"
+	case r.Lower == -inf && (r.Value < -1e12 && len(open.finished) > 0 || r.Value < overflowing || open.keepsFalling(ctx)):
+		r.Status, r.Minimizers = Unbounded, nil
+		r.Message = "the function seems to fall without limit; bound its variables away from " +
+			open.describePoint(pick(open.neighbourhood(open.best.at, 1e-12), limitOf))
+	default:
+		r.Status, r.Message = Undecided, open.whyOpen()
+	}
+}
+
+// limitOf returns what the members of a narrow side seem to be heading for.
+func limitOf(side interval.Interval) float64 {
+	if side.Mig() > 1e15 {
+		return math.Copysign(inf, side.Lo)
+	}
+	return roundest(side)
+}
+
+// whyOpen says what keeps the gap from closing.
+func (s *search) whyOpen() string {
+	alive := s.alive()
+	if len(alive) == 0 || s.best.value.Hi-s.lower() <= s.tolerance() {
+		return "rounding in the formula is larger than the gap that a proof needs; scale it or remove cancelling terms"
+	}
+	lowest := slices.MinFunc(alive, func(a, b *box) int { return cmp.Compare(a.lower, b.lower) })
+	switch where := s.describe(lowest.sides); {
+	case slices.ContainsFunc(lowest.sides, func(side interval.Interval) bool { return side.Mag() > 1e100 }),
+		slices.ContainsFunc(lowest.sides, func(side interval.Interval) bool { return !side.IsBounded() }):
+		return "lower values far out could not be ruled out; give the variables finite ranges"
+	case lowest.axis < 0 || !s.outOfRoom:
+		return "lower values could not be ruled out beside " + where + ", where the function is undefined, steep or jumps"
+	}
+	return "the work budget ran out; narrow the ranges or fix some variables"
+}
+
+func (s *search) whyNoPoint() error {
+	if len(s.alive()) == 0 {
+		return errors.New("the function is undefined everywhere in the range")
+	}
+	return errors.New("no point was found at which the function is defined and finite; give ranges that hold one")
+}

@@ -1,0 +1,80 @@
+package global
+
+import (
+	"math"
+	"strconv"
+
+	"gdsh/internal/interval"
+	"gdsh/internal/number"
+)
+
+// region is where a search looks. The user's 0.1 or π arrives rounded, and
+// the function may be steep there, so the two bounds treat an end differently.
+type region struct {
+	given []interval.Interval // holds the points that are reported
+	outer []interval.Interval // holds the true range: the lower bound covers all of it
+}
+
+func (r *region) add(lo, hi float64) {
+	r.given = append(r.given, interval.Interval{Lo: lo, Hi: hi})
+	r.outer = append(r.outer, meant(lo).Hull(meant(hi)))
+}
+
+// meant encloses the real number that the end of a range stands for.
+func meant(end float64) interval.Interval {
+	decimal, _ := number.Parse(strconv.FormatFloat(end, 'g', -1, 64))
+	if math.IsInf(end, 0) || interval.Number(decimal) == interval.Point(end) {
+		return interval.Point(end)
+	}
+	return interval.Around(end)
+}
+
+// admit moves x into the region, and writes a box around it that is sure to meet the true range.
+func (r *region) admit(x []float64, around []interval.Interval) {
+	for i, given := range r.given {
+		x[i] = min(max(x[i], given.Lo), given.Hi) + 0 // never -0
+		around[i] = interval.Point(x[i])
+		if x[i] == given.Lo && x[i] != r.outer[i].Lo || x[i] == given.Hi && x[i] != r.outer[i].Hi {
+			around[i] = interval.Around(x[i])
+		}
+	}
+}
+
+// scale returns the size against which a side along variable i counts as wide or narrow.
+func (r *region) scale(i int, side interval.Interval) float64 {
+	return max(side.Mig(), min(1, r.outer[i].Width()))
+}
+
+// share returns the width of a side along variable i as a share of what matters there.
+// An unbounded side counts for less the further out it starts, so that the others get their turn.
+func (r *region) share(i int, side interval.Interval) float64 {
+	if !side.IsBounded() {
+		return 2 / (1 + math.Log2(1+side.Mig()))
+	}
+	if whole := r.outer[i]; whole.IsBounded() {
+		return side.Width() / min(whole.Width(), math.MaxFloat64)
+	}
+	return side.Width() / max(1, side.Mag())
+}
+
+// roundest returns the member of x that has the fewest decimal digits.
+func roundest(x interval.Interval) float64 {
+	switch {
+	case x.Contains(0):
+		return 0
+	case x.Hi < 0:
+		return -roundest(x.Neg())
+	}
+	top := int(math.Log10(x.Lo)) + 1
+	for exponent := top; exponent > top-17; exponent-- {
+		unit := math.Pow10(max(exponent, -exponent))
+		candidate := math.Ceil(x.Lo/unit) * unit
+		if exponent < 0 {
+			candidate = math.Ceil(x.Lo*unit) / unit
+		}
+		if x.Contains(candidate) && !math.IsInf(candidate, 0) {
+			return candidate
+		}
+	}
+	return x.Mid()
+}

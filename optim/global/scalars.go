@@ -1,0 +1,88 @@
+package global
+
+import (
+	"fmt"
+	"slices"
+
+	"gdsh/internal/graph"
+	"gdsh/internal/number"
+	"gdsh/internal/objective"
+	"gdsh/internal/op"
+)
+
+var errTooLarge = fmt.Errorf("the formula is too large for a global search: its arrays may hold %d entries in all; "+
+	"use fewer rows, or look for a local minimum", maxEntries)
+
+// writeOut returns f with a variable of its own for each entry of a point, no arrays, and
+// exact numbers in place of rounded ones, so that simplifying its derivatives rounds nothing.
+func writeOut(f *graph.Function) (*graph.Function, error) {
+	var vars []*graph.Node
+	arrays := map[graph.ID]*graph.Node{}
+	for _, p := range f.Params() {
+		if p.Structure != graph.General {
+			return nil, fmt.Errorf("a global search cannot keep %s symmetric: write it with plain variables", p.Name)
+		}
+		first := len(vars)
+		for range p.Shape.Len() {
+			vars = append(vars, graph.Var(objective.EntryName(f, len(vars)), graph.Shape{}))
+		}
+		arrays[p.ID] = graph.Assemble(p.Shape, vars[first:])
+	}
+	guards := slices.DeleteFunc(slices.Clone(f.Guards()), func(g graph.Guard) bool { return g.Need == graph.NeedPresent })
+	roots := []*graph.Node{f.Body()}
+	for _, g := range guards {
+		when := graph.One
+		if g.When != nil {
+			when = g.When
+		}
+		shape := graph.JoinShapes(g.Arg, when)
+		roots = append(roots, graph.Broadcast(g.Arg, shape), graph.Broadcast(when, shape))
+	}
+	entries, err := exactEntries(roots, arrays)
+	if err != nil {
+		return nil, errTooLarge
+	}
+	var domains []*graph.Domain
+	for i, g := range guards {
+		for k, arg := range entries[2*i+1] {
+			g.Arg, g.When = arg, entries[2*i+2][k]
+			domains = append(domains, graph.Guarded(g))
+		}
+	}
+	return graph.NewFunction(vars, entries[0][0], graph.Intersect(domains...).Guards()), nil
+}
+
+// exactEntries writes roots out entry by entry, with the given arrays in place of the variables.
+func exactEntries(roots []*graph.Node, arrays map[graph.ID]*graph.Node) ([][]*graph.Node, error) {
+	order, room := graph.Order(roots...), maxEntries
+	for _, n := range order {
+		if n.Op == op.Data {
+			room -= n.Shape.Len()
+		}
+	}
+	if room < 0 {
+		return nil, graph.ErrTooLarge
+	}
+	return graph.Entries(maxEntries, graph.Transform(roots, order, func(n *graph.Node, args []*graph.Node) *graph.Node {
+		switch {
+		case arrays[n.ID] != nil:
+			return arrays[n.ID]
+		case n.Op == op.Number && !n.IsExact():
+			return exactly(n.Value.Float64())
+		case n.Op == op.Data:
+			entries := make([]*graph.Node, len(n.Array.Data))
+			for i, x := range n.Array.Data {
+				entries[i] = exactly(x)
+			}
+			return graph.Assemble(n.Shape, entries)
+		}
+		return graph.Rebuild(n, args)
+	})...)
+}
+
+func exactly(x float64) *graph.Node {
+	if r := number.Float(x).Rat(); r != nil {
+		return graph.Num(number.Rat(r))
+	}
+	return graph.Float(x)
+}

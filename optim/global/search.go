@@ -1,0 +1,238 @@
+package global
+
+import (
+	"container/heap"
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"gdsh/internal/interval"
+	"gdsh/internal/objective"
+)
+
+// The search is the branch and bound of Moore, Skelboe and Hansen, in two phases.
+// The first splits the boxes with the lowest bounds until the gap is closed. The
+// second splits all that are left until they are specks, which are the minimizers.
+// Boxes are taken in batches. Within a batch all see the same best point, and their
+// results are merged in order, so the number of cores changes nothing.
+
+const (
+	maxBatch     = 128       // boxes split at once
+	batchWork    = 2_000_000 // fewer are taken if they would cost more than this
+	maxSides     = 1 << 23   // in all waiting boxes, which bounds the memory
+	maxStuck     = 256       // boxes too small to split, after which the proof is given up
+	maxLocating  = 1 << 14   // boxes alive, after which the minimizers are taken not to be separate points
+	overflowing  = -1e300    // a value from which float64 cannot go much lower
+	speckWidth   = 1e-8      // relative to the scale of a variable
+	gapAimedFor  = Tolerance / 4
+	parallelWork = 20_000 // the least that is worth waking another core for
+)
+
+// box is a piece of the region that may hold a global minimizer.
+type box struct {
+	sides  []interval.Interval // nil once it is known not to
+	lower  float64             // bounds the function over it
+	sample float64             // a value that the function does not exceed somewhere in it, or +Inf
+	isFlat bool                // the function is constant on it
+	axis   int                 // along which to split it, or -1 if it is too small
+	cut    float64
+}
+
+// queue is a heap of boxes. Among equal bounds the lowest sample comes first, which dives towards a pole.
+type queue []*box
+
+func (q queue) Len() int      { return len(q) }
+func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q queue) Less(i, j int) bool {
+	return q[i].lower < q[j].lower || q[i].lower == q[j].lower && q[i].sample < q[j].sample
+}
+func (q *queue) Push(b any) { *q = append(*q, b.(*box)) }
+func (q *queue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = slices.Delete(*q, len(*q)-1, len(*q))
+	return last
+}
+
+// search minimises one part.
+type search struct {
+	part
+	*model
+	parts     int // how many share the tolerance
+	objective *objective.Objective
+	examiners []*examiner // one per core
+	report    func(gap float64)
+
+	best     point
+	waiting  queue
+	finished []*box // those that will not be split again
+
+	budget, work int64
+	boxes        int
+	descents     int
+	outOfRoom    bool // the budget or the memory ran out
+}
+
+func newSearch(ctx context.Context, p part, parts int) (*search, error) {
+	m, err := newModel(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	s := &search{part: p, model: m, parts: parts, objective: objective.New(ctx, p.f), best: noPoint()}
+	s.examiners = []*examiner{newExaminer(s)}
+	s.waiting = queue{{sides: slices.Clone(p.region.outer), lower: -inf, sample: inf}}
+	s.scatter(ctx)
+	return s, nil
+}
+
+func (s *search) run(ctx context.Context) {
+	s.descend(ctx, s.best.at)
+	s.waiting = s.examine(ctx, s.waiting, false)
+	s.closeGap(ctx)
+	if s.best.value.Hi-s.lower() <= s.tolerance() {
+		s.locate(ctx)
+	}
+}
+
+// tolerance returns the gap that is aimed for. It is no less than what rounding leaves open at a single point.
+func (s *search) tolerance() float64 {
+	if s.best.at == nil {
+		return 0
+	}
+	noise := min(4*s.best.value.Width(), 1e-3*max(1, s.best.value.Mig()))
+	if s.parts > 1 { // the values of parts may cancel
+		return max(gapAimedFor/float64(s.parts), noise)
+	}
+	return max(gapAimedFor*max(1, s.best.value.Mig()), noise)
+}
+
+// alive returns the boxes that may still hold a global minimizer.
+func (s *search) alive() []*box {
+	return slices.DeleteFunc(slices.Concat(s.finished, s.waiting), s.isBeaten)
+}
+
+func (s *search) isBeaten(b *box) bool { return b.sides == nil || b.lower > s.best.value.Hi }
+
+// lower returns a bound under the function on the whole region.
+func (s *search) lower() float64 {
+	lower := s.best.value.Hi
+	for _, b := range s.alive() {
+		lower = min(lower, b.lower)
+	}
+	return lower
+}
+
+func (s *search) mayGoOn(ctx context.Context) bool {
+	s.outOfRoom = s.work >= s.budget || len(s.waiting)*(len(s.entries)+4) > maxSides
+	return !s.outOfRoom && ctx.Err() == nil
+}
+
+func (s *search) batchSize() int {
+	return int(min(max(batchWork/(s.slope.cost+s.curvature.cost), 1), maxBatch))
+}
+
+func (s *search) closeGap(ctx context.Context) {
+	isOpen := func() bool { return len(s.waiting) > 0 && s.waiting[0].lower < s.best.value.Hi-s.tolerance() }
+	for isOpen() && len(s.finished) < maxStuck && s.mayGoOn(ctx) {
+		if s.waiting[0].lower == -inf && s.best.value.Hi < overflowing {
+			return
+		}
+		s.report(s.best.value.Hi - s.waiting[0].lower)
+		var batch []*box
+		for len(batch) < s.batchSize() && isOpen() {
+			if b := heap.Pop(&s.waiting).(*box); b.axis < 0 {
+				s.finished = append(s.finished, b)
+			} else {
+				batch = append(batch, b)
+			}
+		}
+		for _, b := range s.examine(ctx, halves(batch), false) {
+			heap.Push(&s.waiting, b)
+		}
+	}
+}
+
+// locate splits the boxes that are left, breadth first, until each is a speck at which the value is reached.
+func (s *search) locate(ctx context.Context) {
+	s.budget = min(s.budget, s.work+max(2*s.work, s.budget/8))
+	s.waiting = slices.DeleteFunc(s.waiting, s.isBeaten)
+	room := maxLocating + 2*len(s.waiting)
+	for len(s.waiting) > 0 && len(s.waiting)+len(s.finished) < room && s.mayGoOn(ctx) {
+		var batch []*box
+		for len(batch) < s.batchSize() && len(s.waiting) > 0 {
+			b := s.waiting[0]
+			switch s.waiting = s.waiting[1:]; {
+			case s.isBeaten(b):
+			case b.axis < 0 || b.isFlat || s.isWithin(b.sides, speckWidth) && s.reaches(b.sample),
+				s.isWithin(b.sides, 1e-17):
+				s.finished = append(s.finished, b)
+			default:
+				batch = append(batch, b)
+			}
+		}
+		s.waiting = append(s.waiting, s.examine(ctx, halves(batch), true)...)
+	}
+}
+
+func (s *search) reaches(value float64) bool { return value <= s.best.value.Hi+s.tolerance() }
+
+// isWithin reports whether all sides are at most so wide, relative to their scale.
+func (s *search) isWithin(sides []interval.Interval, width float64) bool {
+	for i, side := range sides {
+		if !s.isNarrow(i, side, width) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *search) isNarrow(i int, side interval.Interval, width float64) bool {
+	return side.Width() <= width*s.region.scale(i, side)
+}
+
+func halves(boxes []*box) []*box {
+	halves := make([]*box, 0, 2*len(boxes))
+	for _, b := range boxes {
+		upper := *b
+		upper.sides = slices.Clone(b.sides)
+		b.sides[b.axis].Hi, upper.sides[b.axis].Lo = b.cut, b.cut
+		halves = append(halves, b, &upper)
+	}
+	return halves
+}
+
+// examine bounds and shrinks boxes on all cores, takes up the best point met, and returns the boxes that are left.
+func (s *search) examine(ctx context.Context, boxes []*box, isLocating bool) []*box {
+	found := make([]point, len(boxes))
+	var next atomic.Int64
+	serve := func(e *examiner) {
+		for i := next.Add(1) - 1; i < int64(len(boxes)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+			found[i] = e.examine(ctx, boxes[i], isLocating)
+		}
+	}
+	cores := min(runtime.GOMAXPROCS(0), 1+len(boxes)*int(s.slope.cost+s.curvature.cost)/parallelWork)
+	var others sync.WaitGroup
+	for core := 1; core < cores; core++ {
+		if core == len(s.examiners) {
+			s.examiners = append(s.examiners, newExaminer(s))
+		}
+		e := s.examiners[core]
+		others.Go(func() { serve(e) })
+	}
+	serve(s.examiners[0])
+	others.Wait()
+
+	for _, e := range s.examiners {
+		s.work, e.work = s.work+e.work, 0
+	}
+	s.boxes += len(boxes)
+	toBeat := s.best.value.Hi - s.tolerance()
+	for _, p := range found {
+		s.consider(p)
+	}
+	if s.best.value.Hi < toBeat {
+		s.descend(ctx, s.best.at)
+	}
+	return slices.DeleteFunc(boxes, s.isBeaten)
+}

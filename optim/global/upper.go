@@ -1,0 +1,117 @@
+package global
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gdsh/internal/interval"
+	"gdsh/internal/objective"
+	"gdsh/internal/trust"
+)
+
+// The upper bound comes from points. However one was found, it only counts by its value in interval arithmetic.
+
+const (
+	scatteredPoints = 200
+	maxDescents     = 64
+	maxDescentSteps = 200
+)
+
+// point is a place in the region at which the function is certainly defined.
+type point struct {
+	at    []float64 // nil if there is none
+	value interval.Interval
+}
+
+func noPoint() point { return point{value: interval.Entire()} }
+
+func (s *search) consider(p point) {
+	if p.at != nil && p.value.Hi < s.best.value.Hi {
+		s.best = p
+	}
+}
+
+// evaluate returns the point of the region nearest x.
+func (s *search) evaluate(x []float64) point {
+	x = slices.Clone(x)
+	if value := s.examiners[0].valueAt(x); value.Hi < inf {
+		return point{x, value}
+	}
+	return noPoint()
+}
+
+// scatter tries the middle of the region and seeded random points.
+func (s *search) scatter(ctx context.Context) {
+	random := rand.New(rand.NewPCG(1, 1))
+	x := pick(s.region.given, interval.Interval.Mid)
+	for tried := int64(0); tried < min(scatteredPoints, 1+batchWork/s.value.cost); tried++ {
+		if s.consider(s.evaluate(x)); ctx.Err() != nil {
+			return
+		}
+		x = pick(s.region.given, func(side interval.Interval) float64 {
+			if t := random.Float64(); side.IsBounded() {
+				return (1-t)*side.Lo + t*side.Hi
+			}
+			return side.Mid() + random.NormFloat64()*math.Exp(random.NormFloat64())
+		})
+	}
+}
+
+// pick returns the point that has one member of each side.
+func pick(sides []interval.Interval, member func(interval.Interval) float64) []float64 {
+	x := make([]float64, len(sides))
+	for i, side := range sides {
+		x[i] = member(side)
+	}
+	return x
+}
+
+// neighbourhood returns the box that reaches so far from x, relative to the scale of each variable.
+func (s *search) neighbourhood(x []float64, reach float64) []interval.Interval {
+	sides := make([]interval.Interval, len(x))
+	for i, v := range x {
+		distance := reach * s.region.scale(i, interval.Point(v))
+		sides[i] = interval.Interval{Lo: v - distance, Hi: v + distance}
+	}
+	return sides
+}
+
+// descend returns the local minimum that is reached from x, and takes it up if it is the best so far.
+func (s *search) descend(ctx context.Context, x []float64) point {
+	if s.descents++; x == nil || s.descents > maxDescents || ctx.Err() != nil {
+		return noPoint()
+	}
+	bounds := objective.Box{
+		Lo: pick(s.region.given, func(side interval.Interval) float64 { return side.Lo }),
+		Hi: pick(s.region.given, func(side interval.Interval) float64 { return side.Hi }),
+	}
+	local := trust.New(newton{s.objective}, slices.Clone(x), trust.Options{Box: bounds, MaxSteps: maxDescentSteps})
+	if s.curvature.Tape != nil {
+		local.Settle(ctx)
+	} else {
+		local.LBFGS(ctx)
+	}
+	s.work += int64(local.Steps) * (s.slope.cost + s.curvature.cost) / 4
+	end := s.evaluate(local.X)
+	// Kinks and flat minima, which descent only nears, are often at round numbers.
+	for _, reach := range []float64{1e-12, 1e-7, 1e-3} {
+		if p := s.evaluate(pick(s.neighbourhood(local.X, reach), roundest)); p.value.Hi < end.value.Hi {
+			end = p
+		}
+	}
+	s.consider(end)
+	return end
+}
+
+// newton gives a local search the exact Hessian.
+type newton struct{ *objective.Objective }
+
+func (p newton) Curvature(x []float64) trust.Curvature {
+	band := trust.NewBand(len(x), len(x)-1)
+	if hessian := p.Hessian(x); hessian != nil {
+		band.SetDense(1, hessian)
+	}
+	return band
+}
