@@ -16,7 +16,7 @@ const (
 // commands returns the rows of all built-ins that the shell adds to the mathematical ones.
 func (sh *Shell) commands() []eval.Builtin {
 	return slices.Concat(
-		// descend
+		sh.descendCommands(),
 
 		// minimize
 

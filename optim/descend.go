@@ -1,0 +1,207 @@
+package optim
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"gdsh/autodiff"
+	"gdsh/internal/graph"
+	"gdsh/internal/local"
+	"gdsh/internal/objective"
+)
+
+// DescentMethod is a rule that turns gradients into steps.
+type DescentMethod string
+
+// The methods of [Descend].
+const (
+	GradientDescent DescentMethod = "gd"
+	Momentum        DescentMethod = "momentum"
+	Nesterov        DescentMethod = "nesterov"
+	Adam            DescentMethod = "adam"
+	Backtracking    DescentMethod = "backtracking"
+)
+
+// DescentMethods returns all methods of [Descend], the default first.
+func DescentMethods() []DescentMethod {
+	return []DescentMethod{GradientDescent, Momentum, Nesterov, Adam, Backtracking}
+}
+
+// DescendOptions adjust [Descend]. Where 0 is a valid setting the field is a pointer, and nil means the default.
+type DescendOptions struct {
+	From       []float64 // the start
+	FromRanges []Range   // or ranges to draw it from
+	Over       []Range   // bounds, on which steps are projected
+	Seed       uint64    // of random starts and of shuffling
+
+	Method DescentMethod // GradientDescent by default
+	LR     float64       // the learning rate; 0.01 by default
+	Beta   *float64      // the decay of momentum, and of Adam's mean; 0.9 by default
+	Beta2  *float64      // the decay of Adam's mean square; 0.999 by default
+
+	Eps      *float64 // stop before a step shorter than this; 1e-4 by default
+	GTol     *float64 // instead, stop when no entry of the gradient is larger than this
+	MaxSteps *int     // 1000 by default, unless Epochs is set; math.MaxInt sets no limit
+
+	Starts int // run from this many random starts, and return the best run
+	Batch  int // take each step on this many rows of the loss's sum or mean
+	Epochs int // with Batch, pass over the rows at most this often
+
+	Progress func(Progress) // called now and then
+}
+
+// Descent is the outcome of [Descend].
+type Descent struct {
+	Run
+	MaxLR  float64 // if it diverged, the largest stable rate at its start; 0 if the method has none
+	Epochs int     // with Batch, the passes over the rows that were begun
+	Starts int     // how many runs were made
+	Minima []Place // with several starts, the places reached, lowest first
+}
+
+// Descend runs the textbook loop: dw = -lr*grad(f)(w); stop if norm(dw) < eps; otherwise w += dw.
+//
+// Having stopped, a run has converged if a Newton step would move it by at most 1% of max(1, norm(w)),
+// and probing finds that it lies beside a minimum. Memory does not grow with the number of steps.
+func Descend(ctx context.Context, f *autodiff.Func, options DescendOptions) (*Descent, error) {
+	d, err := newDescent(ctx, (*graph.Function)(f), options)
+	if err != nil {
+		return nil, err
+	}
+	starts, err := objective.NewStarts(d.objective, d.box, options.From, options.FromRanges, options.Seed)
+	if err != nil {
+		return nil, err
+	}
+	if options.Starts > 1 {
+		return d.fromMany(ctx, starts)
+	}
+	start := make([]float64, d.n)
+	moved, err := starts.Next(ctx, start)
+	if err != nil {
+		return nil, err
+	}
+	result, err := d.from(ctx, start)
+	if err != nil {
+		return nil, err
+	}
+	result.StartMoved = moved
+	return result, nil
+}
+
+// descent is a problem and its settings, with defaults filled in.
+type descent struct {
+	DescendOptions
+	eps, beta, beta2 float64
+	maxSteps         int
+
+	n         int
+	objective *objective.Objective
+	box       objective.Box
+	bounded   bool
+	field     *field
+	solver    func() (*local.Solver, error) // judges where a run stopped; made on first use
+	batches   *batches                      // nil unless the descent is stochastic
+}
+
+func newDescent(ctx context.Context, f *graph.Function, options DescendOptions) (*descent, error) {
+	d := &descent{DescendOptions: options}
+	d.fillInDefaults()
+	if err := cmp.Or(d.checkNumbers(), d.checkCombination()); err != nil {
+		return nil, err
+	}
+	err := objective.Check(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	if d.box, err = objective.NewBox(f, options.Over); err != nil {
+		return nil, err
+	}
+	d.n, d.objective, d.bounded = f.Len(), objective.New(ctx, f), d.box.Bounded()
+	d.solver = sync.OnceValues(func() (*local.Solver, error) { return local.New(ctx, d.objective, d.box, nil, "") })
+	if d.field, err = newField(ctx, f, d.Method == Backtracking); err != nil {
+		return nil, err
+	}
+	if d.Batch > 0 {
+		d.batches, err = newBatches(ctx, f, d.Batch, d.Method == Backtracking)
+	}
+	return d, err
+}
+
+func (d *descent) fillInDefaults() {
+	steps := 1000
+	if d.Epochs > 0 {
+		steps = math.MaxInt
+	}
+	d.Method, d.LR, d.maxSteps = cmp.Or(d.Method, GradientDescent), cmp.Or(d.LR, 0.01), *cmp.Or(d.MaxSteps, &steps)
+	d.eps, d.beta, d.beta2 = *cmp.Or(d.Eps, new(1e-4)), *cmp.Or(d.Beta, new(0.9)), *cmp.Or(d.Beta2, new(0.999))
+}
+
+func (d *descent) checkNumbers() error {
+	gtol := *cmp.Or(d.GTol, new(0.0))
+	for _, option := range []struct {
+		name  string
+		value float64
+		valid bool
+		need  string
+	}{
+		{"lr", d.LR, 0 < d.LR && d.LR <= math.MaxFloat64, "a finite number above 0"},
+		{"eps", d.eps, d.eps >= 0, "at least 0"},
+		{"gtol", gtol, gtol >= 0, "at least 0"},
+		{"beta", d.beta, 0 <= d.beta && d.beta < 1, "at least 0 and below 1"},
+		{"beta2", d.beta2, 0 <= d.beta2 && d.beta2 < 1, "at least 0 and below 1"},
+		{"nmax", float64(d.maxSteps), d.maxSteps >= 0, "at least 0"},
+		{"starts", float64(d.Starts), 0 <= d.Starts && d.Starts <= MaxStarts, "from 1 to 1,000,000"},
+		{"batch", float64(d.Batch), d.Batch >= 0, "at least 1"},
+		{"epochs", float64(d.Epochs), d.Epochs >= 0, "at least 1"},
+	} {
+		if !option.valid {
+			return fmt.Errorf("%s is %s, but must be %s", option.name, objective.NumberText(option.value), option.need)
+		}
+	}
+	return nil
+}
+
+func (d *descent) checkCombination() error {
+	switch {
+	case !slices.Contains(DescentMethods(), d.Method):
+		return fmt.Errorf("there is no method %q; choose one of %q", d.Method, DescentMethods())
+	case d.Eps != nil && d.GTol != nil:
+		return errors.New("eps and gtol are two rules for when to stop; give one of them")
+	case d.Beta != nil && (d.Method == GradientDescent || d.Method == Backtracking):
+		return fmt.Errorf(`the method %q has no beta; add method="momentum", "nesterov" or "adam"`, d.Method)
+	case d.Beta2 != nil && d.Method != Adam:
+		return fmt.Errorf(`the method %q has no beta2; it belongs to method="adam"`, d.Method)
+	case d.Epochs > 0 && d.Batch == 0:
+		return errors.New("epochs counts passes over batches; add batch=, or limit the steps with nmax=")
+	}
+	return nil
+}
+
+// from runs from one start, and keeps the history.
+func (d *descent) from(ctx context.Context, start []float64) (*Descent, error) {
+	result := &Descent{Run: Run{Method: string(d.Method)}, Starts: 1}
+	end := d.walk(ctx, start, &result.History, d.Progress)[0]
+	if end.reason == notFinite && end.steps == 0 && ctx.Err() == nil {
+		if cause := d.whyNotFinite(ctx, start); cause != nil {
+			return nil, fmt.Errorf("cannot start: %w; give another start with from=", cause)
+		}
+	}
+	result.Epochs = end.epochs
+	d.conclude(ctx, result, start, end)
+	return result, d.objective.Err()
+}
+
+// walk descends from starts, which lie one after another. The history and the callback may be nil.
+func (d *descent) walk(ctx context.Context, starts []float64, history *History, progress func(Progress)) []ending {
+	s := d.newSwarm(starts)
+	s.history, s.progress = history, progress
+	if d.batches != nil {
+		return []ending{s.runEpochs(ctx)}
+	}
+	return s.run(ctx)
+}

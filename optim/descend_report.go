@@ -1,0 +1,196 @@
+package optim
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"gdsh/internal/objective"
+	"gdsh/internal/trust"
+)
+
+// conclude fills in the result of a run from how it ended.
+func (d *descent) conclude(ctx context.Context, r *Descent, start []float64, end ending) {
+	if end.reason == notFinite && ctx.Err() != nil { // an evaluation was cut short
+		end.reason = cancelled
+	}
+	switch end.reason {
+	case cancelled:
+		d.endAt(r, end.at, end.steps, end.slope)
+		d.fallBack(r, func(i int) bool { return !(r.History.Value(i) >= r.Value) })
+		r.Status = Interrupted
+	case notFinite:
+		d.concludeNotFinite(ctx, r, start, end)
+	case blewUp:
+		d.endAt(r, end.at, end.steps, end.slope)
+		d.concludeGrowth(ctx, r, start)
+	case outOfSteps:
+		d.endAt(r, end.at, end.steps, end.slope)
+		d.concludeOutOfSteps(ctx, r, start)
+	default:
+		d.endAt(r, end.at, end.steps, end.slope)
+		d.concludeStop(ctx, r)
+	}
+	if r.Status == Interrupted {
+		r.Message = "interrupted; this is the best point reached so far"
+	}
+	r.History.finish(r.Steps, r.At, r.Value)
+}
+
+// endAt makes x the end of the run. The gradient and value there are computed unless given.
+func (d *descent) endAt(r *Descent, x []float64, steps int, slope []float64) {
+	if slope == nil {
+		value, g, _ := d.slopeAt(x)
+		slope = append(g, value)
+	}
+	r.At, r.Steps, r.Value, r.GradientNorm = slices.Clone(x), steps, slope[d.n], d.box.GradientNorm(x, slope[:d.n])
+}
+
+// fallBack ends the run at the row of its history that is better than all later ones, if any is.
+func (d *descent) fallBack(r *Descent, isBetter func(row int) bool) {
+	best := -1
+	for i := r.History.Len() - 1; i >= 0; i-- {
+		if isBetter(i) {
+			best, r.Value = i, r.History.Value(i)
+		}
+	}
+	if best >= 0 {
+		d.endAt(r, r.History.At(best), r.History.Step(best), nil)
+	}
+}
+
+// whyNotFinite says why the function or its gradient is of no use at x, or returns nil if both are finite.
+func (d *descent) whyNotFinite(ctx context.Context, x []float64) error {
+	if value, g, _ := d.slopeAt(x); math.IsNaN(0 * (value + floats.Sum(g))) {
+		return d.objective.Explain(ctx, x)
+	}
+	return nil
+}
+
+func (d *descent) concludeNotFinite(ctx context.Context, r *Descent, start []float64, end ending) {
+	cause := d.whyNotFinite(ctx, end.at)
+	d.endAt(r, end.at, end.steps, nil)
+	overflowed := math.IsInf(r.Value, 0) || cause == nil
+	if math.IsNaN(0 * r.Value) {
+		d.endAt(r, end.before, max(0, end.steps-1), nil)
+	}
+	if overflowed {
+		d.concludeGrowth(ctx, r, start)
+		return
+	}
+	d.fallBack(r, func(int) bool { return math.IsNaN(0 * r.Value) })
+	r.Status, r.MaxLR = Diverged, d.stableRate(ctx, start)
+	r.Message = fmt.Sprintf(`step %d left the function's domain: %v; lower lr, keep inside with over=, `+
+		`or use method="backtracking"`, end.steps, cause)
+}
+
+// concludeGrowth ends a run whose steps grew without end.
+func (d *descent) concludeGrowth(ctx context.Context, r *Descent, start []float64) {
+	d.fallBack(r, func(int) bool { return math.IsNaN(0 * r.Value) })
+	if h := &r.History; h.Len() > 1 && r.Value < h.Value(0) && r.Value <= h.Value(h.Len()-1) &&
+		floats.Norm(r.At, 2) > floats.Norm(start, 2) {
+		r.Status, r.Message = Unbounded, unboundedMessage
+		return
+	}
+	r.Status, r.MaxLR = Diverged, d.stableRate(ctx, start)
+	advice := `lower lr, or use method="backtracking"`
+	if 0 < r.MaxLR && r.MaxLR <= d.LR {
+		advice = fmt.Sprintf("at the start, rates above %.3g are unstable, so try lr=%.1g", r.MaxLR, r.MaxLR/2)
+	}
+	r.Message = fmt.Sprintf("the steps kept growing, as lr=%s is too large; %s", objective.NumberText(d.LR), advice)
+}
+
+const unboundedMessage = "the function keeps falling as the variables grow, so no minimum lies that way; " +
+	"bound them with over=, add a penalty, or try another start"
+
+func (d *descent) concludeOutOfSteps(ctx context.Context, r *Descent, start []float64) {
+	r.Status, r.Message = StepLimit, fmt.Sprintf("reached nmax=%d before the steps became small; ", r.Steps)
+	more := "nmax"
+	if r.Steps < d.maxSteps {
+		more, r.Message = "epochs", fmt.Sprintf("finished epochs=%d before the steps became small; ", r.Epochs)
+	} else if d.GTol != nil {
+		r.Message = fmt.Sprintf("reached nmax=%d before the gradient was within gtol; ", r.Steps)
+	}
+	switch rises := recentRises(&r.History); {
+	case rises == 1 && r.Value > r.History.Value(0) && d.isUnstable(ctx, r.At):
+		d.concludeGrowth(ctx, r, start)
+	case rises > 0.2 && d.batches != nil:
+		r.Message += "the loss goes up and down with the batches, so lower lr or raise batch"
+	case rises > 0.2 || d.isBouncing(r):
+		r.Message += "the value has stopped falling steadily, so lower lr"
+	case d.shouldHaveStopped() && d.isCheapToProbe() && d.judge(ctx, r.At, true).status == Unbounded:
+		r.Status, r.Message = Unbounded, unboundedMessage
+	default:
+		r.Message += "raise " + more + " or lr, or use minimize"
+	}
+}
+
+// shouldHaveStopped is false when the user asked for a fixed number of steps.
+func (d *descent) shouldHaveStopped() bool { return d.eps > 0 }
+
+func (d *descent) isUnstable(ctx context.Context, x []float64) bool {
+	rate := d.stableRate(ctx, x)
+	return 0 < rate && rate < d.LR
+}
+
+// isBouncing reports whether the last rows of a run show it move with no gain, as it does across a kink.
+func (d *descent) isBouncing(r *Descent) bool {
+	h := &r.History
+	last := h.Len() - 1
+	return last > 2 && h.Value(last) >= h.Value(last-2) && floats.Distance(h.At(last), h.At(last-1), 2) > d.eps &&
+		d.LR*r.GradientNorm > 1e-6*nearness(r.At)
+}
+
+// recentRises returns the share of the last rows of h at which the value rose by more than rounding.
+func recentRises(h *History) float64 {
+	const window = 20
+	rows, rises := min(window, h.Len()-1), 0.0
+	for i := h.Len() - rows; i < h.Len(); i++ {
+		if h.Value(i)-h.Value(i-1) > 1e-12*math.Abs(h.Value(i)) {
+			rises++
+		}
+	}
+	return rises / float64(max(rows, 1))
+}
+
+func (d *descent) concludeStop(ctx context.Context, r *Descent) {
+	f := d.judge(ctx, r.At, true)
+	rule := "the steps became shorter than eps"
+	if d.GTol != nil {
+		rule = "the gradient came within gtol"
+		if r.GradientNorm > *d.GTol*math.Sqrt(float64(d.n)) {
+			rule = "the steps became too short to change the point"
+		}
+	}
+	switch r.Status = f.status; f.status {
+	case Converged:
+		r.Message = rule + " at a local minimum"
+	case Saddle:
+		r.Message = "stopped at a saddle or a maximum, where the gradient vanishes but lower points lie close by; " +
+			"start elsewhere with from=, or use minimize"
+	case Unbounded:
+		r.Message = unboundedMessage
+	default:
+		r.Message = rule + ", but " + d.whyStalled(f, r.At)
+	}
+}
+
+func (d *descent) whyStalled(f finding, x []float64) string {
+	advice := "lower eps, raise lr, put the variables on one scale, or use minimize"
+	if d.GTol != nil {
+		advice = "lower gtol, put the variables on one scale, or use minimize"
+	}
+	switch {
+	case f.outcome == trust.Minimum:
+		return fmt.Sprintf("the minimum is still %.3g away, at %s; %s",
+			floats.Distance(x, f.minimum, 2), objective.PointText(d.objective.Function(), f.minimum), advice)
+	case f.outcome == trust.Plateau:
+		return "on a plateau, where the function is constant to rounding; try another start with from="
+	case f.newton > nearness(x):
+		return fmt.Sprintf("a Newton step would still move the point by %.3g; %s", f.newton, advice)
+	}
+	return "no minimum was found close by; " + advice
+}

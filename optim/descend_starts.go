@@ -1,0 +1,158 @@
+package optim
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"gonum.org/v1/gonum/floats"
+
+	"gdsh/internal/objective"
+)
+
+// MaxStarts is the most starts of one descent.
+const MaxStarts = 1_000_000
+
+const (
+	maxStartEntries = 50_000_000 // of all starts together
+	maxPlaces       = 1000       // in the table of minima
+
+	swarmEntries = 1 << 14 // keeps the arrays of a swarm in cache
+	swarmRuns    = 384
+	minSwarms    = 8 // to keep several cores busy
+)
+
+// Place is where some of the runs from many starts ended.
+type Place struct {
+	At     []float64 // of the lowest of them
+	Value  float64
+	Count  int
+	Status Status // Converged if it is a minimum
+}
+
+// outcome is one of many runs.
+type outcome struct {
+	ending
+	start []float64
+	value float64
+}
+
+// fromMany runs from many random starts. It then repeats the best run, so that only one history is ever kept.
+func (d *descent) fromMany(ctx context.Context, starts *objective.Starts) (*Descent, error) {
+	switch {
+	case starts.IsFixed():
+		return nil, errors.New("from gives one point, so all starts would be the same; give ranges, as in from=-3..3")
+	case d.Starts*d.n > maxStartEntries:
+		return nil, fmt.Errorf("%d starts of %d entries are too many; the limit is %d starts",
+			d.Starts, d.n, maxStartEntries/d.n)
+	}
+	all, moved := make([]float64, d.Starts*d.n), false
+	for start := range slices.Chunk(all, d.n) {
+		outside, err := starts.Next(ctx, start)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		moved = moved || outside
+	}
+	outcomes := d.runSwarms(ctx, all)
+	slices.SortStableFunc(outcomes, func(a, b *outcome) int { return cmp.Compare(a.rank(), b.rank()) })
+	places := d.placesOf(ctx, outcomes)
+	best := outcomes[0]
+	result, err := d.from(ctx, best.start)
+	if err != nil {
+		return nil, err
+	}
+	if result.Status == Interrupted && best.value < result.Value {
+		best.reason = cancelled
+		d.conclude(ctx, result, best.start, best.ending)
+	}
+	result.Starts, result.Minima, result.StartMoved = len(outcomes), places, moved
+	return result, nil
+}
+
+// rank orders runs by their values, with those that failed last.
+func (o *outcome) rank() float64 {
+	if o.reason == blewUp || o.reason == notFinite || math.IsNaN(o.value) {
+		return math.Inf(1)
+	}
+	return o.value
+}
+
+// runSwarms shares the starts out among the cores, in swarms whose size does not depend on how many there are.
+// After cancellation it returns only the runs that were begun.
+func (d *descent) runSwarms(ctx context.Context, starts []float64) []*outcome {
+	size := min(swarmRuns, swarmEntries/d.n, pollWork/d.field.full.Cost(), max(longVector, d.Starts/minSwarms))
+	if d.batches != nil || size < 1 {
+		size = 1
+	}
+	outcomes := make([]*outcome, d.Starts)
+	var taken atomic.Int64
+	work := func(progress func(Progress)) {
+		o := d.objective.Clone()
+		for {
+			first := int(taken.Add(int64(size))) - size
+			if first >= d.Starts || first > 0 && ctx.Err() != nil {
+				return
+			}
+			mine := starts[first*d.n : min(first+size, d.Starts)*d.n]
+			for i, end := range d.walk(ctx, mine, nil, progress) {
+				outcomes[first+i] = &outcome{end, mine[i*d.n:][:d.n], o.Value(end.at)}
+			}
+		}
+	}
+	var others sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) - 1 {
+		others.Go(func() { work(nil) })
+	}
+	work(d.Progress)
+	others.Wait()
+	return slices.DeleteFunc(outcomes, func(o *outcome) bool { return o == nil })
+}
+
+// placesOf groups runs, which come lowest first, by where they ended. It leaves out those still on their way.
+func (d *descent) placesOf(ctx context.Context, outcomes []*outcome) []Place {
+	var places []Place
+	var stopped []bool
+	for _, o := range outcomes {
+		if math.IsInf(o.rank(), 1) || ctx.Err() != nil {
+			break
+		}
+		i := slices.IndexFunc(places, func(p Place) bool { return d.sharesBasin(p, o) })
+		if i < 0 && len(places) < maxPlaces {
+			i, places, stopped = len(places), append(places, Place{At: o.at, Value: o.value}), append(stopped, false)
+		}
+		if i >= 0 {
+			places[i].Count++
+			stopped[i] = stopped[i] || o.reason == metRule
+		}
+	}
+	var reached []Place
+	for i, p := range places {
+		if p.Status = d.judge(ctx, p.At, stopped[i]).status; p.Status == Converged || stopped[i] && ctx.Err() == nil {
+			reached = append(reached, p)
+		}
+	}
+	return reached
+}
+
+// sharesBasin reports whether a run ended near a lower place, with no hill between them.
+func (d *descent) sharesBasin(p Place, o *outcome) bool {
+	distance, near := floats.Distance(p.At, o.at, 2), nearness(p.At)
+	if distance > 2*near || distance < 1e-6*near {
+		return distance <= near
+	}
+	between := make([]float64, d.n)
+	for _, t := range []float64{0.382, 0.618} {
+		combine(between, t, p.At, 1-t, o.at)
+		if !(d.objective.Value(between) <= o.value+1e-12*math.Abs(o.value)) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,130 @@
+package repl
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"gdsh/internal/eval"
+	"gdsh/internal/number"
+	"gdsh/internal/objective"
+	"gdsh/internal/show"
+	"gdsh/internal/table"
+	"gdsh/optim"
+)
+
+func (sh *Shell) descendCommands() []eval.Builtin {
+	return []eval.Builtin{{
+		Signature: `descend(f, from=, over=, lr=0.01, eps=1e-4, gtol=, nmax=1000, method="gd", beta=0.9, beta2=0.999, ` +
+			"starts=1, batch=, epochs=, seed=)",
+		Group: commandGroup, Run: sh.descend,
+		Doc: "Gradient descent as in a textbook: steps by -lr*grad(f) until a step is shorter than eps, or no entry of " +
+			`the gradient is above gtol. The other methods are "momentum", "nesterov", "adam" and "backtracking". ` +
+			"starts= tries many random starts and lists the minima; batch= steps on that many rows of the data at a time.",
+		Example: "descend((w - 0.5)^2 + 2 + sin(4*w), from=0)",
+	}}
+}
+
+func (sh *Shell) descend(c *eval.Call) (eval.Value, error) {
+	options := readDescendOptions(c)
+	if c.Err() != nil {
+		return nil, c.Err()
+	}
+	p, err := readProblem(c)
+	if err != nil {
+		return nil, err
+	}
+	options.FromRanges, options.Over, options.Progress = p.from, p.over, sh.progress()
+	d, err := optim.Descend(c.Context(), public(p.f), options)
+	if err != nil {
+		return nil, err
+	}
+	result := &runResult{problem: p, run: &d.Run, label: d.Method + ", lr=" + number.Text(options.LR)}
+	record := result.record()
+	if d.MaxLR > 0 {
+		record.Add("max_lr", eval.Number(d.MaxLR))
+	}
+	if options.Batch > 0 {
+		result.label += ", batch=" + strconv.Itoa(options.Batch)
+		result.rows = append(result.rows, []string{"epochs", strconv.Itoa(d.Epochs)})
+		record.Add("epochs", eval.Int(d.Epochs))
+	}
+	if options.Starts > 1 {
+		minima, err := minimaTable(p.f, d.Minima)
+		if err != nil {
+			return nil, err
+		}
+		result.rows = append(result.rows, []string{"best of", show.Count(d.Starts, "start")})
+		result.notes = minimaNotes(p.f, d)
+		record.Add("minima", minima)
+	}
+	return record, nil
+}
+
+func readDescendOptions(c *eval.Call) optim.DescendOptions {
+	var methods []string
+	for _, method := range optim.DescentMethods() {
+		methods = append(methods, string(method))
+	}
+	optional := func(name, wanted string, valid func(float64) bool) *float64 {
+		if c.Option(name) == nil {
+			return nil
+		}
+		return new(c.NumberOption(name, 0, wanted, valid))
+	}
+	tolerance := func(name string) *float64 {
+		return optional(name, "0 or more", func(x float64) bool { return x >= 0 })
+	}
+	decay := func(name string) *float64 {
+		return optional(name, "at least 0 and below 1", func(x float64) bool { return 0 <= x && x < 1 })
+	}
+	options := optim.DescendOptions{
+		Method: optim.DescentMethod(c.TextOption("method", methods[0], methods...)),
+		LR:     c.PositiveOption("lr", 0.01),
+		Beta:   decay("beta"), Beta2: decay("beta2"),
+		Eps: tolerance("eps"), GTol: tolerance("gtol"),
+		Starts: c.CountOption("starts", 1, 1, optim.MaxStarts),
+		Batch:  c.CountOption("batch", 0, 1, math.MaxInt),
+		Epochs: c.CountOption("epochs", 0, 1, math.MaxInt),
+		Seed:   c.Seed(),
+	}
+	if c.Option("nmax") != nil {
+		options.MaxSteps = new(c.CountOption("nmax", 0, 0, math.MaxInt))
+	}
+	return options
+}
+
+func minimaTable(f *eval.Func, places []optim.Place) (eval.Value, error) {
+	n := len(places)
+	points, values, counts, statuses := make([][]float64, n), make([]float64, n), make([]float64, n), make([]string, n)
+	for i, p := range places {
+		points[i], values[i], counts[i], statuses[i] = p.At, p.Value, float64(p.Count), string(p.Status)
+	}
+	return newTable(append(pointColumns(f, points), table.Numbers(spareName(f, "value"), values),
+		table.Numbers(spareName(f, "count"), counts), table.Texts(spareName(f, "status"), statuses))...)
+}
+
+// minimaNotes returns a line for each of the lowest places reached, and accounts for the other starts.
+func minimaNotes(f *eval.Func, d *optim.Descent) []string {
+	const shown = 6
+	var notes []string
+	elsewhere := d.Starts
+	for i, p := range d.Minima {
+		if elsewhere -= p.Count; i >= shown {
+			continue
+		}
+		note := fmt.Sprintf("%s reached %s at %s",
+			show.Count(p.Count, "start"), objective.NumberText(p.Value), objective.PointText(f.Function, p.At))
+		if p.Status != optim.Converged {
+			note += " (" + string(p.Status) + ")"
+		}
+		notes = append(notes, note)
+	}
+	if more := len(d.Minima) - shown; more > 0 {
+		notes = append(notes, "the field minima has "+show.Count(more, "more place"))
+	}
+	if elsewhere > 0 {
+		notes = append(notes, show.Count(elsewhere, "start")+" diverged, did not finish or ended elsewhere")
+	}
+	return notes
+}
