@@ -10,7 +10,7 @@ import (
 
 // All returns the rows of every mathematical built-in.
 func All() []eval.Builtin {
-	return slices.Concat(elementwise(), reductions(), matrices(), constructors(), randoms(), derivatives())
+	return slices.Concat(elementwise(), reductions(), matrices(), constructors(), randoms(), derivatives(), rewrites())
 }
 
 // maths evaluates all positional arguments as numbers, arrays or formulas.

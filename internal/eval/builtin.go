@@ -80,7 +80,9 @@ func (s *Scope) callBuiltin(b *Builtin, e *lang.Call) (Value, error) {
 	call := s.newCall(b, e.Span(), e.Args)
 	for _, option := range e.Named {
 		if !slices.Contains(sig.options, option.Name.Name) {
-			return nil, NoSuch(option.Name.Span(), b.Name()+" option", option.Name.Name, sig.options)
+			err := NoSuch(option.Name.Span(), "option", option.Name.Name, sig.options)
+			err.Message += " for " + b.Name()
+			return nil, err
 		}
 		call.options = append(call.options, &Arg{Expr: option.Value, name: option.Name.Name, call: call})
 	}

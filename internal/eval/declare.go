@@ -35,11 +35,10 @@ func (s *Scope) declared(decl lang.Decl) (*graph.Node, *Scope, error) {
 	return unknown, s, CheckLen(decl.Span, shape)
 }
 
-// isFree reports whether name has no value, though it may have been declared a number by sym.
+// isFree reports whether name stands for no number, though it may have been declared an unknown by sym.
 func (s *Scope) isFree(name string) bool {
-	v := s.Lookup(name)
-	m, ok := v.(Math)
-	return v == nil || ok && s.local(name) == nil && m.Node.Op == op.Var && m.Node.Shape.IsScalar()
+	m, ok := s.Lookup(name).(Math)
+	return s.local(name) == nil && (!ok || m.Node.IsVarNamed(name) && m.Node.Shape.IsScalar())
 }
 
 func (s *Scope) size(e lang.Expr) (graph.Dim, error) {

@@ -118,7 +118,12 @@ func (s *Scope) power(e *lang.Power) (Value, error) {
 	if _, err := joinShapes(base, exponent, e.Op); err != nil {
 		return nil, err
 	}
-	return s.Apply(op.Pow, e.Span(), base, exponent)
+	power, err := s.Apply(op.Pow, e.Span(), base, exponent)
+	if err == nil && base.Node.IsExact() && exponent.Node.IsExact() && power.Domain == nil &&
+		power.Node.Op == op.Number && !power.Node.Value.IsFinite() {
+		return nil, lang.Errorf(e.Span(), "this number is too large: the limit for exact numbers is 2^%d", number.MaxBits)
+	}
+	return power, err
 }
 
 func (s *Scope) interval(e *lang.Range) (Value, error) {

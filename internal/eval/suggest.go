@@ -52,6 +52,9 @@ func (s *Scope) notAFunction(call *lang.Call, e *lang.Name, v Value) *lang.Error
 		if near := Nearest(e.Name, names); near != "" {
 			return err.WithHint("did you mean %s?", lang.QuoteName(near))
 		}
+		if len([]rune(e.Name)) > 2 { // too long to be meant as a factor
+			return err.WithHint(`define it, as in %s(x) = ..., or see help("all")`, e.Span().Text())
+		}
 	}
 	m, isMath := v.(Math)
 	if len(call.Args) != 1 || len(call.Named) > 0 || v != nil && !isMath {

@@ -136,7 +136,14 @@ func (w *writer) joinFactors(factors []phrase) phrase {
 
 // SortFactors returns factors in the order in which they are written: constants, unknowns, the rest, and arrays last.
 func SortFactors(factors []*g.Node) []*g.Node {
-	byRank := func(a, b *g.Node) int { return factorRank(a) - factorRank(b) }
+	byRank := func(a, b *g.Node) int {
+		baseA, _ := g.AsPower(a)
+		baseB, _ := g.AsPower(b)
+		if factorRank(a) == factorRank(b) && baseA.Op == op.Var && baseB.Op == op.Var && a.Shape.IsScalar() {
+			return strings.Compare(baseA.Name, baseB.Name)
+		}
+		return factorRank(a) - factorRank(b)
+	}
 	return slices.SortedStableFunc(slices.Values(factors), byRank)
 }
 
