@@ -73,7 +73,7 @@ func (d *descent) whyNotFinite(ctx context.Context, x []float64) error {
 func (d *descent) concludeNotFinite(ctx context.Context, r *Descent, start []float64, end ending) {
 	cause := d.whyNotFinite(ctx, end.at)
 	d.endAt(r, end.at, end.steps, nil)
-	overflowed := math.IsInf(r.Value, 0) || cause == nil
+	overflowed := math.Abs(r.Value) > hugeSquare || cause == nil
 	if math.IsNaN(0 * r.Value) {
 		d.endAt(r, end.before, max(0, end.steps-1), nil)
 	}
@@ -83,7 +83,7 @@ func (d *descent) concludeNotFinite(ctx context.Context, r *Descent, start []flo
 	}
 	d.fallBack(r, func(int) bool { return math.IsNaN(0 * r.Value) })
 	r.Status, r.MaxLR = Diverged, d.stableRate(ctx, start)
-	r.Message = fmt.Sprintf(`step %d left the function's domain: %v; lower lr, keep inside with over=, `+
+	r.Message = fmt.Sprintf(`step %d went too far: %v; lower lr, keep inside with over=, `+
 		`or use method="backtracking"`, end.steps, cause)
 }
 

@@ -228,7 +228,7 @@ func (s *swarm) reasonOf(i int) reason {
 		square += step * step
 	}
 	switch value := s.out[len(x)+i]; {
-	case math.IsNaN(square + (value - value)):
+	case math.IsNaN(0 * (square + value)):
 		return notFinite
 	case square >= hugeSquare:
 		return blewUp

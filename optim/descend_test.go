@@ -1,0 +1,280 @@
+package optim
+
+import (
+	"context"
+	"math"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gdsh/autodiff"
+	"gdsh/internal/graph"
+)
+
+const (
+	wavy    = "(w - 0.5)^2 + 2 + sin(4*w)"
+	heights = `h = [208,203,196,191,188,183,178,174,171,167,163,159,157,153,148,141,139,135,131,128]
+kg = [110,107,94,92,87,85,81,77,78,73,74,68,64,59,56,54,55,45,47,40]
+`
+	regression = "X = normal([103, 3], seed=1); y = X@[1, 2, 3]\nL(w[3]) = mean((X@w - y)^2)"
+)
+
+func formula(t testing.TB, source string) *autodiff.Func {
+	t.Helper()
+	f, err := autodiff.Parse(source)
+	require.NoError(t, err)
+	return f
+}
+
+func descend(t testing.TB, source string, options DescendOptions) *Descent {
+	t.Helper()
+	d, err := Descend(t.Context(), formula(t, source), options)
+	require.NoError(t, err)
+	return d
+}
+
+func TestDescendIsTheTextbookLoop(t *testing.T) {
+	for _, start := range []float64{0, 3, -2} {
+		w, steps := start, 0
+		for ; ; steps++ {
+			dw := -0.01 * (2*(w-0.5) + 4*math.Cos(4*w))
+			if math.Abs(dw) < 1e-4 {
+				break
+			}
+			w += dw
+		}
+		d := descend(t, wavy, DescendOptions{From: []float64{start}})
+		assert.Equal(t, Converged, d.Status)
+		assert.Equal(t, steps, d.Steps)
+		assert.InDelta(t, w, d.At[0], 1e-13)
+		assert.Equal(t, steps+1, d.History.Len())
+		assert.Equal(t, d.At, d.History.At(steps))
+	}
+}
+
+func TestDescentMethodsFollowTheirRules(t *testing.T) {
+	const lr, steps = 0.3, 7
+	f, slope := func(w float64) float64 { return w * w * w * w }, func(w float64) float64 { return 4 * w * w * w }
+	var m, v float64
+	rules := map[DescentMethod]func(w, t float64) float64{
+		Momentum: func(w, _ float64) float64 { m = 0.9*m + slope(w); return w - lr*m },
+		Nesterov: func(w, _ float64) float64 { m = 0.9*m + slope(w); return w - lr*(slope(w)+0.9*m) },
+		Adam: func(w, t float64) float64 {
+			m, v = 0.9*m+0.1*slope(w), 0.999*v+0.001*slope(w)*slope(w)
+			return w - lr*m/(1-math.Pow(0.9, t))/(math.Sqrt(v/(1-math.Pow(0.999, t)))+1e-8)
+		},
+		Backtracking: func(w, _ float64) float64 {
+			rate := lr
+			for f(w-rate*slope(w)) > f(w)-1e-4*rate*slope(w)*slope(w) {
+				rate /= 2
+			}
+			return w - rate*slope(w)
+		},
+	}
+	for method, rule := range rules {
+		start := map[bool]float64{false: 0.7, true: 3}[method == Backtracking]
+		w := start
+		m, v = 0, 0
+		for step := range steps {
+			w = rule(w, float64(step+1))
+		}
+		for _, source := range []string{"w^4", "f(w[20]) = sum(w^4)"} {
+			options := DescendOptions{From: []float64{start}, Method: method, LR: lr, Eps: new(0.0), MaxSteps: new(steps)}
+			assert.InDelta(t, w, descend(t, source, options).At[0], 1e-12, "%s on %s", method, source)
+		}
+	}
+}
+
+func TestDescendStatuses(t *testing.T) {
+	for _, c := range []struct {
+		source  string
+		from    []float64
+		lr      float64
+		want    Status
+		message string
+	}{
+		{"(x*y - 1)^2", []float64{2, 0.1}, 0.1, Converged, "minimum"},
+		{"(x + y - 1)^2", []float64{2, 0.1}, 0.1, Converged, "minimum"},
+		{"x^4", []float64{0.02}, 0, Converged, "minimum"},
+		{"abs(x)", nil, 0, Converged, "minimum"},
+		{"f(x[500]) = sum((x - 1)^2)", nil, 0.1, Converged, "minimum"},
+		{"x^4", []float64{0.1}, 0, Stalled, "still 0.1 away"},
+		{"-exp(-(x - 100)^2)", nil, 0, Stalled, "plateau"},
+		{heights + "mean((a + b*h - kg)^2)/2", []float64{-90, 0.9}, 5e-5, Stalled, "a = -62.3975"},
+		{"(x^2 - 1)^2", nil, 0, Saddle, "saddle"},
+		{"(x^2 - 1e-6)^2", nil, 0, Saddle, "saddle"},
+		{"x^2 - y^2", []float64{1, 0}, 0, Saddle, "saddle"},
+		{"x^3", nil, 0, Saddle, "saddle"},
+		{"x*y*z", nil, 0, Saddle, "saddle"},
+		{"x^2 - abs(x)", nil, 0, Saddle, "saddle"},
+		{"x", nil, 0, Unbounded, "keeps falling"},
+		{"-x^2", []float64{1}, 1, Unbounded, "keeps falling"},
+		{"-exp(x)", []float64{1}, 1, Unbounded, "keeps falling"},
+		{"exp(-x)", []float64{5}, 0, Unbounded, "keeps falling"},
+		{"x^2", []float64{1}, 3, Diverged, "try lr=0.5"},
+		{"x^2", []float64{1}, 1.001, Diverged, "try lr=0.5"},
+		{"cosh(x)", []float64{5}, 1, Diverged, "too large"},
+		{"x - log(x)", []float64{3}, 10, Diverged, "log(x) is undefined at x = -3.66667"},
+		{"d = [3, 1, 2]\nx^2 - sum(log(x + d))", []float64{2}, 1.1, Diverged, "in row 1 of the data"},
+		{"x^2", []float64{1}, 1, StepLimit, "lower lr"},
+		{"x^2", []float64{100}, 1e-4, StepLimit, "raise nmax"},
+	} {
+		d := descend(t, c.source, DescendOptions{From: c.from, LR: c.lr})
+		assert.Equal(t, c.want, d.Status, c.source)
+		assert.Contains(t, d.Message, c.message, c.source)
+		assert.False(t, math.IsNaN(0*d.Value), c.source)
+	}
+}
+
+func TestMaxLRIsTheEdgeOfStability(t *testing.T) {
+	const bowl = "3*x^2 + x*y + y^2"
+	for _, method := range []DescentMethod{GradientDescent, Momentum, Nesterov} {
+		options := DescendOptions{From: []float64{1}, Method: method, LR: 5, GTol: new(1e-6), MaxSteps: new(100_000)}
+		edge := descend(t, bowl, options).MaxLR
+		options.LR = 0.99 * edge
+		assert.Equal(t, Converged, descend(t, bowl, options).Status, method)
+		options.LR = 1.01 * edge
+		assert.Equal(t, Diverged, descend(t, bowl, options).Status, method)
+	}
+}
+
+func TestDescendProjects(t *testing.T) {
+	for _, method := range DescentMethods() {
+		options := DescendOptions{From: []float64{5}, Over: []Range{{0, 2}}, Method: method, LR: 0.05, GTol: new(1e-8)}
+		d := descend(t, "(x - 3)^2 + (y - 1)^2", options)
+		assert.Equal(t, Converged, d.Status, method)
+		assert.InDeltaSlice(t, []float64{2, 1}, d.At, 1e-7, method)
+		assert.True(t, d.StartMoved)
+	}
+}
+
+func TestLongDescentKeepsAShortHistory(t *testing.T) {
+	d := descend(t, "x^2", DescendOptions{From: []float64{1}, LR: 1e-5, GTol: new(1e-3), MaxSteps: new(math.MaxInt)})
+	assert.Equal(t, Converged, d.Status)
+	assert.Greater(t, d.Steps, 300_000)
+	assert.LessOrEqual(t, d.History.Len(), maxHistoryRows)
+}
+
+func TestInterruptedDescentKeepsItsBestPoint(t *testing.T) {
+	for name, options := range map[string]DescendOptions{"one": {}, "many": {Starts: 50}, "batches": {Batch: 2}} {
+		ctx, cancel := context.WithCancel(t.Context())
+		options.FromRanges, options.LR, options.Eps, options.MaxSteps = []Range{{1, 2}}, 0.37, new(0.0), new(math.MaxInt)
+		options.Progress = func(p Progress) {
+			if p.Step > 100 {
+				cancel()
+			}
+		}
+		d, err := Descend(ctx, formula(t, "mean(abs(x - [0.1, 0.1, 0.1]))"), options)
+		cancel()
+		require.NoError(t, err, name)
+		assert.Equal(t, Interrupted, d.Status, name)
+		assert.Less(t, d.Value, 0.37, name)
+		for i := range d.History.Len() {
+			require.LessOrEqual(t, d.Value, d.History.Value(i), name)
+		}
+	}
+}
+
+func TestManyStartsAgreeWithSingleRuns(t *testing.T) {
+	const himmelblau = "(x^2 + y - 11)^2 + (x + y^2 - 7)^2"
+	for _, method := range DescentMethods() {
+		options := DescendOptions{Method: method, LR: 0.002, Over: []Range{{-5, 3.2}}, MaxSteps: new(60), Eps: new(2e-3)}
+		d, err := newDescent(t.Context(), (*graph.Function)(formula(t, himmelblau)), options)
+		require.NoError(t, err)
+		var starts []float64
+		for i := range 80 {
+			starts = append(starts, 3*math.Sin(float64(i*i)))
+		}
+		for i, end := range d.walk(t.Context(), starts, nil, nil) {
+			alone := d.walk(t.Context(), starts[2*i:2*i+2], nil, nil)[0]
+			require.Equal(t, alone.reason, end.reason, method)
+			require.Equal(t, alone.steps, end.steps, method)
+			require.InDeltaSlice(t, alone.at, end.at, 1e-9, method)
+		}
+	}
+}
+
+func TestManyStartsListTheMinima(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	options := DescendOptions{FromRanges: []Range{{-3, 3}}, Starts: 1000}
+	d := descend(t, wavy, options)
+	assert.InDelta(t, 1.1017, d.At[0], 1e-3)
+	total := 0
+	for _, p := range d.Minima {
+		total += p.Count
+		assert.Equal(t, Converged, p.Status)
+	}
+	assert.Len(t, d.Minima, 3)
+	assert.Equal(t, 1000, total)
+	runtime.GOMAXPROCS(3)
+	assert.Equal(t, d, descend(t, wavy, options))
+
+	// These minima are closer together than the 1% within which a run counts as converged.
+	far := descend(t, "cos(x)", DescendOptions{FromRanges: []Range{{1000, 1016}}, Starts: 100, LR: 0.5})
+	assert.Len(t, far.Minima, 3)
+}
+
+func TestBatchesOfAllRowsAreFullDescent(t *testing.T) {
+	for _, method := range DescentMethods() {
+		options := DescendOptions{Method: method, MaxSteps: new(20)}
+		full := descend(t, regression, options)
+		options.Batch = 1000
+		assert.InDeltaSlice(t, full.At, descend(t, regression, options).At, 1e-12, method)
+	}
+}
+
+func TestStochasticDescent(t *testing.T) {
+	d := descend(t, regression, DescendOptions{Batch: 10, Epochs: 3})
+	assert.Equal(t, StepLimit, d.Status)
+	assert.Equal(t, []int{0, 11, 22, 33}, d.History.steps)
+	assert.Equal(t, 3, d.Epochs)
+	assert.NotEqual(t, d.At, descend(t, regression, DescendOptions{Batch: 10, Epochs: 3, Seed: 1}).At)
+
+	d = descend(t, regression, DescendOptions{Batch: 10, Epochs: 500, GTol: new(1e-8)})
+	assert.Equal(t, Converged, d.Status)
+	assert.InDeltaSlice(t, []float64{1, 2, 3}, d.At, 1e-7)
+	assert.Equal(t, Diverged, descend(t, regression, DescendOptions{Batch: 10, LR: 10}).Status)
+}
+
+func TestDescendRefuses(t *testing.T) {
+	for want, options := range map[string]DescendOptions{
+		"lr is -1":             {LR: -1},
+		"eps is nan":           {Eps: new(math.NaN())},
+		"beta is 1":            {Method: Momentum, Beta: new(1.0)},
+		"has no beta;":         {Beta: new(0.5)},
+		"has no beta2":         {Method: Momentum, Beta2: new(0.5)},
+		"give one of them":     {Eps: new(1.0), GTol: new(1.0)},
+		"no method":            {Method: "newton"},
+		"add batch=":           {Epochs: 2},
+		"sum or mean":          {Batch: 2},
+		"would be the same":    {From: []float64{1}, Starts: 2},
+		"sqrt(x) is undefined": {From: []float64{-1}},
+		"derivative by x":      {From: []float64{0}},
+	} {
+		_, err := Descend(t.Context(), formula(t, "sqrt(x)"), options)
+		require.ErrorContains(t, err, want)
+	}
+}
+
+func BenchmarkDescend(b *testing.B) {
+	for _, c := range []struct {
+		name, source string
+		options      DescendOptions
+	}{
+		{"line", heights + "mean((a + b*h - kg)^2)/2",
+			DescendOptions{From: []float64{-90, 0.9}, LR: 5e-5, GTol: new(1e-3), MaxSteps: new(1_000_000)}},
+		{"many starts", wavy, DescendOptions{FromRanges: []Range{{-3, 3}}, Starts: 10_000, Eps: new(0.0)}},
+		{"batches", "X = normal([100000, 20], seed=1); y = X@ones(20)\nL(w[20]) = mean((X@w - y)^2)",
+			DescendOptions{Batch: 32, Epochs: 2, Eps: new(0.0)}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			f := formula(b, c.source)
+			for b.Loop() {
+				_, err := Descend(b.Context(), f, c.options)
+				require.NoError(b, err)
+			}
+		})
+	}
+}
