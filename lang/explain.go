@@ -81,7 +81,8 @@ func (m mistake) plain() *Error {
 		return Errorf(m.span(), "this `%s` closes nothing", m.found.Value).
 			WithHint("remove it, or add its opening bracket")
 	case isCloser(m.found.Type) && m.found.Type != closer:
-		return Errorf(m.span(), "this `%s` does not match the `%s` at %s", m.found.Value, m.opener.Value, m.openedAt()).
+		return Errorf(m.span(), "this `%s` does not match the `%s` at %s",
+			m.found.Value, m.opener.Value, m.openedAt()).
 			WithHint("close that with `%s` first", closerText)
 	case m.startsLine() && !m.opener.EOF() && (m.opener.Type != listToken || m.found.Type == nameToken):
 		return m.expected().WithHint("the `%s` at %s is still open", m.opener.Value, m.openedAt())

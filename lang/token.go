@@ -188,7 +188,8 @@ func isCloser(kind lexer.TokenType) bool {
 }
 
 func startsSuffix(kind lexer.TokenType) bool {
-	return kind == callToken || kind == indexToken || kind == dotToken || kind == primeToken || kind == superscriptToken
+	return kind == callToken || kind == indexToken || kind == dotToken ||
+		kind == primeToken || kind == superscriptToken
 }
 
 func endsValue(kind lexer.TokenType) bool {

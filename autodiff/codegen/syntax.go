@@ -1,0 +1,58 @@
+package codegen
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"gdsh/internal/op"
+)
+
+// syntax is how a language spells arithmetic.
+type syntax struct {
+	// functions names the function for each operation that has no symbol. Those that the language lacks are helpers.
+	functions [op.Count]string
+	sqrt      string
+
+	pi, inf, nan string
+	and, or      string
+	logicOperand level // how tightly an operand of and, or must bind
+	powerSymbol  string
+
+	// Formats.
+	not          string // of a condition
+	choice       string // of a condition and two numbers, where there is no function for op.Where
+	sizeAsNumber string
+	number, flag string // declare a name with a value
+	end          string // of a statement
+
+	indent    string
+	asciiOnly bool   // in identifiers
+	reserved  string // words that cannot be identifiers, beside functions and helpers
+	helpers   string // definitions, each after a line "-- name --"
+}
+
+type helper struct{ name, source string }
+
+func splitHelpers(file string) []helper {
+	var helpers []helper
+	for _, section := range strings.Split("\n"+strings.ReplaceAll(file, "\r", ""), "\n-- ")[1:] {
+		name, source, _ := strings.Cut(section, " --\n")
+		helpers = append(helpers, helper{name, strings.TrimSpace(source) + "\n"})
+	}
+	return helpers
+}
+
+// helpersFor returns the definitions that code needs, in the order of their file. A helper calls only earlier ones.
+func (s *syntax) helpersFor(code string) []string {
+	var needed []string
+	for _, h := range slices.Backward(splitHelpers(s.helpers)) {
+		call := regexp.MustCompile(`[^.\w]` + h.name + `\(`)
+		calls := func(text string) bool { return strings.Contains(text, h.name+"(") && call.MatchString(text) }
+		if calls(code) || slices.ContainsFunc(needed, calls) {
+			needed = append(needed, h.source)
+		}
+	}
+	slices.Reverse(needed)
+	return needed
+}
