@@ -23,6 +23,8 @@ type field struct {
 	full  *vm.Program // the gradient, then the value
 	slope *vm.Program // the gradient, then a number that is finite if the guards hold; it may be full
 	value *vm.Program // nil unless steps are searched for
+
+	gradient []*graph.Node
 }
 
 // newField compiles f, whose body may use further unknowns; they follow the parameters in a point.
@@ -36,7 +38,7 @@ func newField(ctx context.Context, f *graph.Function, searches bool, further ...
 		guarded := graph.Where(defined, last, graph.Float(math.NaN()))
 		return vm.CompileContext(ctx, vars, append(slices.Clip(first), guarded))
 	}
-	fl := &field{}
+	fl := &field{gradient: gradient}
 	if fl.full, err = compile(gradient, f.Body()); err != nil {
 		return nil, err
 	}

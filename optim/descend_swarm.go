@@ -64,6 +64,9 @@ type swarm struct {
 	shortest float64 // a step whose square is below this meets the rule
 	scratch  []float64
 
+	tangent      *tangent // nil unless the gradient is affine
+	triedTangent bool
+
 	history  *History // of a single run; may be nil
 	progress func(Progress)
 }
@@ -116,11 +119,17 @@ func (s *swarm) values() []float64 { return s.out[len(s.x):][:s.runs] }
 // run takes steps until all runs have ended.
 func (s *swarm) run(ctx context.Context) []ending {
 	for poll := 0; s.runs > 0; s.steps++ {
-		if s.steps < poll && (s.history == nil || !s.history.due(s.steps)) {
+		switch {
+		case s.steps >= poll || s.history != nil && s.history.due(s.steps):
+			s.observe(ctx, s.steps, s.steps >= poll)
+			s.anchor()
+		case s.tangent != nil:
+			s.tangent.at(s.x, s.out)
+		default:
 			s.measure(ctx, s.slope, s.x, s.out)
-		} else if s.observe(ctx, s.steps, s.steps >= poll); s.steps >= poll {
-			poll = s.steps + max(1, pollWork/(s.runs*s.cost))
-			if ctx.Err() != nil {
+		}
+		if s.steps >= poll {
+			if poll = s.steps + max(1, pollWork/(s.runs*s.cost)); ctx.Err() != nil {
 				s.retire(func(int) reason { return cancelled })
 				break
 			}
@@ -263,7 +272,7 @@ func (s *swarm) endingOf(i int, why reason) ending {
 	end := ending{reason: why, steps: s.steps, at: s.entriesOf(s.x, i)}
 	if why == notFinite {
 		end.before = s.entriesOf(s.last, i)
-	} else if s.history != nil && s.slope == s.full && s.batch == nil && !math.IsNaN(s.values()[0]) {
+	} else if s.history != nil && s.slope == s.full && s.batch == nil && s.tangent == nil && !math.IsNaN(s.values()[0]) {
 		end.slope = slices.Clone(s.out)
 	}
 	return end

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -155,6 +156,23 @@ func TestLongDescentKeepsAShortHistory(t *testing.T) {
 	assert.Equal(t, Converged, d.Status)
 	assert.Greater(t, d.Steps, 300_000)
 	assert.LessOrEqual(t, d.History.Len(), maxHistoryRows)
+}
+
+func TestLongDescentOnAQuadraticIsStillTheTextbookLoop(t *testing.T) {
+	const lr, steps = 1e-5, 60_000
+	a, b := 3.0, -2.0
+	for range steps {
+		a, b = a-lr*(2*(a-1)+b), b-lr*(a+6*b)
+	}
+	options := DescendOptions{LR: lr, Eps: new(0.0), MaxSteps: new(steps)}
+	for pairs, source := range map[int]string{
+		1: "(a - 1)^2 + a*b + 3*b^2",
+		8: "f(a[8], b[8]) = sum((a - 1)^2 + a*b + 3*b^2) + 1e-30*sum((normal([99, 8], seed=1)@a)^2)",
+	} {
+		options.From = slices.Concat(slices.Repeat([]float64{3}, pairs), slices.Repeat([]float64{-2}, pairs))
+		d := descend(t, source, options)
+		assert.InDeltaSlice(t, []float64{a, b}, []float64{d.At[0], d.At[pairs]}, 1e-12)
+	}
 }
 
 func TestInterruptedDescentKeepsItsBestPoint(t *testing.T) {

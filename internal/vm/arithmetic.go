@@ -67,12 +67,11 @@ func (b *builder) applyToNumbers(c code, o op.Op, args []*value) *value {
 	case slices.ContainsFunc(args, func(arg *value) bool { return arg.kind != constant }):
 		return b.shared(value{kind: apply, code: c, op: o, rows: 1, cols: 1, args: args})
 	}
-	var registers [4]float64
+	var x [3]float64
 	for i, arg := range args {
-		registers[i] = arg.number
+		x[i] = arg.number
 	}
-	runTape([]instruction{{code: c, op: o, a: 0, b: 1, c: 2, dst: 3}}, registers[:])
-	return b.number(registers[3])
+	return b.number(c.of(o, x[0], x[1], x[2]))
 }
 
 func (b *builder) unary(o op.Op, x *value) *value { return b.apply(unary, o, x) }

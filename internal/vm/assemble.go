@@ -107,7 +107,7 @@ func (a *assembler) write(group []*value) {
 		for i, arg := range v.args {
 			args[i] = a.register(arg)
 		}
-		a.tape = append(a.tape, instruction{v.code, v.op, a.address[v.id], args[0], args[1], args[2]})
+		a.tape = append(a.tape, instruction{v.code, v.op, a.address[v.id], args[0], args[1], args[2], signOf[v.code]})
 	case v.kind == list:
 		for i, arg := range v.args {
 			a.tape = append(a.tape, instruction{code: move, dst: a.address[v.id] + int32(i), a: a.register(arg)})

@@ -27,10 +27,10 @@ func (b *builder) fuse(roots []*value, inBlock func(*value) bool) {
 	// Users go first, so the products they look into are still plain.
 	for _, v := range slices.Backward(order) {
 		switch {
-		case f.uses[v.id] == 0:
-		case inBlock(v) && (v.computes(add) || v.computes(sub) || v.computes(mul)):
+		case f.uses[v.id] == 0, !v.computes(add) && !v.computes(sub) && !v.computes(mul):
+		case inBlock(v):
 			f.fuseBlock(v)
-		case v.computes(add) || v.computes(sub):
+		default:
 			f.fuseNumber(v)
 		}
 	}
@@ -44,22 +44,27 @@ func (f fuser) absorb(v *value) (x, y *value) {
 	return v.args[0], v.args[1]
 }
 
+// fuseNumber puts v in the form a*b + c or a*b - c, which is all the arithmetic that a tape knows.
 func (f fuser) fuseNumber(v *value) {
-	taken, kept, difference := v.args[1], v.args[0], subMul
-	if !f.isLoneProduct(taken) {
-		taken, kept, difference = kept, taken, mulSub
-	}
-	if !f.isLoneProduct(taken) {
-		return
-	}
-	x, y := f.absorb(taken)
-	v.args = []*value{x, y, kept}
-	if v.code == add {
-		v.code = mulAdd
-	} else {
-		v.code = difference
+	x, y := v.args[0], v.args[1]
+	switch {
+	case v.code == mul:
+		v.code, v.args = mulSub, []*value{x, y, f.number(0)}
+	case f.isLoneProduct(x):
+		v.code, v.args = withProduct[v.code], []*value{x.args[0], x.args[1], y}
+		f.absorb(x)
+	case f.isLoneProduct(y) && (v.code == add || y.args[0].kind == constant):
+		a, b := f.absorb(y)
+		if v.code == sub {
+			a = f.number(-a.number)
+		}
+		v.code, v.args = mulAdd, []*value{a, b, x}
+	default:
+		v.code, v.args = withProduct[v.code], []*value{x, f.number(1), y}
 	}
 }
+
+var withProduct = [...]code{add: mulAdd, sub: mulSub}
 
 // A term is scale*(x*y), for a number scale and blocks x and y. An absent block is the number 1.
 type term struct{ scale, x, y *value }
@@ -74,7 +79,7 @@ func (f fuser) fuseBlock(v *value) {
 		second = f.term(v.args[1], first.y == one)
 	}
 	if v.code == sub {
-		second.scale = f.mul(f.number(-1), second.scale)
+		second.scale = f.negate(second.scale)
 	}
 	if first.x == one || second.y != one {
 		first, second = second, first
@@ -110,3 +115,10 @@ func (f fuser) productTerm(x, y *value, wide bool) term {
 }
 
 func (f fuser) ofTwoBlocks(v *value) bool { return f.inBlock(v.args[0]) && f.inBlock(v.args[1]) }
+
+func (f fuser) negate(x *value) *value {
+	if x.kind == constant {
+		return f.number(-x.number)
+	}
+	return f.shared(value{kind: apply, code: mulSub, rows: 1, cols: 1, args: []*value{f.number(-1), x, f.number(0)}})
+}

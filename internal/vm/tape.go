@@ -11,42 +11,50 @@ type instruction struct {
 	code         code
 	op           op.Op
 	dst, a, b, c int32
+	sign         float64 // of c, for mulAdd and mulSub
 }
 
-// runTape runs instructions over the registers r. The conversions keep compilers from fusing roundings.
+var signOf = [combine]float64{mulAdd: 1, mulSub: -1}
+
+// runTape runs instructions over the registers r.
+//
+// All sums and products take one path, as on a long tape a wrong guess at a branch costs more than several of them.
+// The conversions keep compilers from fusing roundings.
 func runTape(tape []instruction, r []float64) {
-	for i := range tape {
-		in := &tape[i]
-		x := r[in.a]
-		switch in.code {
-		case move:
-		case add:
-			x += r[in.b]
-		case sub:
-			x -= r[in.b]
-		case mul:
-			x *= r[in.b]
-		case div:
-			x /= r[in.b]
-		case sqrt:
-			x = math.Sqrt(x)
-		case unary:
-			x = in.op.Unary()(x)
-		case binary:
-			x = in.op.Binary()(x, r[in.b])
-		case where:
-			if x != 0 {
-				x = r[in.b]
-			} else {
-				x = r[in.c]
-			}
-		case mulAdd:
-			x = float64(x*r[in.b]) + r[in.c]
-		case mulSub:
-			x = float64(x*r[in.b]) - r[in.c]
-		case subMul:
-			x = r[in.c] - float64(x*r[in.b])
+	for i := 0; i < len(tape); i++ {
+		for ; i < len(tape) && tape[i].code >= mulAdd; i++ { // free of calls, so its variables stay in registers
+			in := &tape[i]
+			r[in.dst] = float64(r[in.a]*r[in.b]) + float64(in.sign*r[in.c])
 		}
-		r[in.dst] = x
+		if i < len(tape) {
+			in := &tape[i]
+			r[in.dst] = in.code.of(in.op, r[in.a], r[in.b], r[in.c])
+		}
 	}
+}
+
+// of computes a code that does not come of fusion.
+func (c code) of(o op.Op, x, y, z float64) float64 {
+	switch c {
+	case add:
+		return x + y
+	case sub:
+		return x - y
+	case mul:
+		return x * y
+	case div:
+		return x / y
+	case sqrt:
+		return math.Sqrt(x)
+	case unary:
+		return o.Unary()(x)
+	case binary:
+		return o.Binary()(x, y)
+	case where:
+		if x != 0 {
+			return y
+		}
+		return z
+	}
+	return x
 }

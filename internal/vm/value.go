@@ -61,7 +61,6 @@ const (
 
 	mulAdd  // a*b + c
 	mulSub  // a*b - c
-	subMul  // c - a*b
 	combine // a*(x*y) + b*z over a block, for numbers a and b
 )
 
