@@ -24,7 +24,7 @@ func (sh *Shell) commands() []eval.Builtin {
 
 		// convex
 
-		// globalmin
+		sh.globalCommands(),
 
 		// check
 

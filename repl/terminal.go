@@ -45,20 +45,27 @@ const (
 	statusInterval = 100 * time.Millisecond
 )
 
-// progress returns the callback for a command that is starting, or nil if nobody would see it.
+// progress returns the callback for a run that is starting, or nil if nobody would see it.
 func (sh *Shell) progress() func(optim.Progress) {
+	return watch(sh, func(p optim.Progress) string {
+		return fmt.Sprintf("step %d   value %s   gradient %s",
+			p.Step, number.Rounded(p.Value, 8), number.Rounded(p.GradientNorm, 3))
+	})
+}
+
+// watch returns a callback that shows the state of a command on the status line, or nil if nobody would see it.
+func watch[State any](sh *Shell, describe func(State) string) func(State) {
 	width, _, ok := terminalSize(sh.status.to)
 	if !ok {
 		return nil
 	}
 	start := time.Now()
 	next := start.Add(statusDelay)
-	return func(p optim.Progress) {
+	return func(state State) {
 		sh.status.mutex.Lock()
 		defer sh.status.mutex.Unlock()
 		if now := time.Now(); now.After(next) {
-			line := fmt.Sprintf("step %d   value %s   gradient %s   %.1f s",
-				p.Step, number.Rounded(p.Value, 8), number.Rounded(p.GradientNorm, 3), now.Sub(start).Seconds())
+			line := fmt.Sprintf("%s   %.1f s", describe(state), now.Sub(start).Seconds())
 			fmt.Fprint(sh.status.to, eraseLine+line[:min(len(line), width-1)])
 			next, sh.status.shown = now.Add(statusInterval), true
 		}

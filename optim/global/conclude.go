@@ -3,7 +3,6 @@ package global
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -105,44 +104,20 @@ func (r *Result) judge(ctx context.Context, bounds interval.Interval, open *sear
 		}
 		r.Status, r.Complete = Proved, r.Message == ""
 	case ctx.Err() != nil:
-		r.Status, r.Message = Interrupted, "interrupted before the gap was closed"
+		r.Status, r.Message, r.Minimizers = Interrupted, "interrupted before the gap was closed", [][]float64{r.At}
 	case r.Lower == -inf && (r.Value < -1e12 && len(open.finished) > 0 || r.Value < overflowing || open.keepsFalling(ctx)):
 		r.Status, r.Minimizers = Unbounded, nil
-		r.Message = "the function seems to fall without limit; bound its variables away from " +
-			open.describePoint(pick(open.neighbourhood(open.best.at, 1e-12), limitOf))
+		r.Message = "the function seems to fall without limit towards " +
+			open.describePoint(pick(open.neighbourhood(open.best.at, 1e-12), limitOf)) + "; give ranges that keep clear of that"
 	default:
-		r.Status, r.Message = Undecided, open.whyOpen()
+		r.Status, r.Message, r.Minimizers = Undecided, open.whyOpen(), [][]float64{r.At}
 	}
 }
 
 // limitOf returns what the members of a narrow side seem to be heading for.
 func limitOf(side interval.Interval) float64 {
-	if side.Mig() > 1e15 {
+	if side.Mig() > huge {
 		return math.Copysign(inf, side.Lo)
 	}
 	return roundest(side)
-}
-
-// whyOpen says what keeps the gap from closing.
-func (s *search) whyOpen() string {
-	alive := s.alive()
-	if len(alive) == 0 || s.best.value.Hi-s.lower() <= s.tolerance() {
-		return "rounding in the formula is larger than the gap that a proof needs; scale it or remove cancelling terms"
-	}
-	lowest := slices.MinFunc(alive, func(a, b *box) int { return cmp.Compare(a.lower, b.lower) })
-	switch where := s.describe(lowest.sides); {
-	case slices.ContainsFunc(lowest.sides, func(side interval.Interval) bool { return side.Mag() > 1e100 }),
-		slices.ContainsFunc(lowest.sides, func(side interval.Interval) bool { return !side.IsBounded() }):
-		return "lower values far out could not be ruled out; give the variables finite ranges"
-	case lowest.axis < 0 || !s.outOfRoom:
-		return "lower values could not be ruled out beside " + where + ", where the function is undefined, steep or jumps"
-	}
-	return "the work budget ran out; narrow the ranges or fix some variables"
-}
-
-func (s *search) whyNoPoint() error {
-	if len(s.alive()) == 0 {
-		return errors.New("the function is undefined everywhere in the range")
-	}
-	return errors.New("no point was found at which the function is defined and finite; give ranges that hold one")
 }

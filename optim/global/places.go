@@ -3,14 +3,10 @@ package global
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
-	"gdsh/internal/bigmath"
 	"gdsh/internal/interval"
-	"gdsh/internal/objective"
 )
 
 // isolatedWidth is the relative width up to which a cluster counts as one place.
@@ -19,8 +15,9 @@ const isolatedWidth = 1e-3
 
 // cluster is a group of boxes that touch.
 type cluster struct {
-	hull []interval.Interval
-	best *box // the one with the lowest sample, or among equals the one nearest the origin
+	hull  []interval.Interval
+	best  *box // the one with the lowest sample
+	point      // that stands for it
 }
 
 // clusters gathers the boxes that are left.
@@ -32,7 +29,7 @@ func (s *search) clusters(ctx context.Context) []cluster {
 		if ctx.Err() != nil {
 			break
 		}
-		joined, kept := cluster{slices.Clone(b.sides), b}, open[:0]
+		joined, kept := cluster{hull: slices.Clone(b.sides), best: b}, open[:0]
 		for _, c := range open {
 			switch {
 			case s.areNeighbours(c.hull, joined.hull):
@@ -69,29 +66,88 @@ func (c *cluster) absorb(other cluster) {
 	}
 }
 
-// places returns a point for each cluster that reaches the best value, and why that may not be all.
+// places returns a point for each place that reaches the best value, and why that may not be all.
 func (s *search) places(ctx context.Context) (places []point, caveat string) {
-	s.descents = 0
-	for _, c := range s.clusters(ctx) {
-		p, isolated := s.representative(ctx, c), s.isWithin(c.hull, isolatedWidth)
-		doubt := ""
-		switch {
-		case p.at == nil:
-			doubt = "the value may also be approached with " + s.describe(c.hull)
-		case isolated && s.isUndefinedAt(pick(c.hull, roundest)):
-			doubt = fmt.Sprintf("the value is approached towards %s, where the function is undefined",
-				s.describePoint(pick(c.hull, roundest)))
-		case !isolated && s.fallsOutward(ctx, p.at, c.hull):
-			doubt = "the value is approached, and seems never to be reached, with " + s.describe(c.hull)
-		case !isolated:
-			doubt = "the minimizers could not be told apart and may fill a curve or a region, with " + s.describe(c.hull)
-			fallthrough
-		default:
-			places = append(places, p)
+	for _, c := range s.distinctClusters(ctx) {
+		isReached, doubt := s.assess(ctx, c)
+		if isReached {
+			places = append(places, c.point)
 		}
 		caveat = cmp.Or(caveat, doubt)
 	}
 	return places, caveat
+}
+
+// distinctClusters gives each cluster its point, and joins those that are shreds of one flat minimum.
+// It starts at the origin, and stops when there are too many to list.
+func (s *search) distinctClusters(ctx context.Context) []cluster {
+	clusters, lower := s.clusters(ctx), s.lower()
+	distance := func(c cluster) (sum float64) {
+		for _, side := range c.hull {
+			sum += side.Mig()
+		}
+		return sum
+	}
+	slices.SortStableFunc(clusters, func(a, b cluster) int { return cmp.Compare(distance(a), distance(b)) })
+	s.descents = 0
+	var distinct []cluster
+	for _, c := range clusters {
+		if len(distinct) > MaxMinimizers || ctx.Err() != nil {
+			break
+		}
+		c.point = s.representative(ctx, c)
+		if i := slices.IndexFunc(distinct, func(other cluster) bool { return s.blend(c, other, lower) }); i >= 0 {
+			distinct[i].absorb(c)
+			distinct[i].point = s.representative(ctx, distinct[i])
+		} else {
+			distinct = append(distinct, c)
+		}
+	}
+	return distinct
+}
+
+// blend reports whether two clusters are close, with no ridge between them that stands out from their own excess.
+func (s *search) blend(a, b cluster, lower float64) bool {
+	for i, side := range a.hull {
+		if !s.isNarrow(i, side.Hull(b.hull[i]), isolatedWidth) {
+			return false
+		}
+	}
+	if a.at == nil || b.at == nil {
+		return true
+	}
+	between := make([]float64, len(a.at))
+	for i := range between {
+		between[i] = a.at[i]/2 + b.at[i]/2
+	}
+	return s.evaluate(between).value.Lo-lower <= 4*(max(a.value.Hi, b.value.Hi)-lower)
+}
+
+// assess reports whether the point of a cluster is a minimizer, and why the cluster may be more than that.
+func (s *search) assess(ctx context.Context, c cluster) (isReached bool, doubt string) {
+	switch isolated := s.isWithin(c.hull, isolatedWidth); {
+	case c.at == nil:
+		return false, "the value may also be approached with " + s.describe(c.hull)
+	case !isolated && s.fallsOutward(ctx, c.at, c.hull):
+		return false, "the value is approached, and seems never to be reached, towards " + s.describePoint(outward(c))
+	case !isolated:
+		return true, "the minimizers could not be told apart and may fill a curve or a region, with " + s.describe(c.hull)
+	}
+	if limit := s.missedLimit(c); limit != nil {
+		return false, "the value is approached towards " + s.describePoint(limit) + ", where the function is undefined or jumps"
+	}
+	return true, ""
+}
+
+// outward returns the point of a cluster, moved to infinity along its unbounded sides.
+func outward(c cluster) []float64 {
+	x := slices.Clone(c.at)
+	for i, side := range c.hull {
+		if !side.IsBounded() {
+			x[i] = math.Copysign(inf, x[i])
+		}
+	}
+	return x
 }
 
 // representative returns the simplest point of a cluster that is as low as any other found there.
@@ -100,6 +156,9 @@ func (s *search) representative(ctx context.Context, c cluster) point {
 		s.evaluate(pick(c.hull, roundest)),
 		s.evaluate(pick(c.best.sides, roundest)),
 		s.evaluate(pick(c.best.sides, interval.Interval.Mid)),
+	}
+	if c.at != nil {
+		candidates = append(candidates, c.point)
 	}
 	if holds(c.hull, s.best.at) {
 		candidates = append(candidates, s.best)
@@ -128,83 +187,4 @@ func holds(sides []interval.Interval, x []float64) bool {
 		}
 	}
 	return x != nil
-}
-
-func (s *search) isUndefinedAt(x []float64) bool {
-	sides := intervals(len(x))
-	for i, v := range x {
-		sides[i] = interval.Point(v)
-	}
-	return s.examiners[0].value.Over(sides)[0].Grade == interval.Undefined
-}
-
-// fallsOutward reports whether the function is certainly lower further out along the unbounded sides than at x.
-func (s *search) fallsOutward(ctx context.Context, x []float64, sides []interval.Interval) bool {
-	further := bigmath.Floats(x...)
-	for i, side := range sides {
-		if !side.IsBounded() {
-			further[i] = further[i].Shift(1)
-		}
-	}
-	return s.drop(ctx, x, further).IsPositive()
-}
-
-// keepsFalling reports whether the function goes on down from the best point, beyond what float64 can reach:
-// far further out along its huge entries, and far closer to the round numbers that its other entries are beside.
-func (s *search) keepsFalling(ctx context.Context) bool {
-	const huge, bits = 1e15, 500
-	x := s.best.at
-	further := bigmath.Floats(pick(s.neighbourhood(x, 1e-12), roundest)...)
-	for i, v := range x {
-		if math.Abs(v) > huge && !s.region.outer[i].IsBounded() {
-			further[i] = bigmath.Float(v).Shift(bits)
-		} else {
-			further[i] = probing.Add(further[i], probing.Sub(bigmath.Float(v), further[i]).Shift(-bits))
-		}
-	}
-	lo, _ := s.drop(ctx, x, further).Bounds()
-	return lo > 0.1
-}
-
-const probing bigmath.Precision = 2048
-
-// drop returns by how much the function is lower at further than at x.
-func (s *search) drop(ctx context.Context, x []float64, further []bigmath.Ball) bigmath.Ball {
-	const maxCost = 20_000
-	if s.value.cost > maxCost {
-		return bigmath.Unknown()
-	}
-	here, err := s.value.At(ctx, bigmath.Floats(x...), probing)
-	there, laterErr := s.value.At(ctx, further, probing)
-	if err != nil || laterErr != nil {
-		return bigmath.Unknown()
-	}
-	return probing.Sub(here[0], there[0])
-}
-
-// describe returns a box in words: "x in 0..1, y = 2".
-func (s *search) describe(sides []interval.Interval) string {
-	return s.perVariable(func(i int) string {
-		if side := sides[i]; !s.isNarrow(i, side, speckWidth) {
-			return " in " + objective.NumberText(side.Lo) + ".." + objective.NumberText(side.Hi)
-		}
-		return " = " + objective.NumberText(roundest(sides[i]))
-	})
-}
-
-func (s *search) describePoint(x []float64) string {
-	return s.perVariable(func(i int) string { return " = " + objective.NumberText(x[i]) })
-}
-
-// perVariable lists the names of the first few variables, each followed by its text.
-func (s *search) perVariable(text func(i int) string) string {
-	const mostNamed = 6
-	var texts []string
-	for i, v := range s.f.Params() {
-		if i == mostNamed {
-			return strings.Join(texts, ", ") + ", ..."
-		}
-		texts = append(texts, v.Name+text(i))
-	}
-	return strings.Join(texts, ", ")
 }

@@ -155,7 +155,7 @@ func (s *search) closeGap(ctx context.Context) {
 
 // locate splits the boxes that are left, breadth first, until each is a speck at which the value is reached.
 func (s *search) locate(ctx context.Context) {
-	s.budget = min(s.budget, s.work+max(2*s.work, s.budget/8))
+	s.budget = min(s.budget, s.work+max(s.work/2, s.budget/8))
 	s.waiting = slices.DeleteFunc(s.waiting, s.isBeaten)
 	room := maxLocating + 2*len(s.waiting)
 	for len(s.waiting) > 0 && len(s.waiting)+len(s.finished) < room && s.mayGoOn(ctx) {

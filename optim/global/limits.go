@@ -1,0 +1,80 @@
+package global
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strconv"
+
+	"gdsh/internal/bigmath"
+	"gdsh/internal/interval"
+)
+
+// These tests tell a minimum from a limit that is only approached. They choose
+// the words of a result and the places it lists, and no bound rests on them.
+
+// missedLimit returns the round point that a cluster closes in on, if the function is undefined or jumps up there.
+func (s *search) missedLimit(c cluster) []float64 {
+	limit, sides := slices.Clone(c.at), intervals(len(c.at))
+	for i, side := range c.hull {
+		if round := roundest(side); len(strconv.FormatFloat(round, 'g', -1, 64)) <= len("-1.234") {
+			limit[i] = round
+		}
+		sides[i] = interval.Point(limit[i])
+	}
+	value := s.examiners[0].value
+	if value.Over(c.hull)[0].Grade >= interval.Continuous || s.reaches(value.Over(sides)[0].Lo) {
+		return nil
+	}
+	return limit
+}
+
+// fallsOutward reports whether the function is certainly lower further out along the unbounded sides than at x.
+func (s *search) fallsOutward(ctx context.Context, x []float64, sides []interval.Interval) bool {
+	further := bigmath.Floats(x...)
+	for i, side := range sides {
+		if !side.IsBounded() && side.Mig() > huge { // all that is nearer was ruled out
+			return true
+		}
+		if !side.IsBounded() {
+			further[i] = further[i].Shift(1)
+		}
+	}
+	return s.drop(ctx, x, further).IsPositive()
+}
+
+// keepsFalling reports whether the function goes on down from the best point, beyond what float64 can reach:
+// far further out along its huge entries, and far closer to the round numbers that its other entries are beside.
+func (s *search) keepsFalling(ctx context.Context) bool {
+	const bits = 500
+	x := s.best.at
+	further := bigmath.Floats(pick(s.neighbourhood(x, 1e-12), roundest)...)
+	for i, v := range x {
+		if math.Abs(v) > huge && !s.region.outer[i].IsBounded() {
+			further[i] = bigmath.Float(v).Shift(bits)
+		} else {
+			further[i] = probing.Add(further[i], probing.Sub(bigmath.Float(v), further[i]).Shift(-bits))
+		}
+	}
+	lo, _ := s.drop(ctx, x, further).Bounds()
+	return lo > 0.1
+}
+
+const (
+	huge                      = 1e15 // an entry this large is taken to be on its way to infinity
+	probing bigmath.Precision = 2048
+)
+
+// drop returns by how much the function is lower at further than at x.
+func (s *search) drop(ctx context.Context, x []float64, further []bigmath.Ball) bigmath.Ball {
+	const maxCost = 20_000
+	if s.value.cost > maxCost {
+		return bigmath.Unknown()
+	}
+	here, err := s.value.At(ctx, bigmath.Floats(x...), probing)
+	there, laterErr := s.value.At(ctx, further, probing)
+	if err != nil || laterErr != nil {
+		return bigmath.Unknown()
+	}
+	return probing.Sub(here[0], there[0])
+}
