@@ -13,17 +13,6 @@ import (
 
 	"gdsh/internal/graph"
 	"gdsh/internal/objective"
-	"gdsh/internal/trust"
-)
-
-var firstStiffness = 10.0
-
-const (
-	maxRounds      = 150
-	cheapStiffness = 1e5 // up to here, stiffening costs no accuracy
-	sharpStiffness = 1e8 // envelopes this narrow hide no way down, and show constraints that cannot be met
-	exactError     = 2e-16
-	roundingError  = 1e-10 // an error below this that has stopped shrinking is put down to rounding
 )
 
 // lagrangian is the smooth stand-in for a problem with constraints or kinks.
@@ -97,90 +86,6 @@ func (l *lagrangian) hold(ctx context.Context, f *graph.Function, weight, value 
 	return o
 }
 
-// solve runs rounds from the point of the search, and reports whether it ends at one that meets the constraints.
-func (l *lagrangian) solve(ctx context.Context, search *trust.Search) (_ trust.Outcome, feasible bool) {
-	clear(l.Held)
-	*l.weight, l.stiffness, l.sizes = 1, firstStiffness, nil
-	last, stagnant, settled := shortfall{total: math.Inf(1), violation: math.Inf(1)}, 0, false
-	for range maxRounds {
-		l.rescale(search)
-		from := slices.Clone(search.X)
-		outcome := l.round(ctx, search, from, settled)
-		if outcome == trust.Runaway || outcome == trust.Pole {
-			if final, feasible := l.judgeRunaway(ctx, search, from); final {
-				return outcome, feasible
-			}
-			continue
-		}
-		now := l.updateMultipliers(search.X)
-		feasible = now.violation <= roundingError
-		if stagnant++; now.violation < 0.9*last.violation || feasible {
-			stagnant = 0
-		}
-		switch {
-		case outcome == trust.Interrupted || outcome == trust.OutOfSteps || math.IsNaN(now.total):
-			return max(outcome, trust.Stuck), true
-		case settled && now.total <= roundingError:
-			return outcome, true
-		case stagnant >= 4 && l.stiffness >= sharpStiffness:
-			return trust.Stuck, false
-		}
-		settled = now.total <= exactError || now.total <= roundingError && now.total > last.total/2
-		l.stiffen(now.total/last.total, settled)
-		last = now
-	}
-	return trust.Stuck, feasible
-}
-
-// round minimises with the present multipliers, and examines the end only if they have settled.
-func (l *lagrangian) round(ctx context.Context, search *trust.Search, from []float64, settled bool) trust.Outcome {
-	l.setWidths()
-	search.Reset(l.smooth, from)
-	if outcome := l.approach(ctx, search); outcome != trust.Settled {
-		return outcome
-	}
-	if settled {
-		return search.Minimize(ctx)
-	}
-	return search.Settle(ctx)
-}
-
-// stiffen narrows the envelopes, given by what factor the last round cut the error.
-func (l *lagrangian) stiffen(rate float64, settled bool) {
-	switch {
-	case settled && l.doubtful:
-		l.stiffness = max(l.stiffness, sharpStiffness)
-	case settled:
-	case rate > 0.25 || rate > 1e-3 && l.stiffness < cheapStiffness:
-		l.stiffness *= 10
-	}
-}
-
-// judgeRunaway deals with a round that found no bottom. Soft penalties may be to blame, so it goes back to a feasible
-// point and stiffens them. It reports whether the matter is final: they were stiff already, or there is no such point.
-func (l *lagrangian) judgeRunaway(ctx context.Context, search *trust.Search, from []float64) (final, feasible bool) {
-	if l.stiffness >= sharpStiffness*1e2 {
-		return true, true
-	}
-	l.stiffness *= 100
-	*l.weight = 0
-	defer func() { *l.weight = 1 }()
-	violation := math.Inf(1)
-	for range 6 {
-		for k, p := range l.pieces {
-			if p.constraint >= 0 {
-				clear(l.states[k].multipliers)
-			}
-		}
-		l.round(ctx, search, from, false)
-		from = slices.Clone(search.X)
-		if violation = l.updateMultipliers(from).violation; violation <= roundingError {
-			return false, true
-		}
-	}
-	return violation > 1e-6 && l.stiffness >= sharpStiffness, false
-}
-
 // shortfall says how far a round is from the end, in units of the scales.
 type shortfall struct {
 	violation float64 // of the constraints
@@ -225,6 +130,9 @@ func (l *lagrangian) report(k int, standing Standing) {
 // landOnKinks puts the entries of x that are within rounding of a kink of their own, as in abs(x), exactly on it.
 func (l *lagrangian) landOnKinks(ctx context.Context, x []float64, places layout) {
 	for _, p := range l.pieces {
+		if p.constraint >= 0 {
+			continue
+		}
 		for _, line := range places.lines(ctx, p.u) {
 			if math.Abs(x[line.entry]-line.root) <= 1e-12*l.sizes[line.entry] {
 				x[line.entry] = line.root

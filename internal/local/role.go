@@ -1,6 +1,7 @@
 package local
 
 import (
+	"math"
 	"slices"
 
 	"gdsh/internal/graph"
@@ -101,20 +102,44 @@ func isKink(n *graph.Node) bool {
 }
 
 // whereAsExtreme returns Max or Min if n is a where that picks the larger or the smaller side, and otherwise Where.
+// It does if the difference of the sides is a multiple of that in the condition.
 func whereAsExtreme(n *graph.Node) op.Op {
 	if n.Op != op.Where || n.Args[0].Op != op.Less && n.Args[0].Op != op.LessEq {
 		return op.Where
 	}
-	lead, margin := graph.Sub(n.Args[1], n.Args[2]), graph.Sub(n.Args[0].Args[1], n.Args[0].Args[0])
-	switch ratio := graph.Div(lead, margin); {
-	case ratio.HasVar() || ratio.HasArray() && ratio.Op != op.Broadcast:
-		return op.Where
-	case ratio.IsNonNegative():
+	lead, margin := multiples{}, multiples{}
+	lead.add(1, graph.Sub(n.Args[1], n.Args[2]))
+	margin.add(1, graph.Sub(n.Args[0].Args[1], n.Args[0].Args[0]))
+	ratio := 0.0
+	for id, k := range margin {
+		r := lead[id] / k
+		if len(lead) != len(margin) || r == 0 || ratio != 0 && math.Abs(r/ratio-1) > 1e-14 {
+			return op.Where
+		}
+		ratio = r
+	}
+	switch {
+	case ratio > 0:
 		return op.Max
-	case graph.Neg(ratio).IsNonNegative():
+	case ratio < 0:
 		return op.Min
 	}
 	return op.Where
+}
+
+// multiples is a sum with its brackets multiplied out: the coefficient of each distinct term.
+type multiples map[graph.ID]float64
+
+func (m multiples) add(scale float64, n *graph.Node) {
+	for _, term := range graph.Terms(n) {
+		coefficient, factors := graph.Coefficient(term)
+		k, rest := scale*coefficient.Float64(), graph.Mul(factors...)
+		if rest.Op == op.Add {
+			m.add(k, rest)
+		} else if m[rest.ID] += k; m[rest.ID] == 0 {
+			delete(m, rest.ID)
+		}
+	}
 }
 
 // envelope returns the envelope of the kink n, whose arguments have become args.

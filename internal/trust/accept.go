@@ -119,31 +119,3 @@ func (s *Search) extend(ctx context.Context, st step, ratio float64) {
 		s.radius = max(s.radius, t*st.length)
 	}
 }
-
-// drift counts how often the point has doubled since the value last fell by much.
-// Many doublings for next to no gain mean that the infimum lies at infinity.
-type drift struct {
-	value     float64
-	mark      []float64 // sizes at the last doubling
-	doublings int
-}
-
-func (d *drift) note(at *Point, grew bool) {
-	if math.Abs(d.value-at.Value) >= 1e-2*math.Abs(at.Value) {
-		d.value, d.doublings = at.Value, 0
-	}
-	if !grew {
-		return
-	}
-	for i, x := range at.X {
-		if math.Abs(x) > 2*d.mark[i] {
-			d.doublings++
-			for j, x := range at.X {
-				d.mark[j] = max(d.mark[j], math.Abs(x))
-			}
-			return
-		}
-	}
-}
-
-func (d *drift) isLong() bool { return d.doublings >= 8 }

@@ -26,6 +26,7 @@ type prober struct {
 	*Search
 	noise      float64
 	stationary bool
+	levelFor   float64 // the share of the point's scale over which the last ray was level
 	findings   map[Outcome]bool
 
 	direction, flat, correction []float64
@@ -38,13 +39,14 @@ func newProber(ctx context.Context, s *Search) *prober {
 	p.noise = s.measureNoise()
 	// Curvature that is tiny beside that of other entries counts as flat, so its weight must not be as tiny.
 	stiffest := 0.0
-	for i, w := range s.metric.weight {
-		if !isFinite(s.slope[i]) || !isFinite(w) { // a cusp, which only the rays along the axes can judge
+	s.model.sizes(s.scratch)
+	for i, size := range s.scratch {
+		if !isFinite(s.slope[i]) { // a cusp, which only the rays along the axes can judge
 			s.metric.pinned[i], s.slope[i], s.metric.weight[i] = true, 0, 1
 		}
 		if ulp := 4 * epsilon * s.X[i]; !s.metric.pinned[i] {
-			stiffest = max(stiffest, w*s.reach(i)*s.reach(i))
-			p.noise += w * ulp * ulp
+			stiffest = max(stiffest, size*s.reach(i)*s.reach(i))
+			p.noise += size * ulp * ulp
 		}
 	}
 	for i, w := range s.metric.weight {
@@ -165,10 +167,10 @@ func (p *prober) line(ctx context.Context, alongValley bool) (lower bool) {
 				}
 				p.findings[Limit] = p.findings[Limit] || inward == rises && !p.Piecewise
 			}
-			if p.isInTail() {
-				p.findings[Plateau] = true
-				p.findings[Limit] = p.findings[Limit] || simd.Dot(p.direction, p.X) > simd.Dot(p.direction, p.start)
-			}
+		}
+		if p.levelFor > 1e-2 && p.isInTail() {
+			p.findings[Plateau] = true
+			p.findings[Limit] = p.findings[Limit] || simd.Dot(p.direction, p.X) > simd.Dot(p.direction, p.start)
 		}
 	}
 	if sides == [2]rayEnd{level, rises} || sides == [2]rayEnd{rises, level} {

@@ -30,6 +30,7 @@ const (
 func (p *prober) ray(ctx context.Context, alongValley bool) rayEnd {
 	first, unit := p.lengths()
 	end, lastRise, risesSeen := ends, 0.0, 0
+	p.levelFor = 0
 	for t := first; t < lastReach*unit && ctx.Err() == nil; t *= p.stride() {
 		simd.ScaleAdd(p.trial.X, t, p.direction, p.X)
 		if p.clamp(p.trial.X); t > first && p.isHeldBack(t) {
@@ -50,7 +51,7 @@ func (p *prober) ray(ctx context.Context, alongValley bool) rayEnd {
 			p.descendRay(ctx, t)
 			return falls
 		case rise <= riseMargin*noise:
-			if lastRise, risesSeen = 0, 0; t >= levelReach*unit {
+			if lastRise, risesSeen, p.levelFor = 0, 0, t/unit; t >= levelReach*unit {
 				end = level
 			}
 		case end == level:
@@ -197,7 +198,7 @@ func (p *prober) edgeKind() Outcome {
 		p.evaluate(&p.spare)
 		values[k] = p.spare.Value
 	}
-	if last := values[0] - p.Value; last > riseMargin*p.noise && last > 0.5*(values[1]-values[0]) {
+	if last := values[0] - p.Value; last > 1e-6*math.Abs(p.Value) && last > 0.5*(values[1]-values[0]) {
 		return Pole
 	}
 	return Edge

@@ -8,6 +8,7 @@
 package trust
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -110,9 +111,19 @@ func New(p Problem, x []float64, options Options) *Search {
 	s := &Search{Options: options, metric: newMetric(n), bounds: newBounds(n, options.Box, options.Domain)}
 	vectors(n, &s.X, &s.G, &s.trial.X, &s.trial.G, &s.spare.X, &s.spare.G,
 		&s.p, &s.slope, &s.scratch, &s.start, &s.peak, &s.drift.mark)
-	copy(s.start, x)
-	s.Reset(p, x)
+	s.Restart(p, x)
 	return s
+}
+
+// Restart is Reset that also forgets where the search has been.
+func (s *Search) Restart(p Problem, x []float64) {
+	copy(s.start, x)
+	clear(s.peak)
+	s.drift = drift{mark: s.drift.mark}
+	for i, entry := range x {
+		s.drift.mark[i] = math.Abs(entry)
+	}
+	s.Reset(p, x)
 }
 
 // Reset goes on from x with a problem that may have changed. It keeps the count of steps.
@@ -195,7 +206,7 @@ func (s *Search) refresh() {
 			size = kept
 		}
 		if !(size > 1e-300) {
-			size = 1 / s.reach(i) / s.reach(i)
+			size = max(1e-300, cmp.Or(math.Abs(s.Value), 1)/s.reach(i)/s.reach(i))
 		}
 		s.metric.weight[i] = size
 	}

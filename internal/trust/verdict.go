@@ -33,7 +33,7 @@ func (s *Search) Minimize(ctx context.Context) Outcome {
 			outcome = OutOfSteps
 		}
 	}
-	if (outcome == Stuck || outcome == OutOfSteps) && s.drift.isLong() {
+	if (outcome == Stuck || outcome == OutOfSteps) && s.headsOutward() {
 		return Limit
 	}
 	return outcome

@@ -1,0 +1,129 @@
+package local
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gdsh/internal/trust"
+)
+
+var firstStiffness = 10.0
+
+const (
+	maxRounds      = 150
+	cheapStiffness = 1e5 // up to here, stiffening costs no accuracy
+	sharpStiffness = 1e8 // envelopes this narrow hide no way down, and show constraints that cannot be met
+	exactError     = 2e-16
+	roundingError  = 1e-10 // an error below this that will not shrink is put down to rounding
+	farOut         = 1e8   // times its size: an entry that grows so much in one round may be running away
+)
+
+// solve minimises from the point of the search, and reports whether the constraints can be met.
+//
+// Penalties that are too soft let an objective such as -x*y*z run away though the problem has a minimum. So after a
+// runaway it goes back to a feasible point and stiffens them, until the runaway ends or keeps to the constraints.
+func (l *lagrangian) solve(ctx context.Context, search *trust.Search) (_ trust.Outcome, feasible bool) {
+	from := slices.Clone(search.X)
+	for stiffness := firstStiffness; ; stiffness *= 100 {
+		outcome, feasible := l.rounds(ctx, search, 1, stiffness)
+		if outcome != trust.Runaway && outcome != trust.Pole {
+			return outcome, feasible
+		}
+		if stiffness >= cheapStiffness {
+			if l.rescale(search); l.updateMultipliers(search.X).violation <= 1e-6 {
+				return outcome, true
+			}
+		}
+		if stiffness > sharpStiffness {
+			return trust.Stuck, true
+		}
+		if search.Restart(l.smooth, from); stiffness == firstStiffness {
+			if outcome, feasible := l.rounds(ctx, search, 0, stiffness); !feasible {
+				return outcome, false
+			}
+			copy(from, search.X)
+		}
+	}
+}
+
+// rounds runs the method of multipliers. With a weight of 0 for the objective, it stops at the first feasible point.
+func (l *lagrangian) rounds(ctx context.Context, search *trust.Search, weight, stiffness float64) (
+	_ trust.Outcome, feasible bool,
+) {
+	clear(l.Held)
+	*l.weight, l.stiffness, l.sizes = weight, stiffness, nil
+	c := course{last: shortfall{math.Inf(1), math.Inf(1)}}
+	for range maxRounds {
+		outcome := l.round(ctx, search, c.settled)
+		if outcome == trust.Runaway || outcome == trust.Pole {
+			return outcome, true
+		}
+		now := l.updateMultipliers(search.X)
+		switch feasible = now.violation <= roundingError; {
+		case outcome == trust.Interrupted || outcome == trust.OutOfSteps || math.IsNaN(now.total):
+			return max(outcome, trust.Stuck), true
+		case c.settled && now.total <= roundingError, weight == 0 && feasible:
+			return outcome, true
+		case c.stagnant >= 4 && l.stiffness >= sharpStiffness && !feasible:
+			return trust.Stuck, false
+		}
+		switch rate := c.note(now); {
+		case c.settled && l.doubtful:
+			l.stiffness = max(l.stiffness, sharpStiffness)
+		case c.settled:
+		case rate > 0.25 || rate > 1e-3 && l.stiffness < cheapStiffness:
+			l.stiffness *= 10
+		}
+	}
+	return trust.Stuck, feasible
+}
+
+// round minimises with the present multipliers. It examines the end if they have settled, or if it lies far out.
+func (l *lagrangian) round(ctx context.Context, search *trust.Search, settled bool) trust.Outcome {
+	l.rescale(search)
+	l.setWidths()
+	search.Reset(l.smooth, search.X)
+	outcome := l.approach(ctx, search)
+	if outcome == trust.Settled && !settled {
+		outcome = search.Settle(ctx)
+	}
+	if outcome == trust.Settled && (settled || l.isFarOut(search.X)) {
+		outcome = search.Minimize(ctx)
+	}
+	if outcome != trust.Minimum && outcome != trust.Interrupted && l.isFarOut(search.X) {
+		return trust.Runaway
+	}
+	return outcome
+}
+
+func (l *lagrangian) isFarOut(x []float64) bool {
+	for i, size := range l.sizes {
+		if math.Abs(x[i]) > farOut*size {
+			return true
+		}
+	}
+	return false
+}
+
+// course follows the errors of the rounds.
+type course struct {
+	last     shortfall
+	stagnant int  // rounds in a row that have not brought the constraints nearer to being met
+	slow     int  // rounds that have failed to halve an error that may be rounding
+	settled  bool // the multipliers are as good as they will get
+}
+
+// note takes in the shortfall of a round, and returns the factor by which the error has changed.
+func (c *course) note(now shortfall) (rate float64) {
+	if c.stagnant++; now.violation < 0.9*c.last.violation || now.violation <= roundingError {
+		c.stagnant = 0
+	}
+	if rate = now.total / c.last.total; now.total > roundingError {
+		c.slow = 0
+	} else if rate > 0.5 {
+		c.slow++
+	}
+	c.settled, c.last = now.total <= exactError || now.total <= 1e-14 && c.slow > 0 || c.slow >= 3, now
+	return rate
+}
