@@ -18,6 +18,7 @@ import (
 type piece struct {
 	u, s, width *graph.Node
 	next        *graph.Node // t, the next value of s
+	gap         *graph.Node // how far the envelope is from touching, where the change of s does not show that; or nil
 	constraint  int         // the index of its comparison, or -1 for a kink
 	isEquality  bool
 }
@@ -51,7 +52,7 @@ func (m *smoother) penalty(u *graph.Node, isEquality bool, index int) *graph.Nod
 		term = graph.Where(graph.LessEq(t, graph.Zero), graph.Neg(lowering(width, s)), term)
 		t = graph.Apply(op.Max, t, graph.Zero)
 	}
-	m.pieces = append(m.pieces, piece{u, s, width, t, index, isEquality})
+	m.pieces = append(m.pieces, piece{u: u, s: s, width: width, next: t, constraint: index, isEquality: isEquality})
 	return graph.Sum(term)
 }
 
@@ -62,7 +63,7 @@ func (m *smoother) larger(a, b *graph.Node) *graph.Node {
 	s, width, minusOne := m.unknown("s", u.Shape), m.unknown("mu", graph.Shape{}), graph.Int(-1)
 	t := graph.Add(s, graph.Div(u, width))
 	clipped := graph.Apply(op.Min, graph.One, graph.Apply(op.Max, t, minusOne))
-	m.pieces = append(m.pieces, piece{u, s, width, clipped, -1, false})
+	m.pieces = append(m.pieces, piece{u: u, s: s, width: width, next: clipped, constraint: -1})
 	return graph.Where(graph.Less(graph.One, t), graph.Sub(a, lowering(width, graph.Sub(s, graph.One))),
 		graph.Where(graph.Less(t, minusOne), graph.Sub(b, lowering(width, graph.Add(s, graph.One))),
 			graph.Add(graph.Mul(graph.Half, graph.Add(a, b)), middle(u, s, width))))
@@ -76,22 +77,21 @@ func (m *smoother) extreme(isMax bool, a, b *graph.Node) *graph.Node {
 	return graph.Neg(m.larger(graph.Neg(a), graph.Neg(b)))
 }
 
-// tournament returns the envelope of the largest or smallest entry along an axis, by matching halves in rounds.
-func (m *smoother) tournament(isMax bool, x *graph.Node, axis graph.Axis) *graph.Node {
-	result := x.Shape.Without(axis)
-	if axis == graph.All {
-		x, axis = graph.Reshape(x, graph.Vector(graph.Fixed(x.Shape.Len()))), graph.Down
-	}
-	part := func(start, count int) *graph.Node {
-		place := graph.Place{graph.Whole(x.Shape.Dims[0]), graph.Whole(x.Shape.Dims[1])}[:x.Shape.Rank]
-		place[axis] = graph.Run(graph.Fixed(start), graph.Fixed(count))
-		return graph.Index(x, place)
-	}
-	for n := x.Shape.Dims[axis].N; n > 1; n = (n + 1) / 2 {
-		x = m.extreme(isMax, part(0, (n+1)/2), part(n/2, (n+1)/2)) // an odd one out meets itself
-	}
-	return graph.Reshape(x, result)
+// largest returns the envelope of the largest entry along an axis. Its multipliers are weights that sum to 1, and
+// are kept near s by relative entropy instead of squares (Bertsekas, 1982), which gives it a closed form.
+func (m *smoother) largest(u *graph.Node, axis graph.Axis) *graph.Node {
+	s, width := m.unknown("s", u.Shape), m.unknown("mu", graph.Shape{})
+	weights := graph.Add(s, graph.Float(leastWeight))
+	exponents := graph.Add(graph.Div(u, width), graph.Log(weights))
+	t := graph.Reduce(op.Softmax, exponents, axis)
+	behind := graph.Sub(graph.KeepAxis(graph.Reduce(op.Largest, u, axis), axis), u)
+	m.pieces = append(m.pieces, piece{u: u, s: s, width: width, next: t, gap: graph.Mul(t, behind), constraint: -1})
+	total := graph.Log(graph.Reduce(op.Sum, weights, axis))
+	return graph.Mul(width, graph.Sub(graph.Reduce(op.LogSumExp, exponents, axis), total))
 }
+
+// leastWeight lets an entry that has fallen behind catch up again.
+const leastWeight = 1e-20
 
 // normPart is a residual whose squares, summed along an axis unless it has the shape of the norm, add to a norm's.
 type normPart struct {
@@ -131,7 +131,7 @@ func (m *smoother) norm(parts []normPart, shape graph.Shape) *graph.Node {
 	for _, p := range parts {
 		u, s := p.residual, m.unknown("s", p.residual.Shape)
 		moved := graph.Add(u, graph.Mul(width, s))
-		m.pieces = append(m.pieces, piece{u, s, width, moved, -1, false})
+		m.pieces = append(m.pieces, piece{u: u, s: s, width: width, next: moved, constraint: -1})
 		shifted = append(shifted, total(p, graph.Square(moved)))
 		inside = append(inside, total(p, middle(u, s, width)))
 		multipliers = append(multipliers, total(p, graph.Square(s)))

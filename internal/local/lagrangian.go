@@ -13,6 +13,7 @@ import (
 
 	"gdsh/internal/graph"
 	"gdsh/internal/objective"
+	"gdsh/internal/op"
 )
 
 // lagrangian is the smooth stand-in for a problem with constraints or kinks.
@@ -20,7 +21,7 @@ type lagrangian struct {
 	*smooth
 	smoother
 	states     []state           // one per piece
-	measure    objective.Routine // the objective, then u and the next multiplier of each piece
+	measure    objective.Routine // the objective, then u and the next multiplier of each piece, then their gaps
 	weight     *float64          // of the objective: 0 while only a feasible point is sought
 	valueScale float64           // how much the objective changes when the point changes by its own size
 	sizes      []float64         // of the entries, when the scales were measured
@@ -69,12 +70,17 @@ func newLagrangian(ctx context.Context, f *graph.Function, comparisons []Compari
 // hold returns the objective of f with the unknowns of all pieces held, and points the states at their values.
 func (l *lagrangian) hold(ctx context.Context, f *graph.Function, weight, value *graph.Node) *objective.Objective {
 	held, outputs := []*graph.Node{weight}, []*graph.Node{value}
+	var gaps []*graph.Node
 	for k, p := range l.pieces {
 		if held = append(held, p.s); k == 0 || p.width != l.pieces[k-1].width {
 			held = append(held, p.width)
 		}
 		outputs = append(outputs, p.u, p.next)
+		if gaps = append(gaps, graph.Zero); p.gap != nil {
+			gaps[k] = graph.Reduce(op.Largest, p.gap, graph.All)
+		}
 	}
+	outputs = append(outputs, gaps...)
 	o, places := objective.New(ctx, f, held...), layoutOf(held)
 	values := func(n *graph.Node) []float64 { return o.Held[places[n.ID]:][:n.Shape.Len()] }
 	offset := 1
@@ -101,6 +107,9 @@ func (l *lagrangian) updateMultipliers(x []float64) (s shortfall) {
 	valueError := 0.0
 	for k, st := range l.states {
 		n, p := len(st.multipliers), l.pieces[k]
+		if p.gap != nil {
+			s.total = max(s.total, out[len(out)-len(l.pieces)+k]/st.scales[0])
+		}
 		for i, next := range out[st.offset+n:][:n] {
 			u, w := out[st.offset+i], min(i, len(st.widths)-1)
 			change := st.widths[w] * math.Abs(next-st.multipliers[i])

@@ -65,7 +65,7 @@ func newSmooth(ctx context.Context, o *objective.Objective, method Method, stiff
 			s.method = Newton
 		}
 	}
-	s.options = trust.Options{Costly: o.Cost() > costlyWork, Saturation: saturation(o)}
+	s.options = trust.Options{Costly: o.Cost() > costlyWork}
 	switch {
 	case s.method == NewtonCG || s.method == LBFGS:
 		s.curvature = byProducts(o)
@@ -131,7 +131,7 @@ func byProducts(o *objective.Objective) func(x []float64) trust.Curvature {
 
 // sluggish is the gain per step, as a share of the value, below which Levenberg-Marquardt hands over to Newton's method.
 // Its curvature leaves out a term that matters once the residuals have stopped shrinking.
-var sluggish = 1e-3
+var sluggish = 0.02
 
 // approach takes the cheap or robust first steps of the method, if it has any, and leaves the rest to Newton's.
 func (s *smooth) approach(ctx context.Context, search *trust.Search) trust.Outcome {

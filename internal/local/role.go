@@ -147,8 +147,10 @@ func (m *smoother) envelope(n *graph.Node, args []*graph.Node, isMax bool) *grap
 	switch n.Op {
 	case op.Abs:
 		return m.larger(args[0], graph.Neg(args[0]))
-	case op.Largest, op.Smallest:
-		return m.tournament(isMax, args[0], n.Axis)
+	case op.Largest:
+		return m.largest(args[0], n.Axis)
+	case op.Smallest:
+		return graph.Neg(m.largest(graph.Neg(args[0]), n.Axis))
 	case op.Where:
 		return m.extreme(isMax, args[1], args[2])
 	case op.Pow:

@@ -14,7 +14,7 @@ const (
 	maxRounds      = 150
 	cheapStiffness = 1e5 // up to here, stiffening costs no accuracy
 	sharpStiffness = 1e8 // envelopes this narrow hide no way down, and show constraints that cannot be met
-	exactError     = 2e-16
+	exactError     = 1e-26
 	roundingError  = 1e-10 // an error below this that will not shrink is put down to rounding
 	farOut         = 1e8   // times its size: an entry that grows so much in one round may be running away
 )
@@ -61,8 +61,13 @@ func (l *lagrangian) rounds(ctx context.Context, search *trust.Search, weight, s
 		}
 		now := l.updateMultipliers(search.X)
 		switch feasible = now.violation <= roundingError; {
-		case outcome == trust.Interrupted || outcome == trust.OutOfSteps || math.IsNaN(now.total):
+		case outcome == trust.Interrupted || math.IsNaN(now.total):
 			return max(outcome, trust.Stuck), true
+		case search.Steps >= search.MaxSteps && !c.settled:
+			if outcome != trust.Limit {
+				outcome = trust.OutOfSteps
+			}
+			return outcome, true
 		case c.settled && now.total <= roundingError, weight == 0 && feasible:
 			return outcome, true
 		case c.stagnant >= 4 && l.stiffness >= sharpStiffness && !feasible:
@@ -88,7 +93,7 @@ func (l *lagrangian) round(ctx context.Context, search *trust.Search, settled bo
 	if outcome == trust.Settled && !settled {
 		outcome = search.Settle(ctx)
 	}
-	if outcome == trust.Settled && (settled || l.isFarOut(search.X)) {
+	if outcome == trust.OutOfSteps || outcome == trust.Settled && (settled || l.isFarOut(search.X)) {
 		outcome = search.Minimize(ctx)
 	}
 	if outcome != trust.Minimum && outcome != trust.Interrupted && l.isFarOut(search.X) {

@@ -32,6 +32,7 @@ type Solver struct {
 	domain      objective.Box
 	comparisons []Comparison
 	gaps        objective.Routine
+	saturation  func(x []float64) float64
 	plain       *smooth     // nil if the formula cannot be minimised as it is
 	lagrangian  *lagrangian // nil if it has neither kinks nor constraints other than bounds
 }
@@ -70,6 +71,7 @@ func New(ctx context.Context, o *objective.Objective, box objective.Box, compari
 	}
 	s.Box = s.Allowed.Clone()
 	s.domain = s.places.limitByGuards(ctx, f.Guards(), s.Box)
+	s.saturation = saturation(o, append(gaps, f.Body()))
 	s.gaps = o.Routine(objective.Formulas(gaps...))
 	var err error
 	if s.lagrangian, err = newLagrangian(ctx, f, s.comparisons, method); err != nil {
@@ -122,6 +124,7 @@ func (s *Solver) Solve(ctx context.Context, a Attempt) (Result, error) {
 func (s *Solver) options(of *smooth, a Attempt) trust.Options {
 	options := of.options
 	options.Box, options.Domain, options.MaxSteps, options.Observe = s.Box, s.domain, a.MaxSteps, a.Observe
+	options.Saturation = s.saturation
 	return options
 }
 

@@ -24,10 +24,10 @@ func isRoughOperation(n *graph.Node) bool {
 
 // saturation returns the function that sums how far the arguments of exp and its kin lie in the tails
 // where those are within 1e-13 of a constant or a line.
-func saturation(o *objective.Objective) func(x []float64) float64 {
+func saturation(o *objective.Objective, formulas []*graph.Node) func(x []float64) float64 {
 	routine := o.Routine(func() ([]*graph.Node, error) {
 		var depths []*graph.Node
-		for _, n := range graph.OrderWithin((*graph.Node).HasVar, o.Function().Body()) {
+		for _, n := range graph.OrderWithin((*graph.Node).HasVar, formulas...) {
 			if depth, tail := tailOf(n); depth != nil {
 				depths = append(depths, graph.Sum(graph.Apply(op.Max, graph.Zero, graph.Sub(depth, graph.Int(tail)))))
 			}

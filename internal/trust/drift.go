@@ -35,5 +35,5 @@ func (d *drift) isLong() bool { return d.doublings >= 10 }
 // headsOutward reports whether a search that could not finish has been going further and further out.
 func (s *Search) headsOutward() bool {
 	growth := maxAbs(s.X) / max(1, maxAbs(s.start))
-	return s.drift.isLong() || growth > 1e30 || growth > 1e3 && s.Steps > 1000 && s.drift.growing > s.Steps*9/10
+	return s.drift.isLong() || growth > 1e30 || growth > 100 && s.Steps > 1000 && s.drift.growing > s.Steps*9/10
 }

@@ -72,7 +72,6 @@ const (
 	hugePoint     = 1e100
 	hugeValue     = 1e250
 	maxRejections = 40   // in a row
-	weightMemory  = 0.5  // the share of a weight that outlasts a step
 	zeroShare     = 1e-8 // an entry counts as at least this share of the largest size it has had
 )
 
@@ -140,16 +139,31 @@ func (s *Search) Reset(p Problem, x []float64) {
 func (s *Search) Settle(ctx context.Context) Outcome {
 	s.radius, s.blind = 0, blindSteps{}
 	clear(s.metric.weight)
-	for slow := 0; slow < 3 && s.isUsable(&s.Point); {
+	for slow, crawling := 0, 0; slow < 3 && crawling < 20 && s.isUsable(&s.Point); {
 		before := s.Value
 		if outcome := s.advance(ctx); outcome != moved {
 			return outcome
 		}
-		if slow++; s.Sluggish == 0 || before-s.Value >= s.Sluggish*math.Abs(before) {
+		gain := (before - s.Value) / math.Abs(before)
+		if slow++; s.Sluggish == 0 || gain >= s.Sluggish {
 			slow = 0
+		}
+		if crawling++; gain > 0.5 || !s.isCrawl(s.p) {
+			crawling = 0
 		}
 	}
 	return Settled
+}
+
+// isCrawl reports whether a step is tiny beside the way that the search has come.
+// Many such steps with little gain mean that the Hessian is singular to rounding, as close to a flat minimum.
+func (s *Search) isCrawl(p []float64) bool {
+	for i, change := range p {
+		if math.Abs(change) > 1e-10*s.peak[i] {
+			return false
+		}
+	}
+	return true
 }
 
 // advance takes one step, shortening it until the function bears out the model.
@@ -218,6 +232,7 @@ func (s *Search) refresh() {
 }
 
 var slopeShare = 0.1
+var weightMemory = 0.5
 
 // Peak returns the largest size that entry i has had.
 func (s *Search) Peak(i int) float64 { return s.peak[i] }
