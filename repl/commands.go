@@ -30,7 +30,7 @@ func (sh *Shell) commands() []eval.Builtin {
 
 		// plot
 
-		// export
+		exportCommands(),
 
 		sh.fileCommands(),
 		sh.shellCommands(),
