@@ -66,7 +66,7 @@ func (s *swarm) runEpochs(ctx context.Context) ending {
 			}
 		}
 		if why != running {
-			end := s.endingOf(0, why)
+			end := s.endingOf(ctx, 0, why)
 			end.epochs = (s.steps + b.perEpoch() - 1) / b.perEpoch()
 			if s.history != nil {
 				s.history.stretch(b.perEpoch())

@@ -14,24 +14,16 @@ import (
 
 // conclude fills in the result of a run from how it ended.
 func (d *descent) conclude(ctx context.Context, r *Descent, start []float64, end ending) {
-	if end.reason == notFinite && ctx.Err() != nil { // an evaluation was cut short
-		end.reason = cancelled
-	}
-	switch end.reason {
+	switch d.endAt(r, end.at, end.steps, end.slope); end.reason {
 	case cancelled:
-		d.endAt(r, end.at, end.steps, end.slope)
-		d.fallBack(r, func(i int) bool { return !(r.History.Value(i) >= r.Value) })
 		r.Status = Interrupted
 	case notFinite:
-		d.concludeNotFinite(ctx, r, start, end)
+		d.concludeNotFinite(ctx, r, start, end.before)
 	case blewUp:
-		d.endAt(r, end.at, end.steps, end.slope)
 		d.concludeGrowth(ctx, r, start)
 	case outOfSteps:
-		d.endAt(r, end.at, end.steps, end.slope)
 		d.concludeOutOfSteps(ctx, r, start)
 	default:
-		d.endAt(r, end.at, end.steps, end.slope)
 		d.concludeStop(ctx, r)
 	}
 	if r.Status == Interrupted {
@@ -49,19 +41,6 @@ func (d *descent) endAt(r *Descent, x []float64, steps int, slope []float64) {
 	r.At, r.Steps, r.Value, r.GradientNorm = slices.Clone(x), steps, slope[d.n], d.box.GradientNorm(x, slope[:d.n])
 }
 
-// fallBack ends the run at the row of its history that is better than all later ones, if any is.
-func (d *descent) fallBack(r *Descent, isBetter func(row int) bool) {
-	best := -1
-	for i := r.History.Len() - 1; i >= 0; i-- {
-		if isBetter(i) {
-			best, r.Value = i, r.History.Value(i)
-		}
-	}
-	if best >= 0 {
-		d.endAt(r, r.History.At(best), r.History.Step(best), nil)
-	}
-}
-
 // whyNotFinite says why the function or its gradient is of no use at x, or returns nil if both are finite.
 func (d *descent) whyNotFinite(ctx context.Context, x []float64) error {
 	if value, g, _ := d.slopeAt(x); math.IsNaN(0 * (value + floats.Sum(g))) {
@@ -70,26 +49,27 @@ func (d *descent) whyNotFinite(ctx context.Context, x []float64) error {
 	return nil
 }
 
-func (d *descent) concludeNotFinite(ctx context.Context, r *Descent, start []float64, end ending) {
-	cause := d.whyNotFinite(ctx, end.at)
-	d.endAt(r, end.at, end.steps, nil)
+// concludeNotFinite takes the run back to the last point known to have a value.
+func (d *descent) concludeNotFinite(ctx context.Context, r *Descent, start, before []float64) {
+	cause, step := d.whyNotFinite(ctx, r.At), r.Steps
 	overflowed := math.Abs(r.Value) > hugeSquare || cause == nil
 	if math.IsNaN(0 * r.Value) {
-		d.endAt(r, end.before, max(0, end.steps-1), nil)
+		d.endAt(r, before, max(0, step-1), nil)
+	}
+	if last := r.History.Len() - 1; math.IsNaN(0*r.Value) && last >= 0 {
+		d.endAt(r, r.History.At(last), r.History.Step(last), nil)
 	}
 	if overflowed {
 		d.concludeGrowth(ctx, r, start)
 		return
 	}
-	d.fallBack(r, func(int) bool { return math.IsNaN(0 * r.Value) })
 	r.Status, r.MaxLR = Diverged, d.stableRate(ctx, start)
-	r.Message = fmt.Sprintf(`step %d went too far: %v; lower lr, keep inside with over=, `+
-		`or use method="backtracking"`, end.steps, cause)
+	r.Message = fmt.Sprintf(`step %d went too far: %v; lower lr, keep inside with over=, or use method="backtracking"`,
+		step, cause)
 }
 
 // concludeGrowth ends a run whose steps grew without end.
 func (d *descent) concludeGrowth(ctx context.Context, r *Descent, start []float64) {
-	d.fallBack(r, func(int) bool { return math.IsNaN(0 * r.Value) })
 	if h := &r.History; h.Len() > 1 && r.Value < h.Value(0) && r.Value <= h.Value(h.Len()-1) &&
 		floats.Norm(r.At, 2) > floats.Norm(start, 2) {
 		r.Status, r.Message = Unbounded, unboundedMessage

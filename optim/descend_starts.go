@@ -119,15 +119,20 @@ func (d *descent) runSwarms(ctx context.Context, starts []float64) []*outcome {
 func (d *descent) placesOf(ctx context.Context, outcomes []*outcome) []Place {
 	var places []Place
 	var stopped []bool
+	var nears []float64
 	for _, o := range outcomes {
 		if math.IsInf(o.rank(), 1) || ctx.Err() != nil {
 			break
 		}
-		i := slices.IndexFunc(places, func(p Place) bool { return d.sharesBasin(p, o) })
-		if i < 0 && len(places) < maxPlaces {
-			i, places, stopped = len(places), append(places, Place{At: o.at, Value: o.value}), append(stopped, false)
+		i := 0
+		for i < len(places) && !d.sharesBasin(places[i].At, nears[i], o) {
+			i++
 		}
-		if i >= 0 {
+		if i == len(places) && i < maxPlaces {
+			places = append(places, Place{At: o.at, Value: o.value})
+			stopped, nears = append(stopped, false), append(nears, nearness(o.at))
+		}
+		if i < len(places) {
 			places[i].Count++
 			stopped[i] = stopped[i] || o.reason == metRule
 		}
@@ -142,14 +147,17 @@ func (d *descent) placesOf(ctx context.Context, outcomes []*outcome) []Place {
 }
 
 // sharesBasin reports whether a run ended near a lower place, with no hill between them.
-func (d *descent) sharesBasin(p Place, o *outcome) bool {
-	distance, near := floats.Distance(p.At, o.at, 2), nearness(p.At)
+func (d *descent) sharesBasin(place []float64, near float64, o *outcome) bool {
+	if math.Abs(place[0]-o.at[0]) > 2*near { // settles most pairs
+		return false
+	}
+	distance := floats.Distance(place, o.at, 2)
 	if distance > 2*near || distance < 1e-6*near {
 		return distance <= near
 	}
 	between := make([]float64, d.n)
 	for _, t := range []float64{0.382, 0.618} {
-		combine(between, t, p.At, 1-t, o.at)
+		combine(between, t, place, 1-t, o.at)
 		if !(d.objective.Value(between) <= o.value+1e-12*math.Abs(o.value)) {
 			return false
 		}

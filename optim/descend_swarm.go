@@ -68,6 +68,7 @@ type swarm struct {
 	triedTangent bool
 
 	history  *History // of a single run; may be nil
+	best     ending   // of the points whose value was computed, if there is a history
 	progress func(Progress)
 }
 
@@ -130,13 +131,13 @@ func (s *swarm) run(ctx context.Context) []ending {
 		}
 		if s.steps >= poll {
 			if poll = s.steps + max(1, pollWork/(s.runs*s.cost)); ctx.Err() != nil {
-				s.retire(func(int) reason { return cancelled })
+				s.retire(ctx, func(int) reason { return cancelled })
 				break
 			}
 		}
 		s.propose(ctx)
 		if s.steps == s.maxSteps || s.mayEnd() {
-			s.retire(s.reasonOf)
+			s.retire(ctx, s.reasonOf)
 		}
 		s.last, s.x, s.next = s.x, s.next, s.last
 	}
@@ -168,6 +169,9 @@ func (s *swarm) observe(ctx context.Context, row int, report bool) {
 	}
 	if s.history != nil {
 		s.history.record(row, s.x, value)
+		if best := &s.best; best.at == nil || value <= best.slope[s.n] {
+			best.steps, best.at, best.slope = s.steps, append(best.at[:0], s.x...), append(best.slope[:0], s.out...)
+		}
 	}
 	if report && s.progress != nil {
 		norm := s.box.GradientNorm(s.entriesOf(s.x, 0), s.entriesOf(s.gradient(), 0))
@@ -268,7 +272,14 @@ func (s *swarm) entriesOf(all []float64, i int) []float64 {
 	return entries
 }
 
-func (s *swarm) endingOf(i int, why reason) ending {
+func (s *swarm) endingOf(ctx context.Context, i int, why reason) ending {
+	if why == notFinite && ctx.Err() != nil { // an evaluation was cut short
+		why = cancelled
+	}
+	if why == cancelled && s.best.at != nil {
+		s.best.reason = cancelled
+		return s.best
+	}
 	end := ending{reason: why, steps: s.steps, at: s.entriesOf(s.x, i)}
 	if why == notFinite {
 		end.before = s.entriesOf(s.last, i)
@@ -279,11 +290,11 @@ func (s *swarm) endingOf(i int, why reason) ending {
 }
 
 // retire takes out the runs that have a reason to end.
-func (s *swarm) retire(reasonOf func(i int) reason) {
+func (s *swarm) retire(ctx context.Context, reasonOf func(i int) reason) {
 	kept := make([]int, 0, s.runs)
 	for i, id := range s.ids {
 		if why := reasonOf(i); why != running {
-			s.endings[id] = s.endingOf(i, why)
+			s.endings[id] = s.endingOf(ctx, i, why)
 		} else {
 			s.ids[len(kept)], kept = id, append(kept, i)
 		}
