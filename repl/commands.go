@@ -28,7 +28,7 @@ func (sh *Shell) commands() []eval.Builtin {
 
 		// check
 
-		// plot
+		plotCommands(),
 
 		exportCommands(),
 

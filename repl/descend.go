@@ -39,7 +39,7 @@ func (sh *Shell) descend(c *eval.Call) (eval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &runResult{problem: p, run: &d.Run, label: d.Method + ", lr=" + number.Text(options.LR)}
+	result := &runResult{problem: p, run: &d.Run, descent: d, label: d.Method + ", lr=" + number.Text(options.LR)}
 	record := result.record()
 	if d.MaxLR > 0 {
 		record.Add("max_lr", eval.Number(d.MaxLR))

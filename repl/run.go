@@ -20,10 +20,11 @@ const reportWidth = 96
 // runResult is what descend and minimize give. Commands with more to say add rows and notes.
 type runResult struct {
 	problem
-	run   *optim.Run
-	label string     // tells the run from others in a picture: its method and rate
-	rows  [][]string // of the report, after the usual ones
-	notes []string   // paragraphs of the report, after the run's message
+	run     *optim.Run
+	descent *optim.Descent // that the run is part of, if any
+	label   string         // tells the run from others in a picture: its method and rate
+	rows    [][]string     // of the report, after the usual ones
+	notes   []string       // paragraphs of the report, after the run's message
 }
 
 // record returns the fields of a run, with r as their report.

@@ -8,29 +8,30 @@ import (
 )
 
 // ChooseRange returns a round range in which f does something: it holds the zeros, poles, turning points and edges
-// of the domain nearest to 0, looking out to ±1e6, and any points to include. Its only error is that of ctx.
-func ChooseRange(ctx context.Context, f Func, include ...float64) (Range, error) {
+// of the domain nearest to 0, looking out to ±1e6, and any points to include. It looks less closely if
+// it may take only a few samples, and gives up when ctx ends.
+func ChooseRange(ctx context.Context, f Func, samples int, include ...float64) Range {
 	const most = 9 // two periods of a sine
-	scan := (&sampler{ctx: ctx, f: f}).sample(scanPoints())
+	scan := (&sampler{ctx: ctx, f: f}).sample(scanPoints(samples))
 	features := append(crossings(scan), turningPoints(scan)...)
 	slices.SortStableFunc(features, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
-	asked := extent(include)
-	r := extent(features[:min(len(features), most)]).union(asked)
+	asked := Extent(include...)
+	r := Extent(features[:min(len(features), most)]...).union(asked)
 	switch centre := r.at(0.5); {
 	case r.Lo > r.Hi:
 		r = Range{-5, 5}
 	case r.half() < max(1e-3, math.Abs(centre)/100): // one place, to the precision of the scan
 		reach := max(4, math.Abs(centre)/10)
-		r = r.union(extent([]float64{centre - reach, centre + reach}))
+		r = r.union(Extent(centre-reach, centre+reach))
 	default:
 		r = r.widened(0.25)
 	}
-	return roundedOut(withinDomain(r, scan).union(asked)), ctx.Err()
+	return roundedOut(withinDomain(r, scan).union(asked))
 }
 
-// scanPoints rise from -1e6 through 0 to 1e6, about 1% apart.
-func scanPoints() []float64 {
-	const side = 2001
+// scanPoints rise from -1e6 through 0 to 1e6, about 1% apart if there may be that many.
+func scanPoints(samples int) []float64 {
+	side := max(21, min(samples/2, 2001))
 	xs := make([]float64, 2*side+1)
 	for i, power := range (Range{-4, 6}).spaced(side) {
 		x := math.Pow(10, power)

@@ -16,10 +16,11 @@ import (
 type Func func(xs, ys []float64)
 
 const (
-	evenSamples = 801
-	fullRounds  = 3  // of bisection that follow both halves
-	allRounds   = 44 // enough to come within rounding of a jump
-	batchSize   = 256
+	evenSamples   = 801
+	fewestSamples = 33
+	fullRounds    = 3  // of bisection that follow both halves
+	allRounds     = 44 // enough to come within rounding of a jump
+	batchSize     = 256
 )
 
 // A sampler evaluates a function in batches until its context ends, and remembers every sample.
@@ -44,12 +45,13 @@ func (s *sampler) sample(xs []float64) []point {
 }
 
 // SampleCurve returns a Line of f over a range, broken at jumps and poles, with a Focus that poles do not stretch.
-// With logX, samples are spread for a logarithmic x axis. Its only error is that of ctx.
-func SampleCurve(ctx context.Context, f Func, over Range, logX bool) (Layer, error) {
+// With logX, samples are spread for a logarithmic x axis. If f is too costly for the few thousand samples
+// that this takes, it is just sampled evenly. The only error is that of ctx.
+func SampleCurve(ctx context.Context, f Func, over Range, logX bool, samples int) (Layer, error) {
 	over = over.opened()
-	xs := over.spaced(evenSamples)
+	xs := over.spaced(max(fewestSamples, min(samples, evenSamples)))
 	if logX && over.Lo > 0 {
-		for i, power := range (Range{log10(over.Lo), log10(over.Hi)}).spaced(evenSamples) {
+		for i, power := range (Range{log10(over.Lo), log10(over.Hi)}).spaced(len(xs)) {
 			xs[i] = clamp(math.Pow(10, power), over.Lo, over.Hi)
 		}
 	}
@@ -57,7 +59,7 @@ func SampleCurve(ctx context.Context, f Func, over Range, logX bool) (Layer, err
 	even := s.sample(xs)
 	var layer Layer
 	var breaks []float64
-	if _, ys := unzip(even); slices.ContainsFunc(ys, finite) {
+	if _, ys := unzip(even); samples >= 3*evenSamples && slices.ContainsFunc(ys, finite) {
 		layer.Focus, breaks = s.focus(even, sortFinite(ys))
 		breaks = append(breaks, s.findBreaks(even, layer.Focus.opened().half()/100)...)
 	}

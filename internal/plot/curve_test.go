@@ -60,11 +60,11 @@ func TestFocusHoldsPeaksButNotPoles(t *testing.T) {
 
 func TestCurveReachesTheEdgeOfItsDomain(t *testing.T) {
 	half := curve(t, "", func(x float64) float64 { return math.Sqrt(1 - x*x) }, Range{-1.7, 2})
-	assert.InDelta(t, 0, extent(half.Y).Lo, 1e-6)
+	assert.InDelta(t, 0, Extent(half.Y...).Lo, 1e-6)
 }
 
 func TestCurveForLogAxis(t *testing.T) {
-	l, err := SampleCurve(t.Context(), batch(math.Sqrt), Range{1e-6, 1e6}, true)
+	l, err := SampleCurve(t.Context(), batch(math.Sqrt), Range{1e-6, 1e6}, true, plenty)
 	require.NoError(t, err)
 	assert.Less(t, l.X[len(l.X)/4], 1.0)
 }
@@ -88,13 +88,11 @@ func TestChooseRange(t *testing.T) {
 		"underflow":  {func(x float64) float64 { return x * math.Exp(-x) }, Range{0, 1}, Range{-6, 6}},
 		"nowhere":    {func(float64) float64 { return math.NaN() }, Range{-5, 5}, Range{-5, 5}},
 	} {
-		got, err := ChooseRange(t.Context(), batch(c.f))
-		require.NoError(t, err)
+		got := ChooseRange(t.Context(), batch(c.f), plenty)
 		assert.Equal(t, got, got.union(c.holds), name)
 		assert.Equal(t, c.limit, got.union(c.limit), name)
 	}
-	got, err := ChooseRange(t.Context(), batch(wavy), 40)
-	require.NoError(t, err)
+	got := ChooseRange(t.Context(), batch(wavy), plenty, 40)
 	assert.Greater(t, got.Hi, 40.0)
 }
 
@@ -102,11 +100,10 @@ func TestSamplingStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	calls := 0
 	f := func(_, _ []float64) { calls++; cancel() }
-	_, err := SampleCurve(ctx, f, Range{0, 1}, false)
+	_, err := SampleCurve(ctx, f, Range{0, 1}, false, plenty)
 	require.ErrorIs(t, err, context.Canceled)
-	_, err = ChooseRange(ctx, f)
-	require.ErrorIs(t, err, context.Canceled)
+	ChooseRange(ctx, f, plenty)
 	assert.Equal(t, 1, calls)
-	_, err = SampleGrid(ctx, func(_, _, _ []float64) {}, Range{0, 1}, Range{0, 1}, GridSide)
+	_, err = SampleGrid(ctx, func(_, _, _ []float64) {}, Range{0, 1}, Range{0, 1}, plenty)
 	require.ErrorIs(t, err, context.Canceled)
 }

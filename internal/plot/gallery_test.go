@@ -5,10 +5,14 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
+
+// plenty is more samples than any layer takes.
+const plenty = 1 << 20
 
 func batch(f func(float64) float64) Func {
 	return func(xs, ys []float64) {
@@ -25,7 +29,7 @@ func apply(f func(float64) float64, xs []float64) []float64 {
 }
 
 func curve(t testing.TB, label string, f func(float64) float64, over Range) Layer {
-	layer, err := SampleCurve(context.Background(), batch(f), over, false)
+	layer, err := SampleCurve(context.Background(), batch(f), over, false, plenty)
 	require.NoError(t, err)
 	layer.Label = label
 	return layer
@@ -36,7 +40,7 @@ func contours(t testing.TB, f func(x, y float64) float64, x, y Range) Layer {
 		for i := range zs {
 			zs[i] = f(xs[i], ys[i])
 		}
-	}, x, y, GridSide)
+	}, x, y, plenty)
 	require.NoError(t, err)
 	return layer
 }
@@ -76,9 +80,8 @@ func gallery(t testing.TB) map[string]Picture {
 		}, Trail("path", 1, ws, apply(wavy, ws))...)...),
 		"valley": single("Rosenbrock's valley", "x", "y",
 			append(Trail("path", 1, xs, ys), contours(t, rosenbrock, Range{-2, 2}, Range{-1, 3}))...),
-		"paths": Overlay(single("Two rates", "θ₀", "θ₁", contours(t, bowl, Around(slowX...), Around(fastY...))),
-			single("", "", "", Trail("lr=0.04", 1, slowX, slowY)...),
-			single("", "", "", Trail("lr=0.17", 1, fastX, fastY)...)),
+		"paths": single("Two rates", "θ₀", "θ₁", slices.Concat([]Layer{contours(t, bowl, Around(slowX...), Around(fastY...))},
+			Trail("lr=0.04", 1, slowX, slowY), Trail("lr=0.17", 2, fastX, fastY))...),
 		"poles": single("Poles and jumps", "x", "", curve(t, "tan(x)", math.Tan, Range{-5, 5}),
 			curve(t, "floor(x)", math.Floor, Range{-5, 5})),
 		"chord": single("Not convex", "w", "f(w)", curve(t, "f", wavy, over),

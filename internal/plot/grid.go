@@ -16,13 +16,16 @@ type Grid struct {
 // A Surface sets zs[i] to the value at (xs[i], ys[i]), or to NaN where there is none.
 type Surface func(xs, ys, zs []float64)
 
-// GridSide is the number of samples along each side that gives smooth contours.
-const GridSide = 201
+// The number of samples along each side that gives smooth contours, and the least that is ever taken.
+const (
+	fineSide   = 201
+	coarseSide = 9
+)
 
-// SampleGrid returns the contours of f from side × side samples: GridSide, or fewer if f is costly.
+// SampleGrid returns the contours of f. If it may take too few samples for smooth ones, it interpolates between them.
 // Its only error is that of ctx, which it checks after each row.
-func SampleGrid(ctx context.Context, f Surface, x, y Range, side int) (Layer, error) {
-	side = max(side, 2)
+func SampleGrid(ctx context.Context, f Surface, x, y Range, samples int) (Layer, error) {
+	side := max(coarseSide, min(int(math.Sqrt(float64(samples))), fineSide))
 	g := &Grid{X: x.opened(), Y: y.opened(), Cols: side, Z: make([]float64, side*side)}
 	xs := g.X.spaced(side)
 	for row, at := range g.Y.spaced(side) {
@@ -31,7 +34,26 @@ func SampleGrid(ctx context.Context, f Surface, x, y Range, side int) (Layer, er
 			return Layer{}, err
 		}
 	}
+	if side < fineSide/2 {
+		g.Z, g.Cols = refineRows(refineRows(g.Z, side), side), fineSide
+	}
 	return Layer{Kind: Contours, Grid: g}, nil
+}
+
+// refineRows stretches each row of z to fineSide entries, and returns the transpose. Each entry lies on the cubic
+// through the four nearest samples, so the narrow valley of a sum of squares comes out exactly.
+func refineRows(z []float64, cols int) []float64 {
+	rows := len(z) / cols
+	fine := make([]float64, fineSide*rows)
+	for i, at := range (Range{0, float64(cols - 1)}).spaced(fineSide) {
+		first := max(0, min(int(at)-1, cols-4))
+		t := at - float64(first)
+		for row := range rows {
+			v := z[row*cols+first:]
+			fine[i*rows+row] = (t-1)*(t-2)*(t*v[3]-(t-3)*v[0])/6 + t*(t-3)*((t-2)*v[1]-(t-1)*v[2])/2
+		}
+	}
+	return fine
 }
 
 func (g *Grid) rows() int { return len(g.Z) / g.Cols }

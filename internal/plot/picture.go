@@ -1,29 +1,17 @@
 // Package plot draws pictures in the terminal and as PNG, SVG and PDF. It knows only numbers and labels.
 //
-// A [Picture] is plain data: a stack of panels, each a list of layers. [Overlay] merges pictures, [Picture.Text]
-// draws one in braille and [Picture.Write] as a file. Both draw the same scene, in which ranges, ticks, contours,
-// clipping and thinning are already settled, so layers may hold millions of points and any float64.
+// A [Picture] is plain data: a stack of panels, each a list of layers. [Picture.Text] draws one in braille and
+// [Picture.Write] as a file. Both draw the same scene, in which ranges, ticks, contours, clipping and thinning are
+// already settled, so layers may hold millions of points and any float64.
 //
 // For functions, [ChooseRange] and [Around] pick where to look, and [SampleCurve] and [SampleGrid] make the layers.
-// The usual pictures are built from these parts:
-//
-//	a run in one variable    SampleCurve of f and f', then Trail
-//	a run in two variables   SampleGrid over Around(xs) and Around(ys), then Trail
-//	value against step       a Line for each run; X.Whole and Y.Log
-//	where each start ends    Points of the starts and an End at their minimum, one Group for each minimum
-//	a fit                    Points with Err and SampleCurve; then a Strip panel of Points and a Level at 0
-//	a convexity witness      SampleCurve; a Path for the chord; a Dashed line for the gap
 package plot
-
-import (
-	"cmp"
-	"slices"
-)
 
 // A Picture is a title over panels stacked from top to bottom. Drawing never changes it or its slices.
 type Picture struct {
 	Title  string
 	Panels []Panel
+	Notes  []string // what the reader must know is missing
 }
 
 // A Panel is one pair of axes. Later layers are drawn over earlier ones.
@@ -82,40 +70,4 @@ func Trail(label string, group int, xs, ys []float64) []Layer {
 		{Kind: Start, Label: "start", Group: group, X: xs[:1], Y: ys[:1]},
 		{Kind: End, Label: "end", Group: group, X: xs[n-1 : n], Y: ys[n-1 : n]},
 	}
-}
-
-// Overlay draws pictures on the same axes, panel by panel. The first title and axis labels given are kept, an axis
-// is logarithmic if it is in any picture, and groups of different pictures stay apart.
-func Overlay(pictures ...Picture) Picture {
-	var all Picture
-	groups := 0
-	for _, p := range pictures {
-		all.Title = cmp.Or(all.Title, p.Title)
-		renumbered := map[int]int{0: 0}
-		for i, panel := range p.Panels {
-			if i == len(all.Panels) {
-				all.Panels = append(all.Panels, Panel{X: panel.X, Y: panel.Y, Strip: panel.Strip})
-			}
-			into := &all.Panels[i]
-			into.X, into.Y = into.X.merge(panel.X), into.Y.merge(panel.Y)
-			into.Layers = slices.Grow(into.Layers, len(panel.Layers))
-			for _, layer := range panel.Layers {
-				if _, known := renumbered[layer.Group]; !known {
-					groups++
-					renumbered[layer.Group] = groups
-				}
-				layer.Group = renumbered[layer.Group]
-				into.Layers = append(into.Layers, layer)
-			}
-		}
-	}
-	return all
-}
-
-func (a Axis) merge(b Axis) Axis {
-	both := Axis{Label: cmp.Or(a.Label, b.Label), Log: a.Log || b.Log, Whole: a.Whole && b.Whole}
-	if a.View.valid() && b.View.valid() {
-		both.View = a.View.union(b.View)
-	}
-	return both
 }

@@ -6,10 +6,10 @@ import "math"
 type Range struct{ Lo, Hi float64 }
 
 // Around returns a range that holds the finite values with room on both sides, as for the contours behind a path.
-func Around(values ...float64) Range { return extent(values).opened().widened(0.25) }
+func Around(values ...float64) Range { return Extent(values...).opened().widened(0.25) }
 
-// extent is the least range that holds the finite values.
-func extent(values []float64) Range {
+// Extent is the least range that holds the finite values. If there are none, its Lo is above its Hi.
+func Extent(values ...float64) Range {
 	r := emptyRange()
 	for _, v := range values {
 		r.include(v)
@@ -24,6 +24,9 @@ func clamp(v, lo, hi float64) float64 { return max(lo, min(hi, v)) }
 func emptyRange() Range { return Range{math.Inf(1), math.Inf(-1)} }
 
 func (r Range) valid() bool { return r.Lo < r.Hi && finite(r.Lo) && finite(r.Hi) }
+
+// Holds reports whether v is in r.
+func (r Range) Holds(v float64) bool { return r.Lo <= v && v <= r.Hi }
 
 // half is half the width, which unlike the width cannot overflow.
 func (r Range) half() float64 { return r.Hi/2 - r.Lo/2 }

@@ -60,9 +60,13 @@ func fitSeries(x, y *fitter, xs *Range, l Layer) {
 	n := min(len(l.X), len(l.Y))
 	x.addData(xs, l.X[:n])
 	ys := emptyRange()
-	y.addData(&ys, l.Y[:n])
-	for i, e := range l.Err[:min(n, len(l.Err))] {
-		y.add(&ys, l.Y[i]-e, l.Y[i]+e)
+	for i, at := range l.X[:n] {
+		if x.View.valid() && !x.View.Holds(at) {
+			continue
+		}
+		if y.addData(&ys, l.Y[i:i+1]); i < len(l.Err) {
+			y.add(&ys, l.Y[i]-l.Err[i], l.Y[i]+l.Err[i])
+		}
 	}
 	if l.Focus.valid() {
 		ys.Hi = l.Focus.Hi

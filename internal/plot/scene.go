@@ -56,6 +56,9 @@ func newScene(p Picture) scene {
 	if len(panels) == 0 {
 		panels = []Panel{{}}
 	}
+	for _, note := range p.Notes {
+		s.notes = append(s.notes, plain(note))
+	}
 	s.fitFrames(panels)
 	styles := newStylist(panels)
 	drawn := false

@@ -47,18 +47,6 @@ func TestLinesBreakAtGapsAndAtTheFrame(t *testing.T) {
 	assert.Equal(t, [][]point{{{0, 0}, {0.25, 1}}, {{0.75, 1}, {1, 0}}, {{0.5, 0.5}}, {{0, 0.5}, {1, 0.5}}}, got)
 }
 
-func TestOverlayKeepsGroupsApart(t *testing.T) {
-	p := single("first", "", "y", Trail("run", 1, []float64{0, 1}, []float64{0, 1})...)
-	both := Overlay(p, single("second", "x", "other"), p)
-	assert.Equal(t, []string{"first", "x", "y"}, []string{both.Title, both.Panels[0].X.Label, both.Panels[0].Y.Label})
-	var groups []int
-	for _, l := range both.Panels[0].Layers {
-		groups = append(groups, l.Group)
-	}
-	assert.Equal(t, []int{1, 1, 1, 2, 2, 2}, groups)
-	assert.Len(t, p.Panels[0].Layers, 3)
-}
-
 // largeLayers have n points each, and an outlier as their highest.
 func largeLayers(n int) map[string]Layer {
 	random := rand.New(rand.NewPCG(3, 4))
@@ -97,8 +85,7 @@ func TestDegenerateInputIsDrawn(t *testing.T) {
 		layer := Layer{Kind: Kind(random.IntN(int(Contours) + 1)), X: some(6), Y: some(6), Err: some(6), Focus: span(),
 			Grid: &Grid{X: Around(some(3)...), Y: Around(some(3)...), Cols: random.IntN(4), Z: some(20)}}
 		if round%100 == 0 {
-			over, err := ChooseRange(t.Context(), batch(pick), some(3)...)
-			require.NoError(t, err)
+			over := ChooseRange(t.Context(), batch(pick), plenty, some(3)...)
 			require.True(t, over.valid(), over)
 			layer = curve(t, "", pick, span())
 		}

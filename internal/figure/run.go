@@ -1,0 +1,150 @@
+package figure
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"gdsh/internal/derive"
+	"gdsh/internal/objective"
+	"gdsh/internal/plot"
+	"gdsh/optim"
+)
+
+// A Run is one search for a minimum or a maximum.
+type Run struct {
+	*optim.Run
+	F        Function
+	Bounds   []optim.Range
+	Settings string // tell it from other runs: its method and rate
+	Outcome  string // how it ended and how soon
+	Epochs   int    // of a stochastic descent, whose history has a row for each
+}
+
+func (r Run) outline() outline {
+	o := r.F.backdrop()
+	o.places, o.bounds, o.title = coordinates(r.path()[:r.nearRows()]), r.Bounds, r.title()
+	return o
+}
+
+func (r Run) title() string { return capitalised(r.Outcome) + " (" + r.Settings + ")" }
+
+func (r Run) path() [][]float64 {
+	points := make([][]float64, r.History.Len())
+	for i := range points {
+		points[i] = r.History.At(i)
+	}
+	return points
+}
+
+// nearRows is how many rows of the history a picture makes room for. The last steps of a run that flies off
+// would shrink all others to a dot.
+func (r Run) nearRows() int {
+	const reach = 6 // in lengths of the first step
+	path := r.path()
+	if !r.fliesOff() || len(path) < 3 {
+		return len(path)
+	}
+	limit := reach * floats.Distance(path[0], path[1], 2)
+	if r.Status == optim.Unbounded {
+		limit = max(limit, reach*max(1, floats.Norm(path[0], 2)))
+	}
+	if far := slices.IndexFunc(path, func(x []float64) bool { return !(floats.Distance(path[0], x, 2) <= limit) }); far > 0 {
+		return far
+	}
+	return len(path)
+}
+
+func (r Run) mark(s *sheet, label string) error {
+	places := coordinates(r.path())
+	xs, ys := places[0], places[1]
+	if !s.plane {
+		ys = r.values()
+		if s.alone && !s.log.Y {
+			if err := r.markSlope(s); err != nil {
+				return err
+			}
+		}
+	}
+	trail := plot.Trail(cmp.Or(label, "path"), s.newGroup(), xs, ys)
+	window, last := s.behind(r.F).window, len(xs)-1
+	if s.plane {
+		window = s.backdrops[0].window
+	}
+	if last >= 0 && !(window[0].Holds(xs[last]) && (!s.plane || window[1].Holds(ys[last]))) {
+		trail = trail[:len(trail)-1]
+		if s.alone {
+			s.notes = append(s.notes, "the run ends outside the picture, at "+objective.PointText(r.F.Function, r.At))
+		}
+	}
+	s.add(trail...)
+	return nil
+}
+
+// markSlope adds the derivative, and the level at which it shows a minimum.
+func (r Run) markSlope(s *sheet) error {
+	gradient, err := derive.Gradient(s.ctx, r.F.Body(), r.F.Params())
+	if err != nil {
+		return err
+	}
+	slope, err := newProbe(s.ctx, r.F.WithBody(gradient[0]))
+	if err != nil {
+		return err
+	}
+	s.add(plot.Layer{Kind: plot.Level, Y: []float64{0}})
+	return s.drawCurve(slope.curve, slope.samples(), s.behind(r.F).window[0], r.F.shortName()+"'")
+}
+
+func (r Run) values() []float64 {
+	values := make([]float64, r.History.Len())
+	for i := range values {
+		values[i] = r.History.Value(i)
+	}
+	return values
+}
+
+func (r Run) start() []float64 {
+	if r.History.Len() == 0 {
+		return slices.Repeat([]float64{math.NaN()}, len(r.At))
+	}
+	return r.History.At(0)
+}
+
+// runLabels returns, for each item that is one of several runs, what tells it from the others and how it ended.
+func runLabels(items []Item) []string {
+	labels := make([]string, len(items))
+	runs := runsAmong(items)
+	for i, item := range items {
+		r, ok := item.Subject.(Run)
+		if !ok || len(runs) == 1 {
+			continue
+		}
+		twins := slices.DeleteFunc(slices.Clone(runs), func(other Run) bool { return other.Settings != r.Settings })
+		labels[i] = r.Settings
+		if slices.ContainsFunc(runs, func(other Run) bool { return other.F.Name != r.F.Name }) && r.F.Name != "" {
+			labels[i] = r.F.Name + ", " + labels[i]
+		}
+		if !shareStart(twins) {
+			labels[i] += ", from " + pointText(r.start())
+		}
+		labels[i] += fmt.Sprintf(" (%s)", r.Outcome)
+	}
+	return labels
+}
+
+func runsAmong(items []Item) []Run {
+	var runs []Run
+	for _, item := range items {
+		if r, ok := item.Subject.(Run); ok {
+			runs = append(runs, r)
+		}
+	}
+	return runs
+}
+
+func shareStart(runs []Run) bool {
+	return !slices.ContainsFunc(runs, func(r Run) bool { return !slices.Equal(r.start(), runs[0].start()) })
+}

@@ -1,0 +1,133 @@
+package figure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gdsh/internal/plot"
+	"gdsh/optim"
+)
+
+// showsValues reports whether runs are shown as their value against the step. They are when they have no path to
+// draw, and when their paths would lie on top of one another.
+func (f Figure) showsValues() bool {
+	runs := runsAmong(f.Items)
+	switch {
+	case f.View != "":
+		return f.View == Values
+	case slices.ContainsFunc(runs, func(r Run) bool { return r.F.Len() > 2 || r.F.Len() != runs[0].F.Len() }):
+		return true
+	case len(runs) < len(f.Items) || f.Items[0].Over != nil:
+		return false
+	}
+	return slices.ContainsFunc(runs, func(r Run) bool { return r.Epochs > 0 }) ||
+		len(runs) > 1 && runs[0].F.Len() == 1 && shareStart(runs)
+}
+
+func (f Figure) againstSteps(context.Context) (plot.Picture, error) {
+	runs := runsAmong(f.Items)
+	switch {
+	case len(runs) < len(f.Items):
+		return plot.Picture{}, errors.New("the value against the step is a picture of runs only; plot the rest apart")
+	case slices.ContainsFunc(f.Items, func(item Item) bool { return item.Over != nil }):
+		return plot.Picture{}, errors.New("over= gives the range of variables, and this picture is of the value against the step")
+	}
+	log := *cmp.Or(f.Log, &Scales{Y: true})
+	panel := plot.Panel{X: plot.Axis{Label: "step", Whole: true, Log: log.X}, Y: plot.Axis{Label: "value", Log: log.Y}}
+	byEpoch := !slices.ContainsFunc(runs, func(r Run) bool { return r.Epochs == 0 })
+	if byEpoch {
+		panel.X.Label = "epoch"
+	}
+	outlines := f.outlines()
+	for i, r := range runs {
+		layer := plot.Layer{Label: outlines[i].label, X: r.times(byEpoch), Y: r.values()}
+		if len(layer.X) == 1 || len(runs) == 1 && len(layer.X) <= fewSteps {
+			layer.Kind = plot.Path
+		}
+		panel.Layers = append(panel.Layers, layer)
+	}
+	if log.Y {
+		measureFromBest(&panel, runs)
+	}
+	focusOnSettled(panel, runs)
+	return plot.Picture{Title: title(outlines), Panels: []plot.Panel{panel}}, nil
+}
+
+// fewSteps is the most that get a mark each.
+const fewSteps = 40
+
+// times returns the step or the epoch of each row of the history.
+func (r Run) times(byEpoch bool) []float64 {
+	times := make([]float64, r.History.Len())
+	for i := range times {
+		times[i] = float64(r.History.Step(i))
+	}
+	if last := len(times) - 1; byEpoch && last > 0 && times[last] > 0 {
+		perEpoch := times[last] / float64(r.Epochs)
+		for i := range times {
+			times[i] /= perEpoch
+		}
+	}
+	return times
+}
+
+func (r Run) fliesOff() bool { return r.Status == optim.Diverged || r.Status == optim.Unbounded }
+
+// measureFromBest makes values fit for a logarithmic axis. Unless they fall by a good factor and stay above zero,
+// that axis shows how far they are from the best value reached.
+func measureFromBest(panel *plot.Panel, runs []Run) {
+	var settled, all []float64
+	rising := true
+	for i, r := range runs {
+		values := panel.Layers[i].Y
+		if all = append(all, values...); !r.fliesOff() && len(values) > 0 {
+			settled, rising = append(settled, values...), rising && r.Converged() && r.Value > values[0]
+		}
+	}
+	span := plot.Extent(settled...)
+	best, name := span.Lo, "value − lowest value reached"
+	switch whole := plot.Extent(all...); {
+	case !(span.Lo < span.Hi):
+		panel.Y.Log = whole.Lo >= 0 && whole.Hi > 0
+		return
+	case rising:
+		best, name = span.Hi, "highest value reached − value"
+	case span.Lo >= 0 && (len(runs) == 1 || span.Hi > 100*span.Lo || runs[0].Epochs > 0):
+		return
+	}
+	panel.Y.Label = name
+	for _, layer := range panel.Layers {
+		for i, value := range layer.Y {
+			if layer.Y[i] = value - best; rising {
+				layer.Y[i] = best - value
+			}
+			if value == best {
+				layer.Y[i] = math.NaN()
+			}
+		}
+	}
+}
+
+// focusOnSettled lets runs that fly off leave the picture, if there are others that they would flatten.
+func focusOnSettled(panel plot.Panel, runs []Run) {
+	var values []float64
+	for i, r := range runs {
+		if !r.fliesOff() {
+			values = append(values, panel.Layers[i].Y...)
+		}
+	}
+	focus := plot.Extent(slices.DeleteFunc(values, func(v float64) bool { return panel.Y.Log && v <= 0 })...)
+	if panel.Y.Log {
+		focus.Hi *= 100
+	} else {
+		focus.Hi += focus.Hi - focus.Lo
+	}
+	for i, r := range runs {
+		if r.fliesOff() {
+			panel.Layers[i].Focus = focus
+		}
+	}
+}

@@ -1,0 +1,158 @@
+package figure
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"gdsh/internal/plot"
+	"gdsh/optim"
+)
+
+// The range of a variable is the first of these that there is: the one asked for, that of the data, the bounds of
+// a search, and one chosen from the function and the places that must be in view.
+
+// frame gives each backdrop its window, and returns the ranges of the axes. A zero range fits the layers.
+func (s *sheet) frame(outlines []outline, items []Item) (view [2]plot.Range, err error) {
+	axes := 1
+	if s.plane {
+		axes = 2
+	}
+	for axis := range axes {
+		if view[axis], err = s.frameAxis(outlines, items, axis); err != nil {
+			return view, err
+		}
+	}
+	if !s.plane && len(s.backdrops) == 0 && len(items[0].Over) == 2 { // points alone can be cut both ways
+		view[1] = limited(plot.Extent(outlines[0].places[1]...), items[0].Over[1])
+	}
+	return view, nil
+}
+
+func (s *sheet) frameAxis(outlines []outline, items []Item, axis int) (plot.Range, error) {
+	var asked, data, places []float64
+	limit, allAsked := optim.Anywhere(), true
+	for i, o := range outlines {
+		over := along(items[i].Over, axis)
+		if isFinite(over) {
+			asked = append(asked, over.Lo, over.Hi)
+			continue
+		}
+		limit, allAsked = optim.Range{Lo: max(limit.Lo, over.Lo), Hi: min(limit.Hi, over.Hi)}, false
+		if ends := s.ends(o.places[axis]); o.snug {
+			data = append(data, ends...)
+		} else {
+			places = append(places, ends...)
+		}
+	}
+	window := plot.Extent(slices.Concat(asked, data, places)...)
+	switch {
+	case s.plane && len(asked) == 0 && len(data) > 0:
+		window = plot.Around(window.Lo, window.Hi)
+	case len(asked)+len(data) == 0:
+		window = s.choose(outlines, axis, places)
+	}
+	if window = limited(window, limit); s.log.X && len(asked) > 0 && window.Lo <= 0 {
+		return window, errors.New("a logarithmic axis needs a range above 0, as in over=0.01..100")
+	}
+	for i, o := range outlines {
+		if over := along(items[i].Over, axis); o.own != nil && isFinite(over) && !s.plane {
+			o.own.window[axis] = plot.Range(over)
+		} else if o.own != nil {
+			o.own.window[axis] = window
+		}
+	}
+	if len(data) > 0 && !allAsked && !s.plane && limit == optim.Anywhere() {
+		return plot.Range{}, nil // leaves a margin round the points
+	}
+	return window, s.ctx.Err()
+}
+
+// ends returns the least and the greatest of the values that the x axis can show, if there are any.
+func (s *sheet) ends(values []float64) []float64 {
+	if s.log.X {
+		values = slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return x <= 0 })
+	}
+	if r := plot.Extent(values...); r.Lo <= r.Hi {
+		return []float64{r.Lo, r.Hi}
+	}
+	return nil
+}
+
+// choose returns a range that holds the places, and shows enough of the functions round them.
+func (s *sheet) choose(outlines []outline, axis int, places []float64) plot.Range {
+	var ends []float64
+	for _, o := range outlines {
+		if o.own == nil {
+			continue
+		}
+		bounds := along(o.bounds, axis)
+		r := plot.Range(bounds)
+		if !isFinite(bounds) {
+			r = limited(s.natural(o.own, axis, places), bounds)
+		}
+		ends = append(ends, r.Lo, r.Hi)
+	}
+	r := plot.Extent(append(ends, places...)...)
+	if s.log.X && r.Lo <= 0 {
+		r.Hi = max(r.Hi, 100)
+		r.Lo = slices.Min(append(places, r.Hi/1e4))
+	}
+	return r
+}
+
+// natural is where a function does something, unless the places would be lost in that.
+func (s *sheet) natural(b *backdrop, axis int, places []float64) plot.Range {
+	const smallest = 1.0 / 30 // share of the width that the places may take
+	held := plot.Extent(places...)
+	if s.plane && held.Lo < held.Hi {
+		return plot.Around(places...)
+	}
+	f := b.curve
+	if s.plane {
+		f = b.section(axis)
+	}
+	r := plot.ChooseRange(s.ctx, f, b.samples()/2/len(s.backdrops), places...)
+	if width := held.Hi - held.Lo; width > 0 && width < smallest*(r.Hi-r.Lo) {
+		return plot.Range{Lo: held.Lo - width, Hi: held.Hi + width}
+	}
+	return r
+}
+
+// section is a function of two variables along an axis, or beside it if it is undefined there.
+func (b *backdrop) section(axis int) plot.Func {
+	from, direction := make([]float64, 2), make([]float64, 2)
+	direction[axis] = 1
+	values := []float64{-2, -0.5, 0.5, 2}
+	b.along(from, direction)(slices.Clone(values), values)
+	if r := plot.Extent(values...); r.Lo > r.Hi {
+		from[1-axis] = 1
+	}
+	return b.along(from, direction)
+}
+
+// along returns the range of one variable.
+func along(ranges []optim.Range, axis int) optim.Range {
+	if len(ranges) == 0 {
+		return optim.Anywhere()
+	}
+	return ranges[min(axis, len(ranges)-1)]
+}
+
+func isFinite(r optim.Range) bool { return r.Lo < r.Hi && !math.IsInf(r.Lo, 0) && !math.IsInf(r.Hi, 0) }
+
+// limited cuts r to the limits. If nothing would be left, it gives a stretch beside the limit that r lies beyond.
+func limited(r plot.Range, limits optim.Range) plot.Range {
+	cut := plot.Range{Lo: max(r.Lo, limits.Lo), Hi: min(r.Hi, limits.Hi)}
+	switch {
+	case isFinite(limits):
+		return plot.Range(limits)
+	case cut.Lo < cut.Hi || limits == optim.Anywhere():
+		return cut
+	case math.IsInf(limits.Hi, 1):
+		return plot.Range{Lo: limits.Lo, Hi: limits.Lo + max(10, math.Abs(limits.Lo))}
+	case math.IsInf(limits.Lo, -1):
+		return plot.Range{Lo: limits.Hi - max(10, math.Abs(limits.Hi)), Hi: limits.Hi}
+	}
+	return r
+}
