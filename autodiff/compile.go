@@ -26,22 +26,18 @@ func (f *Func) Compile(ctx context.Context) (*Compiled, error) {
 	if free := fn.Free(); len(free) > 0 {
 		return nil, fmt.Errorf("%s has no value and is not a parameter", free[0].Name)
 	}
-	body, guards := stable.Zeros([]*graph.Node{fn.Body()}, fn.Varied())[0], fn.Guards()
-	if len(fn.Varied()) > 0 {
-		guards = graph.Wholly(guards)
-	}
-	value, err := newRoutine(ctx, fn.Params(), graph.Enforce(body, guards))
+	value, err := newRoutine(ctx, fn.Params(), stable.Strict(fn))
 	if err != nil {
 		return nil, err
 	}
-	if !body.Shape.IsScalar() {
+	if !fn.Body().Shape.IsScalar() {
 		return &Compiled{value: value}, nil
 	}
 	slopes, err := derive.Gradient(ctx, fn.Body(), fn.Params())
 	if err != nil {
 		return nil, err
 	}
-	guards = graph.Wholly(guards)
+	guards := graph.Wholly(fn.Guards())
 	for i := range slopes {
 		slopes[i] = graph.Enforce(slopes[i], guards)
 	}

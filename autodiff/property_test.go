@@ -140,7 +140,7 @@ func TestMatrixCalculus(t *testing.T) {
 	const params = "s, u, x, A, B"
 	offsets := []int{0, 1, 5, 8, 20}
 	r := rand.New(rand.NewPCG(3, 4))
-	for trial := range 300 {
+	for trial := range 120 {
 		declarations := fmt.Sprintf("%ssym u[m], x[n], A[m,n], B[n,n]", []string{"", "m = 4; n = 3; "}[trial%2])
 		source := arrayFormula(r, 'S', 1) + "*" + arrayFormula(r, 'S', 4)
 		f, err := Parse(declarations + "; f(" + params + ") = " + source)

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 
 	"golang.org/x/term"
@@ -50,7 +51,16 @@ type arguments struct {
 	interactive, version bool
 }
 
-func main() { os.Exit(run(os.Args[1:])) }
+// ballast is the size of an array that is never touched, and so takes no memory. It keeps the
+// collector from running again and again while a graph grows through its first megabytes.
+const ballast = 48 << 20
+
+func main() {
+	unused := make([]byte, ballast)
+	status := run(os.Args[1:])
+	runtime.KeepAlive(unused)
+	os.Exit(status)
+}
 
 func run(words []string) int {
 	args, err := parse(words)

@@ -58,6 +58,9 @@ func (a adjoint) throughEntries(y *g.Node, i int) adjoint {
 
 // gather adds up the parts of the node's adjoint.
 func (at *step) gather() adjoint {
+	if len(at.parts) == 1 && at.parts[0].value != nil && at.parts[0].place == nil {
+		return at.parts[0].adjoint
+	}
 	shape := at.node.Shape
 	parts := slices.DeleteFunc(slices.Clone(at.parts), func(p part) bool { return p.value == nil || p.value.IsZero() })
 	if len(parts) == 1 && parts[0].place == nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"gdsh/internal/algebra"
 	g "gdsh/internal/graph"
 	"gdsh/internal/op"
 )
@@ -53,13 +54,23 @@ func Repeated(ctx context.Context, f *g.Node, vars []*g.Node) (d *g.Node, err er
 		if f, err = Partial(ctx, f, v); err != nil {
 			return nil, err
 		}
+		if len(vars) > 2 {
+			f = collected(ctx, f)
+		}
 	}
 	return f, nil
 }
 
-// HessianTimes returns the Hessian times directions, given the gradient, in the shapes of vars.
-func HessianTimes(ctx context.Context, gradient, vars, directions []*g.Node) ([]*g.Node, error) {
-	return Gradient(ctx, dotAll(gradient, directions), vars)
+// collected returns a long f multiplied out, if that is shorter. Sweep upon sweep
+// grows exponentially with the order, while the distinct terms seldom do.
+func collected(ctx context.Context, f *g.Node) *g.Node {
+	const long = 300
+	if size := len(g.Order(f)); size > long && !f.HasArray() {
+		if expanded, err := algebra.Expand(ctx, f); err == nil && len(g.Order(expanded)) < size {
+			return expanded
+		}
+	}
+	return f
 }
 
 // seedFor returns an unknown in the shape of f, with a name that cannot be typed.
@@ -71,15 +82,6 @@ func dotAll(as, bs []*g.Node) *g.Node {
 		terms[i] = g.Dot(as[i], bs[i])
 	}
 	return g.Add(terms...)
-}
-
-// Hessian returns the matrix of second derivatives of the scalar f by the entries of vars.
-func Hessian(ctx context.Context, f *g.Node, vars []*g.Node) (*g.Node, error) {
-	gradient, err := Gradient(ctx, f, vars)
-	if err != nil {
-		return nil, err
-	}
-	return blocks(ctx, gradient, vars, true)
 }
 
 // Jacobian returns the matrix with a row for each entry of f and a column for each entry of vars.

@@ -31,9 +31,9 @@ func Gradient(ctx context.Context, f *g.Node, vars []*g.Node) ([]*g.Node, error)
 
 // Pullback returns the gradient of sum(seed*f), with seed held fixed.
 func Pullback(ctx context.Context, f, seed *g.Node, vars []*g.Node) ([]*g.Node, error) {
-	s := sweep{steps: make(map[g.ID]*step, len(vars))}
+	var s sweep
 	for _, v := range vars {
-		s.steps[v.ID] = &step{node: v, varies: true}
+		s.steps.Set(v.ID, &step{node: v, varies: true})
 	}
 	root := s.trace(f)
 	root.parts = append(root.parts, part{adjoint: adjoint{value: g.Broadcast(seed, f.Shape)}})
@@ -48,13 +48,13 @@ func Pullback(ctx context.Context, f, seed *g.Node, vars []*g.Node) ([]*g.Node, 
 	}
 	gradient := make([]*g.Node, len(vars))
 	for i, v := range vars {
-		gradient[i] = s.steps[v.ID].gather().masked()
+		gradient[i] = s.trace(v).gather().masked()
 	}
 	return gradient, nil
 }
 
 type sweep struct {
-	steps map[g.ID]*step
+	steps g.Table[*step]
 	order []*step // the operations that vary, arguments first
 }
 
@@ -74,7 +74,7 @@ type use struct {
 }
 
 func (s *sweep) trace(n *g.Node) *step {
-	if known := s.steps[n.ID]; known != nil {
+	if known, ok := s.steps.Get(n.ID); ok {
 		return known
 	}
 	at := &step{node: n, uses: make([]use, len(n.Args))}
@@ -87,7 +87,7 @@ func (s *sweep) trace(n *g.Node) *step {
 			of.parts = append(of.parts, part{})
 		}
 	}
-	s.steps[n.ID] = at
+	s.steps.Set(n.ID, at)
 	if at.varies {
 		s.order = append(s.order, at)
 	}

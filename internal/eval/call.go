@@ -42,6 +42,9 @@ func (s *Scope) call(e *lang.Call) (Value, error) {
 }
 
 func (s *Scope) callFunc(f *Func, args map[string]argument) (Value, error) {
+	if result, done, err := s.compute(f, args); done || err != nil {
+		return result, err
+	}
 	f, err := s.bind(f, args)
 	if err != nil || len(f.Params()) > 0 {
 		return f, err

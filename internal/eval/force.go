@@ -56,7 +56,7 @@ func (s *Scope) force(m Math, at lang.Span) (Math, error) {
 			return Math{}, Locate(err, at)
 		}
 		forced = Numbers(entries, "")
-	case n.IsExact() && !m.Bool && len(graph.Order(n)) <= MaxExactSize && !math.IsNaN(scalarValue(n)):
+	case n.IsExact() && !m.Bool && !isLarge(n) && !math.IsNaN(scalarValue(n)):
 		forced.Node = n
 	default:
 		forced = Number(scalarValue(n))

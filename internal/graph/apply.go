@@ -54,7 +54,7 @@ func extreme(o op.Op, args []*Node) *Node {
 			if math.IsNaN(arg.Value.Float64()) {
 				return arg
 			}
-			key = ID{}
+			key = One.ID
 		}
 		switch i, seen := index.slot(key); {
 		case !seen:

@@ -129,15 +129,14 @@ func unbroadcast(nodes []*Node) []*Node {
 type keyIndex struct {
 	few   [8]ID
 	count int
-	many  map[ID]int
+	many  Table[int]
 }
 
 func (k *keyIndex) find(id ID) (int, bool) {
 	if i := slices.Index(k.few[:min(k.count, len(k.few))], id); i >= 0 {
 		return i, true
 	}
-	i, ok := k.many[id]
-	return i, ok
+	return k.many.Get(id)
 }
 
 // slot returns the number of id, and whether it was seen before.
@@ -145,13 +144,10 @@ func (k *keyIndex) slot(id ID) (int, bool) {
 	if i, ok := k.find(id); ok {
 		return i, true
 	}
-	switch {
-	case k.count < len(k.few):
+	if k.count < len(k.few) {
 		k.few[k.count] = id
-	case k.many == nil:
-		k.many = map[ID]int{id: k.count}
-	default:
-		k.many[id] = k.count
+	} else {
+		k.many.Set(id, k.count)
 	}
 	k.count++
 	return k.count - 1, false

@@ -35,6 +35,23 @@ func newLeaf(o op.Op, shape Shape, known facts, detail Detail, seed ID) *Node {
 
 // Num returns the constant v.
 func Num(v number.Number) *Node {
+	if k, whole := v.Int(); whole && v.IsExact() && 0 <= k-leastSmall && k-leastSmall < len(smallInts) {
+		return smallInts[k-leastSmall]
+	}
+	return newNum(v)
+}
+
+// smallInts holds the constants from leastSmall up, which nearly all exponents and coefficients are.
+var smallInts = func() (nodes [48]*Node) {
+	for i := range nodes {
+		nodes[i] = newNum(number.Int(int64(i + leastSmall)))
+	}
+	return nodes
+}()
+
+const leastSmall = -16
+
+func newNum(v number.Number) *Node {
 	var known facts
 	switch {
 	case v.Sign() > 0:
@@ -43,10 +60,12 @@ func Num(v number.Number) *Node {
 		known = nonNegative
 	}
 	seed := ID{}.withFloat(v.Float64())
-	if _, small := v.Int(); !v.IsExact() {
+	switch p, q, small := v.Terms(); {
+	case !v.IsExact():
 		known |= hasFloat
-		seed = seed.with(1)
-	} else if !small {
+	case small:
+		seed = seed.withFloat(p).withFloat(q)
+	default:
 		seed = seed.withInt(v.Rat().Num()).withInt(v.Rat().Denom())
 	}
 	return newLeaf(op.Number, Shape{}, known, Detail{Value: v}, seed)
@@ -79,7 +98,11 @@ func Var(name string, shape Shape) *Node { return StructuredVar(name, shape, Gen
 
 // StructuredVar returns an unknown that may be declared symmetric or positive definite.
 func StructuredVar(name string, shape Shape, structure Structure) *Node {
-	return newLeaf(op.Var, shape, hasVar, Detail{Name: name, Structure: structure}, ID{}.withText(name))
+	known := hasVar
+	if structure != General {
+		known |= hasStructure
+	}
+	return newLeaf(op.Var, shape, known, Detail{Name: name, Structure: structure}, ID{}.withText(name))
 }
 
 // Size returns d as a number.

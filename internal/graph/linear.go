@@ -99,6 +99,9 @@ func Trace(a *Node) *Node { return Sum(Diagonal(a)) }
 // UseSymmetry drops the transposes of matrices that are declared symmetric. Constructors
 // leave them, since a derivative by such a matrix counts its entries as independent.
 func UseSymmetry(n *Node) *Node {
+	if n.facts&hasStructure == 0 {
+		return n
+	}
 	return Rewrite([]*Node{n}, func(m *Node) *Node {
 		if m.Op == op.Transpose && isSymmetric(m.Args[0]) {
 			return m.Args[0]

@@ -58,11 +58,12 @@ const (
 	hasSize
 	hasArray
 	hasFloat
+	hasStructure
 	positive
 	nonNegative
 	literal // a Scatter with one scalar argument per entry, in order
 
-	inherited = hasVar | hasSize | hasArray | hasFloat
+	inherited = hasVar | hasSize | hasArray | hasFloat | hasStructure
 )
 
 // HasVar reports whether n depends on any unknown.

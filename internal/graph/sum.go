@@ -44,7 +44,7 @@ func Add(terms ...*Node) *Node {
 	if len(terms) == 1 {
 		return terms[0]
 	}
-	sum := likeTerms{groups: make([]termGroup, 0, len(terms)+2)}
+	sum := likeTerms{groups: make([]termGroup, 0, min(len(terms)+2, longSum))}
 	for _, t := range unbroadcast(terms) {
 		if t.Op == op.Add && len(t.Args) < longSum {
 			for _, inner := range t.Args {
@@ -84,9 +84,17 @@ type termGroup struct {
 	merged      bool
 }
 
+// termKey is the same for like terms, which differ only in their coefficients.
+func termKey(factors []*Node) ID {
+	if len(factors) == 0 {
+		return One.ID
+	}
+	return unordered(factors)
+}
+
 func (s *likeTerms) add(term *Node) {
 	c, factors := Coefficient(term)
-	i, seen := s.index.slot(unordered(factors))
+	i, seen := s.index.slot(termKey(factors))
 	if !seen {
 		s.groups = append(s.groups, termGroup{first: term, coefficient: c})
 		return
@@ -117,7 +125,7 @@ func (s *likeTerms) cancelBrackets() {
 // holds reports whether the sum has just this term, constants aside.
 func (s *likeTerms) holds(term *Node) bool {
 	c, factors := Coefficient(term)
-	i, seen := s.index.find(unordered(factors))
+	i, seen := s.index.find(termKey(factors))
 	return seen && len(factors) > 0 && s.groups[i].coefficient.Cmp(c) == 0
 }
 

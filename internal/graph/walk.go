@@ -18,7 +18,7 @@ func OrderWithin(within func(*Node) bool, roots ...*Node) []*Node {
 		rest []*Node
 	}
 	var order []*Node
-	seen := map[ID]struct{}{}
+	var seen Table[struct{}]
 	stack := []visit{{rest: roots}}
 	for {
 		top := &stack[len(stack)-1]
@@ -31,8 +31,10 @@ func OrderWithin(within func(*Node) bool, roots ...*Node) []*Node {
 		}
 		next := top.rest[0]
 		top.rest = top.rest[1:]
-		if _, done := seen[next.ID]; !done && within(next) {
-			seen[next.ID] = struct{}{}
+		if !within(next) {
+			continue
+		}
+		if _, done := seen.Slot(next.ID); !done {
 			stack = append(stack, visit{next, next.Args})
 		}
 	}
@@ -116,20 +118,20 @@ func Rewrite(roots []*Node, rule func(*Node) *Node) []*Node {
 // Transform replaces each node of order, which is as Order gives it, by replace(node, its replaced arguments),
 // and returns what became of roots.
 func Transform(roots, order []*Node, replace func(n *Node, args []*Node) *Node) []*Node {
-	changed := map[ID]*Node{}
+	var changed Table[*Node]
 	current := func(n *Node) *Node {
-		if m, ok := changed[n.ID]; ok {
+		if m, ok := changed.Get(n.ID); ok {
 			return m
 		}
 		return n
 	}
 	for _, n := range order {
 		args := n.Args
-		if len(changed) > 0 {
+		if changed.Len() > 0 && slices.ContainsFunc(args, func(arg *Node) bool { return current(arg) != arg }) {
 			args = mapNodes(args, current)
 		}
 		if m := replace(n, args); m != n {
-			changed[n.ID] = m
+			changed.Set(n.ID, m)
 		}
 	}
 	return mapNodes(roots, current)

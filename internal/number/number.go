@@ -12,9 +12,11 @@ const MaxBits = 4096
 
 // Number is an exact rational or a rounded float64. The zero value is the exact 0.
 type Number struct {
-	// Whole numbers up to 2^53, by far the commonest, are exact in float and need no rat.
-	float   float64
-	rat     *big.Rat
+	float float64 // the nearest float64, which is all that a whole number under 2^53 needs
+
+	numerator, denominator float64  // in lowest terms, of any other fraction of such numbers
+	rat                    *big.Rat // of any other exact number
+
 	rounded bool
 	decimal bool // came from a literal with a point, and so prints with one
 }
@@ -34,12 +36,14 @@ func Ratio(p, q int64) Number { return Rat(big.NewRat(p, q)) }
 
 // Rat returns the number r, which it keeps.
 func Rat(r *big.Rat) Number {
+	bits := max(r.Num().BitLen(), r.Denom().BitLen())
+	if bits <= 53 {
+		small, _ := fraction(float64(r.Num().Int64()), float64(r.Denom().Int64()))
+		return small
+	}
 	x, _ := r.Float64()
-	switch {
-	case r.IsInt() && math.Abs(x) < maxSmall:
-		return Number{float: x}
-	case r.Num().BitLen() > MaxBits || r.Denom().BitLen() > MaxBits:
-		return Number{float: x, rounded: true}
+	if bits > MaxBits {
+		return Float(x)
 	}
 	return Number{float: x, rat: r}
 }
@@ -71,17 +75,25 @@ func Parse(literal string) (Number, bool) {
 }
 
 func (a Number) styled(decimal bool) Number {
-	a.decimal = decimal && a.rat != nil
+	a.decimal = decimal && !a.isFloat()
 	return a
 }
+
+// isFloat reports whether a is just its float64.
+func (a Number) isFloat() bool { return a.rat == nil && a.denominator == 0 }
 
 // Float64 returns the nearest float64.
 func (a Number) Float64() float64 { return a.float }
 
 // Rat returns the value of a finite number, and nil otherwise. The caller must not change it.
 func (a Number) Rat() *big.Rat {
-	if a.rat != nil {
+	switch {
+	case a.rat != nil:
 		return a.rat
+	case a.denominator != 0:
+		return big.NewRat(int64(a.numerator), int64(a.denominator))
+	case !a.rounded:
+		return new(big.Rat).SetInt64(int64(a.float))
 	}
 	return new(big.Rat).SetFloat64(a.float)
 }
@@ -93,11 +105,11 @@ func (a Number) IsExact() bool { return !a.rounded }
 func (a Number) IsFinite() bool { return !a.rounded || a.float-a.float == 0 }
 
 // Is reports whether a equals k.
-func (a Number) Is(k int64) bool { return a.rat == nil && a.float == float64(k) }
+func (a Number) Is(k int64) bool { return a.float == float64(k) && a.isFloat() }
 
 // Int returns a as an int, if it is whole and under 2^53 in size.
 func (a Number) Int() (int, bool) {
-	return int(a.float), a.rat == nil && a.float == math.Trunc(a.float) && math.Abs(a.float) < maxSmall
+	return int(a.float), a.isFloat() && a.float == math.Trunc(a.float) && math.Abs(a.float) < maxSmall
 }
 
 // IsWhole reports whether a is an integer.
@@ -105,7 +117,7 @@ func (a Number) IsWhole() bool {
 	if a.rat != nil {
 		return a.rat.IsInt()
 	}
-	return a.IsFinite() && a.float == math.Trunc(a.float)
+	return a.isFloat() && a.IsFinite() && a.float == math.Trunc(a.float)
 }
 
 // IsEven reports whether a is an even integer.
@@ -113,7 +125,7 @@ func (a Number) IsEven() bool {
 	if a.rat != nil {
 		return a.rat.IsInt() && a.rat.Num().Bit(0) == 0
 	}
-	return math.Mod(a.float, 2) == 0
+	return a.IsWhole() && a.float/2 == math.Trunc(a.float/2)
 }
 
 // Sign returns -1, 0 or 1, and 0 for NaN.
@@ -138,7 +150,7 @@ func (a Number) Neg() Number {
 		a.rat = new(big.Rat).Neg(a.rat)
 	}
 	if a.rat != nil || a.float != 0 {
-		a.float = -a.float
+		a.float, a.numerator = -a.float, -a.numerator
 	}
 	return a
 }
@@ -153,31 +165,25 @@ func (a Number) Abs() Number {
 
 // Add returns a+b.
 func (a Number) Add(b Number) Number {
-	if a.Is(0) && !a.rounded {
-		return b
-	}
-	return combine(a, b, a.float+b.float, (*big.Rat).Add)
+	return combine(a, b, a.float+b.float, smallSum, (*big.Rat).Add)
 }
 
 // Mul returns a*b.
 func (a Number) Mul(b Number) Number {
-	switch {
-	case a.Is(1) && !a.rounded:
-		return b
-	case b.Is(1) && !b.rounded:
-		return a
-	}
-	return combine(a, b, a.float*b.float, (*big.Rat).Mul)
+	return combine(a, b, a.float*b.float, smallProduct, (*big.Rat).Mul)
 }
 
-func combine(a, b Number, inFloat float64, exactly func(z, x, y *big.Rat) *big.Rat) Number {
-	switch {
-	case a.rounded || b.rounded:
+func combine(
+	a, b Number, inFloat float64, quickly func(a, b Number) (Number, bool), exactly func(z, x, y *big.Rat) *big.Rat,
+) Number {
+	if a.rounded || b.rounded {
 		return Float(inFloat)
-	case a.rat == nil && b.rat == nil && math.Abs(inFloat) < maxSmall:
-		return Int(int64(inFloat))
 	}
-	return Rat(exactly(new(big.Rat), a.Rat(), b.Rat())).styled(a.decimal || b.decimal)
+	result, ok := quickly(a, b)
+	if !ok {
+		result = Rat(exactly(new(big.Rat), a.Rat(), b.Rat()))
+	}
+	return result.styled(a.decimal || b.decimal)
 }
 
 // Quo returns a/b.
@@ -185,16 +191,18 @@ func (a Number) Quo(b Number) Number {
 	if a.rounded || b.rounded || b.Is(0) {
 		return Float(a.float / b.float)
 	}
-	return Rat(new(big.Rat).Quo(a.Rat(), b.Rat())).styled(a.decimal || b.decimal)
+	inverse, _ := b.Pow(Int(-1))
+	return a.Mul(inverse.styled(b.decimal))
 }
 
 // Floor returns the largest integer that is not above a.
 func (a Number) Floor() Number {
-	if a.rat == nil {
+	if a.isFloat() {
 		a.float = math.Floor(a.float)
 		return a
 	}
-	return Rat(new(big.Rat).SetInt(new(big.Int).Div(a.rat.Num(), a.rat.Denom())))
+	r := a.Rat()
+	return Rat(new(big.Rat).SetInt(new(big.Int).Div(r.Num(), r.Denom())))
 }
 
 // Pow returns a^b, unless a and b are exact and a^b is real but not known to be rational.
@@ -204,6 +212,9 @@ func (a Number) Pow(b Number) (Number, bool) {
 	}
 	if a.Is(1) || a.Is(0) && b.Sign() > 0 {
 		return a, true
+	}
+	if power, ok := smallPower(a, b); ok {
+		return power.styled(a.decimal), true
 	}
 	base, exponent := a.Rat(), b.Rat()
 	num, numOK := root(base.Num(), exponent.Denom())
