@@ -26,7 +26,7 @@ func (sh *Shell) commands() []eval.Builtin {
 
 		sh.globalCommands(),
 
-		// check
+		checkCommands(),
 
 		plotCommands(),
 

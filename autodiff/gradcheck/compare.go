@@ -1,0 +1,170 @@
+package gradcheck
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+)
+
+// outcome is what one point shows of a claim.
+type outcome int
+
+const (
+	silent    outcome = iota // f is not differentiable there, or the arithmetic cannot tell
+	agrees                   // within the error of the arithmetic
+	unclear                  // further apart than float64 should be, but too close to be sure
+	differs                  // beyond any rounding
+	undefined                // f is differentiable, and the claim has no value
+)
+
+// finding is the comparison of a claim with the derivative at one point, for the entry where they differ most.
+type finding struct {
+	outcome
+	in              *instance
+	x               []float64
+	entry           int
+	claimed, actual float64
+	gap             float64 // claimed - actual, accurate even where the two round alike
+	certain         bool    // it rests on bounds of the error, not estimates
+}
+
+func (f finding) isWitness() bool { return f.outcome >= differs }
+
+// visibility is the gap as a part of the values.
+func (f finding) visibility() float64 {
+	if f.outcome == undefined {
+		return 1
+	}
+	if size := max(math.Abs(f.claimed), math.Abs(f.actual)); size > 0 && !math.IsInf(size, 0) {
+		return math.Abs(f.gap) / size
+	}
+	return 0
+}
+
+const (
+	// roughBudget and preciseBudget bound the operations, in float64 and in high precision, for all parts together.
+	roughBudget   = 4e9
+	preciseBudget = 3e6
+	// leastPoints is how many points must agree before sampling calls a claim right.
+	leastPoints = 3
+	// plainGap is the visibility from which a witness needs no second look.
+	plainGap = 1e-2
+)
+
+var errNoDomain = errors.New("no point was found at which the function is defined; give a range with over=")
+
+// compare tries the claims of parts at points of every instance.
+func (p *problem) compare(parts []*part) error {
+	hasDomain := false
+	for _, in := range p.instances {
+		if len(parts) == 0 {
+			hasDomain = hasDomain || len(in.ordinary(1)) > 0
+			continue
+		}
+		points := in.ordinary(affordable(pointBudget, in.pointCost(), leastPoints+1, ordinaryPoints))
+		if points = append(points, in.scaled()...); len(points) == 0 {
+			continue
+		}
+		hasDomain = true
+		features := in.features(parts)
+		points = append(points, in.around(features, points)...)
+		beyond, doubt := in.missedSides(features, points)
+		points = append(points, beyond...)
+		for _, pt := range parts {
+			pt.doubt = cmp.Or(pt.doubt, doubt)
+			pt.findings = append(pt.findings, in.compareAt(pt, points, 1/float64(len(parts)*len(p.instances)))...)
+		}
+	}
+	for _, in := range p.instances {
+		if err := cmp.Or(p.ctx.Err(), in.numeric.Err()); err != nil {
+			return err
+		}
+	}
+	if !hasDomain {
+		return errNoDomain
+	}
+	return nil
+}
+
+// compareAt compares one claim at as many points as its share of the budgets allows. Where
+// high precision is too dear for all of them, float64 picks those that look wrong to go first.
+func (in *instance) compareAt(pt *part, points [][]float64, share float64) []finding {
+	precise := in.newPrecise(pt)
+	if precise == nil {
+		return in.newRough(pt).compareAll(points, share*roughBudget)
+	}
+	count := affordable(share*preciseBudget, precise.cost(), leastPoints+1, len(points))
+	if count < len(points) {
+		var suspects [][]float64
+		for _, f := range in.newRough(pt).compareAll(points, share*roughBudget) {
+			if f.outcome > agrees && len(suspects) < count {
+				suspects = append(suspects, f.x)
+			}
+		}
+		points = slices.Concat(suspects, thinned(points, count))
+	}
+	var findings []finding
+	for i, x := range points {
+		findings = append(findings, precise.compare(x))
+		// A plain witness settles the verdict. Further points only help to describe the slip.
+		if in.ctx.Err() != nil || i > count/8 && count < len(points) && bestWitness(findings).visibility() >= plainGap {
+			break
+		}
+	}
+	return findings
+}
+
+// thinned returns at most count of points: the first few, which are ordinary, and then some of each kind.
+func thinned(points [][]float64, count int) [][]float64 {
+	if count >= len(points) {
+		return points
+	}
+	first := min(count, leastPoints)
+	kept := slices.Clone(points[:first])
+	for i := range count - first {
+		kept = append(kept, points[first+(2*i+1)*(len(points)-first)/(2*(count-first))])
+	}
+	return kept
+}
+
+// bestWitness returns the first finding that is plainly wrong, or else the most visibly wrong, or else a silent one.
+func bestWitness(findings []finding) finding {
+	var best finding
+	for _, f := range findings {
+		if f.isWitness() && (!best.isWitness() || f.visibility() > 10*best.visibility()) {
+			best = f
+		}
+		if best.isWitness() && best.visibility() >= plainGap {
+			break
+		}
+	}
+	return best
+}
+
+func (pt *part) count(o outcome) int {
+	n := 0
+	for _, f := range pt.findings {
+		if f.outcome == o {
+			n++
+		}
+	}
+	return n
+}
+
+// verdict sums up a part, and says why if it is undecided.
+func (pt *part) verdict() (Verdict, string) {
+	switch {
+	case pt.hasWrongShape() || slices.ContainsFunc(pt.findings, finding.isWitness):
+		return Wrong, ""
+	case pt.proof != unproved:
+		return Right, ""
+	case pt.count(unclear) > pt.count(agrees)/8:
+		return Undecided, "it differs from the derivative by a little more than rounding usually does"
+	case pt.count(agrees) < leastPoints:
+		return Undecided, "too few points were found at which both it and the derivative can be computed"
+	case pt.doubt != "":
+		return Undecided, pt.doubt
+	}
+	return Right, ""
+}

@@ -1,0 +1,231 @@
+package gradcheck
+
+// A slip is named by undoing it. Each guess changes one place in the claim, or in the
+// derivative, and holds if that change is just what lies between the two at several points.
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	g "gdsh/internal/graph"
+	"gdsh/internal/objective"
+	"gdsh/internal/op"
+	"gdsh/internal/spell"
+)
+
+type slip struct {
+	kind     Kind
+	text     string
+	repaired *g.Node // the claim without the slip, if known
+}
+
+// inquiry is the search for the slip in one claim, or in one entry of it.
+type inquiry struct {
+	*problem
+	*sampler
+	pt           *part
+	variable     *g.Node     // the unknown, or its entry
+	subject      string      // what to call the whole claim
+	truth, claim *g.Node     // claim is nil for code
+	missing      [][]float64 // truth - claim at each point
+	floor        []float64   // the rounding in missing at each point
+}
+
+func (p *problem) diagnose(pt *part, witness finding) []slip {
+	if pt.hasWrongShape() {
+		return []slip{p.wrongShape(pt)}
+	}
+	if witness.outcome == undefined {
+		return []slip{undefinedSlip(pt, witness)}
+	}
+	q := &inquiry{problem: p, sampler: newSampler(pt, witness), pt: pt, variable: pt.variable, subject: "the claim"}
+	if q.truth = pt.truth; pt.claim != nil {
+		q.claim = g.UseSymmetry(pt.claim.Body())
+	}
+	q.measure(func(all []float64) []float64 { return all })
+	if slips := q.firstOf(q.wholeFactor, q.swapped, q.transposed, q.byEntry); slips != nil {
+		return slips
+	}
+	return q.explain()
+}
+
+// explain tries the guesses from the plainest to the most far-fetched.
+func (q *inquiry) explain() []slip {
+	return q.firstOf(q.termFactor, q.symmetricOnly, q.region, q.outerTerm, q.missingFactor, q.innerTerm,
+		q.truthTermFactor, q.innerChange, q.termByTerm, q.remainder)
+}
+
+func (q *inquiry) firstOf(guesses ...func() []slip) []slip {
+	for _, guess := range guesses {
+		if slips := guess(); slips != nil {
+			return slips
+		}
+	}
+	return nil
+}
+
+// measure finds what the claim lacks at each point. For code, pick takes the entries in question from the variable's.
+func (q *inquiry) measure(pick func([]float64) []float64) {
+	actual := q.of(q.truth)
+	q.missing, q.floor = nil, make([]float64, len(q.points))
+	if q.claim != nil {
+		q.missing = q.of(g.Sub(q.truth, q.claim))
+	}
+	for i, values := range actual {
+		if !q.precise {
+			q.floor[i] = 1e-12 * floats.Norm(values, math.Inf(1))
+		}
+		if point := q.points[i]; q.claim == nil {
+			q.missing = append(q.missing, floats.SubTo(values, values, pick(point.in.runCode(q.pt, point.x))))
+		}
+	}
+}
+
+// multipleOf returns the c for which the claim lacks c*n, if there is one.
+func (q *inquiry) multipleOf(n *g.Node) (float64, bool) { return ratio(q.missing, q.of(n), q.floor) }
+
+func (q *inquiry) lacks(n *g.Node) bool {
+	c, ok := q.multipleOf(n)
+	return ok && isNear(c, 1)
+}
+
+// isRepair reports whether a changed claim is the derivative.
+func (q *inquiry) isRepair(changed *g.Node) bool {
+	return !changed.Same(q.claim) && q.lacks(g.Sub(changed, q.claim))
+}
+
+// isClaim reports whether a changed derivative is the claim.
+func (q *inquiry) isClaim(changed *g.Node) bool {
+	return !changed.Same(q.truth) && q.lacks(g.Sub(q.truth, changed))
+}
+
+// claimSites returns the places in the claim, which are none for code.
+func (q *inquiry) claimSites() []*site {
+	if q.claim == nil {
+		return nil
+	}
+	return sitesOf(q.claim)
+}
+
+func brief(n *g.Node) string { return spell.Brief(n) }
+
+func found(kind Kind, repaired *g.Node, format string, args ...any) []slip {
+	return []slip{{kind, fmt.Sprintf(format, args...), repaired}}
+}
+
+func (p *problem) wrongShape(pt *part) slip {
+	claim, want := pt.claim.Body(), pt.variable.Shape
+	text := fmt.Sprintf("the claim is %s, but the derivative has the shape of %s, %s",
+		shapeText(claim.Shape), pt.name(), shapeText(want))
+	if turned := g.Transpose(claim); turned.Shape == want {
+		if p.domain(true).Equal(p.ctx, turned, pt.truth) {
+			return slip{Transpose, text + "; its transpose is right", turned}
+		}
+		return slip{Transpose, text, nil}
+	}
+	for _, axis := range []g.Axis{g.Down, g.Across, g.All} {
+		if summed := g.Reduce(op.Sum, claim, axis); summed.Shape == want && p.domain(true).Equal(p.ctx, summed, pt.truth) {
+			return slip{Other, text + "; it is right once summed", summed}
+		}
+	}
+	return slip{Other, text, nil}
+}
+
+func (q *inquiry) swapped() []slip {
+	for _, other := range q.claimed() {
+		if other != q.pt && other.variable.Shape == q.variable.Shape && bestWitness(other.findings).isWitness() &&
+			q.isClaim(other.truth) {
+			return found(Swap, nil, "this is the derivative by %s, so the entries are swapped", other.name())
+		}
+	}
+	return nil
+}
+
+// wrongEntries returns the entries of an array of known size that are wrong at some point.
+func (q *inquiry) wrongEntries() []int {
+	var wrong []int
+	for k := 0; q.missing != nil && len(q.sizes) == 0 && k < q.variable.Shape.Len(); k++ {
+		for i, missing := range q.missing {
+			if k < len(missing) && math.Abs(missing[k]) > 1e3*q.floor[i] {
+				wrong = append(wrong, k)
+				break
+			}
+		}
+	}
+	return wrong
+}
+
+// byEntry explains an array entry by entry, if it was written so or some of its entries are right.
+func (q *inquiry) byEntry() []slip {
+	const mostEntries, entryLimit = 3, 20_000
+	wrong := q.wrongEntries()
+	if len(wrong) == 0 || q.variable.Shape.IsScalar() {
+		return nil
+	}
+	isListed := q.claim != nil && q.claim.Op == op.Scatter
+	if !isListed && len(wrong) == q.variable.Shape.Len() {
+		return nil
+	}
+	if !isListed && q.claim != nil {
+		if slips := q.explain(); slips[0].kind != Other {
+			return slips
+		}
+	}
+	roots := []*g.Node{q.truth}
+	if q.claim != nil {
+		roots = append(roots, q.claim)
+	}
+	entries, err := g.Entries(entryLimit, roots...)
+	if err != nil || !q.truth.IsExact() { // written out, data would fill the hints with numbers
+		entries = make([][]*g.Node, len(roots))
+	}
+	var slips []slip
+	for _, k := range wrong[:min(len(wrong), mostEntries)] {
+		entry := func(root, k int) *g.Node {
+			if entries[root] == nil {
+				return g.Item(roots[root], k)
+			}
+			return entries[root][k]
+		}
+		slips = append(slips, q.inEntry(k, wrong, entry))
+	}
+	return slips
+}
+
+// inEntry explains entry k, given the entries of the derivative (root 0) and of the claim (root 1).
+func (q *inquiry) inEntry(k int, wrong []int, entry func(root, k int) *g.Node) slip {
+	one := *q
+	one.variable, one.subject, one.truth = g.Item(q.variable, k), "it", entry(0, k)
+	if q.claim != nil {
+		one.claim = entry(1, k)
+	}
+	one.measure(func(all []float64) []float64 { return all[k : k+1] })
+	// Guesses are scaled by the first point, which must show the error.
+	if first := slices.IndexFunc(one.missing, func(m []float64) bool { return len(m) > 0 && m[0] != 0 }); first > 0 {
+		one.sampler = &sampler{slices.Concat(q.points[first:], q.points[:first]), q.precise, q.work}
+		one.measure(func(all []float64) []float64 { return all[k : k+1] })
+	}
+	name := func(k int) string { return "entry " + objective.Subscript(q.variable.Shape, k) }
+	for _, other := range wrong[:min(len(wrong), longestList)] {
+		if one.isClaim(entry(0, other)) {
+			return slip{Swap, name(k) + " holds what belongs in " + name(other), nil}
+		}
+	}
+	s := one.firstOf(one.wholeFactor, one.explain)[0]
+	return slip{s.kind, "in " + name(k) + ", " + s.text, nil}
+}
+
+// remainder is the last resort: it shows the difference if that is short.
+func (q *inquiry) remainder() []slip {
+	const longest = 40
+	if q.claim != nil && !q.isSpent() {
+		excess, err := q.domain(false).Simplify(q.ctx, g.Sub(q.claim, q.truth))
+		if err == nil && len(formulaText(excess)) <= min(longest, len(formulaText(q.truth))) {
+			return found(Other, nil, "%s exceeds the derivative by %s", q.subject, brief(excess))
+		}
+	}
+	return found(Other, nil, "no single slip explains the difference")
+}

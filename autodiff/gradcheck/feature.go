@@ -1,0 +1,228 @@
+package gradcheck
+
+// Random points miss a kink far out, a narrow bump and a single pole. All of these lie where some
+// part of the formula is 0, so each such part is solved by Newton's method, and points are put at
+// the root and at several distances on both sides of it.
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"gdsh/internal/algebra"
+	g "gdsh/internal/graph"
+	"gdsh/internal/objective"
+	"gdsh/internal/op"
+)
+
+const (
+	mostFeatures = 160
+	newtonSteps  = 48
+)
+
+// feature is a number that depends on the point, near whose zeros the formulas may change abruptly.
+type feature struct {
+	*objective.Objective
+	node  *g.Node
+	sides algebra.Signs // the signs for which the formulas differ, each of which must be tried if it can occur
+}
+
+type featureSet struct {
+	in    *instance
+	index map[g.ID]*feature
+	list  []*feature
+}
+
+// add takes the entries of an array through their extremes, which are the first to reach either side.
+func (s *featureSet) add(n *g.Node, sides algebra.Signs) {
+	switch {
+	case !n.HasVar() || n.Shape.Len() == 0:
+	case !n.Shape.IsScalar() && n.Shape.Len() <= 8 && !slices.ContainsFunc(g.Order(n), isLargeArray):
+		for i := range n.Shape.Len() {
+			s.add(g.Item(n, i), sides)
+		}
+	case !n.Shape.IsScalar():
+		s.add(g.Reduce(op.Largest, n, g.All), sides&algebra.Positive)
+		s.add(g.Reduce(op.Smallest, n, g.All), sides&algebra.Negative)
+	case s.index[n.ID] != nil:
+		s.index[n.ID].sides |= sides
+	default:
+		f := &feature{objective.New(s.in.ctx, g.NewFunction(s.in.f.Params(), n, nil)), n, sides}
+		s.index[n.ID], s.list = f, append(s.list, f)
+	}
+}
+
+func isLargeArray(n *g.Node) bool { return n.Shape.Len() > 64 }
+
+// walls returns the features that must not be negative for f to be defined.
+func (in *instance) walls() []*feature {
+	if in.wallSet.index == nil {
+		in.wallSet = featureSet{in: in, index: map[g.ID]*feature{}}
+		for _, guard := range in.f.Guards() {
+			if guard.When == nil && (guard.Need == g.NeedPositive || guard.Need == g.NeedNonNegative) {
+				in.wallSet.add(g.Reduce(op.Smallest, guard.Arg, g.All), 0)
+			}
+		}
+	}
+	return in.wallSet.list
+}
+
+const bothSides = algebra.Negative | algebra.Positive
+
+// features lists the kinks of f and of the claims, the edges of their domains, and then what may hide a narrow bump.
+func (in *instance) features(parts []*part) []*feature {
+	s := featureSet{in: in, index: map[g.ID]*feature{}}
+	roots := []*g.Node{in.f.Body()}
+	for _, pt := range parts {
+		if pt.claim == nil {
+			continue
+		}
+		claim := in.claimOf(pt)
+		roots = append(roots, claim.Body())
+		for _, guard := range claim.Guards() {
+			if guard.When == nil && guard.Need != g.NeedNonZero && !in.hasGuard(guard) {
+				s.add(guard.Arg, algebra.Negative)
+			}
+			s.add(guard.Arg, 0)
+		}
+	}
+	order := g.OrderWithin((*g.Node).HasVar, roots...)
+	for _, n := range order {
+		for _, u := range switchesOf(n) {
+			s.add(u, bothSides)
+		}
+	}
+	for _, guard := range in.f.Guards() {
+		s.add(guard.Arg, 0)
+	}
+	if slices.ContainsFunc(parts, func(pt *part) bool { return pt.proof == unproved }) {
+		for _, n := range order {
+			if len(s.list) < mostFeatures && (n.Op.IsUnary() || n.Op == op.Pow) {
+				s.add(n.Args[0], 0)
+			}
+		}
+	}
+	return s.list
+}
+
+// switchesOf returns the formulas whose signs choose among the branches of n.
+func switchesOf(n *g.Node) []*g.Node {
+	switch n.Op {
+	case op.Abs, op.Sign, op.Atan2:
+		return n.Args[:1]
+	case op.Less, op.LessEq, op.Equal, op.NotEqual:
+		return []*g.Node{difference(n.Args[0], n.Args[1])}
+	case op.Max, op.Min:
+		if len(n.Args) == 2 {
+			return []*g.Node{difference(n.Args[0], n.Args[1])}
+		}
+		leads := make([]*g.Node, min(len(n.Args), mostFeatures))
+		for i := range leads {
+			leads[i] = difference(n.Args[i], g.Apply(n.Op, slices.Concat(n.Args[:i], n.Args[i+1:])...))
+		}
+		return leads
+	}
+	return nil
+}
+
+// difference returns a-b or b-a, whichever has its unknowns in front.
+func difference(a, b *g.Node) *g.Node {
+	if !a.HasVar() {
+		a, b = b, a
+	}
+	return g.Sub(a, b)
+}
+
+// around returns the points of the domain at and beside the zeros of features. The second
+// pass goes on from one feature's zero to the next, and so reaches places where several meet.
+func (in *instance) around(features []*feature, starts [][]float64) [][]float64 {
+	var points [][]float64
+	work := 0.0
+	walker := slices.Clone(starts[0])
+	var roots [][]float64
+	for pass := range 5 {
+		for _, f := range features {
+			if work > pointBudget || in.ctx.Err() != nil {
+				return points
+			}
+			x := slices.Clone(starts[in.random.IntN(len(starts))])
+			if pass == 0 {
+				x = slices.Clone(starts[0])
+			} else if pass == 1 {
+				x = walker
+			}
+			slope, steps := in.solve(f, x)
+			work += float64(steps) * (f.Cost() + 10*float64(len(x)))
+			if slope == nil || slices.ContainsFunc(roots, func(root []float64) bool { return isClose(root, x) }) {
+				continue
+			}
+			roots = append(roots, slices.Clone(x))
+			near := in.beside(x, slope)
+			points, work = append(points, near...), work+float64(len(near))*in.pointCost()
+		}
+	}
+	return points
+}
+
+func isClose(a, b []float64) bool {
+	return floats.Distance(a, b, math.Inf(1)) <= 1e-13*floats.Norm(a, math.Inf(1))
+}
+
+// solve moves x to where f is nearest 0, and returns the last slope that was of use, if any, and the steps taken.
+func (in *instance) solve(f *feature, x []float64) (slope []float64, steps int) {
+	trial, trialSlope := slices.Clone(x), make([]float64, len(x))
+	best := math.Inf(1)
+	for ; steps < newtonSteps && best > 0 && in.ctx.Err() == nil; steps++ {
+		value := f.Gradient(trial, trialSlope)
+		isSteep := floats.Norm(trialSlope, 2) > 0 && !slices.ContainsFunc(trialSlope, isNotFinite)
+		if !(math.Abs(value) < best) || !isSteep && slope == nil {
+			if slope == nil || isClose(trial, x) {
+				break
+			}
+			floats.Add(trial, x) // the step was too long
+			floats.Scale(0.5, trial)
+			continue
+		}
+		best = math.Abs(value)
+		if copy(x, trial); !isSteep {
+			break
+		}
+		slope = slices.Clone(trialSlope)
+		in.newtonStep(trial, trialSlope, value)
+	}
+	return slope, steps + 1
+}
+
+// newtonStep makes the shortest move within the bounds that would lower a linear function by drop.
+func (in *instance) newtonStep(x, slope []float64, drop float64) {
+	length := floats.Norm(slope, 2)
+	floats.AddScaled(x, -drop/length/length, slope)
+	in.box.Clamp(x)
+}
+
+// beside returns a root as a short decimal, and points on both sides of it from far to very near.
+func (in *instance) beside(root, slope []float64) [][]float64 {
+	length, size := floats.Norm(slope, 2), max(floats.Norm(root, math.Inf(1)), 1)
+	distances := []float64{0}
+	for _, d := range []float64{size / 2, size / 100, size * 1e-4, size * 1e-7, size * 1e-11, 0.7 / length} {
+		distances = append(distances, d, -d)
+	}
+	var points [][]float64
+	for _, d := range distances {
+		x := floats.AddScaledTo(make([]float64, len(root)), root, d/length, slope)
+		step := math.Abs(d) / 20
+		if d == 0 {
+			step = size * 1e-12
+		}
+		for i := range x {
+			if x[i] != root[i] || d == 0 || slope[i] != 0 {
+				x[i] = roundedTo(x[i], step)
+			}
+		}
+		if in.admit(x) && in.isInside(x) {
+			points = append(points, x)
+		}
+	}
+	return points
+}

@@ -1,0 +1,176 @@
+package gradcheck
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	g "gdsh/internal/graph"
+	"gdsh/internal/interval"
+	"gdsh/internal/objective"
+	"gdsh/optim"
+)
+
+// instance is the problem with a number for each symbolic size.
+type instance struct {
+	*problem
+	binding g.Binding
+	f       *g.Function
+	numeric *objective.Objective
+	defined *objective.Routine
+	offsets []int // where each unknown starts in a point, and then the length of a point
+	box     objective.Box
+	random  *rand.Rand
+	wallSet featureSet
+}
+
+// instantiate makes one instance, or two if there are symbolic sizes. Different
+// sizes get different values, and each a new one the second time, in the opposite order.
+func (p *problem) instantiate() error {
+	roots := p.f.Roots()
+	for _, pt := range p.parts {
+		if pt.claim != nil {
+			roots = append(roots, pt.claim.Roots()...)
+		}
+	}
+	smallest := 2
+	for _, least := range g.LeastSizes(roots...) {
+		smallest = max(smallest, least+1)
+	}
+	small, large := map[string]g.Dim{}, map[string]g.Dim{}
+	for i, name := range p.sizes {
+		small[name], large[name] = g.Fixed(smallest+i), g.Fixed(smallest+len(p.sizes)+2-i)
+		if large[name] == small[name] {
+			large[name] = g.Fixed(smallest + len(p.sizes) + 3)
+		}
+	}
+	for _, sizes := range []map[string]g.Dim{small, large}[:min(len(p.sizes), 1)+1] {
+		in, err := p.newInstance(sizes)
+		if err != nil {
+			return err
+		}
+		p.instances = append(p.instances, in)
+	}
+	return nil
+}
+
+func (p *problem) newInstance(sizes map[string]g.Dim) (*instance, error) {
+	in := &instance{problem: p, binding: g.Binding{Sizes: sizes}, f: p.f, offsets: []int{0}}
+	in.random = rand.New(rand.NewPCG(uint64(len(p.instances)), 0)) // the same points each time
+	if len(sizes) > 0 {
+		in.f = p.f.Bind(in.binding)
+	}
+	in.numeric = objective.New(p.ctx, in.f)
+	in.defined = in.routine(objective.Defined(in.f.Guards()))
+	for i, v := range in.f.Params() {
+		in.offsets = append(in.offsets, in.offsets[i]+v.Shape.Len())
+	}
+	ranges := p.over
+	if len(ranges) > 1 || len(ranges) == 1 && len(p.parts) < len(in.f.Params()) {
+		ranges = slices.Repeat([]optim.Range{optim.Anywhere()}, in.f.Len())
+		switch own := ranges[:in.offsets[len(p.parts)]]; {
+		case len(p.over) == 1 || len(p.over) == len(p.parts):
+			for i := range p.parts {
+				for k := in.offsets[i]; k < in.offsets[i+1]; k++ {
+					own[k] = p.over[min(i, len(p.over)-1)]
+				}
+			}
+		case len(p.over) == len(own) && len(sizes) == 0:
+			copy(own, p.over)
+		default:
+			return nil, fmt.Errorf("over has %d ranges; give one, one for each variable, or one for each entry", len(p.over))
+		}
+	}
+	var err error
+	in.box, err = objective.NewBox(in.f, ranges)
+	return in, err
+}
+
+// bind returns n with the sizes put in.
+func (in *instance) bind(n *g.Node) *g.Node {
+	if !n.HasSymbolicSize() {
+		return n
+	}
+	return g.Substitute(in.binding, n)[0]
+}
+
+// claimOf returns the formula claimed for a part, with the sizes put in.
+func (in *instance) claimOf(pt *part) *g.Function {
+	if len(in.sizes) == 0 {
+		return pt.claim
+	}
+	return pt.claim.Bind(in.binding)
+}
+
+// entriesOf returns the part of a point or a gradient that belongs to the ith unknown.
+func (in *instance) entriesOf(i int, x []float64) []float64 { return x[in.offsets[i]:in.offsets[i+1]] }
+
+// hull returns the range of all entries of the ith unknown.
+func (in *instance) hull(i int) interval.Interval {
+	if in.offsets[i] == in.offsets[i+1] {
+		return interval.Entire()
+	}
+	return interval.Interval{Lo: slices.Min(in.entriesOf(i, in.box.Lo)), Hi: slices.Max(in.entriesOf(i, in.box.Hi))}
+}
+
+// admit moves x into the bounds and makes its symmetric matrices so. It reports whether x is then as declared.
+func (in *instance) admit(x []float64) bool {
+	in.box.Clamp(x)
+	for i, v := range in.f.Params() {
+		n, _ := v.Shape.Extent()
+		if v.Structure == g.General || n == 0 {
+			continue
+		}
+		a := in.entriesOf(i, x)
+		for row := range n {
+			for col := range row {
+				a[row*n+col] = a[col*n+row]
+			}
+		}
+		if v.Structure == g.PositiveDefinite && !isWellWithinDefinite(n, a) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(x, isNotFinite) && !in.box.Clamp(x)
+}
+
+func isWellWithinDefinite(n int, a []float64) bool {
+	var factors mat.Cholesky
+	return factors.Factorize(mat.NewSymDense(n, a)) && factors.Cond() < 1e10
+}
+
+func isNotFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
+
+// isInside reports whether f is defined at x. It may overflow there.
+func (in *instance) isInside(x []float64) bool {
+	return len(in.f.Guards()) == 0 || slices.Equal(in.defined.Run(x), []float64{1})
+}
+
+func (in *instance) isOnEdge(x []float64) bool {
+	for i, v := range x {
+		if v == in.box.Lo[i] || v == in.box.Hi[i] {
+			return true
+		}
+	}
+	return false
+}
+
+// routine returns the float64 program of formulas, whose sizes may be symbolic.
+func (in *instance) routine(formulas ...*g.Node) *objective.Routine {
+	bound := make([]*g.Node, len(formulas))
+	for i, n := range formulas {
+		bound[i] = in.bind(n)
+	}
+	r := in.numeric.Routine(objective.Formulas(bound...))
+	return &r
+}
+
+// runCode returns the entries for a part of the gradient that the user's code gives at x.
+func (in *instance) runCode(pt *part, x []float64) []float64 {
+	grad := make([]float64, len(x))
+	in.code(grad, slices.Clone(x))
+	return in.entriesOf(in.unknowns[pt.variable.Name], grad)
+}

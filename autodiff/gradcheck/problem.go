@@ -1,0 +1,222 @@
+package gradcheck
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"gdsh/autodiff"
+	"gdsh/internal/derive"
+	g "gdsh/internal/graph"
+	"gdsh/internal/objective"
+	"gdsh/lang"
+	"gdsh/optim"
+)
+
+// problem is one check.
+type problem struct {
+	ctx       context.Context
+	f         *g.Function // its parameters are followed by the other unknowns that it has
+	unknowns  map[string]int
+	over      []optim.Range
+	hasVolume bool     // no range is a single number
+	sizes     []string // the symbolic ones
+	parts     []*part  // one for each parameter
+	code      func(grad, x []float64)
+	instances []*instance
+}
+
+// part is the derivative by one parameter, and what is found of the claim for it.
+type part struct {
+	variable *g.Node
+	truth    *g.Node
+	claim    *g.Function // nil if it is code or absent
+
+	proof    proof
+	findings []finding
+	doubt    string // why agreement at all points tried does not settle it
+}
+
+func (pt *part) name() string { return lang.QuoteName(pt.variable.Name) }
+
+func newProblem(ctx context.Context, f *g.Function, opts Options) (*problem, error) {
+	if f == nil || f.Body() == nil {
+		return nil, errors.New("check needs a function and a claim")
+	}
+	p := &problem{ctx: ctx, over: opts.Over, unknowns: map[string]int{}}
+	p.hasVolume = !slices.ContainsFunc(p.over, func(r optim.Range) bool { return r.Lo == r.Hi })
+	var params []*g.Node
+	for _, v := range slices.Concat(f.Params(), g.Vars(f.Roots()...)) {
+		if _, seen := p.unknowns[v.Name]; !seen {
+			p.unknowns[v.Name], params = len(params), append(params, v)
+		}
+	}
+	for _, v := range f.Params() {
+		p.parts = append(p.parts, &part{variable: v})
+	}
+	p.f = g.NewFunction(params, f.Body(), f.Guards())
+	p.sizes = slices.Sorted(maps.Keys(g.LeastSizes(slices.Concat(params, f.Roots())...)))
+	return p, nil
+}
+
+func (p *problem) addClaim(name string, claim *g.Function) error {
+	i, known := p.unknowns[name]
+	switch {
+	case !known || i >= len(p.parts):
+		return p.strangerError("the claim is for", name)
+	case claim == nil || claim.Body() == nil:
+		return fmt.Errorf("the claim for %s is nil", lang.QuoteName(name))
+	}
+	roots := claim.Roots()
+	for _, v := range g.Vars(roots...) {
+		k, known := p.unknowns[v.Name]
+		if !known {
+			return p.strangerError("the claim uses", v.Name)
+		}
+		if own := p.f.Params()[k]; own.Shape != v.Shape {
+			return fmt.Errorf("%s is %s in the function, but %s in the claim; declare it alike in both",
+				lang.QuoteName(v.Name), shapeText(own.Shape), shapeText(v.Shape))
+		}
+	}
+	for _, size := range slices.Sorted(maps.Keys(g.LeastSizes(roots...))) {
+		if !slices.Contains(p.sizes, size) {
+			return fmt.Errorf("the claim uses the size %s, which the function does not have", lang.QuoteName(size))
+		}
+	}
+	if claim.Body().Shape.IsScalar() { // a number goes with anything
+		claim = claim.WithBody(g.Broadcast(claim.Body(), p.parts[i].variable.Shape))
+	}
+	p.parts[i].claim = claim
+	return nil
+}
+
+func (p *problem) strangerError(what, name string) error {
+	var names []string
+	for _, pt := range p.parts {
+		names = append(names, pt.name())
+	}
+	return fmt.Errorf("%s %s, which is not a variable of the function; it has %s", what, lang.QuoteName(name), list(names))
+}
+
+// splitClaim divides a claim for the whole gradient among the parameters.
+func splitClaim(params []*g.Node, claim *g.Function) (map[string]*autodiff.Func, error) {
+	if len(params) == 1 {
+		return map[string]*autodiff.Func{params[0].Name: (*autodiff.Func)(claim)}, nil
+	}
+	if claim.Body() == nil || len(params) == 0 {
+		return nil, errors.New("check needs a function that has variables, and a claim")
+	}
+	var pairs []string
+	length, known := 0, true
+	for _, v := range params {
+		pairs = append(pairs, lang.QuoteName(v.Name)+": ...")
+		length, known = length+v.Shape.Len(), known && v.Shape.Known()
+	}
+	body := claim.Body()
+	if !known || body.Shape != g.Vector(g.Fixed(length)) {
+		return nil, fmt.Errorf("the function has %d variables, and the claim is %s; give the derivatives by name, as in {%s}",
+			len(params), shapeText(body.Shape), strings.Join(pairs[:min(len(pairs), longestList)], ", "))
+	}
+	entries := make([]*g.Node, len(params))
+	offset := 0
+	for i, v := range params {
+		if entries[i] = g.Item(body, offset); !v.Shape.IsScalar() {
+			entries[i] = g.Reshape(g.Index(body, g.Place{g.Run(g.Fixed(offset), g.Fixed(v.Shape.Len()))}), v.Shape)
+		}
+		offset += v.Shape.Len()
+	}
+	claims := make(map[string]*autodiff.Func, len(params))
+	for i, guards := range shareGuards(claim.Guards(), entries) {
+		claims[params[i].Name] = (*autodiff.Func)(g.NewFunction(claim.Params(), entries[i], guards))
+	}
+	return claims, nil
+}
+
+// shareGuards gives each guard to the entries that have its argument, or to all if none has.
+func shareGuards(guards []g.Guard, entries []*g.Node) [][]g.Guard {
+	users := map[g.ID][]int{}
+	for i := 0; i < len(entries) && len(guards) > 0; i++ {
+		for _, n := range g.Order(entries[i]) {
+			if isPartial(n) {
+				for _, under := range g.Order(n.Args...) {
+					users[under.ID] = append(users[under.ID], i)
+				}
+			}
+		}
+	}
+	shared := make([][]g.Guard, len(entries))
+	for _, guard := range guards {
+		for i := range entries {
+			if owners := users[guard.Arg.ID]; owners == nil || slices.Contains(owners, i) {
+				shared[i] = append(shared[i], guard)
+			}
+		}
+	}
+	return shared
+}
+
+func isPartial(n *g.Node) bool { return n.Op.IsElementwise() && g.DomainOf(n.Op, "", n.Args...) != nil }
+
+// claimed returns the parts that there is a claim for.
+func (p *problem) claimed() []*part {
+	return slices.DeleteFunc(slices.Clone(p.parts), func(pt *part) bool { return pt.claim == nil && p.code == nil })
+}
+
+func (pt *part) hasWrongShape() bool {
+	return pt.claim != nil && pt.claim.Body().Shape != pt.variable.Shape
+}
+
+func (p *problem) check() (*Report, error) {
+	if err := p.instantiate(); err != nil {
+		return nil, err
+	}
+	if err := objective.Check(p.ctx, p.instances[0].f); err != nil {
+		return nil, err
+	}
+	gradient, err := derive.Gradient(p.ctx, p.f.Body(), p.f.Params()[:len(p.parts)])
+	if err != nil {
+		return nil, err
+	}
+	for i, pt := range p.parts {
+		pt.truth = g.UseSymmetry(gradient[i])
+	}
+	var open []*part
+	for _, pt := range p.claimed() {
+		if pt.hasWrongShape() {
+			continue
+		}
+		if pt.proof = p.prove(pt); pt.proof != provedEverywhere {
+			open = append(open, pt)
+		}
+	}
+	if err := p.compare(open); err != nil {
+		return nil, err
+	}
+	report := p.report()
+	if err := p.ctx.Err(); err != nil {
+		return nil, err
+	}
+	return report, nil
+}
+
+func shapeText(s g.Shape) string {
+	return [...]string{"a number", "a vector of " + s.String(), "a matrix of " + s.String()}[s.Rank]
+}
+
+// longestList is the most names that a message lists.
+const longestList = 8
+
+// list joins names as in "a, b and c".
+func list(names []string) string {
+	switch last := len(names) - 1; {
+	case last < 1:
+		return strings.Join(names, "")
+	case last >= longestList:
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:longestList-1], ", "), len(names)-longestList+1)
+	default:
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+}

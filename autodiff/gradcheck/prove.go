@@ -1,0 +1,104 @@
+package gradcheck
+
+import (
+	"slices"
+
+	"gdsh/internal/algebra"
+	"gdsh/internal/bound"
+	g "gdsh/internal/graph"
+	"gdsh/internal/interval"
+	"gdsh/internal/op"
+)
+
+// proof is how far algebra settles a claim.
+type proof int
+
+const (
+	unproved proof = iota
+	// provedOffKinks leaves the points where the claim jumps or has a pole, which are then tried.
+	provedOffKinks
+	// provedEverywhere needs no points: a continuous claim that is the
+	// gradient almost everywhere is the gradient wherever there is one.
+	provedEverywhere
+)
+
+func (p *problem) prove(pt *part) proof {
+	if pt.claim == nil {
+		return unproved
+	}
+	exactly, almost := p.domain(false), p.domain(true)
+	if !almost.Equal(p.ctx, pt.truth, g.UseSymmetry(pt.claim.Body())) {
+		return unproved
+	}
+	result := provedEverywhere
+	if slices.ContainsFunc(g.OrderWithin((*g.Node).HasVar, pt.claim.Body()), jumps) {
+		result = provedOffKinks
+	}
+	for _, guard := range pt.claim.Guards() {
+		switch {
+		case p.hasGuard(guard) || guard.Need != g.NeedPresent && exactly.Implies(p.ctx, guard):
+		case guard.Need != g.NeedPresent && almost.Implies(p.ctx, guard):
+			result = provedOffKinks
+		default:
+			return unproved
+		}
+	}
+	return result
+}
+
+func jumps(n *g.Node) bool {
+	switch n.Op {
+	case op.Sign, op.Floor, op.Where, op.Atan2, op.ArgMax, op.ArgMin:
+		return true
+	case op.Pow:
+		return n.Args[1].HasVar() && !n.Args[0].IsPositive() // at 0^0
+	}
+	return n.Op.IsCondition()
+}
+
+// hasGuard reports whether f itself is only defined where guard holds.
+func (p *problem) hasGuard(guard g.Guard) bool {
+	return slices.ContainsFunc(p.f.Guards(), func(own g.Guard) bool {
+		sameScope := own.When == nil || guard.When != nil && own.When.Same(guard.When)
+		return own.Need == guard.Need && own.Arg.Same(guard.Arg) && sameScope
+	})
+}
+
+func (p *problem) domain(almostEverywhere bool) algebra.Domain {
+	return algebra.Domain{Guards: p.f.Guards(), Signs: p.signs, AlmostEverywhere: almostEverywhere && p.hasVolume}
+}
+
+// signs returns the signs that n can take within the bounds, by interval arithmetic.
+func (p *problem) signs(n *g.Node) algebra.Signs {
+	in := p.instances[0]
+	if n.Op == op.Var {
+		return signsIn(in.hull(p.unknowns[n.Name]))
+	}
+	if n.HasArray() {
+		return algebra.AnySign
+	}
+	vars := g.Vars(n)
+	tape, err := bound.Compile(vars, []*g.Node{n}, nil)
+	if err != nil {
+		return algebra.AnySign
+	}
+	box := make([]interval.Interval, len(vars))
+	for i, v := range vars {
+		box[i] = in.hull(p.unknowns[v.Name])
+	}
+	return signsIn(tape.NewEvaluator().Over(box)[0].Interval)
+}
+
+func signsIn(values interval.Interval) algebra.Signs {
+	signs := algebra.AnySign
+	if values.Lo >= 0 {
+		signs &^= algebra.Negative
+	}
+	if values.Hi <= 0 && values.Lo < 0 {
+		signs &^= algebra.Positive
+	}
+	if values.Lo > 0 || values.Hi < 0 {
+		signs &^= algebra.Zero
+	}
+	return signs
+}

@@ -1,0 +1,148 @@
+package gradcheck
+
+import (
+	"slices"
+
+	g "gdsh/internal/graph"
+	"gdsh/internal/objective"
+	"gdsh/internal/op"
+)
+
+// region finds a claim that is right on one side of a kink only, or everywhere but at the kink.
+func (q *inquiry) region() []slip {
+	roots := []*g.Node{q.problem.f.Body()}
+	if q.claim != nil {
+		roots = append(roots, q.claim)
+	}
+	var kinks []*g.Node
+	for _, n := range g.OrderWithin((*g.Node).HasVar, roots...) {
+		kinks = append(kinks, switchesOf(n)...)
+		if n.Op == op.Pow && n.Args[1].Op == op.Number && n.Args[1].Value.IsEven() {
+			kinks = append(kinks, n.Args[0]) // under a root, a square hides an abs
+		}
+	}
+	kinks = append(kinks[:min(len(kinks), mostSites)], q.variable)
+	for _, u := range kinks {
+		if slips := q.sideOf(u); slips != nil {
+			return slips
+		}
+	}
+	for _, u := range kinks {
+		if slips := q.arraySideOf(u); slips != nil {
+			return slips
+		}
+	}
+	// Points agree by accident only where an error is lost in rounding, or at its zeros.
+	if right := q.pt.count(agrees); q.pt.variable == q.variable && right > 8 && right > q.pt.count(differs)/4 &&
+		slices.ContainsFunc(g.Order(roots...), func(n *g.Node) bool { return switchesOf(n) != nil || jumps(n) }) {
+		return found(Region, nil, "%s is right on part of the domain only", q.subject)
+	}
+	return nil
+}
+
+// sideOf tests whether the sign of the number u tells where the claim is right.
+func (q *inquiry) sideOf(u *g.Node) []slip {
+	if !u.Shape.IsScalar() || !u.HasVar() || q.isSpent() {
+		return nil
+	}
+	var right, wrong [3]int // by the sign of u
+	routines := map[*instance]*objective.Routine{}
+	for _, f := range q.pt.findings {
+		if f.outcome != agrees && !f.isWitness() {
+			continue
+		}
+		if routines[f.in] == nil {
+			routines[f.in] = f.in.routine(g.Apply(op.Sign, u))
+		}
+		q.work += routines[f.in].Cost()
+		if sign := routines[f.in].Run(f.x); len(sign) == 0 || isNotFinite(sign[0]) {
+			continue
+		} else if f.isWitness() {
+			wrong[int(sign[0])+1]++
+		} else {
+			right[int(sign[0])+1]++
+		}
+	}
+	switch {
+	case wrong[0]+wrong[2] == 0 && wrong[1] > 0:
+		return found(Region, nil, "%s is right except where %s", q.subject, brief(condition(op.Equal, u)))
+	case wrong[2] == 0 && right[2] > 1 && wrong[0] > right[0]:
+		return q.onlyWhere(g.Neg(u))
+	case wrong[0] == 0 && right[0] > 1 && wrong[2] > right[2]:
+		return q.onlyWhere(u)
+	}
+	return nil
+}
+
+// onlyWhere says that the claim holds only where u is negative, and what is wrong elsewhere if that is plain.
+func (q *inquiry) onlyWhere(u *g.Node) []slip {
+	elsewhere := ""
+	if q.isClaim(g.Where(g.Less(u, g.Zero), q.truth, g.Neg(q.truth))) {
+		elsewhere = "; elsewhere it has the wrong sign"
+	} else if dropped := q.droppedTermOfF(); dropped != nil {
+		elsewhere = "; elsewhere " + dropped[0].text
+	}
+	return found(Region, nil, "%s is right only for %s%s", q.subject, brief(condition(op.Less, u)), elsewhere)
+}
+
+// arraySideOf tests whether the claim is the derivative of f with one branch taken in every entry of the array u.
+func (q *inquiry) arraySideOf(u *g.Node) []slip {
+	if u.Shape.IsScalar() {
+		return nil
+	}
+	for _, side := range []*g.Node{g.One, g.Neg(g.One)} {
+		oneSided := g.Rewrite([]*g.Node{q.truth}, func(n *g.Node) *g.Node {
+			if n.Op == op.Sign && n.Args[0].Same(u) {
+				return g.Broadcast(side, n.Shape)
+			}
+			return n
+		})[0]
+		if q.isClaim(oneSided) {
+			return found(Region, nil, "%s is right only if %s in every entry", q.subject,
+				brief(condition(op.Less, g.Mul(g.Neg(side), u))))
+		}
+	}
+	return nil
+}
+
+// condition writes u < 0 or u == 0 as a person would, with the constant and the negative terms on the other side.
+func condition(o op.Op, u *g.Node) *g.Node {
+	terms := g.Terms(u)
+	if c, factors := g.Coefficient(u); c.Is(-1) && len(factors) == 1 {
+		terms = g.Terms(g.Opposite(factors[0]))
+	}
+	var left, right []*g.Node
+	for _, t := range terms {
+		if g.IsNegated(t) {
+			right = append(right, g.Neg(t))
+		} else {
+			left = append(left, t)
+		}
+	}
+	if sum := g.Add(left...); len(right) == 0 && len(left) > 1 { // x + 1 < 0 is x < -1
+		constant := g.Add(slices.DeleteFunc(slices.Clone(left), (*g.Node).HasVar)...)
+		return g.Apply(o, g.Sub(sum, constant), g.Neg(constant))
+	}
+	return g.Apply(o, g.Add(left...), g.Add(right...))
+}
+
+// undefinedSlip names the operation of the claim that fails at the witness.
+func undefinedSlip(pt *part, witness finding) slip {
+	if pt.claim == nil {
+		return slip{Region, "the claim is NaN or infinite where f has a derivative", nil}
+	}
+	for _, guard := range pt.claim.Guards() {
+		holds := witness.in.routine(objective.Defined([]g.Guard{guard})).Run(witness.x)
+		if !slices.Equal(holds, []float64{0}) {
+			continue
+		}
+		failure := condition(op.Equal, guard.Arg)
+		if guard.Need == g.NeedPositive {
+			failure = condition(op.LessEq, guard.Arg)
+		} else if guard.Need == g.NeedNonNegative {
+			failure = condition(op.Less, guard.Arg)
+		}
+		return slip{Region, guard.Text + " is undefined where " + brief(failure) + ", though f has a derivative there", nil}
+	}
+	return slip{Region, "the claim is undefined where f has a derivative", nil}
+}

@@ -1,0 +1,288 @@
+package gradcheck
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	g "gdsh/internal/graph"
+	"gdsh/internal/number"
+	"gdsh/internal/objective"
+	"gdsh/internal/spell"
+	"gdsh/lang"
+)
+
+// Verdict is the answer of a check.
+type Verdict string
+
+// The verdicts.
+const (
+	Right     Verdict = "right" // the claim equals the gradient wherever f is differentiable in the domain
+	Wrong     Verdict = "wrong"
+	Undecided Verdict = "undecided"
+)
+
+// Kind is a sort of slip.
+type Kind string
+
+// The kinds of slip.
+const (
+	Sign      Kind = "sign"      // of the whole or of one term
+	Factor    Kind = "factor"    // of the whole or of one term
+	Term      Kind = "term"      // one dropped or extra
+	Swap      Kind = "swap"      // entries exchanged
+	Transpose Kind = "transpose" // one lost or added
+	Region    Kind = "region"    // right on part of the domain only
+	Other     Kind = "other"
+)
+
+// Hint explains a slip in the claim for one variable.
+type Hint struct {
+	Variable string
+	Kind     Kind
+	Text     string // such as "cos(4*w) lacks a factor of 4"
+}
+
+// Witness is a point at which f is differentiable and the claim is not its gradient.
+type Witness struct {
+	Variable string
+	Entry    int // of the variable, counting by rows
+	// Claimed is NaN if the claim has no value. Where the error is tiny it may round to Actual; Gap is their true difference.
+	Claimed, Actual, Gap float64
+	At                   []Value
+}
+
+// Value is an unknown at a witness, with numbers for any symbolic sizes.
+type Value struct {
+	Name    string
+	Shape   []int     // empty for a number
+	Entries []float64 // by rows
+}
+
+// Report is the result of a check.
+type Report struct {
+	Verdict Verdict
+	// Proved is true if algebra or a witness with bounded errors settled the verdict, not sampling alone.
+	Proved           bool
+	Wrong, Unchecked []string // variables, in the order of the parameters
+	Hints            []Hint   // the best explanation first
+	Witness          *Witness // nil unless the claim is wrong in more than its shape
+
+	text string
+}
+
+// OK reports whether the claim is right.
+func (r *Report) OK() bool { return r.Verdict == Right }
+
+// String returns the report for a person: the verdict, and for each wrong variable the slip, the correct formula and a witness.
+func (r *Report) String() string { return r.text }
+
+// mostExplained is how many wrong variables get a search for their slip, and a paragraph.
+const mostExplained = 6
+
+func (p *problem) report() *Report {
+	r := &Report{Verdict: Right, Proved: true}
+	by := map[Verdict][]*part{}
+	var doubt string
+	for _, pt := range p.parts {
+		if pt.claim == nil && p.code == nil {
+			r.Unchecked = append(r.Unchecked, pt.variable.Name)
+			continue
+		}
+		verdict, why := pt.verdict()
+		by[verdict], doubt = append(by[verdict], pt), cmp.Or(doubt, why)
+		r.Proved = r.Proved && pt.proof != unproved
+	}
+	var lines []string
+	switch {
+	case len(by[Wrong]) > 0:
+		lines = p.reportWrong(r, by)
+	case len(by[Undecided]) > 0:
+		r.Verdict, r.Proved = Undecided, false
+		lines = []string{fmt.Sprintf("undecided: no error was found in the claim for %s, but %s", names(by[Undecided]), doubt)}
+	default:
+		lines = []string{p.rightText(by[Right])}
+	}
+	if len(r.Unchecked) > 0 {
+		unchecked := slices.DeleteFunc(slices.Clone(p.parts), func(pt *part) bool { return pt.claim != nil })
+		lines = append(lines, "not checked: "+names(unchecked))
+	}
+	r.text = strings.Join(lines, "\n")
+	return r
+}
+
+func names(parts []*part) string {
+	var names []string
+	for _, pt := range parts {
+		names = append(names, pt.name())
+	}
+	return list(names)
+}
+
+func (p *problem) rightText(parts []*part) string {
+	least, points, arithmetic := provedEverywhere, math.MaxInt, "in high precision"
+	for _, pt := range parts {
+		if least = min(least, pt.proof); pt.proof == unproved {
+			points = min(points, pt.count(agrees))
+			if slices.ContainsFunc(pt.findings, func(f finding) bool { return f.outcome == agrees && !f.certain }) {
+				arithmetic = "within rounding"
+			}
+		}
+	}
+	sizes := ""
+	if len(p.sizes) > 0 {
+		sizes = ", for all sizes"
+	}
+	switch least {
+	case provedEverywhere:
+		return "right: proved by algebra" + sizes
+	case provedOffKinks:
+		return "right: proved by algebra" + sizes + "; its kinks and poles were tried apart"
+	}
+	return fmt.Sprintf("right, though not proved: it agrees with the gradient at %d points, %s", points, arithmetic)
+}
+
+func (p *problem) reportWrong(r *Report, by map[Verdict][]*part) []string {
+	r.Verdict, r.Proved = Wrong, false
+	var lines []string
+	for i, pt := range by[Wrong] {
+		r.Wrong = append(r.Wrong, pt.variable.Name)
+		witness := bestWitness(pt.findings)
+		r.Proved = r.Proved || witness.certain || pt.hasWrongShape()
+		if r.Witness == nil && witness.isWitness() {
+			r.Witness = witness.public(pt)
+		}
+		if i >= mostExplained {
+			continue
+		}
+		slips := p.diagnose(pt, witness)
+		for _, s := range slips {
+			r.Hints = append(r.Hints, Hint{pt.variable.Name, s.kind, s.text})
+		}
+		lines = append(lines, p.paragraph(pt, slips, witness)...)
+	}
+	slices.SortStableFunc(r.Hints, func(a, b Hint) int { return rank(a.Kind) - rank(b.Kind) })
+	if rest := by[Wrong][min(mostExplained, len(by[Wrong])):]; len(rest) > 0 {
+		lines = append(lines, "also wrong: "+names(rest))
+	}
+	for _, verdict := range []Verdict{Undecided, Right} {
+		if len(by[verdict]) > 0 {
+			lines = append(lines, fmt.Sprintf("%s: %s", verdict, names(by[verdict])))
+		}
+	}
+	return lines
+}
+
+func rank(k Kind) int {
+	if k == Other {
+		return 1
+	}
+	return 0
+}
+
+func (p *problem) paragraph(pt *part, slips []slip, witness finding) []string {
+	heading := "wrong: "
+	if len(p.parts) > 1 {
+		heading = "wrong in " + pt.name() + ": "
+	}
+	lines := []string{heading + slips[0].text}
+	row := func(label, text string) {
+		lines = append(lines, fmt.Sprintf("  %-8s %s", label, strings.ReplaceAll(text, "\n", "\n           ")))
+	}
+	for _, s := range slips[1:] {
+		row("and", s.text)
+	}
+	if pt.claim != nil {
+		row("claimed", formulaText(pt.claim.Body()))
+	}
+	row("correct", formulaText(p.correct(pt, slips[0])))
+	if witness.isWitness() {
+		row("at", witness.pointText())
+		row("", witness.valuesText(pt))
+	}
+	return lines
+}
+
+// correct returns the derivative: in the form of the claim if that is proved to be the same once repaired.
+func (p *problem) correct(pt *part, s slip) *g.Node {
+	if s.repaired != nil && len(formulaText(s.repaired)) < 2*len(formulaText(pt.truth)) &&
+		p.domain(true).Equal(p.ctx, s.repaired, pt.truth) {
+		return s.repaired
+	}
+	return pt.truth
+}
+
+// formulaText returns the text of n, cut short if it would fill the screen.
+func formulaText(n *g.Node) string {
+	const longest = 1200
+	if order := g.Order(n); len(order) < longest && !slices.ContainsFunc(order, isLongLiteral) {
+		if text := spell.Text(n); len(text) < longest {
+			return text
+		}
+	}
+	return brief(n)
+}
+
+func isLongLiteral(n *g.Node) bool {
+	return n.Detail != nil && n.Array != nil && n.Name == "" && isLargeArray(n)
+}
+
+func (f finding) public(pt *part) *Witness {
+	w := &Witness{Variable: pt.variable.Name, Entry: f.entry, Claimed: f.claimed, Actual: f.actual, Gap: f.gap}
+	if f.outcome == undefined {
+		w.Claimed, w.Gap = math.NaN(), math.NaN()
+	}
+	for i, v := range f.in.f.Params() {
+		value := Value{Name: v.Name, Entries: f.in.entriesOf(i, f.x)}
+		for _, d := range v.Shape.Dims[:v.Shape.Rank] {
+			value.Shape = append(value.Shape, d.N)
+		}
+		w.At = append(w.At, value)
+	}
+	return w
+}
+
+// pointText writes the point in full if it is short, and otherwise says where to find it.
+func (f finding) pointText() string {
+	const mostEntries, width = 16, 90
+	var texts []string
+	for i := 0; i < len(f.in.f.Params()) && len(f.x) <= mostEntries; i++ {
+		v, entries := f.in.f.Params()[i], f.in.entriesOf(i, f.x)
+		numbers := make([]*g.Node, len(entries))
+		for k, x := range entries {
+			numbers[k] = g.Float(x)
+		}
+		texts = append(texts, lang.QuoteName(v.Name)+" = "+spell.Text(g.Assemble(v.Shape, numbers)))
+	}
+	if text := strings.Join(texts, ", "); text != "" && len(text) <= width {
+		return text
+	}
+	texts = nil
+	for _, size := range f.in.sizes {
+		texts = append(texts, lang.QuoteName(size)+" = "+f.in.binding.Sizes[size].String())
+	}
+	if len(texts) > 0 {
+		return "the point in the witness, with " + list(texts)
+	}
+	return "the point in the witness"
+}
+
+func (f finding) valuesText(pt *part) string {
+	const digits = 6
+	subject := "the claim"
+	if !pt.variable.Shape.IsScalar() {
+		subject = "entry " + objective.Subscript(f.in.binding.Shape(pt.variable.Shape), f.entry) + " of the claim"
+	}
+	claimed, actual := number.Rounded(f.claimed, digits), number.Rounded(f.actual, digits)
+	switch {
+	case f.outcome == undefined:
+		return fmt.Sprintf("%s is undefined, but the derivative is %s", subject, actual)
+	case f.gap == 0:
+		return fmt.Sprintf("%s is off by less than 1e-323 from the derivative, %s", subject, actual)
+	case f.visibility() < 1e-4:
+		return fmt.Sprintf("%s is off by %s from the derivative, %s", subject, number.Rounded(f.gap, digits), actual)
+	}
+	return fmt.Sprintf("%s is %s, but the derivative is %s", subject, claimed, actual)
+}

@@ -1,0 +1,126 @@
+package gradcheck
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"gdsh/internal/objective"
+)
+
+const (
+	epsilon = 0x1p-52
+	// jiggles is how many points, a few roundings away from the one compared, show how noisy the values are.
+	jiggles = 2
+	// A gap under agreeingNoises times the noise is agreement, and one over differingNoises times it is an error.
+	agreeingNoises  = 300
+	differingNoises = 1e5
+	// modest is the size of entries up to which code is expected not to overflow.
+	modest = 20
+)
+
+// rough compares a claim with the derivative in float64, against an estimate of their rounding errors.
+// It serves for code, and for data too large for high precision.
+type rough struct {
+	in           *instance
+	pt           *part
+	truth, claim *objective.Routine
+	defined      *objective.Routine
+	typical      float64 // the size of the derivative at the first point: a form that cancels elsewhere errs by a part of it
+}
+
+func (in *instance) newRough(pt *part) *rough {
+	c := &rough{in: in, pt: pt, truth: in.routine(pt.truth)}
+	if pt.claim != nil {
+		c.claim, c.defined = in.routine(pt.claim.Body()), in.routine(objective.Defined(in.claimOf(pt).Guards()))
+	}
+	return c
+}
+
+func (c *rough) compareAll(points [][]float64, budget float64) []finding {
+	cost := 2 * (jiggles + 1) * (c.truth.Cost() + 20*float64(c.in.f.Len()))
+	points = thinned(points, affordable(budget, cost, leastPoints+1, len(points)))
+	var findings []finding
+	for _, x := range points {
+		if c.in.ctx.Err() != nil || cost > budget/100 && bestWitness(findings).visibility() >= plainGap {
+			break
+		}
+		findings = append(findings, c.compare(x))
+	}
+	return findings
+}
+
+// values returns the derivative and the claim at x, and whether the claim has failed to have a value.
+func (c *rough) values(x []float64) (actual, claimed []float64, fails bool) {
+	actual = slices.Clone(c.truth.Run(x))
+	if c.claim == nil {
+		claimed = c.in.runCode(c.pt, x)
+		return actual, claimed, slices.ContainsFunc(claimed, isNotFinite) && c.isFairToCode(x)
+	}
+	return actual, slices.Clone(c.claim.Run(x)), slices.Equal(c.defined.Run(x), []float64{0})
+}
+
+// isFairToCode reports whether x is modest in each entry that the user has not bounded.
+func (c *rough) isFairToCode(x []float64) bool {
+	for i, v := range x {
+		if math.Abs(v) > modest && math.IsInf(c.in.box.Hi[i]-c.in.box.Lo[i], 0) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *rough) compare(x []float64) finding {
+	actual, claimed, fails := c.values(x)
+	if len(actual) != len(claimed) || slices.ContainsFunc(actual, isNotFinite) {
+		return finding{}
+	}
+	size := floats.Norm(actual, math.Inf(1))
+	if c.typical == 0 {
+		c.typical = size
+	}
+	noise, alwaysFails := c.noise(x, actual, claimed, fails)
+	switch {
+	case fails && alwaysFails:
+		entry := max(slices.IndexFunc(claimed, isNotFinite), 0)
+		return finding{outcome: undefined, in: c.in, x: x, entry: entry, claimed: math.NaN(), actual: actual[entry]}
+	case fails || slices.ContainsFunc(claimed, isNotFinite) || slices.ContainsFunc(noise, isNotFinite):
+		return finding{}
+	}
+	worst := finding{outcome: agrees, in: c.in, x: x}
+	for i, own := range noise {
+		f := finding{in: c.in, x: x, entry: i, claimed: claimed[i], actual: actual[i], gap: claimed[i] - actual[i]}
+		switch level := own + epsilon*max(size, c.typical); {
+		case math.Abs(f.gap) > differingNoises*level:
+			f.outcome = differs
+		case own > 1e-9*max(size, c.typical): // a kink, or hopeless cancellation
+			f.outcome = silent
+		case math.Abs(f.gap) > agreeingNoises*level:
+			f.outcome = unclear
+		default:
+			continue
+		}
+		if worst.outcome == agrees || f.outcome > worst.outcome || f.outcome == worst.outcome && isPlainer(f, worst) {
+			worst = f
+		}
+	}
+	return worst
+}
+
+// noise returns how much each entry of the two sides moves when x moves by a few roundings.
+func (c *rough) noise(x, actual, claimed []float64, fails bool) (noise []float64, alwaysFails bool) {
+	noise = make([]float64, len(actual))
+	shift, moved := make([]float64, len(x)), make([]float64, len(x))
+	for i, v := range x {
+		shift[i] = (math.Abs(v)*epsilon + 1e-30) * (2 + 6*c.in.random.Float64()) * float64(1-2*c.in.random.IntN(2))
+	}
+	for k := range jiggles {
+		nearActual, nearClaimed, nearFails := c.values(floats.AddScaledTo(moved, x, float64(1-2*k), shift))
+		fails = fails && nearFails && c.in.isInside(moved)
+		for i := range noise {
+			noise[i] = max(noise[i], math.Abs(nearActual[i]-actual[i])+math.Abs(nearClaimed[i]-claimed[i]))
+		}
+	}
+	return noise, fails
+}

@@ -1,0 +1,118 @@
+package gradcheck
+
+import (
+	"slices"
+
+	"gdsh/internal/derive"
+	g "gdsh/internal/graph"
+	"gdsh/internal/op"
+)
+
+// outerTerm finds a whole term that is dropped or extra.
+func (q *inquiry) outerTerm() []slip {
+	if slips := q.droppedTermOfF(); slips != nil {
+		return slips
+	}
+	return q.term((*site).isOuterTerm)
+}
+
+// innerTerm finds a term that is dropped or extra within brackets.
+func (q *inquiry) innerTerm() []slip { return q.term(func(s *site) bool { return !s.isOuterTerm() }) }
+
+func (q *inquiry) term(wanted func(*site) bool) []slip {
+	within := func(s *site, word string) string {
+		if s.isOuterTerm() {
+			return ""
+		}
+		return word + brief(s.parent.node)
+	}
+	for _, s := range q.claimSites() {
+		if s.isUnder(op.Add) && wanted(s) && q.isRepair(s.put(g.Zero)) {
+			return found(Term, s.put(g.Zero), "the term %s does not belong%s", brief(s.node), within(s, " in "))
+		}
+	}
+	for _, s := range sitesOf(q.truth) {
+		if s.isUnder(op.Add) && wanted(s) && q.isClaim(s.put(g.Zero)) {
+			return found(Term, nil, "the term %s is missing%s", brief(s.node), within(s, " from "))
+		}
+	}
+	return nil
+}
+
+// droppedTermOfF finds a term of f whose derivative the claim leaves out.
+func (q *inquiry) droppedTermOfF() []slip {
+	for _, s := range sitesOf(q.problem.f.Body()) {
+		if q.variable.Op != op.Var || !s.isUnder(op.Add) || !s.isOuterTerm() {
+			continue
+		}
+		share := s.node
+		for above := s.parent; above != nil; above = above.parent {
+			if above.node.Op == op.Mul {
+				share = g.Mul(append(slices.DeleteFunc(slices.Clone(above.node.Args), (*g.Node).HasVar), share)...)
+			}
+		}
+		slopes, err := derive.Gradient(q.ctx, share, []*g.Node{q.variable})
+		if err != nil || slopes[0].IsZero() || !q.lacks(slopes[0]) {
+			continue
+		}
+		slope := g.UseSymmetry(slopes[0])
+		var repaired *g.Node
+		if q.claim != nil {
+			repaired = g.Add(q.claim, slope)
+		}
+		return found(Term, repaired, "the term %s is missing (the derivative of %s)", brief(slope), brief(share))
+	}
+	return nil
+}
+
+// termByTerm pairs the terms of the two sums, for a claim with several slips.
+func (q *inquiry) termByTerm() []slip {
+	const mostTerms, mostSlips = 12, 4
+	if q.claim == nil {
+		return nil
+	}
+	claimed, wanted := g.Terms(q.claim), slices.Clone(g.Terms(q.truth))
+	if len(claimed) > mostTerms || len(wanted) > mostTerms {
+		return nil
+	}
+	values := map[*g.Node][][]float64{}
+	for _, t := range slices.Concat(claimed, wanted) {
+		values[t] = q.of(g.Broadcast(t, q.truth.Shape))
+	}
+	var slips []slip
+	var extra []*g.Node
+	for _, t := range claimed {
+		var c float64
+		i := slices.IndexFunc(wanted, func(w *g.Node) (ok bool) {
+			c, ok = ratio(values[w], values[t], q.floor)
+			return ok
+		})
+		if i < 0 {
+			extra = append(extra, t)
+			continue
+		}
+		if wanted = slices.Delete(wanted, i, i+1); !isNear(c, 1) {
+			slips = append(slips, q.factorSlip(brief(withoutSign(t)), q.constant(c), t, nil)...)
+		}
+	}
+	if len(extra) == len(claimed) {
+		return nil
+	}
+	if slips = append(slips, q.unpaired(g.Add(extra...), g.Add(wanted...))...); len(slips) > mostSlips {
+		return nil
+	}
+	return slips
+}
+
+// unpaired describes the terms left over in the claim and in the derivative.
+func (q *inquiry) unpaired(extra, missing *g.Node) []slip {
+	switch {
+	case q.domain(true).Equal(q.ctx, extra, missing):
+		return nil
+	case extra.IsZero():
+		return found(Term, nil, "%s is missing", brief(missing))
+	case missing.IsZero():
+		return found(Term, nil, "%s does not belong", brief(extra))
+	}
+	return found(Other, nil, "%s should be %s", brief(extra), brief(missing))
+}
