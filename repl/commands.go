@@ -18,7 +18,7 @@ func (sh *Shell) commands() []eval.Builtin {
 	return slices.Concat(
 		sh.descendCommands(),
 
-		// minimize
+		sh.minimizeCommands(),
 
 		// fit
 

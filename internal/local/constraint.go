@@ -3,6 +3,7 @@ package local
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"gdsh/internal/graph"
 	"gdsh/internal/objective"
@@ -28,25 +29,42 @@ func Comparisons(condition *graph.Node) ([]Comparison, error) {
 	case op.Less, op.LessEq, op.Equal:
 		return []Comparison{{Node: condition, gap: graph.Sub(condition.Args[0], condition.Args[1])}}, nil
 	case op.And:
-		first, err := Comparisons(condition.Args[0])
-		if err != nil {
-			return nil, err
+		return allComparisons(condition.Args)
+	case op.Scatter: // a list, from which a comparison that is plainly false has been dropped as a 0
+		listed := 0
+		for _, place := range condition.Places {
+			listed += place.Shape().Len()
 		}
-		second, err := Comparisons(condition.Args[1])
-		return append(first, second...), err
+		if listed < condition.Shape.Len() {
+			return nil, errNeverHolds
+		}
+		return allComparisons(condition.Args)
 	case op.Or:
 		return nil, errors.New("a constraint cannot use `or`; solve each case by itself and compare the results")
 	case op.NotEqual, op.Not:
 		return nil, fmt.Errorf("%s cannot be a constraint; use <=, >= or ==", objective.ShortText(condition))
 	}
-	if condition.Is(1) {
+	if condition.Is(1) || condition.Op == op.Data && !slices.Contains(condition.Array.Data, 0) {
 		return nil, nil
 	}
-	if condition.Is(0) {
-		return nil, errors.New("a constraint is false whatever the variables are; check that its names have no value")
+	if condition.Is(0) || condition.Op == op.Data {
+		return nil, errNeverHolds
 	}
 	text := objective.ShortText(condition)
 	return nil, fmt.Errorf("the constraint %s is not a comparison; write %s <= 0, >= 0 or == 0", text, text)
+}
+
+var errNeverHolds = errors.New("this constraint is false whatever the variables are, as it depends on none of them")
+
+func allComparisons(conditions []*graph.Node) (all []Comparison, err error) {
+	for _, condition := range conditions {
+		more, err := Comparisons(condition)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, more...)
+	}
+	return all, nil
 }
 
 // Standing is how a comparison stands at the end of a search, entry by entry.

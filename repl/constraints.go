@@ -1,0 +1,112 @@
+package repl
+
+import (
+	"slices"
+
+	"gdsh/autodiff"
+	"gdsh/internal/eval"
+	"gdsh/internal/graph"
+	"gdsh/internal/local"
+	"gdsh/lang"
+)
+
+// readConstrainedProblem is readProblem with subject_to. Unknowns that only the constraints have are variables too.
+func readConstrainedProblem(c *eval.Call) (problem, []*autodiff.Func, error) {
+	variables, err := namedVariables(c)
+	if err != nil {
+		return problem{}, nil, err
+	}
+	f, err := readFunction(c, c.Args[0], variables)
+	if err != nil {
+		return problem{}, nil, err
+	}
+	r := constraintReader{scope: c.Open().WithUnknowns(f.Params()...), f: f}
+	for _, name := range variables {
+		if f.Param(name) == nil {
+			r.scope = r.scope.WithUnknowns(r.scope.Unknown(name))
+		}
+	}
+	if arg := c.Option("subject_to"); arg != nil {
+		if err := r.readExpr(arg.Expr); err != nil {
+			return problem{}, nil, err
+		}
+	}
+	if f, err = r.widened(c.Span); err != nil {
+		return problem{}, nil, err
+	}
+	p, err := problemOf(c, f)
+	return p, r.constraints, err
+}
+
+type constraintReader struct {
+	scope       *eval.Scope // in which the variables are unknowns
+	f           *eval.Func
+	constraints []*autodiff.Func
+	extra       []*graph.Node // unknowns that f lacks
+}
+
+func (r *constraintReader) readExpr(e lang.Expr) error {
+	if list, ok := e.(*lang.List); ok {
+		for _, item := range list.Items {
+			if err := r.readExpr(item); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	v, err := r.scope.Eval(e)
+	if err != nil {
+		return err
+	}
+	return r.readValue(v, e.Span())
+}
+
+func (r *constraintReader) readValue(v eval.Value, at lang.Span) error {
+	if list, ok := v.(eval.List); ok {
+		for _, item := range list {
+			if err := r.readValue(item, at); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	condition, err := r.scope.Function(v, at)
+	if err != nil {
+		return err
+	}
+	if _, err := local.Comparisons(condition.Body()); err != nil {
+		return eval.Locate(err, at)
+	}
+	r.constraints = append(r.constraints, public(condition))
+	for _, p := range condition.Params() {
+		if r.f.Param(p.Name) != nil || slices.ContainsFunc(r.extra, p.Same) {
+			continue
+		}
+		if name := lang.QuoteName(p.Name); r.f.Name != "" && r.scope.Lookup(p.Name) == nil {
+			return lang.Errorf(at, "%s has no value and is not a parameter of %s", name, lang.QuoteName(r.f.Name)).
+				WithHint("give %s a value, or make it a variable with sym %[1]s", name)
+		}
+		r.extra = append(r.extra, p)
+	}
+	return nil
+}
+
+// widened returns f with the extra unknowns: in natural order for a formula, and after the parameters of a function.
+func (r *constraintReader) widened(at lang.Span) (*eval.Func, error) {
+	if len(r.extra) == 0 {
+		return r.f, nil
+	}
+	params, unordered := slices.Concat(r.f.Params(), r.extra), true
+	if r.f.Name == "" {
+		sums := make([]*graph.Node, len(params))
+		for i, p := range params {
+			sums[i] = graph.Sum(p)
+		}
+		all, err := r.scope.Function(eval.Math{Node: graph.Add(sums...)}, at)
+		if err != nil {
+			return nil, err
+		}
+		params, unordered = all.Params(), all.Unordered || r.f.Unordered
+	}
+	return &eval.Func{Function: graph.NewFunction(params, r.f.Body(), r.f.Guards()), Unordered: unordered}, nil
+}

@@ -1,0 +1,122 @@
+package repl
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gdsh/autodiff"
+	"gdsh/internal/eval"
+	"gdsh/internal/op"
+	"gdsh/internal/show"
+	"gdsh/internal/table"
+	"gdsh/optim"
+)
+
+func (sh *Shell) minimizeCommands() []eval.Builtin {
+	const options = "(f, from=, over=, subject_to=, method=, nmax=, seed=)"
+	return []eval.Builtin{{
+		Signature: "minimize" + options,
+		Group:     commandGroup, Run: sh.optimizer(optim.Minimize, "minimum"),
+		Doc: "A local minimum to full precision, with no tuning. subject_to= takes a list of comparisons, on numbers " +
+			`or arrays. The method follows from the formula, unless method= is "newton", "lm", "newton-cg" or "lbfgs".`,
+		Example: "minimize(x^2 + 2*y^2, subject_to=[x + y >= 3])",
+	}, {
+		Signature: "maximize" + options,
+		Group:     commandGroup, Run: sh.optimizer(optim.Maximize, "maximum"),
+		Doc:     "A local maximum, found as minimize finds a minimum.",
+		Example: "maximize(x*y, over=0..inf, subject_to=[x + 2*y == 8])",
+	}}
+}
+
+// optimizer returns the command that seeks a goal, which is "minimum" or "maximum".
+func (sh *Shell) optimizer(
+	solve func(context.Context, *autodiff.Func, optim.MinimizeOptions) (*optim.Run, error), goal string,
+) func(*eval.Call) (eval.Value, error) {
+	return func(c *eval.Call) (eval.Value, error) {
+		options := optim.MinimizeOptions{
+			Method: optim.MinimizeMethod(c.TextOption("method", "",
+				string(optim.Newton), string(optim.LevenbergMarquardt), string(optim.NewtonCG), string(optim.LBFGS))),
+			MaxSteps: c.CountOption("nmax", 0, 1, math.MaxInt),
+			Seed:     c.Seed(),
+			Progress: sh.progress(),
+		}
+		if c.Err() != nil {
+			return nil, c.Err()
+		}
+		p, constraints, err := readConstrainedProblem(c)
+		if err != nil {
+			return nil, err
+		}
+		options.FromRanges, options.Over, options.SubjectTo = p.from, p.over, constraints
+		run, err := solve(c.Context(), public(p.f), options)
+		if err != nil {
+			return nil, err
+		}
+		result := &runResult{problem: p, run: run, label: run.Method, rows: constraintRows(run)}
+		if run.Converged() {
+			result.notes = []string{fmt.Sprintf("This is a local %s; another start may find a better one.", goal)}
+		}
+		record := result.record()
+		if len(constraints) == 0 && p.over == nil {
+			return record, nil
+		}
+		standings, err := constraintTable(run.Constraints)
+		return record.Add("constraints", standings), err
+	}
+}
+
+// entryText names entry i of a constraint.
+func entryText(c optim.Constraint, i int) string {
+	if len(c.Slack) == 1 {
+		return c.Text
+	}
+	return fmt.Sprintf("%s, entry %d", c.Text, i)
+}
+
+// constraintTable returns a row for each entry of each constraint.
+func constraintTable(constraints []optim.Constraint) (eval.Value, error) {
+	var texts []string
+	var slack, active, multipliers []float64
+	for _, c := range constraints {
+		slack, multipliers = append(slack, c.Slack...), append(multipliers, c.Multipliers...)
+		for i, isActive := range c.Active {
+			texts, active = append(texts, entryText(c, i)), append(active, op.Truth(isActive))
+		}
+	}
+	return newTable(table.Texts("constraint", texts), table.Numbers("active", active),
+		table.Numbers("slack", slack), table.Numbers("multiplier", multipliers))
+}
+
+// constraintRows returns a row of the report for each constraint, and leaves out the middle of many.
+func constraintRows(run *optim.Run) (rows [][]string) {
+	if !run.Converged() {
+		return nil
+	}
+	const longest, few = 16, 6
+	for _, k := range show.Ends(len(run.Constraints), longest, few) {
+		if k < 0 {
+			rows = append(rows, []string{"...", ""})
+		} else {
+			rows = append(rows, []string{show.Plain(run.Constraints[k].Text), standingText(run.Constraints[k])})
+		}
+	}
+	return rows
+}
+
+func standingText(c optim.Constraint) string {
+	active := 0
+	for _, isActive := range c.Active {
+		active += int(op.Truth(isActive))
+	}
+	switch {
+	case active == 0:
+		return "not active, slack " + show.Number(slices.Min(c.Slack))
+	case len(c.Active) == 1:
+		return "active, multiplier " + show.Number(c.Multipliers[0])
+	}
+	largest := slices.MaxFunc(c.Multipliers, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
+	return fmt.Sprintf("%d of %d active, largest multiplier %s", active, len(c.Active), show.Number(largest))
+}
