@@ -30,7 +30,7 @@ func (o *Objective) Explain(ctx context.Context, x []float64) error {
 		if array.IsMissing(value) && n.Op == op.Data {
 			return missingError(graph.Guard{Arg: n}, offset/n.Array.Cols)
 		}
-		return fmt.Errorf("%s is %s at %s%s", ShortText(n), NumberText(value), point, placeText(n, offset))
+		return fmt.Errorf("%s is %s at %s%s", ShortText(n), NumberText(value), point, o.placeText(n, offset))
 	}
 	g := make([]float64, o.n)
 	o.Gradient(x, g)
@@ -61,7 +61,7 @@ func (o *Objective) BrokenGuard(x []float64) error {
 		graph.NeedPositive: "above 0", graph.NeedNonNegative: "at least 0", graph.NeedNonZero: "other than 0",
 	}[g.Need]
 	return fmt.Errorf("%s is undefined at %s%s: %s is %s, but must be %s", shorten(g.Text), PointText(o.f, x),
-		placeText(holds[i], offset), ShortText(g.Arg), NumberText(o.evaluate(x, arg)[offset]), need)
+		o.placeText(holds[i], offset), ShortText(g.Arg), NumberText(o.evaluate(x, arg)[offset]), need)
 }
 
 // firstNotFinite follows values that are not finite down from the body, to the operation that made the first.
@@ -109,12 +109,15 @@ func (o *Objective) evaluate(x []float64, nodes ...*graph.Node) []float64 {
 }
 
 // placeText names the entry of n at an offset: as a row if n is made from data with as many rows.
-func placeText(n *graph.Node, offset int) string {
+func (o *Objective) placeText(n *graph.Node, offset int) string {
 	if n.Shape.IsScalar() {
 		return ""
 	}
 	rows, cols := n.Shape.Extent()
 	if slices.ContainsFunc(graph.Order(n), func(m *graph.Node) bool { return m.Op == op.Data && m.Array.Rows == rows }) {
+		if o.Locate != nil {
+			return ", in " + o.Locate(offset/cols)
+		}
 		return fmt.Sprintf(", in row %d of the data", offset/cols)
 	}
 	return ", in entry " + Subscript(n.Shape, offset)

@@ -20,6 +20,8 @@ import (
 type Objective struct {
 	// Held has the values of the unknowns that are not parameters. The caller may change them between calls.
 	Held []float64
+	// Locate, if set, names a row of the data in errors, for data whose rows were picked from others.
+	Locate func(row int) string
 
 	ctx   context.Context // of the job, for work that is put off
 	f     *graph.Function

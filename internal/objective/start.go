@@ -59,6 +59,9 @@ func NewStarts[R Range](o *Objective, box Box, from []float64, ranges []R, seed 
 	return &Starts{objective: o, box: box, from: given, random: rand.New(rand.NewPCG(seed, 0x5eed))}, nil
 }
 
+// Given returns the start as it was given, with a range for each entry.
+func (s *Starts) Given() Box { return s.from }
+
 // IsFixed reports whether every entry is given as a number, so that all starts are the same.
 func (s *Starts) IsFixed() bool { return slices.Equal(s.from.Lo, s.from.Hi) }
 
