@@ -67,12 +67,17 @@ func (m *minimizer) constraints(s *search) (all []Constraint) {
 	for k, st := range s.Standings {
 		all = append(all, Constraint{objective.ShortText(m.comparisons[k].Node), st.Slack, st.Active, st.Multipliers})
 	}
+	return append(all, boundsReached(m.objective.Function(), m.over, s.X, s.Gradient)...)
+}
+
+// boundsReached returns the bounds that a point of f lies on.
+func boundsReached(f *graph.Function, over objective.Box, point, gradient []float64) (all []Constraint) {
 	first := 0
-	for _, p := range m.objective.Function().Params() {
+	for _, p := range f.Params() {
 		end := first + p.Shape.Len()
-		x, g := s.X[first:end], s.Gradient[first:end]
-		all = appendBound(all, p, ">=", m.over.Lo[first:end], x, g)
-		all = appendBound(all, p, "<=", m.over.Hi[first:end], x, g)
+		x, g := point[first:end], gradient[first:end]
+		all = appendBound(all, p, ">=", over.Lo[first:end], x, g)
+		all = appendBound(all, p, "<=", over.Hi[first:end], x, g)
 		first = end
 	}
 	return all

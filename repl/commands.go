@@ -21,6 +21,7 @@ func (sh *Shell) commands() []eval.Builtin {
 		sh.minimizeCommands(),
 
 		// fit
+		sh.fitCommands(),
 
 		// convex
 

@@ -33,7 +33,9 @@ func (sh *Shell) complete(line string, cursor int) (head string, completions []s
 	return head, slices.Compact(candidates), tail
 }
 
-func isNamePart(r rune) bool { return r == '_' || unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) }
+func isNamePart(r rune) bool {
+	return r == '_' || unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
+}
 
 // candidates returns all that could follow head, of which word is typed.
 func (sh *Shell) candidates(head, word string) []string {

@@ -17,6 +17,8 @@ import (
 // reportWidth is where the sentences of a report are wrapped.
 const reportWidth = 96
 
+const startMovedNote = "The start was outside the bounds, and moved to the nearest point inside."
+
 // runResult is what descend and minimize give. Commands with more to say add rows and notes.
 type runResult struct {
 	problem
@@ -65,7 +67,7 @@ func (r *runResult) Report() string {
 		notes = slices.Insert(slices.Clone(notes), 0, r.run.Message)
 	}
 	if r.run.StartMoved {
-		notes = append(slices.Clone(notes), "The start was outside the bounds, and moved to the nearest point inside.")
+		notes = append(slices.Clone(notes), startMovedNote)
 	}
 	return headline(r.run) + " (" + r.label + ")\n" + show.Aligned(append(rows, r.rows...)) + paragraphs(notes...)
 }

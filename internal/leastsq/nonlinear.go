@@ -1,0 +1,136 @@
+package leastsq
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gdsh/internal/objective"
+)
+
+// Data with more than twice this many rows is first fitted on a sample of this many, or of so many per parameter.
+const (
+	sampleRows     = 2048
+	samplePerParam = 32
+)
+
+// solveNonlinear follows the given start, and looks for others if there is none or it leads to a doubtful fit.
+func (s *solver) solveNonlinear(ctx context.Context) (best *end, origin Origin, err error) {
+	if err := s.drawSample(ctx); err != nil {
+		return nil, 0, err
+	}
+	isOpen := func(x float64) bool { return math.IsInf(x, 0) }
+	given := slices.ContainsFunc(s.from.Lo, func(x float64) bool { return !isOpen(x) })
+	if linear := s.whole.linear; slices.Equal(s.from.Lo[linear:], s.from.Hi[linear:]) {
+		best, err = s.follow(ctx)
+	} else {
+		origin = Found
+		best, err = s.find(ctx, s.from, nil)
+	}
+	if err != nil || !given || !s.isDoubtful(ctx, best) {
+		return best, origin, err
+	}
+	if other, err := s.find(ctx, objective.Everywhere(len(s.like)), best); err == nil && other != best {
+		return other, Replaced, nil
+	}
+	return best, origin, nil
+}
+
+// drawSample takes one row at random from each of many equal runs of rows. Even steps could miss a period.
+func (s *solver) drawSample(ctx context.Context) (err error) {
+	all, count := s.whole.rows, max(sampleRows, samplePerParam*len(s.whole.params))
+	if s.sample = s.whole; all <= 2*count {
+		return nil
+	}
+	rows := make([]int, count)
+	for i := range rows {
+		first, next := i*all/count, (i+1)*all/count
+		rows[i] = first + s.random.IntN(next-first)
+	}
+	s.sample, err = newSystem(ctx, s.whole.pick(rows), s.whole.size*math.Sqrt(float64(count)/float64(all)))
+	return err
+}
+
+// follow descends from the given start: with the linear parameters projected out and, if that fails, as they are.
+func (s *solver) follow(ctx context.Context) (*end, error) {
+	start := s.start()
+	if slices.ContainsFunc(s.like[:s.whole.linear], math.IsNaN) {
+		if projected := slices.Clone(start); !math.IsNaN(s.sample.project(ctx, projected)) {
+			start = projected
+		}
+	}
+	e := s.finish(ctx, start, false)
+	if e == nil {
+		return nil, fmt.Errorf("cannot start: %w", s.explain(ctx, start))
+	}
+	if !e.converged() && s.whole.linear > 0 && len(e.path) <= s.MaxSteps {
+		return s.better(e, s.finish(ctx, start, true)), nil
+	}
+	return e, nil
+}
+
+// find searches for starts and finishes the best of them. It returns the fit so far, if any, unless one is better.
+func (s *solver) find(ctx context.Context, from objective.Box, best *end) (*end, error) {
+	var known []candidate
+	if best != nil {
+		x := slices.Clone(best.x)
+		known = append(known, candidate{x, s.sample.project(ctx, x)})
+	}
+	candidates, err := s.search(ctx, from, known...)
+	if err != nil && len(candidates) == 0 {
+		return nil, err
+	}
+	for _, c := range candidates {
+		isKnown := len(known) > 0 && math.Abs(c.rss-known[0].rss) <= distinct*c.rss
+		if best.converged() && c.rss > candidates[0].rss*s.indifference(s.sample) {
+			break
+		}
+		if !isKnown {
+			best = s.better(best, s.finish(ctx, c.x, false))
+		}
+	}
+	switch {
+	case best != nil:
+		return best, nil
+	case len(candidates) > 0:
+		return nil, s.explain(ctx, candidates[0].x)
+	}
+	ones := slices.Repeat([]float64{1}, len(s.like))
+	s.whole.box.Clamp(ones)
+	return nil, fmt.Errorf("found no start at which the model is defined on every row: %w", s.explain(ctx, ones))
+}
+
+// indifference is the factor within which two sums of squares are as good as equal, in view of the scatter.
+func (s *solver) indifference(on *system) float64 {
+	return 1 + 6/float64(max(1, on.rows-len(on.params)))
+}
+
+// better chooses between two ends, and the first if they are equal. A minimum beats a point on the way to infinity
+// that fits hardly any better, since that usually comes from bending a term to one stray row.
+func (s *solver) better(first, second *end) *end {
+	if first == nil || second == nil {
+		return cmp.Or(first, second)
+	}
+	margin := 1 + 1e-9
+	switch {
+	case first.converged() && !second.converged():
+		margin = math.Sqrt(s.indifference(s.whole))
+	case second.converged() && !first.converged():
+		margin = 1 / math.Sqrt(s.indifference(s.whole))
+	}
+	if second.misfit*margin+8*epsilon*s.whole.size < first.misfit && !first.isExact(s.whole.size) {
+		return second
+	}
+	return first
+}
+
+// isDoubtful reports whether another start might well give a better fit.
+func (s *solver) isDoubtful(ctx context.Context, e *end) bool {
+	if ctx.Err() != nil || e.isExact(s.whole.size) {
+		return false
+	}
+	residuals, err := s.sample.residuals(ctx, e.x)
+	return err == nil && (!e.converged() || e.rank() < len(e.x) || s.looksWrong(residuals))
+}

@@ -1,0 +1,142 @@
+package leastsq
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gdsh/internal/graph"
+	"gdsh/internal/qr"
+	"gdsh/internal/simd"
+	"gdsh/internal/vm"
+)
+
+const (
+	epsilon = 0x1p-52
+	// passOverhead is the work of a pass over no rows, in the units of [vm.Program.Cost].
+	passOverhead = 20_000
+)
+
+// pass streams columns through all rows, and keeps their factor R.
+type pass struct {
+	stream *vm.Stream
+	parts  []*qr.Triangle
+	read   func(vm.Block)
+	cost   int
+	work   int // of all runs so far
+}
+
+func newPass(ctx context.Context, m *model, columns []*graph.Node) (*pass, error) {
+	stream, err := vm.CompileStream(ctx, m.params, m.rows, columns)
+	if err != nil {
+		return nil, err
+	}
+	n := len(columns)
+	p := &pass{stream: stream, parts: make([]*qr.Triangle, stream.Parts())}
+	for i := range p.parts {
+		p.parts[i] = qr.NewTriangle(n)
+	}
+	p.read = func(b vm.Block) { p.parts[b.Part].Add(b.Columns) }
+	p.cost = passOverhead + stream.Cost() + 2*n*n*(m.rows+n)
+	return p, nil
+}
+
+// run returns the factor at x until the next run, or nil if any entry is not finite or ctx is cancelled.
+func (p *pass) run(ctx context.Context, x []float64) *qr.Triangle {
+	p.work += p.cost
+	for _, part := range p.parts {
+		part.Reset()
+	}
+	if p.stream.Run(ctx, x, p.read) != nil {
+		return nil
+	}
+	whole := p.parts[0]
+	for _, part := range p.parts[1:] {
+		if whole.Add(part.Columns()); ctx.Err() != nil {
+			return nil
+		}
+	}
+	if !whole.IsFinite() {
+		return nil
+	}
+	return whole
+}
+
+// system is a model that is compiled for its rows. It serves one goroutine.
+type system struct {
+	*model
+	all  []int   // the index of each parameter
+	size float64 // the length of the weighted response
+
+	full        *pass // all slopes, then the residual
+	basis       *pass // only the slopes by the linear parameters, then the residual; nil if those are all
+	basisFactor *qr.Pivoted
+}
+
+func newSystem(ctx context.Context, m *model, size float64) (s *system, err error) {
+	s = &system{model: m, all: indexes(len(m.params)), size: size}
+	if s.full, err = newPass(ctx, m, m.columns(len(m.params))); err != nil || m.linear == len(m.params) {
+		return s, err
+	}
+	s.basisFactor = qr.NewPivoted(m.linear+1, projectionTolerance)
+	s.basis, err = newPass(ctx, m, m.columns(m.linear))
+	return s, err
+}
+
+func (s *system) work() int { return s.full.work + s.basis.work }
+
+// residuals returns the weighted residuals at x.
+func (s *system) residuals(ctx context.Context, x []float64) ([]float64, error) {
+	residuals := make([]float64, s.rows)
+	err := s.basis.stream.Run(ctx, x, func(b vm.Block) { copy(residuals[b.First:], b.Columns[s.linear]) })
+	return residuals, err
+}
+
+// tangent is the linear problem that stands for the true one near a point.
+type tangent struct {
+	x        []float64
+	next     []float64 // the solution of the linear problem
+	misfit   float64   // the length of the residual at x
+	offset   float64   // how far the step to next moves the curve
+	noise    float64   // how far rounding alone may move it
+	gradient []float64 // of the sum of squares
+
+	factor *qr.Pivoted // of the slopes by all parameters
+}
+
+// tangentAt returns the tangent at x, or nil if there is none.
+func (s *system) tangentAt(ctx context.Context, x []float64) *tangent {
+	triangle := s.full.run(ctx, x)
+	if triangle == nil {
+		return nil
+	}
+	n, columns := len(x), triangle.Columns()
+	t := &tangent{x: slices.Clone(x), next: slices.Clone(x), misfit: qr.Norm(columns[n]), noise: epsilon * s.size}
+	t.factor, t.gradient = qr.NewPivoted(n+1, s.rankTolerance()), make([]float64, n)
+	t.factor.Minimize(ctx, triangle, s.all, t.next, s.box.Lo, s.box.Hi)
+	move := make([]float64, n+1)
+	for j, column := range columns[:n] {
+		simd.ScaleAdd(move, t.next[j]-x[j], column, move)
+		t.noise += epsilon * math.Abs(x[j]) * qr.Norm(column)
+		t.gradient[j] = -2 * simd.Dot(column, columns[n])
+	}
+	if t.offset = qr.Norm(move); len(t.factor.Kept) < n {
+		t.factor.Factor(triangle, s.all)
+	}
+	return t
+}
+
+// rankTolerance is the share of a column that rounding could have put outside the span of the others.
+func (s *system) rankTolerance() float64 { return epsilon * (200 + math.Sqrt(float64(s.rows))) }
+
+func (t *tangent) rank() int { return len(t.factor.Kept) }
+
+// isExact reports whether the curve goes through the data to rounding, so that no fit can be better.
+func (t *tangent) isExact(size float64) bool { return t.misfit <= min(8*t.noise, 1e-9*size) }
+
+// isStationary reports whether the residual is at right angles to the slopes, as far as rounding lets it be
+// (the relative offset of Bates and Watts, 1981). Terms that cancel so badly as to hide the answer do not count.
+func (t *tangent) isStationary(size float64) bool {
+	angle := max(1e-7, min(1e-4, 10*epsilon*t.factor.Condition()))
+	return t.offset <= angle*t.misfit+min(8*t.noise, 1e-3*t.misfit) || t.isExact(size)
+}

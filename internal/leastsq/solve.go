@@ -1,0 +1,189 @@
+// Package leastsq fits a model to data by least squares.
+//
+// All work on the data is one kind of pass: the slopes of the model and its residual stream through QR in blocks,
+// and leave a small triangle. A linear model needs one such pass and refinement. Otherwise the linear parameters are
+// projected out and the rest found by Levenberg-Marquardt, from a start that is given or searched for, on a sample
+// if the data is long; the last digits come from Gauss-Newton steps on all rows.
+package leastsq
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gdsh/internal/graph"
+	"gdsh/internal/objective"
+	"gdsh/internal/qr"
+	"gdsh/internal/simd"
+	"gdsh/internal/trust"
+	"gdsh/internal/vm"
+)
+
+// Problem is a fit to be made. A point holds the entries of the model's parameters in order.
+type Problem struct {
+	Model    *graph.Function // one value for each row, or one for all
+	Response *graph.Node     // a vector of finite numbers
+	Sigma    *graph.Node     // positive numbers, one or one per row; or nil
+	Box      objective.Box
+	From     objective.Box // one number where the start is given, a finite range where drawn, else the whole line
+	MaxSteps int
+	Seed     uint64
+	Observe  func(step int, rss float64, gradient []float64) // optional
+	Locate   func(row int) string                            // names a row in errors
+}
+
+// Solution is the end of a fit.
+type Solution struct {
+	X, Gradient []float64
+	Misfit      float64 // the length of the weighted residual
+	Spread      float64 // the same for the best constant
+	Outcome     trust.Outcome
+	Origin      Origin
+	Path        []Step // from the start on; it may lack the end
+
+	Linear, Free int // how many entries are linear, and how many the bounds leave free
+	Rank         int // of the slopes
+
+	// Root has a row for each entry, and the products of two rows are the inverse of JᵀJ. A row is nil if the data
+	// does not determine its entry, and zeros if the bounds fix it.
+	Root      [][]float64
+	Residuals []float64 // without weights; nil after an interrupt
+}
+
+// Step is a point on the way.
+type Step struct {
+	X   []float64
+	RSS float64
+}
+
+// Origin says where the start of a solution came from.
+type Origin uint8
+
+// The origins.
+const (
+	Given    Origin = iota // it was given, or none was needed
+	Found                  // by search, in whole or in part
+	Replaced               // by search, after the given one led to a worse fit or none
+)
+
+type solver struct {
+	*Problem
+	whole, sample *system // the same unless the data is long
+	from          objective.Box
+	like          []float64 // the given start, and NaN where there is none
+	spread        float64
+	random        *rand.Rand
+}
+
+// Solve makes a fit. If ctx is cancelled once it has a point, it returns that with the outcome Interrupted.
+func Solve(ctx context.Context, p *Problem) (*Solution, error) {
+	s, err := newSolver(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	var e *end
+	origin := Given
+	if s.whole.linear == len(s.whole.params) {
+		e, err = s.solveLinear(ctx, s.start())
+	} else {
+		e, origin, err = s.solveNonlinear(ctx)
+	}
+	if e == nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	solution := s.solution(e, origin)
+	if err == nil {
+		solution.Residuals, err = s.plainResiduals(ctx, e.x)
+	}
+	if ctx.Err() != nil {
+		solution.Outcome, solution.Residuals, err = trust.Interrupted, nil, nil
+	}
+	return solution, err
+}
+
+func newSolver(ctx context.Context, p *Problem) (*solver, error) {
+	m, err := newModel(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	s := &solver{Problem: p, random: rand.New(rand.NewPCG(p.Seed, 0xf17))}
+	s.from = objective.Box{Lo: gather(p.From.Lo, m.entries), Hi: gather(p.From.Hi, m.entries)}
+	for j := range m.params {
+		s.like = append(s.like, s.from.Lo[j]/2+s.from.Hi[j]/2)
+	}
+	// The best constant is itself a linear fit.
+	constant, err := newPass(ctx, m, []*graph.Node{m.weight, graph.Mul(m.weight, m.response)})
+	if err != nil {
+		return nil, err
+	}
+	triangle := constant.run(ctx, make([]float64, len(m.params)))
+	if triangle == nil {
+		return nil, cmp.Or(ctx.Err(), errors.New("the response is too large for float64; fit it in larger units"))
+	}
+	response := triangle.Columns()[1]
+	if s.spread = math.Abs(response[1]); s.spread < 8*epsilon*math.Abs(response[0]) {
+		s.spread = 0
+	}
+	s.whole, err = newSystem(ctx, m, qr.Norm(response))
+	return s, err
+}
+
+// start returns the given start within the bounds, with 0 for what it lacks.
+func (s *solver) start() []float64 {
+	x := slices.Clone(s.like)
+	for j := range x {
+		if math.IsNaN(x[j]) {
+			x[j] = 0
+		}
+	}
+	s.whole.box.Clamp(x)
+	return x
+}
+
+// point returns x in the caller's order, with the fixed entries put back.
+func (s *solver) point(x []float64) []float64 {
+	point := slices.Clone(s.Box.Lo)
+	for j, entry := range s.whole.entries {
+		point[entry] = x[j]
+	}
+	return point
+}
+
+func (s *solver) solution(e *end, origin Origin) *Solution {
+	solution := &Solution{
+		X: s.point(e.x), Misfit: e.misfit, Spread: s.spread, Outcome: e.outcome, Origin: origin,
+		Linear: s.whole.linear, Free: len(e.x), Rank: e.rank(), Gradient: make([]float64, len(s.Box.Lo)),
+		Root: slices.Repeat([][]float64{make([]float64, e.rank())}, len(s.Box.Lo)),
+	}
+	root := e.factor.Inverse()
+	for j, entry := range s.whole.entries {
+		solution.Gradient[entry], solution.Root[entry] = e.gradient[j], root[j]
+	}
+	for _, step := range e.path {
+		solution.Path = append(solution.Path, Step{s.point(step.X), step.RSS})
+	}
+	return solution
+}
+
+// plainResiduals returns the response less the curve at x.
+func (s *solver) plainResiduals(ctx context.Context, x []float64) ([]float64, error) {
+	m := s.whole.model
+	stream, err := vm.CompileStream(ctx, m.params, m.rows, []*graph.Node{m.response, m.curve})
+	if err != nil {
+		return nil, err
+	}
+	residuals := make([]float64, m.rows)
+	return residuals, stream.Run(ctx, x, func(b vm.Block) {
+		simd.Sub(residuals[b.First:][:len(b.Columns[0])], b.Columns[0], b.Columns[1])
+	})
+}
+
+// explain says why the model or a slope of it is not finite at x.
+func (s *solver) explain(ctx context.Context, x []float64) error {
+	o := objective.New(ctx, s.Model.WithBody(graph.Sum(s.Model.Body())))
+	o.Locate = s.Locate
+	return o.Explain(ctx, s.point(x))
+}

@@ -1,0 +1,231 @@
+package optim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"gdsh/autodiff"
+	"gdsh/internal/array"
+	"gdsh/internal/graph"
+	"gdsh/internal/leastsq"
+	"gdsh/internal/objective"
+	"gdsh/internal/qr"
+	"gdsh/internal/simd"
+	"gdsh/internal/trust"
+	"gdsh/internal/vm"
+)
+
+// FitResult is the outcome of [Fit]. At holds the estimates, and Value is the RSS.
+type FitResult struct {
+	Run
+	Names      []string    // of the entries of At: "a", "w[0]"
+	StdErr     []float64   // +Inf where the data does not determine an entry, 0 where the bounds fix it
+	Covariance [][]float64 // NaN off the diagonal in the row and column of an infinite standard error
+
+	// StartReplaced says that the given start did not lead to this fit: one that Fit found did better.
+	StartReplaced bool
+	// Undetermined names the entries that the data cannot tell apart, or that do not matter to the fit.
+	Undetermined []string
+
+	RSS       float64   // the sum of squared residuals, each divided by its sigma
+	DOF       int       // the rows less the number of independent parameters
+	Deviation float64   // sqrt(RSS/DOF)
+	R2        float64   // 1 less the RSS over that of the best constant; NaN if the response is constant
+	Rows      int       // of the data
+	Residuals []float64 // the response less the model; nil if interrupted
+
+	// Model is the fitted function of the data, whose values Data holds (a matrix by rows).
+	// It is nil if the parameters enter through work across rows, as in softmax(b*x).
+	Model *autodiff.Func
+	Data  Columns
+
+	knownSigma bool
+}
+
+// Estimate returns the estimate of the entry of that name with its standard error, or NaN if there is no such entry.
+func (r *FitResult) Estimate(name string) (value, stdErr float64) {
+	i := slices.Index(r.Names, name)
+	if i < 0 {
+		return math.NaN(), math.NaN()
+	}
+	return r.At[i], r.StdErr[i]
+}
+
+// Intervals returns a confidence interval for each entry, at a level such as 0.95, from its standard error.
+// It uses Student's t, or the normal distribution if sigma was given. A level not between 0 and 1 gives NaN.
+func (r *FitResult) Intervals(level float64) []Range {
+	quantile := math.Inf(1)
+	switch {
+	case !(0 < level && level < 1):
+		quantile = math.NaN()
+	case r.knownSigma:
+		quantile = distuv.UnitNormal.Quantile((1 + level) / 2)
+	case r.DOF > 0:
+		quantile = distuv.StudentsT{Sigma: 1, Nu: float64(r.DOF)}.Quantile((1 + level) / 2)
+	}
+	intervals := make([]Range, len(r.At))
+	for i, x := range r.At {
+		if intervals[i] = Exactly(x); r.StdErr[i] != 0 || math.IsNaN(quantile) {
+			intervals[i] = Range{x - quantile*r.StdErr[i], x + quantile*r.StdErr[i]}
+		}
+	}
+	return intervals
+}
+
+// Predict returns the fitted model at new data: NaN for a row at which it is undefined.
+// It needs a column for each one in Data, and takes a matrix by rows.
+func (r *FitResult) Predict(ctx context.Context, columns Columns) ([]float64, error) {
+	f := (*graph.Function)(r.Model)
+	if f == nil {
+		return nil, errors.New("the model works across rows, so it cannot predict new ones")
+	}
+	data, rows := map[string]*graph.Node{}, 1
+	for i, p := range f.Params() {
+		values, width := columns[p.Name], max(1, p.Shape.Dims[1].N)
+		if i == 0 {
+			rows = len(values) / width
+		}
+		switch {
+		case len(values) == 0:
+			return nil, fmt.Errorf("the model needs values for %s", p.Name)
+		case len(values) != rows*width:
+			return nil, fmt.Errorf("%s has %d values, but needs %d", p.Name, len(values), max(1, rows)*width)
+		}
+		data[p.Name] = graph.Data(&array.Array{Rank: max(1, p.Shape.Rank), Rows: rows, Cols: width, Data: values}, "")
+	}
+	f, err := leastsq.WithData(f, rows, data)
+	if err != nil {
+		return nil, err
+	}
+	predicted, err := vm.Evaluate(ctx, graph.Enforce(graph.Broadcast(f.Body(), graph.Vector(graph.Fixed(rows))), f.Guards()))
+	if err != nil {
+		return nil, err
+	}
+	return slices.Clone(predicted.Data), nil
+}
+
+func newFitResult(ctx context.Context, p *leastsq.Problem, s *leastsq.Solution) (*FitResult, error) {
+	rows := p.Response.Shape.Len()
+	r := &FitResult{
+		RSS: s.Misfit * s.Misfit, DOF: rows - s.Rank, Deviation: math.NaN(), R2: math.NaN(), Rows: rows,
+		Residuals: s.Residuals, Data: Columns{}, knownSigma: p.Sigma != nil,
+	}
+	if r.DOF > 0 {
+		r.Deviation = s.Misfit / math.Sqrt(float64(r.DOF))
+	}
+	if s.Spread > 0 {
+		r.R2 = 1 - s.Misfit/s.Spread*(s.Misfit/s.Spread)
+	}
+	for i, root := range s.Root {
+		if r.Names = append(r.Names, objective.EntryName(p.Model, i)); root == nil {
+			r.Undetermined = append(r.Undetermined, r.Names[i])
+		}
+	}
+	r.setCovariance(s.Root)
+	r.setRun(p, s)
+	model, data, err := leastsq.Predictor(context.WithoutCancel(ctx), p.Model, rows, s.X)
+	for i, values := range data {
+		r.Data[model.Params()[i].Name] = values.Data
+	}
+	r.Model = (*autodiff.Func)(model)
+	return r, err
+}
+
+func (r *FitResult) setCovariance(root [][]float64) {
+	scatter := r.Deviation
+	if r.knownSigma {
+		scatter = 1
+	}
+	scaled := make([][]float64, len(root))
+	for i, row := range root {
+		stdErr := math.Inf(1)
+		if row != nil && (!math.IsNaN(scatter) || qr.Norm(row) == 0) {
+			scaled[i] = slices.Clone(row)
+			if qr.Norm(row) > 0 {
+				simd.Affine(scaled[i], row, scatter, 0)
+			}
+			stdErr = qr.Norm(scaled[i])
+		}
+		r.StdErr = append(r.StdErr, stdErr)
+	}
+	for i, a := range scaled {
+		row := slices.Repeat([]float64{math.NaN()}, len(root))
+		for j, b := range scaled {
+			if a != nil && b != nil {
+				row[j] = simd.Dot(a, b)
+			}
+		}
+		row[i] = r.StdErr[i] * r.StdErr[i]
+		r.Covariance = append(r.Covariance, row)
+	}
+}
+
+func (r *FitResult) setRun(p *leastsq.Problem, s *leastsq.Solution) {
+	r.At, r.Value, r.GradientNorm = s.X, r.RSS, p.Box.GradientNorm(s.X, s.Gradient)
+	switch r.Steps = max(1, len(s.Path)-1); s.Linear {
+	case s.Free:
+		r.Method = "qr"
+	case 0:
+		r.Method = "lm"
+	default:
+		r.Method = "lm with projection"
+	}
+	for step, at := range s.Path {
+		r.History.record(step, at.X, at.RSS)
+	}
+	r.History.finish(r.Steps, r.At, r.Value)
+	for i := range r.At {
+		r.StartMoved = r.StartMoved || p.From.Hi[i] < p.Box.Lo[i] || p.From.Lo[i] > p.Box.Hi[i]
+	}
+	r.StartReplaced = s.Origin == leastsq.Replaced
+	r.Constraints = boundsReached(p.Model, p.Box, s.X, s.Gradient)
+	r.Status, r.Message = r.verdict(s)
+}
+
+func (r *FitResult) verdict(s *leastsq.Solution) (Status, string) {
+	const advice = "use a simpler model, bound the parameters with over=, or try another start with from="
+	switch s.Outcome {
+	case trust.Minimum:
+		switch {
+		case s.Linear == s.Free:
+			return Converged, "the model is linear in its parameters, so this is the best fit there is"
+		case s.Origin == leastsq.Found:
+			return Converged, "reached a local minimum, the best from many starts"
+		case s.Origin == leastsq.Replaced:
+			return Converged, "reached a local minimum from another start, as the given one did not lead to as good a fit"
+		}
+		return Converged, "reached a local minimum"
+	case trust.Limit, trust.Runaway:
+		return Unbounded, "the fit keeps improving as parameters grow without limit" + r.loosest() + "; " + advice
+	case trust.Plateau:
+		return Stalled, "stopped where the fit no longer responds to some parameters" + r.loosest() + "; " + advice
+	case trust.Edge, trust.Pole:
+		return Stalled, "stopped at the edge of the model's domain; state that edge with over="
+	case trust.OutOfSteps:
+		return StepLimit, fmt.Sprintf("no minimum within %d steps; raise nmax, or go on from this point", r.Steps)
+	case trust.Interrupted:
+		return Interrupted, "interrupted; this is the point reached so far"
+	}
+	return Stalled, "no step improves the fit, yet this is no clear minimum" + r.loosest() + "; " + advice
+}
+
+// loosest names, for a message, the entries whose standard errors exceed their size.
+func (r *FitResult) loosest() string {
+	const shown = 6
+	var names []string
+	for i, x := range r.At {
+		if r.StdErr[i] > math.Abs(x) && len(names) < shown {
+			names = append(names, r.Names[i])
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return " (the data does not pin down " + strings.Join(names, ", ") + ")"
+}
