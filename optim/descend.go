@@ -58,10 +58,11 @@ type DescendOptions struct {
 // Descent is the outcome of [Descend].
 type Descent struct {
 	Run
-	MaxLR  float64 // if it diverged, the largest stable rate at its start; 0 if the method has none
-	Epochs int     // with Batch, the passes over the rows that were begun
-	Starts int     // how many runs were made
-	Minima []Place // with several starts, the places reached, lowest first
+	MaxLR  float64     // if it diverged, the largest stable rate at its start; 0 if the method has none
+	Epochs int         // with Batch, the passes over the rows that were begun
+	Starts int         // how many runs were made
+	Minima []Place     // with several starts, the places reached, lowest first
+	Strays [][]float64 // the starts that led to none of Minima
 }
 
 // Descend runs the textbook loop: dw = -lr*grad(f)(w); stop if norm(dw) < eps; otherwise w += dw.

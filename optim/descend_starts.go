@@ -33,7 +33,8 @@ type Place struct {
 	At     []float64 // of the lowest of them
 	Value  float64
 	Count  int
-	Status Status // Converged if it is a minimum
+	Status Status      // Converged if it is a minimum
+	Starts [][]float64 // from which it was reached
 }
 
 // outcome is one of many runs.
@@ -62,7 +63,7 @@ func (d *descent) fromMany(ctx context.Context, starts *objective.Starts) (*Desc
 	}
 	outcomes := d.runSwarms(ctx, all)
 	slices.SortStableFunc(outcomes, func(a, b *outcome) int { return cmp.Compare(a.rank(), b.rank()) })
-	places := d.placesOf(ctx, outcomes)
+	places, strays := d.placesOf(ctx, outcomes)
 	best := outcomes[0]
 	result, err := d.from(ctx, best.start)
 	if err != nil {
@@ -72,7 +73,7 @@ func (d *descent) fromMany(ctx context.Context, starts *objective.Starts) (*Desc
 		best.reason = cancelled
 		d.conclude(ctx, result, best.start, best.ending)
 	}
-	result.Starts, result.Minima, result.StartMoved = len(outcomes), places, moved
+	result.Starts, result.Minima, result.Strays, result.StartMoved = len(outcomes), places, strays, moved
 	return result, nil
 }
 
@@ -115,14 +116,16 @@ func (d *descent) runSwarms(ctx context.Context, starts []float64) []*outcome {
 	return slices.DeleteFunc(outcomes, func(o *outcome) bool { return o == nil })
 }
 
-// placesOf groups runs, which come lowest first, by where they ended. It leaves out those still on their way.
-func (d *descent) placesOf(ctx context.Context, outcomes []*outcome) []Place {
+// placesOf groups runs, which come lowest first, by where they ended. Those that failed or are still on their way
+// are strays, of which it returns the starts.
+func (d *descent) placesOf(ctx context.Context, outcomes []*outcome) (reached []Place, strays [][]float64) {
 	var places []Place
 	var stopped []bool
 	var nears []float64
 	for _, o := range outcomes {
 		if math.IsInf(o.rank(), 1) || ctx.Err() != nil {
-			break
+			strays = append(strays, o.start)
+			continue
 		}
 		i := 0
 		for i < len(places) && !d.sharesBasin(places[i].At, nears[i], o) {
@@ -134,16 +137,19 @@ func (d *descent) placesOf(ctx context.Context, outcomes []*outcome) []Place {
 		}
 		if i < len(places) {
 			places[i].Count++
-			stopped[i] = stopped[i] || o.reason == metRule
+			places[i].Starts, stopped[i] = append(places[i].Starts, o.start), stopped[i] || o.reason == metRule
+		} else {
+			strays = append(strays, o.start)
 		}
 	}
-	var reached []Place
 	for i, p := range places {
 		if p.Status = d.judge(ctx, p.At, stopped[i]).status; p.Status == Converged || stopped[i] && ctx.Err() == nil {
 			reached = append(reached, p)
+		} else {
+			strays = append(strays, p.Starts...)
 		}
 	}
-	return reached
+	return reached, strays
 }
 
 // sharesBasin reports whether a run ended near a lower place, with no hill between them.

@@ -40,7 +40,7 @@ func (sh *Shell) globalMin(c *eval.Call) (eval.Value, error) {
 		return nil, err
 	}
 	minimizers, err := newTable(pointColumns(p.f, found.Minimizers)...)
-	record := &eval.Record{Result: &globalResult{p.f, found}}
+	record := &eval.Record{Result: &globalResult{p, found}}
 	return record.
 		Add("value", eval.Number(found.Value)).
 		Add("at", pointRecord(p.f, found.At)).
@@ -54,7 +54,7 @@ func (sh *Shell) globalMin(c *eval.Call) (eval.Value, error) {
 
 // globalResult is what globalmin gives.
 type globalResult struct {
-	f     *eval.Func
+	problem
 	found *global.Result
 }
 

@@ -3,6 +3,7 @@ package repl
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"gdsh/internal/eval"
 	"gdsh/internal/figure"
@@ -218,11 +219,15 @@ func nameFunction(f *eval.Func, o operand) figure.Function {
 	_, isName := o.expr.(*lang.Name)
 	switch {
 	case o.expr == nil:
-	case isMath && isName:
-	case isMath:
-		named.Formula = o.at.Brief()
-	default:
+	case !isMath:
 		named.Name = o.at.Brief()
+	case !isName:
+		named.Formula = o.at.Brief()
+	}
+	if own, ok := o.value.(*eval.Closure); ok && own.Name() == named.Name {
+		body := own.Definition()
+		body.Start += strings.Index(body.Text(), "=") + 1
+		named.Formula = strings.TrimSpace(body.Brief())
 	}
 	return named
 }

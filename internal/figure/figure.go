@@ -49,7 +49,7 @@ type Item struct {
 	Over      []optim.Range // one for all variables, or one for each
 }
 
-// A Subject is a [Function], [Level], [Points], [Run], [Basins], [Fit], [Chord] or [Minima].
+// A Subject is a [Function], [Level], [Points], [Run], [Basins], [Fit], [Verdict], [Chord] or [Minima].
 type Subject interface {
 	outline() outline
 	// mark adds what the subject shows besides its function.
@@ -100,6 +100,9 @@ func (f Figure) outlines() []outline {
 	outlines := make([]outline, len(f.Items))
 	for i, item := range f.Items {
 		outlines[i] = item.Subject.outline()
+		if r, ok := item.Subject.(Run); ok && len(f.Items) > 1 {
+			outlines[i].places = r.nearPlaces(reachAmongOthers)
+		}
 	}
 	if len(f.Items) == 1 {
 		outlines[0].label = ""
@@ -110,15 +113,17 @@ func (f Figure) outlines() []outline {
 	return outlines
 }
 
-// title is that of a lone subject, or of the only result among functions and points.
+// title is that of the only result among functions and points, or else that of the function that all share.
 func title(outlines []outline) string {
-	if len(outlines) > 1 {
-		outlines = slices.DeleteFunc(slices.Clone(outlines), func(o outline) bool { return o.curve || o.title == "" })
-	}
-	if len(outlines) != 1 {
+	results := slices.DeleteFunc(slices.Clone(outlines), func(o outline) bool { return o.curve || o.title == "" })
+	first := outlines[0].f
+	switch {
+	case len(results) == 1:
+		return results[0].title
+	case slices.ContainsFunc(outlines, func(o outline) bool { return o.f.Function == nil || !o.f.same(first) }):
 		return ""
 	}
-	return outlines[0].title
+	return first.outline().title
 }
 
 // axisName joins the few different names that the subjects have for an axis. Those of data come before all others.

@@ -109,9 +109,9 @@ func (p *probe) fill(values []float64, coordinates ...[]float64) {
 	}
 }
 
-func (p *probe) at(coordinates ...[]float64) []float64 {
-	values := make([]float64, len(coordinates[0]))
-	p.fill(values, coordinates...)
+func (p *probe) at(xs []float64) []float64 {
+	values := make([]float64, len(xs))
+	p.fill(values, xs)
 	return values
 }
 

@@ -26,7 +26,7 @@ type Run struct {
 
 func (r Run) outline() outline {
 	o := r.F.backdrop()
-	o.places, o.bounds, o.title = coordinates(r.path()[:r.nearRows()]), r.Bounds, r.title()
+	o.places, o.bounds, o.title = r.nearPlaces(reachAlone), r.Bounds, r.title()
 	return o
 }
 
@@ -40,22 +40,25 @@ func (r Run) path() [][]float64 {
 	return points
 }
 
-// nearRows is how many rows of the history a picture makes room for. The last steps of a run that flies off
-// would shrink all others to a dot.
-func (r Run) nearRows() int {
-	const reach = 6 // in lengths of the first step
+// How far a picture follows a run that flies off, in lengths of its first step.
+const reachAlone, reachAmongOthers = 6, 1.5
+
+// nearPlaces returns the part of the path that a picture makes room for. The last steps of a run that flies off
+// would shrink all others to a dot, so it ends within reach of the start.
+func (r Run) nearPlaces(reach float64) [2][]float64 {
 	path := r.path()
 	if !r.fliesOff() || len(path) < 3 {
-		return len(path)
+		return coordinates(path)
 	}
-	limit := reach * floats.Distance(path[0], path[1], 2)
+	unit := floats.Distance(path[0], path[1], 2)
 	if r.Status == optim.Unbounded {
-		limit = max(limit, reach*max(1, floats.Norm(path[0], 2)))
+		unit = max(unit, 1, floats.Norm(path[0], 2))
 	}
-	if far := slices.IndexFunc(path, func(x []float64) bool { return !(floats.Distance(path[0], x, 2) <= limit) }); far > 0 {
-		return far
+	isFar := func(x []float64) bool { return !(floats.Distance(path[0], x, 2) <= reach*unit) }
+	if far := slices.IndexFunc(path, isFar); far > 0 {
+		path = path[:far]
 	}
-	return len(path)
+	return coordinates(path)
 }
 
 func (r Run) mark(s *sheet, label string) error {
@@ -69,18 +72,19 @@ func (r Run) mark(s *sheet, label string) error {
 			}
 		}
 	}
-	trail := plot.Trail(cmp.Or(label, "path"), s.newGroup(), xs, ys)
-	window, last := s.behind(r.F).window, len(xs)-1
-	if s.plane {
-		window = s.backdrops[0].window
-	}
-	if last >= 0 && !(window[0].Holds(xs[last]) && (!s.plane || window[1].Holds(ys[last]))) {
-		trail = trail[:len(trail)-1]
+	window := s.behind(r.F).window
+	inView := func(i int) bool { return window[0].Holds(xs[i]) && (!s.plane || window[1].Holds(ys[i])) }
+	end, trail := len(xs), 3
+	if end > 0 && !inView(end-1) {
+		for trail = 2; end > 2 && !inView(end-2); { // keeps the step that leaves
+			end--
+		}
 		if s.alone {
 			s.notes = append(s.notes, "the run ends outside the picture, at "+objective.PointText(r.F.Function, r.At))
 		}
 	}
-	s.add(trail...)
+	layers := plot.Trail(cmp.Or(label, "path"), s.newGroup(), xs[:end], ys[:end])
+	s.add(layers[:min(trail, len(layers))]...)
 	return nil
 }
 
@@ -94,8 +98,9 @@ func (r Run) markSlope(s *sheet) error {
 	if err != nil {
 		return err
 	}
-	s.add(plot.Layer{Kind: plot.Level, Y: []float64{0}})
-	return s.drawCurve(slope.curve, slope.samples(), s.behind(r.F).window[0], r.F.shortName()+"'")
+	layer, err := s.sample(&backdrop{probe: slope, label: r.F.shortName() + "'", window: s.behind(r.F).window})
+	s.add(layer, plot.Layer{Kind: plot.Level, Y: []float64{0}})
+	return err
 }
 
 func (r Run) values() []float64 {

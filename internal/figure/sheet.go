@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"gdsh/internal/plot"
@@ -28,6 +29,8 @@ type backdrop struct {
 	Function
 	*probe
 	label  string
+	listed bool // it is a subject itself
+	group  int
 	window [2]plot.Range
 }
 
@@ -41,11 +44,8 @@ func (f Figure) onSheet(ctx context.Context) (plot.Picture, error) {
 	if err != nil {
 		return plot.Picture{}, err
 	}
-	if err := s.drawBackdrops(); err != nil {
-		return plot.Picture{}, err
-	}
 	for i, item := range f.Items {
-		if err := item.Subject.mark(s, outlines[i].label); err != nil {
+		if err := s.draw(item.Subject, outlines[i]); err != nil {
 			return plot.Picture{}, err
 		}
 	}
@@ -70,14 +70,14 @@ func (s *sheet) gather(outlines []outline) error {
 			return err
 		}
 		// Functions listed twice are drawn twice, since each may have its own range and label.
-		if b := s.behind(o.f); b != nil && (!o.curve || s.plane) {
+		if b := s.behind(o.f); b != nil && (!o.curve || !b.listed || s.plane) {
 			continue
 		}
 		p, err := newProbe(s.ctx, o.f.Function)
 		if err != nil {
 			return err
 		}
-		b := &backdrop{Function: o.f, probe: p, label: o.f.shortName()}
+		b := &backdrop{Function: o.f, probe: p, label: o.f.shortName(), listed: o.curve, group: s.newGroup()}
 		if o.curve {
 			b.label = o.label
 		}
@@ -112,38 +112,39 @@ func (s *sheet) behind(f Function) *backdrop {
 	return nil
 }
 
-func (s *sheet) drawBackdrops() error {
-	if s.plane {
-		return s.drawContours(s.backdrops[0])
+// draw adds a subject, with its function if no earlier one has brought that. A function goes under what is marked
+// on it, and over data, which could hide it.
+func (s *sheet) draw(subject Subject, o outline) error {
+	place := len(s.layers)
+	if err := subject.mark(s, o.label); err != nil || o.own == nil {
+		return err
 	}
-	for _, b := range s.backdrops {
-		if err := s.drawCurve(b.curve, b.samples()/len(s.backdrops), b.window[0], b.label); err != nil {
-			return err
+	if _, isFit := subject.(Fit); isFit {
+		place = len(s.layers)
+	}
+	layer, err := s.sample(o.own)
+	if o.own != s.backdrops[0] && s.plane {
+		s.notes = append(s.notes, "the contours are those of the first function only")
+	} else {
+		s.layers = slices.Insert(s.layers, place, layer)
+	}
+	return err
+}
+
+// sample returns the curve or the contours of b.
+func (s *sheet) sample(b *backdrop) (layer plot.Layer, err error) {
+	switch {
+	case !s.plane:
+		layer, err = plot.SampleCurve(s.ctx, b.curve, b.window[0], s.log.X, b.samples()/len(s.backdrops))
+		layer.Label, layer.Group = b.label, b.group
+	case s.log != Scales{}:
+		err = errors.New("contours are drawn on linear axes; leave out log=, or plot the function of 10^x")
+	case b == s.backdrops[0]:
+		if layer, err = plot.SampleGrid(s.ctx, b.surface, b.window[0], b.window[1], b.samples()); b.listed {
+			layer.Label = b.label
 		}
 	}
-	return nil
-}
-
-func (s *sheet) drawCurve(f plot.Func, samples int, over plot.Range, label string) error {
-	layer, err := plot.SampleCurve(s.ctx, f, over, s.log.X, samples)
-	layer.Label = label
-	s.add(layer)
-	return err
-}
-
-func (s *sheet) drawContours(b *backdrop) error {
-	if s.log != (Scales{}) {
-		return errors.New("contours are drawn on linear axes; leave out log=, or plot the function of 10^x")
-	}
-	layer, err := plot.SampleGrid(s.ctx, b.surface, b.window[0], b.window[1], b.samples())
-	if !s.alone && b.Name != "" || len(s.backdrops) > 1 || b.label != b.shortName() {
-		layer.Label = b.label
-	}
-	if len(s.backdrops) > 1 {
-		s.notes = append(s.notes, "the contours are those of the first function only")
-	}
-	s.add(layer)
-	return err
+	return layer, err
 }
 
 func (s *sheet) add(layers ...plot.Layer) { s.layers = append(s.layers, layers...) }
@@ -154,13 +155,30 @@ func (s *sheet) newGroup() int {
 	return s.groups
 }
 
-// spots returns where on the sheet some points of f lie: in the plane, or on its curve.
-func (s *sheet) spots(f Function, points [][]float64) (xs, ys []float64) {
+// spots puts some points of f in a layer: in the plane, or on its curve, as many as can be afforded.
+func (s *sheet) spots(layer plot.Layer, f Function, points [][]float64) plot.Layer {
 	places := coordinates(points)
-	if s.plane {
-		return places[0], places[1]
+	if layer.X, layer.Y = places[0], places[1]; s.plane {
+		return layer
 	}
-	return places[0], s.behind(f).at(places[0])
+	b := s.behind(f)
+	if most := max(fewSteps, b.samples()/8); len(points) > most {
+		s.notes = append(s.notes, fmt.Sprintf("only %d of the %d points of %q are drawn", most, len(points), layer.Label))
+		layer.X = layer.X[:most]
+	}
+	layer.Y = b.at(layer.X)
+	return layer
+}
+
+// placeText is pointText with no digits finer than the picture shows, so that nearly zero reads as zero.
+func (s *sheet) placeText(x []float64) string {
+	x = slices.Clone(x)
+	for axis := range x {
+		if window := s.backdrops[0].window[axis]; math.Abs(x[axis]) < (window.Hi-window.Lo)/500 {
+			x[axis] = 0
+		}
+	}
+	return pointText(x)
 }
 
 // coordinates returns the first and the second entries of points.

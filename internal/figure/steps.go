@@ -20,7 +20,7 @@ func (f Figure) showsValues() bool {
 		return f.View == Values
 	case slices.ContainsFunc(runs, func(r Run) bool { return r.F.Len() > 2 || r.F.Len() != runs[0].F.Len() }):
 		return true
-	case len(runs) < len(f.Items) || f.Items[0].Over != nil:
+	case len(runs) < len(f.Items) || f.Items[0].hasRange():
 		return false
 	}
 	return slices.ContainsFunc(runs, func(r Run) bool { return r.Epochs > 0 }) ||
@@ -32,7 +32,7 @@ func (f Figure) againstSteps(context.Context) (plot.Picture, error) {
 	switch {
 	case len(runs) < len(f.Items):
 		return plot.Picture{}, errors.New("the value against the step is a picture of runs only; plot the rest apart")
-	case slices.ContainsFunc(f.Items, func(item Item) bool { return item.Over != nil }):
+	case slices.ContainsFunc(f.Items, Item.hasRange):
 		return plot.Picture{}, errors.New("over= gives the range of variables, and this picture is of the value against the step")
 	}
 	log := *cmp.Or(f.Log, &Scales{Y: true})
@@ -126,8 +126,15 @@ func focusOnSettled(panel plot.Panel, runs []Run) {
 		focus.Hi += focus.Hi - focus.Lo
 	}
 	for i, r := range runs {
-		if r.fliesOff() {
-			panel.Layers[i].Focus = focus
+		layer := &panel.Layers[i]
+		if !r.fliesOff() || !(focus.Lo < focus.Hi) {
+			continue
 		}
+		layer.Focus = focus
+		end := len(layer.Y)
+		for end > 2 && !focus.Holds(layer.Y[end-2]) {
+			end--
+		}
+		layer.X, layer.Y = layer.X[:end], layer.Y[:end]
 	}
 }

@@ -12,6 +12,9 @@ import (
 // The range of a variable is the first of these that there is: the one asked for, that of the data, the bounds of
 // a search, and one chosen from the function and the places that must be in view.
 
+// smallestShare is the least part of the width of a picture that a path or a chord may take.
+const smallestShare = 1.0 / 30
+
 // frame gives each backdrop its window, and returns the ranges of the axes. A zero range fits the layers.
 func (s *sheet) frame(outlines []outline, items []Item) (view [2]plot.Range, err error) {
 	axes := 1
@@ -23,10 +26,30 @@ func (s *sheet) frame(outlines []outline, items []Item) (view [2]plot.Range, err
 			return view, err
 		}
 	}
-	if !s.plane && len(s.backdrops) == 0 && len(items[0].Over) == 2 { // points alone can be cut both ways
-		view[1] = limited(plot.Extent(outlines[0].places[1]...), items[0].Over[1])
+	isSet := func(o outline) bool { return o.snug || o.bounds != nil }
+	if s.plane && !slices.ContainsFunc(outlines, isSet) && !slices.ContainsFunc(items, Item.hasRange) {
+		view = toScale(view)
+		for _, b := range s.backdrops {
+			b.window = view
+		}
 	}
 	return view, nil
+}
+
+func (item Item) hasRange() bool { return item.Over != nil }
+
+// toScale widens one range so that both axes have the same scale, unless that would take much. Circles are then
+// round, and a descent crosses the contours at right angles.
+func toScale(view [2]plot.Range) [2]plot.Range {
+	const most = 6
+	stretch := plot.Aspect * (view[1].Hi - view[1].Lo) / (view[0].Hi - view[0].Lo)
+	switch {
+	case 1 < stretch && stretch < most:
+		view[0] = view[0].Widened((stretch - 1) / 2)
+	case 1 < 1/stretch && 1/stretch < most:
+		view[1] = view[1].Widened((1/stretch - 1) / 2)
+	}
+	return view
 }
 
 func (s *sheet) frameAxis(outlines []outline, items []Item, axis int) (plot.Range, error) {
@@ -48,7 +71,7 @@ func (s *sheet) frameAxis(outlines []outline, items []Item, axis int) (plot.Rang
 	window := plot.Extent(slices.Concat(asked, data, places)...)
 	switch {
 	case s.plane && len(asked) == 0 && len(data) > 0:
-		window = plot.Around(window.Lo, window.Hi)
+		window = window.Widened(0.06)
 	case len(asked)+len(data) == 0:
 		window = s.choose(outlines, axis, places)
 	}
@@ -103,7 +126,6 @@ func (s *sheet) choose(outlines []outline, axis int, places []float64) plot.Rang
 
 // natural is where a function does something, unless the places would be lost in that.
 func (s *sheet) natural(b *backdrop, axis int, places []float64) plot.Range {
-	const smallest = 1.0 / 30 // share of the width that the places may take
 	held := plot.Extent(places...)
 	if s.plane && held.Lo < held.Hi {
 		return plot.Around(places...)
@@ -112,9 +134,9 @@ func (s *sheet) natural(b *backdrop, axis int, places []float64) plot.Range {
 	if s.plane {
 		f = b.section(axis)
 	}
-	r := plot.ChooseRange(s.ctx, f, b.samples()/2/len(s.backdrops), places...)
-	if width := held.Hi - held.Lo; width > 0 && width < smallest*(r.Hi-r.Lo) {
-		return plot.Range{Lo: held.Lo - width, Hi: held.Hi + width}
+	r := plot.ChooseRange(s.ctx, f, b.samples()/8/len(s.backdrops), places...)
+	if width := held.Hi - held.Lo; width > 0 && width < smallestShare*(r.Hi-r.Lo) {
+		return held.Widened(1)
 	}
 	return r
 }

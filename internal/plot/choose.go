@@ -24,7 +24,7 @@ func ChooseRange(ctx context.Context, f Func, samples int, include ...float64) R
 		reach := max(4, math.Abs(centre)/10)
 		r = r.union(Extent(centre-reach, centre+reach))
 	default:
-		r = r.widened(0.25)
+		r = r.Widened(0.25)
 	}
 	return roundedOut(withinDomain(r, scan).union(asked))
 }

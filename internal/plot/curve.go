@@ -83,7 +83,7 @@ func unzip(points []point) (xs, ys []float64) {
 // focus returns the y range worth showing, and the places of the poles that it cuts off.
 func (s *sampler) focus(even []point, ys sorted) (focus Range, poles []float64) {
 	bulk := Range{ys.quantile(0.05), ys.quantile(0.95)}
-	fence := bulk.opened().widened(0.25)
+	fence := bulk.opened().Widened(0.25)
 	reach := func(extreme, sign, limit float64) float64 {
 		i := slices.IndexFunc(even, func(p point) bool { return p.y == extreme })
 		near := Range{even[max(i-1, 0)].x, even[min(i+1, len(even)-1)].x}

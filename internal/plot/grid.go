@@ -8,9 +8,10 @@ import (
 
 // A Grid holds a function of two variables at evenly spaced points, the edges of X and Y included.
 type Grid struct {
-	X, Y Range
-	Cols int
-	Z    []float64 // by rows, from Y.Lo up
+	X, Y    Range
+	Cols    int
+	Sampled int       // if Z is interpolated, the number of samples along each side
+	Z       []float64 // by rows, from Y.Lo up
 }
 
 // A Surface sets zs[i] to the value at (xs[i], ys[i]), or to NaN where there is none.
@@ -35,7 +36,7 @@ func SampleGrid(ctx context.Context, f Surface, x, y Range, samples int) (Layer,
 		}
 	}
 	if side < fineSide/2 {
-		g.Z, g.Cols = refineRows(refineRows(g.Z, side), side), fineSide
+		g.Z, g.Cols, g.Sampled = refineRows(refineRows(g.Z, side), side), fineSide, side
 	}
 	return Layer{Kind: Contours, Grid: g}, nil
 }

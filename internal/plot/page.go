@@ -24,6 +24,9 @@ const (
 	scaleWidth  = 46 // kept beside contours for their key of shades
 )
 
+// Aspect is about how many times wider than high a panel of contours is.
+const Aspect = 1.66
+
 // A page is a scene laid out for a file: title, legend, frames and notes from top to bottom.
 type page struct {
 	scene
@@ -45,7 +48,8 @@ func newPage(s scene, fonts *typesetter) *page {
 		}
 	}
 	pg.titleLines = wrap(s.title, pageWidth-pageMargin-pg.left, fonts.measure(titleSize))
-	pg.legendRows = flow(s.legend, pageWidth-pg.left, keyWidth+keyGaps, small)
+	legend := slices.DeleteFunc(slices.Clone(s.legend), func(e entry) bool { return e.levelsOnly })
+	pg.legendRows = flow(legend, pageWidth-pg.left, keyWidth+keyGaps, small)
 	y := float64(pageMargin + leading*len(s.notes))
 	pg.boxes = make([]box, len(s.frames))
 	for i, f := range slices.Backward(s.frames) {

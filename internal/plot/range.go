@@ -6,7 +6,7 @@ import "math"
 type Range struct{ Lo, Hi float64 }
 
 // Around returns a range that holds the finite values with room on both sides, as for the contours behind a path.
-func Around(values ...float64) Range { return Extent(values...).opened().widened(0.25) }
+func Around(values ...float64) Range { return Extent(values...).opened().Widened(0.25) }
 
 // Extent is the least range that holds the finite values. If there are none, its Lo is above its Hi.
 func Extent(values ...float64) Range {
@@ -49,8 +49,8 @@ func (r *Range) include(v float64) {
 	}
 }
 
-// widened adds a fraction of the width on each side.
-func (r Range) widened(fraction float64) Range {
+// Widened adds a fraction of the width on each side.
+func (r Range) Widened(fraction float64) Range {
 	by := r.half() * (2 * fraction)
 	return Range{max(r.Lo-by, -math.MaxFloat64), min(r.Hi+by, math.MaxFloat64)}
 }

@@ -83,7 +83,7 @@ func (f *fitter) scale() scale {
 		s.span = view.opened()
 	} else {
 		s.span = s.warpRange(f.flush.union(f.roomy)).opened()
-		padded := s.span.widened(0.05)
+		padded := s.span.Widened(0.05)
 		if f.roomy.Lo <= f.flush.Lo {
 			s.span.Lo = padded.Lo
 		}

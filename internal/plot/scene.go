@@ -45,7 +45,8 @@ type series struct {
 
 type entry struct {
 	style
-	label string
+	label      string
+	levelsOnly bool // it says no more than the key of shades in a file does
 }
 
 const maxLegend = 16
@@ -69,6 +70,9 @@ func newScene(p Picture) scene {
 			one.style = styles.next(layer)
 			f.series = append(f.series, one)
 			s.addEntry(one, plain(layer.Label))
+			if one.relief != nil && layer.Grid.Sampled > 0 {
+				s.notes = append(s.notes, fmt.Sprintf("a costly function: interpolated from %d×%[1]d samples", layer.Grid.Sampled))
+			}
 			drawn = drawn || len(one.strokes)+len(one.marks) > 0 || one.relief != nil
 		}
 		slices.SortStableFunc(f.series, func(a, b series) int { return a.kind.depth() - b.kind.depth() })
@@ -119,6 +123,7 @@ func (s *scene) fitFrames(panels []Panel) {
 
 // addEntry lists a series in the legend. Starts and ends of several groups under one label share a neutral entry.
 func (s *scene) addEntry(one series, label string) {
+	levelsOnly := label == ""
 	if one.relief != nil && len(one.relief.levels) > 0 {
 		label = one.relief.describe(label)
 	}
@@ -133,7 +138,7 @@ func (s *scene) addEntry(one series, label string) {
 			return
 		}
 	}
-	s.legend = append(s.legend, entry{one.style, label})
+	s.legend = append(s.legend, entry{one.style, label, levelsOnly})
 }
 
 // A stylist hands out colours, shapes and line numbers to groups in order of first use.

@@ -42,7 +42,7 @@ func (s scale) decadeTicks() []tick {
 	for _, power := range multiples(Range{s.span.Lo - 1, s.span.Hi}, max(1, roundStep(s.span, tickGaps))) {
 		for _, lead := range leads {
 			label := strconv.Itoa(lead) + "e" + strconv.Itoa(int(power))
-			if s.span.Lo > -5 && s.span.Hi < 6 {
+			if s.span.Lo > -5 && s.span.Hi < 6 || power == 0 || power == 1 {
 				label = formatNumber(decimal(float64(lead), int(power)))
 			}
 			ticks = appendTick(ticks, s.span.fraction(power+log10(float64(lead))), label)
