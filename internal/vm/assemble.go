@@ -123,9 +123,12 @@ func (a *assembler) endStep(s step) {
 }
 
 func (a *assembler) whole(v *value) *whole {
-	w := &whole{kind: v.kind, op: v.op, dst: a.window(v), places: v.places}
+	w := &whole{kind: v.kind, op: v.op, dst: a.window(v)}
 	for _, arg := range v.args {
 		w.args = append(w.args, a.window(arg))
+	}
+	if v.kind == scatter {
+		w.places = v.places
 	}
 	if v.kind == factored {
 		a.program.maxFactored = max(a.program.maxFactored, v.args[0].rows)

@@ -24,7 +24,7 @@ func Evaluate(ctx context.Context, n *graph.Node) (*array.Array, error) {
 	}
 	b := newBuilder(unrolledLen)
 	b.strict = true
-	roots, err := b.lower(nil, stable.Rewrite(outputs, nil))
+	roots, err := b.lower(ctx, nil, stable.Rewrite(outputs, nil))
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ func (b *builder) hoist(ctx context.Context, roots []*value) error {
 		return err
 	}
 	for _, v := range hoisted {
-		v.kind, v.args, v.data, out = data, nil, out[:v.size()], out[v.size():]
+		v.kind, v.args, v.contents, out = data, nil, &contents{data: out[:v.size()]}, out[v.size():]
 		if v.isScalar() {
 			v.kind, v.number = constant, v.data[0]
 		}

@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -24,7 +26,7 @@ type lowered struct {
 }
 
 // lower returns the values of outputs, as functions of a point that holds the entries of vars.
-func (b *builder) lower(vars, outputs []*graph.Node) ([]*value, error) {
+func (b *builder) lower(ctx context.Context, vars, outputs []*graph.Node) ([]*value, error) {
 	order := graph.Order(outputs...)
 	l := lowering{b, make(map[graph.ID]*lowered, len(order))}
 	notes := make([]lowered, len(order))
@@ -40,12 +42,13 @@ func (b *builder) lower(vars, outputs []*graph.Node) ([]*value, error) {
 		if notes[i].value != nil {
 			continue
 		}
-		if err := checkNode(n); err != nil {
+		if err := cmp.Or(checkNode(n), ctx.Err()); err != nil {
 			return nil, err
 		}
 		b.strict = notes[i].strict
 		notes[i].value = l.node(n)
 	}
+	b.strict = false
 	return l.all(outputs), nil
 }
 

@@ -63,7 +63,7 @@ func (p *Program) compileOverPoints(vars, outputs []*graph.Node) *Program {
 		return nil
 	}
 	b := newBuilder(unrolledOverPoints)
-	arrays, err := b.lower(vars, outputs)
+	arrays, err := b.lower(context.Background(), vars, outputs)
 	if err != nil {
 		return nil
 	}

@@ -99,7 +99,8 @@ func (b *builder) index(x *value, p place) *value {
 			return b.entry(x, p.rows.Position(i), p.cols.Position(j))
 		})
 	}
-	return b.fresh(value{kind: gather, rows: rows, cols: cols, args: []*value{x}, places: []place{p}})
+	at := &contents{places: []place{p}}
+	return b.fresh(value{kind: gather, rows: rows, cols: cols, args: []*value{x}, contents: at})
 }
 
 // scatter adds each piece, which has the extent of its place, to an array of zeros.
@@ -115,7 +116,7 @@ func (b *builder) scatter(rows, cols int, pieces []*value, places []place) *valu
 			k = scatter
 		}
 	}
-	return b.fresh(value{kind: k, rows: rows, cols: cols, args: pieces, places: places})
+	return b.fresh(value{kind: k, rows: rows, cols: cols, args: pieces, contents: &contents{places: places}})
 }
 
 func (b *builder) scatterNumbers(rows, cols int, pieces []*value, places []place) *value {

@@ -23,22 +23,21 @@ func (l lowering) multiply(n *graph.Node) *value {
 	var numbers, arrays fraction
 	coefficient := l.number(1)
 	for _, arg := range n.Args {
-		part := &arrays
-		if l.of(arg).isScalar() {
+		part, note := &arrays, l.nodes[arg.ID]
+		if note.value.isScalar() {
 			part = &numbers
 		}
-		products := l.nodes[arg.ID].products
 		switch {
 		case arg.Op == op.Number && l.strict && isUnitFraction(arg.Value):
 			coefficient = l.number(float64(arg.Value.Sign()))
-			part.below = append(part.below, factor{value: l.number(number.Int(1).Quo(arg.Value.Abs()).Float64())})
+			part.below = append(part.below, factor{value: l.number(float64(arg.Value.Rat().Denom().Int64()))})
 		case arg.Op == op.Number:
-			coefficient = l.of(arg)
+			coefficient = note.value
 		case arg.Op == op.Pow && isEasyPower(l.of(arg.Args[1])) && l.of(arg.Args[1]).number < 0:
 			divisor := l.easyPower(l.operand(arg.Args[0], n.Shape), -l.of(arg.Args[1]).number)
-			part.below = append(part.below, factor{divisor, products})
+			part.below = append(part.below, factor{divisor, note.products})
 		default:
-			part.above = append(part.above, factor{l.operand(arg, n.Shape), products})
+			part.above = append(part.above, factor{l.operand(arg, n.Shape), note.products})
 		}
 	}
 	if len(arrays.above)+len(arrays.below) == 0 {
@@ -52,11 +51,8 @@ func (l lowering) multiply(n *graph.Node) *value {
 
 // isUnitFraction reports whether x is exactly 1/k or -1/k, so that dividing by k saves a rounding.
 func isUnitFraction(x number.Number) bool {
-	if !x.IsExact() || x.IsWhole() {
-		return false
-	}
-	_, whole := number.Int(1).Quo(x).Int()
-	return whole
+	const exactBits = 53
+	return x.IsExact() && !x.IsWhole() && x.Rat().Num().BitLen() == 1 && x.Rat().Denom().BitLen() <= exactBits
 }
 
 // scaled returns scale*f. The scale comes last where it can, for a sum to take in.

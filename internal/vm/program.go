@@ -54,14 +54,14 @@ func Compile(vars, outputs []*graph.Node) (*Program, error) {
 	return CompileContext(context.Background(), vars, outputs)
 }
 
-// CompileContext is like [Compile], but gives up its work on data when ctx is cancelled.
+// CompileContext is like [Compile], but gives up when ctx is cancelled.
 func CompileContext(ctx context.Context, vars, outputs []*graph.Node) (*Program, error) {
 	if err := checkInterface(vars, outputs); err != nil {
 		return nil, err
 	}
 	outputs = stable.Rewrite(outputs, vars)
 	b := newBuilder(unrolledLen)
-	roots, err := b.lower(vars, outputs)
+	roots, err := b.lower(ctx, vars, outputs)
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ func CompileStream(ctx context.Context, vars []*graph.Node, rows int, columns []
 		return nil, err
 	}
 	b := newBuilder(unrolledLen)
-	values, err := b.lower(vars, stable.Rewrite(columns, vars))
+	values, err := b.lower(ctx, vars, stable.Rewrite(columns, vars))
 	if err != nil {
 		return nil, err
 	}

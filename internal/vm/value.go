@@ -75,8 +75,15 @@ type value struct {
 	rows, cols int
 	args       []*value
 
-	number float64   // constant
-	layout layout    // view
+	firstUser *value // see [builder.shared]
+
+	number float64 // constant
+	layout layout  // view
+	*contents
+}
+
+// contents are what few values have. Keeping them apart keeps the others small.
+type contents struct {
 	data   []float64 // data
 	places []place   // gather, join and scatter
 }
@@ -186,21 +193,37 @@ func (b *builder) fresh(v value) *value {
 }
 
 // shared returns the one value like v, which its kind, code, op and up to three arguments must determine.
+// Most values are the first user of their newest argument and are remembered there, which keeps the map small.
 func (b *builder) shared(v value) *value {
+	newest := v.args[0]
+	for _, arg := range v.args[1:] {
+		if arg.id > newest.id {
+			newest = arg
+		}
+	}
+	if newest.firstUser == nil {
+		newest.firstUser = b.fresh(v)
+	}
+	made := newest.firstUser
+	if key := v.recipe(); made.recipe() != key {
+		if made = b.made[key]; made == nil {
+			made = b.fresh(v)
+			b.made[key] = made
+		}
+	}
+	made.strict = made.strict || b.strict
+	return made
+}
+
+func (v *value) recipe() recipe {
 	key := recipe{kind: v.kind, code: v.code, op: v.op}
-	for i, arg := range v.args {
+	for i, arg := range v.args[:min(len(v.args), len(key.args))] {
 		key.args[i] = arg.id
 	}
 	if commutes := v.computes(add) || v.computes(mul) || v.kind == dot; commutes && key.args[0] > key.args[1] {
 		key.args[0], key.args[1] = key.args[1], key.args[0]
 	}
-	made := b.made[key]
-	if made == nil {
-		made = b.fresh(v)
-		b.made[key] = made
-	}
-	made.strict = made.strict || b.strict
-	return made
+	return key
 }
 
 func (b *builder) number(x float64) *value {
@@ -217,7 +240,7 @@ func (b *builder) data(rows, cols int, entries []float64) *value {
 	if len(entries) == 1 {
 		return b.number(entries[0])
 	}
-	return b.fresh(value{kind: data, rows: rows, cols: cols, data: entries})
+	return b.fresh(value{kind: data, rows: rows, cols: cols, contents: &contents{data: entries}})
 }
 
 // tabulate returns the array of the given numbers.
