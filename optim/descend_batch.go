@@ -30,7 +30,8 @@ func newBatches(ctx context.Context, f *graph.Function, size int, searches bool)
 		}
 		// The guards speak of all rows, so they wait for the end of the epoch.
 		estimate, batch := loss.Estimate(rows)
-		if b.fields[rows], err = newField(ctx, graph.NewFunction(f.Params(), estimate, nil), searches, batch...); err != nil {
+		unguarded := graph.NewFunction(f.Params(), estimate, nil)
+		if b.fields[rows], err = newField(ctx, unguarded, searches, batch...); err != nil {
 			return nil, err
 		}
 	}

@@ -3,6 +3,7 @@ package optim
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -26,9 +27,10 @@ func (d *descent) spectrumAt(ctx context.Context, x, v []float64, free []bool) s
 	limit := min(d.n, maxRitzValues, max(4, maxBasisLen/d.n))
 	t := mat.NewSymDense(limit, nil)
 	var basis [][]float64
-	next := confined(append([]float64(nil), v...), free)
+	next := confined(slices.Clone(v), free)
 	length := floats.Norm(next, 2)
-	for size, floor := length, 0.0; len(basis) < limit && size > floor && ctx.Err() == nil; size = floats.Norm(next, 2) {
+	size, floor := length, 0.0
+	for ; len(basis) < limit && size > floor && ctx.Err() == nil; size = floats.Norm(next, 2) {
 		k, q := len(basis), next
 		if floats.Scale(1/size, q); k > 0 {
 			t.SetSym(k-1, k, size)

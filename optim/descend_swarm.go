@@ -283,10 +283,15 @@ func (s *swarm) endingOf(ctx context.Context, i int, why reason) ending {
 	end := ending{reason: why, steps: s.steps, at: s.entriesOf(s.x, i)}
 	if why == notFinite {
 		end.before = s.entriesOf(s.last, i)
-	} else if s.history != nil && s.slope == s.full && s.batch == nil && s.tangent == nil && !math.IsNaN(s.values()[0]) {
+	} else if s.history != nil && s.holdsValue() {
 		end.slope = slices.Clone(s.out)
 	}
 	return end
+}
+
+// holdsValue reports whether the last evaluation surely gave the value of the whole loss.
+func (s *swarm) holdsValue() bool {
+	return s.slope == s.full && s.batch == nil && s.tangent == nil && !math.IsNaN(s.values()[0])
 }
 
 // retire takes out the runs that have a reason to end.

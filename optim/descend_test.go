@@ -82,7 +82,9 @@ func TestDescentMethodsFollowTheirRules(t *testing.T) {
 			w = rule(w, float64(step+1))
 		}
 		for _, source := range []string{"w^4", "f(w[20]) = sum(w^4)"} {
-			options := DescendOptions{From: []float64{start}, Method: method, LR: lr, Eps: new(0.0), MaxSteps: new(steps)}
+			options := DescendOptions{
+				From: []float64{start}, Method: method, LR: lr, Eps: new(0.0), MaxSteps: new(steps),
+			}
 			assert.InDelta(t, w, descend(t, source, options).At[0], 1e-12, "%s on %s", method, source)
 		}
 	}
@@ -178,7 +180,8 @@ func TestLongDescentOnAQuadraticIsStillTheTextbookLoop(t *testing.T) {
 func TestInterruptedDescentKeepsItsBestPoint(t *testing.T) {
 	for name, options := range map[string]DescendOptions{"one": {}, "many": {Starts: 50}, "batches": {Batch: 2}} {
 		ctx, cancel := context.WithCancel(t.Context())
-		options.FromRanges, options.LR, options.Eps, options.MaxSteps = []Range{{1, 2}}, 0.37, new(0.0), new(math.MaxInt)
+		options.FromRanges, options.LR = []Range{{1, 2}}, 0.37
+		options.Eps, options.MaxSteps = new(0.0), new(math.MaxInt)
 		options.Progress = func(p Progress) {
 			if p.Step > 100 {
 				cancel()
@@ -198,7 +201,9 @@ func TestInterruptedDescentKeepsItsBestPoint(t *testing.T) {
 func TestManyStartsAgreeWithSingleRuns(t *testing.T) {
 	const himmelblau = "(x^2 + y - 11)^2 + (x + y^2 - 7)^2"
 	for _, method := range DescentMethods() {
-		options := DescendOptions{Method: method, LR: 0.002, Over: []Range{{-5, 3.2}}, MaxSteps: new(60), Eps: new(2e-3)}
+		options := DescendOptions{
+			Method: method, LR: 0.002, Over: []Range{{-5, 3.2}}, MaxSteps: new(60), Eps: new(2e-3),
+		}
 		d, err := newDescent(t.Context(), (*graph.Function)(formula(t, himmelblau)), options)
 		require.NoError(t, err)
 		var starts []float64

@@ -15,12 +15,14 @@ import (
 
 func (sh *Shell) descendCommands() []eval.Builtin {
 	return []eval.Builtin{{
-		Signature: `descend(f, from=, over=, lr=0.01, eps=1e-4, gtol=, nmax=1000, method="gd", beta=0.9, beta2=0.999, ` +
-			"starts=1, batch=, epochs=, seed=)",
+		Signature: `descend(f, from=, over=, lr=0.01, eps=1e-4, gtol=, nmax=1000, method="gd", ` +
+			"beta=0.9, beta2=0.999, starts=1, batch=, epochs=, seed=)",
 		Group: commandGroup, Run: sh.descend,
-		Doc: "Gradient descent as in a textbook: steps by -lr*grad(f) until a step is shorter than eps, or no entry of " +
-			`the gradient is above gtol. The other methods are "momentum", "nesterov", "adam" and "backtracking". ` +
-			"starts= tries many random starts and lists the minima; batch= steps on that many rows of the data at a time.",
+		Doc: "Gradient descent as in a textbook: steps by -lr*grad(f) until a step is shorter than eps, " +
+			"or no entry of the gradient is above gtol. " +
+			`The other methods are "momentum", "nesterov", "adam" and "backtracking". ` +
+			"starts= tries many random starts and lists the minima; " +
+			"batch= steps on that many rows of the data at a time.",
 		Example: "descend((w - 0.5)^2 + 2 + sin(4*w), from=0)",
 	}}
 }

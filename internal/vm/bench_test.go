@@ -58,7 +58,8 @@ func rosenbrock(n int) workload {
 func logistic(rows int) workload {
 	r, w := newGenerator(1), g.Var("w", vector(20))
 	z := g.MatMul(r.data(matrix(rows, 20)), w)
-	return workload{nodes(w), g.Mean(g.Sub(g.Apply(op.Softplus, z), g.Mul(r.data(vector(rows)), z)), g.All), r.numbers(20)}
+	losses := g.Sub(g.Apply(op.Softplus, z), g.Mul(r.data(vector(rows)), z))
+	return workload{nodes(w), g.Mean(losses, g.All), r.numbers(20)}
 }
 
 func peaks(rows int) workload {
@@ -68,17 +69,20 @@ func peaks(rows int) workload {
 		return g.Mul(g.Item(b, i), g.Exp(g.Neg(g.Square(g.Div(g.Sub(x, g.Item(b, i+1)), g.Item(b, i+2))))))
 	}
 	model := g.Add(g.Mul(g.Item(b, 0), g.Exp(g.Neg(g.Mul(g.Item(b, 1), x)))), peak(2), peak(5))
-	return workload{nodes(b), meanSquare(g.Sub(model, r.data(vector(rows)))), []float64{1, 1, 1, 0.5, 0.3, 1, -0.5, 0.4}}
+	loss := meanSquare(g.Sub(model, r.data(vector(rows))))
+	return workload{nodes(b), loss, []float64{1, 1, 1, 0.5, 0.3, 1, -0.5, 0.4}}
 }
 
 // network has 20 inputs, 32 hidden units and 10 classes.
 func network(rows int) workload {
 	r := newGenerator(1)
-	vars := nodes(g.Var("W", matrix(20, 32)), g.Var("b", vector(32)), g.Var("V", matrix(32, 10)), g.Var("c", vector(10)))
+	vars := nodes(g.Var("W", matrix(20, 32)), g.Var("b", vector(32)),
+		g.Var("V", matrix(32, 10)), g.Var("c", vector(10)))
 	hidden := g.Apply(op.Tanh, g.Add(g.MatMul(r.data(matrix(rows, 20)), vars[0]), vars[1]))
 	scores := g.Add(g.MatMul(hidden, vars[2]), vars[3])
 	truth := g.Reduce(op.Sum, g.Mul(r.data(matrix(rows, 10)), scores), g.Across)
-	return workload{vars, g.Mean(g.Sub(g.Reduce(op.LogSumExp, scores, g.Across), truth), g.All), r.numbers(totalLen(vars))}
+	loss := g.Mean(g.Sub(g.Reduce(op.LogSumExp, scores, g.Across), truth), g.All)
+	return workload{vars, loss, r.numbers(totalLen(vars))}
 }
 
 func BenchmarkRun(b *testing.B) {

@@ -76,13 +76,7 @@ func (m *Machine) RunContext(ctx context.Context, x, out []float64) error {
 
 func (m *Machine) compute(x []float64) {
 	p, memory := m.program, m.memory
-	if x = x[:p.inputLen]; len(x) > unrolledLen {
-		copy(memory, x)
-	} else {
-		for i, entry := range x { // a wide load of numbers just stored one by one would stall
-			memory[i] = entry
-		}
-	}
+	copy(memory, x[:p.inputLen])
 	for i := range p.steps {
 		s := &p.steps[i]
 		if len(s.tape) > 0 {

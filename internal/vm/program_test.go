@@ -89,7 +89,8 @@ func TestDiagIsNotBuiltInAProduct(t *testing.T) {
 }
 
 func TestWorkloadsReadTheirDataOnce(t *testing.T) {
-	for name, w := range map[string]workload{"logistic": logistic(50_000), "peaks": peaks(50_000), "net": network(50_000)} {
+	workloads := map[string]workload{"logistic": logistic(50_000), "peaks": peaks(50_000), "network": network(50_000)}
+	for name, w := range workloads {
 		p := w.compile(t)
 		passes := 0
 		for _, s := range p.steps {
@@ -163,8 +164,10 @@ func TestMovesKeepEveryBit(t *testing.T) {
 			x[i] = []float64{array.Missing(), math.Copysign(0, -1)}[i%2]
 		}
 		whole := g.Whole(g.Fixed(size))
-		columns := g.Scatter(matrix(size, 2), nodes(v, v), []g.Place{{whole, g.At(g.Fixed(0))}, {whole, g.At(g.Fixed(1))}})
-		moved := nodes(g.Flatten(v, v), g.Transpose(columns), g.Index(v, g.Place{g.Listed([]int{0, 1, 0, 1, 0, 1, 0, 1})}))
+		places := []g.Place{{whole, g.At(g.Fixed(0))}, {whole, g.At(g.Fixed(1))}}
+		columns := g.Scatter(matrix(size, 2), nodes(v, v), places)
+		picked := g.Index(v, g.Place{g.Listed([]int{0, 1, 0, 1, 0, 1, 0, 1})})
+		moved := nodes(g.Flatten(v, v), g.Transpose(columns), picked)
 		for i, got := range run(t, nodes(v), moved, x) {
 			require.Equal(t, math.Float64bits(x[i%2]), math.Float64bits(got))
 		}
@@ -196,7 +199,8 @@ func TestSingularAndExtremeMatrices(t *testing.T) {
 	requireClose(t, []float64{0, -inf, nan}, run(t, nodes(a), outputs, []float64{1, 2, 2, 4}), "singular")
 	requireClose(t, []float64{-1, nan, 2}, run(t, nodes(a), outputs, []float64{0, 1, 1, 0}), "negative")
 	requireClose(t, []float64{nan, nan, nan}, run(t, nodes(a), outputs, []float64{1, nan, 0, 1}), "NaN")
-	requireClose(t, []float64{inf, 400 * math.Ln10, 0}, run(t, nodes(a), outputs, []float64{1e200, 0, 0, 1e200}), "huge")
+	huge := []float64{1e200, 0, 0, 1e200}
+	requireClose(t, []float64{inf, 400 * math.Ln10, 0}, run(t, nodes(a), outputs, huge), "huge")
 }
 
 func TestLogSumExpOfExtremes(t *testing.T) {
