@@ -38,7 +38,7 @@ func (sh *Shell) fit(c *eval.Call) (eval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &fitResult{fitData: data, responseText: reader.model.Response.Span().Brief(), held: reader.held}
+	result := &fitResult{fitData: data, typed: reader.model, held: reader.held}
 	if result.problem, err = reader.problemOf(data.model); err != nil {
 		return nil, err
 	}

@@ -21,9 +21,9 @@ import (
 type fitResult struct {
 	problem
 	*fitData
-	fit          *optim.FitResult
-	responseText string // as it was typed
-	held         []heldNumber
+	fit   *optim.FitResult
+	typed *lang.Model
+	held  []heldNumber
 }
 
 func (r *fitResult) record() *eval.Record {

@@ -55,7 +55,7 @@ func (sh *Shell) optimizer(
 		if err != nil {
 			return nil, err
 		}
-		result := &runResult{problem: p, run: run, label: run.Method, rows: constraintRows(run)}
+		result := &runResult{problem: p, run: run, subjectTo: constraints, label: run.Method, rows: constraintRows(run)}
 		if run.Converged() {
 			result.notes = []string{fmt.Sprintf("This is a local %s; another start may find a better one.", goal)}
 		}

@@ -1,8 +1,11 @@
 package repl
 
 import (
+	"errors"
+
 	"gdsh/internal/eval"
 	"gdsh/internal/figure"
+	"gdsh/internal/graph"
 	"gdsh/internal/show"
 	"gdsh/optim/global"
 )
@@ -13,6 +16,9 @@ func backdrop(f *eval.Func) figure.Function {
 
 func (r *runResult) subject() (figure.Subject, *eval.Func, error) {
 	run := figure.Run{Run: r.run, F: backdrop(r.f), Bounds: r.over, Settings: r.label, Outcome: headline(r.run)}
+	for _, constraint := range r.subjectTo {
+		run.SubjectTo = append(run.SubjectTo, (*graph.Function)(constraint))
+	}
 	switch d := r.descent; {
 	case d == nil:
 	case d.Starts > 1 && r.f.Len() <= 2:
@@ -33,4 +39,25 @@ func (r *globalResult) subject() (figure.Subject, *eval.Func, error) {
 		places = [][]float64{found.At}
 	}
 	return figure.Minima{F: backdrop(r.f), Bounds: r.over, At: places, Value: found.Value, Outcome: r.headline()}, r.f, nil
+}
+
+func (r *fitResult) subject() (figure.Subject, *eval.Func, error) {
+	found := r.fit
+	if found.Residuals == nil {
+		return nil, nil, errors.New("the fit was interrupted before it had residuals")
+	}
+	fit := figure.Fit{
+		Data:  figure.Points{Y: r.response, YName: dataName(r.typed.Response)},
+		Sigma: r.sigma, Residuals: found.Residuals, Formula: r.typed.Formula.Span().Brief(),
+	}
+	if fit.Title = r.typed.Response.Span().Brief() + " ~ " + fit.Formula; !found.Converged() {
+		fit.Title += " (" + headline(&found.Run) + ")"
+	}
+	model := (*graph.Function)(found.Model)
+	if model == nil || len(model.Params()) != 1 || !model.Params()[0].Shape.IsScalar() {
+		return fit, nil, nil
+	}
+	name := model.Params()[0].Name
+	fit.Model.Function, fit.Data.X, fit.Data.XName = model, found.Data[name], name
+	return fit, &eval.Func{Function: model}, nil
 }

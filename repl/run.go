@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gdsh/autodiff"
 	"gdsh/internal/array"
 	"gdsh/internal/eval"
 	"gdsh/internal/graph"
@@ -22,11 +23,12 @@ const startMovedNote = "The start was outside the bounds, and moved to the neare
 // runResult is what descend and minimize give. Commands with more to say add rows and notes.
 type runResult struct {
 	problem
-	run     *optim.Run
-	descent *optim.Descent // that the run is part of, if any
-	label   string         // tells the run from others in a picture: its method and rate
-	rows    [][]string     // of the report, after the usual ones
-	notes   []string       // paragraphs of the report, after the run's message
+	run       *optim.Run
+	descent   *optim.Descent // that the run is part of, if any
+	subjectTo []*autodiff.Func
+	label     string     // tells the run from others in a picture: its method and rate
+	rows      [][]string // of the report, after the usual ones
+	notes     []string   // paragraphs of the report, after the run's message
 }
 
 // record returns the fields of a run, with r as their report.

@@ -16,6 +16,7 @@ type Fit struct {
 	Sigma     []float64 // none, one for all rows, or one for each
 	Residuals []float64
 	Title     string
+	Formula   string // of the model
 }
 
 // points returns what is drawn as the data.
@@ -32,7 +33,7 @@ func (f Fit) points() Points {
 
 func (f Fit) outline() outline {
 	o := f.points().outline()
-	o.f, o.title, o.label = f.Model, f.Title, f.Model.Formula
+	o.f, o.title, o.label = f.Model, f.Title, f.Formula
 	return o
 }
 

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"gdsh/internal/derive"
+	"gdsh/internal/graph"
 	"gdsh/internal/objective"
 	"gdsh/internal/plot"
 	"gdsh/optim"
@@ -17,11 +18,12 @@ import (
 // A Run is one search for a minimum or a maximum.
 type Run struct {
 	*optim.Run
-	F        Function
-	Bounds   []optim.Range
-	Settings string // tell it from other runs: its method and rate
-	Outcome  string // how it ended and how soon
-	Epochs   int    // of a stochastic descent, whose history has a row for each
+	F         Function
+	Bounds    []optim.Range
+	SubjectTo []*graph.Function
+	Settings  string // tell it from other runs: its method and rate
+	Outcome   string // how it ended and how soon
+	Epochs    int    // of a stochastic descent, whose history has a row for each
 }
 
 func (r Run) outline() outline {
@@ -64,28 +66,34 @@ func (r Run) nearPlaces(reach float64) [2][]float64 {
 func (r Run) mark(s *sheet, label string) error {
 	places := coordinates(r.path())
 	xs, ys := places[0], places[1]
-	if !s.plane {
-		ys = r.values()
-		if s.alone && !s.log.Y {
-			if err := r.markSlope(s); err != nil {
-				return err
-			}
-		}
+	var err error
+	if s.plane {
+		err = r.markEdges(s)
+	} else if ys = r.values(); s.alone && !s.log.Y {
+		err = r.markSlope(s)
 	}
+	if err == nil && len(xs) > 0 {
+		r.markPath(s, cmp.Or(label, "path"), xs, ys)
+	}
+	return err
+}
+
+func (r Run) markPath(s *sheet, label string, xs, ys []float64) {
 	window := s.behind(r.F).window
 	inView := func(i int) bool { return window[0].Holds(xs[i]) && (!s.plane || window[1].Holds(ys[i])) }
-	end, trail := len(xs), 3
-	if end > 0 && !inView(end-1) {
-		for trail = 2; end > 2 && !inView(end-2); { // keeps the step that leaves
-			end--
-		}
-		if s.alone {
-			s.notes = append(s.notes, "the run ends outside the picture, at "+objective.PointText(r.F.Function, r.At))
-		}
+	end := len(xs)
+	if inView(end - 1) {
+		s.add(plot.Trail(label, s.newGroup(), xs, ys)...)
+		return
 	}
-	layers := plot.Trail(cmp.Or(label, "path"), s.newGroup(), xs[:end], ys[:end])
-	s.add(layers[:min(trail, len(layers))]...)
-	return nil
+	for end > 2 && !inView(end-2) { // keeps the step that leaves
+		end--
+	}
+	trail := plot.Trail(label, s.newGroup(), xs[:end], ys[:end])
+	s.add(slices.DeleteFunc(trail, func(l plot.Layer) bool { return l.Kind == plot.End })...)
+	if s.alone {
+		s.notes = append(s.notes, "the run ends outside the picture, at "+objective.PointText(r.F.Function, r.At))
+	}
 }
 
 // markSlope adds the derivative, and the level at which it shows a minimum.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 )
 
@@ -43,6 +44,18 @@ func (r *relief) describe(label string) string {
 		label += ": "
 	}
 	return fmt.Sprintf("%scontours from %s to %s", label, formatNumber(r.levels[0]), formatNumber(slices.Max(r.levels)))
+}
+
+// Zeros returns the contours at the level 0 as one line, broken by NaN.
+func (g *Grid) Zeros() (xs, ys []float64) {
+	var points []point
+	for _, chain := range chains(g.links(0)) {
+		for _, e := range chain {
+			points = append(points, g.crossing(e, 0))
+		}
+		points = append(points, point{math.NaN(), math.NaN()})
+	}
+	return unzip(points)
 }
 
 // An edge joins two neighbouring samples, given as rising indexes into Z.
