@@ -10,7 +10,8 @@ import (
 
 // Narrow shrinks a box around its points at which the guards hold and each
 // output lies in its allowed interval. It reports false if there are none.
-// It must follow a call of Over on the same box.
+// An output that is allowed the whole line need not even be defined.
+// Narrow must follow a call of Over on the same box.
 //
 // This is the backward sweep of HC4 (Benhamou and others, 1999): what is known
 // of the result of a step limits its arguments. Only registers that have
@@ -22,7 +23,7 @@ func (e *Evaluator) Narrow(box, allowed []interval.Interval) bool {
 	clear(e.narrowed)
 	possible := true
 	for i, output := range e.tape.outputs {
-		possible = possible && e.limit(output, allowed[i])
+		possible = possible && (allowed[i] == interval.Entire() || e.limit(output, allowed[i]))
 	}
 	for _, guard := range e.tape.guards {
 		possible = possible && e.limit(guard, interval.Point(1))

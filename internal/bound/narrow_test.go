@@ -28,6 +28,12 @@ func TestNarrowSolvesForTheVariables(t *testing.T) {
 	assert.Equal(t, []interval.Interval{{Lo: -1, Hi: 3}, {Lo: -4, Hi: 4}}, box)
 }
 
+func TestNarrowIgnoresAnOutputThatIsAllowedAnything(t *testing.T) {
+	e, box := evaluatorOf(t, g.Log(g.Var("x", g.Shape{}))), []interval.Interval{{Lo: -2, Hi: -1}}
+	e.Over(box)
+	assert.True(t, e.Narrow(box, []interval.Interval{interval.Entire()}))
+}
+
 func TestFarKeepsLeadingTerms(t *testing.T) {
 	x := g.Var("x", g.Shape{})
 	tail := []interval.Interval{from(interval.Point(64))}

@@ -27,7 +27,7 @@ const (
 	// Tolerance is the gap, as a share of max(1, |Value|), within which a minimum counts as proved.
 	Tolerance = 1e-9
 	// DefaultBudget takes a few seconds to use up.
-	DefaultBudget = 600_000_000
+	DefaultBudget = 500_000_000
 	// MaxVariables bounds the entries of a point.
 	MaxVariables = 1000
 	// MaxMinimizers bounds the places that are listed.

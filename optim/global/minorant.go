@@ -1,6 +1,7 @@
 package global
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -14,8 +15,9 @@ import (
 // and Young's inequality shares each mixed term out among pure powers. What is left
 // is a sum of polynomials in one variable each, which Horner's form bounds well.
 
-// Expanding stops at this degree and this many terms.
+// Expanding takes formulas of so many nodes, and stops at this degree and this many terms.
 const (
+	maxExpanded  = 5000
 	maxDegree    = 32
 	maxMonomials = 500
 )
@@ -57,17 +59,17 @@ func (p polynomial) times(q polynomial) polynomial {
 }
 
 // minorant returns a formula that is nowhere above the part's, if several variables are unbounded.
-func minorant(p part) []*graph.Node {
+func minorant(ctx context.Context, p part) []*graph.Node {
 	var vars []*graph.Node
 	for i, v := range p.f.Params() {
 		if !p.region.outer[i].IsBounded() {
 			vars = append(vars, v)
 		}
 	}
-	if len(vars) < 2 || len(vars) > maxCurvedVariables {
+	if len(vars) < 2 || len(vars) > maxCurvedVariables || len(graph.Order(p.f.Body())) > maxExpanded {
 		return nil
 	}
-	expanded := expand(p.f.Body(), vars)
+	expanded := expand(ctx, p.f.Body(), vars)
 	s := separated{vars: vars, powers: make([][]*graph.Node, len(vars)), constant: graph.Zero}
 	var mixed []monomial
 	for _, m := range expanded.monomials() {
@@ -86,7 +88,7 @@ func minorant(p part) []*graph.Node {
 }
 
 // expand writes body as a polynomial in vars. What is none, or too large a one, counts as a coefficient.
-func expand(body *graph.Node, vars []*graph.Node) polynomial {
+func expand(ctx context.Context, body *graph.Node, vars []*graph.Node) polynomial {
 	one := make([]byte, len(vars))
 	known := map[graph.ID]polynomial{}
 	for i, v := range vars {
@@ -101,6 +103,9 @@ func expand(body *graph.Node, vars []*graph.Node) polynomial {
 		return polynomial{monomial(one): n}
 	}
 	for _, n := range graph.OrderWithin((*graph.Node).HasVar, body) {
+		if ctx.Err() != nil {
+			break
+		}
 		var factors []*graph.Node
 		switch n.Op {
 		case op.Add:

@@ -8,9 +8,10 @@ import (
 	"gdsh/internal/bound"
 	"gdsh/internal/derive"
 	"gdsh/internal/graph"
+	"gdsh/internal/op"
 )
 
-// Second derivatives are used for up to so many variables, and up to so many times the function's cost in all.
+// Second derivatives are used for up to so many variables, if they cost no more than about this.
 const (
 	maxCurvedVariables = 64
 	maxCurvatureCost   = 2_000_000
@@ -48,15 +49,32 @@ func newModel(ctx context.Context, p part) (*model, error) {
 	}
 	m := &model{
 		value:    compile(p.f.Guards(), body),
-		slope:    compile(p.f.Guards(), slices.Concat([]*graph.Node{body}, gradient)...),
-		minorant: compile(nil, minorant(p)...),
+		slope:    compile(p.f.Guards(), slices.Concat([]*graph.Node{body}, unrounded(gradient))...),
+		minorant: compile(nil, unrounded(minorant(ctx, p))...),
 	}
 	if n := len(vars); err == nil && n <= maxCurvedVariables && m.slope.cost*int64(n) <= maxCurvatureCost {
 		var hessian []*graph.Node
 		hessian, err = lowerHessian(ctx, gradient, vars)
-		m.curvature = compile(nil, hessian...)
+		m.curvature = compile(nil, unrounded(hessian)...)
 	}
 	return m, err
+}
+
+// unrounded makes those formulas undefined in which simplifying had to round a constant
+// of thousands of digits. Nothing is then concluded from them, since their error is unknown.
+func unrounded(formulas []*graph.Node) []*graph.Node {
+	isRounded := map[graph.ID]bool{}
+	for _, n := range graph.OrderWithin(func(n *graph.Node) bool { return !n.IsExact() }, formulas...) {
+		isRounded[n.ID] = n.Op == op.Number && n.Value.IsFinite() ||
+			slices.ContainsFunc(n.Args, func(arg *graph.Node) bool { return isRounded[arg.ID] })
+	}
+	formulas = slices.Clone(formulas)
+	for i, n := range formulas {
+		if isRounded[n.ID] {
+			formulas[i] = graph.Float(math.NaN())
+		}
+	}
+	return formulas
 }
 
 func lowerHessian(ctx context.Context, gradient, vars []*graph.Node) ([]*graph.Node, error) {

@@ -75,6 +75,9 @@ func (s *search) places(ctx context.Context) (places []point, caveat string) {
 		}
 		caveat = cmp.Or(caveat, doubt)
 	}
+	if len(places) == 0 {
+		return nil, cmp.Or(caveat, "the value is approached, but no place was found to reach it")
+	}
 	return places, caveat
 }
 

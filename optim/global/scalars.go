@@ -49,7 +49,9 @@ func writeOut(f *graph.Function) (*graph.Function, error) {
 			domains = append(domains, graph.Guarded(g))
 		}
 	}
-	return graph.NewFunction(vars, entries[0][0], graph.Intersect(domains...).Guards()), nil
+	// Constants that outgrew exactness on the way count as they were rounded, as they do in a formula that is typed out.
+	return graph.NewFunction(vars, entries[0][0], graph.Intersect(domains...).Guards()).Map(vars,
+		func(roots []*graph.Node) []*graph.Node { return graph.Rewrite(roots, exactNumber) }), nil
 }
 
 // exactEntries writes roots out entry by entry, with the given arrays in place of the variables.
@@ -67,8 +69,6 @@ func exactEntries(roots []*graph.Node, arrays map[graph.ID]*graph.Node) ([][]*gr
 		switch {
 		case arrays[n.ID] != nil:
 			return arrays[n.ID]
-		case n.Op == op.Number && !n.IsExact():
-			return exactly(n.Value.Float64())
 		case n.Op == op.Data:
 			entries := make([]*graph.Node, len(n.Array.Data))
 			for i, x := range n.Array.Data {
@@ -76,8 +76,15 @@ func exactEntries(roots []*graph.Node, arrays map[graph.ID]*graph.Node) ([][]*gr
 			}
 			return graph.Assemble(n.Shape, entries)
 		}
-		return graph.Rebuild(n, args)
+		return exactNumber(graph.Rebuild(n, args))
 	})...)
+}
+
+func exactNumber(n *graph.Node) *graph.Node {
+	if n.Op == op.Number && !n.IsExact() {
+		return exactly(n.Value.Float64())
+	}
+	return n
 }
 
 func exactly(x float64) *graph.Node {
