@@ -15,7 +15,8 @@ func (sh *Shell) globalCommands() []eval.Builtin {
 	return []eval.Builtin{{
 		Signature: "globalmin(f, over=, effort=1)", Group: commandGroup, Run: sh.globalMin,
 		Doc: "The global minimum, proved by interval arithmetic: value, at, lower (a guaranteed bound), proved, and " +
-			"minimizers, a table of every place that reaches the value. effort multiplies the work budget of a few seconds.",
+			"minimizers, a table of every place that reaches the value. " +
+			"effort multiplies the work budget of a few seconds.",
 		Example: "globalmin((w - 0.5)^2 + 2 + sin(4*w), over=-3..3)",
 	}}
 }

@@ -209,7 +209,8 @@ func (c *compiler) pairLogarithm(factors []*graph.Node) (paired []register, rest
 			}
 			pair := c.emit(timesLog, c.of[power.ID])
 			if !k.Is(1) { // the power may be positive where log(u) is undefined
-				pair = c.emit(op.Add, c.emit(divide, pair, c.of[k.ID]), c.emit(op.Mul, c.of[log.ID], c.number(graph.Zero)))
+				zeroIfDefined := c.emit(op.Mul, c.of[log.ID], c.number(graph.Zero))
+				pair = c.emit(op.Add, c.emit(divide, pair, c.of[k.ID]), zeroIfDefined)
 			}
 			return []register{pair}, slices.DeleteFunc(slices.Clone(factors), func(f *graph.Node) bool {
 				return f == log || f == power

@@ -52,7 +52,8 @@ func TestLogarithmsAreTamedByTheirArgument(t *testing.T) {
 }
 
 func TestNarrowAndFarLoseNoPoint(t *testing.T) {
-	random := formulatest.New(3, 2, append(formulatest.Common(), op.Exp, op.Log, op.Pow, op.Abs, op.Max, op.Min, op.Where)...)
+	functions := append(formulatest.Common(), op.Exp, op.Log, op.Pow, op.Abs, op.Max, op.Min, op.Where)
+	random := formulatest.New(3, 2, functions...)
 	for range 4000 {
 		formula := random.Formula(1 + random.IntN(4))
 		tape := compileFunction(t, random.Function(formula))
@@ -71,7 +72,8 @@ func TestNarrowAndFarLoseNoPoint(t *testing.T) {
 		e, narrow := tape.NewEvaluator(), slices.Clone(box)
 		require.False(t, e.Far(box).Intersect(value).IsEmpty(), "%v over %v misses %v", formula, box, point)
 		e.Over(narrow)
-		kept := e.Narrow(narrow, []interval.Interval{value}) && narrow[0].Contains(point[0]) && narrow[1].Contains(point[1])
+		kept := e.Narrow(narrow, []interval.Interval{value}) &&
+			narrow[0].Contains(point[0]) && narrow[1].Contains(point[1])
 		require.True(t, kept, "%v over %v loses %v", formula, box, point)
 	}
 }

@@ -117,7 +117,8 @@ func TestNoValueFallsOutsideItsInterval(t *testing.T) {
 			got, value := Apply(o, ranges...), precision.Apply(o, members...)
 			sound := got.IsEmpty() == (got.Grade == Undefined) && got.Lo != inf && got.Hi != -inf &&
 				(!value.IsReal() || holds(got.Interval, value)) && (!value.IsUndefined() || got.Grade < Defined)
-			require.True(t, sound, "%v%v = %v of grade %d, but at %v it is %v", o, ranges, got, got.Grade, members, value)
+			require.True(t, sound, "%v%v = %v of grade %d, but at %v it is %v",
+				o, ranges, got, got.Grade, members, value)
 		}
 	}
 }

@@ -105,19 +105,11 @@ func (r *Result) judge(ctx context.Context, bounds interval.Interval, open *sear
 		r.Status, r.Complete = Proved, r.Message == ""
 	case ctx.Err() != nil:
 		r.Status, r.Message, r.Minimizers = Interrupted, "interrupted before the gap was closed", [][]float64{r.At}
-	case r.Lower == -inf && (r.Value < -1e12 && len(open.finished) > 0 || r.Value < overflowing || open.keepsFalling(ctx)):
+	case r.Lower == -inf && open.seemsUnbounded(ctx):
 		r.Status, r.Minimizers = Unbounded, nil
-		r.Message = "the function seems to fall without limit towards " +
-			open.describePoint(pick(open.neighbourhood(open.best.at, 1e-12), limitOf)) + "; give ranges that keep clear of that"
+		r.Message = fmt.Sprintf("the function seems to fall without limit towards %s; keep the ranges clear of that",
+			open.describePoint(open.heading()))
 	default:
 		r.Status, r.Message, r.Minimizers = Undecided, open.whyOpen(), [][]float64{r.At}
 	}
-}
-
-// limitOf returns what the members of a narrow side seem to be heading for.
-func limitOf(side interval.Interval) float64 {
-	if side.Mig() > huge {
-		return math.Copysign(inf, side.Lo)
-	}
-	return roundest(side)
 }

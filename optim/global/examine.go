@@ -54,7 +54,8 @@ func newExaminer(s *search) *examiner {
 	e := &examiner{
 		search: s, value: s.value.evaluator(), slope: s.slope.evaluator(),
 		curvature: s.curvature.evaluator(), minorant: s.minorant.evaluator(),
-		x: make([]float64, n), gradient: intervals(n), around: intervals(n), before: intervals(n), allowed: intervals(n + 1),
+		x: make([]float64, n), gradient: intervals(n),
+		around: intervals(n), before: intervals(n), allowed: intervals(n + 1),
 	}
 	e.taylor = newTaylor(n, s.curvature.Tape != nil)
 	return e
@@ -113,8 +114,8 @@ func (e *examiner) confine(i int, to interval.Interval) bool {
 	return !e.box.sides[i].IsEmpty()
 }
 
-func (e *examiner) isBounded() bool {
-	return !slices.ContainsFunc(e.box.sides, func(side interval.Interval) bool { return !side.IsBounded() })
+func isBounded(sides []interval.Interval) bool {
+	return !slices.ContainsFunc(sides, func(side interval.Interval) bool { return !side.IsBounded() })
 }
 
 // testValues bounds the function directly, and cuts off what lies above the best value or outside the domain.
@@ -129,7 +130,7 @@ func (e *examiner) testValues() bool {
 	if e.minorant.Evaluator != nil && !e.raise(e.over(e.minorant, sides)[0].Lo) {
 		return false
 	}
-	if e.isBounded() {
+	if isBounded(e.box.sides) {
 		return true
 	}
 	e.work += 4 * e.value.cost * int64(len(sides))
@@ -165,7 +166,9 @@ func (e *examiner) testSlopes() bool {
 }
 
 // mustBeStationary reports whether a point of the box can be dropped for being no local minimum.
-func (e *examiner) mustBeStationary() bool { return e.grade == interval.Smooth && e.isBounded() }
+func (e *examiner) mustBeStationary() bool {
+	return e.grade == interval.Smooth && isBounded(e.box.sides)
+}
 
 // touches reports whether the box reaches each end of the region along variable i.
 func (e *examiner) touches(i int) (low, high bool) {

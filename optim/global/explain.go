@@ -12,6 +12,9 @@ import (
 
 // whyOpen says what keeps the gap from closing.
 func (s *search) whyOpen() string {
+	if s.best.value.Hi < overflowing {
+		return "the function falls below what float64 can hold; scale it down or narrow the ranges"
+	}
 	alive := s.alive()
 	if len(alive) == 0 || s.best.value.Hi-s.lower() <= s.tolerance() {
 		return "rounding in the formula is larger than the gap that a proof needs; scale it or remove cancelling terms"
@@ -21,7 +24,8 @@ func (s *search) whyOpen() string {
 	case slices.ContainsFunc(lowest.sides, func(side interval.Interval) bool { return side.Mag() > huge }):
 		return "lower values far out could not be ruled out; give the variables finite ranges"
 	case lowest.axis < 0 || !s.outOfRoom:
-		return "lower values could not be ruled out beside " + where + ", where the function is undefined, steep or jumps"
+		return "lower values could not be ruled out beside " + where +
+			", where the function is undefined, steep or jumps"
 	}
 	return "the work budget ran out; narrow the ranges, fix some variables or allow more effort"
 }

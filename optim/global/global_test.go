@@ -44,6 +44,9 @@ func TestResultsSayWhatIsLeftOpen(t *testing.T) {
 		{"log(x)", over(0, 1), global.Unbounded, 0, "x = 0"},
 		{"1/(x - 1)", over(0, 2), global.Unbounded, 0, "x = 1"},
 		{"tan(x)", over(0, 2), global.Unbounded, 0, "x = 1.5708"},
+		{"-exp(x)", nil, global.Unbounded, 0, "x = inf"},
+		{"-exp(x)", over(0, 1000), global.Undecided, 1, "float64"},
+		{"-1e13*sin(x)/x", over(-10, 10), global.Undecided, 1, "beside x = 0"},
 		{"exp(-x)", nil, global.Proved, 0, "never to be reached, towards x = inf"},
 		{"tanh(x)", nil, global.Proved, 0, "never to be reached, towards x = -inf"},
 		{"x^2/x", over(0, 1), global.Proved, 0, "approached towards x = 0"},
@@ -139,10 +142,14 @@ func TestNoSampleUndercutsALowerBound(t *testing.T) {
 		}
 		f := (*autodiff.Func)(random.Function(formula))
 		r, err := global.Minimize(t.Context(), f, global.Options{Over: ranges, Budget: 2e5})
-		if err != nil {
+		switch {
+		case err == nil:
+			lo, _ := formula.At(bigmath.Floats(r.At...), precision).Bounds()
+			require.LessOrEqual(t, lo, r.Value+1e-12*math.Abs(r.Value), "%v over %v at %v", formula, ranges, r.At)
+		case strings.Contains(err.Error(), "undefined everywhere"):
 			r = &global.Result{Lower: inf, At: random.Point()}
-		} else if lo, _ := formula.At(bigmath.Floats(r.At...), precision).Bounds(); !(lo <= r.Value+1e-12*math.Abs(r.Value)) {
-			t.Errorf("%v over %v is %v at %v, not %v", formula, ranges, lo, r.At, r.Value)
+		default:
+			continue
 		}
 		for k := range 30 {
 			x := random.Point()
@@ -150,9 +157,9 @@ func TestNoSampleUndercutsALowerBound(t *testing.T) {
 				x[i] = [...]float64{x[i], 50 * x[i], math.Round(x[i]), r.At[i] + math.Ldexp(x[i], -k)}[random.IntN(4)]
 				x[i] = min(max(x[i], side.Lo), side.Hi)
 			}
-			_, hi := formula.At(bigmath.Floats(x...), precision).Bounds()
-			mayHaveMissed := err != nil && !strings.Contains(err.Error(), "undefined everywhere")
-			require.False(t, hi < r.Lower && !mayHaveMissed, "%v over %v is %v at %v, under %v", formula, ranges, hi, x, r.Lower)
+			if _, hi := formula.At(bigmath.Floats(x...), precision).Bounds(); !math.IsNaN(hi) {
+				require.GreaterOrEqual(t, hi, r.Lower, "%v over %v at %v", formula, ranges, x)
+			}
 		}
 		if r.Proved() {
 			proved++

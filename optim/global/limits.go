@@ -43,6 +43,37 @@ func (s *search) fallsOutward(ctx context.Context, x []float64, sides []interval
 	return s.drop(ctx, x, further).IsPositive()
 }
 
+// seemsUnbounded reports whether the best point looks to be on a way down without end.
+func (s *search) seemsUnbounded(ctx context.Context) bool {
+	return s.keepsFalling(ctx) || s.isBesidePole() || s.best.value.Hi < overflowing && !isBounded(s.region.outer)
+}
+
+// isBesidePole reports whether the function climbs most of the way back to 0 a hair from the best point.
+func (s *search) isBesidePole() bool {
+	for i, side := range s.neighbourhood(s.best.at, 1e-9) {
+		for _, end := range [...]float64{side.Lo, side.Hi} {
+			x := slices.Clone(s.best.at)
+			x[i] = end
+			if value := s.evaluate(x).value; value.Lo > s.best.value.Hi/1000 && s.best.value.Hi < -1e6 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// heading returns where the best point seems to be on its way to.
+func (s *search) heading() []float64 {
+	x := pick(s.neighbourhood(s.best.at, 1e-12), roundest)
+	for i, v := range x {
+		isFarOut := math.Abs(v) > huge || math.Abs(v) > 100 && s.best.value.Hi < overflowing
+		if isFarOut && !s.region.outer[i].IsBounded() {
+			x[i] = math.Copysign(inf, v)
+		}
+	}
+	return x
+}
+
 // keepsFalling reports whether the function goes on down from the best point, beyond what float64 can reach:
 // far further out along its huge entries, and far closer to the round numbers that its other entries are beside.
 func (s *search) keepsFalling(ctx context.Context) bool {

@@ -134,10 +134,12 @@ func (s *search) assess(ctx context.Context, c cluster) (isReached bool, doubt s
 	case !isolated && s.fallsOutward(ctx, c.at, c.hull):
 		return false, "the value is approached, and seems never to be reached, towards " + s.describePoint(outward(c))
 	case !isolated:
-		return true, "the minimizers could not be told apart and may fill a curve or a region, with " + s.describe(c.hull)
+		return true, "the minimizers could not be told apart and may fill a curve or a region, with " +
+			s.describe(c.hull)
 	}
 	if limit := s.missedLimit(c); limit != nil {
-		return false, "the value is approached towards " + s.describePoint(limit) + ", where the function is undefined or jumps"
+		return false, "the value is approached towards " + s.describePoint(limit) +
+			", where the function is undefined or jumps"
 	}
 	return true, ""
 }

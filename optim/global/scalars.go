@@ -28,7 +28,8 @@ func writeOut(f *graph.Function) (*graph.Function, error) {
 		}
 		arrays[p.ID] = graph.Assemble(p.Shape, vars[first:])
 	}
-	guards := slices.DeleteFunc(slices.Clone(f.Guards()), func(g graph.Guard) bool { return g.Need == graph.NeedPresent })
+	isAboutData := func(g graph.Guard) bool { return g.Need == graph.NeedPresent }
+	guards := slices.DeleteFunc(slices.Clone(f.Guards()), isAboutData)
 	roots := []*graph.Node{f.Body()}
 	for _, g := range guards {
 		when := graph.One
@@ -49,7 +50,7 @@ func writeOut(f *graph.Function) (*graph.Function, error) {
 			domains = append(domains, graph.Guarded(g))
 		}
 	}
-	// Constants that outgrew exactness on the way count as they were rounded, as they do in a formula that is typed out.
+	// Constants that outgrew exactness on the way count as they were rounded, as in a formula typed out.
 	return graph.NewFunction(vars, entries[0][0], graph.Intersect(domains...).Guards()).Map(vars,
 		func(roots []*graph.Node) []*graph.Node { return graph.Rewrite(roots, exactNumber) }), nil
 }

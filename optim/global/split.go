@@ -9,7 +9,7 @@ import (
 // planSplit chooses the side along which the function may change most, or failing that the widest.
 func (e *examiner) planSplit(isLocating bool) {
 	b := e.box
-	byWidth := isLocating || !e.isBounded()
+	byWidth := isLocating || !isBounded(e.box.sides)
 	b.axis = -1
 	var mostChange, widest float64
 	for i, side := range b.sides {
