@@ -11,7 +11,6 @@ import (
 	"gdsh/internal/graph"
 	"gdsh/internal/leastsq"
 	"gdsh/internal/objective"
-	"gdsh/internal/qr"
 	"gdsh/lang"
 )
 
@@ -122,9 +121,7 @@ func newFitProblem(
 		p.Sigma = graph.Data(array.Vector(options.Sigma), "")
 	}
 	if options.Progress != nil {
-		p.Observe = func(step int, rss float64, gradient []float64) {
-			options.Progress(Progress{step, rss, qr.Norm(gradient)})
-		}
+		p.Observe = func(step int, rss, gradientNorm float64) { options.Progress(Progress{step, rss, gradientNorm}) }
 	}
 	return p, checkEnoughRows(p)
 }

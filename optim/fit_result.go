@@ -28,6 +28,8 @@ type FitResult struct {
 	StdErr     []float64   // +Inf where the data does not determine an entry, 0 where the bounds fix it
 	Covariance [][]float64 // NaN off the diagonal in the row and column of an infinite standard error
 
+	// Starts is how many starts Fit tried to find its own. It is 0 if this fit came from a given one, or needed none.
+	Starts int
 	// StartReplaced says that the given start did not lead to this fit: one that Fit found did better.
 	StartReplaced bool
 	// Undetermined names the entries that the data cannot tell apart, or that do not matter to the fit.
@@ -168,7 +170,7 @@ func (r *FitResult) setCovariance(root [][]float64) {
 
 func (r *FitResult) setRun(p *leastsq.Problem, s *leastsq.Solution) {
 	r.At, r.Value, r.GradientNorm = s.X, r.RSS, p.Box.GradientNorm(s.X, s.Gradient)
-	switch r.Steps = max(1, len(s.Path)-1); s.Linear {
+	switch r.Steps = len(s.Path) - 1; s.Linear {
 	case s.Free:
 		r.Method = "qr"
 	case 0:
@@ -183,7 +185,9 @@ func (r *FitResult) setRun(p *leastsq.Problem, s *leastsq.Solution) {
 	for i := range r.At {
 		r.StartMoved = r.StartMoved || p.From.Hi[i] < p.Box.Lo[i] || p.From.Lo[i] > p.Box.Hi[i]
 	}
-	r.StartReplaced = s.Origin == leastsq.Replaced
+	if s.Origin != leastsq.Given {
+		r.Starts, r.StartReplaced = s.Tries, s.Origin == leastsq.Replaced
+	}
 	r.Constraints = boundsReached(p.Model, p.Box, s.X, s.Gradient)
 	r.Status, r.Message = r.verdict(s)
 }
@@ -193,16 +197,19 @@ func (r *FitResult) verdict(s *leastsq.Solution) (Status, string) {
 	switch s.Outcome {
 	case trust.Minimum:
 		switch {
+		case s.Linear == s.Free && s.Rank < s.Free:
+			return Converged, "the model is linear in its parameters; this is one of the best fits that float64 can tell"
 		case s.Linear == s.Free:
 			return Converged, "the model is linear in its parameters, so this is the best fit there is"
 		case s.Origin == leastsq.Found:
 			return Converged, "reached a local minimum, the best from many starts"
 		case s.Origin == leastsq.Replaced:
-			return Converged, "reached a local minimum from another start, as the given one did not lead to as good a fit"
+			return Converged, "reached a local minimum from another start, as the given one did not lead to as good a fit; " +
+				"to stay near the given one, bound the parameters with over="
 		}
 		return Converged, "reached a local minimum"
 	case trust.Limit, trust.Runaway:
-		return Unbounded, "the fit keeps improving as parameters grow without limit" + r.loosest() + "; " + advice
+		return Unbounded, "the fit keeps improving as parameters go to extremes" + r.loosest() + "; " + advice
 	case trust.Plateau:
 		return Stalled, "stopped where the fit no longer responds to some parameters" + r.loosest() + "; " + advice
 	case trust.Edge, trust.Pole:

@@ -65,6 +65,8 @@ func (r *fitResult) Report() string {
 	first, message := headline(&fit.Run)+" ("+fit.Method+")", ""
 	if fit.Method == "qr" && fit.Converged() {
 		first = "solved directly, as the model is linear (qr)"
+	} else if fit.Starts > 0 && fit.Status != optim.StepLimit {
+		first = fmt.Sprintf("%s, the best of %s (%s)", fit.Status, show.Count(fit.Starts, "start"), fit.Method)
 	}
 	if !fit.Converged() || fit.StartReplaced {
 		message = fit.Message
@@ -149,13 +151,13 @@ func (r *fitResult) notes() (notes []string) {
 		}
 	}
 	if len(bounded) > 0 {
-		notes = append(notes, "On a bound: "+listOf(bounded)+". Standard errors and intervals take no account of bounds.")
+		notes = append(notes, "on a bound: "+listOf(bounded)+"; standard errors and intervals take no account of bounds")
 	}
 	if fit.StartMoved {
 		notes = append(notes, startMovedNote)
 	}
 	if fit.DOF == 0 && r.sigma == nil {
-		notes = append(notes, "With as many parameters as rows, nothing is left to estimate the errors from.")
+		notes = append(notes, "with as many parameters as rows, nothing is left to estimate the errors from")
 	}
 	if fit.Converged() {
 		notes = append(notes, r.undetermined())
@@ -171,7 +173,8 @@ func (r *fitResult) undetermined() string {
 	case 1:
 		return fmt.Sprintf("the data does not determine %s: a small change of it leaves the fit the same", names[0])
 	default:
-		return fmt.Sprintf("the data cannot tell %s apart: other values fit just as well; fix one, or drop it", listOf(names))
+		return fmt.Sprintf("the data cannot tell %s apart: other values fit just as well; "+
+			"fix or drop one, or subtract an offset from a column that is far from 0", listOf(names))
 	}
 }
 

@@ -30,7 +30,9 @@ func (s *solver) solveLinear(ctx context.Context, x []float64) (*end, error) {
 		}
 	}
 	e.x = e.next
-	return e, s.whole.refine(ctx, e.tangent)
+	err := s.whole.refine(ctx, e.tangent)
+	e.add(e.x, e.misfit*e.misfit)
+	return e, err
 }
 
 // refine moves t.x to the solution, and brings the misfit and gradient up to date.

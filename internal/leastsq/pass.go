@@ -99,6 +99,7 @@ type tangent struct {
 	misfit   float64   // the length of the residual at x
 	offset   float64   // how far the step to next moves the curve
 	noise    float64   // how far rounding alone may move it
+	terms    float64   // the length of the largest term that a linear parameter multiplies
 	gradient []float64 // of the sum of squares
 
 	factor *qr.Pivoted // of the slopes by all parameters
@@ -117,7 +118,10 @@ func (s *system) tangentAt(ctx context.Context, x []float64) *tangent {
 	move := make([]float64, n+1)
 	for j, column := range columns[:n] {
 		simd.ScaleAdd(move, t.next[j]-x[j], column, move)
-		t.noise += epsilon * math.Abs(x[j]) * qr.Norm(column)
+		effect := math.Abs(x[j]) * qr.Norm(column)
+		if t.noise += epsilon * effect; j < s.linear {
+			t.terms = max(t.terms, effect)
+		}
 		t.gradient[j] = -2 * simd.Dot(column, columns[n])
 	}
 	if t.offset = qr.Norm(move); len(t.factor.Kept) < n {

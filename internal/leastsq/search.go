@@ -103,6 +103,7 @@ func (h *search) keepAllBut(template []float64, components [][]int) {
 
 // try returns a rough fit from the best of a batch of guesses at the open entries of template.
 func (h *search) try(ctx context.Context, template []float64) candidate {
+	h.tries++
 	best, x := candidate{slices.Clone(template), math.Inf(1)}, make([]float64, len(template))
 	// Small batches keep in the running the guesses that fit badly at first, yet lead somewhere.
 	for drawn, batch := 0, 1+h.random.IntN(2*batchSize); drawn < batch && ctx.Err() == nil; drawn++ {

@@ -31,8 +31,8 @@ type Problem struct {
 	From     objective.Box // one number where the start is given, a finite range where drawn, else the whole line
 	MaxSteps int
 	Seed     uint64
-	Observe  func(step int, rss float64, gradient []float64) // optional
-	Locate   func(row int) string                            // names a row in errors
+	Observe  func(step int, rss, gradientNorm float64) // optional
+	Locate   func(row int) string                      // names a row in errors
 }
 
 // Solution is the end of a fit.
@@ -42,7 +42,8 @@ type Solution struct {
 	Spread      float64 // the same for the best constant
 	Outcome     trust.Outcome
 	Origin      Origin
-	Path        []Step // from the start on; it may lack the end
+	Tries       int    // how many starts the search tried
+	Path        []Step // from the start on; the last step may not be exactly at X
 
 	Linear, Free int // how many entries are linear, and how many the bounds leave free
 	Rank         int // of the slopes
@@ -75,6 +76,8 @@ type solver struct {
 	from          objective.Box
 	like          []float64 // the given start, and NaN where there is none
 	spread        float64
+	unit          float64 // the weights are divided by it, so that no square of a residual leaves the range of float64
+	tries         int     // of the search
 	random        *rand.Rand
 }
 
@@ -124,10 +127,15 @@ func newSolver(ctx context.Context, p *Problem) (*solver, error) {
 		return nil, cmp.Or(ctx.Err(), errors.New("the response is too large for float64; fit it in larger units"))
 	}
 	response := triangle.Columns()[1]
-	if s.spread = math.Abs(response[1]); s.spread < 8*epsilon*math.Abs(response[0]) {
-		s.spread = 0
+	size := qr.Norm(response)
+	if s.unit = 1; size > 1e50 || 1e-300 < size && size < 1e-50 {
+		s.unit = math.Ldexp(1, math.Ilogb(size))
+		m.weight = graph.Mul(graph.Float(1/s.unit), m.weight)
 	}
-	s.whole, err = newSystem(ctx, m, qr.Norm(response))
+	if math.Abs(response[1]) > 8*epsilon*size {
+		s.spread = math.Abs(response[1]) / s.unit
+	}
+	s.whole, err = newSystem(ctx, m, size/s.unit)
 	return s, err
 }
 
@@ -154,16 +162,21 @@ func (s *solver) point(x []float64) []float64 {
 
 func (s *solver) solution(e *end, origin Origin) *Solution {
 	solution := &Solution{
-		X: s.point(e.x), Misfit: e.misfit, Spread: s.spread, Outcome: e.outcome, Origin: origin,
+		X: s.point(e.x), Misfit: e.misfit * s.unit, Spread: s.spread * s.unit,
+		Outcome: e.outcome, Origin: origin, Tries: s.tries,
 		Linear: s.whole.linear, Free: len(e.x), Rank: e.rank(), Gradient: make([]float64, len(s.Box.Lo)),
 		Root: slices.Repeat([][]float64{make([]float64, e.rank())}, len(s.Box.Lo)),
 	}
 	root := e.factor.Inverse()
+	for _, j := range e.idle {
+		root[j] = nil
+	}
 	for j, entry := range s.whole.entries {
-		solution.Gradient[entry], solution.Root[entry] = e.gradient[j], root[j]
+		simd.Affine(root[j], root[j], 1/s.unit, 0)
+		solution.Gradient[entry], solution.Root[entry] = e.gradient[j]*s.unit*s.unit, root[j]
 	}
 	for _, step := range e.path {
-		solution.Path = append(solution.Path, Step{s.point(step.X), step.RSS})
+		solution.Path = append(solution.Path, Step{s.point(step.X), step.RSS * s.unit * s.unit})
 	}
 	return solution
 }

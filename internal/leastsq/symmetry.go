@@ -20,8 +20,8 @@ type mirror struct {
 	rss     float64
 }
 
-// resemble replaces x by the equally good point that is most like another, and reports whether that differs.
-func (s *system) resemble(ctx context.Context, x, like []float64) bool {
+// resemble replaces x by the equally good point that is most like another.
+func (s *system) resemble(ctx context.Context, x, like []float64) {
 	m := &mirror{system: s, x: slices.Clone(x), like: like}
 	m.rss = s.project(ctx, m.x)
 	reached, components, phases := slices.Clone(m.x), s.components(), s.phases()
@@ -38,11 +38,9 @@ func (s *system) resemble(ctx context.Context, x, like []float64) bool {
 	for _, j := range phases {
 		m.turn(ctx, j)
 	}
-	if slices.Equal(m.x, reached) {
-		return false
+	if !slices.Equal(m.x, reached) {
+		copy(x, m.x)
 	}
-	copy(x, m.x)
-	return true
 }
 
 // equal returns the point that a change of the nonlinear parameters leads to, or nil unless it fits equally well.
