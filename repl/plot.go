@@ -1,13 +1,15 @@
 package repl
 
 import (
+	"bytes"
+	"context"
 	"io"
+	"strings"
 
 	"gdsh/internal/eval"
 	"gdsh/internal/figure"
 	"gdsh/internal/plot"
 	"gdsh/internal/show"
-	"gdsh/lang"
 )
 
 func plotCommands() []eval.Builtin {
@@ -23,7 +25,7 @@ func plotCommands() []eval.Builtin {
 // picture is what plot gives. It keeps its figure, to be laid out anew with whatever is added to it.
 type picture struct {
 	figure figure.Figure
-	drawn  plot.Picture
+	scene  plot.Scene
 }
 
 // Kind implements eval.Value.
@@ -33,25 +35,47 @@ func (*picture) Kind() string { return "a picture" }
 func (p *picture) Draw(screen show.Screen) string {
 	const widest, tallest, promptLines = 110, 32, 2
 	height := min(screen.Height-promptLines, tallest)
-	return p.drawn.Text(plot.Terminal{Width: min(screen.Width, widest), Height: height, Colour: screen.Colour})
+	return p.scene.Text(plot.Terminal{Width: min(screen.Width, widest), Height: height, Colour: screen.Colour})
 }
 
 func (p *picture) writer(c *eval.Call, extension string) (func(io.Writer) error, error) {
 	if extension == ".txt" {
-		return textWriter(p.drawn.Text(plot.Terminal{})), nil
+		return textWriter(p.scene.Text(plot.Terminal{})), nil
 	}
 	format, ok := map[string]plot.Format{".png": plot.PNG, ".svg": plot.SVG, ".pdf": plot.PDF}[extension]
 	if !ok {
 		return nil, c.Args[1].Errorf("a picture is saved as .png, .svg, .pdf or .txt")
 	}
 	return func(w io.Writer) error {
-		missing, err := p.drawn.Write(w, format)
+		var file bytes.Buffer
+		missing, err := abandonable(c.Context(), func() ([]rune, error) { return p.scene.Write(&file, format) })
+		if err != nil {
+			return err
+		}
 		if len(missing) > 0 {
 			c.Warn("the built-in fonts cannot draw %s, so the picture has boxes there; a .svg file keeps all text",
-				lang.QuoteText(string(missing)))
+				strings.Join(strings.Split(string(missing), ""), " "))
 		}
+		_, err = file.WriteTo(w)
 		return err
 	}, nil
+}
+
+// abandonable returns as soon as ctx ends. The work, which must have no effects and a near end, is left to run out.
+func abandonable[T plot.Scene | []rune](ctx context.Context, work func() (T, error)) (none T, _ error) {
+	var result T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
 }
 
 func runPlot(c *eval.Call) (eval.Value, error) {
@@ -69,8 +93,12 @@ func runPlot(c *eval.Call) (eval.Value, error) {
 	if err := readLabels(c, fig.Items); err != nil {
 		return nil, err
 	}
-	drawn, err := fig.Picture(c.Context())
-	return &picture{fig, drawn}, err
+	ctx := c.Context()
+	scene, err := abandonable(ctx, func() (plot.Scene, error) {
+		drawn, err := fig.Picture(ctx)
+		return plot.NewScene(drawn), err
+	})
+	return &picture{fig, scene}, err
 }
 
 // readScales reads the option log, for which true means "y".

@@ -66,16 +66,20 @@ func (r Run) nearPlaces(reach float64) [2][]float64 {
 func (r Run) mark(s *sheet, label string) error {
 	places := coordinates(r.path())
 	xs, ys := places[0], places[1]
-	var err error
-	if s.plane {
-		err = r.markEdges(s)
-	} else if ys = r.values(); s.alone && !s.log.Y {
-		err = r.markSlope(s)
+	if !s.plane {
+		if ys = r.values(); s.alone && !s.log.Y {
+			if err := r.markSlope(s); err != nil {
+				return err
+			}
+		}
 	}
-	if err == nil && len(xs) > 0 {
+	if len(xs) > 0 {
 		r.markPath(s, cmp.Or(label, "path"), xs, ys)
 	}
-	return err
+	if s.plane {
+		return r.markEdges(s)
+	}
+	return nil
 }
 
 func (r Run) markPath(s *sheet, label string, xs, ys []float64) {

@@ -79,6 +79,7 @@ func (r Run) fliesOff() bool { return r.Status == optim.Diverged || r.Status == 
 // measureFromBest makes values fit for a logarithmic axis. Unless they fall by a good factor and stay above zero,
 // that axis shows how far they are from the best value reached.
 func measureFromBest(panel *plot.Panel, runs []Run) {
+	const rounding = 1e-15
 	var settled, all []float64
 	rising := true
 	for i, r := range runs {
@@ -104,7 +105,7 @@ func measureFromBest(panel *plot.Panel, runs []Run) {
 			if layer.Y[i] = value - best; rising {
 				layer.Y[i] = best - value
 			}
-			if value == best {
+			if math.Abs(value-best) <= rounding*math.Abs(best) {
 				layer.Y[i] = math.NaN()
 			}
 		}

@@ -107,3 +107,16 @@ func TestSamplingStopsWhenCancelled(t *testing.T) {
 	_, err = SampleGrid(ctx, func(_, _, _ []float64) {}, Range{0, 1}, Range{0, 1}, plenty)
 	require.ErrorIs(t, err, context.Canceled)
 }
+
+func TestFewSamplesGiveExactContoursOfAQuadratic(t *testing.T) {
+	valley := func(x, y float64) float64 { return 100*(x-2*y)*(x-2*y) + y }
+	calls := 0
+	layer, err := SampleGrid(t.Context(), func(xs, ys, zs []float64) {
+		for i := range zs {
+			zs[i], calls = valley(xs[i], ys[i]), calls+1
+		}
+	}, Range{0, 2}, Range{-1, 1}, 100)
+	require.NoError(t, err)
+	assert.Equal(t, 100, calls)
+	assert.InDelta(t, valley(0.37, 0.21), layer.Grid.at(0.37, 0.21), 1e-9)
+}

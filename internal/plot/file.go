@@ -32,12 +32,12 @@ const pngDPI = 180
 // PNG and PDF use built-in fonts, which cover Latin, Greek, Cyrillic and mathematical signs. A character that they
 // cannot set is drawn as a box and listed in missing, which the caller should pass on to the user. SVG keeps labels
 // as text for the viewer to set, so it misses none.
-func (p Picture) Write(w io.Writer, format Format) (missing []rune, err error) {
+func (s Scene) Write(w io.Writer, format Format) (missing []rune, err error) {
 	fonts, err := newTypesetter()
 	if err != nil {
 		return nil, err
 	}
-	pg := newPage(newScene(p), fonts)
+	pg := newPage(s, fonts)
 	height := vg.Length(pg.height)
 	var canvas vg.CanvasWriterTo
 	switch format {

@@ -19,7 +19,7 @@ var galleryDir = flag.String("gallery", "", "write the gallery's files to this f
 
 func file(t testing.TB, p Picture, format Format) []byte {
 	var out bytes.Buffer
-	_, err := p.Write(&out, format)
+	_, err := NewScene(p).Write(&out, format)
 	require.NoError(t, err)
 	return out.Bytes()
 }
@@ -84,7 +84,7 @@ func TestPDFShadesAreUpright(t *testing.T) {
 func TestLabelsAreDrawnOrReported(t *testing.T) {
 	p := single("θ₀ ŷ ∇ Привет 学习", "ש", "")
 	for format, want := range map[Format]string{PNG: "ש习学", PDF: "ש习学", SVG: ""} {
-		missing, err := p.Write(new(bytes.Buffer), format)
+		missing, err := NewScene(p).Write(new(bytes.Buffer), format)
 		require.NoError(t, err)
 		assert.Equal(t, want, string(missing), format)
 	}
@@ -98,6 +98,6 @@ func TestSVGEscapesText(t *testing.T) {
 }
 
 func TestUnknownFormat(t *testing.T) {
-	_, err := Picture{}.Write(new(bytes.Buffer), "gif")
+	_, err := NewScene(Picture{}).Write(new(bytes.Buffer), "gif")
 	assert.ErrorContains(t, err, "use png, svg or pdf")
 }

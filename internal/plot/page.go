@@ -29,7 +29,7 @@ const Aspect = 1.66
 
 // A page is a scene laid out for a file: title, legend, frames and notes from top to bottom.
 type page struct {
-	scene
+	Scene
 	pen
 	height      float64
 	left, right float64 // of the frames
@@ -38,8 +38,8 @@ type page struct {
 	boxes       []box // of the frames
 }
 
-func newPage(s scene, fonts *typesetter) *page {
-	pg := &page{scene: s, pen: pen{fonts: fonts}, right: pageWidth - pageMargin - 8}
+func newPage(s Scene, fonts *typesetter) *page {
+	pg := &page{Scene: s, pen: pen{fonts: fonts}, right: pageWidth - pageMargin - 8}
 	small := fonts.measure(smallSize)
 	for _, f := range s.frames {
 		pg.left = max(pg.left, pageMargin+leading+widestLabel(f.y.ticks, small)+8)

@@ -1,8 +1,8 @@
 // Package plot draws pictures in the terminal and as PNG, SVG and PDF. It knows only numbers and labels.
 //
-// A [Picture] is plain data: a stack of panels, each a list of layers. [Picture.Text] draws one in braille and
-// [Picture.Write] as a file. Both draw the same scene, in which ranges, ticks, contours, clipping and thinning are
-// already settled, so layers may hold millions of points and any float64.
+// A [Picture] is plain data: a stack of panels, each a list of layers. [NewScene] settles its ranges, ticks,
+// contours, clipping and thinning, so layers may hold millions of points and any float64. [Scene.Text] then draws
+// it in braille, and [Scene.Write] as a file.
 //
 // For functions, [ChooseRange] and [Around] pick where to look, and [SampleCurve] and [SampleGrid] make the layers.
 package plot

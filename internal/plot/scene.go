@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// A scene is a picture with every decision made that does not depend on the medium. Its geometry lies in the unit
+// A Scene is a picture with every decision made that does not depend on the medium. Its geometry lies in the unit
 // square, clipped and thinned, and its text is plain.
-type scene struct {
+type Scene struct {
 	title  string
 	frames []frame
 	legend []entry
@@ -31,7 +31,7 @@ type style struct {
 	kind   Kind
 	colour int
 	shape  int // of marks
-	line   int // which of the scene's lines this is
+	line   int // which of the Scene's lines this is
 }
 
 type series struct {
@@ -51,8 +51,9 @@ type entry struct {
 
 const maxLegend = 16
 
-func newScene(p Picture) scene {
-	s := scene{title: plain(p.Title)}
+// NewScene settles a picture. The scene is small however many points that has, and drawing never changes it.
+func NewScene(p Picture) Scene {
+	s := Scene{title: plain(p.Title)}
 	panels := p.Panels
 	if len(panels) == 0 {
 		panels = []Panel{{}}
@@ -94,7 +95,7 @@ func (k Kind) depth() int {
 	return [...]int{Contours: -2, Level: -1, Upright: -1, Start: 1, End: 2}[k]
 }
 
-func (s *scene) fitFrames(panels []Panel) {
+func (s *Scene) fitFrames(panels []Panel) {
 	s.frames = make([]frame, len(panels))
 	xs := make([]*fitter, len(panels))
 	hidden := 0
@@ -122,7 +123,7 @@ func (s *scene) fitFrames(panels []Panel) {
 }
 
 // addEntry lists a series in the legend. Starts and ends of several groups under one label share a neutral entry.
-func (s *scene) addEntry(one series, label string) {
+func (s *Scene) addEntry(one series, label string) {
 	levelsOnly := label == ""
 	if one.relief != nil && len(one.relief.levels) > 0 {
 		label = one.relief.describe(label)

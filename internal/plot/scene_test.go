@@ -30,7 +30,7 @@ func TestTicksAreRound(t *testing.T) {
 }
 
 func TestContoursLieOnTheirLevelsAndShowTheValley(t *testing.T) {
-	f := newScene(single("", "", "", contours(t, rosenbrock, Range{-2, 2}, Range{-1, 3}))).frames[0]
+	f := NewScene(single("", "", "", contours(t, rosenbrock, Range{-2, 2}, Range{-1, 3}))).frames[0]
 	r := f.shaded()
 	assert.Less(t, r.levels[0], 0.5)
 	assert.Less(t, r.levels[2], 5.0)
@@ -65,7 +65,7 @@ func largeLayers(n int) map[string]Layer {
 func TestThinningKeepsOutliersAndFilesSmall(t *testing.T) {
 	for name, layer := range largeLayers(200_000) {
 		p := single("", "", "", layer)
-		f := newScene(p).frames[0]
+		f := NewScene(p).frames[0]
 		_, ys := unzip(append(slices.Concat(f.series[0].strokes...), f.series[0].marks...))
 		assert.InDelta(t, f.y.place(9), slices.Max(ys), 0.005, name)
 		assert.Less(t, len(file(t, p, SVG)), 450_000, name)
@@ -90,7 +90,7 @@ func TestDegenerateInputIsDrawn(t *testing.T) {
 			layer = curve(t, "", pick, span())
 		}
 		p := Picture{Panels: []Panel{{X: axis(), Y: axis(), Layers: []Layer{layer}, Strip: round%2 == 0}}}
-		require.NotRegexp(t, "NaN|Inf", p.Text(Terminal{Width: random.IntN(90) - 5, Height: random.IntN(30) - 5}))
+		require.NotRegexp(t, "NaN|Inf", NewScene(p).Text(Terminal{Width: random.IntN(90) - 5, Height: random.IntN(30) - 5}))
 		if layer.Kind != Contours || round%20 == 0 {
 			require.NotRegexp(t, `[ ,ML"(+-](NaN|Inf)\b`, string(file(t, p, SVG)))
 		}
@@ -102,7 +102,7 @@ func BenchmarkMillionPoints(b *testing.B) {
 		p := single("", "", "", layer)
 		b.Run(name+"/text", func(b *testing.B) {
 			for b.Loop() {
-				p.Text(Terminal{})
+				NewScene(p).Text(Terminal{})
 			}
 		})
 		for _, format := range []Format{SVG, PNG} {

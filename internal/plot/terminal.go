@@ -17,18 +17,21 @@ type Terminal struct {
 }
 
 // Text draws the picture in braille characters. Every line ends with a newline.
-func (p Picture) Text(t Terminal) string {
+func (s Scene) Text(t Terminal) string {
 	t.Width, t.Height = max(32, min(cmp.Or(t.Width, 80), 500)), min(cmp.Or(t.Height, 24), 200)
-	s := screen{Terminal: t, scene: newScene(p)}
+	return screen{Terminal: t, Scene: s}.text()
+}
+
+func (s screen) text() string {
 	for _, f := range s.frames {
 		s.margin = max(s.margin, int(widestLabel(f.y.ticks, columns))+1)
 	}
 	var lines []string
-	for _, line := range wrap(s.title, float64(t.Width), columns) {
+	for _, line := range wrap(s.title, float64(s.Width), columns) {
 		lines = append(lines, s.centred(line))
 	}
 	footer := s.footer()
-	rows := s.shareRows(t.Height - len(lines) - len(footer))
+	rows := s.shareRows(s.Height - len(lines) - len(footer))
 	for i, f := range s.frames {
 		lines = append(lines, s.frameLines(f, rows[i])...)
 	}
@@ -37,7 +40,7 @@ func (p Picture) Text(t Terminal) string {
 
 type screen struct {
 	Terminal
-	scene
+	Scene
 	margin int // columns left of the y axis
 }
 

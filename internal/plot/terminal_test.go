@@ -16,7 +16,7 @@ var update = flag.Bool("update", false, "rewrite the terminal pictures in testda
 
 func TestTerminalGallery(t *testing.T) {
 	for name, p := range gallery(t) {
-		path, got := filepath.Join("testdata", name+".txt"), p.Text(Terminal{})
+		path, got := filepath.Join("testdata", name+".txt"), NewScene(p).Text(Terminal{})
 		if *update {
 			require.NoError(t, os.WriteFile(path, []byte(got), 0o644))
 		}
@@ -31,7 +31,7 @@ func TestTerminalKeepsToItsSize(t *testing.T) {
 	for name, p := range gallery(t) {
 		p.Title = strings.Repeat("很长的标题 ", 40)
 		for _, size := range []Terminal{{32, 30, false}, {61, 25, true}, {200, 60, true}} {
-			text := p.Text(size)
+			text := NewScene(p).Text(size)
 			assert.Equal(t, size.Colour, colours.MatchString(text), name)
 			assert.Equal(t, size.Height, strings.Count(text, "\n"), name)
 			for line := range strings.SplitSeq(colours.ReplaceAllString(text, ""), "\n") {
@@ -43,13 +43,13 @@ func TestTerminalKeepsToItsSize(t *testing.T) {
 
 func TestLabelsCannotSteerTheTerminal(t *testing.T) {
 	const label = "a\x1b[2J\u009b\a\r\u202e\xffz"
-	text := single(label, label, label, Layer{Label: label, X: []float64{0, 1}, Y: []float64{0, 1}}).Text(Terminal{})
+	text := NewScene(single(label, label, label, Layer{Label: label, X: []float64{0, 1}, Y: []float64{0, 1}})).Text(Terminal{})
 	assert.Equal(t, 4, strings.Count(text, "a�[2J�� ��z"))
 }
 
 func TestPictureSaysWhatItLeavesOut(t *testing.T) {
 	p := single("", "", "", Layer{X: []float64{0, 1, 2, 3}, Y: []float64{10, 1, 0, -1}})
 	p.Panels[0].Y.Log = true
-	assert.Contains(t, p.Text(Terminal{}), "left off the log scale: 2")
-	assert.Contains(t, Picture{}.Text(Terminal{}), "nothing to draw")
+	assert.Contains(t, NewScene(p).Text(Terminal{}), "left off the log scale: 2")
+	assert.Contains(t, NewScene(Picture{}).Text(Terminal{}), "nothing to draw")
 }
