@@ -48,7 +48,7 @@ func check(c *eval.Call) (eval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return checkRecord(report), nil
+	return checkRecord(c, report)
 }
 
 // checkRanges reads over. Where sizes are symbolic it gives a range for each variable, not for each entry.
@@ -144,20 +144,24 @@ func (r checkResult) Warning() string {
 	return "the check came out " + show.Plain(first)
 }
 
-func checkRecord(r *gradcheck.Report) *eval.Record {
-	hints := eval.List{}
+func checkRecord(c *eval.Call, r *gradcheck.Report) (eval.Value, error) {
+	var hints []eval.Value
 	for _, h := range r.Hints {
 		hint := &eval.Record{}
 		hints = append(hints,
 			hint.Add("variable", eval.Text(h.Variable)).Add("kind", eval.Text(h.Kind)).Add("text", eval.Text(h.Text)))
 	}
+	table, err := c.Collect(hints, c.Span)
+	if err != nil {
+		return nil, err
+	}
 	record := &eval.Record{Result: checkResult{r}}
 	record.Add("verdict", eval.Text(r.Verdict)).Add("ok", eval.Bool(r.OK())).Add("proved", eval.Bool(r.Proved)).
-		Add("wrong", eval.Texts(r.Wrong)).Add("unchecked", eval.Texts(r.Unchecked)).Add("hints", hints)
+		Add("wrong", eval.Texts(r.Wrong)).Add("unchecked", eval.Texts(r.Unchecked)).Add("hints", table)
 	if r.Witness != nil {
 		record.Add("witness", gradientWitness(r.Witness))
 	}
-	return record
+	return record, nil
 }
 
 func gradientWitness(w *gradcheck.Witness) *eval.Record {

@@ -61,9 +61,6 @@ func (q *inquiry) innerChange() []slip {
 	}
 	// The innermost change that will do says the most.
 	for _, s := range slices.Backward(sites) {
-		if s.parent == nil {
-			break
-		}
 		for _, other := range q.alternatives(s) {
 			if repaired := s.put(other); q.isRepair(repaired) {
 				return q.changeSlip(s, other, repaired)
@@ -74,7 +71,7 @@ func (q *inquiry) innerChange() []slip {
 }
 
 func (q *inquiry) changeSlip(s *site, other, repaired *g.Node) []slip {
-	if !s.node.Op.IsLeaf() {
+	if s.parent == nil || !s.node.Op.IsLeaf() {
 		return found(Other, repaired, "%s should be %s", brief(s.node), brief(other))
 	}
 	args := slices.Clone(s.parent.node.Args)
@@ -93,6 +90,9 @@ func (q *inquiry) alternatives(s *site) []*g.Node {
 		return nil
 	}
 	others := []*g.Node{g.Square(n)}
+	if n.Op == op.Less || n.Op == op.LessEq {
+		return []*g.Node{g.Apply(n.Op, n.Args[1], n.Args[0])}
+	}
 	if n.Op.HasAxis() && n.Axis != g.All {
 		if other := g.Reduce(n.Op, n.Args[0], 1-n.Axis); other.Shape == n.Shape {
 			others = append(others, other)

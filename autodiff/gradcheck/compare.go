@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"gdsh/internal/number"
 )
 
 // outcome is what one point shows of a claim.
@@ -44,15 +46,13 @@ func (f finding) visibility() float64 {
 
 const (
 	// roughBudget and preciseBudget bound the operations, in float64 and in high precision, for all parts together.
-	roughBudget   = 4e9
-	preciseBudget = 3e6
+	roughBudget   = 2e9
+	preciseBudget = 1e6
 	// leastPoints is how many points must agree before sampling calls a claim right.
 	leastPoints = 3
-	// plainGap is the visibility from which a witness needs no second look.
-	plainGap = 1e-2
 )
 
-var errNoDomain = errors.New("no point was found at which the function is defined; give a range with over=")
+var errNoDomain = errors.New("no point was found at which the function is defined; say where it is with over=")
 
 // compare tries the claims of parts at points of every instance.
 func (p *problem) compare(parts []*part) error {
@@ -107,8 +107,8 @@ func (in *instance) compareAt(pt *part, points [][]float64, share float64) []fin
 	var findings []finding
 	for i, x := range points {
 		findings = append(findings, precise.compare(x))
-		// A plain witness settles the verdict. Further points only help to describe the slip.
-		if in.ctx.Err() != nil || i > count/8 && count < len(points) && bestWitness(findings).visibility() >= plainGap {
+		// A witness settles the verdict. Further points only help to describe the slip.
+		if in.ctx.Err() != nil || i > count/8 && count < len(points) && slices.ContainsFunc(findings, finding.isWitness) {
 			break
 		}
 	}
@@ -128,18 +128,35 @@ func thinned(points [][]float64, count int) [][]float64 {
 	return kept
 }
 
-// bestWitness returns the first finding that is plainly wrong, or else the most visibly wrong, or else a silent one.
-func bestWitness(findings []finding) finding {
-	var best finding
-	for _, f := range findings {
-		if f.isWitness() && (!best.isWitness() || f.visibility() > 10*best.visibility()) {
-			best = f
+// witness returns the finding that shows the error best, or a silent one if there is no error.
+func (pt *part) witness() finding {
+	// A claim that is wrong where it has a value is not just undefined somewhere.
+	wanted := undefined
+	if differing := pt.count(differs); differing > pt.count(agrees) || pt.count(undefined) == 0 {
+		wanted = differs
+	}
+	best, least := finding{}, math.Inf(1)
+	for _, f := range pt.findings {
+		if f.outcome != wanted {
+			continue
 		}
-		if best.isWitness() && best.visibility() >= plainGap {
-			break
+		if effort := f.effort(); !best.isWitness() || effort < least-2 {
+			best, least = f, effort
 		}
 	}
 	return best
+}
+
+// effort is about how many digits one must read to see that a witness is one.
+func (f finding) effort() float64 {
+	digits := max(0, -math.Log10(f.visibility()+1e-300)-1)
+	for _, x := range f.x[:min(len(f.x), longestList)] {
+		digits += float64(len(number.Text(x))) / math.Sqrt(float64(min(len(f.x), longestList)))
+	}
+	if f.outcome == undefined {
+		return digits
+	}
+	return digits + math.Abs(math.Log10(math.Abs(f.gap)+1e-300))/4
 }
 
 func (pt *part) count(o outcome) int {

@@ -54,8 +54,8 @@ func (p *problem) diagnose(pt *part, witness finding) []slip {
 
 // explain tries the guesses from the plainest to the most far-fetched.
 func (q *inquiry) explain() []slip {
-	return q.firstOf(q.termFactor, q.symmetricOnly, q.region, q.outerTerm, q.missingFactor, q.innerTerm,
-		q.truthTermFactor, q.innerChange, q.termByTerm, q.remainder)
+	return q.firstOf(q.termFactor, q.symmetricOnly, q.region, q.chainFactor, q.outerTerm, q.missingFactor, q.innerTerm,
+		q.truthTermFactor, q.innerChange, q.quotient, q.termByTerm, q.remainder)
 }
 
 func (q *inquiry) firstOf(guesses ...func() []slip) []slip {
@@ -71,7 +71,9 @@ func (q *inquiry) firstOf(guesses ...func() []slip) []slip {
 func (q *inquiry) measure(pick func([]float64) []float64) {
 	actual := q.of(q.truth)
 	q.missing, q.floor = nil, make([]float64, len(q.points))
-	if q.claim != nil {
+	if q.pt.residual != nil && q.precise && q.variable == q.pt.variable {
+		q.missing = q.of(g.Neg(q.pt.residual))
+	} else if q.claim != nil {
 		q.missing = q.of(g.Sub(q.truth, q.claim))
 	}
 	for i, values := range actual {
@@ -135,13 +137,33 @@ func (p *problem) wrongShape(pt *part) slip {
 }
 
 func (q *inquiry) swapped() []slip {
-	for _, other := range q.claimed() {
-		if other != q.pt && other.variable.Shape == q.variable.Shape && bestWitness(other.findings).isWitness() &&
-			q.isClaim(other.truth) {
-			return found(Swap, nil, "this is the derivative by %s, so the entries are swapped", other.name())
+	wrong := slices.DeleteFunc(q.claimed(), func(pt *part) bool { return pt.count(differs) == 0 })
+	wrong = wrong[:min(len(wrong), longestList)]
+	holds := func(pt, of *part) bool {
+		if pt == of || pt.variable.Shape != of.variable.Shape {
+			return false
+		}
+		c, ok := ratio(q.claimedBy(pt), q.of(of.truth), q.floor)
+		return ok && isNear(c, 1)
+	}
+	for _, other := range wrong {
+		if holds(q.pt, other) && slices.ContainsFunc(wrong, func(pt *part) bool { return holds(pt, q.pt) }) {
+			return found(Swap, nil, "this is the derivative by %s: the entries are swapped", other.name())
 		}
 	}
 	return nil
+}
+
+// claimedBy returns the values of the claim for any variable at each point.
+func (q *inquiry) claimedBy(pt *part) [][]float64 {
+	if pt.claim != nil {
+		return q.of(pt.claim.Body())
+	}
+	values := make([][]float64, len(q.points))
+	for i, point := range q.points {
+		values[i] = point.in.runCode(pt, point.x)
+	}
+	return values
 }
 
 // wrongEntries returns the entries of an array of known size that are wrong at some point.
@@ -160,7 +182,7 @@ func (q *inquiry) wrongEntries() []int {
 
 // byEntry explains an array entry by entry, if it was written so or some of its entries are right.
 func (q *inquiry) byEntry() []slip {
-	const mostEntries, entryLimit = 3, 20_000
+	const mostShown, entryLimit = 3, 20_000
 	wrong := q.wrongEntries()
 	if len(wrong) == 0 || q.variable.Shape.IsScalar() {
 		return nil
@@ -183,7 +205,7 @@ func (q *inquiry) byEntry() []slip {
 		entries = make([][]*g.Node, len(roots))
 	}
 	var slips []slip
-	for _, k := range wrong[:min(len(wrong), mostEntries)] {
+	for _, k := range wrong[:min(len(wrong), mostShown)] {
 		entry := func(root, k int) *g.Node {
 			if entries[root] == nil {
 				return g.Item(roots[root], k)

@@ -5,7 +5,6 @@ import (
 	"math/big"
 	"slices"
 
-	"gdsh/internal/derive"
 	g "gdsh/internal/graph"
 	"gdsh/internal/number"
 	"gdsh/internal/op"
@@ -16,6 +15,9 @@ func (q *inquiry) wholeFactor() []slip {
 	c, ok := q.multipleOf(q.truth)
 	if !ok || isNear(c, 1) {
 		return q.sizeFactor(&site{node: q.claim})
+	}
+	if math.Abs(c) < 1e-4 {
+		return found(Factor, nil, "%s is off by %s of its value; a constant in it may be rounded", q.subject, number.Rounded(-c, 2))
 	}
 	factor := q.constant(1 / (1 - c))
 	if q.claim == nil {
@@ -46,7 +48,13 @@ func (q *inquiry) termFactor() []slip {
 func (q *inquiry) sizeFactor(s *site) []slip {
 	for _, name := range q.sizes {
 		size := g.Size(g.Dim{Name: name})
-		for _, factor := range []*g.Node{g.Div(g.One, size), size} {
+		factors := []*g.Node{g.Div(g.One, size), size}
+		for _, other := range q.sizes {
+			if other != name && q.claim != nil && slices.ContainsFunc(g.Order(q.claim), size.Same) {
+				factors = append(factors, g.Div(size, g.Size(g.Dim{Name: other})))
+			}
+		}
+		for _, factor := range factors {
 			if slips := q.tryMultiple(s, factor); slips != nil {
 				return slips
 			}
@@ -78,7 +86,7 @@ func (q *inquiry) tryFactor(s *site, factor *g.Node) []slip {
 	case s.parent == nil:
 	case s.node.Op == op.Number && factor.Op == op.Number && !factor.Is(-1):
 		return found(Factor, repaired, "the constant %s should be %s", brief(s.node), brief(g.Mul(factor, s.node)))
-	case s.isOuterTerm() || len(s.parent.node.Args) > 3:
+	case s.isOuterTerm() || len(brief(s.parent.node)) > 30:
 		name = brief(withoutSign(s.node))
 	default:
 		name = "in " + brief(s.parent.node) + ", " + brief(withoutSign(s.node))
@@ -101,50 +109,12 @@ func (q *inquiry) factorSlip(name string, factor, part, repaired *g.Node) []slip
 	return found(Factor, repaired, "%s lacks a factor of %s", name, brief(factor))
 }
 
-// source says where a factor comes from: the chain rule through an argument in part, or a mean.
-func (q *inquiry) source(factor, part *g.Node) string {
-	inF := g.OrderWithin((*g.Node).HasVar, q.problem.f.Body())
-	for _, n := range inF[:min(len(inF), 4*mostSites)] {
-		if n.Op == op.Sum && n.Axis == g.All && isMeanFactor(factor, n.Args[0].Shape) {
-			return " (f takes a mean, and this is the derivative of the sum)"
-		}
-		if !n.Op.IsUnary() && n.Op != op.Pow {
-			continue
-		}
-		for _, inner := range n.Args {
-			isShown := inner.HasVar() && !inner.Same(q.variable) && slices.ContainsFunc(g.Order(part), inner.Same)
-			if isShown && inner.Shape.IsScalar() && q.variable.Op == op.Var && q.variable.Shape.IsScalar() {
-				if slope, err := derive.Partial(q.ctx, inner, q.variable); err == nil && q.domain(true).Equal(q.ctx, slope, factor) {
-					return " (chain rule: the derivative of " + brief(inner) + ")"
-				}
-			}
-		}
-		if n.Op.IsUnary() && factor.HasVar() && q.isSlopeOf(n, factor) {
-			return " (chain rule: the derivative of " + n.Op.String() + ")"
-		}
-	}
-	return ""
-}
-
-func isMeanFactor(factor *g.Node, summed g.Shape) bool {
-	return slices.ContainsFunc([]*g.Node{g.Size(summed.Dims[0]), g.Count(summed, g.All)}, func(count *g.Node) bool {
-		return !count.Is(2) && g.Mul(factor, count).Is(1)
-	})
-}
-
-// isSlopeOf reports whether factor is the derivative of the function n by its argument.
-func (q *inquiry) isSlopeOf(n, factor *g.Node) bool {
-	u := g.Var("u", g.Shape{})
-	slope, err := derive.Partial(q.ctx, g.Apply(n.Op, u), u)
-	return err == nil && g.Substitute(g.Binding{Values: map[string]*g.Node{"u": n.Args[0]}}, slope)[0].Same(factor)
-}
-
 // constant returns c as a short fraction, as one times a constant of the derivative such as log(2), or else rounded.
 func (q *inquiry) constant(c float64) *g.Node {
 	if fraction := shortFraction(c); fraction != nil {
 		return fraction
 	}
-	for _, n := range g.Order(q.truth, q.problem.f.Body()) {
+	for _, n := range g.Order(q.truth, q.f.Body()) {
 		if !n.IsClosed() || n.HasArray() || n.Op == op.Number {
 			continue
 		}
@@ -196,7 +166,7 @@ func (q *inquiry) missingFactor() []slip {
 			return q.tryFactor(s.parent, g.Div(g.One, s.node))
 		}
 	}
-	return q.firstOf(q.droppedFactor, q.quotient)
+	return q.droppedFactor()
 }
 
 // unusedFactors returns the factors of the derivative that the claim lacks: those of each product together, then singly.
@@ -239,7 +209,7 @@ func (q *inquiry) droppedFactor() []slip {
 
 // quotient finds a factor that only shows once the derivative is divided by the claim.
 func (q *inquiry) quotient() []slip {
-	if q.claim.HasArray() || q.claim.IsZero() || q.isSpent() {
+	if q.claim == nil || q.claim.HasArray() || q.claim.IsZero() || q.isSpent() {
 		return nil
 	}
 	factor, err := q.domain(false).Simplify(q.ctx, g.Div(q.truth, q.claim))
@@ -259,7 +229,7 @@ func (q *inquiry) quotient() []slip {
 // truthTermFactor finds a term of the derivative that the claim has, in another form, with the wrong weight.
 func (q *inquiry) truthTermFactor() []slip {
 	for _, s := range sitesOf(q.truth) {
-		if !s.isTerm() {
+		if !s.isTerm() || s.isUnder(op.Add) && slices.ContainsFunc(s.parent.node.Args, isSign) {
 			continue
 		}
 		c, ok := q.multipleOf(g.Sub(q.truth, s.put(g.Zero)))
@@ -275,3 +245,6 @@ func (q *inquiry) truthTermFactor() []slip {
 	}
 	return nil
 }
+
+// isSign tells the 1 + sign(u) that stands for a step, whose two terms mean nothing apart.
+func isSign(n *g.Node) bool { return n.Op == op.Sign }

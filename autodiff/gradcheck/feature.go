@@ -68,8 +68,6 @@ func (in *instance) walls() []*feature {
 	return in.wallSet.list
 }
 
-const bothSides = algebra.Negative | algebra.Positive
-
 // features lists the kinks of f and of the claims, the edges of their domains, and then what may hide a narrow bump.
 func (in *instance) features(parts []*part) []*feature {
 	s := featureSet{in: in, index: map[g.ID]*feature{}}
@@ -90,7 +88,7 @@ func (in *instance) features(parts []*part) []*feature {
 	order := g.OrderWithin((*g.Node).HasVar, roots...)
 	for _, n := range order {
 		for _, u := range switchesOf(n) {
-			s.add(u, bothSides)
+			s.add(u, sidesOf(n))
 		}
 	}
 	for _, guard := range in.f.Guards() {
@@ -104,6 +102,21 @@ func (in *instance) features(parts []*part) []*feature {
 		}
 	}
 	return s.list
+}
+
+// sidesOf returns the signs of its switches that n tells apart, and that may both occur.
+func sidesOf(n *g.Node) algebra.Signs {
+	isExtreme := func(m *g.Node) bool {
+		if m.Op == op.Reshape {
+			m = m.Args[0]
+		}
+		return (m.Op == op.Largest || m.Op == op.Smallest || m.Op == op.Max || m.Op == op.Min) &&
+			slices.ContainsFunc(m.Args, func(arg *g.Node) bool { return slices.ContainsFunc(n.Args, arg.Same) })
+	}
+	if n.Op == op.Equal || n.Op == op.NotEqual || slices.ContainsFunc(n.Args, isExtreme) {
+		return 0
+	}
+	return algebra.Negative | algebra.Positive
 }
 
 // switchesOf returns the formulas whose signs choose among the branches of n.

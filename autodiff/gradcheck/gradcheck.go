@@ -61,8 +61,8 @@ func CheckEach(ctx context.Context, f *autodiff.Func, claims map[string]*autodif
 // CheckFunc judges Go code that writes the gradient of f at x into grad, which starts as zeros.
 // Both list the entries of the parameters in order, matrices by rows, so the sizes must be known.
 //
-// Code can only be sampled, and is allowed the rounding of float64: its verdict is never proved,
-// and an error under about 1e-12 of the gradient goes unseen.
+// Code can only be sampled, and is allowed the rounding of float64: it is never proved right,
+// and an error under about 1e-13 of the gradient goes unseen.
 func CheckFunc(ctx context.Context, f *autodiff.Func, gradient func(grad, x []float64), opts Options) (*Report, error) {
 	p, err := newProblem(ctx, (*g.Function)(f), opts)
 	switch {

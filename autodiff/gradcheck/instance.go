@@ -89,12 +89,12 @@ func (p *problem) newInstance(sizes map[string]g.Dim) (*instance, error) {
 	return in, err
 }
 
-// bind returns n with the sizes put in.
-func (in *instance) bind(n *g.Node) *g.Node {
-	if !n.HasSymbolicSize() {
-		return n
+// bindAll returns formulas with the sizes put in.
+func (in *instance) bindAll(formulas []*g.Node) []*g.Node {
+	if len(in.sizes) == 0 {
+		return formulas
 	}
-	return g.Substitute(in.binding, n)[0]
+	return g.Substitute(in.binding, formulas...)
 }
 
 // claimOf returns the formula claimed for a part, with the sizes put in.
@@ -160,11 +160,7 @@ func (in *instance) isOnEdge(x []float64) bool {
 
 // routine returns the float64 program of formulas, whose sizes may be symbolic.
 func (in *instance) routine(formulas ...*g.Node) *objective.Routine {
-	bound := make([]*g.Node, len(formulas))
-	for i, n := range formulas {
-		bound[i] = in.bind(n)
-	}
-	r := in.numeric.Routine(objective.Formulas(bound...))
+	r := in.numeric.Routine(objective.Formulas(in.bindAll(formulas)...))
 	return &r
 }
 

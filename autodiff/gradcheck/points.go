@@ -145,7 +145,13 @@ func (in *instance) crossBrokenGuard(x []float64) bool {
 		if !(value <= 0) {
 			return false
 		}
+		before := slices.Clone(x)
 		in.newtonStep(x, slope, (1.05+in.random.Float64()/2)*value)
+		for i := range x {
+			if x[i] != before[i] {
+				x[i] = roundedTo(x[i], math.Abs(x[i]-before[i])/10)
+			}
+		}
 		return in.admit(x)
 	})
 }

@@ -36,6 +36,7 @@ type part struct {
 	claim    *g.Function // nil if it is code or absent
 
 	proof    proof
+	residual *g.Node // claim - truth, if that has an exact form
 	findings []finding
 	doubt    string // why agreement at all points tried does not settle it
 }
@@ -190,6 +191,9 @@ func (p *problem) check() (*Report, error) {
 		}
 		if pt.proof = p.prove(pt); pt.proof != provedEverywhere {
 			open = append(open, pt)
+		}
+		if pt.proof == unproved && pt.claim != nil {
+			pt.residual = p.residual(pt)
 		}
 	}
 	if err := p.compare(open); err != nil {

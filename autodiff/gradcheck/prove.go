@@ -70,9 +70,8 @@ func (p *problem) domain(almostEverywhere bool) algebra.Domain {
 
 // signs returns the signs that n can take within the bounds, by interval arithmetic.
 func (p *problem) signs(n *g.Node) algebra.Signs {
-	in := p.instances[0]
 	if n.Op == op.Var {
-		return signsIn(in.hull(p.unknowns[n.Name]))
+		return signsIn(p.rangeOf(n))
 	}
 	if n.HasArray() {
 		return algebra.AnySign
@@ -84,9 +83,53 @@ func (p *problem) signs(n *g.Node) algebra.Signs {
 	}
 	box := make([]interval.Interval, len(vars))
 	for i, v := range vars {
-		box[i] = in.hull(p.unknowns[v.Name])
+		box[i] = p.rangeOf(v)
 	}
 	return signsIn(tape.NewEvaluator().Over(box)[0].Interval)
+}
+
+// rangeOf returns the bounds of an unknown, narrowed by the guards of f that are linear in it alone.
+func (p *problem) rangeOf(v *g.Node) interval.Interval {
+	values := p.instances[0].hull(p.unknowns[v.Name])
+	for _, guard := range p.f.Guards() {
+		if guard.When != nil || guard.Need > g.NeedNonNegative || guard.Arg.Op != op.Add || len(guard.Arg.Args) != 2 {
+			continue
+		}
+		for i, t := range guard.Arg.Args {
+			slope, factors := g.Coefficient(t)
+			offset := guard.Arg.Args[1-i]
+			if len(factors) != 1 || !factors[0].Same(v) || offset.Op != op.Number {
+				continue
+			}
+			if root := interval.Number(offset.Value.Neg()).Div(interval.Number(slope)); slope.Sign() > 0 {
+				values.Lo = max(values.Lo, root.Lo)
+			} else {
+				values.Hi = min(values.Hi, root.Hi)
+			}
+		}
+	}
+	return values
+}
+
+// residual returns claim - truth with all that algebra can cancel gone, or nil if data or rounded numbers remain in it.
+// It shows an error that is too small beside the two for any fixed precision.
+func (p *problem) residual(pt *part) *g.Node {
+	const longest = 400
+	isRounded := func(n *g.Node) bool { return n.Op == op.Number && !n.IsExact() }
+	if slices.ContainsFunc(g.Order(pt.claim.Body(), pt.truth), isRounded) {
+		return nil
+	}
+	candidates := []*g.Node{g.Sub(g.UseSymmetry(pt.claim.Body()), pt.truth)}
+	for _, f := range p.domain(false).Fractions(p.ctx, candidates[0]) {
+		candidates = append(candidates, g.Broadcast(g.Div(f.Numerator, f.Denominator), pt.truth.Shape))
+	}
+	var shortest *g.Node
+	for _, n := range candidates {
+		if size := len(g.Order(n)); n.IsExact() && size < longest && (shortest == nil || size < len(g.Order(shortest))) {
+			shortest = n
+		}
+	}
+	return shortest
 }
 
 func signsIn(values interval.Interval) algebra.Signs {

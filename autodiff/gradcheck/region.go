@@ -10,7 +10,7 @@ import (
 
 // region finds a claim that is right on one side of a kink only, or everywhere but at the kink.
 func (q *inquiry) region() []slip {
-	roots := []*g.Node{q.problem.f.Body()}
+	roots := []*g.Node{q.f.Body()}
 	if q.claim != nil {
 		roots = append(roots, q.claim)
 	}
@@ -32,12 +32,23 @@ func (q *inquiry) region() []slip {
 			return slips
 		}
 	}
-	// Points agree by accident only where an error is lost in rounding, or at its zeros.
-	if right := q.pt.count(agrees); q.pt.variable == q.variable && right > 8 && right > q.pt.count(differs)/4 &&
-		slices.ContainsFunc(g.Order(roots...), func(n *g.Node) bool { return switchesOf(n) != nil || jumps(n) }) {
+	if q.pt.variable == q.variable && q.isRightInPart(roots) {
 		return found(Region, nil, "%s is right on part of the domain only", q.subject)
 	}
 	return nil
+}
+
+// isRightInPart reports whether the claim agrees at too many points for that to be chance or an error lost in rounding.
+func (q *inquiry) isRightInPart(roots []*g.Node) bool {
+	findings := q.pt.findings
+	if !slices.ContainsFunc(g.Order(roots...), func(n *g.Node) bool { return switchesOf(n) != nil || jumps(n) }) {
+		findings = findings[:min(len(findings), ordinaryPoints)]
+		if q.claim == nil || q.precise {
+			return false
+		}
+	}
+	right := slices.DeleteFunc(slices.Clone(findings), func(f finding) bool { return f.outcome != agrees })
+	return len(right) > 3 && len(right) > len(findings)/5 && len(right) < len(findings)
 }
 
 // sideOf tests whether the sign of the number u tells where the claim is right.
@@ -64,7 +75,7 @@ func (q *inquiry) sideOf(u *g.Node) []slip {
 		}
 	}
 	switch {
-	case wrong[0]+wrong[2] == 0 && wrong[1] > 0:
+	case wrong[0]+wrong[2] == 0 && wrong[1] > 0 && q.claim != nil && slices.ContainsFunc(g.Order(q.claim), jumps):
 		return found(Region, nil, "%s is right except where %s", q.subject, brief(condition(op.Equal, u)))
 	case wrong[2] == 0 && right[2] > 1 && wrong[0] > right[0]:
 		return q.onlyWhere(g.Neg(u))
@@ -79,8 +90,8 @@ func (q *inquiry) onlyWhere(u *g.Node) []slip {
 	elsewhere := ""
 	if q.isClaim(g.Where(g.Less(u, g.Zero), q.truth, g.Neg(q.truth))) {
 		elsewhere = "; elsewhere it has the wrong sign"
-	} else if dropped := q.droppedTermOfF(); dropped != nil {
-		elsewhere = "; elsewhere " + dropped[0].text
+	} else if term := q.omittedTerm(); term != nil {
+		elsewhere = "; elsewhere it lacks the derivative of " + brief(term)
 	}
 	return found(Region, nil, "%s is right only for %s%s", q.subject, brief(condition(op.Less, u)), elsewhere)
 }

@@ -10,6 +10,7 @@ import (
 	g "gdsh/internal/graph"
 	"gdsh/internal/number"
 	"gdsh/internal/objective"
+	"gdsh/internal/op"
 	"gdsh/internal/spell"
 	"gdsh/lang"
 )
@@ -64,7 +65,7 @@ type Value struct {
 // Report is the result of a check.
 type Report struct {
 	Verdict Verdict
-	// Proved is true if algebra or a witness with bounded errors settled the verdict, not sampling alone.
+	// Proved is true if algebra or a witness settled the verdict, not sampling alone.
 	Proved           bool
 	Wrong, Unchecked []string // variables, in the order of the parameters
 	Hints            []Hint   // the best explanation first
@@ -145,12 +146,11 @@ func (p *problem) rightText(parts []*part) string {
 }
 
 func (p *problem) reportWrong(r *Report, by map[Verdict][]*part) []string {
-	r.Verdict, r.Proved = Wrong, false
+	r.Verdict, r.Proved = Wrong, true
 	var lines []string
 	for i, pt := range by[Wrong] {
 		r.Wrong = append(r.Wrong, pt.variable.Name)
-		witness := bestWitness(pt.findings)
-		r.Proved = r.Proved || witness.certain || pt.hasWrongShape()
+		witness := pt.witness()
 		if r.Witness == nil && witness.isWitness() {
 			r.Witness = witness.public(pt)
 		}
@@ -194,7 +194,7 @@ func (p *problem) paragraph(pt *part, slips []slip, witness finding) []string {
 	for _, s := range slips[1:] {
 		row("and", s.text)
 	}
-	if pt.claim != nil {
+	if pt.claim != nil && witness.outcome != undefined { // as a formula, it may have lost the part that fails
 		row("claimed", formulaText(pt.claim.Body()))
 	}
 	row("correct", formulaText(p.correct(pt, slips[0])))
@@ -207,11 +207,25 @@ func (p *problem) paragraph(pt *part, slips []slip, witness finding) []string {
 
 // correct returns the derivative: in the form of the claim if that is proved to be the same once repaired.
 func (p *problem) correct(pt *part, s slip) *g.Node {
+	correct := pt.truth
 	if s.repaired != nil && len(formulaText(s.repaired)) < 2*len(formulaText(pt.truth)) &&
 		p.domain(true).Equal(p.ctx, s.repaired, pt.truth) {
-		return s.repaired
+		correct = s.repaired
 	}
-	return pt.truth
+	return p.tidy(correct)
+}
+
+// tidy simplifies a formula that differentiation has left with signs, or a repair with a leading minus.
+func (p *problem) tidy(n *g.Node) *g.Node {
+	const longest = 60
+	order := g.Order(n)
+	isUntidy := func(m *g.Node) bool { return m.Op == op.Sign || m == n && m.Op == op.Mul && g.IsNegated(m) }
+	if len(order) < longest && slices.ContainsFunc(order, isUntidy) {
+		if simpler, err := p.domain(false).Simplify(p.ctx, n); err == nil {
+			return simpler
+		}
+	}
+	return n
 }
 
 // formulaText returns the text of n, cut short if it would fill the screen.

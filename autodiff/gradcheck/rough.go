@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"gdsh/internal/bigmath"
+	"gdsh/internal/bound"
 	"gdsh/internal/objective"
 )
 
@@ -27,11 +29,12 @@ type rough struct {
 	pt           *part
 	truth, claim *objective.Routine
 	defined      *objective.Routine
-	typical      float64 // the size of the derivative at the first point: a form that cancels elsewhere errs by a part of it
+	residual     *bound.Tape // or nil
+	typical      float64     // the size of the derivative at the first point: a form that cancels elsewhere errs by a part of it
 }
 
 func (in *instance) newRough(pt *part) *rough {
-	c := &rough{in: in, pt: pt, truth: in.routine(pt.truth)}
+	c := &rough{in: in, pt: pt, truth: in.routine(pt.truth), residual: in.residualTape(pt)}
 	if pt.claim != nil {
 		c.claim, c.defined = in.routine(pt.claim.Body()), in.routine(objective.Defined(in.claimOf(pt).Guards()))
 	}
@@ -43,7 +46,7 @@ func (c *rough) compareAll(points [][]float64, budget float64) []finding {
 	points = thinned(points, affordable(budget, cost, leastPoints+1, len(points)))
 	var findings []finding
 	for _, x := range points {
-		if c.in.ctx.Err() != nil || cost > budget/100 && bestWitness(findings).visibility() >= plainGap {
+		if c.in.ctx.Err() != nil || cost > budget/1000 && len(findings) > 1 && slices.ContainsFunc(findings, finding.isWitness) {
 			break
 		}
 		findings = append(findings, c.compare(x))
@@ -88,6 +91,10 @@ func (c *rough) compare(x []float64) finding {
 	case fails || slices.ContainsFunc(claimed, isNotFinite) || slices.ContainsFunc(noise, isNotFinite):
 		return finding{}
 	}
+	var residual []bigmath.Ball
+	if c.residual != nil && c.residual.Cost() < preciseBudget/1000 {
+		residual = c.in.at(c.residual, balls(decimals(x), firstPrecision), firstPrecision)
+	}
 	worst := finding{outcome: agrees, in: c.in, x: x}
 	for i, own := range noise {
 		f := finding{in: c.in, x: x, entry: i, claimed: claimed[i], actual: actual[i], gap: claimed[i] - actual[i]}
@@ -96,6 +103,8 @@ func (c *rough) compare(x []float64) finding {
 			f.outcome = differs
 		case own > 1e-9*max(size, c.typical): // a kink, or hopeless cancellation
 			f.outcome = silent
+		case residual != nil && residual[i].IsNonZero():
+			f.outcome, f.gap = differs, residual[i].Float64()
 		case math.Abs(f.gap) > agreeingNoises*level:
 			f.outcome = unclear
 		default:

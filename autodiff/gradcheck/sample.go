@@ -6,8 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"gdsh/internal/bigmath"
-	"gdsh/internal/bound"
 	g "gdsh/internal/graph"
 )
 
@@ -29,7 +27,7 @@ type sampler struct {
 
 // newSampler picks the witness and some other points, with those where the claim is right among them.
 func newSampler(pt *part, witness finding) *sampler {
-	s := &sampler{points: []finding{witness}, precise: witness.certain && witness.visibility() < 1e-5}
+	s := &sampler{points: []finding{witness}, precise: witness.certain && witness.visibility() < 1e-4}
 	taken := map[*instance]int{witness.in: 1}
 	for _, f := range pt.findings {
 		if (f.outcome == differs || f.outcome == agrees) && taken[f.in] < 6 && !slices.Equal(f.x, witness.x) {
@@ -37,7 +35,7 @@ func newSampler(pt *part, witness finding) *sampler {
 			taken[f.in]++
 		}
 	}
-	for _, f := range pt.findings { // other instances follow the first, so the points are not yet grouped
+	for _, f := range pt.findings {
 		if f.outcome == agrees && !slices.ContainsFunc(s.points, func(p finding) bool { return p.outcome == agrees }) {
 			s.points = append(s.points, f)
 		}
@@ -72,13 +70,13 @@ func (s *sampler) evaluator(in *instance, n *g.Node) func([]float64) []float64 {
 			return slices.Clone(routine.Run(x))
 		}
 	}
-	tape, err := bound.Compile(in.f.Params(), []*g.Node{in.bind(n)}, nil)
+	tape := in.tape(nil, n)
 	return func(x []float64) []float64 {
-		if err != nil {
+		if tape == nil {
 			return nil
 		}
 		s.work += compileCost * float64(tape.Cost()) / 4
-		balls, _ := tape.At(in.ctx, bigmath.Floats(x...), firstPrecision) // none if cancelled
+		balls := in.at(tape, balls(decimals(x), firstPrecision), firstPrecision)
 		values := make([]float64, len(balls))
 		for i, ball := range balls {
 			if values[i] = ball.Float64(); ball.IsReal() && !ball.IsNonZero() {

@@ -74,7 +74,9 @@ func (in *instance) seekPositive(n *g.Node) (x []float64, settled bool) {
 		}
 		low, high := slices.Clone(box), slices.Clone(box)
 		low[widest].Hi, high[widest].Lo = middle[widest], middle[widest]
-		queue = append(queue, low, high)
+		if box[widest].Width() > 1e-14*max(box[widest].Mag(), 1e-30) { // a sliver along an edge holds no further point
+			queue = append(queue, low, high)
+		}
 		if in.admit(middle) {
 			if at := evaluator.Over(pointBox(middle))[0]; at.Lo > 0 && at.Grade >= interval.Defined {
 				return middle, true

@@ -3,14 +3,13 @@ package gradcheck
 import (
 	"slices"
 
-	"gdsh/internal/derive"
 	g "gdsh/internal/graph"
 	"gdsh/internal/op"
 )
 
 // outerTerm finds a whole term that is dropped or extra.
 func (q *inquiry) outerTerm() []slip {
-	if slips := q.droppedTermOfF(); slips != nil {
+	if slips := q.omission(); slips != nil {
 		return slips
 	}
 	return q.term((*site).isOuterTerm)
@@ -35,32 +34,6 @@ func (q *inquiry) term(wanted func(*site) bool) []slip {
 		if s.isUnder(op.Add) && wanted(s) && q.isClaim(s.put(g.Zero)) {
 			return found(Term, nil, "the term %s is missing%s", brief(s.node), within(s, " from "))
 		}
-	}
-	return nil
-}
-
-// droppedTermOfF finds a term of f whose derivative the claim leaves out.
-func (q *inquiry) droppedTermOfF() []slip {
-	for _, s := range sitesOf(q.problem.f.Body()) {
-		if q.variable.Op != op.Var || !s.isUnder(op.Add) || !s.isOuterTerm() {
-			continue
-		}
-		share := s.node
-		for above := s.parent; above != nil; above = above.parent {
-			if above.node.Op == op.Mul {
-				share = g.Mul(append(slices.DeleteFunc(slices.Clone(above.node.Args), (*g.Node).HasVar), share)...)
-			}
-		}
-		slopes, err := derive.Gradient(q.ctx, share, []*g.Node{q.variable})
-		if err != nil || slopes[0].IsZero() || !q.lacks(slopes[0]) {
-			continue
-		}
-		slope := g.UseSymmetry(slopes[0])
-		var repaired *g.Node
-		if q.claim != nil {
-			repaired = g.Add(q.claim, slope)
-		}
-		return found(Term, repaired, "the term %s is missing (the derivative of %s)", brief(slope), brief(share))
 	}
 	return nil
 }

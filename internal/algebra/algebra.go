@@ -64,8 +64,13 @@ func (d Domain) Equal(ctx context.Context, a, b *g.Node) bool {
 func (d Domain) allZero(ctx context.Context, nodes ...*g.Node) bool {
 	return slices.ContainsFunc([]depth{structural, transcendental}, func(depth depth) bool {
 		r := newRing(ctx, d, depth, nodes...)
-		return !slices.ContainsFunc(nodes, func(n *g.Node) bool { return !r.normal(n).isZero() || r.failed })
+		return !slices.ContainsFunc(nodes, func(n *g.Node) bool { return !r.vanishes(r.normal(n)) })
 	})
+}
+
+func (r *ring) vanishes(t term) bool {
+	switches, _ := t.m.split(power.canAnnul)
+	return len(r.expand(term{t.c, switches})) == 0 && !r.failed
 }
 
 // Implies reports whether a guard is proved to hold wherever its argument is defined in d.

@@ -93,12 +93,9 @@ func (r *ring) power(n *g.Node) term {
 
 // hasPositiveBase reports whether the base of a power is positive wherever that matters.
 func (r *ring) hasPositiveBase(n *g.Node) bool {
-	base, by := r.of(n.Args[0]), r.of(n.Args[1])
+	base := r.of(n.Args[0])
 	signs := r.signsOfTerm(base)
-	// A negative base needs a whole exponent, which a smooth one seldom is.
-	seldomWhole := len(by.m) == 0 && !by.c.IsInt() ||
-		r.domain.AlmostEverywhere && n.Args[1].HasVar() && !n.Args[1].HasArray() && isSmooth(n.Args[1]) && len(by.m) > 0
-	return (signs&Negative == 0 || seldomWhole) && (signs&Zero == 0 || r.isSeldomZero(base))
+	return (signs&Negative == 0 || r.isSeldomWhole(n.Args[1])) && (signs&Zero == 0 || r.isSeldomZero(base))
 }
 
 // closedBox returns n as an atom, with its arguments in a form that does not depend on how they were written.

@@ -1,6 +1,7 @@
 package algebra
 
 import (
+	"math/big"
 	"slices"
 
 	g "gdsh/internal/graph"
@@ -90,4 +91,61 @@ func (r *ring) truth(n *g.Node) term {
 		return r.of(n)
 	}
 	return r.isNonZero(r.of(n))
+}
+
+// signByCases returns the sign of a polynomial in a sign s by trying both values of s.
+func (r *ring) signByCases(a *atom) (term, bool) {
+	if a.kind != sumAtom {
+		return term{}, false
+	}
+	atoms := a.value.atoms()
+	i := slices.IndexFunc(atoms, func(b *atom) bool { return b.threshold != nil })
+	if i < 0 {
+		return term{}, false
+	}
+	s := atoms[i]
+	var cases []term
+	for _, value := range []term{integer(1), integer(-1)} {
+		terms := slices.Clone(a.value)
+		for k, t := range terms {
+			if t.m.degreeIn(s) != 0 {
+				terms[k] = t.over(s.term()).times(value)
+			}
+		}
+		holds := r.mul(ratio(1, 2), r.add(integer(1), s.term().times(value)))
+		cases = append(cases, r.mul(holds, r.sign(r.add(terms...))))
+	}
+	return r.add(cases...), true
+}
+
+// threshold says that a sign is that of u - at, for the u that has this ID.
+type threshold struct {
+	u  g.ID
+	at *big.Rat
+}
+
+func (r *ring) thresholdOf(a *atom) *threshold {
+	if a.kind != sumAtom || len(a.value[len(a.value)-1].m) > 0 {
+		return &threshold{a.node.ID, new(big.Rat)}
+	}
+	last := len(a.value) - 1
+	content, rest := a.value[:last].primitive()
+	u := r.writeSum(r.times(rest, poly{content.m.term()}))
+	return &threshold{u.ID, new(big.Rat).Quo(a.value[last].neg().c, content.c)}
+}
+
+// orderSigns removes each product of sign(u - a) and sign(u - b) from t. If a < b
+// the first cannot be -1 while the second is 1, so their product is 1 - first + second.
+func (r *ring) orderSigns(t term) poly {
+	for _, low := range t.m {
+		for i := 0; low.threshold != nil && i < len(t.m) && !r.failed; i++ {
+			high := t.m[i]
+			if high.threshold != nil && high.threshold.u == low.threshold.u && low.threshold.at.Cmp(high.threshold.at) < 0 {
+				rest := t.over(low.term()).over(high.term())
+				r.spend(len(t.m))
+				return r.expand(rest, rest.times(low.term()).neg(), rest.times(high.term()))
+			}
+		}
+	}
+	return poly{t}
 }

@@ -42,8 +42,10 @@ type atom struct {
 	degree exponent
 	value  poly
 
-	product *product // of a productAtom
-	flipped *term    // the transpose, once known
+	hasSwitch bool       // it is a sign or an identity matrix, or a polynomial in one
+	threshold *threshold // of a sign that is never 0
+	product   *product   // of a productAtom
+	flipped   *term      // the transpose, once known
 
 	signs  Signs
 	judged bool // signs has taken in all that is known
@@ -123,6 +125,8 @@ func (r *ring) intern(a atom) *atom {
 		return known
 	}
 	a.index, a.signs = len(r.atoms), AnySign
+	a.hasSwitch = a.kind == signAtom || a.kind == eyeAtom ||
+		a.kind == sumAtom && slices.ContainsFunc(a.value.atoms(), func(b *atom) bool { return b.hasSwitch })
 	if !r.failed {
 		r.atoms[key] = &a
 	}
@@ -204,7 +208,7 @@ func (r *ring) add(terms ...term) term {
 	case len(terms) == 1 || !r.spend(poly(terms).weight()):
 		return terms[0]
 	}
-	common := commonMonomial(terms)
+	_, common := commonMonomial(terms).split(power.canAnnul)
 	for i, t := range terms {
 		terms[i].m = t.m.over(common)
 	}
@@ -221,6 +225,10 @@ func (r *ring) add(terms ...term) term {
 	return r.mul(common.term(), r.termOf(sum))
 }
 
+// canAnnul reports whether p times something other than 0 can be 0, as (1 + sign(x))*(1 - sign(x)) is.
+// Such a factor is multiplied out, since taking it outside a sum would hide that.
+func (p power) canAnnul() bool { return p.k > 0 && p.hasSwitch }
+
 func (p power) isReducible() bool { return p.degree != 0 && p.k >= p.degree }
 
 // expand returns the sum of terms with every relation applied, and so with all brackets multiplied out.
@@ -228,7 +236,7 @@ func (r *ring) expand(terms ...term) poly {
 	var expanded []term
 	for _, t := range terms {
 		if !slices.ContainsFunc(t.m, power.isReducible) || r.failed {
-			expanded = append(expanded, t)
+			expanded = append(expanded, r.orderSigns(t)...)
 			continue
 		}
 		// Whole products are formed before looking at their terms, so that like terms merge early.

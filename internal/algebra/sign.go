@@ -44,7 +44,7 @@ func (s Signs) plus(t Signs) Signs {
 func (r *ring) assumeGuards() {
 	r.attempt(proofBudget/4, func() {
 		for _, guard := range r.domain.Guards {
-			if guard.When == nil && guard.Need != g.NeedPresent {
+			if r.alwaysApplies(guard) && guard.Need != g.NeedPresent {
 				if t := r.factorise(r.of(guard.Arg)); !r.failed {
 					r.assume(t, signsFor(guard.Need))
 				}
@@ -55,6 +55,21 @@ func (r *ring) assumeGuards() {
 	for _, a := range r.atoms {
 		a.judged = false
 	}
+}
+
+// alwaysApplies also accepts the guard on the base of a power, which lapses only where the exponent is whole.
+func (r *ring) alwaysApplies(guard g.Guard) bool {
+	when := guard.When
+	return when == nil ||
+		when.Op == op.NotEqual && when.Args[0].Same(g.Apply(op.Floor, when.Args[1])) && r.isSeldomWhole(when.Args[1])
+}
+
+func (r *ring) isSeldomWhole(n *g.Node) bool {
+	if r.domain.AlmostEverywhere && n.HasVar() && !n.HasArray() && isSmooth(n) {
+		return len(r.of(n).m) > 0
+	}
+	t := r.of(n)
+	return len(t.m) == 0 && !t.c.IsInt()
 }
 
 func (r *ring) assume(t term, signs Signs) {
@@ -194,9 +209,12 @@ func (r *ring) signOfAtom(a *atom) term {
 	case a.kind == magnitudeAtom:
 		return r.pow(r.sign(a.arg), 2*whole)
 	}
+	if byCases, ok := r.signByCases(a); ok {
+		return byCases
+	}
 	sign := r.intern(atom{kind: signAtom, node: g.Apply(op.Sign, a.node), arg: a.term()})
 	if sign.degree, sign.value = 3*whole, (poly{sign.term()}); signs&Zero == 0 {
-		sign.degree, sign.value = 2*whole, poly{integer(1)}
+		sign.degree, sign.value, sign.threshold = 2*whole, poly{integer(1)}, r.thresholdOf(a)
 	}
 	return sign.term()
 }

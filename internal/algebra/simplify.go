@@ -94,6 +94,10 @@ func (r *ring) namedForms(n *g.Node) []*g.Node {
 	var forms []*g.Node
 	t := r.factorise(r.normal(n))
 	for _, candidate := range namedFactors(n) {
+		if familyOf(candidate.Op) == nil && candidate.Op != op.Pow {
+			forms = append(forms, r.multipleOf(t, candidate)...)
+			continue
+		}
 		factor := r.factorise(r.of(candidate))
 		if factor.isZero() {
 			continue
@@ -107,12 +111,28 @@ func (r *ring) namedForms(n *g.Node) []*g.Node {
 	return forms
 }
 
+// multipleOf returns t as a term times n, if it is one.
+func (r *ring) multipleOf(t term, n *g.Node) []*g.Node {
+	a, b := r.expand(t), r.expand(r.of(n))
+	if len(a) == 0 || len(b) == 0 {
+		return nil
+	}
+	multiple := a[0].over(b[0])
+	if slices.ContainsFunc(multiple.m, power.isBelow) || !r.vanishes(r.sub(t, r.mul(multiple, r.of(n)))) {
+		return nil
+	}
+	return []*g.Node{g.Mul(r.write(multiple), n)}
+}
+
 // namedFactors lists the functions worth seeking in n, from the arguments of those that it has outermost.
 func namedFactors(n *g.Node) []*g.Node {
 	var factors, seen []*g.Node
 	isArithmetic := func(m *g.Node) bool { return m.Op == op.Add || m.Op == op.Mul || m.Op == op.Pow }
 	for _, parent := range g.OrderWithin(isArithmetic, n) {
 		for _, m := range parent.Args {
+			if (m.Op == op.Max || m.Op == op.Min || m.Op == op.Abs) && len(factors) < mostAngles {
+				factors = append(factors, m)
+			}
 			family := familyOf(m.Op)
 			if family == nil || len(seen) == mostAngles || slices.ContainsFunc(seen, m.Args[0].Same) {
 				continue

@@ -1,0 +1,149 @@
+package gradcheck
+
+// The guesses here look at f itself, and so can name the rule of differentiation that was missed.
+
+import (
+	"slices"
+
+	"gdsh/internal/derive"
+	g "gdsh/internal/graph"
+	"gdsh/internal/op"
+)
+
+// slope returns the derivative of the number n by the variable in question, or 0 if it has no short one.
+func (q *inquiry) slope(n *g.Node) *g.Node {
+	v := q.pt.variable
+	slopes, err := derive.Gradient(q.ctx, n, []*g.Node{v})
+	switch {
+	case err != nil:
+		return g.Zero
+	case q.variable != v:
+		return g.Item(slopes[0], q.variable.Places[0].Offsets(v.Shape)[0])
+	}
+	return g.UseSymmetry(slopes[0])
+}
+
+// partsOfF returns the first nodes of f that vary.
+func (q *inquiry) partsOfF() []*g.Node {
+	order := g.OrderWithin((*g.Node).HasVar, q.f.Body())
+	return order[:min(len(order), 4*mostSites)]
+}
+
+// link is the inner part of a function in f, and its derivative, which the chain rule multiplies by.
+type link struct{ inner, slope *g.Node }
+
+// linksIn returns the links whose inner parts occur in n.
+func (q *inquiry) linksIn(n *g.Node) []link {
+	if !q.variable.Shape.IsScalar() {
+		return nil
+	}
+	var links []link
+	order := g.Order(n)
+	for _, outer := range q.partsOfF() {
+		for _, inner := range outer.Args {
+			if (outer.Op.IsUnary() || outer.Op == op.Pow) && inner.Shape.IsScalar() && slices.ContainsFunc(order, inner.Same) {
+				if slope := q.slope(inner); !slope.IsZero() && !slope.Is(1) {
+					links = append(links, link{inner, slope})
+				}
+			}
+		}
+	}
+	return links
+}
+
+// chainFactor finds a part of the claim that lacks the derivative of an inner function.
+func (q *inquiry) chainFactor() []slip {
+	for _, s := range q.claimSites() {
+		if s.parent != nil && !s.isTerm() || q.isSpent() {
+			continue
+		}
+		for _, l := range q.linksIn(s.node) {
+			if slips := q.tryFactor(s, l.slope); slips != nil {
+				return slips
+			}
+		}
+	}
+	return nil
+}
+
+// source says where a factor that part lacks comes from: the chain rule, or a mean.
+func (q *inquiry) source(factor, part *g.Node) string {
+	for _, l := range q.linksIn(part) {
+		if q.domain(true).Equal(q.ctx, l.slope, factor) {
+			return " (chain rule: the derivative of " + brief(l.inner) + ")"
+		}
+	}
+	for _, n := range q.partsOfF() {
+		switch {
+		case n.Op == op.Sum && n.Axis == g.All && isMeanFactor(factor, n.Args[0].Shape):
+			return " (f takes a mean, and this is the derivative of the sum)"
+		case n.Op.IsUnary() && factor.HasVar() && q.isSlopeOf(n, factor):
+			return " (chain rule: the derivative of " + n.Op.String() + ")"
+		}
+	}
+	return ""
+}
+
+func isMeanFactor(factor *g.Node, summed g.Shape) bool {
+	return slices.ContainsFunc([]*g.Node{g.Size(summed.Dims[0]), g.Count(summed, g.All)}, func(count *g.Node) bool {
+		return !count.Is(2) && g.Mul(factor, count).Is(1)
+	})
+}
+
+// isSlopeOf reports whether factor is the derivative of the function n by its argument.
+func (q *inquiry) isSlopeOf(n, factor *g.Node) bool {
+	u := g.Var("u", g.Shape{})
+	slope, err := derive.Partial(q.ctx, g.Apply(n.Op, u), u)
+	return err == nil && g.Substitute(g.Binding{Values: map[string]*g.Node{"u": n.Args[0]}}, slope)[0].Same(factor)
+}
+
+// termsOfF returns the terms of f, each with the constant factors of the brackets around it.
+func (q *inquiry) termsOfF() []*g.Node {
+	var terms []*g.Node
+	for _, s := range sitesOf(q.f.Body()) {
+		if s.parent != nil && !s.isUnder(op.Add) || !s.isOuterTerm() {
+			continue
+		}
+		term := s.node
+		for above := s.parent; above != nil; above = above.parent {
+			if above.node.Op == op.Mul {
+				term = g.Mul(append(slices.DeleteFunc(slices.Clone(above.node.Args), (*g.Node).HasVar), term)...)
+			}
+		}
+		terms = append(terms, term)
+	}
+	return terms
+}
+
+// omittedTerm returns a term of f whose derivative the claim leaves out, or nil.
+func (q *inquiry) omittedTerm() *g.Node {
+	for _, term := range q.termsOfF()[1:] {
+		if slope := q.slope(term); !slope.IsZero() && q.lacks(slope) {
+			return term
+		}
+	}
+	return nil
+}
+
+// omission finds a term of f that was not differentiated, or a term of the product rule that was dropped.
+func (q *inquiry) omission() []slip {
+	missing := func(slope *g.Node, source string) []slip {
+		var repaired *g.Node
+		if q.claim != nil {
+			repaired = g.Add(q.claim, slope)
+		}
+		return found(Term, repaired, "the term %s is missing (%s)", brief(q.tidy(slope)), source)
+	}
+	if term := q.omittedTerm(); term != nil {
+		return missing(q.slope(term), "the derivative of "+brief(term))
+	}
+	for _, term := range q.termsOfF() {
+		for i, f := range g.Factors(term) {
+			others := g.Mul(slices.Delete(slices.Clone(g.Factors(term)), i, i+1)...)
+			if piece := g.Mul(others, q.slope(f)); !piece.IsZero() && !q.slope(others).IsZero() && q.lacks(piece) {
+				return missing(piece, "product rule: "+brief(others)+" times the derivative of "+brief(f))
+			}
+		}
+	}
+	return nil
+}
