@@ -23,7 +23,7 @@ func (sh *Shell) commands() []eval.Builtin {
 		// fit
 		sh.fitCommands(),
 
-		// convex
+		convexCommands(),
 
 		sh.globalCommands(),
 

@@ -1,0 +1,160 @@
+package curvature
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gdsh/internal/derive"
+	g "gdsh/internal/graph"
+	"gdsh/internal/interval"
+	"gdsh/internal/number"
+	"gdsh/internal/spell"
+)
+
+// mostPivots is the side of the largest Hessian that is eliminated symbolically.
+const mostPivots = 6
+
+// bends proves a bend of h from the second derivatives of its pieces, and reports whether it is strict.
+func (h *outer) bends(pieces []*piece, want Bend, subject func() string) (s *step, strict bool) {
+	if len(h.vars) > 1 {
+		how, d := pieces[0].hessianBends(want)
+		if d == unproved {
+			return nil, false
+		}
+		kind := want.pick("positive", "negative")
+		return &step{say: func() string {
+			return fmt.Sprintf("%s has a %s semidefinite Hessian throughout, %s", subject(), kind, how())
+		}}, d == definite && !pieces[0].rough
+	}
+	x, strict := h.vars[0], true
+	seconds := make([]*g.Node, len(pieces))
+	for i, c := range pieces {
+		second, err := derive.Partial(h.ctx, c.gradient[0], x)
+		if err != nil || !c.isNonNegative(want.orient(second), 0) || i > 0 && !h.turnsAt(pieces[i-1], c, want) {
+			return nil, false
+		}
+		seconds[i], strict = second, strict && c.isSomewherePositive(want.orient(second))
+	}
+	return &step{say: func() string { return describeSeconds(subject(), pieces, seconds, want) }}, strict
+}
+
+// turnsAt reports whether the slope changes the right way, if at all, where two pieces meet.
+func (h *outer) turnsAt(left, right *piece, want Bend) bool {
+	x, joint := h.vars[0], right.bounds.lo
+	before, after := h.valueAt(left.gradient[0], x, joint), h.valueAt(right.gradient[0], x, joint)
+	return before != nil && after != nil && h.isNonNegative(want.orient(g.Sub(after, before)), 0)
+}
+
+func describeSeconds(subject string, pieces []*piece, seconds []*g.Node, want Bend) string {
+	relation := want.pick("≥", "≤")
+	if len(pieces) > 1 {
+		joints := brief(pieces[1].bounds.lo)
+		for _, c := range pieces[2:] {
+			joints += ", " + brief(c.bounds.lo)
+		}
+		return fmt.Sprintf("%s has a second derivative %s 0 on each piece, is continuous, and its slope does not %s at %s = %s",
+			subject, relation, want.pick("drop", "rise"), brief(pieces[0].vars[0]), joints)
+	}
+	c, second := pieces[0], seconds[0]
+	if simpler, err := c.algebra().Simplify(c.ctx, second); err == nil && spell.Symbols(simpler) < spell.Symbols(second) {
+		second = simpler
+	}
+	if subject == "f" {
+		subject = "f'' ="
+	} else {
+		subject += " has the second derivative"
+	}
+	if second.IsClosed() {
+		return subject + " " + brief(second)
+	}
+	least := max(0, c.span(want.orient(second)).Lo)
+	return fmt.Sprintf("%s %s %s %s", subject, brief(second), relation, number.Text(float64(want)*roundDown(least)+0))
+}
+
+// roundDown returns a number of three digits that is at most x, or 0 if x is tiny.
+func roundDown(x float64) float64 {
+	if !(1e-3 <= x && x < 1e9) {
+		return 0
+	}
+	digits := math.Floor(math.Log10(x)) - 2
+	if digits >= 0 {
+		return math.Floor(x/math.Pow(10, digits)) * math.Pow(10, digits)
+	}
+	return math.Floor(x*math.Pow(10, -digits)) / math.Pow(10, -digits)
+}
+
+// hessianBends tests the Hessian of a piece, and returns the words for how.
+func (c *piece) hessianBends(want Bend) (func() string, definiteness) {
+	n := len(c.vars)
+	var hessian []*g.Node
+	for _, slope := range c.gradient {
+		row, err := derive.Gradient(c.ctx, want.orient(slope), c.vars)
+		if err != nil || !c.spend(50*len(g.Order(row...))) {
+			return nil, unproved
+		}
+		hessian = append(hessian, row...)
+	}
+	if slices.ContainsFunc(c.samples, func(at *region) bool { return isIndefiniteAt(at, hessian, n) }) {
+		return nil, unproved
+	}
+	if n <= mostPivots {
+		if pivots, d := c.pivots(slices.Clone(hessian), n); d != unproved {
+			return func() string { return describePivots(pivots, want) }, d
+		}
+	}
+	return func() string { return "as intervals show" }, c.hessianOnBoxes(hessian, n)
+}
+
+func describePivots(pivots []*g.Node, want Bend) string {
+	text := ""
+	for i, pivot := range pivots {
+		if i > 0 {
+			text += ", "
+		}
+		text += brief(want.orient(pivot))
+	}
+	if len(text) > reasonWidth/2 {
+		return "by the signs of its pivots"
+	}
+	return "since its pivots " + text + " are never " + want.pick("negative", "positive")
+}
+
+// isIndefiniteAt is a quick test that spares the work on a hopeless Hessian. It need not be right.
+func isIndefiniteAt(at *region, hessian []*g.Node, n int) bool {
+	entries := make([]interval.Interval, len(hessian))
+	for i, entry := range hessian {
+		entries[i] = at.span(entry).Interval
+	}
+	return looksIndefinite(entries, n)
+}
+
+// pivots runs Gaussian elimination on formulas. A pivot is analytic, so if it is positive somewhere then it vanishes
+// only on a set without volume, across which semidefiniteness carries by continuity.
+func (c *piece) pivots(a []*g.Node, n int) ([]*g.Node, definiteness) {
+	var pivots []*g.Node
+	result := definite
+	for k := range n {
+		row := a[k*n : (k+1)*n]
+		pivot := c.reduced(row[k])
+		if !c.isSomewherePositive(pivot) {
+			if slices.ContainsFunc(row[k:], func(entry *g.Node) bool { return !c.isZero(entry) }) {
+				return nil, unproved
+			}
+			pivots, result = append(pivots, g.Zero), semidefinite
+			continue
+		}
+		if !c.isNonNegative(pivot, 0) {
+			return nil, unproved
+		}
+		if pivots = append(pivots, pivot); !c.span(pivot).isPositive() || !c.isTotal(pivot) {
+			result = semidefinite
+		}
+		for i := k + 1; i < n; i++ {
+			for j := i; j < n; j++ {
+				a[i*n+j] = g.Sub(a[i*n+j], g.Div(g.Mul(row[i], row[j]), pivot))
+			}
+		}
+	}
+	return pivots, result
+}

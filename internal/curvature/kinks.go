@@ -1,0 +1,195 @@
+package curvature
+
+import (
+	"slices"
+
+	"gdsh/internal/derive"
+	g "gdsh/internal/graph"
+	"gdsh/internal/op"
+)
+
+// mostCuts bounds the places at which a function of one variable is cut into pieces.
+const mostCuts = 24
+
+// pieces cuts h at its kinks, from left to right. It returns nil unless h is continuous on a convex domain.
+// A function of several variables must be one piece.
+func (h *outer) pieces() []*piece {
+	whole := h.within(h.part())
+	whole.admit(naturalGuards(h.body)) // each piece goes on to admit its own
+	cuts := mostCuts
+	pieces := whole.cut(h.body, &cuts)
+	if len(pieces) == 0 || len(h.vars) > 1 {
+		return pieces
+	}
+	x, jumps := h.vars[0], h.mayJump(h.body)
+	for i, c := range pieces {
+		s := c.bounds
+		for side, end := range []*g.Node{s.lo, s.hi} {
+			isJoint := side == 0 && i > 0 || side == 1 && i < len(pieces)-1
+			if end == nil || !isJoint && (!jumps || end.Is(0) && whole.span(x).nonZero) {
+				continue
+			}
+			limit := h.valueAt(c.body, x, end)
+			if limit == nil || jumps && !h.isValueAt(h.body, x, end, limit) {
+				return nil
+			}
+		}
+	}
+	return pieces
+}
+
+func (p *prover) mayJump(n *g.Node) bool {
+	return slices.ContainsFunc(p.varyingNodes(n), func(m *g.Node) bool { return isJump(m.Op) })
+}
+
+func (r *region) isValueAt(n, x, at, value *g.Node) bool {
+	actual := r.valueAt(n, x, at)
+	return actual != nil && r.isZero(g.Sub(actual, value))
+}
+
+// cut resolves the kinks of body from the inside out, splitting the region where one changes sides.
+func (p *prover) cut(body *g.Node, cuts *int) []*piece {
+	x := p.vars[0]
+	kink := p.firstKink(body)
+	if kink == nil {
+		c := p.newPiece(body, p.part())
+		if c == nil {
+			return nil
+		}
+		c.bounds = p.stretchOf(x)
+		return []*piece{c}
+	}
+	trigger := triggerOf(kink)
+	if trigger == nil || !p.spend(1000) {
+		return nil
+	}
+	if side := p.sideOf(trigger, isJump(kink.Op)); side != 0 {
+		return p.cut(replace(body, map[g.ID]*g.Node{kink.ID: resolved(kink, side)}), cuts)
+	}
+	if *cuts--; len(p.vars) > 1 || *cuts < 0 {
+		return nil
+	}
+	s := p.stretchOf(x)
+	at := p.rootIn(trigger, x, s)
+	if at == nil {
+		return nil
+	}
+	left := p.within(p.on(x, stretch{s.lo, at})).cut(body, cuts)
+	if left == nil {
+		return nil
+	}
+	right := p.within(p.on(x, stretch{at, s.hi})).cut(body, cuts)
+	if right == nil {
+		return nil
+	}
+	return append(left, right...)
+}
+
+// triggerOf returns the formula whose sign decides which side of a kink applies, or nil.
+func triggerOf(kink *g.Node) *g.Node {
+	switch kink.Op {
+	case op.Abs, op.Sign:
+		return kink.Args[0]
+	case op.Max, op.Min, op.Less, op.LessEq, op.Equal, op.NotEqual:
+		return g.Add(kink.Args[0], g.Opposite(kink.Args[1]))
+	}
+	return nil
+}
+
+// resolved returns what a kink is where its trigger has the given sign.
+func resolved(kink *g.Node, side Bend) *g.Node {
+	switch kink.Op {
+	case op.Abs:
+		return side.orient(kink.Args[0])
+	case op.Sign:
+		return g.Int(int(side))
+	case op.Max, op.Min:
+		loser := 0
+		if (kink.Op == op.Max) == (side > 0) {
+			loser = 1
+		}
+		return g.Apply(kink.Op, slices.Delete(slices.Clone(kink.Args), loser, loser+1)...)
+	}
+	return g.Apply(kink.Op, g.Int(int(side)), g.Zero)
+}
+
+// sideOf returns the sign that a trigger keeps, or 0. That of a jump must also stay off zero, except at the two ends
+// of a single variable, whose values are looked at apart.
+func (p *prover) sideOf(trigger *g.Node, isJump bool) Bend {
+	if !p.isTotal(trigger) {
+		return 0
+	}
+	for _, side := range []Bend{1, -1} {
+		n := side.orient(trigger)
+		switch {
+		case !p.isNonNegative(n, 0):
+		case !isJump || p.span(n).nonZero:
+			return side
+		case len(p.vars) == 1:
+			if c := p.newPiece(n, p.part()); c != nil && c.keepsOffZero(n) {
+				return side
+			}
+		}
+	}
+	return 0
+}
+
+// rootIn guesses an exact zero of n inside s, or returns nil. A wrong guess only leads to a needless cut.
+func (p *prover) rootIn(n, x *g.Node, s stretch) *g.Node {
+	for _, root := range append(p.polynomialRoots(n, x), g.Zero, g.One, g.Int(-1)) {
+		if root.IsClosed() && p.isInside(root, s) && p.isValueAt(n, x, root, g.Zero) {
+			return root
+		}
+	}
+	return nil
+}
+
+// polynomialRoots returns the roots of n if it is of the first or second degree in x.
+func (p *prover) polynomialRoots(n, x *g.Node) []*g.Node {
+	a, b, c := p.coefficients(n, x)
+	switch {
+	case a == nil || a.IsZero() && b.IsZero():
+		return nil
+	case a.IsZero():
+		return []*g.Node{g.Div(g.Neg(c), b)}
+	}
+	spread := g.Sqrt(g.Sub(g.Square(b), g.Mul(g.Int(4), a, c)))
+	return []*g.Node{g.Div(g.Sub(g.Neg(b), spread), g.Mul(g.Two, a)), g.Div(g.Sub(spread, b), g.Mul(g.Two, a))}
+}
+
+// coefficients writes n as a*x^2 + b*x + c, or returns nils.
+func (r *region) coefficients(n, x *g.Node) (a, b, c *g.Node) {
+	if newProver(r.job, []*g.Node{x}).degree(n) > quadratic {
+		return nil, nil, nil
+	}
+	slope, err := derive.Partial(r.ctx, n, x)
+	if err != nil {
+		return nil, nil, nil
+	}
+	bend, err := derive.Partial(r.ctx, slope, x)
+	if err != nil {
+		return nil, nil, nil
+	}
+	return g.Div(bend, g.Two), put(slope, x, g.Zero), put(n, x, g.Zero)
+}
+
+func put(n, x, value *g.Node) *g.Node {
+	return g.Substitute(g.Binding{Values: map[string]*g.Node{x.Name: value}}, n)[0]
+}
+
+// valueAt returns n with the constant at in place of x, or nil unless it is certainly defined there.
+func (r *region) valueAt(n, x, at *g.Node) *g.Node {
+	for _, guard := range naturalGuards(n) {
+		if guard.When != nil && put(guard.When, x, at).IsZero() {
+			continue
+		}
+		arg := put(guard.Arg, x, at)
+		if !r.span(arg).meets(guard.Need) && (guard.Need != g.NeedNonNegative || !r.isZero(arg)) {
+			return nil
+		}
+	}
+	if value := put(n, x, at); r.isFinite([]*g.Node{value}) {
+		return value
+	}
+	return nil
+}

@@ -1,0 +1,233 @@
+package curvature
+
+import (
+	"slices"
+
+	g "gdsh/internal/graph"
+	"gdsh/internal/op"
+)
+
+// flatTerms returns the terms of n, with numbers multiplied into brackets.
+func flatTerms(n *g.Node) []*g.Node {
+	var terms []*g.Node
+	// Brackets can be shared, so that opening all of them would take exponentially long.
+	const mostOpened = 4096
+	for stack, opened := []*g.Node{n}, 0; len(stack) > 0; {
+		top := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		c, factors := g.Coefficient(top)
+		if len(factors) != 1 || factors[0].Op != op.Add || opened == mostOpened {
+			terms = append(terms, top)
+			continue
+		}
+		opened++
+		for _, term := range slices.Backward(factors[0].Args) {
+			stack = append(stack, g.Scale(c, term))
+		}
+	}
+	return terms
+}
+
+// sum proves each term alone if it can, and joins those that fail with others that may make up for them.
+func (p *prover) sum(n *g.Node, want Bend) *step {
+	var good, bad []*g.Node
+	for _, term := range n.Args {
+		opened := []*g.Node{term}
+		if p.prove(term, want) == nil {
+			opened = flatTerms(term)
+		}
+		for _, t := range opened {
+			if p.prove(t, want) == nil {
+				bad = append(bad, t)
+			} else if p.degree(t) > affine {
+				good = append(good, t)
+			}
+		}
+	}
+	all := &step{}
+	for _, group := range p.connected(bad) {
+		s, used := p.rescue(n, group, good, want)
+		if s == nil {
+			return nil
+		}
+		all.parts = append(all.parts, s)
+		good = without(good, used)
+	}
+	all.parts = append(all.parts, p.proveAll(good, want).parts...)
+	if len(all.parts) <= 1 {
+		return all
+	}
+	return all.saying("%s is a sum of %s parts", p.nameOf(n), want)
+}
+
+// without returns nodes less one occurrence of each of used.
+func without(nodes, used []*g.Node) []*g.Node {
+	count := map[g.ID]int{}
+	for _, n := range used {
+		count[n.ID]++
+	}
+	return slices.DeleteFunc(nodes, func(n *g.Node) bool {
+		count[n.ID]--
+		return count[n.ID] >= 0
+	})
+}
+
+// rescue proves the sum of the bad terms and of some good ones, which it returns. It tries the simplest company first.
+func (p *prover) rescue(whole *g.Node, bad, good []*g.Node, want Bend) (*step, []*g.Node) {
+	involved := p.entriesOf(bad...)
+	shared := func(t *g.Node) (some, all bool) {
+		all = true
+		for id := range p.entriesOf(t) {
+			some, all = some || involved[id], all && involved[id]
+		}
+		return some, all
+	}
+	isWithin := func(t *g.Node) bool { _, all := shared(t); return all }
+	touches := func(t *g.Node) bool { some, _ := shared(t); return some }
+	isQuadratic := func(t *g.Node) bool { return p.degree(t) == quadratic }
+	for _, joins := range []func(*g.Node) bool{
+		func(*g.Node) bool { return false },
+		func(t *g.Node) bool { return isQuadratic(t) && isWithin(t) },
+		isQuadratic,
+		func(t *g.Node) bool { return isWithin(t) && !p.hasKink(t) },
+		isWithin,
+		func(t *g.Node) bool { return touches(t) && !p.hasKink(t) },
+		func(t *g.Node) bool { return !p.hasKink(t) },
+	} {
+		company := slices.DeleteFunc(slices.Clone(good), func(t *g.Node) bool { return !joins(t) })
+		if len(bad)+len(company) == 1 {
+			continue
+		}
+		if s := p.together(whole, slices.Concat(bad, company), want); s != nil {
+			return s, company
+		}
+	}
+	return nil, nil
+}
+
+// together proves the sum of terms, which are part of whole, without taking it apart again.
+func (p *prover) together(whole *g.Node, terms []*g.Node, want Bend) *step {
+	n := g.Add(terms...)
+	if !p.spend(50 * len(terms)) {
+		return nil
+	}
+	if merged := mergeSums(n); !merged.Same(n) {
+		if s := p.prove(merged, want); s != nil {
+			return s
+		}
+	}
+	key := claim{n.ID, want}
+	if s, asked := p.steps[key]; asked || n.Same(whole) { // the whole gets its turn when its rule has failed
+		return s
+	}
+	if n.Op != op.Add {
+		return p.prove(n, want)
+	}
+	p.steps[key] = nil
+	s := p.beyondRules(n, want)
+	p.steps[key] = s
+	return s
+}
+
+// mergeSums turns a*sum(u) + b*sum(v) into sum(a*u + b*v), so that u and v meet entry by entry.
+func mergeSums(n *g.Node) *g.Node {
+	var summands []*g.Node
+	for _, term := range g.Terms(n) {
+		factors := slices.Clone(g.Factors(term))
+		i := slices.IndexFunc(factors, func(f *g.Node) bool { return f.Op == op.Sum && f.Axis == g.All && f.HasVar() })
+		if i < 0 || !term.Shape.IsScalar() || len(summands) > 0 && factors[i].Args[0].Shape != summands[0].Shape {
+			return n
+		}
+		factors[i] = factors[i].Args[0]
+		summands = append(summands, g.Mul(factors...))
+	}
+	return g.Sum(g.Add(summands...))
+}
+
+// entriesOf returns the variables in terms. An array that is only used entry by entry counts as those entries.
+func (p *prover) entriesOf(terms ...*g.Node) map[g.ID]bool {
+	found := map[g.ID]bool{}
+	g.OrderWithin(func(n *g.Node) bool {
+		if p.varies(n) && (n.Op == op.Var || isEntry(n)) {
+			found[n.ID] = true
+			return false
+		}
+		return p.varies(n)
+	}, terms...)
+	return found
+}
+
+// connected groups terms that share variables, directly or through others.
+func (p *prover) connected(terms []*g.Node) [][]*g.Node {
+	leader := make([]int, len(terms))
+	find := func(i int) int {
+		for ; leader[i] != i; i = leader[i] {
+			leader[i] = leader[leader[i]]
+		}
+		return i
+	}
+	firstUse := map[g.ID]int{}
+	for i, term := range terms {
+		leader[i] = i
+		for id := range p.entriesOf(term) {
+			if j, used := firstUse[id]; used {
+				a, b := find(i), find(j)
+				leader[max(a, b)] = min(a, b)
+			} else {
+				firstUse[id] = i
+			}
+		}
+	}
+	groups := make([][]*g.Node, len(terms))
+	for i, term := range terms {
+		groups[find(i)] = append(groups[find(i)], term)
+	}
+	return slices.DeleteFunc(groups, func(group []*g.Node) bool { return group == nil })
+}
+
+// withoutMirrors writes max and min of two through abs, and gives abs and softplus of u and of -u one argument,
+// so that terms which differ by something simple cancel.
+func withoutMirrors(n *g.Node) *g.Node {
+	if n.Op != op.Add {
+		return n
+	}
+	seen := map[g.ID]bool{}
+	// mirror returns u or -u, whichever was met first.
+	mirror := func(u *g.Node) (*g.Node, bool) {
+		if minus := g.Add(flatTerms(g.Neg(u))...); seen[minus.ID] {
+			return minus, true
+		}
+		u = g.Add(flatTerms(u)...)
+		seen[u.ID] = true
+		return u, false
+	}
+	var terms []*g.Node
+	for _, term := range flatTerms(n) {
+		c, factors := g.Coefficient(term)
+		if len(factors) == 1 {
+			term = g.Scale(c, unmirrored(factors[0], mirror))
+		}
+		terms = append(terms, flatTerms(term)...)
+	}
+	return g.Add(terms...)
+}
+
+func unmirrored(n *g.Node, mirror func(*g.Node) (*g.Node, bool)) *g.Node {
+	switch {
+	case n.Op == op.Abs:
+		u, _ := mirror(n.Args[0])
+		return g.Apply(op.Abs, u)
+	case n.Op == op.Softplus:
+		if u, flipped := mirror(n.Args[0]); flipped {
+			return g.Sub(g.Apply(op.Softplus, u), u)
+		}
+	case (n.Op == op.Max || n.Op == op.Min) && len(n.Args) == 2:
+		u, _ := mirror(g.Sub(n.Args[0], n.Args[1]))
+		gap := g.Apply(op.Abs, u)
+		if n.Op == op.Min {
+			gap = g.Neg(gap)
+		}
+		return g.Div(g.Add(n.Args[0], n.Args[1], gap), g.Two)
+	}
+	return n
+}

@@ -1,0 +1,109 @@
+package convex
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+const (
+	// largestDense is the most variables for which the whole Hessian is computed.
+	largestDense = 32
+	// krylovSteps is how many products with the Hessian are taken otherwise.
+	krylovSteps = 40
+)
+
+// A bend is the direction of least curvature at a point. The direction is nil if it could not be computed.
+type bend struct {
+	at, direction []float64
+	curvature     float64 // the second derivative along a unit vector
+	relative      float64 // on a scale where the Hessian's entries are about 1
+}
+
+func (s *search) leastBend(x []float64) bend {
+	if !s.spend(float64(s.program.Cost())) || math.IsNaN(s.objective.Value(x)) {
+		return bend{}
+	}
+	if len(x) > largestDense {
+		return s.krylovBend(x)
+	}
+	n := len(x)
+	if !s.spend(s.objective.HessianCost() + float64(100*n*n*n) + 2e4) {
+		return bend{}
+	}
+	hessian := slices.Clone(s.objective.Hessian(x))
+	if hessian == nil {
+		return bend{}
+	}
+	// Scaling to a unit diagonal keeps the signs of the eigenvalues, and lets small variables count.
+	scale := make([]float64, n)
+	for j := range scale {
+		if scale[j] = 1 / math.Sqrt(math.Abs(hessian[j*n+j])); math.IsInf(scale[j], 0) {
+			scale[j] = 1
+		}
+		if s.box.Lo[j] == s.box.Hi[j] {
+			scale[j] = 0
+		}
+	}
+	for k := range hessian {
+		hessian[k] *= scale[k/n]
+		hessian[k] *= scale[k%n]
+	}
+	least, v := leastEigenpair(hessian, n)
+	if v == nil {
+		return bend{}
+	}
+	floats.Mul(v, scale)
+	return bend{at: x, curvature: least / floats.Dot(v, v), direction: s.normalised(v), relative: least}
+}
+
+// leastEigenpair returns the least eigenvalue of a symmetric matrix and its unit vector, which is nil on failure.
+func leastEigenpair(entries []float64, n int) (float64, []float64) {
+	size := max(magnitude(entries), 1e-300)
+	floats.Scale(1/size, entries) // gonum panics where it would have to rescale a very large or small matrix itself
+	var eigen mat.EigenSym
+	if size-size != 0 || !eigen.Factorize(mat.NewSymDense(n, entries), true) {
+		return 0, nil
+	}
+	var vectors mat.Dense
+	eigen.VectorsTo(&vectors)
+	return size * eigen.Values(nil)[0], mat.Col(nil, 0, &vectors)
+}
+
+// krylovBend is Lanczos's method with full reorthogonalisation, from a random direction.
+func (s *search) krylovBend(x []float64) bend {
+	var basis, images [][]float64
+	for next := s.randomDirection(); next != nil && len(basis) < krylovSteps; {
+		for range 2 {
+			for _, q := range basis {
+				floats.AddScaled(next, -floats.Dot(q, next), q)
+			}
+		}
+		length := floats.Norm(next, 2)
+		if length < 1e-9 || !s.spend(3*s.objective.Cost()+float64(10*krylovSteps*len(x))) {
+			break
+		}
+		floats.Scale(1/length, next)
+		image := make([]float64, len(x))
+		s.objective.HessianTimes(image, x, next)
+		basis, images = append(basis, next), append(images, image)
+		next = s.normalised(slices.Clone(image))
+	}
+	k := len(basis)
+	if k == 0 || !s.spend(float64(100*k*k*k)) {
+		return bend{}
+	}
+	projected := make([]float64, k*k)
+	for i := range projected {
+		projected[i] = floats.Dot(basis[i/k], images[i%k])
+	}
+	size := magnitude(projected)
+	least, weights := leastEigenpair(projected, k)
+	v := make([]float64, len(x))
+	for i, weight := range weights {
+		floats.AddScaled(v, weight, basis[i])
+	}
+	return bend{at: x, direction: s.normalised(v), curvature: least, relative: least / size}
+}

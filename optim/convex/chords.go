@@ -1,0 +1,159 @@
+package convex
+
+import (
+	"math"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"gdsh/internal/simd"
+	"gdsh/internal/vm"
+)
+
+// Chords are drawn in blocks. Each block has its own window around the centre and its own length of chord, and
+// its numbers depend on its position alone, so the first witness is the same on any number of cores.
+const (
+	blockChords = 256
+	// blockWork bounds the operations in one block, so that a cancellation is soon noticed.
+	blockWork = 5e7
+	// chordWork bounds the operations in all chords, when their number is left to the search.
+	chordWork = 3e9
+	// longestWave is the most blocks between two looks at what they found.
+	longestWave = 1024
+	// mostRejections is how many chords the judge may turn down before the rest count as rounding too.
+	mostRejections = 12
+)
+
+// The lengths of these have no common factor, so all pairs come up.
+var (
+	reaches = [...]float64{3, 1, 10, 0.1, 100, 1e3, 0.01, 1e4, 1e6, 1e-4, 1e9, 30, 1e15}
+	lengths = [...]float64{1, 1, 0.3, 0.1, 1, 0.01, 0.001}
+)
+
+// tryChords reports whether a random chord is a counterexample.
+func (s *search) tryChords() bool {
+	cost := 3*float64(s.program.Cost()) + 10*float64(s.f.Len())
+	total := s.options.Samples
+	if total == 0 {
+		total = DefaultSamples
+		if s.options.Method != Sample {
+			total = min(total, max(2*len(reaches), int(chordWork/cost)))
+		}
+	}
+	size := max(1, min(blockChords, int(blockWork/cost), total/(2*len(reaches))))
+	samplers := make([]*sampler, runtime.GOMAXPROCS(0))
+	rejections := 0
+	for first, wave := 0, 1; s.chords < total && s.ctx.Err() == nil; first, wave = first+wave, min(2*wave, longestWave) {
+		wave = min(wave, (total-s.chords-1)/size+1)
+		for _, c := range s.runWave(samplers, first, wave, size, total) {
+			if s.chords += min(size, total-s.chords); c.a == nil || rejections == mostRejections {
+				continue
+			}
+			if s.submit(c) {
+				return true
+			}
+			rejections++
+		}
+	}
+	return false
+}
+
+// runWave returns the most promising chord, if any, of each of count blocks.
+func (s *search) runWave(samplers []*sampler, first, count, size, total int) []chord {
+	found := make([]chord, count)
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for w := range min(len(samplers), count) {
+		if samplers[w] == nil {
+			samplers[w] = s.newSampler(size)
+		}
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < count && s.ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				block := first + i
+				found[i] = samplers[w].run(block, min(size, total-block*size))
+			}
+		})
+	}
+	workers.Wait()
+	return found
+}
+
+// A sampler is one goroutine's room for blocks. A row of points has one entry of all ends a, all b and all middles.
+type sampler struct {
+	*search
+	machine               *vm.Machine
+	size                  int
+	draws, points, values []float64
+}
+
+func (s *search) newSampler(size int) *sampler {
+	return &sampler{
+		search: s, machine: s.program.NewMachine(), size: size,
+		draws: make([]float64, size+1), points: make([]float64, 3*size*s.f.Len()), values: make([]float64, 2*3*size),
+	}
+}
+
+// window returns the range that entry j is drawn from in a round. Every other round takes all of a finite range.
+func (s *search) window(j, round int) (lo, hi float64) {
+	lo, hi = s.box.Lo[j], s.box.Hi[j]
+	if round%2 == 0 && hi-lo < math.Inf(1) {
+		return lo, hi
+	}
+	reach := reaches[round%len(reaches)] * max(1, math.Abs(s.centre[j]))
+	return max(lo, s.centre[j]-reach), min(hi, s.centre[j]+reach)
+}
+
+// run tries n chords. Each leads from one random point towards the next.
+func (s *sampler) run(block, n int) chord {
+	dimension, length := s.f.Len(), lengths[block%len(lengths)]
+	points, draws := s.points[:3*n*dimension], s.draws[:n+1]
+	for j := range dimension {
+		lo, hi := s.window(j, block)
+		simd.Uniform(draws, s.options.Seed, uint64(block*dimension+j)*uint64(s.size+1))
+		row := points[3*n*j:][:3*n]
+		a, b, middle := row[:n], row[n:2*n], row[2*n:]
+		simd.Affine(a, draws[:n], hi-lo, lo)
+		simd.Sub(middle, draws[1:], draws[:n])
+		simd.ScaleAdd(b, length*(hi-lo), middle, a)
+		simd.ScaleAdd(middle, length*(hi-lo)/2, middle, a)
+	}
+	s.machine.RunMany(3*n, points, s.values[:6*n])
+	best := mostPromising(s.values[:3*n], s.values[3*n:6*n])
+	if best < 0 {
+		return chord{}
+	}
+	c := chord{make([]float64, dimension), make([]float64, dimension)}
+	for j := range dimension {
+		c.a[j], c.b[j] = points[3*n*j+best], points[3*n*j+n+best]
+	}
+	return c
+}
+
+// mostPromising returns the position of the chord with the largest gap beyond rounding, or -1.
+// A finite gap comes before a hole in the domain, since it is easier to see.
+func mostPromising(values, defined []float64) int {
+	if simd.Min(defined) == 0 {
+		for i, isDefined := range defined {
+			if isDefined == 0 {
+				values[i] = math.NaN()
+			}
+		}
+	}
+	n, best, hole, largest := len(values)/3, -1, -1, 0.0
+	for i := range n {
+		a, b, middle := values[i], values[n+i], values[2*n+i]
+		if 2*middle <= a+b {
+			continue
+		}
+		switch gap, noise := excess(a, b, middle); {
+		case math.IsInf(gap, 1) && defined[2*n+i] == 0:
+			hole = i
+		case gap > 16*noise && gap > largest:
+			best, largest = i, gap
+		}
+	}
+	if best < 0 {
+		return hole
+	}
+	return best
+}

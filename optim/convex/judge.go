@@ -1,0 +1,168 @@
+package convex
+
+import (
+	"context"
+	"math"
+	"math/big"
+	"strconv"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"gdsh/internal/bigmath"
+	"gdsh/internal/bound"
+	"gdsh/internal/graph"
+	"gdsh/internal/interval"
+	"gdsh/internal/number"
+	"gdsh/internal/objective"
+)
+
+const (
+	// largestTape is the cost of arrays up to which a chord is judged in high precision first.
+	// Past it intervals are tried first: they are as rigorous, but see no gap below about 1e-14 of the values.
+	largestTape = 4000
+	// judgeWork is what all verdicts of a search may cost, in operations at 128 bits: about half a second.
+	judgeWork = 400_000
+	// intervalsPerBall is how many operations on intervals cost as much as one in high precision.
+	intervalsPerBall = 100
+	// leastVerdicts is how many chords are judged whatever they cost.
+	leastVerdicts = 4
+)
+
+// A judge computes gaps with rigorous error bounds. Data and rounded numbers stand for all that rounds to them.
+type judge struct {
+	ctx      context.Context
+	f        *graph.Function
+	cost     int
+	tape     func() (*bound.Tape, error)
+	work     int
+	verdicts int
+}
+
+func newJudge(ctx context.Context, f *graph.Function) *judge {
+	return &judge{ctx: ctx, f: f, work: judgeWork, cost: bound.ArrayCost(f.Body()),
+		tape: sync.OnceValues(func() (*bound.Tape, error) {
+			tape, err := bound.Compile(f.Params(), []*graph.Node{f.Body()}, f.Guards())
+			if err != nil {
+				return nil, err
+			}
+			return tape.WithRounding(), nil
+		})}
+}
+
+func (j *judge) isTired() bool {
+	return j.work < 0 && j.verdicts >= leastVerdicts || j.ctx.Err() != nil
+}
+
+// gap returns how far f is above the middle of c if it certainly is, and otherwise 0.
+func (j *judge) gap(c chord) float64 {
+	if j.isTired() {
+		return 0
+	}
+	j.verdicts++
+	if j.cost > largestTape && j.f.Body().HasArray() {
+		if gap, err := j.gapInIntervals(c); err == nil {
+			return gap
+		}
+	}
+	tape, err := j.tape()
+	if err != nil {
+		j.work = -1
+		return 0
+	}
+	for precision := bigmath.Precision(128); precision <= 512; precision *= 4 {
+		j.work -= 3 * tape.Cost() * int(precision/128)
+		if gap, settled := j.gapInBalls(tape, c, precision); settled {
+			return gap
+		}
+	}
+	return 0
+}
+
+func (j *judge) gapInBalls(tape *bound.Tape, c chord, p bigmath.Precision) (gap float64, settled bool) {
+	var points [3][]bigmath.Ball
+	for i := range c.a {
+		a, b := decimal(c.a[i]), decimal(c.b[i])
+		if a == nil || b == nil {
+			return 0, true
+		}
+		sum := new(big.Rat).Add(a, b)
+		for k, x := range []bigmath.Ball{p.Rat(a), p.Rat(b), p.Rat(sum).Shift(-1)} {
+			points[k] = append(points[k], x)
+		}
+	}
+	var values [3]bigmath.Ball
+	for k, point := range points {
+		outputs, err := tape.At(j.ctx, point, p)
+		if err != nil || k < 2 && outputs[0].IsUndefined() {
+			return 0, true
+		}
+		values[k] = outputs[0]
+	}
+	if values[0].IsReal() && values[1].IsReal() && (values[2].IsUndefined() || j.breaksGuardExactly(c, values[2])) {
+		return math.Inf(1), true
+	}
+	above := p.Sub(values[2], p.Add(values[0], values[1]).Shift(-1))
+	if above.IsPositive() && !math.IsInf(above.Float64(), 1) {
+		return above.Float64(), true
+	}
+	return 0, above.IsNegative() || above.IsZero()
+}
+
+// decimal returns the shortest decimal that rounds to x, which is what a reader of the witness sees.
+func decimal(x float64) *big.Rat {
+	r, _ := new(big.Rat).SetString(strconv.FormatFloat(x, 'e', -1, 64))
+	return r
+}
+
+// breaksGuardExactly looks, in rational arithmetic, for a pole at the middle of c that no precision could settle.
+func (j *judge) breaksGuardExactly(c chord, value bigmath.Ball) bool {
+	if value.IsReal() {
+		return false
+	}
+	middle, next := graph.Binding{Values: map[string]*graph.Node{}}, 0
+	for _, param := range j.f.Params() {
+		entries := make([]*graph.Node, param.Shape.Len())
+		for i := range entries {
+			sum := new(big.Rat).Add(decimal(c.a[next]), decimal(c.b[next]))
+			entries[i], next = graph.Mul(graph.Half, graph.Num(number.Rat(sum))), next+1
+		}
+		middle.Values[param.Name] = graph.Assemble(param.Shape, entries)
+	}
+	for _, guard := range j.f.Guards() {
+		excludesZero := guard.Need == graph.NeedNonZero || guard.Need == graph.NeedPositive
+		if excludesZero && guard.When == nil && guard.Arg.IsExact() && graph.Substitute(middle, guard.Arg)[0].Is(0) {
+			return true
+		}
+	}
+	return false
+}
+
+func (j *judge) gapInIntervals(c chord) (float64, error) {
+	j.work -= 3 * j.cost / intervalsPerBall
+	var boxes [3][]interval.Interval
+	half := interval.Point(0.5)
+	for i := range c.a {
+		a, b := interval.Around(c.a[i]), interval.Around(c.b[i])
+		for k, x := range []interval.Interval{a, b, a.Add(b).Mul(half)} {
+			boxes[k] = append(boxes[k], x)
+		}
+	}
+	both := graph.Stack(j.f.Body(), objective.Defined(j.f.Guards()))
+	var values [3]interval.Interval
+	var group errgroup.Group
+	for k, box := range boxes {
+		group.Go(func() error {
+			outputs, err := bound.Enclose(j.ctx, both, j.f.Params(), box)
+			if values[k] = interval.Empty(); err == nil && outputs[1].Lo == 1 {
+				values[k] = outputs[0]
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	if above := values[2].Sub(values[0].Add(values[1]).Mul(half)); above.Lo > 0 && above.IsBounded() {
+		return above.Mid(), err
+	}
+	return 0, err
+}

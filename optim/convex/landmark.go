@@ -1,0 +1,136 @@
+package convex
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+
+	"gdsh/internal/graph"
+	"gdsh/internal/objective"
+	"gdsh/internal/op"
+)
+
+const (
+	mostTriggers = 32
+	// mostEntries bounds the arrays that are written out to find triggers.
+	mostEntries = 2000
+	newtonSteps = 80
+)
+
+// A landmark is where the argument of a function vanishes, or comes closest to that. Kinks, poles and jumps lie
+// there, and the bumps of exp(-u), sigmoid(u) or 1/(1 + u) nearby, however narrow they are.
+type landmark struct {
+	at, across []float64
+	sharp      bool // the function may not be smooth there
+}
+
+type trigger struct {
+	node  *graph.Node
+	sharp bool
+}
+
+// triggers returns the scalar formulas whose zeros are landmarks, those of sharp ones first.
+func triggers(f *graph.Function) []trigger {
+	var all []trigger
+	add := func(n *graph.Node, sharp bool) {
+		if !n.HasVar() || len(all) > 8*mostTriggers {
+			return
+		}
+		entries, err := graph.Entries(mostEntries, n)
+		if err != nil {
+			return
+		}
+		for _, entry := range entries[0][:min(len(entries[0]), mostTriggers/4)] {
+			if entry.HasVar() && !slices.ContainsFunc(all, func(t trigger) bool { return t.node.Same(entry) }) {
+				all = append(all, trigger{entry, sharp})
+			}
+		}
+	}
+	for _, guard := range f.Guards() {
+		add(guard.Arg, true)
+	}
+	nodes := graph.OrderWithin((*graph.Node).HasVar, f.Body())
+	for _, n := range nodes {
+		switch n.Op {
+		case op.Abs, op.Sign, op.Floor, op.Cbrt, op.Atan2:
+			add(n.Args[0], true)
+		case op.Max, op.Min, op.Less, op.LessEq, op.Equal, op.NotEqual:
+			for i := 1; i < min(len(n.Args), 4); i++ {
+				add(graph.Sub(n.Args[i-1], n.Args[i]), true)
+			}
+		}
+	}
+	for _, n := range nodes {
+		if n.Op.IsUnary() || n.Op == op.Pow {
+			for _, arg := range n.Args {
+				add(arg, false)
+			}
+		}
+	}
+	return all[:min(len(all), mostTriggers)]
+}
+
+// landmarks seeks each trigger from the landmark before it, which finds where several meet, and from random points.
+func (s *search) landmarks() []landmark {
+	var found []landmark
+	last := s.centre
+	for _, t := range triggers(s.f) {
+		o := objective.New(s.ctx, graph.NewFunction(s.f.Params(), t.node, nil))
+		for _, start := range [][]float64{last, s.draw(0), s.draw(2), s.draw(4)} {
+			l := s.seekZero(o, start)
+			isNew := !slices.ContainsFunc(found, func(m landmark) bool { return floats.EqualApprox(m.at, l.at, 1e-9) })
+			if l.at != nil && isNew {
+				l.sharp, last = t.sharp, l.at
+				found = append(found, l)
+			}
+		}
+	}
+	return found
+}
+
+// seekZero is Newton's method along the gradient, with steps halved until they bring the value closer to 0.
+func (s *search) seekZero(o *objective.Objective, x []float64) landmark {
+	slope := make([]float64, len(x))
+	value := o.Gradient(x, slope)
+	for step, fraction := 0, 1.0; step < newtonSteps && value != 0 && s.spend(o.Cost()); step++ {
+		next := s.moved(x, -fraction*value/floats.Dot(slope, slope), slope)
+		if !(math.Abs(o.Value(next)) < math.Abs(value)) {
+			fraction /= 4
+			continue
+		}
+		x, fraction = next, min(1, 2*fraction)
+		value = o.Gradient(x, slope)
+	}
+	if value-value != 0 {
+		return landmark{}
+	}
+	// A pole at a short decimal is only hit exactly after rounding.
+	short := make([]float64, len(x))
+	for j := range x {
+		short[j], _ = strconv.ParseFloat(strconv.FormatFloat(roundTo(x[j], 9), 'g', 9, 64), 64)
+	}
+	if s.box.Clamp(short); math.Abs(o.Value(short)) <= math.Abs(value)+1e-15 {
+		x = short
+	}
+	across := s.normalised(slope)
+	if across == nil {
+		across = s.randomDirection()
+	}
+	return landmark{at: x, across: across}
+}
+
+// visit tries chords across a landmark, and has look examine points at all distances from it.
+func (s *search) visit(l landmark, look func([]float64) bool) bool {
+	if s.tryLengths(l.at, l.across, l.sharp) || l.sharp && s.tryLengths(l.at, s.randomDirection(), false) || look(l.at) {
+		return true
+	}
+	for distance := 100.0; distance > 1e-10 && s.work > 0; distance /= 1.7 {
+		if look(s.moved(l.at, distance, l.across)) || look(s.moved(l.at, -distance, l.across)) ||
+			len(l.at) > 1 && look(s.moved(l.at, distance, s.randomDirection())) {
+			return true
+		}
+	}
+	return false
+}

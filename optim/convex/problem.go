@@ -1,0 +1,201 @@
+package convex
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"gdsh/internal/curvature"
+	"gdsh/internal/graph"
+	"gdsh/internal/interval"
+	"gdsh/internal/objective"
+	"gdsh/internal/spell"
+	"gdsh/optim"
+)
+
+// problem is a function with options that have been checked.
+type problem struct {
+	f        *graph.Function
+	options  Options
+	question curvature.Question
+	domain   curvature.Domain
+}
+
+func newProblem(ctx context.Context, f *graph.Function, options Options) (*problem, error) {
+	p := &problem{f: f, options: options}
+	if f == nil || f.Body() == nil {
+		return nil, objective.Check(ctx, f)
+	}
+	first, _ := p.instance(0)
+	err := objective.Check(ctx, first)
+	if err != nil {
+		return nil, err
+	}
+	if p.question, err = ask(f, options.Over); err != nil {
+		return nil, err
+	}
+	p.domain = p.question.Domain(ctx, curvature.RulesOnly)
+	if guard := p.domain.Impossible; guard != nil {
+		where := "anywhere"
+		if len(options.Over) > 0 {
+			where = "anywhere in the range given by over"
+		}
+		return nil, fmt.Errorf("the function is not defined %s, because of %s", where, guardText(*guard))
+	}
+	return p, nil
+}
+
+func guardText(guard graph.Guard) string {
+	if guard.Text == "" {
+		return spell.Brief(guard.Arg)
+	}
+	return guard.Text
+}
+
+// ask returns the question whether f is convex over the ranges.
+func ask(f *graph.Function, over []optim.Range) (curvature.Question, error) {
+	question := curvature.Question{Function: f}
+	if f == nil || f.Body() == nil || !f.Body().Shape.IsScalar() {
+		return question, errors.New("the function must give one number")
+	}
+	// Bounds go by entry, so a parameter that takes one for all its entries is laid out as a number.
+	laidOut := slices.Clone(f.Params())
+	if len(over) <= 1 || slices.ContainsFunc(laidOut, (*graph.Node).HasSymbolicSize) {
+		for i, param := range laidOut {
+			laidOut[i] = graph.Var(param.Name, graph.Shape{})
+		}
+	}
+	box, err := objective.NewBox(graph.NewFunction(laidOut, f.Body(), nil), over)
+	if err != nil {
+		return question, err
+	}
+	next := 0
+	for _, param := range laidOut {
+		sides := []interval.Interval{interval.Entire()}
+		if count := param.Shape.Len(); count > 0 {
+			sides = make([]interval.Interval, count)
+			for i := range sides {
+				sides[i], next = interval.Interval{Lo: box.Lo[next], Hi: box.Hi[next]}, next+1
+			}
+		}
+		question.Over = append(question.Over, sides)
+	}
+	return question, nil
+}
+
+// choices is how many sets of values are tried for the unknowns that are not parameters.
+const choices = 4
+
+// instance returns f with numbers for its symbolic sizes and further unknowns, and the text that lists them.
+func (p *problem) instance(choice int) (*graph.Function, string) {
+	const usualSize = 3
+	binding := graph.Binding{Sizes: map[string]graph.Dim{}, Values: map[string]*graph.Node{}}
+	var texts []string
+	least := graph.LeastSizes(slices.Concat(p.f.Roots(), p.f.Params())...)
+	for _, name := range slices.Sorted(maps.Keys(least)) {
+		binding.Sizes[name] = graph.Fixed(max(least[name], usualSize))
+		texts = append(texts, name+" = "+binding.Sizes[name].String())
+	}
+	random := rand.New(rand.NewPCG(p.options.Seed, uint64(choice)))
+	for _, v := range p.f.Free() {
+		binding.Values[v.Name] = smallValue(binding.Shape(v.Shape), v.Structure, choice, random)
+		texts = append(texts, spell.Text(v)+" = "+spell.Brief(binding.Values[v.Name]))
+	}
+	if len(texts) == 0 {
+		return p.f, ""
+	}
+	return p.f.Bind(binding), strings.Join(texts, ", ")
+}
+
+// smallValue returns an array of small whole numbers: positive ones at the first choice, negative at the second.
+func smallValue(shape graph.Shape, structure graph.Structure, choice int, random *rand.Rand) *graph.Node {
+	_, cols := shape.Extent()
+	entries := make([]*graph.Node, shape.Len())
+	for i := range entries {
+		k := 1 + random.IntN(3)
+		if choice == 1 || choice > 1 && random.IntN(2) == 0 {
+			k = -k
+		}
+		switch row, col := i/cols, i%cols; {
+		case structure != graph.General && col < row:
+			entries[i] = entries[col*cols+row]
+		case structure == graph.PositiveDefinite && col == row:
+			entries[i] = graph.Int(3 * cols)
+		default:
+			entries[i] = graph.Int(k)
+		}
+	}
+	return graph.Assemble(shape, entries)
+}
+
+// searches returns a search for a counterexample on each instance of the function.
+func (p *problem) searches(ctx context.Context) ([]*search, error) {
+	var searches []*search
+	for choice := 0; choice == 0 || choice < choices && len(p.f.Free()) > 0; choice++ {
+		f, text := p.instance(choice)
+		s, err := newSearch(ctx, f, p.boxOf(f), p.options)
+		if err != nil {
+			return nil, err
+		}
+		s.choice, searches = text, append(searches, s)
+	}
+	return searches, nil
+}
+
+// boxOf returns the bounds of each entry of an instance, narrowed to what its guards allow.
+func (p *problem) boxOf(f *graph.Function) objective.Box {
+	var box objective.Box
+	for k, param := range f.Params() {
+		for i := range param.Shape.Len() {
+			sides := p.question.Over[k]
+			side := sides[min(i, len(sides)-1)]
+			if narrowed := side.Intersect(p.domain.Hull[k]); !narrowed.IsEmpty() {
+				side = narrowed
+			}
+			box.Lo, box.Hi = append(box.Lo, side.Lo), append(box.Hi, side.Hi)
+		}
+	}
+	return box
+}
+
+// withStructure returns f as a function of matrices of any kind, which sees only their symmetric part where they
+// are declared symmetric, and is undefined where one that is declared positive definite is not.
+func withStructure(f *graph.Function) *graph.Function {
+	params, symmetric := slices.Clone(f.Params()), graph.Binding{Values: map[string]*graph.Node{}}
+	var minors []graph.Guard
+	for i, param := range params {
+		if param.Structure == graph.General {
+			continue
+		}
+		params[i] = graph.Var(param.Name, param.Shape)
+		part := graph.Div(graph.Add(params[i], graph.Transpose(params[i])), graph.Two)
+		symmetric.Values[param.Name] = part
+		for k := 1; k <= param.Shape.Dims[0].N && param.Structure == graph.PositiveDefinite; k++ {
+			leading := graph.Run(graph.Fixed(0), graph.Fixed(k))
+			minor := graph.Det(graph.Index(part, graph.Place{leading, leading}))
+			minors = append(minors, graph.Guard{Need: graph.NeedPositive, Arg: minor})
+		}
+	}
+	if len(symmetric.Values) == 0 {
+		return f
+	}
+	f = f.Map(params, func(roots []*graph.Node) []*graph.Node { return graph.Substitute(symmetric, roots...) })
+	return graph.NewFunction(params, f.Body(), slices.Concat(minors, f.Guards()))
+}
+
+// symmetrise replaces each matrix of x that f declares symmetric by its symmetric part.
+func symmetrise(f *graph.Function, x []float64) {
+	for _, param := range f.Params() {
+		_, cols := param.Shape.Extent()
+		for i := 0; i < param.Shape.Len() && param.Structure != graph.General; i++ {
+			mirror := i%cols*cols + i/cols
+			mean := (x[i] + x[mirror]) / 2
+			x[i], x[mirror] = mean, mean
+		}
+		x = x[param.Shape.Len():]
+	}
+}

@@ -1,0 +1,172 @@
+package convex
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+
+	"gdsh/autodiff"
+	"gdsh/internal/graph"
+	"gdsh/internal/objective"
+	"gdsh/internal/vm"
+	"gdsh/optim"
+)
+
+// A search looks for a counterexample in float64, and hands what it finds to a judge. It only looks at the
+// middles of chords: a function that these formulas can express is convex if it is so at all middles.
+type search struct {
+	ctx       context.Context
+	options   Options
+	declared  *graph.Function // as the user sees it
+	choice    string
+	f         *graph.Function // of unstructured matrices
+	box       objective.Box
+	objective *objective.Objective
+	program   *vm.Program // the body, and whether it is defined
+	judge     *judge
+	random    *rand.Rand
+	centre    []float64 // a point near 0, in the domain if one was found
+	work      float64   // left for probing, in floating-point operations
+
+	chords  int
+	witness *Witness
+}
+
+// The work of probing, beside a method that proves and one that is meant to be quick.
+const thoroughWork, quickWork = 3e9, 2e7
+
+func newSearch(ctx context.Context, declared *graph.Function, box objective.Box, options Options) (*search, error) {
+	f := withStructure(declared)
+	program, err := vm.CompileContext(ctx, f.Params(), []*graph.Node{f.Body(), objective.Defined(f.Guards())})
+	if err != nil {
+		return nil, err
+	}
+	s := &search{
+		ctx: ctx, options: options, declared: declared, f: f, box: box, program: program,
+		objective: objective.New(ctx, f), judge: newJudge(ctx, f), random: rand.New(rand.NewPCG(options.Seed, 1)),
+		centre: make([]float64, f.Len()), work: thoroughWork,
+	}
+	if options.Method == Sample {
+		s.work = quickWork + 200*float64(program.Cost())
+	}
+	starts, err := objective.NewStarts[optim.Range](s.objective, box, nil, nil, options.Seed)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := starts.Next(ctx, s.centre); err != nil { // the domain may be small, and chords may yet meet it
+		clear(s.centre)
+		box.Clamp(s.centre)
+	}
+	return s, nil
+}
+
+// spend reports whether the search may go on to do more work, and counts it. A call costs something however
+// small the formula.
+func (s *search) spend(operations float64) bool {
+	const overhead = 2000
+	s.work -= operations + overhead
+	return s.work > 0 && s.ctx.Err() == nil
+}
+
+// A chord joins two points.
+type chord struct{ a, b []float64 }
+
+func (c chord) middle() []float64 {
+	m := make([]float64, len(c.a))
+	for i := range m {
+		m[i] = c.a[i]/2 + c.b[i]/2
+	}
+	return m
+}
+
+// excess returns how far a function is above the middle of a chord, from its values at the ends and there, and how
+// much of that rounding could explain. An undefined value is NaN.
+func excess(a, b, middle float64) (gap, noise float64) {
+	const rounding = 1e-14
+	if math.IsNaN(middle) && a-a == 0 && b-b == 0 {
+		return math.Inf(1), 0
+	}
+	return middle - (a/2 + b/2), rounding * (math.Abs(a) + math.Abs(b) + math.Abs(middle))
+}
+
+func (s *search) excess(c chord) (gap, noise float64) {
+	s.spend(3 * float64(s.program.Cost()))
+	return excess(s.objective.Value(c.a), s.objective.Value(c.b), s.objective.Value(c.middle()))
+}
+
+// rounded returns c with its entries rounded to so many digits of its length, and moved into the box.
+func (s *search) rounded(c chord, digits int) chord {
+	length := 0.0
+	for i := range c.a {
+		length = max(length, math.Abs(c.a[i]-c.b[i]))
+	}
+	places := digits - 1 - int(math.Floor(math.Log10(length)))
+	round := func(x []float64) []float64 {
+		x = slices.Clone(x)
+		symmetrise(s.declared, x)
+		for i := range x {
+			x[i] = roundTo(x[i], places)
+		}
+		s.box.Clamp(x)
+		return x
+	}
+	return chord{round(c.a), round(c.b)}
+}
+
+// roundTo returns x to so many decimal places, which may be fewer than none.
+func roundTo(x float64, places int) float64 {
+	whole := math.Round(x * math.Pow10(places))
+	if !(math.Abs(whole) < 1e15) {
+		return x
+	}
+	rounded, err := strconv.ParseFloat(fmt.Sprintf("%.0fe%d", whole, -places), 64)
+	if err != nil {
+		return x
+	}
+	return rounded + 0
+}
+
+// allDigits is as many as a float64 has.
+const allDigits = 17
+
+// submit has the judge look at a chord that float64 shows to be a counterexample, in the shortest numbers that keep
+// most of its gap.
+func (s *search) submit(c chord) bool {
+	full, _ := s.excess(c)
+	for digits := 1; digits <= 8; digits++ {
+		short := s.rounded(c, digits)
+		if gap, noise := s.excess(short); gap > noise && gap >= full/2 {
+			if s.confirm(short) {
+				return true
+			}
+			break
+		}
+	}
+	return s.confirm(s.rounded(c, allDigits))
+}
+
+// confirm makes c the witness if the judge finds it one.
+func (s *search) confirm(c chord) bool {
+	gap := s.judge.gap(c)
+	if gap > 0 {
+		if slices.Compare(c.a, c.b) > 0 {
+			c.a, c.b = c.b, c.a
+		}
+		s.witness = &Witness{A: c.a, B: c.b, T: 0.5, Gap: gap, Func: (*autodiff.Func)(s.declared), Choice: s.choice}
+	}
+	return gap > 0
+}
+
+func (s *search) describeWitness() string {
+	text := fmt.Sprintf("halfway between a and b, f is %s above the chord", objective.NumberText(s.witness.Gap))
+	if math.IsInf(s.witness.Gap, 1) {
+		text = "f is defined at a and at b but not halfway between them, so its domain is not convex"
+	}
+	if s.choice != "" {
+		text = "with " + s.choice + ": " + text
+	}
+	return text
+}
