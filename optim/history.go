@@ -55,19 +55,22 @@ func (h *History) finish(step int, x []float64, value float64) {
 func (h *History) keep(step int, x []float64, value float64) {
 	h.add(step, x, value)
 	// One row is left free for the end.
-	if h.Len() >= max(minHistoryRows, min(maxHistoryRows, maxHistoryNumbers/len(x))) {
+	if h.Len() >= rowLimit(len(x)) {
 		h.thin()
 	}
 	h.next = h.steps[h.Len()-1] + h.skip + 1
 }
+
+func rowLimit(width int) int { return max(minHistoryRows, min(maxHistoryRows, maxHistoryNumbers/width)) }
 
 func (h *History) add(step int, x []float64, value float64) {
 	h.width = len(x)
 	h.steps = append(h.steps, step)
 	h.values = append(h.values, value)
 	if len(h.points)+len(x) > cap(h.points) {
-		// Doubling copies far less than append's own gentle growth of large slices.
-		h.points = append(make([]float64, 0, 2*len(h.points)+minHistoryRows*len(x)), h.points...)
+		// This copies far less than append's own gentle growth of large slices.
+		rows := max(h.Len(), min(8*h.Len(), rowLimit(len(x))))
+		h.points = append(make([]float64, 0, rows*len(x)), h.points...)
 	}
 	h.points = append(h.points, x...)
 }

@@ -96,7 +96,7 @@ func optimize(ctx context.Context, f *graph.Function, options MinimizeOptions, s
 		return m.conflictingBounds(start, conflict), nil
 	}
 	m.solver.Box.Clamp(start) // an edge of the domain is only known to rounding
-	best, err := m.searchWithRetries(ctx, start)
+	best, err := m.searchWithRetries(ctx, start, starts.Value())
 	if err != nil {
 		return nil, err
 	}
@@ -120,6 +120,7 @@ func (m *minimizer) prepare(ctx context.Context, f *graph.Function) (err error) 
 	if err := objective.Check(ctx, f); err != nil {
 		return err
 	}
+	f = withStructure(f)
 	if m.sense == uphill {
 		f = f.WithBody(graph.Opposite(f.Body()))
 	}
@@ -138,9 +139,9 @@ type search struct {
 	retried bool // it is not the first
 }
 
-func (m *minimizer) search(ctx context.Context, from []float64, newton bool) (*search, error) {
+func (m *minimizer) search(ctx context.Context, from []float64, value float64, newton bool) (*search, error) {
 	s, step := &search{}, 0
-	s.history.record(0, from, m.sense.value(m.objective.Value(from)))
+	s.history.record(0, from, m.sense.value(value))
 	observe := func(x []float64, value float64, g []float64) {
 		step++
 		s.history.record(step, x, m.sense.value(value))
@@ -153,7 +154,8 @@ func (m *minimizer) search(ctx context.Context, from []float64, newton bool) (*s
 		limit = 5000 + 20*len(from)
 	}
 	var err error
-	s.Result, err = m.solver.Solve(ctx, local.Attempt{From: from, MaxSteps: limit, Newton: newton, Observe: observe})
+	attempt := local.Attempt{From: from, Value: value, MaxSteps: limit, Newton: newton, Observe: observe}
+	s.Result, err = m.solver.Solve(ctx, attempt)
 	if ctx.Err() != nil && s.X != nil {
 		s.Outcome, s.Infeasible, err = trust.Interrupted, false, nil
 	}

@@ -19,8 +19,8 @@ const (
 	scatteredTries = 8
 )
 
-func (m *minimizer) searchWithRetries(ctx context.Context, start []float64) (*search, error) {
-	first, err := m.search(ctx, start, false)
+func (m *minimizer) searchWithRetries(ctx context.Context, start []float64, value float64) (*search, error) {
+	first, err := m.search(ctx, start, value, false)
 	if err != nil || !m.isWorthRetrying(first) {
 		return first, err
 	}
@@ -29,7 +29,7 @@ func (m *minimizer) searchWithRetries(ctx context.Context, start []float64) (*se
 			if k == 0 && !newton || newton && (first.Method != local.LevenbergMarquardt || m.Method != "") {
 				continue
 			}
-			next, err := m.search(ctx, from, newton)
+			next, err := m.search(ctx, from, m.objective.Value(from), newton)
 			switch {
 			case ctx.Err() != nil:
 				first.Outcome, first.Infeasible = trust.Interrupted, false

@@ -31,7 +31,7 @@ const (
 	maxBandEntries = 1 << 23
 	maxSquaresVars = 100
 	maxJacobian    = 1 << 24 // entries
-	costlyWork     = 2e6     // floating-point operations in a gradient
+	costlyWork     = 1e6     // floating-point operations in a gradient
 )
 
 // smooth is an objective with the means of getting its second derivatives.
@@ -65,7 +65,7 @@ func newSmooth(ctx context.Context, o *objective.Objective, method Method, stiff
 			s.method = Newton
 		}
 	}
-	s.options = trust.Options{Costly: o.Cost() > costlyWork}
+	s.options = trust.Options{Costly: o.Cost()+50*float64(n) > costlyWork}
 	switch {
 	case s.method == NewtonCG || s.method == LBFGS:
 		s.curvature = byProducts(o)
@@ -77,7 +77,7 @@ func newSmooth(ctx context.Context, o *objective.Objective, method Method, stiff
 		s.curvature = inBand(o, n-1)
 	default:
 		s.curvature = dense(o)
-		s.options.Secant = !stiff && s.options.Costly && n >= 8
+		s.options.Secant = !stiff && s.options.Costly && n >= 5
 	}
 	if method == LevenbergMarquardt || method == Automatic && !banded && !stiff && n <= maxSquaresVars {
 		return s, s.trySquares(ctx)
@@ -131,7 +131,7 @@ func byProducts(o *objective.Objective) func(x []float64) trust.Curvature {
 
 // sluggish is the gain per step, as a share of the value, below which Levenberg-Marquardt hands over to Newton's method.
 // Its curvature leaves out a term that matters once the residuals have stopped shrinking.
-var sluggish = 0.02
+const sluggish = 0.02
 
 // approach takes the cheap or robust first steps of the method, if it has any, and leaves the rest to Newton's.
 func (s *smooth) approach(ctx context.Context, search *trust.Search) trust.Outcome {
@@ -140,9 +140,10 @@ func (s *smooth) approach(ctx context.Context, search *trust.Search) trust.Outco
 		return search.LBFGS(ctx)
 	case LevenbergMarquardt:
 		search.Reset(s.squares, search.X)
+		options := search.Options
 		search.Sluggish, search.Secant = sluggish, false
 		outcome := search.Settle(ctx)
-		search.Sluggish = 0
+		search.Options = options
 		search.Reset(s, search.X)
 		return outcome
 	}

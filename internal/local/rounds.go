@@ -8,10 +8,9 @@ import (
 	"gdsh/internal/trust"
 )
 
-var firstStiffness = 10.0
-
 const (
 	maxRounds      = 150
+	firstStiffness = 10.0
 	cheapStiffness = 1e5 // up to here, stiffening costs no accuracy
 	sharpStiffness = 1e8 // envelopes this narrow hide no way down, and show constraints that cannot be met
 	exactError     = 1e-26

@@ -42,12 +42,10 @@ func (l *lagrangian) rescale(search *trust.Search) {
 			continue
 		}
 		for i := range st.scales {
-			st.scales[i] = firstPositive(max(change[i], violationShare*math.Abs(u[i])), 1)
+			st.scales[i] = firstPositive(change[i], math.Abs(u[i]), 1)
 		}
 	}
 }
-
-var violationShare = 0.0
 
 // sizesOf returns the size of each entry of the point. One that has come near 0 is given more, up to what it once had.
 func sizesOf(search *trust.Search) []float64 {

@@ -88,6 +88,7 @@ func New(ctx context.Context, o *objective.Objective, box objective.Box, compari
 // Attempt describes one search.
 type Attempt struct {
 	From     []float64 // within Box, where the function is defined
+	Value    float64   // of the function at From
 	MaxSteps int
 	Newton   bool // skip the steps of Levenberg-Marquardt, which lead elsewhere than Newton's
 	// Observe is called after each step with the point, the function's value and the gradient of what is minimised.
@@ -134,6 +135,9 @@ func (s *Solver) solvePlain(ctx context.Context, a Attempt) (*trust.Search, trus
 	options.Piecewise = options.Rough
 	if s.lagrangian != nil {
 		options.MaxSteps = min(a.MaxSteps, trialSteps)
+	}
+	if search := s.startFromSample(ctx, a, options); search != nil {
+		return search, search.Minimize(ctx)
 	}
 	search := trust.New(s.plain, a.From, options)
 	if !a.Newton {

@@ -108,15 +108,17 @@ func (o *Objective) Gradient(x, g []float64) float64 {
 	return math.NaN()
 }
 
-// Hessian returns the matrix of second derivatives at x by rows, or nil if it cannot be compiled.
-// The next call overwrites it.
-func (o *Objective) Hessian(x []float64) []float64 { return o.hessian.Run(x) }
+// Hessian returns the matrix of second derivatives at x by rows, or nil if it cannot be compiled
+// or the job is cancelled. The next call overwrites it.
+func (o *Objective) Hessian(x []float64) []float64 { return o.hessian.RunUnlessCancelled(x) }
 
 // HessianCost returns the rough number of floating-point operations in one Hessian.
 func (o *Objective) HessianCost() float64 { return o.hessian.Cost() }
 
 // HessianTimes writes the Hessian at x times v into dst, at the cost of a few gradients.
-func (o *Objective) HessianTimes(dst, x, v []float64) { copy(dst, o.product.Run(x, v...)) }
+func (o *Objective) HessianTimes(dst, x, v []float64) {
+ copy(dst, o.product.RunUnlessCancelled(x, v...))
+}
 
 // Defined returns the formula that is 1 where all guards hold and 0 elsewhere.
 // It leaves out missing values, which [Check] settles once.

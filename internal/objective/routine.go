@@ -36,19 +36,37 @@ func Formulas(outputs ...*graph.Node) func() ([]*graph.Node, error) {
 // Run returns the entries of all formulas at x, one after another, until the next call overwrites them.
 // It returns nil if the routine cannot be compiled, and the objective's Err then says why.
 func (r *Routine) Run(x []float64, further ...float64) []float64 {
-	if r.machine == nil {
-		p := r.program()
-		if p == nil {
-			return nil
-		}
-		r.machine, r.out = p.NewMachine(), make([]float64, p.OutputLen())
+	if !r.isReady() {
+		return nil
 	}
-	if len(r.owner.Held)+len(further) > 0 {
-		r.in = append(append(append(r.in[:0], x...), r.owner.Held...), further...)
-		x = r.in
-	}
-	r.machine.Run(x, r.out)
+	r.machine.Run(r.input(x, further), r.out)
 	return r.out
+}
+
+// RunUnlessCancelled is Run for work that may take long. It returns nil once the objective's context is cancelled.
+func (r *Routine) RunUnlessCancelled(x []float64, further ...float64) []float64 {
+	ctx := r.owner.ctx
+	if !r.isReady() || ctx.Err() != nil || r.machine.RunContext(ctx, r.input(x, further), r.out) != nil {
+		return nil
+	}
+	return r.out
+}
+
+func (r *Routine) isReady() bool {
+	if r.machine == nil {
+		if p := r.program(); p != nil {
+			r.machine, r.out = p.NewMachine(), make([]float64, p.OutputLen())
+		}
+	}
+	return r.machine != nil
+}
+
+func (r *Routine) input(x, further []float64) []float64 {
+	if len(r.owner.Held)+len(further) == 0 {
+		return x
+	}
+	r.in = append(append(append(r.in[:0], x...), r.owner.Held...), further...)
+	return r.in
 }
 
 // Cost returns the rough number of floating-point operations in one Run.

@@ -23,6 +23,7 @@ type Starts struct {
 	from      Box // a single number where given, a finite range where random, the whole line where left out
 	random    *rand.Rand
 	drawn     int
+	value     float64
 }
 
 // NewStarts checks a start that is given as numbers or as ranges, either one for all entries or one for each.
@@ -69,7 +70,7 @@ func (s *Starts) IsFixed() bool { return slices.Equal(s.from.Lo, s.from.Hi) }
 // be moved inside the bounds. Entries that were left out are 0 in the first start if that will do, and else random.
 func (s *Starts) Next(ctx context.Context, x []float64) (moved bool, err error) {
 	moved = s.Draw(x)
-	if isFinite(s.objective.Value(x)) {
+	if s.isDefined(x) {
 		return moved, nil
 	}
 	if s.IsFixed() {
@@ -80,12 +81,20 @@ func (s *Starts) Next(ctx context.Context, x []float64) (moved bool, err error) 
 		if err := errors.Join(ctx.Err(), s.objective.Err()); err != nil {
 			return false, err
 		}
-		if moved = s.draw(x, try); isFinite(s.objective.Value(x)) {
+		if moved = s.draw(x, try); s.isDefined(x) {
 			return moved, nil
 		}
 	}
 	return false, fmt.Errorf("found no start at which the function is defined, so give one with from=; %w",
 		s.objective.Explain(ctx, first))
+}
+
+// Value returns the function's value at the start that Next gave last.
+func (s *Starts) Value() float64 { return s.value }
+
+func (s *Starts) isDefined(x []float64) bool {
+	s.value = s.objective.Value(x)
+	return isFinite(s.value)
 }
 
 // Draw is Next without the test that the function is defined at x.

@@ -37,6 +37,25 @@ func (s *Search) try(st step) (ratio float64, blind bool) {
 	return bySlopes / st.fall, true
 }
 
+// backtrack shortens a step that has failed, keeping its direction, and reports whether that found a clear fall.
+// Between the pieces of a piecewise function the direction stays good where the model's lengths do not.
+func (s *Search) backtrack(st step) bool {
+	descent := -simd.Dot(s.slope, s.p)
+	for t, tries := 1.0, 0; s.Piecewise && s.isUsable(&s.trial) && tries < 6; tries++ {
+		// Where the slope along the step, taken as a line, is 0.
+		t *= max(0.1, min(0.7, descent/(descent+simd.Dot(s.trial.G, s.p))))
+		if !(t*descent > 1e3*epsilon*math.Abs(s.Value)) {
+			return false
+		}
+		simd.ScaleAdd(s.trial.X, t, s.p, s.X)
+		if s.clamp(s.trial.X); s.visit(&s.trial) && s.Value-s.trial.Value > 0.1*t*descent {
+			s.radius = 1.5 * st.length
+			return true
+		}
+	}
+	return false
+}
+
 // measureNoise estimates the rounding error of the value at X, from points so near that nothing else sets them apart
 // from what the slopes predict. Cancellation can make it far larger than the last digit of the value.
 func (s *Search) measureNoise() float64 {
@@ -86,7 +105,7 @@ func (b *blindSteps) lost(st step, share float64) bool {
 func (s *Search) resize(st step, ratio float64, rejected int) {
 	switch {
 	case ratio >= good || ratio >= poor && st.interior:
-		s.radius = max(growth*st.length, s.radius/2)
+		s.radius = max(2*st.length, s.radius/2)
 	case ratio >= poor:
 	case rejected >= 6:
 		s.radius = min(s.radius, st.length) / 100
@@ -99,8 +118,6 @@ func (s *Search) resize(st step, ratio float64, rejected int) {
 		s.radius = share * min(s.radius, st.length)
 	}
 }
-
-var growth = 2.0
 
 // extend lengthens a step at whose end the function still falls steeply, for as long as it goes on falling.
 // That speeds up the approach to flat minima, and finds out quickly when there is no minimum.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"gdsh/internal/op"
 	"gdsh/internal/simd"
 )
 
@@ -90,27 +91,32 @@ func (b *Band) times(dst, v []float64) {
 	}
 }
 
-func (b *Band) prepare(m *metric, shift float64) {
+func (b *Band) prepare(ctx context.Context, m *metric, shift float64) {
 	b.failed = -1
-	for i := range b.n {
-		first, from := b.rowOf(b.entries, i)
-		_, to := b.rowOf(b.lower, i)
-		if m.pinned[i] {
-			b.inverse[i] = 0
-			clear(to)
+	entries, lower, inverse, scaled := b.entries, b.lower, b.inverse, b.row // scaled is row i of L·D
+	for i, pinned := range m.pinned {
+		first, base := max(0, i-b.width), i*b.stride+b.offset
+		if pinned {
+			inverse[i] = 0
+			clear(lower[base+first : base+i])
 			continue
 		}
-		diagonal := from[i-first] + shift*m.weight[i]
-		pivot, scaled := diagonal, b.row[:i-first] // row i of L·D
-		for j, entry := range from[:i-first] {
-			if j > 0 {
-				base := (first+j)*b.stride + b.offset + first
-				entry -= dot(scaled[:j], b.lower[base:base+j])
-			}
-			scaled[j], to[j] = entry, entry*b.inverse[first+j]
-			pivot -= entry * to[j]
+		if i-first > 256 && ctx.Err() != nil {
+			b.failed, b.pivot = i, 0
+			return
 		}
-		if b.inverse[i] = 1 / pivot; !(pivot > 8*epsilon*diagonal && pivot > 1e-307) {
+		diagonal := entries[base+i] + shift*m.weight[i]
+		pivot := diagonal
+		for j := first; j < i; j++ {
+			entry := entries[base+j]
+			if j > first {
+				above := lower[j*b.stride+b.offset:]
+				entry -= dot(scaled[first:j], above[first:j])
+			}
+			scaled[j], lower[base+j] = entry, entry*inverse[j]
+			pivot -= entry * (entry * inverse[j])
+		}
+		if inverse[i] = 1 / pivot; !(pivot > 8*epsilon*diagonal && pivot > 1e-307) {
 			b.failed, b.pivot = i, pivot
 			return
 		}
@@ -123,9 +129,7 @@ func (b *Band) solve(_ context.Context, dst, rhs []float64) bool {
 		return false
 	}
 	b.forward(dst, rhs)
-	for i, inverse := range b.inverse {
-		dst[i] *= inverse
-	}
+	simd.Binary(op.Mul)(dst, dst, b.inverse)
 	b.backward(dst, b.n-1)
 	return true
 }
@@ -137,19 +141,33 @@ func (b *Band) failedDirection(z []float64) {
 	b.backward(z, b.failed)
 }
 
-// forward solves L@dst = rhs.
+// forward solves L@dst = rhs. It and backward spell out short rows, on which a call would cost more than the work.
 func (b *Band) forward(dst, rhs []float64) {
-	for i := range b.n {
-		first, row := b.rowOf(b.lower, i)
-		dst[i] = rhs[i] - dot(row[:i-first], dst[first:i])
+	lower, width := b.lower, b.width
+	for i, base := 0, b.offset; i < len(rhs); i, base = i+1, base+b.stride {
+		sum, first := rhs[i], max(0, i-width)
+		if i-first >= longRow {
+			sum, first = sum-simd.Dot(lower[base+first:base+i], dst[first:i]), i
+		}
+		for j := first; j < i; j++ {
+			sum -= lower[base+j] * dst[j]
+		}
+		dst[i] = sum
 	}
 }
 
 // backward solves Lᵀ@x = v in place, using the rows up to last.
 func (b *Band) backward(v []float64, last int) {
-	for i := last; i > 0; i-- {
-		first, row := b.rowOf(b.lower, i)
-		addScaled(v[first:i], -v[i], row[:i-first])
+	lower, width := b.lower, b.width
+	for i, base := last, last*b.stride+b.offset; i > 0; i, base = i-1, base-b.stride {
+		known, first := v[i], max(0, i-width)
+		if i-first >= longRow {
+			simd.ScaleAdd(v[first:i], -known, lower[base+first:base+i], v[first:i])
+			continue
+		}
+		for j := first; j < i; j++ {
+			v[j] -= known * lower[base+j]
+		}
 	}
 }
 

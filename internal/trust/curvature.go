@@ -15,7 +15,7 @@ type Curvature interface {
 	// step writes the p that about minimises g·p + p·H·p/2 within a radius.
 	step(ctx context.Context, p, g []float64, m *metric, radius float64) step
 	// prepare chooses the matrix H + shift*diag(m.weight) for solve. A call of step undoes it.
-	prepare(m *metric, shift float64)
+	prepare(ctx context.Context, m *metric, shift float64)
 	// solve writes the inverse of the prepared matrix times b. If that matrix proves not to be positive definite,
 	// it writes a direction that shows so and returns false.
 	solve(ctx context.Context, dst, b []float64) bool

@@ -35,5 +35,6 @@ func (d *drift) isLong() bool { return d.doublings >= 10 }
 // headsOutward reports whether a search that could not finish has been going further and further out.
 func (s *Search) headsOutward() bool {
 	growth := maxAbs(s.X) / max(1, maxAbs(s.start))
-	return s.drift.isLong() || growth > 1e30 || growth > 100 && s.Steps > 1000 && s.drift.growing > s.Steps*9/10
+	saturated := s.Saturation != nil && growth > 10 && s.Saturation(s.X) > 10*s.Saturation(s.start)
+	return saturated || s.drift.isLong() || growth > 1e30 || growth > 100 && s.Steps > 1000 && s.drift.growing > s.Steps/2
 }

@@ -43,8 +43,8 @@ func (s *Search) LBFGS(ctx context.Context) Outcome {
 			pairs = nil
 			continue
 		}
-		pairs, s.age = s.remember(pairs), stale
-		if outcome := s.accept(1); outcome != moved {
+		pairs = s.remember(pairs)
+		if outcome := s.accept(stale); outcome != moved {
 			return outcome
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 const (
 	lengthSlack = 0.2   // how far the length of a step may be off the radius
+	overshoot   = 1.7   // a step up to this many radii long is just shortened, which keeps over 80% of the best fall
 	leastShift  = 1e-13 // makes a singular matrix definite, and so picks the shortest of equally good steps
 	maxShifts   = 60
 )
@@ -23,7 +24,7 @@ func (b *Band) step(ctx context.Context, p, g []float64, m *metric, radius float
 	shift, triedZero, indefinite := b.shift, false, false
 	for try := 0; try < maxShifts && ctx.Err() == nil; try++ {
 		triedZero = triedZero || shift == 0
-		if b.prepare(m, shift); !b.solve(ctx, p, g) {
+		if b.prepare(ctx, m, shift); !b.solve(ctx, p, g) {
 			lo = shift + max(0, finiteOrZero(-b.pivot/m.dot(p, p)))
 			indefinite = lo > leastShift
 			if shift = between(lo, hi); !indefinite {
@@ -36,12 +37,17 @@ func (b *Band) step(ctx context.Context, p, g []float64, m *metric, radius float
 		found := step{fall: (descent + shift*length*length) / 2, length: length, interior: shift <= 2*leastShift}
 		b.shift = shift
 		switch {
-		case !(length <= (1+lengthSlack)*radius):
+		case !(length <= overshoot*radius):
 			lo = shift
+		case length > (1+lengthSlack)*radius:
+			t := radius / length
+			simd.Affine(p, p, t, 0)
+			return step{fall: t*descent - t*t*(descent-shift*length*length)/2, length: radius}
 		case found.interior && !indefinite:
 			b.shift = 0
 			return found
-		case length >= (1-lengthSlack)*radius:
+		case length >= (1-lengthSlack)*radius || shift*(radius*radius-length*length)/2 < 0.25*found.fall && try == 0:
+			b.shift /= 4
 			return found
 		case indefinite:
 			bend := b.weakest(ctx, m)

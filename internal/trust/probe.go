@@ -58,7 +58,7 @@ func newProber(ctx context.Context, s *Search) *prober {
 
 // isStationary reports whether the gradient promises no more than rounding. It leaves a way down in p.direction.
 func (p *prober) isStationary(ctx context.Context) bool {
-	p.model.prepare(&p.metric, flatShift)
+	p.model.prepare(ctx, &p.metric, flatShift)
 	newton := p.direction
 	if !p.model.solve(ctx, p.direction, p.slope) {
 		newton = p.flat
@@ -117,16 +117,19 @@ func (p *prober) chooseFlat(ctx context.Context, k int) {
 		}
 	}
 	p.metric.free(p.direction, p.direction)
-	p.model.prepare(&p.metric, flatShift)
+	p.model.prepare(ctx, &p.metric, flatShift)
 	for range 2 {
 		for i, w := range p.metric.weight {
 			p.correction[i] = flatShift * w * p.direction[i]
 		}
-		// With negative curvature the same direction would come up each time; bounds may block it but not others.
-		if !p.model.solve(ctx, p.flat, p.correction) {
+		// A direction of negative curvature is tried once. Bounds may block it but not a random one.
+		definite := p.model.solve(ctx, p.flat, p.correction)
+		if definite || k == 0 {
+			copy(p.direction, p.flat)
+		}
+		if !definite {
 			return
 		}
-		copy(p.direction, p.flat)
 	}
 }
 
@@ -149,7 +152,7 @@ func (p *prober) weakestAxes() []int {
 // line follows p.direction both ways, and notes what speaks against a minimum.
 func (p *prober) line(ctx context.Context, alongValley bool) (lower bool) {
 	if alongValley {
-		p.model.prepare(&p.metric, valleyShift)
+		p.model.prepare(ctx, &p.metric, valleyShift)
 	}
 	var sides [2]rayEnd
 	for side := range sides {

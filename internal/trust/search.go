@@ -11,7 +11,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"gdsh/internal/objective"
 	"gdsh/internal/simd"
@@ -72,6 +71,8 @@ const (
 	hugePoint     = 1e100
 	hugeValue     = 1e250
 	maxRejections = 40   // in a row
+	weightMemory  = 0.5  // the share of a weight that outlasts a step
+	slopeShare    = 0.1  // of the slope over the size of an entry: the least weight it gets
 	zeroShare     = 1e-8 // an entry counts as at least this share of the largest size it has had
 )
 
@@ -87,16 +88,16 @@ type Search struct {
 	Options
 	Steps int
 
-	problem   Problem
-	model     Curvature
-	age       modelAge
-	estimates int // secant updates so far
-	metric    metric
-	radius    float64 // 0 when there is nothing to go by
-	noise     float64 // of the value at X; 0 until measured
-	trial     Point
-	spare     Point
-	bounds    *bounds // nil if there are none
+	problem Problem
+	model   Curvature
+	age     modelAge
+	updates int // steps since the curvature was evaluated
+	metric  metric
+	radius  float64 // 0 when there is nothing to go by
+	noise   float64 // of the value at X; 0 until measured
+	trial   Point
+	spare   Point
+	bounds  *bounds // nil if there are none
 
 	p, slope, scratch []float64 // the step, and the gradient with pinned entries cleared
 	start, peak       []float64 // the first point, and the largest size of each entry since
@@ -179,7 +180,7 @@ func (s *Search) advance(ctx context.Context) Outcome {
 		switch negligible := s.isNegligible(st, share); {
 		case ctx.Err() != nil:
 			return Interrupted
-		case s.age == estimated && (negligible || rejected > 0 || s.needsExactModel(st, share)):
+		case s.age == estimated && (negligible || rejected > 0 || s.isNearEnd(st, share)):
 			s.age = stale
 			s.refresh()
 			continue
@@ -198,7 +199,9 @@ func (s *Search) advance(ctx context.Context) Outcome {
 			return Settled
 		case ratio >= acceptable:
 			s.extend(ctx, st, ratio)
-			return s.accept(share)
+			return s.accept(s.ageAfterStep(s.isNearEnd(st, share)))
+		case s.backtrack(st):
+			return s.accept(stale)
 		}
 		rejected++
 	}
@@ -208,13 +211,13 @@ func (s *Search) advance(ctx context.Context) Outcome {
 // refresh brings the model, the metric and the set of pinned entries up to date with the point.
 func (s *Search) refresh() {
 	if s.age == stale {
-		s.model, s.age = s.problem.Curvature(s.X), exact
+		s.model, s.age, s.updates = s.problem.Curvature(s.X), exact, 0
 	}
 	s.model.sizes(s.scratch)
 	for i, size := range s.scratch {
-		// Where the curvature vanishes, the slope says what a step of the entry's own size is worth.
-		if steepness := math.Abs(s.G[i]); size*s.peak[i] <= slopeShare*steepness {
-			size = max(size, slopeShare*steepness/s.reach(i))
+		// At an inflection the curvature vanishes, and the slope must keep the step to about the entry's size.
+		if steepness := slopeShare * math.Abs(s.G[i]); size < steepness && size*s.peak[i] < steepness {
+			size = steepness / max(1, s.peak[i])
 		}
 		if kept := weightMemory * s.metric.weight[i]; kept > size {
 			size = kept
@@ -230,9 +233,6 @@ func (s *Search) refresh() {
 		s.metric.free(s.slope, s.G)
 	}
 }
-
-var slopeShare = 0.1
-var weightMemory = 0.5
 
 // Peak returns the largest size that entry i has had.
 func (s *Search) Peak(i int) float64 { return s.peak[i] }
@@ -262,7 +262,7 @@ func (s *Search) firstRadius(ctx context.Context) float64 {
 	radius := s.metric.slope(s.slope)
 	if band, ok := s.model.(*Band); ok {
 		band.shift = 0
-		if band.prepare(&s.metric, 0); band.solve(ctx, s.p, s.slope) {
+		if band.prepare(ctx, &s.metric, 0); band.solve(ctx, s.p, s.slope) {
 			radius = min(s.metric.length(s.p), 1e3*max(radius, s.metric.length(s.X)))
 		}
 	} else {
@@ -295,9 +295,9 @@ func (s *Search) isNegligible(st step, share float64) bool {
 	return share <= epsilon || !(st.fall > 16*epsilon*epsilon*math.Abs(s.Value) && st.fall > 1e-300)
 }
 
-// accept moves to the trial point, which differs from the last by the given share.
-func (s *Search) accept(share float64) Outcome {
-	s.age = s.ageAfterStep(share)
+// accept moves to the trial point, for which the model has the given age.
+func (s *Search) accept(age modelAge) Outcome {
+	s.age = age
 	s.Point, s.trial, s.noise = s.trial, s.Point, 0
 	s.Steps++
 	largest := 0.0
@@ -337,4 +337,4 @@ func (s *Search) visit(at *Point) bool {
 	return s.isUsable(at) && !s.problem.CrossesPole(s.X, at.X)
 }
 
-func maxAbs(x []float64) float64 { return max(slices.Max(x), -slices.Min(x)) }
+func maxAbs(x []float64) float64 { return max(simd.Max(x), -simd.Min(x)) }

@@ -1,6 +1,7 @@
 package trust
 
 import (
+	"context"
 	"math"
 
 	"gdsh/internal/simd"
@@ -15,31 +16,44 @@ const (
 	estimated                 // it has been updated from gradients since it was exact
 )
 
-// nearShare is the change of a point up to which its curvature is kept.
-const nearShare = 1e-7
+const (
+	maxEstimates = 12 // updates between two evaluations of the curvature
+	maxKept      = 3  // steps near the end for which it is kept as it is
+)
+
+// isNearEnd reports whether a step is so short that the curvature hardly changes along it.
+func (s *Search) isNearEnd(st step, share float64) bool {
+	return share < 1e-5 || st.interior && st.fall < 1e-11*math.Abs(s.Value)
+}
 
 // ageAfterStep updates the model for the step to the trial point, where that saves evaluating it.
-func (s *Search) ageAfterStep(share float64) modelAge {
+func (s *Search) ageAfterStep(nearEnd bool) modelAge {
 	band, factored := s.model.(*Band)
+	s.updates++
 	switch {
-	case !factored || s.age == stale:
+	case !s.Secant || !factored || s.age == stale || s.updates > maxEstimates:
 		return stale
-	case share < nearShare && s.age == exact && s.Secant:
+	case nearEnd && s.age == exact && s.updates <= maxKept:
 		return exact
-	case !s.Secant:
-		return stale
 	}
 	simd.Sub(s.p, s.trial.X, s.X)
 	simd.Sub(s.scratch, s.trial.G, s.G)
-	if s.estimates++; s.estimates%maxEstimates == 0 || !band.learn(s.p, s.scratch) {
+	if !band.learn(s.p, s.scratch) {
 		return stale
 	}
 	return estimated
 }
 
-const maxEstimates = 12
+// Adopt takes over the curvature of a search on a like problem, as a first estimate of its own.
+func (s *Search) Adopt(like *Search) {
+	if _, factored := like.model.(*Band); factored && s.Secant {
+		s.model, s.age = like.model, estimated
+	}
+}
 
-// needsExactModel reports whether the end is so near that one exact Newton step will reach it.
-func (s *Search) needsExactModel(st step, share float64) bool {
-	return share < nearShare || st.fall < epsilon*math.Abs(s.Value)
+// IsNearMinimum reports whether the Hessian is positive definite and a Newton step would change the point but little.
+func (s *Search) IsNearMinimum(ctx context.Context) bool {
+	s.survey()
+	s.model.prepare(ctx, &s.metric, flatShift)
+	return s.model.solve(ctx, s.p, s.slope) && s.metric.length(s.p) <= 1e-3*s.metric.length(s.X)
 }

@@ -25,7 +25,6 @@ type Operator struct {
 	metric     *metric
 	shift      float64
 	firstSlope float64
-	age        int // calls of sizes
 
 	scale, residual, direction, image, scaled []float64
 }
@@ -47,54 +46,55 @@ func (o *Operator) times(dst, v []float64) {
 	}
 }
 
-// sizes equilibrates the matrix from products with random signs (Bradley and Murray, 2011): it seeks the scale under
-// which all rows are equally long. Each call refines the answer of the last.
+// sizes equilibrates the matrix from its products with random vectors (Bradley and Murray, 2011): it seeks the scale
+// under which all rows are equally long. Noise in a preconditioner would spread clustered eigenvalues, so if most rows
+// are of about one size they all get it.
 func (o *Operator) sizes(dst []float64) {
-	rounds := 1
-	if o.age++; o.age == 1 {
-		rounds = 3
-	}
-	for round := range rounds {
-		clear(dst)
-		for probe := range scaleProbes {
-			simd.Uniform(o.direction, uint64((o.age*3+round)*scaleProbes+probe), 0)
-			for i, u := range o.direction {
-				o.direction[i] = math.Copysign(1/math.Sqrt(o.scale[i]), u-0.5)
-			}
-			o.times(o.image, o.direction)
-			simd.MulAdd(dst, o.image, o.image, dst)
-		}
-		for i, squares := range dst {
-			if dst[i] = finiteOrZero(math.Sqrt(squares/scaleProbes) * math.Sqrt(o.scale[i])); dst[i] > 0 {
-				o.scale[i] = dst[i]
-			}
-		}
-	}
-	// Entries near the typical size share it, as noise in a preconditioner would spread clustered eigenvalues.
+	simd.Fill(o.scale, 1)
+	o.rowLengths(dst, 0)
 	simd.Unary(op.Log)(o.image, o.scale)
 	typical := math.Exp(simd.Sum(o.image) / float64(len(dst)))
-	if even := countWithin(dst, typical/evenScales, typical*evenScales); even > len(dst)*9/10 {
-		for i, size := range dst {
-			if typical/evenScales < size && size < typical*evenScales {
-				dst[i] = typical
-			}
+	isTypical := func(size float64) bool { return typical/evenScales < size && size < typical*evenScales }
+	even := 0
+	for _, size := range dst {
+		even += int(op.Truth(isTypical(size)))
+	}
+	if even <= len(dst)*9/10 {
+		o.rowLengths(dst, 1)
+		o.rowLengths(dst, 2)
+		return
+	}
+	for i, size := range dst {
+		if isTypical(size) {
+			dst[i] = typical
 		}
 	}
 }
 
-func countWithin(x []float64, lo, hi float64) (n int) {
-	for _, entry := range x {
-		if lo < entry && entry < hi {
-			n++
+// rowLengths refines o.scale once, and writes it into dst, with 0 for rows of zeros.
+// The first round varies the sizes of its probes as well as their signs, so that a row such as [1, -1] cannot vanish.
+func (o *Operator) rowLengths(dst []float64, round int) {
+	clear(dst)
+	for probe := range scaleProbes {
+		simd.Uniform(o.direction, uint64(round*scaleProbes+probe), 0)
+		simd.Affine(o.direction, o.direction, 2*math.Sqrt(3), -math.Sqrt(3))
+		for i := 0; round > 0 && i < len(dst); i++ {
+			o.direction[i] = math.Copysign(1/math.Sqrt(o.scale[i]), o.direction[i])
+		}
+		o.times(o.image, o.direction)
+		simd.MulAdd(dst, o.image, o.image, dst)
+	}
+	for i, squares := range dst {
+		if dst[i] = finiteOrZero(math.Sqrt(squares/scaleProbes) * math.Sqrt(o.scale[i])); dst[i] > 0 {
+			o.scale[i] = dst[i]
 		}
 	}
-	return n
 }
 
-func (o *Operator) prepare(m *metric, shift float64) { o.metric, o.shift = m, shift }
+func (o *Operator) prepare(_ context.Context, m *metric, shift float64) { o.metric, o.shift = m, shift }
 
 func (o *Operator) step(ctx context.Context, p, g []float64, m *metric, radius float64) step {
-	o.prepare(m, 0)
+	o.prepare(ctx, m, 0)
 	slope := m.slope(g)
 	o.firstSlope = max(o.firstSlope, slope)
 	// The tolerance tightens as the gradient shrinks, which keeps convergence superlinear.
@@ -104,11 +104,18 @@ func (o *Operator) step(ctx context.Context, p, g []float64, m *metric, radius f
 }
 
 func (o *Operator) solve(ctx context.Context, dst, b []float64) bool {
-	_, definite := o.iterate(ctx, dst, b, math.Inf(1), solveTolerance)
-	if !definite {
-		copy(dst, o.direction)
+	size := 0.0 // b is scaled by it, so that squares neither underflow nor overflow
+	for i, w := range o.metric.weight {
+		size = max(size, math.Abs(b[i])/math.Sqrt(w))
 	}
-	return definite
+	size = max(size, 1e-300)
+	simd.Affine(o.residual, b, 1/size, 0)
+	if _, definite := o.iterate(ctx, dst, o.residual, math.Inf(1), solveTolerance); !definite {
+		copy(dst, o.direction)
+		return false
+	}
+	simd.Affine(dst, dst, size, 0)
+	return true
 }
 
 // iterate brings p towards the solution of the prepared system with the right-hand side b.

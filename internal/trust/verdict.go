@@ -54,7 +54,7 @@ func (s *Search) examine(ctx context.Context) Outcome {
 	}
 	p := newProber(ctx, s)
 	if p.findsLower(ctx) {
-		return s.accept(1)
+		return s.accept(stale)
 	}
 	if regular {
 		return Minimum
@@ -102,7 +102,7 @@ func (s *Search) survey() {
 // isRegular reports whether the point is a minimum at which the Hessian is positive definite.
 func (s *Search) isRegular(ctx context.Context) bool {
 	s.survey()
-	if s.model.prepare(&s.metric, 0); !s.model.solve(ctx, s.p, s.slope) {
+	if s.model.prepare(ctx, &s.metric, 0); !s.model.solve(ctx, s.p, s.slope) {
 		return false
 	}
 	newton, extent := 0.0, 0.0
@@ -143,7 +143,7 @@ func (s *Search) curvatureHolds(ctx context.Context, distance float64) bool {
 		return false
 	}
 	for i, told := range s.spare.X {
-		if !(math.Abs(told-(s.trial.X[i]-s.X[i])) <= 0.1*math.Abs(s.p[i])) {
+		if move := s.trial.X[i] - s.X[i]; !s.metric.pinned[i] && !(math.Abs(told-move) < 0.1*math.Abs(move)) {
 			return false
 		}
 	}
