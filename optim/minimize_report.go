@@ -63,6 +63,10 @@ func (m *minimizer) verdict(s *search) (Status, string) {
 	case trust.Interrupted:
 		return Interrupted, "interrupted; this is the point reached so far"
 	}
+	if s.Multipliers && len(m.comparisons) > 0 {
+		return Stalled, fmt.Sprintf("the multipliers of the constraints did not settle, so this may be no %s; "+
+			"check that the constraints can be met at a finite point, or try another start", words.goal)
+	}
 	return Stalled, fmt.Sprintf("no step leads %s, yet the conditions for a %s do not hold here; "+
 		"look for a jump or a cusp in the function, or try another start", words.better, words.goal)
 }

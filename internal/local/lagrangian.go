@@ -135,17 +135,3 @@ func (l *lagrangian) report(k int, standing Standing) {
 		standing.Active[i] = math.Abs(slack) <= roundingError*st.scales[i]
 	}
 }
-
-// landOnKinks puts the entries of x that are within rounding of a kink of their own, as in abs(x), exactly on it.
-func (l *lagrangian) landOnKinks(ctx context.Context, x []float64, places layout) {
-	for _, p := range l.pieces {
-		if p.constraint >= 0 {
-			continue
-		}
-		for _, line := range places.lines(ctx, p.u) {
-			if math.Abs(x[line.entry]-line.root) <= 1e-12*l.sizes[line.entry] {
-				x[line.entry] = line.root
-			}
-		}
-	}
-}

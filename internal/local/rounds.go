@@ -20,30 +20,34 @@ const (
 
 // solve minimises from the point of the search, and reports whether the constraints can be met.
 //
-// Penalties that are too soft let an objective such as -x*y*z run away though the problem has a minimum. So after a
-// runaway it goes back to a feasible point and stiffens them, until the runaway ends or keeps to the constraints.
+// Penalties that are too soft let an objective such as -x*y*z run away though the problem has a minimum, or hold the
+// search where the constraints are not met. So after either it seeks a feasible point, and goes on from there with
+// stiffer ones. Only a runaway that keeps to the constraints shows that the problem is unbounded.
 func (l *lagrangian) solve(ctx context.Context, search *trust.Search) (_ trust.Outcome, feasible bool) {
 	from := slices.Clone(search.X)
 	for stiffness := firstStiffness; ; stiffness *= 100 {
 		outcome, feasible := l.rounds(ctx, search, 1, stiffness)
-		if outcome != trust.Runaway && outcome != trust.Pole {
-			return outcome, feasible
-		}
-		if stiffness >= cheapStiffness {
-			if l.rescale(search); l.updateMultipliers(search.X).violation <= 1e-6 {
-				return outcome, true
-			}
-		}
-		if stiffness > sharpStiffness {
+		ranAway := outcome == trust.Runaway || outcome == trust.Pole
+		switch {
+		case feasible && !ranAway, ranAway && stiffness >= cheapStiffness && l.isNearlyFeasible(search):
+			return outcome, true
+		case stiffness > sharpStiffness:
 			return trust.Stuck, true
+		case ranAway || stiffness > firstStiffness:
+			search.Restart(l.smooth, from)
 		}
-		if search.Restart(l.smooth, from); stiffness == firstStiffness {
-			if outcome, feasible := l.rounds(ctx, search, 0, stiffness); !feasible {
-				return outcome, false
+		if stiffness == firstStiffness {
+			if outcome, feasible := l.rounds(ctx, search, 0, stiffness); !feasible || outcome == trust.Interrupted {
+				return outcome, feasible
 			}
 			copy(from, search.X)
 		}
 	}
+}
+
+func (l *lagrangian) isNearlyFeasible(search *trust.Search) bool {
+	l.rescale(search)
+	return l.updateMultipliers(search.X).violation <= 1e-6
 }
 
 // rounds runs the method of multipliers. With a weight of 0 for the objective, it stops at the first feasible point.
@@ -54,7 +58,7 @@ func (l *lagrangian) rounds(ctx context.Context, search *trust.Search, weight, s
 	*l.weight, l.stiffness, l.sizes = weight, stiffness, nil
 	c := course{last: shortfall{math.Inf(1), math.Inf(1)}}
 	for range maxRounds {
-		outcome := l.round(ctx, search, c.settled)
+		outcome := l.round(ctx, search, c.settled || weight == 0 && c.stagnant > 0)
 		if outcome == trust.Runaway || outcome == trust.Pole {
 			return outcome, true
 		}
@@ -83,16 +87,16 @@ func (l *lagrangian) rounds(ctx context.Context, search *trust.Search, weight, s
 	return trust.Stuck, feasible
 }
 
-// round minimises with the present multipliers. It examines the end if they have settled, or if it lies far out.
-func (l *lagrangian) round(ctx context.Context, search *trust.Search, settled bool) trust.Outcome {
+// round minimises with the present multipliers. It examines the end if asked, or if it lies far out.
+func (l *lagrangian) round(ctx context.Context, search *trust.Search, examine bool) trust.Outcome {
 	l.rescale(search)
 	l.setWidths()
 	search.Reset(l.smooth, search.X)
 	outcome := l.approach(ctx, search)
-	if outcome == trust.Settled && !settled {
+	if outcome == trust.Settled && !examine {
 		outcome = search.Settle(ctx)
 	}
-	if outcome == trust.OutOfSteps || outcome == trust.Settled && (settled || l.isFarOut(search.X)) {
+	if outcome == trust.OutOfSteps || outcome == trust.Settled && (examine || l.isFarOut(search.X)) {
 		outcome = search.Minimize(ctx)
 	}
 	if outcome != trust.Minimum && outcome != trust.Interrupted && l.isFarOut(search.X) {

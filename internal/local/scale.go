@@ -42,7 +42,7 @@ func (l *lagrangian) rescale(search *trust.Search) {
 			continue
 		}
 		for i := range st.scales {
-			st.scales[i] = firstPositive(change[i], math.Abs(u[i]), 1)
+			st.scales[i] = firstPositive(change[i], 1e-15*math.Abs(u[i]), 1)
 		}
 	}
 }

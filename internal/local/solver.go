@@ -8,7 +8,6 @@ package local
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"gdsh/internal/graph"
@@ -31,6 +30,7 @@ type Solver struct {
 	places      layout
 	domain      objective.Box
 	comparisons []Comparison
+	hasKinks    bool
 	gaps        objective.Routine
 	saturation  func(x []float64) float64
 	plain       *smooth     // nil if the formula cannot be minimised as it is
@@ -72,6 +72,7 @@ func New(ctx context.Context, o *objective.Objective, box objective.Box, compari
 	s.Box = s.Allowed.Clone()
 	s.domain = s.places.limitByGuards(ctx, f.Guards(), s.Box)
 	s.saturation = saturation(o, append(gaps, f.Body()))
+	s.hasKinks = slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasVar, append(gaps, f.Body())...), isKink)
 	s.gaps = o.Routine(objective.Formulas(gaps...))
 	var err error
 	if s.lagrangian, err = newLagrangian(ctx, f, s.comparisons, method); err != nil {
@@ -117,6 +118,9 @@ func (s *Solver) Solve(ctx context.Context, a Attempt) (Result, error) {
 			return r, err
 		}
 	}
+	if r.Outcome == trust.Minimum && s.hasKinks {
+		s.landOnKinks(ctx, search)
+	}
 	r.X, r.Value, r.Steps = search.X, search.Value, search.Steps
 	r.Gradient, r.Standings = search.G, s.standings(search.X, search.G, l)
 	return r, s.exact.Err()
@@ -158,11 +162,6 @@ func (s *Solver) solveByMultipliers(ctx context.Context, a Attempt, steps int) (
 	search := trust.New(l.smooth, a.From, options)
 	search.Steps = steps
 	outcome, feasible := l.solve(ctx, search)
-	landed := slices.Clone(search.X)
-	l.landOnKinks(ctx, landed, s.places)
-	if s.Box.Clamp(landed); !math.IsNaN(s.exact.Value(landed)) {
-		copy(search.X, landed)
-	}
 	search.Value = s.exact.Value(search.X)
 	return search, outcome, !feasible
 }

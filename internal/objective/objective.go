@@ -117,7 +117,7 @@ func (o *Objective) HessianCost() float64 { return o.hessian.Cost() }
 
 // HessianTimes writes the Hessian at x times v into dst, at the cost of a few gradients.
 func (o *Objective) HessianTimes(dst, x, v []float64) {
- copy(dst, o.product.RunUnlessCancelled(x, v...))
+	copy(dst, o.product.RunUnlessCancelled(x, v...))
 }
 
 // Defined returns the formula that is 1 where all guards hold and 0 elsewhere.
