@@ -46,6 +46,12 @@ func (sh *Shell) descend(c *eval.Call) (eval.Value, error) {
 	if d.MaxLR > 0 {
 		record.Add("max_lr", eval.Number(d.MaxLR))
 	}
+	if options.Beta != nil {
+		result.label += ", beta=" + number.Text(*options.Beta)
+	}
+	if options.Beta2 != nil {
+		result.label += ", beta2=" + number.Text(*options.Beta2)
+	}
 	if options.Batch > 0 {
 		result.label += ", batch=" + strconv.Itoa(options.Batch)
 		result.rows = append(result.rows, []string{"epochs", strconv.Itoa(d.Epochs)})

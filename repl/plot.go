@@ -16,7 +16,7 @@ func plotCommands() []eval.Builtin {
 	return []eval.Builtin{{
 		Signature: "plot(x, ..., over=, title=, xlabel=, ylabel=, label=, log=, view=)", Group: fileGroup, Run: runPlot,
 		Doc: "A picture of functions of one or two variables, points (plot(xs, ys)) and the results of commands. " +
-			"Several, lists of them and pictures overlay. Printing it draws it; save writes it as .png, .svg or .pdf. " +
+			"Several, lists of them and pictures overlay. Printing draws it; save writes .png, .svg or .pdf. " +
 			`log is "x", "y" or "xy", and view shows runs by their "path" or their "value" at each step.`,
 		Example: "plot(sin(x), x - x^3/6, over=-3..3)",
 	}}

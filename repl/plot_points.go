@@ -19,7 +19,8 @@ type series struct {
 // addData adds vectors that were given in a row: a lone one against its positions, or the rest against the first.
 func (r *subjectReader) addData(operands []operand) error {
 	if len(operands) > 3 {
-		return lang.Errorf(operands[0].at.To(operands[len(operands)-1].at), "these could be pairs, or all share the first").
+		at := operands[0].at.To(operands[len(operands)-1].at)
+		return lang.Errorf(at, "these could be pairs, or all share the first").
 			WithHint("write plot(plot(x1, y1), plot(x2, y2)) for pairs, or plot(xs, [y1, y2, y3])")
 	}
 	var all []series

@@ -10,6 +10,8 @@ import (
 	"gdsh/optim/global"
 )
 
+var _ = [...]plotted{(*runResult)(nil), (*fitResult)(nil), (*globalResult)(nil)}
+
 func backdrop(f *eval.Func) figure.Function {
 	return figure.Function{Function: f.Function, Name: f.Name}
 }
@@ -38,7 +40,8 @@ func (r *globalResult) subject() (figure.Subject, *eval.Func, error) {
 	if len(places) == 0 && !found.Proved() && found.Status != global.Unbounded {
 		places = [][]float64{found.At}
 	}
-	return figure.Minima{F: backdrop(r.f), Bounds: r.over, At: places, Value: found.Value, Outcome: r.headline()}, r.f, nil
+	minima := figure.Minima{F: backdrop(r.f), Bounds: r.over, At: places, Value: found.Value, Outcome: r.headline()}
+	return minima, r.f, nil
 }
 
 func (r *fitResult) subject() (figure.Subject, *eval.Func, error) {

@@ -71,7 +71,7 @@ func (r *subjectReader) evaluate(e lang.Expr) (operand, error) {
 	}
 	if each, ok := e.(*lang.Comprehension); ok {
 		items, err := scope.Generate(each)
-		if err != nil || !slices.ContainsFunc(items, func(v eval.Value) bool { return isKnown(v, 0) || isKnown(v, 1) }) {
+		if err != nil || len(items) == 0 || slices.ContainsFunc(items, isFormula) {
 			return operand{eval.List(items), e, e.Span()}, err // formulas that are not stacked keep their own domains
 		}
 		v, err := scope.Collect(items, e.Span())
@@ -102,7 +102,7 @@ func (r *subjectReader) addFirst(operands []operand) (int, error) {
 		return 1, r.add(operands[0])
 	}
 	if n == 1 && len(operands) > 1 && isFormula(operands[1].value) {
-		return n, lang.Errorf(operands[0].at, "a lone vector before a function could be its inputs, or values to compare").
+		return n, lang.Errorf(operands[0].at, "a lone vector before a function could be inputs, or values to compare").
 			WithHint("write plot(xs, f(xs)) for the first, or plot(plot(ys), f) for the second")
 	}
 	return n, r.addData(operands[:n])
@@ -145,7 +145,7 @@ func (r *subjectReader) add(o operand) error {
 		return cmp.Or(err, r.addSubject(figure.Level(level), nil, o.at))
 	}
 	return lang.Errorf(o.at, "there is no picture of %s", eval.KindOf(o.value)).
-		WithHint("plot takes functions, vectors, pictures, and the results of descend, minimize, fit, convex and globalmin")
+		WithHint("plot takes functions, vectors, pictures, runs, fits, and the results of convex and globalmin")
 }
 
 func (r *subjectReader) addList(items eval.List, whole operand) error {

@@ -42,8 +42,8 @@ func NewChord(v Verdict, a, b []float64, t, gap float64) Chord {
 	line := graph.Binding{Values: map[string]*graph.Node{}}
 	first := 0
 	for _, p := range v.F.Params() {
-		line.Values[p.Name] = graph.Add(
-			graph.Mul(along, constant(a[first:], p.Shape)), graph.Mul(graph.Sub(graph.One, along), constant(b[first:], p.Shape)))
+		from, to := constant(b[first:], p.Shape), constant(a[first:], p.Shape)
+		line.Values[p.Name] = graph.Add(graph.Mul(along, to), graph.Mul(graph.Sub(graph.One, along), from))
 		first += p.Shape.Len()
 	}
 	onLine := v.F.Bind(line)

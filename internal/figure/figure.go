@@ -49,12 +49,14 @@ type Item struct {
 	Over      []optim.Range // one for all variables, or one for each
 }
 
-// A Subject is a [Function], [Level], [Points], [Run], [Basins], [Fit], [Verdict], [Chord] or [Minima].
+// A Subject is something that has a picture. The kinds are listed below.
 type Subject interface {
 	outline() outline
 	// mark adds what the subject shows besides its function.
 	mark(s *sheet, label string) error
 }
+
+var _ = [...]Subject{Function{}, Level(0), Points{}, Run{}, Basins{}, Fit{}, Verdict{}, Chord{}, Minima{}}
 
 // An outline is what must be known of a subject before anything is drawn.
 type outline struct {
@@ -91,7 +93,8 @@ func (f Figure) Picture(ctx context.Context) (plot.Picture, error) {
 		return p, err
 	}
 	top := &p.Panels[0]
-	p.Title, top.X.Label, top.Y.Label = cmp.Or(f.Title, p.Title), cmp.Or(f.XLabel, top.X.Label), cmp.Or(f.YLabel, top.Y.Label)
+	p.Title = cmp.Or(f.Title, p.Title)
+	top.X.Label, top.Y.Label = cmp.Or(f.XLabel, top.X.Label), cmp.Or(f.YLabel, top.Y.Label)
 	return p, nil
 }
 

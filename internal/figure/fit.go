@@ -44,7 +44,8 @@ func (f Fit) mark(s *sheet, label string) error {
 	}
 	data := plot.Layer{Kind: plot.Points, Label: "data", Group: s.newGroup(), X: p.X, Y: p.Y, Err: bars}
 	residuals := plot.Layer{Kind: plot.Points, Group: data.Group, X: p.X, Y: f.Residuals, Err: bars}
-	if !slices.ContainsFunc(s.layers, func(l plot.Layer) bool { return slices.Equal(l.X, p.X) && slices.Equal(l.Y, p.Y) }) {
+	isData := func(l plot.Layer) bool { return slices.Equal(l.X, p.X) && slices.Equal(l.Y, p.Y) }
+	if !slices.ContainsFunc(s.layers, isData) {
 		s.add(data)
 	}
 	line := plot.Layer{Kind: plot.Dashed, Label: cmp.Or(label, "perfect fit"), Group: s.newGroup()}

@@ -1,7 +1,6 @@
 package figure
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -37,7 +36,7 @@ func (p Points) mark(s *sheet, label string) error {
 		}
 	}
 	if absent > 0 {
-		s.notes = append(s.notes, fmt.Sprintf("left out for a missing or infinite value: %d of %d points", absent, len(p.X)))
+		s.note("left out for a missing or infinite value: %d of %d points", absent, len(p.X))
 	}
 	s.add(plot.Layer{Kind: plot.Points, Label: label, X: p.X, Y: p.Y})
 	return nil

@@ -96,7 +96,7 @@ func (r Run) markPath(s *sheet, label string, xs, ys []float64) {
 	trail := plot.Trail(label, s.newGroup(), xs[:end], ys[:end])
 	s.add(slices.DeleteFunc(trail, func(l plot.Layer) bool { return l.Kind == plot.End })...)
 	if s.alone {
-		s.notes = append(s.notes, "the run ends outside the picture, at "+objective.PointText(r.F.Function, r.At))
+		s.note("the run ends outside the picture, at %s", objective.PointText(r.F.Function, r.At))
 	}
 }
 

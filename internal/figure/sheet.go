@@ -124,7 +124,7 @@ func (s *sheet) draw(subject Subject, o outline) error {
 	}
 	layer, err := s.sample(o.own)
 	if o.own != s.backdrops[0] && s.plane {
-		s.notes = append(s.notes, "the contours are those of the first function only")
+		s.note("the contours are those of the first function only")
 	} else {
 		s.layers = slices.Insert(s.layers, place, layer)
 	}
@@ -149,6 +149,10 @@ func (s *sheet) sample(b *backdrop) (layer plot.Layer, err error) {
 
 func (s *sheet) add(layers ...plot.Layer) { s.layers = append(s.layers, layers...) }
 
+func (s *sheet) note(format string, args ...any) {
+	s.notes = append(s.notes, fmt.Sprintf(format, args...))
+}
+
 // newGroup returns a number that gives layers a colour of their own.
 func (s *sheet) newGroup() int {
 	s.groups++
@@ -163,7 +167,7 @@ func (s *sheet) spots(layer plot.Layer, f Function, points [][]float64) plot.Lay
 	}
 	b := s.behind(f)
 	if most := max(fewSteps, b.samples()/8); len(points) > most {
-		s.notes = append(s.notes, fmt.Sprintf("only %d of the %d points of %q are drawn", most, len(points), layer.Label))
+		s.note("only %d of the %d points of %q are drawn", most, len(points), layer.Label)
 		layer.X = layer.X[:most]
 	}
 	layer.Y = b.at(layer.X)

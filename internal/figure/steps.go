@@ -33,7 +33,7 @@ func (f Figure) againstSteps(context.Context) (plot.Picture, error) {
 	case len(runs) < len(f.Items):
 		return plot.Picture{}, errors.New("the value against the step is a picture of runs only; plot the rest apart")
 	case slices.ContainsFunc(f.Items, Item.hasRange):
-		return plot.Picture{}, errors.New("over= gives the range of variables, and this picture is of the value against the step")
+		return plot.Picture{}, errors.New("over= is for variables, and this picture is of the value against the step")
 	}
 	log := *cmp.Or(f.Log, &Scales{Y: true})
 	panel := plot.Panel{X: plot.Axis{Label: "step", Whole: true, Log: log.X}, Y: plot.Axis{Label: "value", Log: log.Y}}

@@ -80,7 +80,8 @@ func gallery(t testing.TB) map[string]Picture {
 		}, Trail("path", 1, ws, apply(wavy, ws))...)...),
 		"valley": single("Rosenbrock's valley", "x", "y",
 			append(Trail("path", 1, xs, ys), contours(t, rosenbrock, Range{-2, 2}, Range{-1, 3}))...),
-		"paths": single("Two rates", "θ₀", "θ₁", slices.Concat([]Layer{contours(t, bowl, Around(slowX...), Around(fastY...))},
+		"paths": single("Two rates", "θ₀", "θ₁", slices.Concat(
+			[]Layer{contours(t, bowl, Around(slowX...), Around(fastY...))},
 			Trail("lr=0.04", 1, slowX, slowY), Trail("lr=0.17", 2, fastX, fastY))...),
 		"poles": single("Poles and jumps", "x", "", curve(t, "tan(x)", math.Tan, Range{-5, 5}),
 			curve(t, "floor(x)", math.Floor, Range{-5, 5})),

@@ -72,7 +72,8 @@ func NewScene(p Picture) Scene {
 			f.series = append(f.series, one)
 			s.addEntry(one, plain(layer.Label))
 			if one.relief != nil && layer.Grid.Sampled > 0 {
-				s.notes = append(s.notes, fmt.Sprintf("a costly function: interpolated from %d×%[1]d samples", layer.Grid.Sampled))
+				note := fmt.Sprintf("a costly function: interpolated from %d×%[1]d samples", layer.Grid.Sampled)
+				s.notes = append(s.notes, note)
 			}
 			drawn = drawn || len(one.strokes)+len(one.marks) > 0 || one.relief != nil
 		}
