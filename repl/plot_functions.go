@@ -26,9 +26,6 @@ func (r *subjectReader) addFunctions(o operand) error {
 	if err != nil {
 		return err
 	}
-	if free := f.Free(); len(free) > 0 {
-		return lang.Errorf(o.at, "this also depends on %s, which has no value", lang.QuoteName(free[0].Name))
-	}
 	if shape := f.Body().Shape; shape.Rank == 1 && shape.Known() && f.Len() == 1 && shape.Len() <= figure.MaxItems {
 		entries := graph.Enforce(f.Body(), f.Guards())
 		for i := 0; i < shape.Len() && err == nil; i++ {

@@ -10,7 +10,7 @@ import (
 	"gdsh/optim/global"
 )
 
-var _ = [...]plotted{(*runResult)(nil), (*fitResult)(nil), (*globalResult)(nil)}
+var _ = [...]plotted{(*runResult)(nil), (*fitResult)(nil), (*globalResult)(nil), (*convexResult)(nil)}
 
 func backdrop(f *eval.Func) figure.Function {
 	return figure.Function{Function: f.Function, Name: f.Name}
@@ -21,23 +21,26 @@ func (r *runResult) subject() (figure.Subject, *eval.Func, error) {
 	for _, constraint := range r.subjectTo {
 		run.SubjectTo = append(run.SubjectTo, (*graph.Function)(constraint))
 	}
-	switch d := r.descent; {
-	case d == nil:
-	case d.Starts > 1 && r.f.Len() <= 2:
-		return figure.Basins{Descent: d, F: run.F, Bounds: r.over, Settings: r.label}, r.f, nil
-	case d.Starts > 1:
+	d := r.descent
+	if d == nil {
+		return run, r.f, nil
+	}
+	if run.Epochs = d.Epochs; d.Starts > 1 {
 		run.Settings += ", best of " + show.Count(d.Starts, "start")
-		fallthrough
-	default:
-		run.Epochs = d.Epochs
+	}
+	if d.Starts > 1 && r.f.Len() <= 2 {
+		return figure.Basins{Descent: d, Best: run, Settings: r.label}, r.f, nil
 	}
 	return run, r.f, nil
 }
 
 func (r *globalResult) subject() (figure.Subject, *eval.Func, error) {
 	found := r.found
+	if found.Status == global.Unbounded {
+		return figure.Verdict{F: backdrop(r.f), Bounds: r.over, Outcome: r.headline()}, r.f, nil
+	}
 	places := found.Minimizers
-	if len(places) == 0 && !found.Proved() && found.Status != global.Unbounded {
+	if len(places) == 0 && !found.Proved() {
 		places = [][]float64{found.At}
 	}
 	minima := figure.Minima{F: backdrop(r.f), Bounds: r.over, At: places, Value: found.Value, Outcome: r.headline()}
@@ -63,4 +66,17 @@ func (r *fitResult) subject() (figure.Subject, *eval.Func, error) {
 	name := model.Params()[0].Name
 	fit.Model.Function, fit.Data.X, fit.Data.XName = model, found.Data[name], name
 	return fit, &eval.Func{Function: model}, nil
+}
+
+func (r *convexResult) subject() (figure.Subject, *eval.Func, error) {
+	verdict := figure.Verdict{F: backdrop(r.f), Bounds: r.over, Outcome: r.headline()}
+	w := r.found.Witness
+	if w == nil {
+		return verdict, r.f, nil
+	}
+	if w.Choice != "" {
+		verdict.Outcome += " for " + w.Choice
+	}
+	chord := figure.NewChord(verdict, w.A, w.B, w.T, w.Gap)
+	return chord, &eval.Func{Function: chord.F.Function}, nil
 }

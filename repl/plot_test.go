@@ -41,6 +41,10 @@ func TestPicturesAreLabelled(t *testing.T) {
 	require.NoError(t, os.WriteFile("gaps.csv", []byte("Dose (mg),effect\n1,2\n2,\n3,5\n"), 0o600))
 	for script, want := range map[string]string{
 		`t = load("gaps.csv"); plot(t["Dose (mg)"], t.effect)`: `(?s)effect\n.* Dose \(mg\)\n.*1 of 3 points`,
+		`plot(convex(x*y))`:                                     `(?s)Not convex between a = .*chord.*gap`,
+		`plot(globalmin(x))`:                                    `(?s)No minimum found.* f\n$`,
+		`plot(descend(x^2, starts=5), view="value")`:            `(?s)best of 5 starts.*step`,
+		`plot(convex(x^3), descend(x^2, from=1))`:               `x\^3 .* x\^2`,
 		`plot([3, 1, 2])`:                                       `0 +1 +2\n +position`,
 		`plot([plot(sin(k*x)) for k in [2, 3]])`:                `sin\(2\*x\) .* sin\(3\*x\)`,
 		`both = [x, x^2]; plot(both, label=["one", "two"])`:     `one .* two`,

@@ -12,18 +12,17 @@ import (
 // Basins are the starts of a descent from many, each in the colour of the place where it ends.
 type Basins struct {
 	*optim.Descent
-	F        Function
-	Bounds   []optim.Range
+	Best     Run    // stands for them all in a picture of values
 	Settings string // its method and rate
 }
 
 func (b Basins) outline() outline {
-	o := b.F.backdrop()
+	o := b.Best.F.backdrop()
 	points := slices.Clone(b.Strays)
 	for _, place := range b.Minima {
 		points = append(append(points, place.Starts...), place.At)
 	}
-	o.places, o.snug, o.bounds = coordinates(points), true, b.Bounds
+	o.places, o.snug, o.bounds = coordinates(points), true, b.Best.Bounds
 	o.title = fmt.Sprintf("Where %d starts end (%s)", b.Starts, b.Settings)
 	return o
 }
@@ -53,9 +52,9 @@ func (b Basins) mark(s *sheet, _ string) error {
 
 func (b Basins) markBasin(s *sheet, label string, starts [][]float64, ends ...[]float64) {
 	group := s.newGroup()
-	s.add(s.spots(plot.Layer{Kind: plot.Points, Label: label, Group: group}, b.F, starts))
+	s.add(s.spots(plot.Layer{Kind: plot.Points, Label: label, Group: group}, b.Best.F, starts))
 	if len(ends) > 0 {
-		s.add(s.spots(plot.Layer{Kind: plot.End, Label: "end", Group: group}, b.F, ends))
+		s.add(s.spots(plot.Layer{Kind: plot.End, Label: "end", Group: group}, b.Best.F, ends))
 	}
 }
 

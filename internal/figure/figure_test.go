@@ -82,7 +82,7 @@ func TestDivergedRunLeavesRoomForOthers(t *testing.T) {
 func TestEachStartHasTheColourOfItsEnd(t *testing.T) {
 	f := parse(t, "(x^2 - 1)^2")
 	d := descend(t, f, optim.DescendOptions{FromRanges: []optim.Range{{Lo: -2, Hi: 2}}, Starts: 30})
-	panel := panelOf(t, Basins{Descent: d, F: f})
+	panel := panelOf(t, Basins{Descent: d, Best: Run{F: f}})
 	starts, ends := layersOf(panel, plot.Points), layersOf(panel, plot.End)
 	require.Len(t, starts, 2)
 	assert.Equal(t, 30, len(starts[0].X)+len(starts[1].X))

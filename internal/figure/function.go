@@ -65,6 +65,9 @@ func (f Function) Check(ctx context.Context) error {
 	if err := objective.Check(ctx, f.Function); err != nil {
 		return err
 	}
+	if free := f.Free(); len(free) > 0 {
+		return fmt.Errorf("this also depends on %s, which has no value", spell.Text(free[0]))
+	}
 	if f.Len() > 2 {
 		return fmt.Errorf("a picture has room for one or two variables, and this has %d (%s)", f.Len(), f.parameters())
 	}

@@ -141,8 +141,8 @@ func runLabels(items []Item) []string {
 		}
 		twins := slices.DeleteFunc(slices.Clone(runs), func(other Run) bool { return other.Settings != r.Settings })
 		labels[i] = r.Settings
-		if slices.ContainsFunc(runs, func(other Run) bool { return other.F.Name != r.F.Name }) && r.F.Name != "" {
-			labels[i] = r.F.Name + ", " + labels[i]
+		if slices.ContainsFunc(runs, func(other Run) bool { return !other.F.same(r.F) }) {
+			labels[i] = r.F.outline().label + ", " + labels[i]
 		}
 		if !shareStart(twins) {
 			labels[i] += ", from " + pointText(r.start())

@@ -83,6 +83,11 @@ func (s *sheet) gather(outlines []outline) error {
 		}
 		s.backdrops, outlines[i].own = append(s.backdrops, b), b
 	}
+	for _, b := range s.backdrops {
+		if !b.listed && len(s.backdrops) > 1 { // not all can be f
+			b.label = b.outline().label
+		}
+	}
 	return nil
 }
 

@@ -28,6 +28,12 @@ func (f Figure) showsValues() bool {
 }
 
 func (f Figure) againstSteps(context.Context) (plot.Picture, error) {
+	f.Items = slices.Clone(f.Items)
+	for i, item := range f.Items {
+		if many, ok := item.Subject.(Basins); ok {
+			f.Items[i].Subject = many.Best
+		}
+	}
 	runs := runsAmong(f.Items)
 	switch {
 	case len(runs) < len(f.Items):

@@ -52,7 +52,8 @@ func TestFocusHoldsPeaksButNotPoles(t *testing.T) {
 	assert.InDelta(t, 5, pole.Focus.Hi, 2)
 	assert.InDelta(t, -5, pole.Focus.Lo, 2)
 	for _, at := range []float64{0.3, 0.1, 1.2, 3} { // samples land on these, or within rounding of them
-		assert.Less(t, curve(t, "", func(x float64) float64 { return math.Pow(x-at, -2) }, Range{-3, 3}).Focus.Hi, 100.0)
+		pole := curve(t, "", func(x float64) float64 { return math.Pow(x-at, -2) }, Range{-3, 3})
+		assert.Less(t, pole.Focus.Hi, 100.0)
 	}
 	weak := curve(t, "", func(x float64) float64 { return 100 + math.Log(math.Abs(x-0.3)) }, Range{-3, 3})
 	assert.Greater(t, weak.Focus.Lo, 95.0)

@@ -90,7 +90,8 @@ func TestDegenerateInputIsDrawn(t *testing.T) {
 			layer = curve(t, "", pick, span())
 		}
 		p := Picture{Panels: []Panel{{X: axis(), Y: axis(), Layers: []Layer{layer}, Strip: round%2 == 0}}}
-		require.NotRegexp(t, "NaN|Inf", NewScene(p).Text(Terminal{Width: random.IntN(90) - 5, Height: random.IntN(30) - 5}))
+		terminal := Terminal{Width: random.IntN(90) - 5, Height: random.IntN(30) - 5}
+		require.NotRegexp(t, "NaN|Inf", NewScene(p).Text(terminal))
 		if layer.Kind != Contours || round%20 == 0 {
 			require.NotRegexp(t, `[ ,ML"(+-](NaN|Inf)\b`, string(file(t, p, SVG)))
 		}

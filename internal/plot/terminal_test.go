@@ -43,7 +43,8 @@ func TestTerminalKeepsToItsSize(t *testing.T) {
 
 func TestLabelsCannotSteerTheTerminal(t *testing.T) {
 	const label = "a\x1b[2J\u009b\a\r\u202e\xffz"
-	text := NewScene(single(label, label, label, Layer{Label: label, X: []float64{0, 1}, Y: []float64{0, 1}})).Text(Terminal{})
+	line := Layer{Label: label, X: []float64{0, 1}, Y: []float64{0, 1}}
+	text := NewScene(single(label, label, label, line)).Text(Terminal{})
 	assert.Equal(t, 4, strings.Count(text, "a�[2J�� ��z"))
 }
 
