@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"gdsh/autodiff"
 	"gdsh/optim"
 )
 
@@ -41,5 +42,15 @@ func BenchmarkFit(b *testing.B) {
 				require.True(b, fit.Converged())
 			}
 		})
+	}
+}
+
+func BenchmarkFitOfManyColumns(b *testing.B) {
+	const rows, cols = 20_000, 300
+	noise := func(n int) []float64 { return noisy(make([]float64, n), math.Abs, 1) }
+	model, y := parseModel(b, "f(w[300]) = X@w", autodiff.Matrix("X", rows, cols, noise(rows*cols))), noise(rows)
+	for b.Loop() {
+		_, err := optim.Fit(b.Context(), model, nil, y, optim.FitOptions{})
+		require.NoError(b, err)
 	}
 }

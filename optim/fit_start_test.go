@@ -40,6 +40,7 @@ func TestFitFindsItsOwnStart(t *testing.T) {
 		{"a*exp(-((x - m)/s)^2) + b*exp(-((x - n)/t)^2) + c*exp(-((x - o)/u)^2)",
 			"a=3; m=6520; s=4; b=1; n=6551; t=1.5; c=2; o=6580; u=7", far},
 		{"a + b*max(x - k, 0)", "a=1; b=0.2; k=6570.2", far},
+		{"where(x < k, a, b)", "a=1; b=2; k=6531.2", far},
 		{"K/(1 + exp(-r*(x - m)))", "K=1e-7; r=2e-4; m=1700050000", times},
 		{"a*sin(2*pi*x/P + p) + c", "a=3; P=5400; p=1; c=20", times},
 	} {

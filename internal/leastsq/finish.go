@@ -53,12 +53,8 @@ func (s *solver) shortcut(ctx context.Context, e *end, x []float64, plain bool) 
 		return false
 	}
 	s.sample.resemble(ctx, x, s.like)
-	first := s.whole.basis.run(ctx, start)
-	if first == nil {
-		return false
-	}
-	misfit := qr.Norm(first.Columns()[s.whole.linear])
-	if e.add(start, misfit*misfit); !s.polish(ctx, e, x) {
+	misfit := s.whole.misfitAt(ctx, start)
+	if e.add(start, misfit*misfit); math.IsNaN(misfit) || !s.polish(ctx, e, x) {
 		return false
 	}
 	if ctx.Err() == nil && !(e.isStationary(s.whole.size) && e.misfit <= misfit+e.noise) {
@@ -66,6 +62,16 @@ func (s *solver) shortcut(ctx context.Context, e *end, x []float64, plain bool) 
 	}
 	e.outcome = s.judge(ctx, e)
 	return e.outcome == trust.Minimum || e.outcome == trust.Interrupted
+}
+
+// interrupted returns an end at a point of the search, of which nothing is known but a rough misfit.
+func (s *solver) interrupted(c candidate) *end {
+	rss, n := c.rss*float64(s.whole.rows)/float64(s.sample.rows), len(c.x)
+	e := &end{outcome: trust.Interrupted, tangent: &tangent{
+		x: c.x, misfit: math.Sqrt(rss), gradient: slices.Repeat([]float64{math.NaN()}, n), factor: qr.NewPivoted(n+1, 0),
+	}}
+	e.add(c.x, rss)
+	return e
 }
 
 // recorder returns the function that notes each step of e.
@@ -92,8 +98,14 @@ func (s *solver) polish(ctx context.Context, e *end, x []float64) bool {
 		if next == nil || next.offset > 0.9*t.offset || next.misfit > t.misfit+4*t.noise {
 			break
 		}
+		shrinkage := next.offset / t.offset
 		t = next
 		s.recorder(e)(t.x, t.misfit*t.misfit, t.gradient)
+		// A last step that will leave only rounding, and is too small to show in the misfit, needs no pass to check it.
+		if s.whole.isLarge() && shrinkage*t.offset <= 8*t.noise && t.offset <= 1e-8*t.misfit {
+			t.x = t.next
+			break
+		}
 	}
 	e.tangent = t
 	return true

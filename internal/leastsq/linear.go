@@ -24,13 +24,17 @@ func (s *solver) solveLinear(ctx context.Context, x []float64) (*end, error) {
 	}
 	e := &end{tangent: t, outcome: trust.Minimum}
 	e.add(t.x, t.misfit*t.misfit)
-	if t.misfit > 1e3*s.whole.size { // a wild start drowns the data in its rounding
+	// A wild start drowns the data in its rounding. Columns far from dependent need no more than this second pass.
+	wellConditioned := s.whole.full.grams != nil
+	if wellConditioned || t.misfit > 1e3*s.whole.size {
 		if nearer := s.whole.tangentAt(ctx, t.next); nearer != nil {
 			e.tangent = nearer
 		}
 	}
-	e.x = e.next
-	err := s.whole.refine(ctx, e.tangent)
+	var err error
+	if e.x = e.next; !wellConditioned {
+		err = s.whole.refine(ctx, e.tangent)
+	}
 	e.add(e.x, e.misfit*e.misfit)
 	return e, err
 }

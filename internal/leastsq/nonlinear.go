@@ -16,9 +16,12 @@ const (
 	samplePerParam = 32
 )
 
+// clearSignal is the fall of the sum of squares, in variances of one row, that stands out from what noise gives.
+const clearSignal = 100
+
 // solveNonlinear follows the given start, and looks for others if there is none or it leads to a doubtful fit.
 func (s *solver) solveNonlinear(ctx context.Context) (best *end, origin Origin, err error) {
-	if err := s.drawSample(ctx); err != nil {
+	if err := s.drawSample(ctx, max(sampleRows, samplePerParam*len(s.like))); err != nil {
 		return nil, 0, err
 	}
 	isOpen := func(x float64) bool { return math.IsInf(x, 0) }
@@ -27,20 +30,21 @@ func (s *solver) solveNonlinear(ctx context.Context) (best *end, origin Origin, 
 		best, err = s.follow(ctx)
 	} else {
 		origin = Found
-		best, err = s.find(ctx, s.from, nil)
+		best, err = s.findAfresh(ctx)
 	}
 	if err != nil || !given || !s.isDoubtful(ctx, best) {
 		return best, origin, err
 	}
-	if other, err := s.find(ctx, objective.Everywhere(len(s.like)), best); err == nil && other != best {
-		return other, Replaced, nil
+	other, err := s.find(ctx, objective.Everywhere(len(s.like)), best)
+	if other != best {
+		origin = Replaced
 	}
-	return best, origin, nil
+	return other, origin, err
 }
 
 // drawSample takes one row at random from each of many equal runs of rows. Even steps could miss a period.
-func (s *solver) drawSample(ctx context.Context) (err error) {
-	all, count := s.whole.rows, max(sampleRows, samplePerParam*len(s.whole.params))
+func (s *solver) drawSample(ctx context.Context, count int) (err error) {
+	all := s.whole.rows
 	if s.sample = s.whole; all <= 2*count {
 		return nil
 	}
@@ -71,6 +75,22 @@ func (s *solver) follow(ctx context.Context) (*end, error) {
 	return e, nil
 }
 
+// findAfresh is find with nothing known. What it finds on a sample that can hardly show it is sought on a larger one.
+func (s *solver) findAfresh(ctx context.Context) (*end, error) {
+	best, err := s.find(ctx, s.from, nil)
+	if err != nil || s.sample == s.whole || ctx.Err() != nil {
+		return best, err
+	}
+	signal := s.spread*s.spread/(best.misfit*best.misfit) - 1
+	if signal*float64(s.sample.rows) >= clearSignal {
+		return best, nil
+	}
+	if err := s.drawSample(ctx, 16*s.sample.rows); err != nil {
+		return best, err
+	}
+	return s.find(ctx, s.from, best)
+}
+
 // find searches for starts and finishes the best of them. It returns the fit so far, if any, unless one is better.
 func (s *solver) find(ctx context.Context, from objective.Box, best *end) (*end, error) {
 	var known []candidate
@@ -79,15 +99,17 @@ func (s *solver) find(ctx context.Context, from objective.Box, best *end) (*end,
 		known = append(known, candidate{x, s.sample.project(ctx, x)})
 	}
 	candidates, err := s.search(ctx, from, known...)
-	if err != nil && len(candidates) == 0 {
-		return nil, err
+	if err != nil {
+		return best, err
+	}
+	if ctx.Err() != nil && best == nil && len(candidates) > 0 {
+		return s.interrupted(candidates[0]), nil
 	}
 	for _, c := range candidates {
-		isKnown := len(known) > 0 && math.Abs(c.rss-known[0].rss) <= distinct*c.rss
 		if best.converged() && c.rss > candidates[0].rss*s.indifference(s.sample) {
 			break
 		}
-		if !isKnown {
+		if len(known) == 0 || !s.areAlike(c, known[0]) {
 			best = s.better(best, s.finish(ctx, c.x, false))
 		}
 	}

@@ -20,7 +20,6 @@ const (
 	maxWaveBatch = 2048
 	trySteps     = 40
 	finalists    = 4
-	distinct     = 1e-3 // sums of squares that differ by less than this share are taken for the same fit
 	searchWork   = 2e10 // in the units of [vm.Program.Cost]
 	// A search ends after this many tries in a row that find nothing better, for each nonlinear parameter and one more.
 	patience         = 5
@@ -39,6 +38,7 @@ type search struct {
 	from     objective.Box // as in [Problem]
 	best     []candidate   // distinct fits, the best first
 	doubtful bool
+	jumpers  []int // the parameters that say where the curve jumps
 }
 
 // search returns the best few starts that it finds, beginning with any that are known.
@@ -47,7 +47,7 @@ func (s *solver) search(ctx context.Context, from objective.Box, known ...candid
 	if err != nil {
 		return nil, err
 	}
-	h := &search{solver: s, guesser: guesser, from: from, doubtful: true}
+	h := &search{solver: s, guesser: guesser, from: from, doubtful: true, jumpers: s.sample.within(jumps(s.sample.curve)...)}
 	for _, c := range known {
 		h.offer(ctx, c)
 	}
@@ -61,7 +61,7 @@ func (s *solver) search(ctx context.Context, from objective.Box, known ...candid
 			idle = 0
 		}
 	}
-	return h.best, ctx.Err()
+	return h.best, nil
 }
 
 func (s *solver) newGuesser(ctx context.Context) (*guess.Guesser, error) {
@@ -78,7 +78,7 @@ func (h *search) patience() int {
 	switch {
 	case len(h.best) > 0 && math.Sqrt(h.best[0].rss) <= 1e-13*h.sample.size:
 		return 0
-	case h.doubtful:
+	case h.doubtful || len(h.jumpers) > 0:
 		return doubtfulPatience * (1 + curved)
 	}
 	return patience * (1 + curved)
@@ -105,20 +105,32 @@ func (h *search) keepAllBut(template []float64, components [][]int) {
 func (h *search) try(ctx context.Context, template []float64) candidate {
 	h.tries++
 	best, x := candidate{slices.Clone(template), math.Inf(1)}, make([]float64, len(template))
+	nudging := len(h.jumpers) > 0 && len(h.best) > 0 && h.tries%2 == 0
 	// Small batches keep in the running the guesses that fit badly at first, yet lead somewhere.
 	for drawn, batch := 0, 1+h.random.IntN(2*batchSize); drawn < batch && ctx.Err() == nil; drawn++ {
 		copy(x, template)
 		// A wave only fits within about one cycle of the right frequency, so all of them need a look.
 		batch = max(batch, int(min(maxWaveBatch, h.draw(x))))
+		if nudging {
+			h.nudge(x)
+		}
 		if rss := h.sample.project(ctx, x); rss < best.rss {
 			best.rss = rss
 			copy(best.x, x)
 		}
 	}
 	if !math.IsInf(best.rss, 1) {
-		best.rss, _ = h.sample.descend(ctx, best.x, descent{sluggish: distinct, maxSteps: trySteps})
+		best.rss, _ = h.sample.descend(ctx, best.x, descent{sluggish: h.resolution(), maxSteps: trySteps})
 	}
 	return best
+}
+
+// nudge brings the places of jumps most of the way back to those of the best fit. No slope leads to the right row.
+func (h *search) nudge(x []float64) {
+	for _, j := range h.jumpers {
+		share := math.Pow(float64(h.sample.rows), -h.random.Float64())
+		x[j] = h.best[0].x[j] + share*(x[j]-h.best[0].x[j])
+	}
 }
 
 // draw fills in the open entries of x within the bounds, and returns what [guess.Guesser.Draw] does.
@@ -147,9 +159,14 @@ func (h *search) draw(x []float64) (frequencies float64) {
 	return frequencies
 }
 
+// resolution is the share by which sums of squares on the sample must differ to count as different fits.
+func (s *solver) resolution() float64 { return min(1e-3, 1/float64(s.sample.rows)) }
+
+func (s *solver) areAlike(a, b candidate) bool { return math.Abs(a.rss-b.rss) <= s.resolution()*a.rss }
+
 // offer ranks a candidate, and reports whether it is clearly the best so far.
 func (h *search) offer(ctx context.Context, c candidate) bool {
-	isSame := func(known candidate) bool { return math.Abs(known.rss-c.rss) <= distinct*known.rss }
+	isSame := func(known candidate) bool { return h.areAlike(known, c) }
 	if !(c.rss < math.Inf(1)) || slices.ContainsFunc(h.best, isSame) {
 		return false
 	}
