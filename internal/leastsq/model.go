@@ -158,8 +158,12 @@ func jumps(n *graph.Node) []*graph.Node {
 
 // within returns the parameters that occur in nodes, in the order in which they are written.
 func (m *model) within(nodes ...*graph.Node) (params []int) {
+	index := make(map[graph.ID]int, len(m.params))
+	for j, param := range m.params {
+		index[param.ID] = j
+	}
 	for _, v := range graph.Vars(nodes...) {
-		params = append(params, slices.IndexFunc(m.params, v.Same))
+		params = append(params, index[v.ID])
 	}
 	return params
 }

@@ -196,6 +196,9 @@ func (s *solver) plainResiduals(ctx context.Context, x []float64) ([]float64, er
 
 // explain says why the model or a slope of it is not finite at x.
 func (s *solver) explain(ctx context.Context, x []float64) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	o := objective.New(ctx, s.Model.WithBody(graph.Sum(s.Model.Body())))
 	o.Locate = s.Locate
 	return o.Explain(ctx, s.point(x))

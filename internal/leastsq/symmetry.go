@@ -18,13 +18,14 @@ type mirror struct {
 	*system
 	x, like []float64 // like is NaN where nothing is asked for
 	rss     float64
+	angles  []int // the parameters that are phases
 }
 
 // resemble replaces x by the equally good point that is most like another.
 func (s *system) resemble(ctx context.Context, x, like []float64) {
-	m := &mirror{system: s, x: slices.Clone(x), like: like}
+	m := &mirror{system: s, x: slices.Clone(x), like: like, angles: s.phases()}
 	m.rss = s.project(ctx, m.x)
-	reached, components, phases := slices.Clone(m.x), s.components(), s.phases()
+	reached, components := slices.Clone(m.x), s.components()
 	for range components {
 		for i, a := range components {
 			for _, b := range components[:i] {
@@ -35,7 +36,7 @@ func (s *system) resemble(ctx context.Context, x, like []float64) {
 	for _, j := range s.all[s.linear:] {
 		m.flip(ctx, j, components)
 	}
-	for _, j := range phases {
+	for _, j := range m.angles {
 		m.turn(ctx, j)
 	}
 	if !slices.Equal(m.x, reached) {
@@ -97,10 +98,9 @@ func (m *mirror) hasWrongSign(x []float64, j int) bool {
 
 // wrongSigns counts those entries. An entry that the start gives counts for more than all that it does not.
 func (m *mirror) wrongSigns(x []float64) (count int) {
-	phases := m.phases()
 	for j := range x {
 		switch {
-		case !m.hasWrongSign(x, j) || slices.Contains(phases, j):
+		case !m.hasWrongSign(x, j) || slices.Contains(m.angles, j):
 		case math.IsNaN(m.like[j]):
 			count++
 		default:
@@ -123,7 +123,7 @@ func (m *mirror) flip(ctx context.Context, j int, components [][]int) {
 			return
 		}
 		x := m.equal(ctx, func(x []float64) { x[j], x[k] = -x[j], -x[k] })
-		if x != nil && (k == j || slices.Contains(m.phases(), k) || m.wrongSigns(x) < m.wrongSigns(m.x)) {
+		if x != nil && (k == j || slices.Contains(m.angles, k) || m.wrongSigns(x) < m.wrongSigns(m.x)) {
 			m.x = x
 		}
 	}
