@@ -11,8 +11,8 @@ import (
 )
 
 // landOnKinks puts the entries that are within rounding of a kink of their own, as in abs(x), exactly on it.
-// So the coefficients that a lasso drops are 0, and not 1e-17.
-func (s *Solver) landOnKinks(ctx context.Context, search *trust.Search) {
+// So the coefficients that a lasso drops are 0, and not 1e-17. It reports whether any entry moved.
+func (s *Solver) landOnKinks(ctx context.Context, search *trust.Search) bool {
 	roots := []*graph.Node{s.exact.Function().Body()}
 	for _, c := range s.comparisons {
 		roots = append(roots, c.gap)
@@ -28,11 +28,14 @@ func (s *Solver) landOnKinks(ctx context.Context, search *trust.Search) {
 		}
 	}
 	if s.Box.Clamp(x); slices.Equal(x, search.X) {
-		return
+		return false
 	}
-	if value := s.exact.Value(x); value <= search.Value+1e-9*math.Abs(search.Value) {
-		search.X, search.Value = x, value
+	value := s.exact.Value(x)
+	if !(value <= search.Value+1e-9*math.Abs(search.Value)) {
+		return false
 	}
+	search.X, search.Value = x, value
+	return true
 }
 
 // zeroAtKink returns the formulas that are 0 on the kink of n, if it has one.

@@ -15,6 +15,7 @@ const (
 	sharpStiffness = 1e8 // envelopes this narrow hide no way down, and show constraints that cannot be met
 	exactError     = 1e-26
 	roundingError  = 1e-10 // an error below this that will not shrink is put down to rounding
+	runawaySteps   = 400   // a round that is far out and not over after so many is a runaway
 	farOut         = 1e8   // times its size: an entry that grows so much in one round may be running away
 )
 
@@ -92,8 +93,16 @@ func (l *lagrangian) round(ctx context.Context, search *trust.Search, examine bo
 	l.rescale(search)
 	l.setWidths()
 	search.Reset(l.smooth, search.X)
+	limit := search.MaxSteps
+	search.MaxSteps = min(limit, search.Steps+runawaySteps)
 	outcome := l.approach(ctx, search)
-	if outcome == trust.Settled && !examine {
+	if outcome == trust.Settled {
+		outcome = search.Settle(ctx)
+	}
+	if search.MaxSteps = limit; outcome == trust.OutOfSteps {
+		if l.isFarOut(search.X) {
+			return trust.Runaway
+		}
 		outcome = search.Settle(ctx)
 	}
 	if outcome == trust.OutOfSteps || outcome == trust.Settled && (examine || l.isFarOut(search.X)) {
@@ -118,7 +127,7 @@ func (l *lagrangian) isFarOut(x []float64) bool {
 type course struct {
 	last     shortfall
 	stagnant int  // rounds in a row that have not brought the constraints nearer to being met
-	slow     int  // rounds that have failed to halve an error that may be rounding
+	slow     int  // rounds that have failed to shrink an error that may be rounding
 	settled  bool // the multipliers are as good as they will get
 }
 
@@ -129,7 +138,7 @@ func (c *course) note(now shortfall) (rate float64) {
 	}
 	if rate = now.total / c.last.total; now.total > roundingError {
 		c.slow = 0
-	} else if rate > 0.5 {
+	} else if rate > 0.8 {
 		c.slow++
 	}
 	c.settled, c.last = now.total <= exactError || now.total <= 1e-14 && c.slow > 0 || c.slow >= 3, now

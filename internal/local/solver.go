@@ -149,7 +149,12 @@ func (s *Solver) solvePlain(ctx context.Context, a Attempt) (*trust.Search, trus
 			return search, outcome
 		}
 	}
-	return search, search.Minimize(ctx)
+	outcome := search.Minimize(ctx)
+	if outcome == trust.Stuck && s.hasKinks && s.landOnKinks(ctx, search) {
+		search.Reset(s.plain, search.X)
+		outcome = search.Minimize(ctx)
+	}
+	return search, outcome
 }
 
 func (s *Solver) solveByMultipliers(ctx context.Context, a Attempt, steps int) (

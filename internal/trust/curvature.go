@@ -36,6 +36,11 @@ type metric struct {
 
 func newMetric(n int) metric { return metric{make([]float64, n), make([]bool, n)} }
 
+func (m *metric) reset() {
+	clear(m.weight)
+	clear(m.pinned)
+}
+
 func (m *metric) dot(u, v []float64) float64 {
 	u, v = u[:len(m.weight)], v[:len(m.weight)]
 	sum := 0.0

@@ -38,7 +38,7 @@ func newProber(ctx context.Context, s *Search) *prober {
 	s.survey()
 	p.noise = s.measureNoise()
 	// Curvature that is tiny beside that of other entries counts as flat, so its weight must not be as tiny.
-	stiffest := 0.0
+	stiffest, granularity := 0.0, 0.0
 	s.model.sizes(s.scratch)
 	for i, size := range s.scratch {
 		if !isFinite(s.slope[i]) { // a cusp, which only the rays along the axes can judge
@@ -46,14 +46,68 @@ func newProber(ctx context.Context, s *Search) *prober {
 		}
 		if ulp := 4 * epsilon * s.X[i]; !s.metric.pinned[i] {
 			stiffest = max(stiffest, size*s.reach(i)*s.reach(i))
-			p.noise += size * ulp * ulp
+			granularity += size * ulp * ulp
 		}
 	}
 	for i, w := range s.metric.weight {
 		s.metric.weight[i] = max(w, 1e-12*stiffest/s.reach(i)/s.reach(i))
 	}
+	p.findings[Pole] = p.isInFunnel()
+	if p.isResolved() {
+		p.noise += granularity
+	} else {
+		p.findings[Stuck] = true
+	}
 	p.stationary = p.isStationary(ctx)
 	return p
+}
+
+// isResolved reports whether the curvature holds over the last digits of the point, as that of sin(x) at 1e20 does not.
+func (p *prober) isResolved() bool {
+	for _, share := range []float64{1e-12, -1e-12} {
+		simd.Uniform(p.p, 1, 0)
+		for i, x := range p.X {
+			p.trial.X[i] = x * (1 + share*(0.5+p.p[i]))
+		}
+		p.clamp(p.trial.X)
+		p.evaluate(&p.trial)
+		simd.Sub(p.p, p.trial.X, p.X)
+		simd.Sub(p.flat, p.trial.G, p.G)
+		p.model.times(p.correction, p.p)
+		holds := true
+		for i, expected := range p.correction {
+			if !p.metric.pinned[i] && math.Abs(expected*p.p[i]) > riseMargin*p.noise {
+				holds = holds && math.Abs(expected) <= 10*math.Abs(p.flat[i])
+			}
+		}
+		if holds {
+			return true
+		}
+	}
+	return false
+}
+
+// isInFunnel reports whether the point lies as near to a pole as its digits allow, as for log(x^2 + y^2), where rays
+// would step over the pole. Then its last digits move the value by much, and larger moves not by much more.
+func (p *prober) isInFunnel() bool {
+	const further = 1e4
+	effect := 0.0
+	for i, x := range p.X {
+		last := 4 * epsilon * math.Abs(x)
+		if math.Abs(x) < 1e-12*p.peak[i] {
+			last = math.Abs(x)
+		}
+		effect += math.Abs(p.slope[i]) * last
+		if p.trial.X[i] = x; p.slope[i] != 0 {
+			p.trial.X[i] += math.Copysign(further*last, p.slope[i])
+		}
+	}
+	if !(effect > 1e-4*(math.Abs(p.Value)+math.Abs(p.startValue))) || p.headsOutward() {
+		return false
+	}
+	p.clamp(p.trial.X)
+	p.evaluate(&p.trial)
+	return p.trial.Value-p.Value < further/100*effect
 }
 
 // isStationary reports whether the gradient promises no more than rounding. It leaves a way down in p.direction.
@@ -184,7 +238,7 @@ func (p *prober) line(ctx context.Context, alongValley bool) (lower bool) {
 
 // verdict sums up the findings when no ray has led lower.
 func (p *prober) verdict() Outcome {
-	for _, outcome := range []Outcome{Pole, Edge, Limit, Plateau} {
+	for _, outcome := range []Outcome{Pole, Edge, Limit, Plateau, Stuck} {
 		if p.findings[outcome] {
 			return outcome
 		}

@@ -101,6 +101,7 @@ type Search struct {
 
 	p, slope, scratch []float64 // the step, and the gradient with pinned entries cleared
 	start, peak       []float64 // the first point, and the largest size of each entry since
+	startValue        float64
 	drift             drift
 	blind             blindSteps
 }
@@ -124,6 +125,7 @@ func (s *Search) Restart(p Problem, x []float64) {
 		s.drift.mark[i] = math.Abs(entry)
 	}
 	s.Reset(p, x)
+	s.startValue = s.Value
 }
 
 // Reset goes on from x with a problem that may have changed. It keeps the count of steps.
@@ -139,7 +141,7 @@ func (s *Search) Reset(p Problem, x []float64) {
 // Settle takes steps until none gains any more.
 func (s *Search) Settle(ctx context.Context) Outcome {
 	s.radius, s.blind = 0, blindSteps{}
-	clear(s.metric.weight)
+	s.metric.reset()
 	for slow, crawling := 0, 0; slow < 3 && crawling < 20 && s.isUsable(&s.Point); {
 		before := s.Value
 		if outcome := s.advance(ctx); outcome != moved {
@@ -292,7 +294,11 @@ func (s *Search) isNegligible(st step, share float64) bool {
 	if s.bounds != nil && st.fall > 0 && s.bounds.lands(s.X, s.trial.X) {
 		return false
 	}
-	return share <= epsilon || !(st.fall > 16*epsilon*epsilon*math.Abs(s.Value) && st.fall > 1e-300)
+	floor := 16 * epsilon * epsilon * math.Abs(s.Value)
+	if share > 1e-13 && !s.Costly { // the value may be mostly a constant
+		floor *= 1e-12
+	}
+	return share <= epsilon || !(st.fall > max(floor, 1e-300))
 }
 
 // accept moves to the trial point, for which the model has the given age.

@@ -89,7 +89,7 @@ func (s *Search) survey() {
 	if s.age == estimated {
 		s.age = stale
 	}
-	clear(s.metric.weight)
+	s.metric.reset()
 	s.refresh()
 	for i, pinned := range s.metric.pinned {
 		if pinned && s.bounds.box.Lo[i] < s.bounds.box.Hi[i] &&
