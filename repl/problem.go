@@ -2,6 +2,7 @@ package repl
 
 import (
 	"math"
+	"slices"
 
 	"gdsh/autodiff"
 	"gdsh/internal/eval"
@@ -132,10 +133,17 @@ func (r rangeReader) byName(record *eval.Record, f *eval.Func) ([]optim.Range, e
 	for _, p := range f.Params() {
 		offsets[p.Name], params[p.Name], offset = offset, p, offset+p.Shape.Len()
 	}
+	strays := slices.DeleteFunc(record.Names(), func(name string) bool { return params[name] != nil })
+	if len(strays) > 0 && len(record.Fields)-len(strays) < len(params) { // it may be a slip for one left out
+		return nil, eval.NoSuch(r.at, "variable", strays[0], f.ParamNames())
+	}
+	if len(strays) > 0 {
+		r.call.WarnAt(r.at, "left out %s, on which the function does not depend", eval.NameList(strays))
+	}
 	for _, field := range record.Fields {
 		p := params[field.Name]
 		if p == nil {
-			return nil, eval.NoSuch(r.at, "variable", field.Name, f.ParamNames())
+			continue
 		}
 		v, err := field.Value()
 		if err == nil {

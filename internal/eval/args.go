@@ -49,7 +49,12 @@ func (c *Call) Option(name string) *Arg {
 func (c *Call) Err() error { return c.err }
 
 // Warn passes on a remark about the call.
-func (c *Call) Warn(format string, args ...any) { c.warn(lang.Errorf(c.Span, format, args...)) }
+func (c *Call) Warn(format string, args ...any) { c.WarnAt(c.Span, format, args...) }
+
+// WarnAt passes on a remark about a part of the call.
+func (c *Call) WarnAt(at lang.Span, format string, args ...any) {
+	c.warn(lang.Errorf(at, format, args...))
+}
 
 // option reads an option, keeping any error.
 func option[T float64 | int | bool | string](c *Call, name string, otherwise T, read func(*Arg) (T, error)) T {
@@ -133,7 +138,9 @@ func (c *Call) Random() (*rand.Rand, error) {
 }
 
 // Errorf returns an error at the argument.
-func (a *Arg) Errorf(format string, args ...any) *lang.Error { return lang.Errorf(a.Span(), format, args...) }
+func (a *Arg) Errorf(format string, args ...any) *lang.Error {
+	return lang.Errorf(a.Span(), format, args...)
+}
 
 // Value evaluates the argument. Work on arrays may be pending.
 func (a *Arg) Value() (v Value, err error) {

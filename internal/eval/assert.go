@@ -57,7 +57,7 @@ func (s *Scope) allTrue(v Value, at lang.Span) (bool, error) {
 		ok, found := r.Field("ok")
 		if !found {
 			return false, lang.Errorf(at, "assert needs a condition, and this is a record").
-				WithHint("test one of its fields: %s", nameList(r.Names()))
+				WithHint("test one of its fields: %s", NameList(r.Names()))
 		}
 		v = ok.value
 	}

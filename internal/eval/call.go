@@ -208,7 +208,7 @@ func countOf(params []string) string {
 	case 0:
 		return "no arguments"
 	case 1:
-		return "1 argument (" + nameList(params) + ")"
+		return "1 argument (" + NameList(params) + ")"
 	}
-	return graph.Fixed(len(params)).String() + " arguments (" + nameList(params) + ")"
+	return graph.Fixed(len(params)).String() + " arguments (" + NameList(params) + ")"
 }

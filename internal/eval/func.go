@@ -60,7 +60,7 @@ func (f *Func) CheckOrder(at lang.Span, brackets, sign string) error {
 		pairs[i] = lang.QuoteName(names[i]) + sign + "..."
 	}
 	return lang.Errorf(at, "the order of the values is in doubt: the unknowns sort as %s, and are written in another order",
-		nameList(names)).WithHint("give them by name: %c%s%c", brackets[0], strings.Join(pairs, ", "), brackets[1])
+		NameList(names)).WithHint("give them by name: %c%s%c", brackets[0], strings.Join(pairs, ", "), brackets[1])
 }
 
 // formulaFunc returns m as a function of its unknowns. Those in written are in the order of

@@ -206,11 +206,11 @@ func NoSuch(at lang.Span, what, name string, names []string) *lang.Error {
 	case len(names) == 0:
 		return err
 	}
-	return err.WithHint("the choices are %s", nameList(names))
+	return err.WithHint("the choices are %s", NameList(names))
 }
 
-// nameList joins names for a message, and cuts a long list short.
-func nameList(names []string) string {
+// NameList joins names for a message, and cuts a long list short.
+func NameList(names []string) string {
 	const most = 20
 	quoted := make([]string, min(len(names), most))
 	for i := range quoted {
