@@ -135,6 +135,9 @@ func (c *compiler) operation(n *graph.Node) register {
 	case op.Mul:
 		return c.product(n.Args)
 	}
+	if reached, ok := c.reachesExtreme(n); ok {
+		return reached
+	}
 	args := make([]register, len(n.Args))
 	for i, arg := range n.Args {
 		args[i] = c.of[arg.ID]
@@ -155,6 +158,29 @@ func (c *compiler) operation(n *graph.Node) register {
 		}
 	}
 	return c.emit(n.Op, args...)
+}
+
+// reachesExtreme compiles a == max(a, b), and a >= max(a, b), as b <= a, which two enclosures can show to be true.
+func (c *compiler) reachesExtreme(n *graph.Node) (register, bool) {
+	const longest = 64
+	for i := 0; i < 2 && (n.Op == op.Equal || n.Op == op.LessEq); i++ {
+		extreme, a := n.Args[i], n.Args[1-i]
+		isExtreme := extreme.Op == op.Max && (n.Op == op.Equal || i == 0) ||
+			extreme.Op == op.Min && (n.Op == op.Equal || i == 1)
+		if !isExtreme || len(extreme.Args) > longest || !slices.ContainsFunc(extreme.Args, a.Same) {
+			continue
+		}
+		others := slices.DeleteFunc(slices.Clone(extreme.Args), a.Same)
+		rival := c.of[others[0].ID]
+		for _, other := range others[1:] {
+			rival = c.emit(extreme.Op, rival, c.of[other.ID])
+		}
+		if extreme.Op == op.Min {
+			return c.emit(op.LessEq, c.of[a.ID], rival), true
+		}
+		return c.emit(op.LessEq, rival, c.of[a.ID]), true
+	}
+	return 0, false
 }
 
 func (c *compiler) sum(terms []*graph.Node) register {

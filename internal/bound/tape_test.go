@@ -65,6 +65,16 @@ func TestRefineRaisesThePrecision(t *testing.T) {
 	assert.ErrorIs(t, err, context.Canceled)
 }
 
+func TestAnInexactArgumentIsSeenToReachItsExtreme(t *testing.T) {
+	v := g.Var("v", g.Shape{})
+	sine := g.Apply(op.Sin, v)
+	for o, want := range map[op.Op]float64{op.Max: 1, op.Min: 0} {
+		reached := g.Equal(sine, g.Apply(o, sine, g.Neg(v), g.Zero))
+		tape := compileFunction(t, g.NewFunction([]*g.Node{v}, reached, nil))
+		assert.Equal(t, want, valueAt(t, tape, 1).Float64())
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	long, y := g.Var("x", g.Vector(g.Fixed(MaxEntries+1))), g.Var("y", g.Shape{})
 	_, err := Compile([]*g.Node{long}, []*g.Node{g.Sum(long)}, nil)
