@@ -86,7 +86,7 @@ func (q *inquiry) alternatives(s *site) []*g.Node {
 	if n.Op == op.Number && s.isUnder(op.Pow) {
 		return []*g.Node{g.Sub(n, g.One), g.Add(n, g.One), g.Mul(n, g.Two), g.Div(n, g.Two)}
 	}
-	if !n.HasVar() {
+	if !n.HasVar() || s.parent == nil && n.Op.IsVariadic() {
 		return nil
 	}
 	others := []*g.Node{g.Square(n)}

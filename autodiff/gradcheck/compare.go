@@ -13,9 +13,11 @@ import (
 type outcome int
 
 const (
-	silent    outcome = iota // f is not differentiable there, or the arithmetic cannot tell
+	silent    outcome = iota // f is not differentiable there
+	unknown                  // the arithmetic cannot tell
 	agrees                   // within the error of the arithmetic
 	unclear                  // further apart than float64 should be, but too close to be sure
+	suspect                  // far apart in float64, but perhaps by cancellation
 	differs                  // beyond any rounding
 	undefined                // f is differentiable, and the claim has no value
 )
@@ -44,6 +46,9 @@ func (f finding) visibility() float64 {
 	return 0
 }
 
+// isFaint reports whether the gap is lost in the first digits of the values.
+func (f finding) isFaint() bool { return f.visibility() < 1e-4 }
+
 const (
 	// roughBudget and preciseBudget bound the operations, in float64 and in high precision, for all parts together.
 	roughBudget   = 2e9
@@ -67,10 +72,10 @@ func (p *problem) compare(parts []*part) error {
 			continue
 		}
 		hasDomain = true
-		features := in.features(parts)
-		points = append(points, in.around(features, points)...)
-		beyond, doubt := in.missedSides(features, points)
-		points = append(points, beyond...)
+		doubt := ""
+		if slices.ContainsFunc(parts, func(pt *part) bool { return pt.count(differs) == 0 }) {
+			points, doubt = in.withSpecialPoints(parts, points)
+		}
 		for _, pt := range parts {
 			pt.doubt = cmp.Or(pt.doubt, doubt)
 			pt.findings = append(pt.findings, in.compareAt(pt, points, 1/float64(len(parts)*len(p.instances)))...)
@@ -87,6 +92,13 @@ func (p *problem) compare(parts []*part) error {
 	return nil
 }
 
+func (in *instance) withSpecialPoints(parts []*part, points [][]float64) (all [][]float64, doubt string) {
+	features := in.features(parts)
+	points = append(points, in.around(features, points)...)
+	beyond, doubt := in.missedSides(features, points)
+	return append(points, beyond...), doubt
+}
+
 // compareAt compares one claim at as many points as its share of the budgets allows. Where
 // high precision is too dear for all of them, float64 picks those that look wrong to go first.
 func (in *instance) compareAt(pt *part, points [][]float64, share float64) []finding {
@@ -94,10 +106,11 @@ func (in *instance) compareAt(pt *part, points [][]float64, share float64) []fin
 	if precise == nil {
 		return in.newRough(pt).compareAll(points, share*roughBudget)
 	}
-	count := affordable(share*preciseBudget, precise.cost(), leastPoints+1, len(points))
+	rough := in.newRough(pt)
+	count := affordable(share*preciseBudget, precise.cost, leastPoints+1, len(points))
 	if count < len(points) {
 		var suspects [][]float64
-		for _, f := range in.newRough(pt).compareAll(points, share*roughBudget) {
+		for _, f := range rough.compareAll(points, share*roughBudget) {
 			if f.outcome > agrees && len(suspects) < count {
 				suspects = append(suspects, f.x)
 			}
@@ -106,9 +119,13 @@ func (in *instance) compareAt(pt *part, points [][]float64, share float64) []fin
 	}
 	var findings []finding
 	for i, x := range points {
-		findings = append(findings, precise.compare(x))
+		f := precise.compare(x)
+		if findings = append(findings, f); f.outcome == unknown && rough.compare(x).outcome == differs {
+			pt.doubt = "at one point it differs in float64, and high precision could not settle that"
+		}
 		// A witness settles the verdict. Further points only help to describe the slip.
-		if in.ctx.Err() != nil || i > count/8 && count < len(points) && slices.ContainsFunc(findings, finding.isWitness) {
+		isLong := i >= leastPoints && float64(i)*precise.cost > share*preciseBudget/20
+		if in.ctx.Err() != nil || isLong && slices.ContainsFunc(findings, finding.isWitness) {
 			break
 		}
 	}
@@ -176,6 +193,8 @@ func (pt *part) verdict() (Verdict, string) {
 		return Wrong, ""
 	case pt.proof != unproved:
 		return Right, ""
+	case pt.count(suspect) > 0:
+		return Undecided, "at some points it differs in float64, and the problem is too large to confirm that"
 	case pt.count(unclear) > pt.count(agrees)/8:
 		return Undecided, "it differs from the derivative by a little more than rounding usually does"
 	case pt.count(agrees) < leastPoints:

@@ -71,13 +71,14 @@ func (q *inquiry) firstOf(guesses ...func() []slip) []slip {
 func (q *inquiry) measure(pick func([]float64) []float64) {
 	actual := q.of(q.truth)
 	q.missing, q.floor = nil, make([]float64, len(q.points))
-	if q.pt.residual != nil && q.precise && q.variable == q.pt.variable {
+	byResidual := q.pt.residual != nil && q.points[0].isFaint() && q.variable == q.pt.variable
+	if byResidual {
 		q.missing = q.of(g.Neg(q.pt.residual))
 	} else if q.claim != nil {
 		q.missing = q.of(g.Sub(q.truth, q.claim))
 	}
 	for i, values := range actual {
-		if !q.precise {
+		if !q.precise && !byResidual {
 			q.floor[i] = 1e-12 * floats.Norm(values, math.Inf(1))
 		}
 		if point := q.points[i]; q.claim == nil {
@@ -225,11 +226,6 @@ func (q *inquiry) inEntry(k int, wrong []int, entry func(root, k int) *g.Node) s
 		one.claim = entry(1, k)
 	}
 	one.measure(func(all []float64) []float64 { return all[k : k+1] })
-	// Guesses are scaled by the first point, which must show the error.
-	if first := slices.IndexFunc(one.missing, func(m []float64) bool { return len(m) > 0 && m[0] != 0 }); first > 0 {
-		one.sampler = &sampler{slices.Concat(q.points[first:], q.points[:first]), q.precise, q.work}
-		one.measure(func(all []float64) []float64 { return all[k : k+1] })
-	}
 	name := func(k int) string { return "entry " + objective.Subscript(q.variable.Shape, k) }
 	for _, other := range wrong[:min(len(wrong), longestList)] {
 		if one.isClaim(entry(0, other)) {

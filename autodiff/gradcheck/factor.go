@@ -17,7 +17,8 @@ func (q *inquiry) wholeFactor() []slip {
 		return q.sizeFactor(&site{node: q.claim})
 	}
 	if math.Abs(c) < 1e-4 {
-		return found(Factor, nil, "%s is off by %s of its value; a constant in it may be rounded", q.subject, number.Rounded(-c, 2))
+		return found(Factor, nil, "%s is off by %s of its value; a constant in it may be rounded",
+			q.subject, number.Rounded(math.Abs(c), 2))
 	}
 	factor := q.constant(1 / (1 - c))
 	if q.claim == nil {
@@ -86,7 +87,7 @@ func (q *inquiry) tryFactor(s *site, factor *g.Node) []slip {
 	case s.parent == nil:
 	case s.node.Op == op.Number && factor.Op == op.Number && !factor.Is(-1):
 		return found(Factor, repaired, "the constant %s should be %s", brief(s.node), brief(g.Mul(factor, s.node)))
-	case s.isOuterTerm() || len(brief(s.parent.node)) > 30:
+	case s.isOuterTerm() || len(brief(s.parent.node)) > 24:
 		name = brief(withoutSign(s.node))
 	default:
 		name = "in " + brief(s.parent.node) + ", " + brief(withoutSign(s.node))

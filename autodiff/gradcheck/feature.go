@@ -147,23 +147,25 @@ func difference(a, b *g.Node) *g.Node {
 	return g.Sub(a, b)
 }
 
-// around returns the points of the domain at and beside the zeros of features. The second
-// pass goes on from one feature's zero to the next, and so reaches places where several meet.
+// around returns the points of the domain at and beside the zeros of features. Later passes
+// start from points found for other features, and so reach the corners where several meet.
 func (in *instance) around(features []*feature, starts [][]float64) [][]float64 {
-	var points [][]float64
+	var points, roots [][]float64
 	work := 0.0
 	walker := slices.Clone(starts[0])
-	var roots [][]float64
-	for pass := range 5 {
+	for pass := range 6 {
 		for _, f := range features {
 			if work > pointBudget || in.ctx.Err() != nil {
 				return points
 			}
-			x := slices.Clone(starts[in.random.IntN(len(starts))])
-			if pass == 0 {
+			x := walker
+			switch {
+			case pass == 0:
 				x = slices.Clone(starts[0])
-			} else if pass == 1 {
-				x = walker
+			case pass > 3 && len(points) > 0:
+				x = slices.Clone(points[in.random.IntN(len(points))])
+			case pass > 1:
+				x = slices.Clone(starts[in.random.IntN(len(starts))])
 			}
 			slope, steps := in.solve(f, x)
 			work += float64(steps) * (f.Cost() + 10*float64(len(x)))

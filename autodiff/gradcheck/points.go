@@ -21,7 +21,7 @@ func affordable(budget, cost float64, least, most int) int {
 }
 
 // pointCost is the rough work of drawing one point and testing it.
-func (in *instance) pointCost() float64 { return in.defined.Cost() + 200*float64(in.f.Len()) }
+func (in *instance) pointCost() float64 { return in.defined.Cost() + 600*float64(in.f.Len()) }
 
 // ordinary returns up to count points of the domain with short entries of a modest size, where the domain allows.
 func (in *instance) ordinary(count int) [][]float64 {

@@ -140,7 +140,7 @@ func (p *problem) rightText(parts []*part) string {
 	case provedEverywhere:
 		return "right: proved by algebra" + sizes
 	case provedOffKinks:
-		return "right: proved by algebra" + sizes + "; its kinks and poles were tried apart"
+		return "right: proved by algebra" + sizes + ", and tried at its kinks and poles"
 	}
 	return fmt.Sprintf("right, though not proved: it agrees with the gradient at %d points, %s", points, arithmetic)
 }
@@ -295,7 +295,7 @@ func (f finding) valuesText(pt *part) string {
 		return fmt.Sprintf("%s is undefined, but the derivative is %s", subject, actual)
 	case f.gap == 0:
 		return fmt.Sprintf("%s is off by less than 1e-323 from the derivative, %s", subject, actual)
-	case f.visibility() < 1e-4:
+	case f.isFaint():
 		return fmt.Sprintf("%s is off by %s from the derivative, %s", subject, number.Rounded(f.gap, digits), actual)
 	}
 	return fmt.Sprintf("%s is %s, but the derivative is %s", subject, claimed, actual)

@@ -29,14 +29,17 @@ type rough struct {
 	pt           *part
 	truth, claim *objective.Routine
 	defined      *objective.Routine
-	residual     *bound.Tape // or nil
-	typical      float64     // the size of the derivative at the first point: a form that cancels elsewhere errs by a part of it
+	enclosure    *bound.Evaluator // of the derivative, for code; nil if it is too large
+	residual     *bound.Tape      // or nil
+	typical      float64          // the size of the derivative at the first point: a form that cancels elsewhere errs by a part of it
 }
 
 func (in *instance) newRough(pt *part) *rough {
 	c := &rough{in: in, pt: pt, truth: in.routine(pt.truth), residual: in.residualTape(pt)}
 	if pt.claim != nil {
 		c.claim, c.defined = in.routine(pt.claim.Body()), in.routine(objective.Defined(in.claimOf(pt).Guards()))
+	} else if tape := in.tape(nil, pt.truth); tape != nil {
+		c.enclosure = tape.NewEvaluator()
 	}
 	return c
 }
@@ -49,9 +52,25 @@ func (c *rough) compareAll(points [][]float64, budget float64) []finding {
 		if c.in.ctx.Err() != nil || cost > budget/1000 && len(findings) > 1 && slices.ContainsFunc(findings, finding.isWitness) {
 			break
 		}
-		findings = append(findings, c.compare(x))
+		f := c.compare(x)
+		if f.outcome == differs && c.enclosure == nil && !f.certain && !c.persists(f) {
+			f.outcome = suspect
+		}
+		findings = append(findings, f)
 	}
 	return findings
+}
+
+// persists reports whether a gap is much the same a little way off, as one that comes from cancellation is not.
+func (c *rough) persists(f finding) bool {
+	for _, stretch := range []float64{1.01, 0.97} {
+		x := floats.ScaleTo(make([]float64, len(f.x)), stretch, f.x)
+		actual, claimed, _ := c.values(x)
+		if change := (claimed[f.entry] - actual[f.entry]) / f.gap; !(0.7 < change && change < 1.4) {
+			return false
+		}
+	}
+	return true
 }
 
 // values returns the derivative and the claim at x, and whether the claim has failed to have a value.
@@ -104,7 +123,7 @@ func (c *rough) compare(x []float64) finding {
 		case own > 1e-9*max(size, c.typical): // a kink, or hopeless cancellation
 			f.outcome = silent
 		case residual != nil && residual[i].IsNonZero():
-			f.outcome, f.gap = differs, residual[i].Float64()
+			f.outcome, f.gap, f.certain = differs, residual[i].Float64(), true
 		case math.Abs(f.gap) > agreeingNoises*level:
 			f.outcome = unclear
 		default:
@@ -123,6 +142,11 @@ func (c *rough) noise(x, actual, claimed []float64, fails bool) (noise []float64
 	shift, moved := make([]float64, len(x)), make([]float64, len(x))
 	for i, v := range x {
 		shift[i] = (math.Abs(v)*epsilon + 1e-30) * (2 + 6*c.in.random.Float64()) * float64(1-2*c.in.random.IntN(2))
+	}
+	if c.enclosure != nil { // cancellation, as in 1 - cos(x), errs in steps too wide for a jiggle to cross
+		for i, values := range c.enclosure.Over(boxAround(decimals(x))) {
+			noise[i] = values.Width() / 16
+		}
 	}
 	for k := range jiggles {
 		nearActual, nearClaimed, nearFails := c.values(floats.AddScaledTo(moved, x, float64(1-2*k), shift))

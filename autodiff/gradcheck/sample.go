@@ -27,7 +27,7 @@ type sampler struct {
 
 // newSampler picks the witness and some other points, with those where the claim is right among them.
 func newSampler(pt *part, witness finding) *sampler {
-	s := &sampler{points: []finding{witness}, precise: witness.certain && witness.visibility() < 1e-4}
+	s := &sampler{points: []finding{witness}, precise: witness.isFaint() && pt.claim != nil && witness.in.tape(nil, pt.truth) != nil}
 	taken := map[*instance]int{witness.in: 1}
 	for _, f := range pt.findings {
 		if (f.outcome == differs || f.outcome == agrees) && taken[f.in] < 6 && !slices.Equal(f.x, witness.x) {
@@ -90,15 +90,16 @@ func (s *sampler) evaluator(in *instance, n *g.Node) func([]float64) []float64 {
 // ratio returns the c for which a is c*b at every point, within a part of a's size there, if there is one.
 // floor is the size at each point below which a is only rounding.
 func ratio(a, b [][]float64, floor []float64) (c float64, ok bool) {
-	if len(a) == 0 || len(a) != len(b) || len(a[0]) != len(b[0]) || len(a[0]) == 0 {
+	if !slices.EqualFunc(a, b, func(a, b []float64) bool { return len(a) == len(b) }) {
 		return 0, false
 	}
-	k := floats.MaxIdx(absolute(a[0]))
-	c = a[0][k] / b[0][k]
 	for i := range a {
-		if len(a[i]) != len(b[i]) {
-			return 0, false
+		if c == 0 && floats.Norm(a[i], math.Inf(1)) > 100*floor[i] {
+			k := floats.MaxIdx(absolute(a[i]))
+			c = a[i][k] / b[i][k]
 		}
+	}
+	for i := range a {
 		allowed := matchTolerance*floats.Norm(a[i], math.Inf(1)) + floor[i]
 		for k := range a[i] {
 			if !(math.Abs(a[i][k]-c*b[i][k]) <= allowed) {

@@ -1,10 +1,10 @@
 package gradcheck
 
 import (
+	"cmp"
 	"slices"
 
 	"gdsh/internal/algebra"
-	"gdsh/internal/bound"
 	g "gdsh/internal/graph"
 	"gdsh/internal/interval"
 	"gdsh/internal/op"
@@ -50,8 +50,8 @@ func (in *instance) isNeverPositive(n *g.Node) bool {
 
 // seekPositive bisects the domain for a point where n is positive. Settled with no point means there is none.
 func (in *instance) seekPositive(n *g.Node) (x []float64, settled bool) {
-	tape, err := bound.Compile(in.f.Params(), []*g.Node{n}, in.f.Guards())
-	if err != nil {
+	tape, relevant := in.tape(in.f.Guards(), n), in.entriesUnder(n)
+	if tape == nil {
 		return nil, false
 	}
 	evaluator := tape.NewEvaluator()
@@ -66,19 +66,18 @@ func (in *instance) seekPositive(n *g.Node) (x []float64, settled bool) {
 		if queue = queue[1:]; !(evaluator.Over(box)[0].Hi > 0) {
 			continue
 		}
-		middle, widest := make([]float64, len(box)), 0
+		middle := make([]float64, len(box))
 		for i, side := range box {
-			if middle[i] = side.Mid(); side.Width() > box[widest].Width() {
-				widest = i
-			}
+			middle[i] = side.Mid()
 		}
+		widest := slices.MaxFunc(relevant, func(i, k int) int { return cmp.Compare(box[i].Width(), box[k].Width()) })
 		low, high := slices.Clone(box), slices.Clone(box)
 		low[widest].Hi, high[widest].Lo = middle[widest], middle[widest]
 		if box[widest].Width() > 1e-14*max(box[widest].Mag(), 1e-30) { // a sliver along an edge holds no further point
 			queue = append(queue, low, high)
 		}
 		if in.admit(middle) {
-			if at := evaluator.Over(pointBox(middle))[0]; at.Lo > 0 && at.Grade >= interval.Defined {
+			if at := evaluator.Over(boxAround(decimals(middle)))[0]; at.Lo > 0 && at.Grade >= interval.Defined {
 				return middle, true
 			}
 		}
@@ -86,10 +85,14 @@ func (in *instance) seekPositive(n *g.Node) (x []float64, settled bool) {
 	return nil, len(queue) == 0
 }
 
-func pointBox(x []float64) []interval.Interval {
-	box := make([]interval.Interval, len(x))
-	for i, v := range x {
-		box[i] = interval.Point(v)
+// entriesUnder returns the positions in a point of the unknowns that n or the domain depends on.
+func (in *instance) entriesUnder(n *g.Node) []int {
+	var entries []int
+	for _, v := range g.Vars(append(in.f.Roots()[1:], n)...) {
+		i := in.unknowns[v.Name]
+		for k := in.offsets[i]; k < in.offsets[i+1]; k++ {
+			entries = append(entries, k)
+		}
 	}
-	return box
+	return entries
 }

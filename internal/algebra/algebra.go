@@ -68,9 +68,14 @@ func (d Domain) allZero(ctx context.Context, nodes ...*g.Node) bool {
 	})
 }
 
+// vanishes reports whether t is 0, perhaps only once its factors with signs in them are multiplied out.
 func (r *ring) vanishes(t term) bool {
-	switches, _ := t.m.split(power.canAnnul)
-	return len(r.expand(term{t.c, switches})) == 0 && !r.failed
+	switches, rest := t.m.split(power.canAnnul)
+	terms := r.expand(term{t.c, switches})
+	for i, each := range terms {
+		terms[i] = r.mul(each, rest.term())
+	}
+	return len(collect(terms)) == 0 && !r.failed
 }
 
 // Implies reports whether a guard is proved to hold wherever its argument is defined in d.

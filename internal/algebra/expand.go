@@ -19,7 +19,8 @@ const (
 )
 
 // ErrTooLarge reports an expansion past its limits.
-var ErrTooLarge = fmt.Errorf("the expansion is too large: the limit is %d terms, from %d products", MaxTerms, maxProducts)
+var ErrTooLarge = fmt.Errorf("the expansion is too large: the limit is %d terms, from %d products",
+	MaxTerms, maxProducts)
 
 // Expand multiplies out the products, whole powers and matrix products of sums in n, inside functions too.
 // Like terms are collected, and the highest powers of the first unknown come first.
@@ -45,7 +46,7 @@ type expander struct {
 }
 
 func (e *expander) whole(n *g.Node) *g.Node {
-	return g.Broadcast(g.Add(byDegree(e.done[n.ID], n)...), n.Shape)
+	return g.Broadcast(sumOf(byDegree(e.done[n.ID], n)), n.Shape)
 }
 
 func (e *expander) open(n *g.Node) []*g.Node {

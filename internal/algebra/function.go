@@ -35,7 +35,11 @@ func (r *ring) function(o op.Op, u term) term {
 	case op.Log1p:
 		return r.log(r.add(one, u))
 	case op.Asinh:
-		return r.log(r.add(u, r.pow(r.add(r.mul(u, u), one), whole/2)))
+		positive := r.add(u, r.pow(r.add(r.mul(u, u), one), whole/2))
+		if !r.failed {
+			r.assume(positive, Positive)
+		}
+		return r.log(positive)
 	case op.Acosh:
 		return r.log(r.add(u, r.pow(r.sub(r.mul(u, u), one), whole/2)))
 	case op.Atanh:

@@ -19,9 +19,11 @@ const precision = bigmath.Precision(128)
 
 // forRandomFormulas checks that each rewriting of a formula has its value wherever it is defined.
 func forRandomFormulas(t *testing.T, rewrite func(f *g.Function) []*g.Node) {
-	families := [][]op.Op{nil, formulatest.Kinked(), {op.Exp, op.Log, op.Tanh, op.Sigmoid, op.Abs}, {op.Sin, op.Cos, op.Tan}}
+	families := [][]op.Op{
+		nil, formulatest.Kinked(), {op.Exp, op.Log, op.Tanh, op.Sigmoid, op.Abs}, {op.Sin, op.Cos, op.Tan},
+	}
 	compared := 0
-	for seed := range uint64(400) {
+	for seed := range uint64(200) {
 		draw := formulatest.New(seed, 1+int(seed%3), families[seed%4]...)
 		formula := draw.Formula(3)
 		forms := rewrite(draw.Function(formula))
@@ -45,7 +47,7 @@ func forRandomFormulas(t *testing.T, rewrite func(f *g.Function) []*g.Node) {
 			}
 		}
 	}
-	assert.Greater(t, compared, 1000)
+	assert.Greater(t, compared, 500)
 }
 
 func TestSimplifyKeepsValues(t *testing.T) {

@@ -236,7 +236,7 @@ func (r *ring) expand(terms ...term) poly {
 	var expanded []term
 	for _, t := range terms {
 		if !slices.ContainsFunc(t.m, power.isReducible) || r.failed {
-			expanded = append(expanded, r.orderSigns(t)...)
+			expanded = append(expanded, r.orderSigns(r.settle(t))...)
 			continue
 		}
 		// Whole products are formed before looking at their terms, so that like terms merge early.

@@ -43,7 +43,8 @@ func (s Signs) plus(t Signs) Signs {
 // assumeGuards learns the signs of atoms from the guards that apply everywhere.
 func (r *ring) assumeGuards() {
 	r.attempt(proofBudget/4, func() {
-		for _, guard := range r.domain.Guards {
+		// A second round lets x > 0 tell the sign of y in an earlier x*y > 0.
+		for _, guard := range slices.Repeat(r.domain.Guards, 2) {
 			if r.alwaysApplies(guard) && guard.Need != g.NeedPresent {
 				if t := r.factorise(r.of(guard.Arg)); !r.failed {
 					r.assume(t, signsFor(guard.Need))

@@ -1,6 +1,7 @@
 package algebra
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -31,7 +32,7 @@ func (d Domain) Simplify(ctx context.Context, n *g.Node) (*g.Node, error) {
 		if ctx.Err() != nil {
 			return m
 		}
-		return s.shortest(g.Rebuild(m, args))
+		return s.shortest(g.Rebuild(m, args), m)
 	})
 	return simpler[0], ctx.Err()
 }
@@ -49,26 +50,56 @@ type simplifier struct {
 	lengths map[g.ID]float64
 }
 
-// shortest returns the shortest of the forms of n, whose arguments are already simplified.
-func (s *simplifier) shortest(n *g.Node) *g.Node {
+// shortest returns the shortest of the forms of n, which is original with its arguments simplified.
+// Both are tried, since a part in its shortest form can hide a factor that the whole would cancel.
+func (s *simplifier) shortest(n, original *g.Node) *g.Node {
 	if n.Op.IsLeaf() || n.Op.IsCondition() {
 		return n
 	}
-	best := n
+	forms := []*g.Node{joinProducts(n)}
 	for _, r := range s.rings {
-		for _, write := range []func(*g.Node) []*g.Node{r.rewritings, r.namedForms} {
-			var forms []*g.Node
-			if r.budget <= 0 || !r.attempt(nodeBudget, func() { forms = write(n) }) {
-				break
-			}
-			for _, form := range forms {
-				if form = g.Broadcast(form, n.Shape); s.length(form) < s.length(best) {
-					best = form
+		for _, source := range slices.CompactFunc([]*g.Node{n, original}, (*g.Node).Same) {
+			for _, write := range []func(*g.Node) []*g.Node{r.rewritings, r.namedForms} {
+				var written []*g.Node
+				if r.budget <= 0 || !r.attempt(nodeBudget, func() { written = write(source) }) {
+					break
 				}
+				forms = append(forms, written...)
 			}
 		}
 	}
+	best := n
+	for _, form := range forms {
+		if form = g.Broadcast(form, n.Shape); s.length(form) < s.length(best) {
+			best = form
+		}
+	}
 	return best
+}
+
+// joinProducts writes a*M@u + b*M@v as M@(a*u + b*v), with a numeric factor that all terms share kept outside.
+func joinProducts(n *g.Node) *g.Node {
+	if n.Op != op.Add {
+		return n
+	}
+	var first *g.Node
+	shared, _ := g.Coefficient(n.Args[0])
+	rights := make([]*g.Node, len(n.Args))
+	for i, t := range n.Args {
+		scale, product := g.SplitScalar(t)
+		first = cmp.Or(first, product)
+		if product.Op != op.MatMul || product.Shape != n.Shape || !product.Args[0].Same(first.Args[0]) {
+			return n
+		}
+		if c, _ := g.Coefficient(t); !c.IsExact() || c.Abs().Cmp(shared.Abs()) != 0 {
+			shared = g.One.Value
+		}
+		rights[i] = g.Mul(scale, product.Args[1])
+	}
+	for i, right := range rights {
+		rights[i] = g.Div(right, g.Num(shared))
+	}
+	return g.Scale(shared, g.MatMul(first.Args[0], joinProducts(g.Add(rights...))))
 }
 
 // rewritings returns n factored, over one denominator, and multiplied out.
@@ -78,8 +109,13 @@ func (r *ring) rewritings(n *g.Node) []*g.Node {
 	forms := []*g.Node{r.write(factored), r.write(t)}
 	var expanded []*g.Node
 	if r.attempt(factorBudget, func() {
-		above, below := factored.fraction()
-		expanded = []*g.Node{g.Div(r.writeSum(r.expand(above)), r.write(below)), r.writeSum(r.spread(factored))}
+		outside, inside := factored.m.split(func(p power) bool { return p.kind == expAtom })
+		above, below := term{factored.c, inside}.fraction()
+		numerator := g.Mul(r.writeSum(r.expand(above)), r.write(outside.term()))
+		expanded = []*g.Node{g.Div(numerator, r.write(below)), g.Div(numerator, r.writeSum(r.expand(below)))}
+		if !slices.ContainsFunc(below.m, power.isReducible) { // partial fractions are short, but seldom simpler
+			expanded = append(expanded, r.writeSum(r.spread(factored)))
+		}
 	}) {
 		forms = append(forms, expanded...)
 	}

@@ -13,7 +13,7 @@ func (r *ring) write(t term) *g.Node {
 	c := t.c
 	factors := []*g.Node{nil}
 	var exponents []term
-	for _, p := range t.m {
+	for _, p := range slices.SortedStableFunc(slices.Values(t.m), func(p, q power) int { return p.rank() - q.rank() }) {
 		base := p.node
 		switch {
 		case p.kind == expAtom:
@@ -29,6 +29,14 @@ func (r *ring) write(t term) *g.Node {
 	}
 	factors[0] = r.writeNumber(c)
 	return g.Mul(factors...)
+}
+
+// rank puts sums after other factors, in the order of their first unknowns.
+func (p power) rank() int {
+	if p.kind != sumAtom {
+		return -1
+	}
+	return p.value[0].m[0].index
 }
 
 // isDifference reports whether p is an odd power of a sum that has a negative term.
@@ -51,10 +59,15 @@ func (r *ring) writeSum(terms []term) *g.Node {
 	for i, t := range terms {
 		nodes[i] = r.write(t)
 	}
-	if len(nodes) == 2 && g.IsNegated(nodes[0]) && !g.IsNegated(nodes[1]) {
-		slices.Reverse(nodes)
+	return sumOf(nodes)
+}
+
+// sumOf adds terms, writing 1 - x rather than -x + 1.
+func sumOf(terms []*g.Node) *g.Node {
+	if len(terms) == 2 && g.IsNegated(terms[0]) && !g.IsNegated(terms[1]) {
+		return g.Add(terms[1], terms[0])
 	}
-	return g.Add(nodes...)
+	return g.Add(terms...)
 }
 
 func (r *ring) writeNumber(c *big.Rat) *g.Node {

@@ -1,0 +1,61 @@
+package gradcheck
+
+import (
+	"math"
+
+	"gdsh/internal/bigmath"
+)
+
+// The neighbours of a kink lie at 2^-nearBits from it, and those that they are measured against at 2^-farBits.
+const (
+	nearBits = 400
+	farBits  = 200
+)
+
+// compareAtKink judges a point where a part of f is not smooth. f may still be differentiable there, as abs(x)^3 is
+// at 0. It is taken to be if it is continuous and its derivative closes in on one limit from all sides tried.
+func (c *precise) compareAtKink(x []float64) finding {
+	const p = lastPrecision
+	if c.in.isOnEdge(x) {
+		return finding{}
+	}
+	point := balls(decimals(x), p)
+	limit := c.in.at(c.truth, c.neighbours(point, nearBits)[0], p)
+	f := c.judge(x, limit[1:], nil, p)
+	if !f.isWitness() { // a point that agrees on one side says nothing that its neighbours do not
+		return finding{}
+	}
+	limit[0] = c.in.at(c.truth, point, p)[0]
+	near, far := c.spread(point, limit, nearBits), c.spread(point, limit, farBits)
+	if !(near < math.Inf(1)) || near > 1e-6*far && near > 1e-200 || f.outcome == differs && math.Abs(f.gap) <= 1e6*near {
+		return finding{}
+	}
+	if math.Abs(f.actual) <= 1e3*near {
+		f.actual = 0
+	}
+	return f
+}
+
+// spread returns how far f and its derivative are from limit at neighbours of a point, or NaN if one is outside the domain.
+func (c *precise) spread(point, limit []bigmath.Ball, bits int) float64 {
+	spread := 0.0
+	for range min(len(point), 3) {
+		for _, neighbour := range c.neighbours(point, bits) {
+			for i, value := range c.in.at(c.truth, neighbour, lastPrecision) {
+				lo, hi := lastPrecision.Sub(value, limit[i]).Bounds()
+				spread = max(spread, -lo, hi)
+			}
+		}
+	}
+	return spread
+}
+
+// neighbours returns two points about 2^-bits from one, on opposite sides and at unequal distances.
+func (c *precise) neighbours(point []bigmath.Ball, bits int) [2][]bigmath.Ball {
+	ahead, behind := make([]bigmath.Ball, len(point)), make([]bigmath.Ball, len(point))
+	for i, x := range point {
+		step := bigmath.Float(c.in.random.NormFloat64()).Shift(-bits)
+		ahead[i], behind[i] = lastPrecision.Add(x, step), lastPrecision.Sub(x, step.Shift(1))
+	}
+	return [2][]bigmath.Ball{ahead, behind}
+}
