@@ -33,7 +33,8 @@ func checkFit(ctx context.Context, f *graph.Function, response []float64, option
 		return err
 	}
 	if f.Len() > MaxFitParameters {
-		return fmt.Errorf("the model has %d parameters, and the limit is %d; minimize takes more", f.Len(), MaxFitParameters)
+		return fmt.Errorf("the model has %d parameters, and the limit is %d; minimize takes more",
+			f.Len(), MaxFitParameters)
 	}
 	if err := checkFinite("the response", array.Vector(response), options.Locate); err != nil {
 		return err

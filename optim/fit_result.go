@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -105,7 +104,8 @@ func (r *FitResult) Predict(ctx context.Context, columns Columns) ([]float64, er
 	if err != nil {
 		return nil, err
 	}
-	predicted, err := vm.Evaluate(ctx, graph.Enforce(graph.Broadcast(f.Body(), graph.Vector(graph.Fixed(rows))), f.Guards()))
+	values := graph.Broadcast(f.Body(), graph.Vector(graph.Fixed(rows)))
+	predicted, err := vm.Evaluate(ctx, graph.Enforce(values, f.Guards()))
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +125,8 @@ func newFitResult(ctx context.Context, p *leastsq.Problem, s *leastsq.Solution) 
 		r.R2 = 1 - s.Misfit/s.Spread*(s.Misfit/s.Spread)
 	}
 	for i, root := range s.Root {
-		if r.Names = append(r.Names, objective.EntryName(p.Model, i)); root == nil {
+		r.Names = append(r.Names, objective.EntryName(p.Model, i))
+		if root == nil && s.Outcome != trust.Interrupted {
 			r.Undetermined = append(r.Undetermined, r.Names[i])
 		}
 	}
@@ -166,73 +167,4 @@ func (r *FitResult) setCovariance(root [][]float64) {
 		row[i] = r.StdErr[i] * r.StdErr[i]
 		r.Covariance = append(r.Covariance, row)
 	}
-}
-
-func (r *FitResult) setRun(p *leastsq.Problem, s *leastsq.Solution) {
-	r.At, r.Value, r.GradientNorm = s.X, r.RSS, p.Box.GradientNorm(s.X, s.Gradient)
-	switch r.Steps = len(s.Path) - 1; s.Linear {
-	case s.Free:
-		r.Method = "qr"
-	case 0:
-		r.Method = "lm"
-	default:
-		r.Method = "lm with projection"
-	}
-	for step, at := range s.Path {
-		r.History.record(step, at.X, at.RSS)
-	}
-	r.History.finish(r.Steps, r.At, r.Value)
-	for i := range r.At {
-		r.StartMoved = r.StartMoved || p.From.Hi[i] < p.Box.Lo[i] || p.From.Lo[i] > p.Box.Hi[i]
-	}
-	if s.Origin != leastsq.Given {
-		r.Starts, r.StartReplaced = s.Tries, s.Origin == leastsq.Replaced
-	}
-	r.Constraints = boundsReached(p.Model, p.Box, s.X, s.Gradient)
-	r.Status, r.Message = r.verdict(s)
-}
-
-func (r *FitResult) verdict(s *leastsq.Solution) (Status, string) {
-	const advice = "use a simpler model, bound the parameters with over=, or try another start with from="
-	switch s.Outcome {
-	case trust.Minimum:
-		switch {
-		case s.Linear == s.Free && s.Rank < s.Free:
-			return Converged, "the model is linear in its parameters; this is one of the best fits that float64 can tell"
-		case s.Linear == s.Free:
-			return Converged, "the model is linear in its parameters, so this is the best fit there is"
-		case s.Origin == leastsq.Found:
-			return Converged, "reached a local minimum, the best from many starts"
-		case s.Origin == leastsq.Replaced:
-			return Converged, "reached a local minimum from another start, as the given one did not lead to as good a fit; " +
-				"to stay near the given one, bound the parameters with over="
-		}
-		return Converged, "reached a local minimum"
-	case trust.Limit, trust.Runaway:
-		return Unbounded, "the fit keeps improving as parameters go to extremes" + r.loosest() + "; " + advice
-	case trust.Plateau:
-		return Stalled, "stopped where the fit no longer responds to some parameters" + r.loosest() + "; " + advice
-	case trust.Edge, trust.Pole:
-		return Stalled, "stopped at the edge of the model's domain; state that edge with over="
-	case trust.OutOfSteps:
-		return StepLimit, fmt.Sprintf("no minimum within %d steps; raise nmax, or go on from this point", r.Steps)
-	case trust.Interrupted:
-		return Interrupted, "interrupted; this is the point reached so far"
-	}
-	return Stalled, "no step improves the fit, yet this is no clear minimum" + r.loosest() + "; " + advice
-}
-
-// loosest names, for a message, the entries whose standard errors exceed their size.
-func (r *FitResult) loosest() string {
-	const shown = 6
-	var names []string
-	for i, x := range r.At {
-		if r.StdErr[i] > math.Abs(x) && len(names) < shown {
-			names = append(names, r.Names[i])
-		}
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	return " (the data does not pin down " + strings.Join(names, ", ") + ")"
 }

@@ -61,7 +61,9 @@ func (h *History) keep(step int, x []float64, value float64) {
 	h.next = h.steps[h.Len()-1] + h.skip + 1
 }
 
-func rowLimit(width int) int { return max(minHistoryRows, min(maxHistoryRows, maxHistoryNumbers/width)) }
+func rowLimit(width int) int {
+	return max(minHistoryRows, min(maxHistoryRows, maxHistoryNumbers/width))
+}
 
 func (h *History) add(step int, x []float64, value float64) {
 	h.width = len(x)

@@ -1,7 +1,6 @@
 package repl
 
 import (
-	"fmt"
 	"slices"
 
 	"gdsh/internal/array"
@@ -38,24 +37,44 @@ func (r *fitReader) read() (*fitData, error) {
 
 func (r *fitReader) readRows() (*fitData, error) {
 	if r.table.Table != nil {
-		return r.readTable()
+		return r.readTable(r.table.Table)
 	}
 	d, err := r.evaluate(nil)
-	if err != nil || r.Option("where") == nil {
-		return d, err
-	}
-	rows, err := r.picked(len(d.response))
 	if err != nil {
 		return nil, err
 	}
-	d.unpicked = len(d.response) - len(rows)
-	d.keep(rows)
-	return d, nil
+	rows := len(d.response)
+	vectors := r.namedVectors(rows)
+	if r.Option("where") == nil && !slices.ContainsFunc(vectors, mayLack) {
+		return d, nil
+	}
+	if len(vectors) == 0 { // a table needs a column to have a length; no name can refer to this one
+		vectors = append(vectors, table.Numbers("`response", d.response))
+	}
+	t, err := table.New(vectors...)
+	if err != nil {
+		return nil, err
+	}
+	return r.readTable(t)
+}
+
+// namedVectors returns as columns the vectors of the given length that the response, the model or sigma names.
+func (r *fitReader) namedVectors(rows int) (columns []*table.Column) {
+	for _, name := range r.dataNames() {
+		m, ok := r.Lookup(name).(eval.Math)
+		if ok && !m.Bool && m.Node.Op == op.Data && m.Node.Shape == graph.Vector(graph.Fixed(rows)) {
+			columns = append(columns, table.Numbers(name, m.Node.Array.Data))
+		}
+	}
+	return columns
 }
 
 // readTable leaves rows out before it evaluates anything, so that mean(x) is that of the rows that are used.
-func (r *fitReader) readTable() (*fitData, error) {
-	all, used := r.table.Table, r.usedColumns()
+func (r *fitReader) readTable(all *table.Table) (*fitData, error) {
+	names := r.dataNames()
+	used := slices.DeleteFunc(slices.Clone(all.Columns()), func(c *table.Column) bool {
+		return !slices.Contains(names, c.Name())
+	})
 	if all.Len() == 0 {
 		return nil, r.noRows(0)
 	}
@@ -95,17 +114,17 @@ func mayLack(c *table.Column) bool {
 
 func (r *fitReader) noRows(lacking int) error {
 	if lacking > 0 {
-		return lang.Errorf(r.Span, "there is nothing to fit: a value is missing in each of %s", show.Count(lacking, "row"))
+		return lang.Errorf(r.Span, "there is nothing to fit: each of %s lacks a value", show.Count(lacking, "row"))
 	}
 	return lang.Errorf(r.Span, "there is nothing to fit: the data has no rows")
 }
 
-// usedColumns returns the columns that the response, the model or sigma names.
-func (r *fitReader) usedColumns() (used []*table.Column) {
+// dataNames returns the names in the response, the model and sigma, but for those declared to be parameters.
+func (r *fitReader) dataNames() (names []string) {
 	visit := func(n lang.Node) bool {
-		if name, ok := n.(*lang.Name); ok && r.isColumn(name.Name) && !slices.Contains(r.parameters, name.Name) {
-			column, _ := r.table.Column(name.Name)
-			used = append(used, column)
+		name, ok := n.(*lang.Name)
+		if ok && !slices.Contains(names, name.Name) && !slices.Contains(r.parameters, name.Name) {
+			names = append(names, name.Name)
 		}
 		return true
 	}
@@ -113,7 +132,7 @@ func (r *fitReader) usedColumns() (used []*table.Column) {
 	if sigma := r.Option("sigma"); sigma != nil {
 		lang.Inspect(sigma.Expr, visit)
 	}
-	return used
+	return names
 }
 
 // withColumns returns the scope in which the columns of t, if there is one, are names.
@@ -150,100 +169,6 @@ func (r *fitReader) picked(all int) ([]int, error) {
 		err = arg.Errorf("this holds in none of the %s, so there is nothing to fit", show.Count(all, "row"))
 	}
 	return rows, err
-}
-
-// known evaluates an expression that must have no unknowns.
-func (r *fitReader) known(scope *eval.Scope, e lang.Expr) (eval.Math, error) {
-	m, err := scope.EvalMath(e)
-	if err != nil || m.IsKnown() {
-		return m, err
-	}
-	if unknowns := graph.Vars(m.Node); len(unknowns) > 0 && r.table.Table != nil {
-		return m, eval.NoSuch(e.Span(), "column", unknowns[0].Name, r.table.Names())
-	}
-	return m, eval.NeedsValue(m, e.Span(), "data")
-}
-
-func (r *fitReader) numbers(scope *eval.Scope, e lang.Expr) (*array.Array, error) {
-	m, err := r.known(scope, e)
-	if err != nil {
-		return nil, err
-	}
-	return scope.Array(m, e.Span())
-}
-
-// evaluate reads the response, sigma and the model with the columns of t, which may be nil.
-func (r *fitReader) evaluate(t *table.Table) (*fitData, error) {
-	scope, at := r.withColumns(t), r.model.Response.Span()
-	response, err := r.numbers(scope, r.model.Response)
-	if err != nil {
-		return nil, err
-	}
-	d := &fitData{response: response.Data, locate: func(row int) string { return fmt.Sprintf("row %d", row) }}
-	rows := len(d.response)
-	switch {
-	case response.Rank != 1:
-		return nil, lang.Errorf(at, "the response must be a vector, and it is %s", eval.ShapeKind(graph.ShapeOf(response)))
-	case rows == 0:
-		return nil, r.noRows(0)
-	case t != nil && rows != t.Len():
-		return nil, lang.Errorf(at, "the response has %s, and the table %d", show.Count(rows, "row"), t.Len())
-	case t != nil:
-		d.locate = t.Locate
-	}
-	if arg := r.Option("sigma"); arg != nil {
-		sigma, err := r.numbers(scope, arg.Expr)
-		if err != nil {
-			return nil, err
-		}
-		if d.sigma = sigma.Data; sigma.Rank > 0 && (sigma.Rank != 1 || sigma.Rows != rows) {
-			return nil, arg.Errorf("sigma must be a number or a vector of %d, and it is %s",
-				rows, eval.ShapeKind(graph.ShapeOf(sigma)))
-		}
-	}
-	d.model, err = r.function(scope, rows)
-	return d, err
-}
-
-// function returns the model as a function of its parameters.
-func (r *fitReader) function(scope *eval.Scope, rows int) (*eval.Func, error) {
-	at := r.model.Formula.Span()
-	f, err := scope.EvalFunction(r.model.Formula, r.parameters...)
-	if err != nil {
-		return nil, err
-	}
-	// The bare name of a function or formula leaves its data among its parameters.
-	data := map[string]*graph.Node{}
-	for _, name := range f.ParamNames() {
-		if m, ok := scope.Lookup(name).(eval.Math); ok && m.IsKnown() && !slices.Contains(r.parameters, name) && name != "e" {
-			data[name] = m.Node
-			r.hold(name, m)
-		}
-	}
-	bound, err := leastsq.WithData(f.Function, rows, data)
-	if err != nil {
-		return nil, eval.Locate(err, at)
-	}
-	if shape := bound.Body().Shape; !shape.IsScalar() && shape != graph.Vector(graph.Fixed(rows)) {
-		return nil, lang.Errorf(at, "the model gives %s, and the response has %s", eval.ShapeKind(shape), show.Count(rows, "row"))
-	} else if shape.IsScalar() && len(bound.Params()) > 1 {
-		return nil, r.usesNoData(f)
-	}
-	return f.With(bound), nil
-}
-
-// usesNoData returns the error for a model in which a misspelt column has become one more parameter.
-func (r *fitReader) usesNoData(f *eval.Func) error {
-	err := lang.Errorf(r.model.Formula.Span(), "the model uses no data: none of its names is a column or a vector")
-	if r.table.Table == nil {
-		return err.WithHint("give the table after the model, as in fit(y ~ a + b*x, table)")
-	}
-	for _, name := range f.ParamNames() {
-		if near := eval.Nearest(name, r.table.Names()); near != "" && len(name) > 1 {
-			return err.WithHint("did you mean %s for %s?", lang.QuoteName(near), lang.QuoteName(name))
-		}
-	}
-	return err.WithHint("the columns are %s", listOf(r.table.Names()))
 }
 
 // dropLacking leaves out the rows that have a missing value in the response, sigma or the model's data.

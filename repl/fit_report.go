@@ -45,7 +45,7 @@ func (r *fitResult) record() *eval.Record {
 		})
 	if fit.Model == nil {
 		return record.AddBulky("model", func() (eval.Value, error) {
-			return nil, errors.New("this model is no function of one row; its values are the response less the residuals")
+			return nil, errors.New("this model works across rows; its values are the response less the residuals")
 		})
 	}
 	return record.Add("model", &eval.Func{Function: (*graph.Function)(fit.Model)})
@@ -151,7 +151,7 @@ func (r *fitResult) notes() (notes []string) {
 		}
 	}
 	if len(bounded) > 0 {
-		notes = append(notes, "on a bound: "+listOf(bounded)+"; standard errors and intervals take no account of bounds")
+		notes = append(notes, "on a bound: "+listOf(bounded)+"; standard errors take no account of bounds")
 	}
 	if fit.StartMoved {
 		notes = append(notes, startMovedNote)

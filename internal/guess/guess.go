@@ -34,7 +34,8 @@ type Guesser struct {
 // New returns a guesser for a model of the scalar params that is to match the response.
 // Its rows are a sample, each of which stands for thinning rows of the data.
 func New(
-	ctx context.Context, model *graph.Node, params []*graph.Node, response []float64, thinning float64, random *rand.Rand,
+	ctx context.Context, model *graph.Node, params []*graph.Node,
+	response []float64, thinning float64, random *rand.Rand,
 ) (*Guesser, error) {
 	root, err := newTerm(ctx, model, params)
 	return &Guesser{model: root, response: response, thinning: thinning, random: random}, err

@@ -36,11 +36,12 @@ func (s *solver) finish(ctx context.Context, start []float64, plain bool) *end {
 	}
 	*e = end{tangent: first}
 	e.add(x, first.misfit*first.misfit)
-	rss, outcome := s.whole.descend(ctx, x, descent{plain: plain, maxSteps: s.MaxSteps, observe: s.recorder(e)})
+	_, e.outcome = s.whole.descend(ctx, x, descent{plain: plain, maxSteps: s.MaxSteps, observe: s.recorder(e)})
 	e.unmoved = len(e.path) == 1 && s.tries == 0
 	s.whole.resemble(ctx, x, s.like)
-	if e.outcome = outcome; !s.polish(ctx, e, x) {
-		e.x, e.misfit = x, math.Sqrt(rss)
+	if !s.polish(ctx, e, x) {
+		last := e.path[len(e.path)-1]
+		e.x, e.misfit = last.X, math.Sqrt(last.RSS)
 	}
 	e.outcome = s.judge(ctx, e)
 	return e
@@ -49,7 +50,8 @@ func (s *solver) finish(ctx context.Context, start []float64, plain bool) *end {
 // shortcut converges on the sample, from where a few steps on all rows are enough. It reports whether they were.
 func (s *solver) shortcut(ctx context.Context, e *end, x []float64, plain bool) bool {
 	start := slices.Clone(x)
-	if rss, _ := s.sample.descend(ctx, x, descent{plain: plain, sluggish: 1e-6, maxSteps: s.MaxSteps}); math.IsNaN(rss) {
+	how := descent{plain: plain, sluggish: 1e-6, maxSteps: s.MaxSteps}
+	if rss, _ := s.sample.descend(ctx, x, how); math.IsNaN(rss) {
 		return false
 	}
 	s.sample.resemble(ctx, x, s.like)
@@ -68,7 +70,7 @@ func (s *solver) shortcut(ctx context.Context, e *end, x []float64, plain bool) 
 func (s *solver) interrupted(c candidate) *end {
 	rss, n := c.rss*float64(s.whole.rows)/float64(s.sample.rows), len(c.x)
 	e := &end{outcome: trust.Interrupted, tangent: &tangent{
-		x: c.x, misfit: math.Sqrt(rss), gradient: slices.Repeat([]float64{math.NaN()}, n), factor: qr.NewPivoted(n+1, 0),
+		x: c.x, misfit: math.Sqrt(rss), gradient: unknown(n), factor: qr.NewPivoted(n+1, 0),
 	}}
 	e.add(c.x, rss)
 	return e

@@ -26,6 +26,9 @@ const (
 
 // judge says what kind of place e is. It may move e on.
 func (s *solver) judge(ctx context.Context, e *end) trust.Outcome {
+	if ctx.Err() != nil {
+		return trust.Interrupted
+	}
 	size := s.whole.size
 	degenerate := s.isDegenerate(ctx, e.tangent)
 	switch level := s.isOnPlateau(ctx, e); {
@@ -50,7 +53,7 @@ func (s *solver) typicalPoints(ctx context.Context) (points [][]float64) {
 		return nil
 	}
 	for range typicalSamples {
-		x := slices.Repeat([]float64{math.NaN()}, len(s.whole.params))
+		x := unknown(len(s.whole.params))
 		guesser.Draw(x)
 		points = append(points, x)
 	}

@@ -45,6 +45,9 @@ func (s *system) refine(ctx context.Context, t *tangent) error {
 	if err != nil {
 		return err
 	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	triangle, free := s.full.parts[0], slices.DeleteFunc(slices.Clone(s.all), func(j int) bool {
 		return t.x[j] == s.box.Lo[j] || t.x[j] == s.box.Hi[j]
 	})

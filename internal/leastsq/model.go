@@ -224,6 +224,9 @@ func indexes(n int) []int {
 	return all
 }
 
+// unknown returns n times NaN.
+func unknown(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
+
 func gather[S ~[]E, E any](from S, positions []int) S {
 	gathered := make(S, len(positions))
 	for i, at := range positions {

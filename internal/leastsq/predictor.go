@@ -25,7 +25,7 @@ func WithData(f *graph.Function, rows int, data map[string]*graph.Node) (*graph.
 		if size := p.Shape.Dims[0]; !size.Known() && size.N == 0 {
 			binding.Sizes[size.Name] = graph.Fixed(rows)
 		}
-		if binding.Shape(p.Shape) != value.Shape && !(p.Shape.IsScalar() && spreads(f, p, value.Shape)) {
+		if fits := binding.Shape(p.Shape) == value.Shape || p.Shape.IsScalar() && spreads(f, p, value.Shape); !fits {
 			return nil, fmt.Errorf("the model cannot take an array of %v for %s", value.Shape, lang.QuoteName(p.Name))
 		}
 	}
@@ -39,7 +39,8 @@ func WithData(f *graph.Function, rows int, data map[string]*graph.Node) (*graph.
 func spreads(f *graph.Function, param *graph.Node, shape graph.Shape) bool {
 	depends := graph.Dependents([]*graph.Node{param}, f.Roots()...)
 	return !slices.ContainsFunc(graph.Order(f.Roots()...), func(n *graph.Node) bool {
-		return depends[n.ID] && n.Op != op.Var && !(n.Op.IsElementwise() && (n.Shape.IsScalar() || n.Shape == shape))
+		byEntry := n.Op == op.Var || n.Op.IsElementwise() && (n.Shape.IsScalar() || n.Shape == shape)
+		return depends[n.ID] && !byEntry
 	})
 }
 

@@ -72,9 +72,9 @@ func keepsRows(n *graph.Node) bool {
 	case op.Broadcast:
 		return first.Shape.IsScalar()
 	case op.MatMul:
-		return first.Op == op.Data
+		return first.IsClosed()
 	case op.Index:
-		return first.Op == op.Data && first.Shape.Rank == 2 && n.Places[0][0].IsWhole(first.Shape.Dims[0])
+		return first.IsClosed() && first.Shape.Rank == 2 && n.Places[0][0].IsWhole(first.Shape.Dims[0])
 	}
 	return n.Op.IsElementwise()
 }

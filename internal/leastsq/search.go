@@ -47,13 +47,14 @@ func (s *solver) search(ctx context.Context, from objective.Box, known ...candid
 	if err != nil {
 		return nil, err
 	}
-	h := &search{solver: s, guesser: guesser, from: from, doubtful: true, jumpers: s.sample.within(jumps(s.sample.curve)...)}
+	h := &search{solver: s, guesser: guesser, from: from, doubtful: true}
+	h.jumpers = s.sample.within(jumps(s.sample.curve)...)
 	for _, c := range known {
 		h.offer(ctx, c)
 	}
 	components, limit := s.sample.components(), s.sample.work()+searchWork
 	for try, idle := 0, 0; idle < h.patience() && s.sample.work() < limit && ctx.Err() == nil; try++ {
-		template := slices.Repeat([]float64{math.NaN()}, len(s.whole.params))
+		template := unknown(len(s.whole.params))
 		if len(h.best) > 0 && try%3 != 0 {
 			h.keepAllBut(template, components)
 		}
@@ -172,7 +173,9 @@ func (h *search) offer(ctx context.Context, c candidate) bool {
 	}
 	leads := len(h.best) == 0 || c.rss < h.best[0].rss
 	if leads {
-		c.rss, _ = h.sample.descend(ctx, c.x, descent{sluggish: 1e-7, maxSteps: 4 * trySteps})
+		if rss, _ := h.sample.descend(ctx, c.x, descent{sluggish: 1e-7, maxSteps: 4 * trySteps}); !math.IsNaN(rss) {
+			c.rss = rss
+		}
 		residuals, _ := h.sample.residuals(ctx, c.x) // it only fails on cancellation, which ends the search
 		h.guesser.Focus(residuals)
 		h.doubtful = h.looksWrong(residuals)

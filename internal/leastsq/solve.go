@@ -97,14 +97,18 @@ func Solve(ctx context.Context, p *Problem) (*Solution, error) {
 	if e == nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	solution := s.solution(e, origin)
+	var residuals []float64
 	if err == nil {
-		solution.Residuals, err = s.plainResiduals(ctx, e.x)
+		residuals, err = s.plainResiduals(ctx, e.x)
 	}
 	if ctx.Err() != nil {
-		solution.Outcome, solution.Residuals, err = trust.Interrupted, nil, nil
+		e.outcome, residuals = trust.Interrupted, nil
+	} else if err != nil {
+		return nil, err
 	}
-	return solution, err
+	solution := s.solution(e, origin)
+	solution.Residuals = residuals
+	return solution, nil
 }
 
 func newSolver(ctx context.Context, p *Problem) (*solver, error) {
@@ -167,7 +171,10 @@ func (s *solver) solution(e *end, origin Origin) *Solution {
 		Linear: s.whole.linear, Free: len(e.x), Rank: e.rank(), Gradient: make([]float64, len(s.Box.Lo)),
 		Root: slices.Repeat([][]float64{make([]float64, e.rank())}, len(s.Box.Lo)),
 	}
-	root := e.factor.Inverse()
+	root := make([][]float64, len(e.x))
+	if e.outcome != trust.Interrupted { // else the factor may be that of an earlier point
+		root = e.factor.Inverse()
+	}
 	for _, j := range e.idle {
 		root[j] = nil
 	}

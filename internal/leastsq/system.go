@@ -93,7 +93,7 @@ func (s *system) tangentAt(ctx context.Context, x []float64) *tangent {
 		}
 		t.gradient[j] = -2 * simd.Dot(column, columns[n])
 	}
-	if t.offset = qr.Norm(move); len(t.factor.Kept) < n {
+	if t.offset = qr.Norm(move); len(t.factor.Kept) < n && ctx.Err() == nil {
 		t.factor.Factor(triangle, s.all)
 	}
 	return t

@@ -91,7 +91,8 @@ type descent struct {
 	observe  func(x []float64, rss float64, gradient []float64)
 }
 
-// descend moves x downhill by Levenberg-Marquardt, and returns the sum of squares there, or NaN if x is unusable.
+// descend moves x downhill by Levenberg-Marquardt, and returns the sum of squares there.
+// If x is unusable or ctx is cancelled, it leaves x as it is and returns NaN.
 func (s *system) descend(ctx context.Context, x []float64, how descent) (float64, trust.Outcome) {
 	p := &projection{system: s, ctx: ctx, projected: s.linear, x: slices.Clone(x), before: slices.Clone(x)}
 	if p.factor = qr.NewPivoted(len(x)+1, projectionTolerance); how.plain {
@@ -107,8 +108,13 @@ func (s *system) descend(ctx context.Context, x []float64, how descent) (float64
 	}
 	search := trust.New(trust.LevenbergMarquardt(p, len(rest)), rest, options)
 	outcome := search.Settle(ctx)
-	if !math.IsNaN(search.Value) {
-		copy(x, p.whole(search.X))
+	if math.IsNaN(search.Value) {
+		return math.NaN(), outcome
 	}
+	reached := p.whole(search.X)
+	if ctx.Err() != nil {
+		return math.NaN(), trust.Interrupted
+	}
+	copy(x, reached)
 	return search.Value, outcome
 }
