@@ -3,6 +3,7 @@ package bound
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"gdsh/internal/graph"
@@ -79,10 +80,31 @@ func (e *encloser) tabulate(count, cost int, entry cells) []interval.Interval {
 }
 
 func loosely(x float64) interval.Interval {
-	if x == float64(int32(x)) {
-		return interval.Point(x)
+	switch size := math.Abs(x); {
+	case x == float64(int32(x)):
+		return interval.Interval{Lo: x, Hi: x}
+	case 1e-290 < size && size < 1e290: // a unit in the last place or more, without the cost of finding it
+		return interval.Interval{Lo: x - size*0x1p-52, Hi: x + size*0x1p-52}
 	}
 	return interval.Around(x)
+}
+
+// dot encloses the sum of count products of neighbours in a and of cells a stride apart in b. It works in plain
+// float64 on lower ends and widths, and then allows for the rounding of a sum of that length.
+func dot(a cells, first int, b cells, offset, stride, count int) interval.Interval {
+	var sum, size, doubt float64
+	for k := range count {
+		x, y := a(first+k), b(offset+k*stride)
+		product, wideX, wideY := x.Lo*y.Lo, x.Hi-x.Lo, y.Hi-y.Lo
+		sum, size = sum+product, size+math.Abs(product)
+		doubt += math.Abs(x.Lo)*wideY + wideX*(math.Abs(y.Lo)+wideY)
+	}
+	rounding := float64(count+4) * 0x1p-52
+	radius := (doubt+size*rounding)*(1+rounding) + 1e-300
+	if !(radius < math.MaxFloat64) {
+		return interval.Entire()
+	}
+	return interval.Point(sum).Add(interval.Interval{Lo: -radius, Hi: radius})
 }
 
 func (e *encloser) enclose(n *graph.Node) cells {
@@ -104,11 +126,8 @@ func (e *encloser) enclose(n *graph.Node) cells {
 		return stored(e.tabulate(n.Shape.Len(), len(args), elementwise(n, args)))
 	case n.Op == op.MatMul:
 		inner := n.Args[0].Shape.Dims[1].N
-		return stored(e.tabulate(n.Shape.Len(), inner, func(i int) (sum interval.Interval) {
-			for k := range inner {
-				sum = sum.Add(args[0](i/cols*inner + k).Mul(args[1](k*cols + i%cols)))
-			}
-			return sum
+		return stored(e.tabulate(n.Shape.Len(), inner, func(i int) interval.Interval {
+			return dot(args[0], i/cols*inner, args[1], i%cols, cols, inner)
 		}))
 	case n.Op == op.Outer:
 		return func(i int) interval.Interval { return args[0](i / cols).Mul(args[1](i % cols)) }

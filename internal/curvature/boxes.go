@@ -145,6 +145,8 @@ func (s *survey) subdivide(isSettled, isHopeless func() bool) (left []box, possi
 			case !meets || isSettled():
 			case len(b) == 0 || centred && isHopeless():
 				return nil, false
+			case len(b) == 1 && s.isOutOfReach(b[0]):
+				left = append(left, b)
 			default:
 				lower, upper := s.halves(b)
 				next = append(next, lower, upper)
@@ -152,7 +154,17 @@ func (s *survey) subdivide(isSettled, isHopeless func() bool) (left []box, possi
 		}
 		pending = next
 	}
-	return pending, true
+	return append(left, pending...), true
+}
+
+// isOutOfReach reports whether splitting the side last looked at would only lead further into overflow.
+func (s *survey) isOutOfReach(side interval.Interval) bool {
+	const far = 1e9
+	if !side.IsBounded() {
+		return side.Mig() > far
+	}
+	overflows := s.atCentre[0].Mag() > math.MaxFloat64 && s.atCentre[0].Contains(0)
+	return overflows && side.Mag() < 32*side.Mig()
 }
 
 // signOnBoxes returns the boxes on which n could not be shown positive, or if strict is false, at least 0.

@@ -74,7 +74,19 @@ func (q Question) Prove(ctx context.Context, want Bend, effort Effort) *Proof {
 	if top == nil {
 		return nil
 	}
-	return &Proof{Reason: p.explain(top), Strict: p.isStrict(top), Affine: p.degree(p.root) <= affine}
+	strict := p.isStrict(top)
+	if !strict && p.degree(p.root) > quadratic && !p.root.HasArray() && len(p.vars) <= 3 {
+		// The rules often cannot tell, where a small Hessian can.
+		p.effort, p.work = Brief, briefBudget
+		if other := p.asComposition(p.root, want); other != nil && p.isStrict(other) {
+			if strict = true; len(p.vars) == 1 {
+				top = other
+			} else {
+				top = &step{parts: []*step{top, fact("its second derivatives show that it is strictly so")}}
+			}
+		}
+	}
+	return &Proof{Reason: p.explain(top), Strict: strict, Affine: p.degree(p.root) <= affine}
 }
 
 // Holds reports whether Prove would find a proof, without the work of writing it out.
@@ -110,7 +122,7 @@ func (q Question) Domain(ctx context.Context, effort Effort) Domain {
 		d.Doubtful = &left[0]
 	}
 	d.Impossible = p.impossible
-	for _, param := range p.vars {
+	for _, param := range q.Function.Params() {
 		d.Hull = append(d.Hull, p.span(param).Interval)
 	}
 	return d
@@ -123,10 +135,16 @@ func (q Question) prover(ctx context.Context, effort Effort) (*prover, []g.Guard
 	})
 	work := budget
 	if effort < Thorough {
-		work /= 16
+		work = briefBudget
 	}
-	p := newProver(&job{ctx: ctx, effort: effort, work: work, data: map[g.ID]interval.Interval{}}, f.Params())
-	for i, param := range p.vars {
+	var vars []*g.Node
+	for i, param := range f.Params() {
+		if slices.ContainsFunc(q.Over[i], func(side interval.Interval) bool { return !side.IsPoint() }) {
+			vars = append(vars, param)
+		}
+	}
+	p := newProver(&job{ctx: ctx, effort: effort, work: work, data: map[g.ID]interval.Interval{}}, vars)
+	for i, param := range f.Params() {
 		p.confine(param, q.Over[i])
 	}
 	p.root = f.Body()
@@ -141,8 +159,8 @@ func exactNumber(n *g.Node) *g.Node {
 	return n
 }
 
-// budget is the work of one proof, in interval operations or their like.
-const budget = 30_000_000
+// The work of one proof, in interval operations or their like.
+const budget, briefBudget = 30_000_000, 2_000_000
 
 // A job is what the provers of one question share.
 type job struct {

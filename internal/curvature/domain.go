@@ -24,15 +24,45 @@ func (p *prover) admit(guards []g.Guard) []g.Guard {
 }
 
 func (p *prover) admitWithParts(guard g.Guard) bool {
+	if x := gammaArgument(guard); x != nil && p.span(x).Lo >= 0 {
+		guard = g.Guard{Need: g.NeedPositive, Arg: x, Text: guard.Text}
+	}
 	if guard.When != nil {
 		return !p.varies(guard.Arg) && !p.varies(guard.When) || p.holdsWhenNeeded(guard)
 	}
+	guard = p.withoutReciprocal(guard)
 	for _, inner := range append(naturalGuards(guard.Arg), guard) {
 		if !p.admitOne(inner) {
 			return false
 		}
 	}
 	return true
+}
+
+// withoutReciprocal turns the guard that c/u is positive into the one that c*u is, which needs no other before it.
+func (p *prover) withoutReciprocal(guard g.Guard) g.Guard {
+	constants, varying := p.split(g.Factors(guard.Arg))
+	if guard.Need == g.NeedNonZero || len(varying) != 1 || !p.span(g.Mul(constants...)).nonZero {
+		return guard
+	}
+	if u, k := g.AsPower(varying[0]); k.Is(-1) {
+		guard.Need, guard.Arg = g.NeedPositive, g.Mul(append(constants, u)...)
+	}
+	return guard
+}
+
+// gammaArgument returns x if the guard is that of gamma(x), and nil otherwise.
+func gammaArgument(guard g.Guard) *g.Node {
+	if guard.When == nil || guard.When.Op != op.LessEq {
+		return nil
+	}
+	x := guard.When.Args[0]
+	if !slices.ContainsFunc(g.DomainOf(op.Gamma, "", x).Guards(), func(own g.Guard) bool {
+		return own.Need == guard.Need && own.Arg.Same(guard.Arg) && own.When != nil && own.When.Same(guard.When)
+	}) {
+		return nil
+	}
+	return x
 }
 
 // naturalGuards returns the guards of the operations in n, innermost first, but not those under a where.
@@ -95,18 +125,28 @@ func (p *prover) leavesConvex(n *g.Node, need g.Need) bool {
 		p.domain = append(p.domain, fact("the domain is convex, since %s is concave", n))
 		return true
 	}
-	return p.factorsLeaveConvex(n, need) || p.alwaysMeets(n, need) || p.isCone(n) || p.isMonotone(n)
+	if p.factorsLeaveConvex(n, need) || p.alwaysMeets(n, need) {
+		return true
+	}
+	if p.cone(n, g.Half) == nil && !p.isMonotone(n) {
+		return false
+	}
+	p.domain = append(p.domain, fact("%s ≥ 0 marks out a convex domain", n))
+	return true
 }
 
 // factorsLeaveConvex judges a product by its factors, if at most one of them can be negative.
 func (p *prover) factorsLeaveConvex(n *g.Node, need g.Need) bool {
+	if !p.spend(100) {
+		return false
+	}
 	if n.Op == op.Prod {
 		return need == g.NeedPositive && p.span(n.Args[0]).Lo >= 0 && p.leavesConvex(n.Args[0], need)
 	}
 	if base, k := g.AsPower(n); n.Op == op.Pow && k.Op == op.Number && k.Value.IsWhole() && !k.Value.IsEven() {
 		return p.leavesConvex(base, need)
 	}
-	if n.Op != op.Mul {
+	if _, factors := g.Coefficient(n); n.Op != op.Mul || len(factors) == 1 && n.Args[0].Is(-1) {
 		return false
 	}
 	sign, unsigned := Convex, g.One
@@ -122,28 +162,8 @@ func (p *prover) factorsLeaveConvex(n *g.Node, need g.Need) bool {
 			return false
 		}
 	}
-	return p.leavesConvex(sign.orient(unsigned), need)
-}
-
-// isCone reports whether n is a - b for a concave sqrt(a) and a convex sqrt(b), as x*y - z^2 is for positive x and y.
-func (p *prover) isCone(n *g.Node) bool {
-	var above, below []*g.Node
-	for _, term := range flatTerms(n) {
-		switch p.span(term).sign() {
-		case Convex:
-			above = append(above, term)
-		case Concave:
-			below = append(below, g.Neg(term))
-		default:
-			return false
-		}
-	}
-	if len(above) == 0 || len(below) == 0 ||
-		p.power(g.Add(above...), g.Half, Concave) == nil || p.power(g.Add(below...), g.Half, Convex) == nil {
-		return false
-	}
-	p.domain = append(p.domain, fact("the domain is convex, since %s keeps its sign on a convex set", n))
-	return true
+	rest := sign.orient(unsigned)
+	return !rest.Same(n) && p.leavesConvex(rest, need)
 }
 
 // isMonotone reports whether n only rises or only falls with one affine formula.

@@ -31,12 +31,18 @@ func (h *outer) bends(pieces []*piece, want Bend, subject func() string) (s *ste
 	seconds := make([]*g.Node, len(pieces))
 	for i, c := range pieces {
 		second, err := derive.Partial(h.ctx, c.gradient[0], x)
-		if err != nil || !c.isNonNegative(want.orient(second), 0) || i > 0 && !h.turnsAt(pieces[i-1], c, want) {
+		isWrong := func(n *g.Node) bool { return !c.isNonNegative(want.orient(n), 0) }
+		if err != nil || isWrong(second) || slices.ContainsFunc(c.jumps, isWrong) ||
+			i > 0 && !h.turnsAt(pieces[i-1], c, want) {
 			return nil, false
 		}
 		seconds[i], strict = second, strict && c.isSomewherePositive(want.orient(second))
 	}
-	return &step{say: func() string { return describeSeconds(subject(), pieces, seconds, want) }}, strict
+	s = &step{say: func() string { return describeSeconds(subject(), pieces, seconds, want) }}
+	if slices.ContainsFunc(pieces, func(c *piece) bool { return len(c.jumps) > 0 }) {
+		s.parts = []*step{fact("it jumps %s at an end of the range, which does no harm", want.pick("up", "down"))}
+	}
+	return s, strict
 }
 
 // turnsAt reports whether the slope changes the right way, if at all, where two pieces meet.
@@ -53,22 +59,22 @@ func describeSeconds(subject string, pieces []*piece, seconds []*g.Node, want Be
 		for _, c := range pieces[2:] {
 			joints += ", " + brief(c.bounds.lo)
 		}
-		return fmt.Sprintf("%s has a second derivative %s 0 on each piece, is continuous, and its slope does not %s at %s = %s",
+		return fmt.Sprintf("%s has a second derivative %s 0 on each piece, and neither a jump nor a %s in slope at %s = %s",
 			subject, relation, want.pick("drop", "rise"), brief(pieces[0].vars[0]), joints)
 	}
 	c, second := pieces[0], seconds[0]
 	if simpler, err := c.algebra().Simplify(c.ctx, second); err == nil && spell.Symbols(simpler) < spell.Symbols(second) {
 		second = simpler
 	}
+	least := 0.0
 	if subject == "f" {
-		subject = "f'' ="
+		subject, least = "f'' =", max(0, c.span(want.orient(second)).Lo)
 	} else {
 		subject += " has the second derivative"
 	}
 	if second.IsClosed() {
 		return subject + " " + brief(second)
 	}
-	least := max(0, c.span(want.orient(second)).Lo)
 	return fmt.Sprintf("%s %s %s %s", subject, brief(second), relation, number.Text(float64(want)*roundDown(least)+0))
 }
 

@@ -11,7 +11,7 @@ import (
 // mostCuts bounds the places at which a function of one variable is cut into pieces.
 const mostCuts = 24
 
-// pieces cuts h at its kinks, from left to right. It returns nil unless h is continuous on a convex domain.
+// pieces cuts h at its kinks, from left to right. It returns nil unless h is continuous inside a convex domain.
 // A function of several variables must be one piece.
 func (h *outer) pieces() []*piece {
 	whole := h.within(h.part())
@@ -21,30 +21,57 @@ func (h *outer) pieces() []*piece {
 	if len(pieces) == 0 || len(h.vars) > 1 {
 		return pieces
 	}
-	x, jumps := h.vars[0], h.mayJump(h.body)
+	// A piece may be undefined at 0 where h is not, so only h can say that an end at 0 is left out.
+	matters := func(end *g.Node) bool { return end != nil && !(end.Is(0) && whole.span(h.vars[0]).nonZero) }
 	for i, c := range pieces {
-		s := c.bounds
-		for side, end := range []*g.Node{s.lo, s.hi} {
-			isJoint := side == 0 && i > 0 || side == 1 && i < len(pieces)-1
-			if end == nil || !isJoint && (!jumps || end.Is(0) && whole.span(x).nonZero) {
-				continue
-			}
-			limit := h.valueAt(c.body, x, end)
-			if limit == nil || jumps && !h.isValueAt(h.body, x, end, limit) {
-				return nil
-			}
+		isFirst, isLast := i == 0, i == len(pieces)-1
+		if (!isFirst || matters(c.bounds.lo)) && !h.reaches(c, c.bounds.lo, !isFirst) ||
+			(!isLast || matters(c.bounds.hi)) && !h.reaches(c, c.bounds.hi, !isLast) {
+			return nil
 		}
 	}
 	return pieces
 }
 
-func (p *prover) mayJump(n *g.Node) bool {
-	return slices.ContainsFunc(p.varyingNodes(n), func(m *g.Node) bool { return isJump(m.Op) })
+// reaches reports whether h is continuous where a piece ends. At an outer end it may jump instead, which is noted.
+func (h *outer) reaches(c *piece, end *g.Node, isJoint bool) bool {
+	x, mayJump := h.vars[0], h.mayJump(h.body)
+	if !isJoint && !mayJump {
+		return true
+	}
+	limit := h.valueAt(c.body, x, end)
+	if limit == nil && !isJoint {
+		limit = h.valueAt(withoutZeroLogZero(c.body, x, end), x, end)
+	}
+	if limit == nil || !mayJump {
+		return limit != nil
+	}
+	value := h.valueAt(h.body, x, end)
+	if value == nil || h.isZero(g.Sub(value, limit)) {
+		return value != nil
+	}
+	c.jumps = append(c.jumps, g.Sub(value, limit))
+	return !isJoint
 }
 
-func (r *region) isValueAt(n, x, at, value *g.Node) bool {
-	actual := r.valueAt(n, x, at)
-	return actual != nil && r.isZero(g.Sub(actual, value))
+// withoutZeroLogZero drops the terms of n that are a number times u*log(u) for a u that is 0 at the end,
+// since they vanish in the limit.
+func withoutZeroLogZero(n, x, end *g.Node) *g.Node {
+	return g.Add(slices.DeleteFunc(flatTerms(n), func(term *g.Node) bool {
+		_, factors := g.Coefficient(term)
+		i := slices.IndexFunc(factors, func(f *g.Node) bool { return f.Op == op.Log })
+		if len(factors) != 2 || i < 0 {
+			return false
+		}
+		u := factors[1-i]
+		return factors[i].Args[0].Same(u) && isMultiple(u, x) && put(u, x, end).IsZero()
+	})...)
+}
+
+func (p *prover) mayJump(n *g.Node) bool {
+	return slices.ContainsFunc(p.varyingNodes(n), func(m *g.Node) bool {
+		return isJump(m.Op) || m.Op == op.Where && p.varies(m.Args[0])
+	})
 }
 
 // cut resolves the kinks of body from the inside out, splitting the region where one changes sides.
@@ -125,7 +152,7 @@ func (p *prover) sideOf(trigger *g.Node, isJump bool) Bend {
 		case !p.isNonNegative(n, 0):
 		case !isJump || p.span(n).nonZero:
 			return side
-		case len(p.vars) == 1:
+		case len(p.vars) == 1 && p.endsAreEdges():
 			if c := p.newPiece(n, p.part()); c != nil && c.keepsOffZero(n) {
 				return side
 			}
@@ -134,10 +161,20 @@ func (p *prover) sideOf(trigger *g.Node, isJump bool) Bend {
 	return 0
 }
 
-// rootIn guesses an exact zero of n inside s, or returns nil. A wrong guess only leads to a needless cut.
+// endsAreEdges reports whether no guard cuts the one variable short of the ends that are known for it.
+func (p *prover) endsAreEdges() bool {
+	return !slices.ContainsFunc(p.guards, func(guard g.Guard) bool {
+		return p.varies(guard.Arg) && !isMultiple(guard.Arg, p.vars[0])
+	})
+}
+
+// rootIn guesses an exact zero of n inside s, or returns nil.
 func (p *prover) rootIn(n, x *g.Node, s stretch) *g.Node {
 	for _, root := range append(p.polynomialRoots(n, x), g.Zero, g.One, g.Int(-1)) {
-		if root.IsClosed() && p.isInside(root, s) && p.isValueAt(n, x, root, g.Zero) {
+		if !root.IsClosed() || !p.isInside(root, s) {
+			continue
+		}
+		if value := p.valueAt(n, x, root); value != nil && p.isZero(value) {
 			return root
 		}
 	}

@@ -50,6 +50,7 @@ func (p *prover) logOfParts(x *g.Node, want Bend) *step {
 		if want == Convex {
 			return every(x.Args, p.logConvexTerm).blunted().saying("%s is a log-sum-exp, which is convex", g.Log(x))
 		}
+		return p.cone(x, g.Half).saying("log is concave and increasing")
 	case op.Max, op.Largest:
 		if want == Convex {
 			return every(x.Args, logOf).blunted()

@@ -28,6 +28,7 @@ func (r *region) definiteness(m *g.Node) definiteness {
 func (r *region) definitenessByForm(m *g.Node) definiteness {
 	scalar, rest := g.SplitScalar(m)
 	switch {
+	case !r.spend(100):
 	case !scalar.Is(1) && rest.Shape == m.Shape:
 		return min(definitenessOf(r.span(scalar)), r.definiteness(rest))
 	case m.Op == op.Var && m.Structure == g.PositiveDefinite:
@@ -47,10 +48,13 @@ func (r *region) definitenessByForm(m *g.Node) definiteness {
 	case m.Op == op.Add:
 		best := semidefinite
 		for _, term := range m.Args {
-			if term.Shape != m.Shape || r.definiteness(term) == unproved {
+			if term.Shape != m.Shape {
 				return unproved
 			}
-			best = max(best, r.definiteness(term))
+			d := r.definiteness(term)
+			if best = max(best, d); d == unproved {
+				return d
+			}
 		}
 		return best
 	}
@@ -86,7 +90,7 @@ func (r *region) isPositiveDefinite(m *g.Node) bool {
 // numericDefiniteness tests a closed symmetric matrix: in intervals, and exactly if that fails and it is small.
 func (j *job) numericDefiniteness(m *g.Node) definiteness {
 	n := m.Shape.Dims[0].N
-	if n > largestMatrix || !j.spend(n*n*n/8+bound.ArrayCost(m)/4) {
+	if n > largestMatrix || !j.spend(n*n*n/8+bound.ArrayCost(m)/64) {
 		return unproved
 	}
 	entries, err := bound.Enclose(j.ctx, m, nil, nil)

@@ -145,6 +145,10 @@ func (p *prover) abstract(n *g.Node, inner []*g.Node) *outer {
 	if len(inner) == 0 || len(inner) > mostUnknowns || slices.ContainsFunc(inner, n.Same) {
 		return nil
 	}
+	// Beside a condition, n can be defined where an inner formula is not.
+	if p.mayJump(n) && slices.ContainsFunc(inner, func(part *g.Node) bool { return !p.isTotal(part) }) {
+		return nil
+	}
 	a := abstraction{source: p, inner: inner, done: map[g.ID]*g.Node{}, taken: map[string]bool{}}
 	for _, v := range g.Vars(n) {
 		a.taken[v.Name] = true

@@ -18,6 +18,7 @@ type piece struct {
 	gradient []*g.Node
 	samples  []*region // single points inside
 	bounds   stretch   // of the first variable
+	jumps    []*g.Node // by how much the function differs from the formula at the ends of its range
 	// rough is set if the derivatives may not exist on the edge.
 	rough bool
 }
@@ -101,12 +102,14 @@ func (c *piece) isAnalytic(n *g.Node) bool {
 
 // avoidsZero reports whether the analytic formula n has no zero inside the region.
 func (c *piece) avoidsZero(n *g.Node) bool {
-	if c.span(n).nonZero {
+	if c.span(n).nonZero || c.degree(n) == quadratic && c.quadraticSign(n).nonZero {
 		return true
 	}
 	c.rough = true
 	sign := c.span(n).sign()
 	switch {
+	case !c.spend(100):
+		return false
 	case n.Op == op.Mul && !slices.ContainsFunc(n.Args, func(f *g.Node) bool { return !c.avoidsZero(f) }):
 		return true
 	case n.Op == op.Pow:
@@ -142,9 +145,6 @@ func (p *prover) pointsInside() []*region {
 	var found []*region
 	for try := 0; try < tries && len(found) < wanted && p.spend(100*len(p.vars)); try++ {
 		at, inside := newRegion(p.job), true
-		for _, v := range g.Vars(p.guardArgs()...) {
-			at.facts[v.ID] = p.span(v)
-		}
 		for id, s := range p.ends {
 			at.facts[id] = span{Interval: p.enclose(s)}
 		}
@@ -164,14 +164,6 @@ func (p *prover) pointsInside() []*region {
 	return found
 }
 
-func (r *region) guardArgs() []*g.Node {
-	args := make([]*g.Node, len(r.guards))
-	for i, guard := range r.guards {
-		args[i] = guard.Arg
-	}
-	return args
-}
-
 // scatter returns a random number in side, from a window near 0 whose size depends on the try.
 func scatter(side interval.Interval, random *rand.Rand, try int) float64 {
 	near := min(max(0, side.Lo), side.Hi)
@@ -182,5 +174,7 @@ func scatter(side interval.Interval, random *rand.Rand, try int) float64 {
 
 // moves reports whether a function in pieces never falls (slope 1) or never rises (-1) with variable i.
 func moves(pieces []*piece, i int, slope Bend) bool {
-	return !slices.ContainsFunc(pieces, func(c *piece) bool { return !c.isNonNegative(slope.orient(c.gradient[i]), 0) })
+	return !slices.ContainsFunc(pieces, func(c *piece) bool {
+		return len(c.jumps) > 0 || !c.isNonNegative(slope.orient(c.gradient[i]), 0)
+	})
 }

@@ -26,6 +26,9 @@ func (p *prover) product(n *g.Node, want Bend) *step {
 	} else {
 		s = p.powerProduct(g.Mul(varying...), g.One, want)
 	}
+	if weight.sign() < 0 && p.nameOf(n) == "f" {
+		s = s.saying("f is a negative multiple of a %s function", want)
+	}
 	if !weight.nonZero {
 		return s.blunted()
 	}
@@ -94,6 +97,9 @@ func powerCurve(x span, k *g.Node, exponent span) curve {
 
 // powerOfParts proves a bend of base^k, for a base that is not negative, by what the base is made of.
 func (p *prover) powerOfParts(base, k *g.Node, want Bend) *step {
+	if !p.spend(100) {
+		return nil
+	}
 	switch base.Op {
 	case op.Mul:
 		return p.powerProduct(base, k, want)
@@ -107,8 +113,37 @@ func (p *prover) powerOfParts(base, k *g.Node, want Bend) *step {
 		if s := p.norm(base, k, want); s != nil {
 			return s
 		}
+		if exponent := p.span(k); want == Concave && exponent.isPositive() && exponent.Hi <= 1 {
+			if s := p.cone(base, k); s != nil {
+				return s
+			}
+			if exponent.Hi < 0.5 {
+				return p.cone(base, g.Half)
+			}
+		}
 	}
 	return p.byLogarithm(base, k, want)
+}
+
+// cone is Minkowski's inequality reversed. For k in (0, 1], if a^k is concave and b^k convex, then a ≥ b on a
+// convex set, and (a - b)^k is concave there. So it is with x*y - z^2 for positive x and y, and k = 1/2.
+func (p *prover) cone(difference, k *g.Node) *step {
+	var above, below []*g.Node
+	for _, term := range flatTerms(difference) {
+		switch p.span(term).sign() {
+		case Convex:
+			above = append(above, term)
+		case Concave:
+			below = append(below, g.Neg(term))
+		default:
+			return nil
+		}
+	}
+	a, b := g.Add(above...), g.Add(below...)
+	if len(above) == 0 || len(below) == 0 || p.power(a, k, Concave) == nil || p.power(b, k, Convex) == nil {
+		return nil
+	}
+	return fact("%s is concave, since %s is concave and %s is convex", g.Pow(difference, k), g.Pow(a, k), g.Pow(b, k))
 }
 
 // norm is Minkowski's inequality: a sum to the power k is a 1/k-norm of its terms to that power. That is convex and
@@ -131,14 +166,11 @@ func (p *prover) norm(sum, k *g.Node, want Bend) *step {
 	if s == nil {
 		return nil
 	}
-	kind := want.pick("a norm", "a power mean")
-	if !k.Same(g.Half) || !p.isSumOfSquares(sum) {
-		return s.blunted().saying("%s is %s of %s functions", g.Pow(sum, k), kind, want)
+	if k.Same(g.Half) && p.degree(sum) == quadratic {
+		return fact("%s is the length of an affine vector, which is convex", g.Pow(sum, k))
 	}
-	return fact("%s is a norm of something affine", g.Pow(sum, k))
+	return s.blunted().saying("%s is %s of %s functions", g.Pow(sum, k), want.pick("a norm", "a power mean"), want)
 }
-
-func (p *prover) isSumOfSquares(n *g.Node) bool { return p.degree(n) == quadratic }
 
 // A monomial is a sign times a product of powers whose bases are not negative.
 type monomial struct {
@@ -151,7 +183,7 @@ func (p *prover) include(m *monomial, n, k *g.Node) bool {
 	base, exponent := g.AsPower(n)
 	sign := p.span(n).sign()
 	switch {
-	case sign == 0:
+	case sign == 0 || !p.spend(20):
 		return false
 	case n.Op == op.Mul && !slices.ContainsFunc(n.Args, func(f *g.Node) bool { return p.span(f).sign() == 0 }):
 		return !slices.ContainsFunc(n.Args, func(f *g.Node) bool { return !p.include(m, f, k) })
@@ -213,8 +245,9 @@ func (p *prover) monomialRule(m monomial, n *g.Node, want Bend) *step {
 		if p.power(above[0], g.Div(powersAbove[0], g.Add(g.One, total)), Convex) == nil {
 			return nil
 		}
+		model := g.Div(g.Pow(g.Var("u", g.Shape{}), g.Add(g.One, total)), g.Pow(g.Var("v", g.Shape{}), total))
 		return p.proveAll(below, Concave).blunted().
-			saying("%s is convex, as u^%s/v^%s is for a convex u ≥ 0 and a concave v > 0", n, g.Add(g.One, total), total)
+			saying("%s has the form %s, which is convex for a convex u ≥ 0 and a concave v > 0", n, model)
 	}
 	return nil
 }

@@ -95,6 +95,11 @@ func (r *region) learn(n *g.Node, s span) {
 // assume narrows r to where n lies in s, and passes that on to the one unknown part of a sum or multiple.
 func (r *region) assume(n *g.Node, s span) {
 	r.learn(n, s)
+	if s.nonZero && (n.Op == op.Mul || n.Op == op.Prod && r.whole == nil) {
+		for _, factor := range n.Args {
+			r.learn(factor, spanFor(g.NeedNonZero))
+		}
+	}
 	open := slices.DeleteFunc(slices.Clone(n.Args), func(arg *g.Node) bool { return !arg.HasVar() })
 	if len(open) != 1 || n.Op != op.Add && n.Op != op.Mul {
 		return

@@ -112,20 +112,32 @@ func (p *prover) unary(n *g.Node, want Bend) *step {
 	if sign := p.span(x).sign(); n.Op == op.Abs && sign != 0 && p.degree(x) > affine {
 		return p.prove(x, want*sign)
 	}
-	s := p.compose(n.Op.String(), curves[n.Op](p.span(x)), x, want, n.Op != op.Abs)
+	if n.Op == op.Cbrt && p.span(x).Lo >= 0 {
+		return p.power(x, fraction(1, 3), want)
+	}
+	name := n.Op.String()
+	if n.Op == op.Softplus { // it often stands for what was typed another way
+		name = "softplus(u) = log(1 + exp(u)) = -log(sigmoid(-u))"
+	}
+	s := p.compose(name, curves[n.Op](p.span(x)), x, want, n.Op != op.Abs)
 	if s == nil && n.Op == op.Abs && p.span(x).sign() != 0 {
 		return fact("%s keeps its sign", x)
 	}
 	return s
 }
 
-// compose is the composition rule, for a function with the given name and curve applied to x.
+// compose is the composition rule, for a function with the given curve applied to x.
+// Its name is a text, or a formula in x or in u.
 func (p *prover) compose(name any, c curve, x *g.Node, want Bend, strict bool) *step {
+	label := ""
+	if formula, ok := name.(*g.Node); ok && len(formula.Args) > 0 && !formula.Args[0].Same(x) {
+		label = "u = "
+	}
 	switch {
 	case c.bend != want:
 		return nil
 	case p.degree(x) <= affine:
-		s := fact("%s is %s and %s is affine", name, want, x)
+		s := fact("%s is %s, and %s%s is affine", name, want, label, x)
 		if x.Op == op.Var || isEntry(x) {
 			s = fact("%s is %s", name, want)
 		}
@@ -137,7 +149,12 @@ func (p *prover) compose(name any, c curve, x *g.Node, want Bend, strict bool) *
 		return nil
 	}
 	direction := c.slope.pick("increasing", "decreasing")
-	return p.prove(x, want*c.slope).saying("%s is %s and %s, and %s is %s", name, want, direction, x, want*c.slope)
+	s := p.prove(x, want*c.slope).
+		saying("%s is %s and %s, and %s%s is %s", name, want, direction, label, x, want*c.slope)
+	if s != nil && strict && x.Op == op.Abs && p.degree(x.Args[0]) == affine {
+		s.parts, s.pins = nil, x.Args
+	}
+	return s
 }
 
 // isEntry reports whether n is one entry of an unknown array.

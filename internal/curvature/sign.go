@@ -89,11 +89,24 @@ func (r *region) isNonNegative(n *g.Node, depth int) bool {
 			doubts = slices.Insert(doubts, len(doubts)-1, doubtful)
 		}
 	}
-	if len(r.guards) > 0 && r.affordsAlgebra(n) && r.algebra().Implies(r.ctx, g.Guard{Need: g.NeedNonNegative, Arg: n}) {
-		return true
-	}
-	return slices.ContainsFunc(doubts, func(d *g.Node) bool { return r.asPolynomial(d, depth) }) ||
+	return slices.ContainsFunc(doubts, r.exceedsGuard) ||
+		slices.ContainsFunc(doubts, func(d *g.Node) bool { return r.asPolynomial(d, depth) }) ||
 		slices.ContainsFunc(doubts, func(d *g.Node) bool { return r.bySubdivision(d, depth) })
+}
+
+// exceedsGuard reports whether n is a positive multiple of what a guard keeps from being negative, or more.
+func (r *region) exceedsGuard(n *g.Node) bool {
+	terms := flatTerms(n)
+	return slices.ContainsFunc(r.guards, func(guard g.Guard) bool {
+		if guard.Need == g.NeedNonZero || guard.Arg.HasArray() || !r.spend(100*len(terms)) {
+			return false
+		}
+		return slices.ContainsFunc(flatTerms(guard.Arg), func(term *g.Node) bool {
+			c, rest := extract(n, term)
+			return rest != nil && c.Sign() > 0 &&
+				r.span(g.Add(slices.Concat(terms, flatTerms(g.Scale(c.Neg(), guard.Arg)))...)).Lo >= 0
+		})
+	})
 }
 
 // doubtfulPart returns a product that is not negative only if f is not: f without the factors whose sign is plain.
@@ -151,8 +164,39 @@ func (r *region) bySubdivision(n *g.Node, depth int) bool {
 	}
 	stretches := r.clusters(left, r.stretchOf(x))
 	const mostClusters = 8
-	return len(stretches) <= mostClusters &&
-		!slices.ContainsFunc(stretches, func(s stretch) bool { return !r.on(x, s).byDerivative(n, x, s, depth) })
+	return len(stretches) <= mostClusters && !slices.ContainsFunc(stretches, func(s stretch) bool {
+		// An argument along the stretch must hold on all of it, so it cannot lean on guards.
+		line := newRegion(r.job).on(x, s)
+		if values := line.span(x); values.Lo == 0 || values.Hi == 0 {
+			line.learn(x, span{values.Interval, true}) // continuity carries a sign to the end
+		}
+		return !line.byDerivative(n, x, s, depth) && !line.inExponential(n, x, depth)
+	})
+}
+
+// inExponential brings a far end near, for a formula that has x only through exp(x), by taking that for the unknown.
+func (r *region) inExponential(n, x *g.Node, depth int) bool {
+	side := r.span(x).sign()
+	if side == 0 || r.span(x).IsBounded() {
+		return false
+	}
+	t := g.Var(x.Name+"`", g.Shape{})
+	inT := g.Rewrite([]*g.Node{n}, func(m *g.Node) *g.Node {
+		if m.Op != op.Exp && m.Op != op.Softplus && m.Op != op.Sigmoid {
+			return m
+		}
+		c, rest := extract(m.Args[0], x)
+		if rest == nil || rest.HasVar() {
+			return m
+		}
+		power := g.Mul(g.Exp(rest), g.Pow(t, (-side).orient(g.Num(c))))
+		return map[op.Op]*g.Node{
+			op.Exp: power, op.Softplus: g.Log(g.Add(g.One, power)), op.Sigmoid: g.Div(power, g.Add(g.One, power)),
+		}[m.Op]
+	})[0]
+	near := newRegion(r.job).on(t, stretch{g.Zero, exactly(r.span(g.Exp((-side).orient(x))).Hi)})
+	near.learn(t, spanFor(g.NeedPositive))
+	return !slices.ContainsFunc(g.Vars(inT), x.Same) && near.isNonNegative(inT, depth+1)
 }
 
 // periodOf returns a period of n, if x only occurs in sines and cosines of its rational multiples. Otherwise it is nil.
@@ -184,7 +228,7 @@ func (r *region) clusters(boxes []box, whole stretch) []stretch {
 	var runs []interval.Interval
 	slices.SortFunc(boxes, func(a, b box) int { return cmp.Compare(a[0].Lo, b[0].Lo) })
 	for _, b := range boxes {
-		if last := len(runs) - 1; last >= 0 && b[0].Lo-runs[last].Hi <= 4*min(runs[last].Width(), b[0].Width()) {
+		if last := len(runs) - 1; last >= 0 && areClose(runs[last], b[0]) {
 			runs[last].Hi = b[0].Hi
 		} else {
 			runs = append(runs, b[0])
@@ -202,6 +246,11 @@ func (r *region) clusters(boxes []box, whole stretch) []stretch {
 		stretches[i] = s
 	}
 	return stretches
+}
+
+func areClose(left, right interval.Interval) bool {
+	gap := right.Lo - left.Hi
+	return gap <= 0 || left.IsBounded() && right.IsBounded() && gap <= 4*min(left.Width(), right.Width())
 }
 
 // byDerivative looks for a point of s at which n is not negative, with n falling before it and rising after it.
@@ -236,7 +285,7 @@ func (r *region) isContinuous(n, x *g.Node) bool {
 	}
 	// Intervals cannot leave out an end, as log(x) needs at 0. Spans can.
 	open := newProver(r.job, []*g.Node{x})
-	open.learn(x, span{values, values.Lo == 0 || values.Hi == 0})
+	open.learn(x, r.span(x))
 	return open.isTotal(n) && !open.mayJump(n) && !slices.ContainsFunc(g.Order(n), func(m *g.Node) bool {
 		return m.Op == op.Atan2 || m.Op == op.Where || m.Op == op.Pow && m.Args[1].HasVar()
 	})

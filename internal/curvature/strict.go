@@ -35,6 +35,7 @@ func (p *prover) isStrict(top *step) bool {
 	if len(squares) == 0 || slices.ContainsFunc(p.vars, (*g.Node).HasSymbolicSize) {
 		return false
 	}
+	p.work = min(p.work, briefBudget/2) // strictness is not worth a long wait
 	f := p.constantHessian(g.Add(squares...), p.vars)
 	return f != nil && p.numericDefiniteness(f.matrix) == definite
 }

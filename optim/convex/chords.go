@@ -26,7 +26,7 @@ const (
 
 // The lengths of these have no common factor, so all pairs come up.
 var (
-	reaches = [...]float64{3, 1, 10, 0.1, 100, 1e3, 0.01, 1e4, 1e6, 1e-4, 1e9, 30, 1e15}
+	reaches = [...]float64{3, 1, 10, 0.1, 100, 1e3, 0.01, 1e4, 1e6, 1e-4, 1e9, 30, 1e12, 1e24, 1e48}
 	lengths = [...]float64{1, 1, 0.3, 0.1, 1, 0.01, 0.001}
 )
 
@@ -41,6 +41,9 @@ func (s *search) tryChords() bool {
 		}
 	}
 	size := max(1, min(blockChords, int(blockWork/cost), total/(2*len(reaches))))
+	if cost > blockWork/16 && s.glance(s.lookAt) { // with few chords to spend, a look at the curvature comes first
+		return true
+	}
 	samplers := make([]*sampler, runtime.GOMAXPROCS(0))
 	rejections := 0
 	for first, wave := 0, 1; s.chords < total && s.ctx.Err() == nil; first, wave = first+wave, min(2*wave, longestWave) {

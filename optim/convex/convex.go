@@ -65,7 +65,7 @@ type Result struct {
 
 	Witness *Witness // with the verdict NotConvex
 	// Stretches are ranges on each of which a function of one variable, though not convex, is proved so.
-	// MoreStretches is set if there seem to be others, further from 0.
+	// MoreStretches is set if there seem to be others, further from 0 or not proved.
 	Stretches     []optim.Range
 	MoreStretches bool
 }
@@ -89,7 +89,7 @@ func Check(ctx context.Context, f *autodiff.Func, options Options) (*Result, err
 	if options.Samples < 0 {
 		return nil, fmt.Errorf("samples is %d, and must not be negative", options.Samples)
 	}
-	p, err := newProblem(ctx, (*graph.Function)(f), options)
+	p, err := newProblem(ctx, withoutInfinity((*graph.Function)(f)), options)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func Check(ctx context.Context, f *autodiff.Func, options Options) (*Result, err
 // ByRules reports whether composition rules and tests of quadratic forms prove f convex over the ranges, which
 // are as in [Options]. It takes about one walk of the formula and its data. False means not known.
 func ByRules(ctx context.Context, f *autodiff.Func, over []optim.Range) bool {
-	question, err := ask((*graph.Function)(f), over)
+	question, err := ask(withoutInfinity((*graph.Function)(f)), over)
 	return err == nil && question.Holds(ctx, curvature.Convex, curvature.RulesOnly)
 }
 
@@ -119,11 +119,14 @@ func (p *problem) decide(ctx context.Context) (*Result, error) {
 	if i := slices.IndexFunc(searches, (*search).tryChords); i >= 0 {
 		return p.refuted(ctx, searches[i]), nil
 	}
-	if result := p.prove(ctx, curvature.Thorough); result != nil {
+	if result := p.prove(ctx, curvature.Brief); result != nil {
 		return result, nil
 	}
 	if i := slices.IndexFunc(searches, (*search).probe); i >= 0 {
 		return p.refuted(ctx, searches[i]), nil
+	}
+	if result := p.prove(ctx, curvature.Thorough); result != nil {
+		return result, nil
 	}
 	return p.undecided(ctx, searches[0]), searches[0].objective.Err()
 }
@@ -145,7 +148,7 @@ func (p *problem) prove(ctx context.Context, effort curvature.Effort) *Result {
 
 func (p *problem) refuted(ctx context.Context, s *search) *Result {
 	result := &Result{Verdict: NotConvex, Witness: s.witness, Reason: s.describeWitness(), Chords: s.chords}
-	if proof := p.proof(ctx, curvature.Concave, curvature.Thorough); proof != nil {
+	if proof := p.proof(ctx, curvature.Concave, curvature.Brief); proof != nil {
 		result.Concave = true
 		result.Reason += "; it is concave: " + proof.Reason
 	} else if p.options.Method != Sample && s.choice == "" && s.f.Len() == 1 {
@@ -164,7 +167,7 @@ func (p *problem) undecided(ctx context.Context, s *search) *Result {
 		return result
 	}
 	result.Reason += ", and no proof"
-	if guard := p.question.Domain(ctx, curvature.Thorough).Doubtful; guard != nil && guard.Text != "" {
+	if guard := p.question.Domain(ctx, curvature.Brief).Doubtful; guard != nil && guard.Text != "" {
 		result.Reason += " that the points where " + guard.Text + " is defined form a convex set"
 	}
 	return result

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -15,6 +16,7 @@ import (
 	"gdsh/internal/interval"
 	"gdsh/internal/number"
 	"gdsh/internal/objective"
+	"gdsh/internal/op"
 )
 
 const (
@@ -80,26 +82,24 @@ func (j *judge) gap(c chord) float64 {
 }
 
 func (j *judge) gapInBalls(tape *bound.Tape, c chord, p bigmath.Precision) (gap float64, settled bool) {
-	var points [3][]bigmath.Ball
+	var points [3][]*big.Rat
 	for i := range c.a {
 		a, b := decimal(c.a[i]), decimal(c.b[i])
 		if a == nil || b == nil {
 			return 0, true
 		}
-		sum := new(big.Rat).Add(a, b)
-		for k, x := range []bigmath.Ball{p.Rat(a), p.Rat(b), p.Rat(sum).Shift(-1)} {
+		middle := new(big.Rat).Add(a, b)
+		for k, x := range []*big.Rat{a, b, middle.Mul(middle, big.NewRat(1, 2))} {
 			points[k] = append(points[k], x)
 		}
 	}
 	var values [3]bigmath.Ball
 	for k, point := range points {
-		outputs, err := tape.At(j.ctx, point, p)
-		if err != nil || k < 2 && outputs[0].IsUndefined() {
-			return 0, true
+		if values[k] = j.valueAt(tape, point, p); k < 2 && !values[k].IsReal() {
+			return 0, values[k].IsUndefined()
 		}
-		values[k] = outputs[0]
 	}
-	if values[0].IsReal() && values[1].IsReal() && (values[2].IsUndefined() || j.breaksGuardExactly(c, values[2])) {
+	if values[2].IsUndefined() {
 		return math.Inf(1), true
 	}
 	above := p.Sub(values[2], p.Add(values[0], values[1]).Shift(-1))
@@ -115,27 +115,46 @@ func decimal(x float64) *big.Rat {
 	return r
 }
 
-// breaksGuardExactly looks, in rational arithmetic, for a pole at the middle of c that no precision could settle.
-func (j *judge) breaksGuardExactly(c chord, value bigmath.Ball) bool {
-	if value.IsReal() {
-		return false
+// valueAt returns f at a point. No precision can tell that a point such as 0.3 is exactly on a pole or a jump,
+// so where the tape leaves the value open the point is put in with rational arithmetic.
+func (j *judge) valueAt(tape *bound.Tape, point []*big.Rat, p bigmath.Precision) bigmath.Ball {
+	balls := make([]bigmath.Ball, len(point))
+	for i, x := range point {
+		balls[i] = p.Rat(x)
 	}
-	middle, next := graph.Binding{Values: map[string]*graph.Node{}}, 0
+	values, err := tape.At(j.ctx, balls, p)
+	if err != nil {
+		return bigmath.Unknown()
+	}
+	if value := values[0]; value.IsAccurate(int(p)/4) || value.IsZero() || value.IsUndefined() ||
+		!tape.IsExact() || j.cost > largestTape {
+		return value
+	}
+	j.work -= tape.Cost()
+	exact := graph.Binding{Values: map[string]*graph.Node{}}
 	for _, param := range j.f.Params() {
 		entries := make([]*graph.Node, param.Shape.Len())
 		for i := range entries {
-			sum := new(big.Rat).Add(decimal(c.a[next]), decimal(c.b[next]))
-			entries[i], next = graph.Mul(graph.Half, graph.Num(number.Rat(sum))), next+1
+			entries[i], point = graph.Num(number.Rat(point[0])), point[1:]
 		}
-		middle.Values[param.Name] = graph.Assemble(param.Shape, entries)
+		exact.Values[param.Name] = graph.Assemble(param.Shape, entries)
 	}
-	for _, guard := range j.f.Guards() {
-		excludesZero := guard.Need == graph.NeedNonZero || guard.Need == graph.NeedPositive
-		if excludesZero && guard.When == nil && guard.Arg.IsExact() && graph.Substitute(middle, guard.Arg)[0].Is(0) {
-			return true
-		}
+	formula := graph.Substitute(exact, objective.Defined(j.f.Guards()), j.f.Body())
+	closed, err := bound.Compile(nil, formula, nil)
+	if err != nil || !formula[1].IsExact() && !formula[0].Is(0) || !isExactAt(exact, j.f.Guards()) {
+		return values[0]
 	}
-	return false
+	if values, err = closed.At(j.ctx, nil, p); err != nil {
+		return bigmath.Unknown()
+	}
+	return p.Apply(op.Where, values[0], values[1], bigmath.Undefined())
+}
+
+// isExactAt reports whether the guards are computed at a point without a number outgrowing exact arithmetic.
+func isExactAt(point graph.Binding, guards []graph.Guard) bool {
+	return !slices.ContainsFunc(guards, func(guard graph.Guard) bool {
+		return !graph.Substitute(point, guard.Arg)[0].IsExact()
+	})
 }
 
 func (j *judge) gapInIntervals(c chord) (float64, error) {

@@ -123,7 +123,12 @@ func (s *search) seekZero(o *objective.Objective, x []float64) landmark {
 
 // visit tries chords across a landmark, and has look examine points at all distances from it.
 func (s *search) visit(l landmark, look func([]float64) bool) bool {
-	if s.tryLengths(l.at, l.across, l.sharp) || l.sharp && s.tryLengths(l.at, s.randomDirection(), false) || look(l.at) {
+	if s.tryLengths(l.at, l.across, l.sharp) || look(l.at) {
+		return true
+	}
+	// A jump shows when the middle of the chord is on its higher side, or an end on a lone lower point.
+	leans := func(lean float64) bool { return s.tryLeaning(l.at, l.across, lean, true) }
+	if l.sharp && (slices.ContainsFunc([]float64{0.5, -0.5, 1, -1}, leans) || s.tryLengths(l.at, s.randomDirection(), false)) {
 		return true
 	}
 	for distance := 100.0; distance > 1e-10 && s.work > 0; distance /= 1.7 {

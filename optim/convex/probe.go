@@ -28,18 +28,11 @@ func (s *search) probe() bool {
 		}
 		return s.follow(b)
 	}
-	if look(s.centre) {
+	visit := func(l landmark) bool { return s.visit(l, look) }
+	if s.glance(look) || s.options.Method != Sample && slices.ContainsFunc(s.landmarks(), visit) {
 		return true
 	}
-	for round := 0; round < 8; round++ {
-		if look(s.corner(round)) || look(s.draw(round)) {
-			return true
-		}
-	}
-	if s.options.Method != Sample && slices.ContainsFunc(s.landmarks(), func(l landmark) bool { return s.visit(l, look) }) {
-		return true
-	}
-	for round := 8; round < scatteredProbes && s.work > 0; round++ {
+	for round := 0; round < scatteredProbes && s.work > 0; round++ {
 		if look(s.draw(round)) || round%4 == 0 && look(s.corner(round/4)) {
 			return true
 		}
@@ -47,6 +40,18 @@ func (s *search) probe() bool {
 	slices.SortStableFunc(bends, func(a, b bend) int { return cmp.Compare(a.curvature, b.curvature) })
 	return s.tryEdges() || slices.ContainsFunc(bends[:min(descents, len(bends))], s.descend)
 }
+
+// glance has look examine the centre and a few points of the box.
+func (s *search) glance(look func([]float64) bool) bool {
+	for round := range 4 {
+		if round == 0 && look(s.centre) || look(s.draw(round)) || s.box.Bounded() && look(s.corner(round)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *search) lookAt(x []float64) bool { return s.follow(s.leastBend(x)) }
 
 // follow tries chords along a direction that bends down.
 func (s *search) follow(b bend) bool {
@@ -179,14 +184,17 @@ func scales(x []float64) []float64 {
 
 // tryLengths tries chords of all lengths around x along v. With closely set, it also hands the judge those whose
 // gap is too small for float64 to see.
-func (s *search) tryLengths(x, v []float64, closely bool) bool {
+func (s *search) tryLengths(x, v []float64, closely bool) bool { return s.tryLeaning(x, v, 0, closely) }
+
+// tryLeaning is tryLengths with the middle of each chord off x by the given share of its half length.
+func (s *search) tryLeaning(x, v []float64, lean float64, closely bool) bool {
 	var unclear []chord
 	submitted := 0
 	for _, half := range scales(x) {
 		if v == nil || s.work < 0 || s.judge.isTired() {
 			return false
 		}
-		c, fits := s.around(x, half, v)
+		c, fits := s.around(s.moved(x, lean*half, v), half, v)
 		if !fits {
 			continue
 		}

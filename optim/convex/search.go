@@ -138,7 +138,7 @@ func (s *search) submit(c chord) bool {
 	full, _ := s.excess(c)
 	for digits := 1; digits <= 8; digits++ {
 		short := s.rounded(c, digits)
-		if gap, noise := s.excess(short); gap > noise && gap >= full/2 {
+		if gap, noise := s.excess(short); gap > noise && gap >= full/2 && math.IsInf(gap, 1) == math.IsInf(full, 1) {
 			if s.confirm(short) {
 				return true
 			}
