@@ -9,10 +9,14 @@ import (
 
 	"gdsh/autodiff"
 	"gdsh/internal/eval"
+	"gdsh/internal/graph"
+	"gdsh/internal/local"
+	"gdsh/internal/objective"
 	"gdsh/internal/op"
 	"gdsh/internal/show"
 	"gdsh/internal/table"
 	"gdsh/optim"
+	"gdsh/optim/convex"
 )
 
 func (sh *Shell) minimizeCommands() []eval.Builtin {
@@ -57,7 +61,8 @@ func (sh *Shell) optimizer(
 		}
 		result := &runResult{problem: p, run: run, subjectTo: constraints, label: run.Method, rows: constraintRows(run)}
 		if run.Converged() {
-			result.notes = []string{fmt.Sprintf("This is a local %s; another start may find a better one.", goal)}
+			ctx := context.WithoutCancel(c.Context()) // the report may be asked for by a later statement
+			result.remark = func() string { return localOrGlobal(ctx, p, constraints, goal) }
 		}
 		record := result.record()
 		if len(constraints) == 0 && p.over == nil {
@@ -66,6 +71,42 @@ func (sh *Shell) optimizer(
 		standings, err := constraintTable(run.Constraints)
 		return record.Add("constraints", standings), err
 	}
+}
+
+// localOrGlobal says whether a better point than a local optimum can exist.
+func localOrGlobal(ctx context.Context, p problem, constraints []*autodiff.Func, goal string) string {
+	f, shape := p.f.Function, "convex"
+	if goal == "maximum" {
+		f, shape = f.WithBody(graph.Neg(f.Body())), "concave"
+	}
+	switch {
+	case !convex.ByRules(ctx, (*autodiff.Func)(f), p.over) || !allConvex(ctx, p, constraints):
+		return fmt.Sprintf("This is a local %s; another start may find a better one.", goal)
+	case len(constraints) > 0:
+		return fmt.Sprintf("The function is %s over a convex set, so this is the global %s.", shape, goal)
+	}
+	return fmt.Sprintf("The function is %s, so this is the global %s.", shape, goal)
+}
+
+// allConvex reports whether the points that meet the constraints are known to form a convex set.
+func allConvex(ctx context.Context, p problem, constraints []*autodiff.Func) bool {
+	for _, constraint := range constraints {
+		condition := (*graph.Function)(constraint)
+		comparisons, err := local.Comparisons(condition.Body())
+		if err != nil {
+			return false
+		}
+		for _, c := range comparisons {
+			if objective.AreAffine(c.Gap)[0] && len(condition.Guards()) == 0 {
+				continue
+			}
+			worst := graph.NewFunction(p.f.Params(), graph.Reduce(op.Largest, c.Gap, graph.All), condition.Guards())
+			if c.IsEquality() || !convex.ByRules(ctx, (*autodiff.Func)(worst), p.over) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // entryText names entry i of a constraint.

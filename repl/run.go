@@ -26,9 +26,10 @@ type runResult struct {
 	run       *optim.Run
 	descent   *optim.Descent // that the run is part of, if any
 	subjectTo []*autodiff.Func
-	label     string     // tells the run from others in a picture: its method and rate
-	rows      [][]string // of the report, after the usual ones
-	notes     []string   // paragraphs of the report, after the run's message
+	label     string        // tells the run from others in a picture: its method and rate
+	rows      [][]string    // of the report, after the usual ones
+	notes     []string      // paragraphs of the report, after the run's message
+	remark    func() string // a further paragraph that takes work, and so waits until the report is shown; or nil
 }
 
 // record returns the fields of a run, with r as their report.
@@ -67,6 +68,9 @@ func (r *runResult) Report() string {
 	notes := r.notes
 	if !r.run.Converged() {
 		notes = slices.Insert(slices.Clone(notes), 0, r.run.Message)
+	}
+	if r.remark != nil {
+		notes = append(slices.Clone(notes), r.remark())
 	}
 	if r.run.StartMoved {
 		notes = append(slices.Clone(notes), startMovedNote)

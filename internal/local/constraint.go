@@ -13,7 +13,7 @@ import (
 // Comparison is a constraint on numbers or, entry by entry, on arrays.
 type Comparison struct {
 	Node *graph.Node // as it was written
-	gap  *graph.Node // must be at most 0, or 0 for an equality
+	Gap  *graph.Node // must be at most 0, or 0 for an equality
 	// lines has the entries of gap if they are bounds on single variables, which are kept exactly.
 	lines []line
 }
@@ -27,7 +27,7 @@ func Comparisons(condition *graph.Node) ([]Comparison, error) {
 	case op.Broadcast:
 		return Comparisons(condition.Args[0])
 	case op.Less, op.LessEq, op.Equal:
-		return []Comparison{{Node: condition, gap: graph.Sub(condition.Args[0], condition.Args[1])}}, nil
+		return []Comparison{{Node: condition, Gap: graph.Sub(condition.Args[0], condition.Args[1])}}, nil
 	case op.And:
 		return allComparisons(condition.Args)
 	case op.Scatter: // a list, from which a comparison that is plainly false has been dropped as a 0
@@ -83,7 +83,7 @@ func (s *Solver) standings(x, g []float64, l *lagrangian) []Standing {
 	standings := make([]Standing, len(s.comparisons))
 	balanced := map[int]bool{} // entries of g that an earlier bound has taken up
 	for k, c := range s.comparisons {
-		n := c.gap.Shape.Len()
+		n := c.Gap.Shape.Len()
 		st := Standing{make([]float64, n), make([]float64, n), make([]bool, n)}
 		for i := range min(n, len(gaps)) {
 			st.Slack[i] = 0 - gaps[i]

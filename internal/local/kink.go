@@ -105,12 +105,13 @@ func normParts(n *graph.Node) (parts []normPart) {
 		return nil
 	}
 	for _, term := range graph.Terms(n.Args[0]) {
-		weight, inner := splitConstant(term)
-		part := normPart{asSquare(term), graph.All}
-		if inner.Op == op.Sum && weight.Shape.IsScalar() {
+		var part normPart
+		if weight, inner := splitConstant(term); inner.Op == op.Sum && weight.Shape.IsScalar() && term.Shape == n.Shape {
 			part = normPart{asSquare(graph.Mul(weight, inner.Args[0])), inner.Axis}
+		} else if r := asSquare(term); r != nil {
+			part = normPart{graph.Broadcast(r, n.Shape), graph.All}
 		}
-		if part.residual == nil || !term.HasVar() || term.Shape != n.Shape {
+		if part.residual == nil || !term.HasVar() {
 			return nil
 		}
 		parts = append(parts, part)

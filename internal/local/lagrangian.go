@@ -36,11 +36,13 @@ type state struct {
 }
 
 // newLagrangian returns the stand-in for f under the comparisons that are not bounds, or nil if f will do as it is.
-func newLagrangian(ctx context.Context, f *graph.Function, comparisons []Comparison, method Method) (*lagrangian, error) {
+func newLagrangian(ctx context.Context, f *graph.Function, comparisons []Comparison, method Method) (
+	*lagrangian, error,
+) {
 	roots, roles, indexes := []*graph.Node{f.Body()}, []role{raises}, []int{-1}
 	for k, c := range comparisons {
 		if c.lines == nil {
-			roots, indexes = append(roots, c.gap), append(indexes, k)
+			roots, indexes = append(roots, c.Gap), append(indexes, k)
 			if roles = append(roles, raises); c.IsEquality() {
 				roles[len(roles)-1] = either
 			}

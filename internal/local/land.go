@@ -15,7 +15,7 @@ import (
 func (s *Solver) landOnKinks(ctx context.Context, search *trust.Search) bool {
 	roots := []*graph.Node{s.exact.Function().Body()}
 	for _, c := range s.comparisons {
-		roots = append(roots, c.gap)
+		roots = append(roots, c.Gap)
 	}
 	x, sizes := slices.Clone(search.X), sizesOf(search)
 	for _, n := range graph.OrderWithin((*graph.Node).HasVar, roots...) {

@@ -129,7 +129,7 @@ func byProducts(o *objective.Objective) func(x []float64) trust.Curvature {
 	}
 }
 
-// sluggish is the gain per step, as a share of the value, below which Levenberg-Marquardt hands over to Newton's method.
+// sluggish is the gain per step, as a share of the value, below which Levenberg-Marquardt hands over to Newton.
 // Its curvature leaves out a term that matters once the residuals have stopped shrinking.
 const sluggish = 0.02
 

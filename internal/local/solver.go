@@ -61,13 +61,13 @@ func New(ctx context.Context, o *objective.Objective, box objective.Box, compari
 	general := false
 	for k := range s.comparisons {
 		c := &s.comparisons[k]
-		c.lines = s.places.lines(ctx, c.gap)
+		c.lines = s.places.lines(ctx, c.Gap)
 		for _, l := range c.lines {
 			if keepBelow(s.Allowed, l); c.IsEquality() {
 				keepBelow(s.Allowed, line{l.entry, -l.slope, l.root})
 			}
 		}
-		gaps, general = append(gaps, c.gap), general || c.lines == nil
+		gaps, general = append(gaps, c.Gap), general || c.lines == nil
 	}
 	s.Box = s.Allowed.Clone()
 	s.domain = s.places.limitByGuards(ctx, f.Guards(), s.Box)
@@ -173,5 +173,5 @@ func (s *Solver) solveByMultipliers(ctx context.Context, a Attempt, steps int) (
 
 // HasCurvedConstraints reports whether any constraint is not affine, so that a failure to meet them may be local.
 func (s *Solver) HasCurvedConstraints() bool {
-	return slices.ContainsFunc(s.comparisons, func(c Comparison) bool { return !objective.AreAffine(c.gap)[0] })
+	return slices.ContainsFunc(s.comparisons, func(c Comparison) bool { return !objective.AreAffine(c.Gap)[0] })
 }
