@@ -8,12 +8,12 @@ import (
 	"math"
 	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"gonum.org/v1/gonum/floats"
 
 	"gdsh/internal/objective"
+	"gdsh/internal/parallel"
 )
 
 // MaxStarts is the most starts of one descent.
@@ -107,7 +107,7 @@ func (d *descent) runSwarms(ctx context.Context, starts []float64) []*outcome {
 			}
 		}
 	}
-	var others sync.WaitGroup
+	var others parallel.Group
 	for range runtime.GOMAXPROCS(0) - 1 {
 		others.Go(func() { work(nil) })
 	}

@@ -2,12 +2,12 @@ package repl
 
 import (
 	"bytes"
-	"context"
 	"io"
 	"strings"
 
 	"gdsh/internal/eval"
 	"gdsh/internal/figure"
+	"gdsh/internal/parallel"
 	"gdsh/internal/plot"
 	"gdsh/internal/show"
 )
@@ -48,7 +48,7 @@ func (p *picture) writer(c *eval.Call, extension string) (func(io.Writer) error,
 	}
 	return func(w io.Writer) error {
 		var file bytes.Buffer
-		missing, err := abandonable(c.Context(), func() ([]rune, error) { return p.scene.Write(&file, format) })
+		missing, err := parallel.Abandonable(c.Context(), func() ([]rune, error) { return p.scene.Write(&file, format) })
 		if err != nil {
 			return err
 		}
@@ -59,23 +59,6 @@ func (p *picture) writer(c *eval.Call, extension string) (func(io.Writer) error,
 		_, err = file.WriteTo(w)
 		return err
 	}, nil
-}
-
-// abandonable returns as soon as ctx ends. The work, which must have no effects and a near end, is left to run out.
-func abandonable[T plot.Scene | []rune](ctx context.Context, work func() (T, error)) (none T, _ error) {
-	var result T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = work()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return result, err
-	case <-ctx.Done():
-		return none, ctx.Err()
-	}
 }
 
 func runPlot(c *eval.Call) (eval.Value, error) {
@@ -94,7 +77,7 @@ func runPlot(c *eval.Call) (eval.Value, error) {
 		return nil, err
 	}
 	ctx := c.Context()
-	scene, err := abandonable(ctx, func() (plot.Scene, error) {
+	scene, err := parallel.Abandonable(ctx, func() (plot.Scene, error) {
 		drawn, err := fig.Picture(ctx)
 		return plot.NewScene(drawn), err
 	})

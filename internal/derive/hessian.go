@@ -10,6 +10,7 @@ import (
 
 	g "gdsh/internal/graph"
 	"gdsh/internal/op"
+	"gdsh/internal/parallel"
 )
 
 // Hessian returns the matrix of second derivatives of the scalar f by the entries of vars.
@@ -66,7 +67,7 @@ func triangle(ctx context.Context, gradient, vars []*g.Node) (*g.Node, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, slope := range gradient {
-		group.Go(func() (err error) {
+		group.Go(parallel.Guarded(func() (err error) {
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
@@ -81,7 +82,7 @@ func triangle(ctx context.Context, gradient, vars []*g.Node) (*g.Node, error) {
 			}
 			rows[i], err = Gradient(ctx, slope, occurring[i])
 			return err
-		})
+		}))
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err

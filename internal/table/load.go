@@ -8,6 +8,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+
+	"gdsh/internal/parallel"
 )
 
 // A source yields the records of a text file or of a sheet.
@@ -23,22 +25,12 @@ func Load(ctx context.Context, path string, opts Options) (*Table, error) {
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
-	type result struct {
-		table *Table
-		err   error
-	}
 	// Waiting on a pipe and unpacking a workbook cannot be interrupted, so they are left behind to finish.
-	done := make(chan result, 1)
-	go func() {
-		t, err := loadFile(ctx, path, opts)
-		done <- result{t, err}
-	}()
-	select {
-	case r := <-done:
-		return r.table, nameFile(r.err, printable(path))
-	case <-ctx.Done():
+	t, err := parallel.Abandonable(ctx, func() (*Table, error) { return loadFile(ctx, path, opts) })
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
+	return t, nameFile(err, printable(path))
 }
 
 func nameFile(err error, name string) error {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/sync/errgroup"
+
+	"gdsh/internal/parallel"
 )
 
 // sheet is a source of the rows of a workbook's sheet that are not empty.
@@ -44,17 +46,15 @@ func readSheet(ctx context.Context, file *io.SectionReader, opts Options) (s she
 		return nil, err
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return checkArchive(ctx, archive) })
-	group.Go(func() (err error) {
-		defer func() {
-			if fault := recover(); fault != nil { // excelize trusts some of the indexes in a file
-				err = damaged(fmt.Errorf("%v", fault))
-			}
-		}()
+	group.Go(parallel.Guarded(func() error { return checkArchive(ctx, archive) }))
+	group.Go(parallel.Guarded(func() (err error) {
 		s, err = readWorkbook(ctx, file, opts)
 		return err
-	})
+	}))
 	err = group.Wait()
+	if fault, ok := errors.AsType[*parallel.Fault](err); ok { // excelize trusts some of the indexes in a file
+		return nil, damaged(errors.New(fault.Cause))
+	}
 	return s, err
 }
 

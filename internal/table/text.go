@@ -6,6 +6,8 @@ import (
 	"io"
 	"runtime"
 	"sync"
+
+	"gdsh/internal/parallel"
 )
 
 // textFile is a source of separated text.
@@ -47,7 +49,7 @@ func (t *textFile) sample() []record { return t.first }
 
 // scan parses chunks on all cores. A queue of their results keeps the order and bounds the memory in use.
 func (t *textFile) scan(ctx context.Context, l *layout, use func(*block) error) error {
-	var running sync.WaitGroup
+	var running parallel.Group
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -68,13 +70,19 @@ func (t *textFile) scan(ctx context.Context, l *layout, use func(*block) error) 
 			parsed := make(chan *block, 1)
 			select {
 			case queue <- parsed:
-				running.Go(func() { parsed <- t.parse(c, l, b) })
+				running.Go(func() {
+					defer close(parsed) // so that a panic leaves nobody waiting
+					parsed <- t.parse(c, l, b)
+				})
 			case <-ctx.Done():
 			}
 		}
 	})
 	for parsed := range queue {
-		b := <-parsed
+		b, ok := <-parsed
+		if !ok {
+			break
+		}
 		if err := errors.Join(ctx.Err(), use(b)); err != nil {
 			return err
 		}

@@ -3,8 +3,9 @@ package vm
 import (
 	"context"
 	"runtime"
-	"sync"
 	"sync/atomic"
+
+	"gdsh/internal/parallel"
 )
 
 // A Machine is the registers and scratch to run a program in. It serves one goroutine at a time.
@@ -18,7 +19,7 @@ type Machine struct {
 	stage    *stage
 	partials []float64
 	helpers  []*worker
-	helping  sync.WaitGroup
+	helping  parallel.Group
 	nextPart atomic.Int64
 
 	// What the current call was given.

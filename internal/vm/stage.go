@@ -50,7 +50,7 @@ type worker struct {
 	scratch []float64
 	blocks  [][]float64 // what the slots of all stages now stand for
 	columns [][]float64 // room for the block that a Stream hands out
-	help    func()      // made once, so that starting a goroutine allocates nothing
+	help    func()      // starts it on a goroutine of its own
 }
 
 func (m *Machine) newWorker() *worker {
@@ -61,10 +61,7 @@ func (m *Machine) newWorker() *worker {
 		blocks:  make([][]float64, p.slots),
 		columns: make([][]float64, p.columns),
 	}
-	w.help = func() {
-		defer m.helping.Done()
-		w.takeParts()
-	}
+	w.help = m.helping.Prepare(w.takeParts)
 	return w
 }
 
@@ -87,8 +84,7 @@ func (m *Machine) runStage(s *stage) {
 	m.stage = s
 	m.nextPart.Store(0)
 	for _, helper := range m.helpers[:min(len(m.helpers), s.parts-1)] {
-		m.helping.Add(1)
-		go helper.help()
+		helper.help()
 	}
 	m.worker.takeParts()
 	m.helping.Wait()

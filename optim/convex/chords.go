@@ -3,9 +3,9 @@ package convex
 import (
 	"math"
 	"runtime"
-	"sync"
 	"sync/atomic"
 
+	"gdsh/internal/parallel"
 	"gdsh/internal/simd"
 	"gdsh/internal/vm"
 )
@@ -65,7 +65,7 @@ func (s *search) tryChords() bool {
 func (s *search) runWave(samplers []*sampler, first, count, size, total int) []chord {
 	found := make([]chord, count)
 	var next atomic.Int64
-	var workers sync.WaitGroup
+	var workers parallel.Group
 	for w := range min(len(samplers), count) {
 		if samplers[w] == nil {
 			samplers[w] = s.newSampler(size)

@@ -17,6 +17,7 @@ import (
 	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/internal/op"
+	"gdsh/internal/parallel"
 )
 
 const (
@@ -171,13 +172,13 @@ func (j *judge) gapInIntervals(c chord) (float64, error) {
 	var values [3]interval.Interval
 	var group errgroup.Group
 	for k, box := range boxes {
-		group.Go(func() error {
+		group.Go(parallel.Guarded(func() error {
 			outputs, err := bound.Enclose(j.ctx, both, j.f.Params(), box)
 			if values[k] = interval.Empty(); err == nil && outputs[1].Lo == 1 {
 				values[k] = outputs[0]
 			}
 			return err
-		})
+		}))
 	}
 	err := group.Wait()
 	if above := values[2].Sub(values[0].Add(values[1]).Mul(half)); above.Lo > 0 && above.IsBounded() {

@@ -5,11 +5,11 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"gdsh/internal/interval"
 	"gdsh/internal/objective"
+	"gdsh/internal/parallel"
 )
 
 // The search is the branch and bound of Moore, Skelboe and Hansen, in two phases.
@@ -212,7 +212,7 @@ func (s *search) examine(ctx context.Context, boxes []*box, isLocating bool) []*
 		}
 	}
 	cores := min(runtime.GOMAXPROCS(0), 1+len(boxes)*int(s.slope.cost+s.curvature.cost)/parallelWork)
-	var others sync.WaitGroup
+	var others parallel.Group
 	for core := 1; core < cores; core++ {
 		if core == len(s.examiners) {
 			s.examiners = append(s.examiners, newExaminer(s))
