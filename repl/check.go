@@ -168,7 +168,8 @@ func gradientWitness(w *gradcheck.Witness) *eval.Record {
 	at := &eval.Record{}
 	for _, v := range w.At {
 		extent := append(slices.Clone(v.Shape), 1, 1)
-		at.Add(v.Name, eval.Numbers(&array.Array{Rank: len(v.Shape), Rows: extent[0], Cols: extent[1], Data: v.Entries}, ""))
+		value := &array.Array{Rank: len(v.Shape), Rows: extent[0], Cols: extent[1], Data: v.Entries}
+		at.Add(v.Name, eval.Numbers(value, ""))
 	}
 	witness := &eval.Record{}
 	return witness.Add("at", at).Add("variable", eval.Text(w.Variable)).Add("entry", eval.Int(w.Entry)).

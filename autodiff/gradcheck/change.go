@@ -25,7 +25,8 @@ func (q *inquiry) transposed() []slip {
 		}
 		if args := s.node.Args; s.node.Op == op.MatMul && args[0].Shape.IsSquare() {
 			if turned := g.MatMul(args[1], args[0]); q.isRepair(s.put(turned)) {
-				return found(Swap, s.put(turned), "%s is in the wrong order: it should be %s", brief(s.node), brief(turned))
+				return found(Swap, s.put(turned), "%s is in the wrong order: it should be %s",
+					brief(s.node), brief(turned))
 			}
 		}
 	}
@@ -44,13 +45,14 @@ func (q *inquiry) symmetricOnly() []slip {
 		symmetric := g.Binding{Values: map[string]*g.Node{a.Name: g.Div(g.Add(a, g.Transpose(a)), g.Two)}}
 		sides := g.Substitute(symmetric, q.truth, q.claim)
 		if c, ok := ratio(q.of(sides[0]), q.of(sides[1]), q.floor); ok && isNear(c, 1) {
-			return found(Region, nil, "%s is right only if %s is symmetric; if it is, declare it so with sym", q.subject, brief(a))
+			return found(Region, nil, "%s is right only if %s is symmetric; if it is, declare it so with sym",
+				q.subject, brief(a))
 		}
 	}
 	return nil
 }
 
-// innerChange finds one part of the claim that should be another: its opposite, another power, or a part of the derivative.
+// innerChange finds a part of the claim that should be its opposite, another power, or a part of the derivative.
 func (q *inquiry) innerChange() []slip {
 	sites := q.claimSites()
 	for _, s := range sites {

@@ -37,7 +37,7 @@ func (f finding) isWitness() bool { return f.outcome >= differs }
 
 // visibility is the gap as a part of the values.
 func (f finding) visibility() float64 {
-	if f.outcome == undefined {
+	if f.outcome == undefined || math.IsInf(f.gap, 0) {
 		return 1
 	}
 	if size := max(math.Abs(f.claimed), math.Abs(f.actual)); size > 0 && !math.IsInf(size, 0) {
@@ -63,6 +63,9 @@ var errNoDomain = errors.New("no point was found at which the function is define
 func (p *problem) compare(parts []*part) error {
 	hasDomain := false
 	for _, in := range p.instances {
+		if hasDomain { // a proof holds for all sizes, and its kinks need trying at only one
+			parts = slices.DeleteFunc(parts, func(pt *part) bool { return pt.proof != unproved })
+		}
 		if len(parts) == 0 {
 			hasDomain = hasDomain || len(in.ordinary(1)) > 0
 			continue

@@ -130,7 +130,8 @@ func (p *problem) wrongShape(pt *part) slip {
 		return slip{Transpose, text, nil}
 	}
 	for _, axis := range []g.Axis{g.Down, g.Across, g.All} {
-		if summed := g.Reduce(op.Sum, claim, axis); summed.Shape == want && p.domain(true).Equal(p.ctx, summed, pt.truth) {
+		summed := g.Reduce(op.Sum, claim, axis)
+		if summed.Shape == want && p.domain(true).Equal(p.ctx, summed, pt.truth) {
 			return slip{Other, text + "; it is right once summed", summed}
 		}
 	}

@@ -170,7 +170,7 @@ func (q *inquiry) missingFactor() []slip {
 	return q.droppedFactor()
 }
 
-// unusedFactors returns the factors of the derivative that the claim lacks: those of each product together, then singly.
+// unusedFactors returns the factors of the derivative that the claim lacks: by product, then singly.
 func (q *inquiry) unusedFactors() []*g.Node {
 	const most = 10
 	used := map[g.ID]bool{}
@@ -184,7 +184,9 @@ func (q *inquiry) unusedFactors() []*g.Node {
 		if s.node.Op != op.Mul {
 			continue
 		}
-		unused := slices.DeleteFunc(slices.Clone(s.node.Args), func(f *g.Node) bool { return used[f.ID] || f.Op == op.Number })
+		unused := slices.DeleteFunc(slices.Clone(s.node.Args), func(f *g.Node) bool {
+			return used[f.ID] || f.Op == op.Number
+		})
 		if singles = append(singles, unused...); len(unused) > 1 {
 			products = append(products, g.Mul(unused...))
 		}

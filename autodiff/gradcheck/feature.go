@@ -90,6 +90,10 @@ func (in *instance) features(parts []*part) []*feature {
 		for _, u := range switchesOf(n) {
 			s.add(u, sidesOf(n))
 		}
+		if n.Op == op.Floor { // the first step each way, which a short range may barely reach
+			s.add(n.Args[0], algebra.Negative)
+			s.add(g.Sub(n.Args[0], g.One), algebra.Positive)
+		}
 	}
 	for _, guard := range in.f.Guards() {
 		s.add(guard.Arg, 0)

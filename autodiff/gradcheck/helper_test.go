@@ -19,7 +19,7 @@ func check(t *testing.T, text string, over ...optim.Range) *gradcheck.Report {
 	return report
 }
 
-func tryCheck(t *testing.T, text string, over ...optim.Range) (*gradcheck.Report, error) {
+func tryCheck(t testing.TB, text string, over ...optim.Range) (*gradcheck.Report, error) {
 	t.Helper()
 	pieces := strings.Split(text, " | ")
 	declarations := pieces[0][:strings.LastIndex(pieces[0], ";")+1]
@@ -35,7 +35,7 @@ func tryCheck(t *testing.T, text string, over ...optim.Range) (*gradcheck.Report
 	return gradcheck.CheckEach(t.Context(), f, claims, opts)
 }
 
-func parse(t *testing.T, source string) *autodiff.Func {
+func parse(t testing.TB, source string) *autodiff.Func {
 	t.Helper()
 	f, err := autodiff.Parse(source)
 	require.NoError(t, err, source)

@@ -81,7 +81,8 @@ func (p *problem) newInstance(sizes map[string]g.Dim) (*instance, error) {
 		case len(p.over) == len(own) && len(sizes) == 0:
 			copy(own, p.over)
 		default:
-			return nil, fmt.Errorf("over has %d ranges; give one, one for each variable, or one for each entry", len(p.over))
+			return nil, fmt.Errorf("over has %d ranges; give one, one for each variable, or one for each entry",
+				len(p.over))
 		}
 	}
 	var err error

@@ -2,6 +2,7 @@ package gradcheck
 
 import (
 	"math"
+	"slices"
 
 	"gdsh/internal/bigmath"
 )
@@ -16,18 +17,19 @@ const (
 // at 0. It is taken to be if it is continuous and its derivative closes in on one limit from all sides tried.
 func (c *precise) compareAtKink(x []float64) finding {
 	const p = lastPrecision
-	if c.in.isOnEdge(x) {
+	if c.in.isOnEdge(x) || c.matchesOneSide(x) {
 		return finding{}
 	}
 	point := balls(decimals(x), p)
 	limit := c.in.at(c.truth, c.neighbours(point, nearBits)[0], p)
 	f := c.judge(x, limit[1:], nil, p)
-	if !f.isWitness() { // a point that agrees on one side says nothing that its neighbours do not
+	if !f.isWitness() {
 		return finding{}
 	}
 	limit[0] = c.in.at(c.truth, point, p)[0]
 	near, far := c.spread(point, limit, nearBits), c.spread(point, limit, farBits)
-	if !(near < math.Inf(1)) || near > 1e-6*far && near > 1e-200 || f.outcome == differs && math.Abs(f.gap) <= 1e6*near {
+	closesIn := near < math.Inf(1) && near <= max(1e-6*far, 1e-200)
+	if !closesIn || f.outcome == differs && math.Abs(f.gap) <= 1e6*near {
 		return finding{}
 	}
 	if math.Abs(f.actual) <= 1e3*near {
@@ -36,7 +38,23 @@ func (c *precise) compareAtKink(x []float64) finding {
 	return f
 }
 
-// spread returns how far f and its derivative are from limit at neighbours of a point, or NaN if one is outside the domain.
+// matchesOneSide is a cheap test that the claim at a kink is the derivative just beside it, and so is no witness.
+func (c *precise) matchesOneSide(x []float64) bool {
+	const p, bits = dataPrecision, 100
+	point := balls(decimals(x), p)
+	claimed := c.claimAt(x, p)
+	for _, neighbour := range c.neighbours(point, bits) {
+		if slices.EqualFunc(claimed, c.in.at(c.truth, neighbour, p)[1:], func(a, b bigmath.Ball) bool {
+			lo, hi := p.Sub(a, b).Bounds()
+			return max(-lo, hi) <= 1e-20*max(1, math.Abs(b.Float64()))
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// spread returns how far f and its derivative are from limit at neighbours of a point: NaN if one is undefined.
 func (c *precise) spread(point, limit []bigmath.Ball, bits int) float64 {
 	spread := 0.0
 	for range min(len(point), 3) {

@@ -92,7 +92,7 @@ func (c *precise) claimAt(x []float64, p bigmath.Precision) []bigmath.Ball {
 	const cheap = 2000
 	exact := decimals(x)
 	claimed := c.in.at(c.claimed, balls(exact, p), p)
-	isUnknown := func(b bigmath.Ball) bool { return !b.IsAccurate(agreementBits) && !b.IsZero() && !b.IsUndefined() }
+	isUnknown := func(b bigmath.Ball) bool { return !b.IsAccurate(int(p)/2) && !b.IsZero() && !b.IsUndefined() }
 	if !slices.ContainsFunc(claimed, isUnknown) || !c.isExact || c.cost > cheap {
 		return claimed
 	}

@@ -99,7 +99,8 @@ func (p *problem) strangerError(what, name string) error {
 	for _, pt := range p.parts {
 		names = append(names, pt.name())
 	}
-	return fmt.Errorf("%s %s, which is not a variable of the function; it has %s", what, lang.QuoteName(name), list(names))
+	return fmt.Errorf("%s %s, which is not a variable of the function; it has %s",
+		what, lang.QuoteName(name), list(names))
 }
 
 // splitClaim divides a claim for the whole gradient among the parameters.
@@ -118,7 +119,8 @@ func splitClaim(params []*g.Node, claim *g.Function) (map[string]*autodiff.Func,
 	}
 	body := claim.Body()
 	if !known || body.Shape != g.Vector(g.Fixed(length)) {
-		return nil, fmt.Errorf("the function has %d variables, and the claim is %s; give the derivatives by name, as in {%s}",
+		return nil, fmt.Errorf("the function has %d variables, and the claim is %s; "+
+			"give the derivatives by name, as in {%s}",
 			len(params), shapeText(body.Shape), strings.Join(pairs[:min(len(pairs), longestList)], ", "))
 	}
 	entries := make([]*g.Node, len(params))

@@ -76,7 +76,8 @@ func TestTrueGradientsInOtherFormsAreNeverWrong(t *testing.T) {
 		require.NoError(t, err)
 		for _, claim := range []*g.Node{expanded, disguised(d.slope)} {
 			verdict := d.verdictOn(t, claim)
-			assert.NotEqual(t, gradcheck.Wrong, verdict, "seed %d: %s | %s", seed, spell.Text(d.f.Body()), spell.Text(claim))
+			assert.NotEqual(t, gradcheck.Wrong, verdict,
+				"seed %d: %s | %s", seed, spell.Text(d.f.Body()), spell.Text(claim))
 			if verdict == gradcheck.Right {
 				right++
 			}

@@ -125,7 +125,8 @@ func (p *problem) residual(pt *part) *g.Node {
 	}
 	var shortest *g.Node
 	for _, n := range candidates {
-		if size := len(g.Order(n)); n.IsExact() && size < longest && (shortest == nil || size < len(g.Order(shortest))) {
+		size := len(g.Order(n))
+		if n.IsExact() && size < longest && (shortest == nil || size < len(g.Order(shortest))) {
 			shortest = n
 		}
 	}

@@ -147,13 +147,12 @@ func undefinedSlip(pt *part, witness finding) slip {
 		if !slices.Equal(holds, []float64{0}) {
 			continue
 		}
-		failure := condition(op.Equal, guard.Arg)
-		if guard.Need == g.NeedPositive {
-			failure = condition(op.LessEq, guard.Arg)
-		} else if guard.Need == g.NeedNonNegative {
-			failure = condition(op.Less, guard.Arg)
+		if !guard.Arg.HasVar() || guard.Need == g.NeedPresent {
+			return slip{Other, guard.Text + " has no value", nil}
 		}
-		return slip{Region, guard.Text + " is undefined where " + brief(failure) + ", though f has a derivative there", nil}
+		fails := [...]op.Op{g.NeedPositive: op.LessEq, g.NeedNonNegative: op.Less, g.NeedNonZero: op.Equal}[guard.Need]
+		where := brief(condition(fails, guard.Arg))
+		return slip{Region, guard.Text + " is undefined where " + where + ", though f has a derivative there", nil}
 	}
 	return slip{Region, "the claim is undefined where f has a derivative", nil}
 }

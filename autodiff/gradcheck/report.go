@@ -50,7 +50,8 @@ type Hint struct {
 type Witness struct {
 	Variable string
 	Entry    int // of the variable, counting by rows
-	// Claimed is NaN if the claim has no value. Where the error is tiny it may round to Actual; Gap is their true difference.
+	// Claimed is NaN if the claim has no value. A tiny error may round it to Actual;
+	// Gap is their true difference.
 	Claimed, Actual, Gap float64
 	At                   []Value
 }
@@ -77,7 +78,8 @@ type Report struct {
 // OK reports whether the claim is right.
 func (r *Report) OK() bool { return r.Verdict == Right }
 
-// String returns the report for a person: the verdict, and for each wrong variable the slip, the correct formula and a witness.
+// String returns the report for a person: the verdict, and for each
+// wrong variable the slip, the correct formula and a witness.
 func (r *Report) String() string { return r.text }
 
 // mostExplained is how many wrong variables get a search for their slip, and a paragraph.
@@ -102,7 +104,7 @@ func (p *problem) report() *Report {
 		lines = p.reportWrong(r, by)
 	case len(by[Undecided]) > 0:
 		r.Verdict, r.Proved = Undecided, false
-		lines = []string{fmt.Sprintf("undecided: no error was found in the claim for %s, but %s", names(by[Undecided]), doubt)}
+		lines = []string{"undecided: no error was found in the claim for " + names(by[Undecided]) + ", but " + doubt}
 	default:
 		lines = []string{p.rightText(by[Right])}
 	}

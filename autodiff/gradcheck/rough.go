@@ -31,7 +31,8 @@ type rough struct {
 	defined      *objective.Routine
 	enclosure    *bound.Evaluator // of the derivative, for code; nil if it is too large
 	residual     *bound.Tape      // or nil
-	typical      float64          // the size of the derivative at the first point: a form that cancels elsewhere errs by a part of it
+	// typical is the size of the derivative at the first point. A form that cancels elsewhere errs by a part of it.
+	typical float64
 }
 
 func (in *instance) newRough(pt *part) *rough {
@@ -49,7 +50,8 @@ func (c *rough) compareAll(points [][]float64, budget float64) []finding {
 	points = thinned(points, affordable(budget, cost, leastPoints+1, len(points)))
 	var findings []finding
 	for _, x := range points {
-		if c.in.ctx.Err() != nil || cost > budget/1000 && len(findings) > 1 && slices.ContainsFunc(findings, finding.isWitness) {
+		isLong := cost > budget/1000 && len(findings) > 1
+		if c.in.ctx.Err() != nil || isLong && slices.ContainsFunc(findings, finding.isWitness) {
 			break
 		}
 		f := c.compare(x)

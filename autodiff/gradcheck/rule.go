@@ -39,9 +39,14 @@ func (q *inquiry) linksIn(n *g.Node) []link {
 	}
 	var links []link
 	order := g.Order(n)
+	if q.work += compileCost * float64(len(order)); q.isSpent() {
+		return nil
+	}
 	for _, outer := range q.partsOfF() {
 		for _, inner := range outer.Args {
-			if (outer.Op.IsUnary() || outer.Op == op.Pow) && inner.Shape.IsScalar() && slices.ContainsFunc(order, inner.Same) {
+			isFunction := outer.Op.IsUnary() || outer.Op == op.Pow
+			isShown := inner.Shape.IsScalar() && slices.ContainsFunc(order, inner.Same)
+			if isFunction && isShown && len(links) < longestList {
 				if slope := q.slope(inner); !slope.IsZero() && !slope.Is(1) {
 					links = append(links, link{inner, slope})
 				}
@@ -69,7 +74,7 @@ func (q *inquiry) chainFactor() []slip {
 // source says where a factor that part lacks comes from: the chain rule, or a mean.
 func (q *inquiry) source(factor, part *g.Node) string {
 	for _, l := range q.linksIn(part) {
-		if q.domain(true).Equal(q.ctx, l.slope, factor) {
+		if c, ok := ratio(q.of(l.slope), q.of(factor), make([]float64, len(q.points))); ok && isNear(c, 1) {
 			return " (chain rule: the derivative of " + brief(l.inner) + ")"
 		}
 	}

@@ -27,7 +27,8 @@ type sampler struct {
 
 // newSampler picks the witness and some other points, with those where the claim is right among them.
 func newSampler(pt *part, witness finding) *sampler {
-	s := &sampler{points: []finding{witness}, precise: witness.isFaint() && pt.claim != nil && witness.in.tape(nil, pt.truth) != nil}
+	s := &sampler{points: []finding{witness}}
+	s.precise = witness.isFaint() && pt.claim != nil && witness.in.tape(nil, pt.truth) != nil
 	taken := map[*instance]int{witness.in: 1}
 	for _, f := range pt.findings {
 		if (f.outcome == differs || f.outcome == agrees) && taken[f.in] < 6 && !slices.Equal(f.x, witness.x) {

@@ -45,7 +45,8 @@ func (in *instance) isNeverPositive(n *g.Node) bool {
 	if n.Op == op.Smallest {
 		n = n.Args[0]
 	}
-	return n.IsNonNegative() || !n.HasArray() && in.domain(false).Implies(in.ctx, g.Guard{Need: g.NeedNonNegative, Arg: n})
+	return n.IsNonNegative() ||
+		!n.HasArray() && in.domain(false).Implies(in.ctx, g.Guard{Need: g.NeedNonNegative, Arg: n})
 }
 
 // seekPositive bisects the domain for a point where n is positive. Settled with no point means there is none.

@@ -53,7 +53,8 @@ func (s *site) isTerm() bool { return s.isUnder(op.Add) || s.isUnder(op.Where) &
 // isOuterTerm reports whether the site is a term of the whole formula, constant factors aside.
 func (s *site) isOuterTerm() bool {
 	for above := s.parent; above != nil; above = above.parent {
-		isMultiple := above.node.Op == op.Mul && len(g.Vars(slices.Delete(slices.Clone(above.node.Args), s.index, s.index+1)...)) == 0
+		others := slices.Delete(slices.Clone(above.node.Args), s.index, s.index+1)
+		isMultiple := above.node.Op == op.Mul && !slices.ContainsFunc(others, (*g.Node).HasVar)
 		if above.node.Op != op.Add && !isMultiple {
 			return false
 		}

@@ -44,7 +44,8 @@ func (q *inquiry) termByTerm() []slip {
 	if q.claim == nil {
 		return nil
 	}
-	claimed, wanted := g.Terms(q.claim), slices.Clone(g.Terms(q.truth))
+	all := allTerms(q.claim)
+	claimed, wanted := without(all, allTerms(q.truth)), without(allTerms(q.truth), all)
 	if len(claimed) > mostTerms || len(wanted) > mostTerms {
 		return nil
 	}
@@ -68,13 +69,34 @@ func (q *inquiry) termByTerm() []slip {
 			slips = append(slips, q.factorSlip(brief(withoutSign(t)), q.constant(c), t, nil)...)
 		}
 	}
-	if len(extra) == len(claimed) {
+	if len(extra) == len(all) {
 		return nil
 	}
 	if slips = append(slips, q.unpaired(g.Add(extra...), g.Add(wanted...))...); len(slips) > mostSlips {
 		return nil
 	}
 	return slips
+}
+
+// allTerms also opens the long sums that stay nested.
+func allTerms(n *g.Node) []*g.Node {
+	if n.Op != op.Add {
+		return []*g.Node{n}
+	}
+	var terms []*g.Node
+	isSum := func(m *g.Node) bool { return m.Op == op.Add }
+	for _, sum := range g.OrderWithin(isSum, n) {
+		terms = append(terms, slices.DeleteFunc(slices.Clone(sum.Args), isSum)...)
+	}
+	return terms
+}
+
+func without(nodes, others []*g.Node) []*g.Node {
+	isOther := make(map[g.ID]bool, len(others))
+	for _, n := range others {
+		isOther[n.ID] = true
+	}
+	return slices.DeleteFunc(slices.Clone(nodes), func(n *g.Node) bool { return isOther[n.ID] })
 }
 
 // unpaired describes the terms left over in the claim and in the derivative.

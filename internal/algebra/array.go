@@ -43,7 +43,9 @@ func (r *ring) array(n *g.Node) term {
 	case op.Scatter:
 		pieces := make([]term, len(n.Args))
 		for i, piece := range n.Args {
-			pieces[i] = r.moved(piece, func(m *g.Node) *g.Node { return g.Scatter(n.Shape, []*g.Node{m}, n.Places[i:i+1]) })
+			pieces[i] = r.moved(piece, func(m *g.Node) *g.Node {
+				return g.Scatter(n.Shape, []*g.Node{m}, n.Places[i:i+1])
+			})
 		}
 		return r.add(pieces...)
 	}

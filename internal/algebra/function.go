@@ -10,7 +10,7 @@ import (
 
 // function returns o(u) in terms of exponentials, logarithms and sines where it can.
 func (r *ring) function(o op.Op, u term) term {
-	one, half := integer(1), ratio(1, 2)
+	one, half := integer(1), oneOver(2)
 	switch o {
 	case op.Exp:
 		return r.exp(u)

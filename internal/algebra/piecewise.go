@@ -26,7 +26,7 @@ func (r *ring) piecewise(n *g.Node) (term, bool) {
 		if n.Op == op.Min {
 			gap = gap.neg()
 		}
-		return r.mul(ratio(1, 2), r.add(arg(0), arg(1), gap)), true
+		return r.mul(oneOver(2), r.add(arg(0), arg(1), gap)), true
 	case op.Less:
 		return r.isPositive(r.sub(arg(1), arg(0))), true
 	case op.LessEq:
@@ -65,7 +65,8 @@ func (r *ring) isTotal(branches ...*g.Node) bool {
 	return !slices.ContainsFunc(g.Order(branches...), func(n *g.Node) bool {
 		switch n.Op {
 		case op.Pow:
-			if k := n.Args[1]; k.Op == op.Number && k.Value.Sign() > 0 && (k.Value.IsWhole() || r.domain.AlmostEverywhere) {
+			k := n.Args[1]
+			if k.Op == op.Number && k.Value.Sign() > 0 && (k.Value.IsWhole() || r.domain.AlmostEverywhere) {
 				return false
 			}
 		case op.Log, op.Log2, op.Log10:
@@ -84,7 +85,7 @@ func (r *ring) not(condition term) term { return r.sub(integer(1), condition) }
 
 func (r *ring) isNonZero(t term) term { return r.pow(r.sign(t), 2*whole) }
 
-func (r *ring) isPositive(t term) term { return r.mul(ratio(1, 2), r.add(r.isNonZero(t), r.sign(t))) }
+func (r *ring) isPositive(t term) term { return r.mul(oneOver(2), r.add(r.isNonZero(t), r.sign(t))) }
 
 func (r *ring) truth(n *g.Node) term {
 	if n.Op.IsCondition() {
@@ -112,7 +113,7 @@ func (r *ring) signByCases(a *atom) (term, bool) {
 				terms[k] = t.over(s.term()).times(value)
 			}
 		}
-		holds := r.mul(ratio(1, 2), r.add(integer(1), s.term().times(value)))
+		holds := r.mul(oneOver(2), r.add(integer(1), s.term().times(value)))
 		cases = append(cases, r.mul(holds, r.sign(r.add(terms...))))
 	}
 	return r.add(cases...), true
@@ -140,7 +141,7 @@ func (r *ring) orderSigns(t term) poly {
 	for _, low := range t.m {
 		for i := 0; low.threshold != nil && i < len(t.m) && !r.failed; i++ {
 			high := t.m[i]
-			if high.threshold != nil && high.threshold.u == low.threshold.u && low.threshold.at.Cmp(high.threshold.at) < 0 {
+			if a, b := low.threshold, high.threshold; b != nil && a.u == b.u && a.at.Cmp(b.at) < 0 {
 				rest := t.over(low.term()).over(high.term())
 				r.spend(len(t.m))
 				return r.expand(rest, rest.times(low.term()).neg(), rest.times(high.term()))

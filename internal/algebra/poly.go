@@ -27,7 +27,7 @@ func collect(terms []term) poly {
 func (p poly) weight() int {
 	weight := 0
 	for _, t := range p {
-		weight += 1 + len(t.m)/16 + (t.c.Num().BitLen()+t.c.Denom().BitLen())/512
+		weight += 1 + len(t.m)/4 + (t.c.Num().BitLen()+t.c.Denom().BitLen())/512
 	}
 	return weight
 }

@@ -153,7 +153,8 @@ func (r *ring) regroupings(v vector) []vector {
 		for _, f := range q.left {
 			if f.kind == productAtom && f.k == whole {
 				moved := r.contract(matrix.over(f.term()), q.inner, r.flip(f.product.right.term()))
-				keep(r.contract(r.mul(f.product.left.term(), f.product.weight.term(), moved), f.product.inner, one), v.length)
+				moved = r.mul(f.product.left.term(), f.product.weight.term(), moved)
+				keep(r.contract(moved, f.product.inner, one), v.length)
 			}
 		}
 	}

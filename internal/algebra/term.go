@@ -115,7 +115,7 @@ type term struct {
 
 func integer(k int64) term { return term{c: big.NewRat(k, 1)} }
 
-func ratio(p, q int64) term { return term{c: big.NewRat(p, q)} }
+func oneOver(k int64) term { return term{c: big.NewRat(1, k)} }
 
 func (m monomial) term() term { return term{big.NewRat(1, 1), m} }
 

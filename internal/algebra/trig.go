@@ -81,7 +81,7 @@ func smallMultiple(c, unit *big.Rat) (int64, bool) {
 
 func (r *ring) twelfthOfPi() rotation {
 	root6, root2 := r.pow(integer(6), whole/2), r.pow(integer(2), whole/2)
-	return rotation{r.mul(ratio(1, 4), r.sub(root6, root2)), r.mul(ratio(1, 4), r.add(root6, root2))}
+	return rotation{r.mul(oneOver(4), r.sub(root6, root2)), r.mul(oneOver(4), r.add(root6, root2))}
 }
 
 // inverseRotation returns the rotation by asin(u) or atan(u).
