@@ -1,0 +1,51 @@
+"""Compares gdsh with its peers on the workloads named, or on all. Start it through bench/run."""
+
+import argparse
+import shutil
+import sys
+from pathlib import Path
+
+from . import logistic, peaks, report, small, timing
+from .workload import Workload
+
+SCRIPTS = Path(__file__).parent.parent / "scripts"
+
+WORKLOADS: dict[str, Workload] = {
+    "line_descent": small.line_descent,
+    "logistic_descent": logistic.descend,
+    "logistic_solve": logistic.solve,
+    "peaks_descent": peaks.descend,
+    "peaks_fit": peaks.fit,
+    "rosenbrock": small.rosenbrock,
+    "many_starts": small.many_starts,
+    "chords": small.chords,
+    "derive": small.derive,
+    "load_table": logistic.load,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run")
+    parser.add_argument("gdsh", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("workloads", nargs="*")
+    args = parser.parse_args()
+    if unknown := [name for name in args.workloads if name not in WORKLOADS]:
+        sys.exit(f"There is no workload {unknown[0]}. Choose from: {' '.join(WORKLOADS)}")
+
+    # A script looks for its tables in its own folder.
+    shutil.copytree(SCRIPTS, args.folder, dirs_exist_ok=True)
+    logistic.write_table(args.folder)
+    peaks.write_table(args.folder)
+
+    print(report.heading())
+    for name in args.workloads or WORKLOADS:
+        peers = {peer: timing.time_peer(job) for peer, job in WORKLOADS[name](args.folder).items()}
+        ours = timing.time_gdsh(args.gdsh, args.folder / f"{name}.gd")
+        for peer, theirs in peers.items():
+            if not ours.agrees_with(theirs):
+                sys.exit(f"{name}: gdsh gives {ours.answer}, but {peer} gives {theirs.answer}")
+        print(report.row(name, ours, peers), flush=True)
+
+
+main()

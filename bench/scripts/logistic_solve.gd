@@ -1,0 +1,3 @@
+# The logistic loss, minimised from zero.
+include("logistic.gd")
+minimize(L).value
