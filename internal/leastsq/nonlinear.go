@@ -75,18 +75,20 @@ func (s *solver) follow(ctx context.Context) (*end, error) {
 	return e, nil
 }
 
-// findAfresh is find with nothing known. What it finds on a sample that can hardly show it is sought on a larger one.
+// findAfresh is find with nothing known. It searches once more if that ends at no minimum, and on a larger sample if
+// what it has found is too faint to show on the first.
 func (s *solver) findAfresh(ctx context.Context) (*end, error) {
 	best, err := s.find(ctx, s.from, nil)
-	if err != nil || s.sample == s.whole || ctx.Err() != nil {
+	if err != nil || ctx.Err() != nil {
 		return best, err
 	}
 	signal := s.spread*s.spread/(best.misfit*best.misfit) - 1
-	if signal*float64(s.sample.rows) >= clearSignal {
+	if s.sample != s.whole && signal*float64(s.sample.rows) < clearSignal {
+		if err := s.drawSample(ctx, 16*s.sample.rows); err != nil {
+			return best, err
+		}
+	} else if best.converged() {
 		return best, nil
-	}
-	if err := s.drawSample(ctx, 16*s.sample.rows); err != nil {
-		return best, err
 	}
 	return s.find(ctx, s.from, best)
 }
