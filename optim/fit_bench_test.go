@@ -25,11 +25,11 @@ func BenchmarkFit(b *testing.B) {
 	}{
 		{"line/20", "a + b*x", line, 20, nil},
 		{"line/10000000", "a + b*x", line, 10_000_000, nil},
-		{"decay/20", "a*exp(-k*x) + c", decay, 20, []float64{50, 0, 0.05}},
+		{"decay/20/from", "a*exp(-k*x) + c", decay, 20, []float64{50, 0, 0.05}},
 		{"decay/20/no start", "a*exp(-k*x) + c", decay, 20, nil},
-		{"peaks/250", peaks, twoPeaks, 250, near},
+		{"peaks/250/from", peaks, twoPeaks, 250, near},
 		{"peaks/250/no start", peaks, twoPeaks, 250, nil},
-		{"peaks/1000000", peaks, twoPeaks, 1_000_000, near},
+		{"peaks/1000000/from", peaks, twoPeaks, 1_000_000, near},
 		{"peaks/1000000/no start", peaks, twoPeaks, 1_000_000, nil},
 	} {
 		b.Run(c.name, func(b *testing.B) {

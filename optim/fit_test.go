@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gdsh/autodiff"
+	"gdsh/internal/simd"
 	"gdsh/optim"
 )
 
@@ -221,7 +222,7 @@ func TestFitOfLongDataIsTheSameOnAnyNumberOfCores(t *testing.T) {
 		assert.True(t, one.Converged())
 		assert.Equal(t, one.At, four.At)
 		assert.Equal(t, one.Covariance, four.Covariance)
-		assert.Less(t, one.GradientNorm, 1e-6)
+		assert.InDelta(t, 0, simd.Sum(one.Residuals), 1e-6, "as with any model that has a constant term")
 	}
 }
 

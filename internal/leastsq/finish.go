@@ -55,6 +55,7 @@ func (s *solver) shortcut(ctx context.Context, e *end, x []float64, plain bool) 
 		return false
 	}
 	s.sample.resemble(ctx, x, s.like)
+	s.stepOnLargerSample(ctx, x)
 	misfit := s.whole.misfitAt(ctx, start)
 	if e.add(start, misfit*misfit); math.IsNaN(misfit) || !s.polish(ctx, e, x) {
 		return false
@@ -64,6 +65,19 @@ func (s *solver) shortcut(ctx context.Context, e *end, x []float64, plain bool) 
 	}
 	e.outcome = s.judge(ctx, e)
 	return e.outcome == trust.Minimum || e.outcome == trust.Interrupted
+}
+
+// stepOnLargerSample takes a step on a share of very long data, which saves one on all of it.
+func (s *solver) stepOnLargerSample(ctx context.Context, x []float64) {
+	count := s.whole.rows / sampleGrowth
+	if count < sampleGrowth*s.sample.rows {
+		return
+	}
+	if larger, err := s.drawSample(ctx, count); err == nil {
+		if t := larger.tangentAt(ctx, x); t != nil && t.offset < t.misfit/4 {
+			copy(x, t.next)
+		}
+	}
 }
 
 // interrupted returns an end at a point of the search, of which nothing is known but a rough misfit.
@@ -103,8 +117,8 @@ func (s *solver) polish(ctx context.Context, e *end, x []float64) bool {
 		shrinkage := next.offset / t.offset
 		t = next
 		s.recorder(e)(t.x, t.misfit*t.misfit, t.gradient)
-		// A last step that will leave only rounding, and is too small to show in the misfit, needs no pass to check it.
-		if s.whole.isLarge() && shrinkage*t.offset <= 8*t.noise && t.offset <= 1e-8*t.misfit {
+		// A last step that will not show in the misfit, and will leave next to nothing, needs no pass to check it.
+		if s.whole.isLarge() && t.offset <= 1e-8*t.misfit && shrinkage*t.offset <= 8*t.noise+1e-11*t.misfit {
 			t.x = t.next
 			break
 		}

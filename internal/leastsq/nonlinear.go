@@ -14,6 +14,7 @@ import (
 const (
 	sampleRows     = 2048
 	samplePerParam = 32
+	sampleGrowth   = 16 // from one sample to the next larger
 )
 
 // clearSignal is the fall of the sum of squares, in variances of one row, that stands out from what noise gives.
@@ -21,7 +22,7 @@ const clearSignal = 100
 
 // solveNonlinear follows the given start, and looks for others if there is none or it leads to a doubtful fit.
 func (s *solver) solveNonlinear(ctx context.Context) (best *end, origin Origin, err error) {
-	if err := s.drawSample(ctx, max(sampleRows, samplePerParam*len(s.like))); err != nil {
+	if s.sample, err = s.drawSample(ctx, max(sampleRows, samplePerParam*len(s.like))); err != nil {
 		return nil, 0, err
 	}
 	isOpen := func(x float64) bool { return math.IsInf(x, 0) }
@@ -43,18 +44,18 @@ func (s *solver) solveNonlinear(ctx context.Context) (best *end, origin Origin, 
 }
 
 // drawSample takes one row at random from each of many equal runs of rows. Even steps could miss a period.
-func (s *solver) drawSample(ctx context.Context, count int) (err error) {
+// It returns the whole if that is not much longer.
+func (s *solver) drawSample(ctx context.Context, count int) (*system, error) {
 	all := s.whole.rows
-	if s.sample = s.whole; all <= 2*count {
-		return nil
+	if all <= 2*count {
+		return s.whole, nil
 	}
 	rows := make([]int, count)
 	for i := range rows {
 		first, next := i*all/count, (i+1)*all/count
 		rows[i] = first + s.random.IntN(next-first)
 	}
-	s.sample, err = newSystem(ctx, s.whole.pick(rows), s.whole.size*math.Sqrt(float64(count)/float64(all)))
-	return err
+	return newSystem(ctx, s.whole.pick(rows), s.whole.size*math.Sqrt(float64(count)/float64(all)))
 }
 
 // follow descends from the given start: with the linear parameters projected out and, if that fails, as they are.
@@ -84,7 +85,7 @@ func (s *solver) findAfresh(ctx context.Context) (*end, error) {
 	}
 	signal := s.spread*s.spread/(best.misfit*best.misfit) - 1
 	if s.sample != s.whole && signal*float64(s.sample.rows) < clearSignal {
-		if err := s.drawSample(ctx, 16*s.sample.rows); err != nil {
+		if s.sample, err = s.drawSample(ctx, sampleGrowth*s.sample.rows); err != nil {
 			return best, err
 		}
 	} else if best.converged() {
