@@ -18,9 +18,9 @@ import (
 func convexCommands() []eval.Builtin {
 	return []eval.Builtin{{
 		Signature: `convex(f, over=, method="auto", samples=10000, seed=)`, Group: commandGroup, Run: checkConvex,
-		Doc: `Whether f is convex, counting it as infinite where it is undefined. The verdict is "convex" with a proof, ` +
-			`"not convex" with a witness (a chord that f rises above), or "undecided". ` +
-			`The method "sample" only tries random chords and probes the curvature.`,
+		Doc: `Whether f is convex, counting it as infinite where it is undefined. ` +
+			`The verdict is "convex" with a proof, "not convex" with a witness (a chord that f rises above), ` +
+			`or "undecided". The method "sample" only tries random chords and probes the curvature.`,
 		Example: "convex(x^2 + sin(x))",
 	}}
 }

@@ -185,7 +185,8 @@ func (e *encloser) reduce(n *graph.Node, x cells) cells {
 	apply := func(o op.Op, x interval.Interval) interval.Interval {
 		return interval.Unary(o, interval.Of(x)).Interval
 	}
-	if o, folds := map[op.Op]op.Op{op.Sum: op.Add, op.Prod: op.Mul, op.Largest: op.Max, op.Smallest: op.Min}[n.Op]; folds {
+	pairwise := map[op.Op]op.Op{op.Sum: op.Add, op.Prod: op.Mul, op.Largest: op.Max, op.Smallest: op.Min}
+	if o, folds := pairwise[n.Op]; folds {
 		return stored(fold(o, x))
 	}
 	if n.Op == op.ArgMax || n.Op == op.ArgMin {

@@ -37,7 +37,8 @@ func TestEncloseHoldsTheValuesOfATape(t *testing.T) {
 		require.NoError(t, err, body)
 		require.Len(t, got, len(want))
 		for i := range got {
-			assert.True(t, got[i].Contains(want[i].Float64()) && got[i].Width() < 1e-11, "%s: %v, %v", body, got[i], want[i])
+			assert.True(t, got[i].Contains(want[i].Float64()), "%s: %v lacks %v", body, got[i], want[i])
+			assert.Less(t, got[i].Width(), 1e-11, body)
 		}
 	}
 }

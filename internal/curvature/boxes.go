@@ -30,6 +30,7 @@ type survey struct {
 	count     int // of formulas; their gradients follow them among the outputs
 	whole     box
 	cost      int
+	crowd     int // the most boxes pending on a line
 	centre    box
 	atCentre  []interval.Interval
 	values    []interval.Interval
@@ -58,6 +59,7 @@ func (r *region) newSurvey(formulas []*g.Node, withSlopes bool) *survey {
 	}
 	s := &survey{
 		job: r.job, evaluator: tape.NewEvaluator(), count: len(formulas), cost: 2*tape.Cost() + 20,
+		crowd:  pendingOnLine,
 		centre: make(box, len(unknowns)), gain: make([]float64, len(unknowns)),
 		atCentre: make([]interval.Interval, len(formulas)), values: make([]interval.Interval, len(formulas)),
 	}
@@ -133,7 +135,7 @@ func (s *survey) halves(b box) (box, box) {
 func (s *survey) subdivide(isSettled, isHopeless func() bool) (left []box, possible bool) {
 	pending, work := []box{s.whole}, 0
 	for round := 0; len(pending) > 0; round++ {
-		if len(s.whole) == 1 && (round == roundsOnLine || len(pending) > pendingOnLine) || work > workInSpace {
+		if len(s.whole) == 1 && (round == roundsOnLine || len(pending) > s.crowd) || work > workInSpace {
 			break
 		}
 		var next []box
@@ -168,11 +170,12 @@ func (s *survey) isOutOfReach(side interval.Interval) bool {
 }
 
 // signOnBoxes returns the boxes on which n could not be shown positive, or if strict is false, at least 0.
-func (r *region) signOnBoxes(n *g.Node, strict bool) (left []box, possible bool) {
+func (r *region) signOnBoxes(n *g.Node, strict bool, depth int) (left []box, possible bool) {
 	s := r.newSurvey([]*g.Node{n}, true)
 	if s == nil {
 		return nil, false
 	}
+	s.crowd = max(32, s.crowd>>(2*depth)) // deep in a proof, the trouble is a zero that no splitting resolves
 	return s.subdivide(
 		func() bool { return s.values[0].Lo > 0 || !strict && s.values[0].Lo == 0 },
 		func() bool { return s.atCentre[0].Hi < 0 && s.isInner() || strict && s.atCentre[0].Hi <= 0 },
@@ -192,7 +195,7 @@ func (s *survey) isInner() bool {
 
 // isPositiveOnBoxes reports whether n is positive wherever it is defined in r.
 func (r *region) isPositiveOnBoxes(n *g.Node) bool {
-	left, possible := r.signOnBoxes(n, true)
+	left, possible := r.signOnBoxes(n, true, 0)
 	return possible && len(left) == 0
 }
 

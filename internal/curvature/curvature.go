@@ -137,6 +137,9 @@ func (q Question) prover(ctx context.Context, effort Effort) (*prover, []g.Guard
 	if effort < Thorough {
 		work = briefBudget
 	}
+	if effort > RulesOnly {
+		work += workPerNode * len(g.Order(f.Body()))
+	}
 	var vars []*g.Node
 	for i, param := range f.Params() {
 		if slices.ContainsFunc(q.Over[i], func(side interval.Interval) bool { return !side.IsPoint() }) {
@@ -159,8 +162,8 @@ func exactNumber(n *g.Node) *g.Node {
 	return n
 }
 
-// The work of one proof, in interval operations or their like.
-const budget, briefBudget = 30_000_000, 2_000_000
+// The work of one proof, in interval operations or their like. A long sum gets more, for each of its terms.
+const budget, briefBudget, workPerNode = 30_000_000, 2_000_000, 5000
 
 // A job is what the provers of one question share.
 type job struct {

@@ -19,6 +19,8 @@ const (
 	definite
 )
 
+func (d definiteness) String() string { return [...]string{"unproved", "semidefinite", "definite"}[d] }
+
 // eliminate decides an n×n symmetric matrix exactly, by Gaussian elimination, which overwrites it.
 func (j *job) eliminate(a []*big.Rat, n int) definiteness {
 	result := definite

@@ -59,11 +59,13 @@ func describeSeconds(subject string, pieces []*piece, seconds []*g.Node, want Be
 		for _, c := range pieces[2:] {
 			joints += ", " + brief(c.bounds.lo)
 		}
-		return fmt.Sprintf("%s has a second derivative %s 0 on each piece, and neither a jump nor a %s in slope at %s = %s",
+		return fmt.Sprintf(
+			"%s has a second derivative %s 0 on each piece, and neither a jump nor a %s in slope at %s = %s",
 			subject, relation, want.pick("drop", "rise"), brief(pieces[0].vars[0]), joints)
 	}
 	c, second := pieces[0], seconds[0]
-	if simpler, err := c.algebra().Simplify(c.ctx, second); err == nil && spell.Symbols(simpler) < spell.Symbols(second) {
+	simpler, err := c.algebra().Simplify(c.ctx, second)
+	if err == nil && spell.Symbols(simpler) < spell.Symbols(second) {
 		second = simpler
 	}
 	least := 0.0

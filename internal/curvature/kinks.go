@@ -22,7 +22,7 @@ func (h *outer) pieces() []*piece {
 		return pieces
 	}
 	// A piece may be undefined at 0 where h is not, so only h can say that an end at 0 is left out.
-	matters := func(end *g.Node) bool { return end != nil && !(end.Is(0) && whole.span(h.vars[0]).nonZero) }
+	matters := func(end *g.Node) bool { return end != nil && (!end.Is(0) || !whole.span(h.vars[0]).nonZero) }
 	for i, c := range pieces {
 		isFirst, isLast := i == 0, i == len(pieces)-1
 		if (!isFirst || matters(c.bounds.lo)) && !h.reaches(c, c.bounds.lo, !isFirst) ||

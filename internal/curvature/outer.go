@@ -182,7 +182,7 @@ type abstraction struct {
 	taken          map[string]bool
 }
 
-// name returns a scalar unknown to stand for n: n itself if it is one, and else one of the letters, numbered if need be.
+// name returns a scalar unknown to stand for n: with its name if it has one, and else with one of the letters.
 func (a *abstraction) name(n *g.Node, letters string) *g.Node {
 	if n.Op == op.Var {
 		return g.Var(n.Name, g.Shape{})
@@ -285,7 +285,8 @@ func (p *prover) through(h *outer, n *g.Node, want Bend) *step {
 func (p *prover) innerStep(h *outer, pieces []*piece, i int, want Bend) *step {
 	for _, slope := range []Bend{1, -1} {
 		if s := p.prove(h.inner[i], want*slope); s != nil && moves(pieces, i, slope) {
-			return s.saying("it %s with %s, and %s is %s", slope.pick("rises", "falls"), h.vars[i], h.inner[i], want*slope)
+			way := slope.pick("rises", "falls")
+			return s.saying("it %s with %s, and %s is %s", way, h.vars[i], h.inner[i], want*slope)
 		}
 	}
 	return nil

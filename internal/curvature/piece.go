@@ -156,7 +156,7 @@ func (p *prover) pointsInside() []*region {
 		}
 		if inside && !slices.ContainsFunc(p.guards, func(guard g.Guard) bool {
 			values := at.span(guard.Arg)
-			return p.varies(guard.Arg) && !(values.nonZero && values.meets(guard.Need))
+			return p.varies(guard.Arg) && (!values.nonZero || !values.meets(guard.Need))
 		}) {
 			found = append(found, at)
 		}

@@ -236,7 +236,7 @@ func (p *prover) monomialRule(m monomial, n *g.Node, want Bend) *step {
 	switch {
 	case want == Concave && len(below) == 0 && p.span(g.Sub(g.One, g.Add(powersAbove...))).Lo >= 0:
 		return p.proveAll(above, Concave).blunted().
-			saying("%s is concave, as a product of powers of concave factors with exponents that add up to at most 1", n)
+			saying("%s is concave, as a product of powers of concave factors whose exponents sum to at most 1", n)
 	case want == Convex && len(above) == 0:
 		return p.proveAll(below, Concave).blunted().
 			saying("%s is convex, as a product of negative powers of concave factors", n)

@@ -20,13 +20,14 @@ func (p *prover) quadraticForm(n *g.Node, want Bend) *step {
 	if d == unproved {
 		return nil
 	}
-	kind := want.pick("positive ", "negative ") + map[definiteness]string{semidefinite: "semi"}[d] + "definite"
+	kind := want.pick("positive ", "negative ") + d.String()
 	s := fact("%s is quadratic, and its Hessian is %s", p.nameOf(n), kind)
 	if side := hessian.matrix.Shape.Dims[0].N; side <= 3 && hessian.matrix.IsExact() {
 		if entries := exactEntries(want.orient(hessian.matrix)); side == 1 && entries != nil {
 			s = fact("%s has the constant second derivative %s", p.nameOf(n), entries[0])
 		} else if entries != nil {
-			s = fact("%s is quadratic, and its Hessian %s is %s", p.nameOf(n), g.Assemble(hessian.matrix.Shape, entries), kind)
+			written := g.Assemble(hessian.matrix.Shape, entries)
+			s = fact("%s is quadratic, and its Hessian %s is %s", p.nameOf(n), written, kind)
 		}
 	}
 	if d == definite {

@@ -158,7 +158,7 @@ func (r *region) bySubdivision(n *g.Node, depth int) bool {
 	if period := periodOf(n, x); len(unknowns) == 1 && period != nil && !r.span(x).IsBounded() {
 		return newRegion(r.job).on(x, stretch{g.Zero, period}).bySubdivision(n, depth)
 	}
-	left, possible := r.signOnBoxes(n, false)
+	left, possible := r.signOnBoxes(n, false, depth)
 	if !possible || len(unknowns) > 1 {
 		return possible && len(left) == 0
 	}

@@ -91,7 +91,7 @@ func (r *region) isInside(c *g.Node, s stretch) bool {
 	return at.IsBounded() && (s.lo == nil || r.span(s.lo).Hi < at.Lo) && (s.hi == nil || at.Hi < r.span(s.hi).Lo)
 }
 
-// simplePoints returns the points of s at which a formula is likely to vanish: the simplest fraction and multiple of pi.
+// simplePoints returns where in s a formula is likely to vanish: at the simplest fraction and multiple of pi.
 func (r *region) simplePoints(s stretch) []*g.Node {
 	var points []*g.Node
 	hull := r.enclose(s)

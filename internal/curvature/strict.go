@@ -46,7 +46,8 @@ func (p *prover) core(n *g.Node) *g.Node {
 	if len(varying) != 1 {
 		return n
 	}
-	if n.Op == op.Add || n.Op == op.Transpose || n.Op == op.Reshape || n.Op == op.Mul && p.span(g.Mul(constants...)).nonZero {
+	isScaled := n.Op == op.Mul && p.span(g.Mul(constants...)).nonZero
+	if isScaled || n.Op == op.Add || n.Op == op.Transpose || n.Op == op.Reshape {
 		return p.core(varying[0])
 	}
 	return n

@@ -1,6 +1,7 @@
 package curvature
 
 import (
+	"maps"
 	"slices"
 
 	g "gdsh/internal/graph"
@@ -45,13 +46,16 @@ func (p *prover) sum(n *g.Node, want Bend) *step {
 		}
 	}
 	all := &step{}
-	for _, group := range p.connected(bad) {
-		s, used := p.rescue(n, group, good, want)
-		if s == nil {
-			return nil
+	if len(bad) > 0 {
+		spare := p.newPool(good)
+		for _, group := range p.connected(bad) {
+			s := p.rescue(n, group, spare, want)
+			if s == nil {
+				return nil
+			}
+			all.parts = append(all.parts, s)
 		}
-		all.parts = append(all.parts, s)
-		good = without(good, used)
+		good = spare.unused()
 	}
 	all.parts = append(all.parts, p.proveAll(good, want).parts...)
 	if len(all.parts) <= 1 {
@@ -60,55 +64,86 @@ func (p *prover) sum(n *g.Node, want Bend) *step {
 	return all.saying("%s is a sum of %s parts", p.nameOf(n), want)
 }
 
-// without returns nodes less one occurrence of each of used.
-func without(nodes, used []*g.Node) []*g.Node {
-	count := map[g.ID]int{}
-	for _, n := range used {
-		count[n.ID]++
-	}
-	return slices.DeleteFunc(nodes, func(n *g.Node) bool {
-		count[n.ID]--
-		return count[n.ID] >= 0
-	})
+// A pool holds the terms of a sum that were proved alone. Each may be spent on rescuing one group of others.
+type pool struct {
+	terms []*g.Node // nil once spent
+	users map[g.ID][]int
 }
 
-// rescue proves the sum of the bad terms and of some good ones, which it returns. It tries the simplest company first.
-func (p *prover) rescue(whole *g.Node, bad, good []*g.Node, want Bend) (*step, []*g.Node) {
-	involved := p.entriesOf(bad...)
-	shared := func(t *g.Node) (some, all bool) {
-		all = true
-		for id := range p.entriesOf(t) {
-			some, all = some || involved[id], all && involved[id]
+func (p *prover) newPool(terms []*g.Node) *pool {
+	spare := &pool{terms: terms, users: map[g.ID][]int{}}
+	for i, term := range terms {
+		for id := range p.entriesOf(term) {
+			spare.users[id] = append(spare.users[id], i)
 		}
-		return some, all
 	}
-	isWithin := func(t *g.Node) bool { _, all := shared(t); return all }
-	touches := func(t *g.Node) bool { some, _ := shared(t); return some }
+	return spare
+}
+
+func (s *pool) unused() []*g.Node {
+	return slices.DeleteFunc(slices.Clone(s.terms), func(t *g.Node) bool { return t == nil })
+}
+
+// touching returns the positions, in order, of the terms that have any of the variables.
+func (s *pool) touching(variables map[g.ID]bool) []int {
+	var positions []int
+	for id := range variables {
+		positions = append(positions, s.users[id]...)
+	}
+	slices.Sort(positions)
+	return slices.Compact(positions)
+}
+
+// rescue proves the sum of the bad terms and of some from the pool. It tries the simplest company first.
+func (p *prover) rescue(whole *g.Node, bad []*g.Node, spare *pool, want Bend) *step {
+	try := func(positions []int, joins func(*g.Node) bool) *step {
+		if !p.spend(50 * len(positions)) {
+			return nil
+		}
+		terms := slices.Clone(bad)
+		positions = slices.DeleteFunc(slices.Clone(positions), func(i int) bool {
+			return spare.terms[i] == nil || !joins(spare.terms[i])
+		})
+		for _, i := range positions {
+			terms = append(terms, spare.terms[i])
+		}
+		s := p.together(whole, terms, want)
+		for i := 0; s != nil && i < len(positions); i++ {
+			spare.terms[positions[i]] = nil
+		}
+		return s
+	}
+	involved := p.entriesOf(bad...)
+	isWithin := func(t *g.Node) bool {
+		return !slices.ContainsFunc(slices.Collect(maps.Keys(p.entriesOf(t))), func(id g.ID) bool { return !involved[id] })
+	}
 	isQuadratic := func(t *g.Node) bool { return p.degree(t) == quadratic }
+	isSmooth := func(t *g.Node) bool { return !p.hasKink(t) }
+	near := spare.touching(involved)
 	for _, joins := range []func(*g.Node) bool{
 		func(*g.Node) bool { return false },
-		func(t *g.Node) bool { return isQuadratic(t) && isWithin(t) },
-		isQuadratic,
-		func(t *g.Node) bool { return isWithin(t) && !p.hasKink(t) },
-		isWithin,
-		func(t *g.Node) bool { return touches(t) && !p.hasKink(t) },
-		func(t *g.Node) bool { return !p.hasKink(t) },
+		func(t *g.Node) bool { return isWithin(t) && isQuadratic(t) },
+		func(t *g.Node) bool { return isWithin(t) && isSmooth(t) },
+		isWithin, isQuadratic, isSmooth,
 	} {
-		company := slices.DeleteFunc(slices.Clone(good), func(t *g.Node) bool { return !joins(t) })
-		if len(bad)+len(company) == 1 {
-			continue
-		}
-		if s := p.together(whole, slices.Concat(bad, company), want); s != nil {
-			return s, company
+		if s := try(near, joins); s != nil {
+			return s
 		}
 	}
-	return nil, nil
+	everyone := make([]int, len(spare.terms))
+	for i := range everyone {
+		everyone[i] = i
+	}
+	if s := try(everyone, isQuadratic); s != nil {
+		return s
+	}
+	return try(everyone, isSmooth)
 }
 
 // together proves the sum of terms, which are part of whole, without taking it apart again.
 func (p *prover) together(whole *g.Node, terms []*g.Node, want Bend) *step {
 	n := g.Add(terms...)
-	if !p.spend(50 * len(terms)) {
+	if len(terms) == 1 || !p.spend(50*len(terms)) {
 		return nil
 	}
 	if merged := mergeSums(n); !merged.Same(n) {

@@ -14,6 +14,7 @@ import (
 // its numbers depend on its position alone, so the first witness is the same on any number of cores.
 const (
 	blockChords = 256
+	walkSteps   = 8
 	// blockWork bounds the operations in one block, so that a cancellation is soon noticed.
 	blockWork = 5e7
 	// chordWork bounds the operations in all chords, when their number is left to the search.
@@ -45,9 +46,9 @@ func (s *search) tryChords() bool {
 		return true
 	}
 	samplers := make([]*sampler, runtime.GOMAXPROCS(0))
-	rejections := 0
-	for first, wave := 0, 1; s.chords < total && s.ctx.Err() == nil; first, wave = first+wave, min(2*wave, longestWave) {
-		wave = min(wave, (total-s.chords-1)/size+1)
+	for rejections := 0; s.chords < total && s.ctx.Err() == nil; {
+		first := s.chords / size
+		wave := min(first+1, longestWave, (total-s.chords-1)/size+1)
 		for _, c := range s.runWave(samplers, first, wave, size, total) {
 			if s.chords += min(size, total-s.chords); c.a == nil || rejections == mostRejections {
 				continue
@@ -81,20 +82,23 @@ func (s *search) runWave(samplers []*sampler, first, count, size, total int) []c
 	return found
 }
 
-// A sampler is one goroutine's room for blocks. A row of points has one entry of all ends a, all b and all middles.
+// A sampler is one goroutine's room for blocks.
 type sampler struct {
 	*search
-	machine               *vm.Machine
-	size                  int
-	draws, points, values []float64
+	machine        *vm.Machine
+	points, values []float64
 }
 
 func (s *search) newSampler(size int) *sampler {
+	most := 2*size + walkers(size)
 	return &sampler{
-		search: s, machine: s.program.NewMachine(), size: size,
-		draws: make([]float64, size+1), points: make([]float64, 3*size*s.f.Len()), values: make([]float64, 2*3*size),
+		search: s, machine: s.program.NewMachine(),
+		points: make([]float64, most*s.f.Len()), values: make([]float64, 2*most),
 	}
 }
+
+// walkers returns how many walks make up n chords.
+func walkers(n int) int { return (n + walkSteps - 1) / walkSteps }
 
 // window returns the range that entry j is drawn from in a round. Every other round takes all of a finite range.
 func (s *search) window(j, round int) (lo, hi float64) {
@@ -106,35 +110,41 @@ func (s *search) window(j, round int) (lo, hi float64) {
 	return max(lo, s.centre[j]-reach), min(hi, s.centre[j]+reach)
 }
 
-// run tries n chords. Each leads from one random point towards the next.
+// run tries n chords. They are the steps of short random walks, each step part of the way to a fresh random point,
+// so that the end of one chord is the start of another and is computed once. A row of points has one entry of
+// every end, with chord i from end i to end i+walks, and then of every middle.
 func (s *sampler) run(block, n int) chord {
-	dimension, length := s.f.Len(), lengths[block%len(lengths)]
-	points, draws := s.points[:3*n*dimension], s.draws[:n+1]
+	dimension, length, walks := s.f.Len(), lengths[block%len(lengths)], walkers(n)
+	count := 2*n + walks
 	for j := range dimension {
 		lo, hi := s.window(j, block)
-		simd.Uniform(draws, s.options.Seed, uint64(block*dimension+j)*uint64(s.size+1))
-		row := points[3*n*j:][:3*n]
-		a, b, middle := row[:n], row[n:2*n], row[2*n:]
-		simd.Affine(a, draws[:n], hi-lo, lo)
-		simd.Sub(middle, draws[1:], draws[:n])
-		simd.ScaleAdd(b, length*(hi-lo), middle, a)
-		simd.ScaleAdd(middle, length*(hi-lo)/2, middle, a)
+		row := s.points[count*j:][:count]
+		ends, middles := row[:n+walks], row[n+walks:]
+		simd.Uniform(ends, s.options.Seed, uint64(block*dimension+j)*2*blockChords)
+		simd.Affine(ends[:walks], ends[:walks], hi-lo, lo)
+		simd.Affine(ends[walks:], ends[walks:], length*(hi-lo), length*lo)
+		for i := 0; i < n && length < 1; i += walks {
+			next := ends[i+walks : min(i+2*walks, n+walks)]
+			simd.ScaleAdd(next, 1-length, ends[i:][:len(next)], next)
+		}
+		simd.Affine(middles, ends[:n], 0.5, 0)
+		simd.ScaleAdd(middles, 0.5, ends[walks:], middles)
 	}
-	s.machine.RunMany(3*n, points, s.values[:6*n])
-	best := mostPromising(s.values[:3*n], s.values[3*n:6*n])
+	s.machine.RunMany(count, s.points[:count*dimension], s.values[:2*count])
+	best := mostPromising(s.values[:count], s.values[count:2*count], n)
 	if best < 0 {
 		return chord{}
 	}
 	c := chord{make([]float64, dimension), make([]float64, dimension)}
 	for j := range dimension {
-		c.a[j], c.b[j] = points[3*n*j+best], points[3*n*j+n+best]
+		c.a[j], c.b[j] = s.points[count*j+best], s.points[count*j+best+walks]
 	}
 	return c
 }
 
-// mostPromising returns the position of the chord with the largest gap beyond rounding, or -1.
+// mostPromising returns which of n chords has the largest gap beyond rounding, or -1.
 // A finite gap comes before a hole in the domain, since it is easier to see.
-func mostPromising(values, defined []float64) int {
+func mostPromising(values, defined []float64, n int) int {
 	if simd.Min(defined) == 0 {
 		for i, isDefined := range defined {
 			if isDefined == 0 {
@@ -142,14 +152,14 @@ func mostPromising(values, defined []float64) int {
 			}
 		}
 	}
-	n, best, hole, largest := len(values)/3, -1, -1, 0.0
-	for i := range n {
-		a, b, middle := values[i], values[n+i], values[2*n+i]
+	walks, best, hole, largest := walkers(n), -1, -1, 0.0
+	for i, middle := range values[n+walks:] {
+		a, b := values[i], values[i+walks]
 		if 2*middle <= a+b {
 			continue
 		}
 		switch gap, noise := excess(a, b, middle); {
-		case math.IsInf(gap, 1) && defined[2*n+i] == 0:
+		case math.IsInf(gap, 1) && defined[n+walks+i] == 0:
 			hole = i
 		case gap > 16*noise && gap > largest:
 			best, largest = i, gap

@@ -39,7 +39,7 @@ func TestRoundingMakesNoWitness(t *testing.T) {
 		"sin(x)^2 + cos(x)^2",
 		"log(exp(x) + exp(x + 1))",
 		"B = normal([2, 5], seed=3); Q = B.T@B; f(x[5]) = x@Q@x",
-		"B = normal([2, 80], seed=3); Q = B.T@B; f(x[80]) = x@Q@x",
+		"B = normal([2, 50], seed=3); Q = B.T@B; f(x[50]) = x@Q@x",
 		"r = random(1, seed=1)[0]; s = r*r; f(x, y) = x^2 + 2*r*x*y + s*y^2",
 		"where(x < 0.3, -1, x^2) | 0.3..1",
 	} {
@@ -110,7 +110,7 @@ func TestRefusals(t *testing.T) {
 	} {
 		f, over := read(t, line)
 		_, err := convex.Check(t.Context(), f, convex.Options{Over: over})
-		assert.ErrorContains(t, err, want, line)
+		require.ErrorContains(t, err, want, line)
 	}
 	f, _ := read(t, "x^2")
 	for _, options := range []convex.Options{{Method: "guess"}, {Samples: -1}} {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"gdsh/autodiff"
 	"gdsh/internal/bigmath"
@@ -22,7 +23,9 @@ var grammars = map[string]map[rune][]string{
 			"where(C, P, P)", "where(C, P, K)", "where(C, P, where(C, P, P))", "max(P, P)", "min(P, P)", "abs(P)",
 			"K*abs(x - K)", "(P)*sign(x)", "(P)*(C)", "(P)*relu(x)", "where(C, P, inf)",
 		},
-		'C': {"x < K", "x <= K", "x > K", "x >= K", "abs(x) < 1", "x^2 <= 1", "x == K", "x > 0 and x < 1", "log(x) < 0"},
+		'C': {
+			"x < K", "x <= K", "x > K", "x >= K", "abs(x) < 1", "x^2 <= 1", "x == K", "x > 0 and x < 1", "log(x) < 0",
+		},
 		'P': {
 			"x", "K*x", "x^2", "x^2/2", "x^3", "2*x - 1", "abs(x) - 1/2", "x*log(x)", "-log(x)", "-sqrt(x)", "1/x",
 			"exp(x) - 1", "-sqrt(1 - x^2)", "(x - 1)^2", "x - 1", "K",
@@ -82,9 +85,7 @@ func TestSamplingRefutesNoProofNearTheRules(t *testing.T) {
 				}
 				f := (*graph.Function)(parsed)
 				tape, err := bound.Compile(f.Params(), []*graph.Node{f.Body()}, f.Guards())
-				if !assert.NoError(t, err, source) {
-					continue
-				}
+				require.NoError(t, err, source)
 				tr := trial{name: source, f: f, over: randomBox(f.Len(), random), random: random}
 				tr.at = func(x []bigmath.Ball) bigmath.Ball {
 					values, _ := tape.At(t.Context(), x, precision)
@@ -93,7 +94,6 @@ func TestSamplingRefutesNoProofNearTheRules(t *testing.T) {
 				proved += tr.checkProofs(t)
 			}
 			assert.Greater(t, proved, *formulas/10)
-			t.Log(proved, "proofs")
 		})
 	}
 }

@@ -128,7 +128,8 @@ func (s *search) visit(l landmark, look func([]float64) bool) bool {
 	}
 	// A jump shows when the middle of the chord is on its higher side, or an end on a lone lower point.
 	leans := func(lean float64) bool { return s.tryLeaning(l.at, l.across, lean, true) }
-	if l.sharp && (slices.ContainsFunc([]float64{0.5, -0.5, 1, -1}, leans) || s.tryLengths(l.at, s.randomDirection(), false)) {
+	if l.sharp && (slices.ContainsFunc([]float64{0.5, -0.5, 1, -1}, leans) ||
+		s.tryLengths(l.at, s.randomDirection(), false)) {
 		return true
 	}
 	for distance := 100.0; distance > 1e-10 && s.work > 0; distance /= 1.7 {

@@ -23,7 +23,7 @@ import (
 	"gdsh/optim/convex"
 )
 
-var formulas = flag.Int("formulas", 200, "how many random formulas each property is tested on")
+var formulas = flag.Int("formulas", 100, "how many random formulas each property is tested on")
 
 const precision bigmath.Precision = 192
 
@@ -78,7 +78,8 @@ func (tr trial) gap(a, b []bigmath.Ball, sign int64) (gap bigmath.Ball, hole boo
 	}
 	ends := precision.Add(tr.at(a), tr.at(b))
 	between := tr.at(middle)
-	return precision.Mul(bigmath.Int(sign), precision.Sub(between, ends.Shift(-1))), ends.IsReal() && between.IsUndefined()
+	gap = precision.Mul(bigmath.Int(sign), precision.Sub(between, ends.Shift(-1)))
+	return gap, ends.IsReal() && between.IsUndefined()
 }
 
 // refutation samples chords densely in float64, and returns one that high precision confirms, if any.

@@ -122,6 +122,9 @@ func roundTo(x float64, places int) float64 {
 	if !(math.Abs(whole) < 1e15) {
 		return x
 	}
+	if 0 <= places && places <= 22 { // the power is exact, so the quotient is the nearest float64
+		return whole/math.Pow10(places) + 0
+	}
 	rounded, err := strconv.ParseFloat(fmt.Sprintf("%.0fe%d", whole, -places), 64)
 	if err != nil {
 		return x
