@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"gdsh/internal/parallel"
 	"gdsh/internal/plot"
 )
 
@@ -63,7 +64,7 @@ func TestPicturesAreLabelled(t *testing.T) {
 
 func TestDrawingIsAbandonedOnInterrupt(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	_, err := abandonable(ctx, func() (plot.Scene, error) {
+	_, err := parallel.Abandonable(ctx, func() (plot.Scene, error) {
 		cancel()
 		<-t.Context().Done()
 		return plot.Scene{}, nil
