@@ -56,11 +56,23 @@ func (b *Band) SetFromProducts(product func(dst, v []float64)) {
 			b.v[j] = 1
 		}
 		product(b.u, b.v)
+		clearNotFinite(b.u)
+		entries, step := b.entries, k*(b.stride+1)
 		for below := range b.width + 1 {
-			for i := c + below; i < b.n; i += k {
-				b.entries[i*(b.stride+1)+b.offset-below] = finiteOrZero(b.u[i])
+			at := (c+below)*(b.stride+1) + b.offset - below
+			for i := c + below; i < len(b.u); i, at = i+k, at+step {
+				entries[at] = b.u[i]
 			}
 		}
+	}
+}
+
+func clearNotFinite(x []float64) {
+	if isFinite(simd.Sum(x)) {
+		return
+	}
+	for i, entry := range x {
+		x[i] = finiteOrZero(entry)
 	}
 }
 
@@ -93,34 +105,50 @@ func (b *Band) times(dst, v []float64) {
 
 func (b *Band) prepare(ctx context.Context, m *metric, shift float64) {
 	b.failed = -1
-	entries, lower, inverse, scaled := b.entries, b.lower, b.inverse, b.row // scaled is row i of L·D
+	entries, lower, width := b.entries, b.lower, b.width
+	inverse, weight := b.inverse[:len(m.pinned)], m.weight[:len(m.pinned)]
+	base, last := b.offset-b.stride, 0.0 // last is the inverse of the pivot above
 	for i, pinned := range m.pinned {
-		first, base := max(0, i-b.width), i*b.stride+b.offset
+		base += b.stride
+		first := max(0, i-width)
 		if pinned {
-			inverse[i] = 0
+			inverse[i], last = 0, 0
 			clear(lower[base+first : base+i])
 			continue
 		}
-		if i-first > 256 && ctx.Err() != nil {
-			b.failed, b.pivot = i, 0
-			return
-		}
-		diagonal := entries[base+i] + shift*m.weight[i]
+		diagonal := entries[base+i] + shift*weight[i]
 		pivot := diagonal
-		for j := first; j < i; j++ {
-			entry := entries[base+j]
-			if j > first {
-				above := lower[j*b.stride+b.offset:]
-				entry -= dot(scaled[first:j], above[first:j])
-			}
-			scaled[j], lower[base+j] = entry, entry*inverse[j]
-			pivot -= entry * (entry * inverse[j])
+		if i-first == 1 {
+			entry := entries[base+first]
+			lower[base+first] = entry * last
+			pivot -= entry * (entry * last)
+		} else if i > first {
+			pivot -= b.eliminate(ctx, i)
 		}
-		if inverse[i] = 1 / pivot; !(pivot > 8*epsilon*diagonal && pivot > 1e-307) {
+		if !(pivot > 8*epsilon*diagonal && pivot > 1e-307) {
 			b.failed, b.pivot = i, pivot
 			return
 		}
+		last = 1 / pivot
+		inverse[i] = last
 	}
+}
+
+// eliminate fills in row i of L, and returns what that takes from its pivot; or NaN if the context is cancelled.
+func (b *Band) eliminate(ctx context.Context, i int) (taken float64) {
+	first, entries := b.rowOf(b.entries, i)
+	_, lower := b.rowOf(b.lower, i)
+	if i-first > 256 && ctx.Err() != nil {
+		return math.NaN()
+	}
+	scaled := b.row[:i-first] // the row of L·D
+	for j := range scaled {
+		above := b.lower[(first+j)*b.stride+b.offset+first:]
+		scaled[j] = entries[j] - dot(scaled[:j], above[:j])
+		lower[j] = scaled[j] * b.inverse[first+j]
+		taken += scaled[j] * lower[j]
+	}
+	return taken
 }
 
 func (b *Band) solve(_ context.Context, dst, rhs []float64) bool {
@@ -141,33 +169,35 @@ func (b *Band) failedDirection(z []float64) {
 	b.backward(z, b.failed)
 }
 
-// forward solves L@dst = rhs. It and backward spell out short rows, on which a call would cost more than the work.
+// forward solves L@dst = rhs. It and backward hold the entry just found in a register, since on a narrow band the wait
+// for it is all the time they take.
 func (b *Band) forward(dst, rhs []float64) {
-	lower, width := b.lower, b.width
-	for i, base := 0, b.offset; i < len(rhs); i, base = i+1, base+b.stride {
-		sum, first := rhs[i], max(0, i-width)
-		if i-first >= longRow {
-			sum, first = sum-simd.Dot(lower[base+first:base+i], dst[first:i]), i
+	lower, width, last := b.lower, b.width, rhs[0]
+	if width == 0 {
+		copy(dst, rhs)
+		return
+	}
+	dst = dst[:len(rhs)]
+	dst[0] = last
+	for i, base := 1, b.offset+b.stride; i < len(rhs); i, base = i+1, base+b.stride {
+		sum := rhs[i]
+		if first := max(0, i-width); first < i-1 {
+			sum -= dot(lower[base+first:base+i-1], dst[first:i-1])
 		}
-		for j := first; j < i; j++ {
-			sum -= lower[base+j] * dst[j]
-		}
-		dst[i] = sum
+		last = sum - lower[base+i-1]*last
+		dst[i] = last
 	}
 }
 
-// backward solves Lᵀ@x = v in place, using the rows up to last.
-func (b *Band) backward(v []float64, last int) {
-	lower, width := b.lower, b.width
-	for i, base := last, last*b.stride+b.offset; i > 0; i, base = i-1, base-b.stride {
-		known, first := v[i], max(0, i-width)
-		if i-first >= longRow {
-			simd.ScaleAdd(v[first:i], -known, lower[base+first:base+i], v[first:i])
-			continue
+// backward solves Lᵀ@x = v in place, using the rows up to end.
+func (b *Band) backward(v []float64, end int) {
+	lower, width, last := b.lower, b.width, v[end]
+	for i, base := end, end*b.stride+b.offset; i > 0 && width > 0; i, base = i-1, base-b.stride {
+		if first := max(0, i-width); first < i-1 {
+			addScaled(v[first:i-1], -last, lower[base+first:base+i-1])
 		}
-		for j := first; j < i; j++ {
-			v[j] -= known * lower[base+j]
-		}
+		last = v[i-1] - lower[base+i-1]*last
+		v[i-1] = last
 	}
 }
 

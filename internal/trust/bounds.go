@@ -27,8 +27,7 @@ func newBounds(n int, box, domain objective.Box) *bounds {
 	if !box.Bounded() && !domain.Bounded() {
 		return nil
 	}
-	b := &bounds{box: box, domain: domain}
-	b.metric.pinned = make([]bool, n)
+	b := &bounds{box: box, domain: domain, metric: newMetric(n)}
 	vectors(n, &b.near.Lo, &b.near.Hi, &b.end, &b.p, &b.g)
 	if box.Lo == nil {
 		b.box = objective.Everywhere(n)

@@ -3,6 +3,9 @@ package trust
 import (
 	"context"
 	"math"
+
+	"gdsh/internal/op"
+	"gdsh/internal/simd"
 )
 
 // Curvature is a symmetric matrix H of second derivatives, or of estimates of them: a [Band] or an [Operator].
@@ -30,11 +33,12 @@ type step struct {
 
 // metric measures steps. Its weights have the units of the curvature, so lengths do not depend on those of a variable.
 type metric struct {
-	weight []float64
-	pinned []bool // entries that must not move
+	weight   []float64
+	pinned   []bool    // entries that must not move
+	weighted []float64 // scratch
 }
 
-func newMetric(n int) metric { return metric{make([]float64, n), make([]bool, n)} }
+func newMetric(n int) metric { return metric{make([]float64, n), make([]bool, n), make([]float64, n)} }
 
 func (m *metric) reset() {
 	clear(m.weight)
@@ -42,12 +46,8 @@ func (m *metric) reset() {
 }
 
 func (m *metric) dot(u, v []float64) float64 {
-	u, v = u[:len(m.weight)], v[:len(m.weight)]
-	sum := 0.0
-	for i, w := range m.weight {
-		sum += w * u[i] * v[i]
-	}
-	return sum
+	simd.Binary(op.Mul)(m.weighted, m.weight, u)
+	return simd.Dot(m.weighted, v)
 }
 
 func (m *metric) length(p []float64) float64 { return math.Sqrt(m.dot(p, p)) }

@@ -216,18 +216,20 @@ func (s *Search) refresh() {
 		s.model, s.age, s.updates = s.problem.Curvature(s.X), exact, 0
 	}
 	s.model.sizes(s.scratch)
-	for i, size := range s.scratch {
+	weights := s.metric.weight
+	sizes, g, peak := s.scratch[:len(weights)], s.G[:len(weights)], s.peak[:len(weights)]
+	for i, size := range sizes {
 		// At an inflection the curvature vanishes, and the slope must keep the step to about the entry's size.
-		if steepness := slopeShare * math.Abs(s.G[i]); size < steepness && size*s.peak[i] < steepness {
-			size = steepness / max(1, s.peak[i])
+		if steepness := slopeShare * math.Abs(g[i]); size < steepness && size*peak[i] < steepness {
+			size = steepness / max(1, peak[i])
 		}
-		if kept := weightMemory * s.metric.weight[i]; kept > size {
+		if kept := weightMemory * weights[i]; kept > size {
 			size = kept
 		}
 		if !(size > 1e-300) {
 			size = max(1e-300, cmp.Or(math.Abs(s.Value), 1)/s.reach(i)/s.reach(i))
 		}
-		s.metric.weight[i] = size
+		weights[i] = size
 	}
 	copy(s.slope, s.G)
 	if s.bounds != nil {
@@ -249,9 +251,9 @@ func (s *Search) reach(i int) float64 {
 
 // shareOf returns the largest share of an entry's size by which p changes it.
 func (s *Search) shareOf(p []float64) float64 {
-	share := 0.0
+	share, x, peak := 0.0, s.X[:len(p)], s.peak[:len(p)]
 	for i, entry := range p {
-		size := math.Abs(s.X[i]) + zeroShare*s.peak[i]
+		size := math.Abs(x[i]) + zeroShare*peak[i]
 		if change := math.Abs(entry); change > share*size {
 			share = change / size
 		}

@@ -39,11 +39,7 @@ func NewOperator(n int, product func(dst, v []float64)) *Operator {
 
 func (o *Operator) times(dst, v []float64) {
 	o.product(dst, v)
-	if !isFinite(simd.Sum(dst)) {
-		for i, x := range dst {
-			dst[i] = finiteOrZero(x)
-		}
-	}
+	clearNotFinite(dst)
 }
 
 // sizes equilibrates the matrix from its products with random vectors (Bradley and Murray, 2011): it seeks the scale
