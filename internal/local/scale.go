@@ -13,6 +13,7 @@ import (
 
 const (
 	scaleSamples = 6
+	maxTempered  = 50   // entries up to which each is tried by itself
 	scaleShare   = 0.05 // of each entry's size, by which a sample moves it
 )
 
@@ -32,7 +33,7 @@ func (l *lagrangian) rescale(search *trust.Search) {
 	if here == nil {
 		return
 	}
-	changes := l.typicalChanges(search, here)
+	changes := l.typicalChanges(search, l.tempered(search, here), here)
 	l.valueScale = firstPositive(changes[0], math.Abs(here[0]), 1)
 	for k, st := range l.states {
 		n := len(st.multipliers)
@@ -57,13 +58,48 @@ func sizesOf(search *trust.Search) []float64 {
 	return sizes
 }
 
+// tempered returns the sizes, with those that are mere guesses cut down while a move by them makes a power blow up.
+func (l *lagrangian) tempered(search *trust.Search, here []float64) []float64 {
+	sizes, x := slices.Clone(l.sizes), slices.Clone(search.X)
+	if len(x) > maxTempered {
+		return sizes
+	}
+	// effect returns the largest change, relative to its value, that a move of entry i makes in the objective or a piece.
+	effect := func(i int, move float64) (largest float64) {
+		x[i] += move
+		out := l.measure.Run(x)
+		x[i] = search.X[i]
+		compare := func(k int) {
+			if here[k] != 0 {
+				largest = max(largest, math.Abs(out[k]/here[k]-1))
+			}
+		}
+		compare(0)
+		for _, st := range l.states {
+			for k := range st.multipliers {
+				compare(st.offset + k)
+			}
+		}
+		return largest
+	}
+	for i := range x {
+		for cuts := 0; cuts < 30 && math.Abs(x[i]) < sizes[i]/10; cuts++ {
+			if whole := effect(i, sizes[i]); !(whole > 1e4 && whole > 30*effect(i, sizes[i]/10) || math.IsInf(whole, 1)) {
+				break
+			}
+			sizes[i] /= 10
+		}
+	}
+	return sizes
+}
+
 // typicalChanges returns how fast each output of measure changes, as the point moves at random by shares of its sizes.
-func (l *lagrangian) typicalChanges(search *trust.Search, here []float64) []float64 {
+func (l *lagrangian) typicalChanges(search *trust.Search, sizes, here []float64) []float64 {
 	changes, x := make([]float64, len(here)), make([]float64, len(search.X))
 	for sample := range scaleSamples {
 		simd.Uniform(x, uint64(sample), 0)
 		for i, u := range x {
-			move := scaleShare * l.sizes[i] * math.Copysign(0.5+math.Abs(2*u-1), u-0.5)
+			move := scaleShare * sizes[i] * math.Copysign(0.5+math.Abs(2*u-1), u-0.5)
 			if x[i] = search.X[i] + move; x[i] < search.Box.Lo[i] || x[i] > search.Box.Hi[i] {
 				x[i] = search.X[i] - move
 			}

@@ -29,12 +29,23 @@ func (d *drift) note(at *Point, grew bool) {
 	}
 }
 
-// isLong reports whether the point has doubled many times for next to no gain.
-func (d *drift) isLong() bool { return d.doublings >= 10 }
+// growth returns how many times the point's first size the entries have reached that no bound holds back.
+func (s *Search) growth() float64 {
+	largest := 0.0
+	for i, x := range s.X {
+		if s.bounds == nil || x > 0 && math.IsInf(s.bounds.box.Hi[i], 1) || x < 0 && math.IsInf(s.bounds.box.Lo[i], -1) {
+			largest = max(largest, math.Abs(x))
+		}
+	}
+	return largest / max(1, maxAbs(s.start))
+}
+
+// hasDrifted reports whether the point has doubled many times for next to no gain, and could go on so.
+func (s *Search) hasDrifted() bool { return s.drift.doublings >= 10 && s.growth() > 0 }
 
 // headsOutward reports whether a search that could not finish has been going further and further out.
 func (s *Search) headsOutward() bool {
-	growth := maxAbs(s.X) / max(1, maxAbs(s.start))
+	growth := s.growth()
 	saturated := s.Saturation != nil && growth > 10 && s.Saturation(s.X) > 10*s.Saturation(s.start)
-	return saturated || s.drift.isLong() || growth > 1e30 || growth > 100 && s.Steps > 1000 && s.drift.growing > s.Steps/2
+	return saturated || s.hasDrifted() || growth > 1e30 || growth > 100 && s.Steps > 1000 && s.drift.growing > s.Steps/2
 }

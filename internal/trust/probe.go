@@ -227,7 +227,8 @@ func (p *prober) line(ctx context.Context, alongValley bool) (lower bool) {
 		}
 		if p.levelFor > 1e-2 && p.isInTail() {
 			p.findings[Plateau] = true
-			p.findings[Limit] = p.findings[Limit] || simd.Dot(p.direction, p.X) > simd.Dot(p.direction, p.start)
+			onward := simd.Dot(p.direction, p.X) > simd.Dot(p.direction, p.start)
+			p.findings[Limit] = p.findings[Limit] || onward && p.growth() > 0
 		}
 	}
 	if sides == [2]rayEnd{level, rises} || sides == [2]rayEnd{rises, level} {
@@ -244,7 +245,7 @@ func (p *prober) verdict() Outcome {
 		}
 	}
 	switch {
-	case p.drift.isLong():
+	case p.hasDrifted():
 		return Limit
 	case !p.stationary && len(p.X) > 1: // with one variable, the two rays are all the ways there are
 		return Stuck
