@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gdsh/internal/bound"
 	g "gdsh/internal/graph"
 	"gdsh/internal/number"
 	"gdsh/internal/op"
@@ -54,7 +55,9 @@ func (p *prover) asComposition(n *g.Node, want Bend) *step {
 
 // writtenOut tries a small scalar formula of arrays entry by entry.
 func (p *prover) writtenOut(n *g.Node, want Bend) *step {
-	if !n.Shape.IsScalar() || !n.HasArray() || !p.spend(mostEntries) {
+	mixesEntries := func(m *g.Node) bool { return !m.Op.IsElementwise() && m.Op != op.Var && !isEntry(m) }
+	if !n.Shape.IsScalar() || !slices.ContainsFunc(p.skeleton(n), mixesEntries) ||
+		!p.spend(mostEntries+20*min(bound.ArrayCost(n), mostEntries)) {
 		return nil
 	}
 	entries := exactEntries(n)
