@@ -14,25 +14,16 @@ const (
 )
 
 // commands returns the rows of all built-ins that the shell adds to the mathematical ones.
-func (sh *Shell) commands() []eval.Builtin {
+func (sh *session) commands() []eval.Builtin {
 	return slices.Concat(
 		sh.descendCommands(),
-
 		sh.minimizeCommands(),
-
-		// fit
 		sh.fitCommands(),
-
 		convexCommands(),
-
 		sh.globalCommands(),
-
 		checkCommands(),
-
 		plotCommands(),
-
 		exportCommands(),
-
 		sh.fileCommands(),
 		sh.shellCommands(),
 	)

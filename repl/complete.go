@@ -13,7 +13,7 @@ import (
 )
 
 // complete is the editor's completer: it returns what stays before and after the cursor, and what may go between.
-func (sh *Shell) complete(line string, cursor int) (head string, completions []string, tail string) {
+func (sh *session) complete(line string, cursor int) (head string, completions []string, tail string) {
 	runes := []rune(line)
 	before, tail := string(runes[:cursor]), string(runes[cursor:])
 	if strings.Count(before, `"`)%2 == 1 {
@@ -38,7 +38,7 @@ func isNamePart(r rune) bool {
 }
 
 // candidates returns all that could follow head, of which word is typed.
-func (sh *Shell) candidates(head, word string) []string {
+func (sh *session) candidates(head, word string) []string {
 	if owner, isField := strings.CutSuffix(head, "."); isField && !strings.HasSuffix(owner, ".") {
 		return quoted(sh.fieldsOf(owner))
 	}
@@ -73,7 +73,7 @@ func quoted(names []string) []string {
 }
 
 // fieldsOf returns the fields or columns of the name, or chain of fields, that text ends in.
-func (sh *Shell) fieldsOf(text string) []string {
+func (sh *session) fieldsOf(text string) []string {
 	chain := text[len(strings.TrimRightFunc(text, func(r rune) bool { return r == '.' || isNamePart(r) })):]
 	names := strings.Split(chain, ".")
 	v := sh.interpreter.Get(lang.NormalName(names[0]))

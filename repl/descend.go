@@ -13,7 +13,7 @@ import (
 	"gdsh/optim"
 )
 
-func (sh *Shell) descendCommands() []eval.Builtin {
+func (sh *session) descendCommands() []eval.Builtin {
 	return []eval.Builtin{{
 		Signature: `descend(f, from=, over=, lr=0.01, eps=1e-4, gtol=, nmax=1000, method="gd", ` +
 			"beta=0.9, beta2=0.999, starts=1, batch=, epochs=, seed=)",
@@ -27,7 +27,7 @@ func (sh *Shell) descendCommands() []eval.Builtin {
 	}}
 }
 
-func (sh *Shell) descend(c *eval.Call) (eval.Value, error) {
+func (sh *session) descend(c *eval.Call) (eval.Value, error) {
 	options := readDescendOptions(c)
 	if c.Err() != nil {
 		return nil, c.Err()

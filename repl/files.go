@@ -13,7 +13,7 @@ import (
 	"gdsh/internal/table"
 )
 
-func (sh *Shell) fileCommands() []eval.Builtin {
+func (sh *session) fileCommands() []eval.Builtin {
 	return []eval.Builtin{{
 		Signature: "load(path, skip=0, rows=, names=, sheet=, separator=, decimal=, header=, pad=false)",
 		Group:     fileGroup, Run: sh.load,
@@ -32,8 +32,8 @@ func (sh *Shell) fileCommands() []eval.Builtin {
 	}}
 }
 
-// path evaluates a file name, relative to the script that it is written in.
-func (sh *Shell) path(arg *eval.Arg) (string, error) {
+// pathOf evaluates a file name, relative to the script that it is written in.
+func pathOf(arg *eval.Arg) (string, error) {
 	path, err := arg.Text()
 	switch {
 	case err != nil:
@@ -43,11 +43,11 @@ func (sh *Shell) path(arg *eval.Arg) (string, error) {
 	case filepath.IsAbs(path):
 		return path, nil
 	}
-	return filepath.Join(sh.folders[arg.Span().Source], path), nil
+	return filepath.Join(filepath.Dir(arg.Span().Source.Name), path), nil
 }
 
-func (sh *Shell) load(c *eval.Call) (eval.Value, error) {
-	path, err := sh.path(c.Args[0])
+func (sh *session) load(c *eval.Call) (eval.Value, error) {
+	path, err := pathOf(c.Args[0])
 	if err != nil {
 		return nil, err
 	}
@@ -89,15 +89,15 @@ func textsArg(arg *eval.Arg) ([]string, error) {
 	return texts, err
 }
 
-func (sh *Shell) include(c *eval.Call) (eval.Value, error) {
-	path, err := sh.path(c.Args[0])
+func (sh *session) include(c *eval.Call) (eval.Value, error) {
+	path, err := pathOf(c.Args[0])
 	if err != nil {
 		return nil, err
 	}
 	if c.InBody() {
 		return nil, c.Args[0].Errorf("include defines names, so it cannot be used inside a function")
 	}
-	return nil, eval.CalledFrom(sh.RunFile(c.Context(), path), c.Span)
+	return nil, eval.CalledFrom(sh.runFile(c.Context(), path), c.Span)
 }
 
 // fileWriter is a value that has file formats of its own, as a picture does.
@@ -106,12 +106,12 @@ type fileWriter interface {
 	writer(c *eval.Call, extension string) (func(io.Writer) error, error)
 }
 
-func (sh *Shell) save(c *eval.Call) (eval.Value, error) {
+func (sh *session) save(c *eval.Call) (eval.Value, error) {
 	v, err := c.Args[0].Computed()
 	if err != nil {
 		return nil, err
 	}
-	path, err := sh.path(c.Args[1])
+	path, err := pathOf(c.Args[1])
 	if err != nil {
 		return nil, err
 	}
@@ -119,6 +119,7 @@ func (sh *Shell) save(c *eval.Call) (eval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	sh.hasStake.Store(true)
 	return nil, eval.Locate(safefile.Write(c.Context(), path, write), c.Args[1].Span())
 }
 

@@ -10,7 +10,7 @@ import (
 	"gdsh/optim"
 )
 
-func (sh *Shell) fitCommands() []eval.Builtin {
+func (sh *session) fitCommands() []eval.Builtin {
 	return []eval.Builtin{{
 		Signature: "fit(response ~ model, table?, from=, over=, sigma=, where=, nmax=1000, seed=0)",
 		Group:     commandGroup, Run: sh.fit,
@@ -21,7 +21,7 @@ func (sh *Shell) fitCommands() []eval.Builtin {
 	}}
 }
 
-func (sh *Shell) fit(c *eval.Call) (eval.Value, error) {
+func (sh *session) fit(c *eval.Call) (eval.Value, error) {
 	// The seed is not taken from the script's stream, so that a fit does not depend on the lines before it.
 	options := optim.FitOptions{
 		MaxSteps: c.CountOption("nmax", 0, 1, math.MaxInt32), Progress: sh.progress(),

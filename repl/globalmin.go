@@ -11,7 +11,7 @@ import (
 	"gdsh/optim/global"
 )
 
-func (sh *Shell) globalCommands() []eval.Builtin {
+func (sh *session) globalCommands() []eval.Builtin {
 	return []eval.Builtin{{
 		Signature: "globalmin(f, over=, effort=1)", Group: commandGroup, Run: sh.globalMin,
 		Doc: "The global minimum, proved by interval arithmetic: value, at, lower (a guaranteed bound), proved, and " +
@@ -21,7 +21,7 @@ func (sh *Shell) globalCommands() []eval.Builtin {
 	}}
 }
 
-func (sh *Shell) globalMin(c *eval.Call) (eval.Value, error) {
+func (sh *session) globalMin(c *eval.Call) (eval.Value, error) {
 	const mostEffort = 1e6
 	effort := c.NumberOption("effort", 1, "a positive number up to a million", func(x float64) bool {
 		return 0 < x && x <= mostEffort

@@ -10,7 +10,7 @@ import (
 	"gdsh/lang"
 )
 
-func (sh *Shell) shellCommands() []eval.Builtin {
+func (sh *session) shellCommands() []eval.Builtin {
 	return []eval.Builtin{{
 		Signature: "print(...)", Group: shellGroup, Run: sh.printAll,
 		Doc:     "Prints its arguments on one line, with spaces between.",
@@ -26,11 +26,11 @@ func (sh *Shell) shellCommands() []eval.Builtin {
 	}}
 }
 
-func (sh *Shell) printAll(c *eval.Call) (eval.Value, error) {
+func (sh *session) printAll(c *eval.Call) (eval.Value, error) {
 	values, texts := make(eval.List, len(c.Args)), make([]string, len(c.Args))
 	for i, arg := range c.Args {
 		var err error
-		if values[i], err = arg.Computed(); err == nil && !sh.JSON {
+		if values[i], err = arg.Computed(); err == nil && !sh.options.JSON {
 			texts[i], err = show.Text(values[i], sh.screen())
 		}
 		if err != nil {
@@ -39,8 +39,8 @@ func (sh *Shell) printAll(c *eval.Call) (eval.Value, error) {
 	}
 	sh.status.clear()
 	switch {
-	case !sh.JSON:
-		_, err := fmt.Fprintln(sh.Stdout, joinShown(texts))
+	case !sh.options.JSON:
+		_, err := fmt.Fprintln(sh.stdout, joinShown(texts))
 		return nil, err
 	case len(values) == 1:
 		return nil, sh.print(c.Context(), values[0])
@@ -64,7 +64,7 @@ func joinShown(texts []string) string {
 	return joined
 }
 
-func (sh *Shell) vars(*eval.Call) (eval.Value, error) {
+func (sh *session) vars(*eval.Call) (eval.Value, error) {
 	var rows [][]string
 	for _, name := range sh.interpreter.Names() {
 		rows = append(rows, []string{lang.QuoteName(name), show.Summary(name, sh.interpreter.Get(name))})
@@ -91,7 +91,7 @@ var tour = [][]string{
 	{"grad(sum((A@x - b)^2), x)", "matrix calculus"},
 }
 
-func (sh *Shell) help(c *eval.Call) (eval.Value, error) {
+func (sh *session) help(c *eval.Call) (eval.Value, error) {
 	if len(c.Args) == 0 {
 		return eval.Text("Type a formula to see it, or try these in order:\n\n" + show.Aligned(tour) +
 			"\nhelp(descend) explains one built-in, help(\"all\") lists them, and vars() lists your own names.\n" +
@@ -127,7 +127,7 @@ func topicOf(arg *eval.Arg) (string, error) {
 }
 
 // groups returns the built-ins under their headings, in the order of their table.
-func (sh *Shell) groups() [][]*eval.Builtin {
+func (sh *session) groups() [][]*eval.Builtin {
 	var groups [][]*eval.Builtin
 	for _, b := range sh.interpreter.Builtins() {
 		i := slices.IndexFunc(groups, func(group []*eval.Builtin) bool { return group[0].Group == b.Group })
@@ -139,7 +139,7 @@ func (sh *Shell) groups() [][]*eval.Builtin {
 	return groups
 }
 
-func (sh *Shell) index() string {
+func (sh *session) index() string {
 	const margin = 24
 	rows := [][]string{{"Constants", strings.Join(eval.Constants, " ")}}
 	for _, group := range sh.groups() {

@@ -19,7 +19,7 @@ import (
 	"gdsh/optim/convex"
 )
 
-func (sh *Shell) minimizeCommands() []eval.Builtin {
+func (sh *session) minimizeCommands() []eval.Builtin {
 	const options = "(f, from=, over=, subject_to=, method=, nmax=, seed=)"
 	return []eval.Builtin{{
 		Signature: "minimize" + options,
@@ -36,7 +36,7 @@ func (sh *Shell) minimizeCommands() []eval.Builtin {
 }
 
 // optimizer returns the command that seeks a goal, which is "minimum" or "maximum".
-func (sh *Shell) optimizer(
+func (sh *session) optimizer(
 	solve func(context.Context, *autodiff.Func, optim.MinimizeOptions) (*optim.Run, error), goal string,
 ) func(*eval.Call) (eval.Value, error) {
 	return func(c *eval.Call) (eval.Value, error) {

@@ -7,12 +7,10 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 
 	"github.com/peterh/liner"
 
-	"gdsh/internal/safefile"
 	"gdsh/internal/show"
 	"gdsh/lang"
 )
@@ -25,26 +23,32 @@ const (
 // Prompt reads statements from the terminal and runs them until the user leaves or ctx is cancelled.
 // A mistake is reported and loses nothing, and Ctrl-C stops only the statement under way.
 func (sh *Shell) Prompt(ctx context.Context) error {
-	editor := newEditor(sh)
+	// With a listener of its own, no Ctrl-C ends the process: not between entries, nor where the editor cannot see keys.
+	unheeded := make(chan os.Signal, 1)
+	signal.Notify(unheeded, os.Interrupt)
+	defer signal.Stop(unheeded)
+	editor := newEditor(func(line string, cursor int) (string, []string, string) { return sh.complete(line, cursor) })
+	defer editor.close()
 	for ctx.Err() == nil {
 		entry, err := readEntry(editor.readLine)
 		switch {
 		case errors.Is(err, liner.ErrPromptAborted):
 			continue
 		case errors.Is(err, io.EOF):
-			fmt.Fprintln(sh.Stdout)
-			return editor.close()
-		case err != nil:
-			return errors.Join(err, editor.close())
-		case sh.isFarewell(entry):
-			return editor.close()
+			fmt.Fprintln(sh.stdout)
+			if entry != "" {
+				sh.enter(ctx, entry) // to say what it lacks
+			}
+			return nil
+		case err != nil || sh.isFarewell(entry):
+			return err
 		}
 		editor.remember(entry)
 		interruptible, stop := signal.NotifyContext(ctx, os.Interrupt)
 		sh.enter(interruptible, entry)
 		stop()
 	}
-	return errors.Join(ctx.Err(), editor.close())
+	return ctx.Err()
 }
 
 // readEntry reads lines until they make whole statements, or a mistake.
@@ -58,10 +62,10 @@ func readEntry(readLine func(prompt string) (string, error)) (string, error) {
 		more, err = readLine(morePrompt)
 		entry += "\n" + more
 	}
-	return "", err
+	return entry, err
 }
 
-func (sh *Shell) isFarewell(entry string) bool {
+func (sh *session) isFarewell(entry string) bool {
 	word := strings.TrimSuffix(strings.TrimSpace(entry), "()")
 	return (word == "quit" || word == "exit") && sh.interpreter.Get(word) == nil
 }
@@ -71,11 +75,7 @@ func (sh *Shell) enter(ctx context.Context, entry string) {
 	if word := strings.TrimSpace(entry); (word == "help" || word == "vars") && sh.interpreter.Get(word) == nil {
 		entry = word + "()"
 	}
-	script, err := lang.Parse("", entry)
-	if err == nil {
-		err = sh.run(ctx, script, true)
-	}
-	switch {
+	switch err := sh.supervise(ctx, func(s *session) error { return s.run(ctx, "", entry, true) }); {
 	case errors.Is(err, context.Canceled):
 		sh.remark("interrupted")
 	case err != nil:
@@ -86,53 +86,11 @@ func (sh *Shell) enter(ctx context.Context, entry string) {
 // Report writes an error that Run returned, in colour on a terminal.
 func (sh *Shell) Report(err error) {
 	text := show.Plain(err.Error())
-	if _, _, isTerminal := terminalSize(sh.Stderr); isTerminal && os.Getenv("NO_COLOR") == "" {
+	if _, _, isTerminal := terminalSize(sh.options.Stderr); isTerminal && os.Getenv("NO_COLOR") == "" {
 		first, rest, more := strings.Cut(text, "\n")
 		if text = "\x1b[31m" + first + "\x1b[0m"; more {
 			text += "\n" + rest
 		}
 	}
-	fmt.Fprintln(sh.Stderr, text)
+	fmt.Fprintln(sh.stderr, text)
 }
-
-// editor is the line editor, with its history file.
-type editor struct {
-	state       *liner.State
-	historyPath string // "" if there is nowhere to keep one
-}
-
-func newEditor(sh *Shell) *editor {
-	e := &editor{state: liner.NewLiner()}
-	e.state.SetCtrlCAborts(true)
-	e.state.SetMultiLineMode(true)
-	e.state.SetTabCompletionStyle(liner.TabPrints)
-	e.state.SetWordCompleter(sh.complete)
-	if folder, err := os.UserConfigDir(); err == nil {
-		e.historyPath = filepath.Join(folder, "gdsh", "history")
-	}
-	if file, err := os.Open(e.historyPath); err == nil {
-		_, _ = e.state.ReadHistory(file) // a damaged history is no reason not to start
-		_ = file.Close()
-	}
-	return e
-}
-
-func (e *editor) readLine(prompt string) (string, error) { return e.state.Prompt(prompt) }
-
-// remember adds an entry to the history, and saves that at once in case the terminal is closed.
-func (e *editor) remember(entry string) {
-	for line := range strings.Lines(entry) {
-		if line = strings.TrimRight(line, "\n"); strings.TrimSpace(line) != "" {
-			e.state.AppendHistory(line)
-		}
-	}
-	if e.historyPath == "" || os.MkdirAll(filepath.Dir(e.historyPath), 0o700) != nil {
-		return
-	}
-	_ = safefile.Write(context.Background(), e.historyPath, func(w io.Writer) error { // a read-only home only loses history
-		_, err := e.state.WriteHistory(w)
-		return err
-	})
-}
-
-func (e *editor) close() error { return e.state.Close() }

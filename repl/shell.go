@@ -7,17 +7,11 @@ package repl
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"slices"
 	"time"
 
-	"gdsh/internal/builtin"
-	"gdsh/internal/eval"
-	"gdsh/internal/show"
-	"gdsh/lang"
+	"gdsh/internal/parallel"
 )
 
 // ErrAssertion is wrapped by the error of a script that stops at an assert.
@@ -32,13 +26,9 @@ type Options struct {
 }
 
 // Shell runs statements, and keeps the names they define. It serves one goroutine at a time.
-type Shell struct {
-	Options
-	interpreter *eval.Interpreter
-	folders     map[*lang.Source]string // of each script file, for its relative paths
-	running     []string                // the files under way, outermost first
-	status      statusLine
-}
+//
+// Neither a bug nor work that overlooks an interrupt can take the names with it: see [Shell.Run].
+type Shell struct{ *session }
 
 // New returns a shell with no names defined.
 func New(options Options) *Shell {
@@ -48,134 +38,57 @@ func New(options Options) *Shell {
 	if options.Stderr == nil {
 		options.Stderr = os.Stderr
 	}
-	sh := &Shell{Options: options, folders: map[*lang.Source]string{}, status: statusLine{to: options.Stderr}}
-	sh.interpreter = eval.New(builtin.All(), sh.commands())
-	sh.interpreter.Warn = func(remark *lang.Error) { sh.remark("warning: " + remark.Error()) }
-	return sh
+	return &Shell{newSession(options)}
 }
 
-// Run runs source, calling it name in messages, and stops at the first error.
-// That is a *lang.Error for a mistake in the script, or the error of ctx.
+// Run runs source, calling it name in messages, and stops at the first error. That is a *lang.Error for a
+// mistake in the script, the error of ctx, or the account of a panic. Relative paths start at the folder of name.
+//
+// It returns promptly when ctx ends. Work that has not stopped by then runs out unheard, and changes no name.
 func (sh *Shell) Run(ctx context.Context, name, source string) error {
-	script, err := lang.Parse(name, source)
-	if err != nil {
-		return err
-	}
-	return sh.run(ctx, script, false)
+	return sh.supervise(ctx, func(s *session) error { return s.run(ctx, name, source, false) })
 }
 
 // RunFrom runs all that r holds, as Run does.
 func (sh *Shell) RunFrom(ctx context.Context, name string, r io.Reader) error {
-	source, err := readSource(r)
+	source, err := parallel.Abandonable(ctx, func() (string, error) { return readSource(r) })
 	if err != nil {
 		return err
 	}
 	return sh.Run(ctx, name, source)
 }
 
-// RunFile runs a script file, as Run does. Relative paths in it are relative to its folder.
+// RunFile runs a script file, as Run does.
 func (sh *Shell) RunFile(ctx context.Context, path string) error {
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return err
-	}
-	if slices.Contains(sh.running, absolute) || len(sh.running) == maxIncludeDepth {
-		return fmt.Errorf("%s includes itself", show.Plain(path))
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	source, err := readSource(file)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	script, err := lang.Parse(path, source)
-	if err != nil {
-		return err
-	}
-	sh.folders[script.Source] = filepath.Dir(path)
-	sh.running = append(sh.running, absolute)
-	defer func() { sh.running = sh.running[:len(sh.running)-1] }()
-	return sh.run(ctx, script, false)
+	return sh.supervise(ctx, func(s *session) error { return s.runFile(ctx, path) })
 }
 
-// maxIncludeDepth catches a cycle of includes that links disguise.
-const maxIncludeDepth = 100
+// How long interrupted work may take to stop. Work that has something to lose is given longer.
+const (
+	shortGrace = 100 * time.Millisecond
+	longGrace  = 2 * time.Second
+)
 
-// readSource reads just enough past the limit on size for the parser to refuse it.
-func readSource(r io.Reader) (string, error) {
-	source, err := io.ReadAll(io.LimitReader(r, lang.MaxSize+1))
-	return string(source), err
-}
-
-func (sh *Shell) run(ctx context.Context, script *lang.Script, atPrompt bool) error {
-	for _, stmt := range script.Statements {
-		start := time.Now()
-		v, err := sh.interpreter.Exec(ctx, stmt)
-		sh.status.clear()
-		if err == nil && v != nil {
-			if atPrompt {
-				sh.interpreter.Set("ans", v)
-			}
-			// An interrupted run still has its best point to show.
-			err = eval.Locate(sh.print(unlessCancelled(ctx), v), stmt.Span())
+// supervise runs work on another goroutine. Solvers look for an interrupt themselves, but the many passes over
+// a graph or a text do not, and they need not: if the work is slow to stop, the shell goes on in a new session.
+func (sh *Shell) supervise(ctx context.Context, work func(*session) error) error {
+	current := sh.session
+	done := parallel.Start(func() error { return work(current) })
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	for _, grace := range []time.Duration{shortGrace, longGrace} {
+		select {
+		case err := <-done:
+			return err
+		case <-time.After(grace):
 		}
-		if err != nil {
-			return sh.explain(err)
-		}
-		if sh.Time {
-			line, _ := stmt.Span().Position()
-			sh.remark(fmt.Sprintf("line %d: %.4f s", line, time.Since(start).Seconds()))
-		}
-		if ctx.Err() != nil {
-			return ctx.Err()
+		if !current.hasStake.Load() {
+			break
 		}
 	}
-	return nil
-}
-
-// unlessCancelled returns ctx, or if that is already cancelled, a context that is not.
-func unlessCancelled(ctx context.Context) context.Context {
-	if ctx.Err() != nil {
-		return context.WithoutCancel(ctx)
-	}
-	return ctx
-}
-
-func (sh *Shell) print(ctx context.Context, v eval.Value) error {
-	if sh.JSON {
-		return show.JSON(ctx, sh.Stdout, v)
-	}
-	text, err := show.Text(v, sh.screen())
-	if err == nil {
-		_, err = fmt.Fprintln(sh.Stdout, text)
-	}
-	return err
-}
-
-// remark writes a line that is no result.
-func (sh *Shell) remark(line string) {
-	sh.status.clear()
-	fmt.Fprintln(sh.Stderr, show.Plain(line))
-}
-
-// explain turns a failed assert into an error that shows both sides.
-func (sh *Shell) explain(err error) error {
-	var failure *eval.AssertionError
-	if !errors.As(err, &failure) {
-		return err
-	}
-	details := ""
-	for _, side := range failure.Sides {
-		text, err := show.Exactly(side.Value, sh.screen())
-		switch _, isRecord := side.Value.(*eval.Record); {
-		case err != nil || text == side.Span.Text():
-		case isRecord:
-			details += "\n" + text
-		default:
-			details += "\n" + show.Plain(side.Span.Brief()) + " is " + text
-		}
-	}
-	return fmt.Errorf("%w%s", lang.Errorf(failure.Span, "%w", ErrAssertion), details)
+	sh.session = current.abandon()
+	return ctx.Err()
 }

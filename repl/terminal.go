@@ -25,8 +25,8 @@ func terminalSize(w io.Writer) (width, height int, ok bool) {
 }
 
 // screen describes standard output.
-func (sh *Shell) screen() show.Screen {
-	if width, height, ok := terminalSize(sh.Stdout); ok {
+func (sh *session) screen() show.Screen {
+	if width, height, ok := terminalSize(sh.options.Stdout); ok {
 		return show.Screen{Width: width, Height: height, Colour: os.Getenv("NO_COLOR") == ""}
 	}
 	return show.Screen{Width: 100, Height: 24}
@@ -45,23 +45,23 @@ const (
 	statusInterval = 100 * time.Millisecond
 )
 
-// progress returns the callback for a run that is starting, or nil if nobody would see it.
-func (sh *Shell) progress() func(optim.Progress) {
+// progress returns the callback for a run that is starting.
+func (sh *session) progress() func(optim.Progress) {
 	return watch(sh, func(p optim.Progress) string {
 		return fmt.Sprintf("step %d   value %s   gradient %s",
 			p.Step, number.Rounded(p.Value, 8), number.Rounded(p.GradientNorm, 3))
 	})
 }
 
-// watch returns a callback that shows the state of a command on the status line, or nil if nobody would see it.
-func watch[State any](sh *Shell, describe func(State) string) func(State) {
-	width, _, ok := terminalSize(sh.status.to)
-	if !ok {
-		return nil
-	}
+// watch returns a callback that shows the state of a command on the status line.
+func watch[State any](sh *session, describe func(State) string) func(State) {
+	width, _, isTerminal := terminalSize(sh.options.Stderr)
 	start := time.Now()
 	next := start.Add(statusDelay)
 	return func(state State) {
+		if sh.hasStake.Store(true); !isTerminal {
+			return
+		}
 		sh.status.mutex.Lock()
 		defer sh.status.mutex.Unlock()
 		if now := time.Now(); now.After(next) {

@@ -123,7 +123,7 @@ func (c *Call) TextOption(name, otherwise string, choices ...string) string {
 // body, which must give the same each time, there is no stream and the seed is 0.
 func (c *Call) Seed() uint64 {
 	if c.Option("seed") == nil && c.frame == nil {
-		return c.in.stream.Uint64()
+		return c.in.nextSeed()
 	}
 	return uint64(c.CountOption("seed", 0, 0, 1<<53))
 }
@@ -134,7 +134,7 @@ func (c *Call) Random() (*rand.Rand, error) {
 		return nil, lang.Errorf(c.Span, "%s needs seed= inside a function, which must give the same each time", c.Name()).
 			WithHint("add seed=1, or draw the numbers outside and give them a name")
 	}
-	return seeded(c.Seed()), c.err
+	return rand.New(source(c.Seed())), c.err
 }
 
 // Errorf returns an error at the argument.

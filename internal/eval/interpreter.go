@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"gdsh/internal/graph"
 	"gdsh/lang"
@@ -25,7 +26,8 @@ type Interpreter struct {
 	builtins map[string]*Builtin
 	globals  map[string]Value
 	declared map[string]*graph.Node // the unknown that sym made of a name, while its value fits
-	stream   *rand.Rand
+	stream   rand.PCG
+	changing sync.Mutex // held to change the three above, so that Inherit can read them at any time
 }
 
 // New returns an interpreter with the given built-ins and no names of its own.
@@ -34,7 +36,7 @@ func New(builtins ...[]Builtin) *Interpreter {
 		builtins: map[string]*Builtin{},
 		globals:  map[string]Value{},
 		declared: map[string]*graph.Node{},
-		stream:   seeded(0),
+		stream:   *source(0),
 	}
 	for _, rows := range builtins {
 		for i := range rows {
@@ -44,7 +46,20 @@ func New(builtins ...[]Builtin) *Interpreter {
 	return in
 }
 
-func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0x67647368)) }
+func source(seed uint64) *rand.PCG { return rand.NewPCG(seed, 0x67647368) }
+
+// Inherit takes over the names and the random stream of old, which may be in the middle of a statement.
+func (in *Interpreter) Inherit(old *Interpreter) {
+	old.changing.Lock()
+	defer old.changing.Unlock()
+	in.globals, in.declared, in.stream = maps.Clone(old.globals), maps.Clone(old.declared), old.stream
+}
+
+func (in *Interpreter) nextSeed() uint64 {
+	in.changing.Lock()
+	defer in.changing.Unlock()
+	return in.stream.Uint64()
+}
 
 // Builtins returns the built-ins in the order of their table.
 func (in *Interpreter) Builtins() []*Builtin { return in.table }
@@ -60,11 +75,14 @@ func (in *Interpreter) Get(name string) Value { return in.globals[name] }
 
 // Set gives a name a value that is already computed.
 func (in *Interpreter) Set(name string, v Value) {
+	v = named(v, lang.QuoteName(name))
+	in.changing.Lock()
+	defer in.changing.Unlock()
 	m, isMath := v.(Math)
 	if sym := in.declared[name]; sym != nil && (!isMath || m.Node.Shape.Rank != sym.Shape.Rank) {
 		delete(in.declared, name)
 	}
-	in.globals[name] = named(v, lang.QuoteName(name))
+	in.globals[name] = v
 }
 
 // Scope returns the outermost scope, for one statement's worth of work.

@@ -75,6 +75,8 @@ func (s *Scope) declare(stmt *lang.Sym) error {
 	for size := inner.locals; size != nil; size = size.outer {
 		s.in.Set(size.name, size.value)
 	}
+	s.in.changing.Lock()
+	defer s.in.changing.Unlock()
 	for _, unknown := range unknowns {
 		s.in.globals[unknown.Name], s.in.declared[unknown.Name] = Math{Node: unknown}, unknown
 	}

@@ -1,0 +1,166 @@
+package repl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"gdsh/internal/builtin"
+	"gdsh/internal/eval"
+	"gdsh/internal/show"
+	"gdsh/lang"
+)
+
+// session is the state that statements and commands work on.
+type session struct {
+	options     Options
+	interpreter *eval.Interpreter
+	running     []string // the files under way, outermost first
+	status      statusLine
+
+	stdout, stderr io.Writer   // those of the options, until the session is abandoned
+	abandoned      atomic.Bool // its statement was interrupted and left to run out
+	hasStake       atomic.Bool // its statement has a best point to hand back, or a half-written file to remove
+}
+
+func newSession(options Options) *session {
+	sh := &session{options: options}
+	sh.stdout, sh.stderr = outlet{options.Stdout, &sh.abandoned}, outlet{options.Stderr, &sh.abandoned}
+	sh.status.to = sh.stderr
+	sh.interpreter = eval.New(builtin.All(), sh.commands())
+	sh.interpreter.Warn = func(remark *lang.Error) { sh.remark("warning: " + remark.Error()) }
+	return sh
+}
+
+// abandon silences the session, whose statement may still be running, and returns a new one with the same names.
+func (sh *session) abandon() *session {
+	sh.status.clear()
+	sh.abandoned.Store(true)
+	next := newSession(sh.options)
+	next.interpreter.Inherit(sh.interpreter)
+	return next
+}
+
+// outlet is a writer that another goroutine can close.
+type outlet struct {
+	to     io.Writer
+	closed *atomic.Bool
+}
+
+func (o outlet) Write(text []byte) (int, error) {
+	if o.closed.Load() {
+		return 0, context.Canceled
+	}
+	return o.to.Write(text)
+}
+
+func (sh *session) runFile(ctx context.Context, path string) error {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(sh.running, absolute) || len(sh.running) == maxIncludeDepth {
+		return fmt.Errorf("%s includes itself", show.Plain(path))
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	source, err := readSource(file)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	sh.running = append(sh.running, absolute)
+	defer func() { sh.running = sh.running[:len(sh.running)-1] }()
+	return sh.run(ctx, path, source, false)
+}
+
+// maxIncludeDepth catches a cycle of includes that links disguise.
+const maxIncludeDepth = 100
+
+// readSource reads just enough past the limit on size for the parser to refuse it.
+func readSource(r io.Reader) (string, error) {
+	source, err := io.ReadAll(io.LimitReader(r, lang.MaxSize+1))
+	return string(source), err
+}
+
+func (sh *session) run(ctx context.Context, name, source string, atPrompt bool) error {
+	script, err := lang.Parse(name, source)
+	if err != nil {
+		return err
+	}
+	for _, stmt := range script.Statements {
+		if sh.hasStake.Store(false); ctx.Err() != nil {
+			break
+		}
+		start := time.Now()
+		v, err := sh.interpreter.Exec(ctx, stmt)
+		sh.status.clear()
+		if err == nil && v != nil {
+			if atPrompt {
+				sh.interpreter.Set("ans", v)
+			}
+			// An interrupted run still has its best point to show.
+			err = eval.Locate(sh.print(unlessCancelled(ctx), v), stmt.Span())
+		}
+		if err != nil {
+			return sh.explain(err)
+		}
+		if sh.options.Time {
+			line, _ := stmt.Span().Position()
+			sh.remark(fmt.Sprintf("line %d: %.4f s", line, time.Since(start).Seconds()))
+		}
+	}
+	return ctx.Err()
+}
+
+// unlessCancelled returns ctx, or if that is already cancelled, a context that is not.
+func unlessCancelled(ctx context.Context) context.Context {
+	if ctx.Err() != nil {
+		return context.WithoutCancel(ctx)
+	}
+	return ctx
+}
+
+func (sh *session) print(ctx context.Context, v eval.Value) error {
+	if sh.options.JSON {
+		return show.JSON(ctx, sh.stdout, v)
+	}
+	text, err := show.Text(v, sh.screen())
+	if err == nil {
+		_, err = fmt.Fprintln(sh.stdout, text)
+	}
+	return err
+}
+
+// remark writes a line that is no result.
+func (sh *session) remark(line string) {
+	sh.status.clear()
+	fmt.Fprintln(sh.stderr, show.Plain(line))
+}
+
+// explain turns a failed assert into an error that shows both sides.
+func (sh *session) explain(err error) error {
+	var failure *eval.AssertionError
+	if !errors.As(err, &failure) {
+		return err
+	}
+	details := ""
+	for _, side := range failure.Sides {
+		text, err := show.Exactly(side.Value, sh.screen())
+		switch _, isRecord := side.Value.(*eval.Record); {
+		case err != nil || text == side.Span.Text():
+		case isRecord:
+			details += "\n" + text
+		default:
+			details += "\n" + show.Plain(side.Span.Brief()) + " is " + text
+		}
+	}
+	return fmt.Errorf("%w%s", lang.Errorf(failure.Span, "%w", ErrAssertion), details)
+}
