@@ -54,7 +54,7 @@ func (f *Func) Diff(ctx context.Context, names ...string) (*Func, error) {
 	case len(names) == 0 && len(vars) > 1:
 		return nil, fmt.Errorf("the function has %d parameters, so Diff needs a name", len(vars))
 	}
-	d, err := derive.Repeated(ctx, f.inner().Body(), vars)
+	d, err := derive.Repeated(ctx, f.inner(), vars)
 	return f.derived(d, vars, err)
 }
 

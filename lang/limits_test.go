@@ -27,6 +27,13 @@ func TestDepthIsLimited(t *testing.T) {
 	}
 }
 
+func TestAMillionSignsAreTooDeep(t *testing.T) {
+	for _, source := range []string{strings.Repeat("-", 1_000_001) + "1", "f" + strings.Repeat("'", 1_000_001)} {
+		_, err := lang.Parse("", source)
+		require.ErrorContains(t, err, "nested more than 1000 deep")
+	}
+}
+
 func TestSizeIsLimited(t *testing.T) {
 	_, err := lang.Parse("big.gd", strings.Repeat(" ", lang.MaxSize+1))
 	require.ErrorContains(t, err, "big.gd is larger than the 32 MiB")

@@ -24,6 +24,7 @@ type scanner struct {
 // statement scans the next statement, skipping empty ones. It leaves no tokens only at the end of the source.
 func (s *scanner) statement() *Error {
 	s.tokens, s.open = s.tokens[:0], s.open[:0]
+	signs := 0 // in a row; participle would give up on a million without saying why
 	for s.skipSpace(); s.offset < len(s.source.Text) && !isLineBreak(s.source.Text[s.offset]); s.skipSpace() {
 		t := s.token()
 		s.offset = endOf(t)
@@ -35,8 +36,11 @@ func (s *scanner) statement() *Error {
 			break
 		}
 		s.add(t)
+		if signs++; t.Type != prefixToken && t.Type != primeToken && t.Type != superscriptToken {
+			signs = 0
+		}
 		switch {
-		case len(s.open) > MaxDepth:
+		case len(s.open) > MaxDepth || signs > MaxDepth:
 			return tooDeep(s.source.span(t))
 		case len(s.tokens) > MaxTokens:
 			return Errorf(s.source.span(t), "a statement may have at most %d names, numbers and signs", MaxTokens).

@@ -153,6 +153,8 @@ func standingText(c optim.Constraint) string {
 		active += int(op.Truth(isActive))
 	}
 	switch {
+	case len(c.Active) == 0:
+		return "holds, having no entries"
 	case active == 0:
 		return "not active, slack " + show.Number(slices.Min(c.Slack))
 	case len(c.Active) == 1:

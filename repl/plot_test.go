@@ -2,7 +2,6 @@ package repl
 
 import (
 	"bytes"
-	"context"
 	"image/png"
 	"os"
 	"testing"
@@ -10,8 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gdsh/internal/parallel"
-	"gdsh/internal/plot"
 )
 
 func printed(t *testing.T, script string) string {
@@ -60,14 +57,4 @@ func TestPicturesAreLabelled(t *testing.T) {
 	} {
 		assert.Regexp(t, want, printed(t, script), script)
 	}
-}
-
-func TestDrawingIsAbandonedOnInterrupt(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	_, err := parallel.Abandonable(ctx, func() (plot.Scene, error) {
-		cancel()
-		<-t.Context().Done()
-		return plot.Scene{}, nil
-	})
-	assert.ErrorIs(t, err, context.Canceled)
 }

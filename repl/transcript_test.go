@@ -51,7 +51,7 @@ func runPage(t *testing.T, page string) {
 			if strings.HasPrefix(line, "```") {
 				inBlock = line == "```gdsh\n"
 			} else if strings.HasPrefix(line, "## ") && !inBlock {
-				sh = New(sh.Options)
+				sh = New(sh.options)
 			}
 			rewritten.WriteString(line)
 			lines = lines[1:]

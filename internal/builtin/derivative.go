@@ -118,7 +118,7 @@ func diff(c *eval.Call) (eval.Value, error) {
 		return nil, c.Args[0].Errorf("this has %d variables, so say which to differentiate by", len(vars)).
 			WithHint("write diff(%s, %s), or grad(%s) for all of them", text, lang.QuoteName(vars[0].Name), text)
 	}
-	d, err := derive.Repeated(c.Context(), f.Body(), vars)
+	d, err := derive.Repeated(c.Context(), f.Function, vars)
 	if err != nil {
 		return nil, err
 	}

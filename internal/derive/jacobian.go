@@ -42,10 +42,11 @@ func Partial(ctx context.Context, f, v *g.Node) (*g.Node, error) {
 	return gradient[0], nil
 }
 
-// Repeated returns the derivative of f taken once by each of vars in turn.
-func Repeated(ctx context.Context, f *g.Node, vars []*g.Node) (d *g.Node, err error) {
-	if len(vars) > MaxOrder {
-		return nil, fmt.Errorf("a derivative of order %d is too high: the limit is %d", len(vars), MaxOrder)
+// Repeated returns the derivative of fn, which may be one already, taken once by each of vars in turn.
+func Repeated(ctx context.Context, fn *g.Function, vars []*g.Node) (d *g.Node, err error) {
+	f, order := fn.Body(), orderOf(fn)+len(vars)
+	if order > MaxOrder {
+		return nil, fmt.Errorf("a derivative of order %d is too high: the limit is %d", order, MaxOrder)
 	}
 	for _, v := range vars {
 		if !v.Shape.IsScalar() && !f.Shape.IsScalar() {
@@ -54,11 +55,21 @@ func Repeated(ctx context.Context, f *g.Node, vars []*g.Node) (d *g.Node, err er
 		if f, err = Partial(ctx, f, v); err != nil {
 			return nil, err
 		}
-		if len(vars) > 2 {
+		if order > 2 {
 			f = collected(ctx, f)
 		}
 	}
 	return f, nil
+}
+
+// orderOf returns the most times that f has been differentiated by one variable.
+func orderOf(f *g.Function) (order int) {
+	times := map[g.ID]int{}
+	for _, v := range f.Varied() {
+		times[v.ID]++
+		order = max(order, times[v.ID])
+	}
+	return order
 }
 
 // collected returns a long f multiplied out, if that is shorter. Sweep upon sweep

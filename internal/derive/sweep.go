@@ -18,7 +18,7 @@ import (
 // MaxSize bounds the arguments that one derivative may join, in all its nodes.
 const MaxSize = 20_000_000
 
-// MaxOrder bounds the order of a derivative taken in one call.
+// MaxOrder bounds the order of a derivative.
 const MaxOrder = 20
 
 // ErrTooLarge reports a derivative past MaxSize.

@@ -136,6 +136,7 @@ func CalledFrom(err error, at lang.Span) error {
 // enter returns the scope of the body of c, and the unknowns that stand for the arguments not given.
 func (s *Scope) enter(c *Closure, at lang.Span) (*Scope, []*graph.Node, error) {
 	for f := s.frame; f != nil; f = f.caller {
+		s.steps++ // so functions that each call the last one twice reach the limit soon
 		if f.closure.def == c.def {
 			return nil, nil, lang.Errorf(at, "%s calls itself, and functions cannot be recursive", c.Name()).
 				WithHint("give the new function another name, or use a comprehension")

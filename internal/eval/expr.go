@@ -19,9 +19,10 @@ func (s *Scope) Eval(e lang.Expr) (Value, error) {
 	case *lang.Name:
 		return s.name(e)
 	}
-	if err := s.step(e); err != nil {
-		return nil, err
-	}
+	return s.evalWithinLimits(e)
+}
+
+func (s *Scope) compound(e lang.Expr) (Value, error) {
 	switch e := e.(type) {
 	case *lang.Unary:
 		return s.unary(e)

@@ -19,20 +19,27 @@ const MaxExactSize = 200
 
 // Force finishes the work pending in v and in all that it holds.
 func (s *Scope) Force(v Value, at lang.Span) (Value, error) {
-	var err error
+	return s.forceWithin(&room{items: MaxSteps, levels: lang.MaxDepth}, v, at)
+}
+
+func (s *Scope) forceWithin(r *room, v Value, at lang.Span) (Value, error) {
 	switch v := v.(type) {
 	case Math:
 		return s.force(v, at)
 	case List:
+		err := r.enter(len(v), at)
+		defer r.leave()
 		forced := make(List, len(v))
 		for i := 0; i < len(v) && err == nil; i++ {
-			forced[i], err = s.Force(v[i], at)
+			forced[i], err = s.forceWithin(r, v[i], at)
 		}
 		return forced, err
 	case *Record:
+		err := r.enter(len(v.Fields), at)
+		defer r.leave()
 		forced := &Record{Fields: append([]Field(nil), v.Fields...), Result: v.Result}
 		for i := 0; i < len(v.Fields) && err == nil; i++ {
-			forced.Fields[i].value, err = s.Force(v.Fields[i].value, at)
+			forced.Fields[i].value, err = s.forceWithin(r, v.Fields[i].value, at)
 		}
 		return forced, err
 	}

@@ -150,6 +150,11 @@ func (s *Scope) bind(f *Func, args map[string]argument) (*Func, error) {
 	if err != nil {
 		return nil, err
 	}
+	if bound.Body().HasVar() {
+		if err := s.spend(len(graph.Order(bound.Body())), at); err != nil {
+			return nil, err
+		}
+	}
 	guards := graph.Intersect(append(domains, graph.DomainFrom(bound.Guards()))...).Guards()
 	if bound.Body().IsClosed() && len(spreadOver) == 0 && len(f.Varied()) > 0 {
 		guards = graph.Wholly(guards)

@@ -13,10 +13,6 @@ import (
 	"gdsh/lang"
 )
 
-// MaxSteps bounds the operations that one statement may spell out, by comprehensions and calls.
-// An operation on a whole array is one step.
-const MaxSteps = 10_000_000
-
 // Interpreter holds the names that statements have defined.
 type Interpreter struct {
 	// Warn, if set, receives remarks on statements that succeed.
@@ -95,26 +91,10 @@ type task struct {
 	in       *Interpreter
 	ctx      context.Context
 	steps    int
+	nesting  int          // of the expressions under evaluation, through all calls
 	unknowns []*lang.Name // the first use of each unknown, for warnings
 	seen     map[string]bool
 	calls    map[callKey]pastCall
-}
-
-// step counts one operation, and now and then looks for an interrupt.
-func (t *task) step(at lang.Node) error {
-	t.steps++
-	switch {
-	case t.steps > MaxSteps:
-		return tooManySteps(at)
-	case t.steps%256 == 0:
-		return t.ctx.Err()
-	}
-	return nil
-}
-
-func tooManySteps(at lang.Node) error {
-	return lang.Errorf(at.Span(), "this spells out more than %d operations", MaxSteps).
-		WithHint("work on whole vectors instead, as in sum(x^2): that is one operation at any size")
 }
 
 func (t *task) warn(remark *lang.Error) {

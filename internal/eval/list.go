@@ -157,7 +157,9 @@ func (s *Scope) comprehension(e *lang.Comprehension) (Value, error) {
 // Generate returns the items of a comprehension.
 func (s *Scope) Generate(e *lang.Comprehension) ([]Value, error) {
 	var items []Value
+	s.nesting += len(e.Clauses)
 	err := s.generate(e, e.Clauses, 1, &items)
+	s.nesting -= len(e.Clauses)
 	return items, err
 }
 
@@ -181,7 +183,7 @@ func (s *Scope) generate(e *lang.Comprehension, clauses []lang.Clause, repeats f
 	}
 	sequence, err := s.Items(v, clause.X.Span())
 	if repeats *= float64(sequence.Len); repeats > 2*MaxSteps {
-		return tooManySteps(e)
+		return tooManySteps(e.Span())
 	}
 	for i := 0; i < sequence.Len && err == nil; i++ {
 		if v, err = sequence.Item(i); err == nil {

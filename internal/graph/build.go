@@ -24,6 +24,7 @@ func seal(n *Node, seed ID) *Node {
 	n.ID = id
 	for _, arg := range n.Args {
 		n.facts |= arg.facts & inherited
+		n.depth = max(n.depth, arg.depth+1)
 	}
 	if !n.Shape.IsScalar() {
 		n.facts |= hasArray

@@ -24,6 +24,7 @@ type Node struct {
 	Op    op.Op
 	Axis  Axis // when Op.HasAxis
 	facts facts
+	depth int32
 	ID    ID
 	Shape Shape
 	Args  []*Node
@@ -65,6 +66,9 @@ const (
 
 	inherited = hasVar | hasSize | hasArray | hasFloat | hasStructure
 )
+
+// Depth returns the most operations on a way from n down to a leaf.
+func (n *Node) Depth() int { return int(n.depth) }
 
 // HasVar reports whether n depends on any unknown.
 func (n *Node) HasVar() bool { return n.facts&hasVar != 0 }

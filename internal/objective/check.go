@@ -14,6 +14,9 @@ import (
 	"gdsh/internal/vm"
 )
 
+// maxVariables bounds the entries of a point, of which a solver keeps dozens.
+const maxVariables = 10_000_000
+
 // Check returns an error unless f is a number that depends on parameters of known sizes and meets no missing value.
 func Check(ctx context.Context, f *graph.Function) error {
 	if f == nil || f.Body() == nil {
@@ -32,6 +35,9 @@ func Check(ctx context.Context, f *graph.Function) error {
 	}
 	if f.Len() == 0 {
 		return errors.New("the function has no variables; a name that has a value is not one, unless sym declares it")
+	}
+	if f.Len() > maxVariables {
+		return fmt.Errorf("%d variables are too many: the limit is %d", f.Len(), maxVariables)
 	}
 	return checkPresent(ctx, f.Guards())
 }

@@ -10,6 +10,8 @@ const (
 	shortFormula = 150
 	// smallPart is the number of symbols up to which repeating a part reads better than naming it.
 	smallPart = 5
+	// deepPart is the depth at which a part gets a name though it is used once, so that the text parses back.
+	deepPart = 200
 )
 
 // Symbols returns about how many numbers, names and operations the text of n has.
@@ -29,22 +31,22 @@ func SharedParts(order []*g.Node) (parts []*g.Node, symbols float64) {
 	}
 	// Sizes are floats because a formula written out in full can be exponentially long.
 	inFull, withNames := map[g.ID]float64{}, map[g.ID]float64{}
-	defined := 0.0
+	depths, defined := map[g.ID]int{}, 0.0
 	for _, n := range order {
-		full, short := 1.0, 1.0
+		full, short, depth := 1.0, 1.0, 0
 		if n.Op == op.Data && n.Name == "" {
 			full, short = float64(n.Shape.Len()), float64(n.Shape.Len())
 		}
 		for _, arg := range n.Args {
-			full, short = full+inFull[arg.ID], short+withNames[arg.ID]
+			full, short, depth = full+inFull[arg.ID], short+withNames[arg.ID], max(depth, depths[arg.ID]+1)
 		}
-		if uses[n.ID] > 1 && short > smallPart {
-			parts, defined, short = append(parts, n), defined+short, 1
+		if uses[n.ID] > 1 && short > smallPart || uses[n.ID] > 0 && depth >= deepPart {
+			parts, defined, short, depth = append(parts, n), defined+short, 1, 0
 		}
-		inFull[n.ID], withNames[n.ID] = full, short
+		inFull[n.ID], withNames[n.ID], depths[n.ID] = full, short, depth
 	}
-	root := order[len(order)-1].ID
-	if inFull[root] <= shortFormula || inFull[root] < 1.5*(defined+withNames[root]) {
+	root, isShallow := order[len(order)-1].ID, order[len(order)-1].Depth() <= deepPart
+	if inFull[root] <= shortFormula || isShallow && inFull[root] < 1.5*(defined+withNames[root]) {
 		return nil, inFull[root]
 	}
 	return parts, defined + withNames[root]
