@@ -61,7 +61,8 @@ func TestADeepFormulaPrintsAsTextThatParsesBack(t *testing.T) {
 }
 
 func TestAConstraintWithNoEntriesHolds(t *testing.T) {
+	const script = "X = zeros(0); minimize((x - 1)^2, subject_to=[x*X + y - X <= 700])"
 	var output bytes.Buffer
-	require.NoError(t, New(Options{Stdout: &output}).Run(t.Context(), "", "minimize(x^2, subject_to=[x*zeros(0) <= 1])"))
+	require.NoError(t, New(Options{Stdout: &output}).Run(t.Context(), "", script))
 	assert.Contains(t, output.String(), "no entries")
 }

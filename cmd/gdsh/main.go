@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/term"
 
+	"gdsh/internal/show"
 	"gdsh/repl"
 )
 
@@ -69,7 +70,7 @@ func run(words []string) int {
 		fmt.Print(usage)
 		return 0
 	case err != nil:
-		fmt.Fprintf(os.Stderr, "gdsh: %v\ngdsh --help lists the flags\n", err)
+		fmt.Fprintf(os.Stderr, "gdsh: %s\ngdsh --help lists the flags\n", show.Plain(err.Error()))
 		return exitError
 	case args.version:
 		fmt.Println("gdsh", version())

@@ -3,6 +3,7 @@ package builtin
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -120,8 +121,8 @@ func eigvals(c *eval.Call) (eval.Value, error) {
 	}
 	const asymmetry = 1e-10 // what rounding can leave in a computed Hessian
 	dense := mat.NewDense(a.Rows, a.Cols, a.Data)
-	size := mat.Norm(dense, 1)
-	if math.IsInf(size, 0) || math.IsNaN(mat.Sum(dense)) {
+	size := min(mat.Norm(dense, 1), math.MaxFloat64)
+	if slices.ContainsFunc(a.Data, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }) {
 		return nil, c.Args[0].Errorf("this matrix has entries that are not finite")
 	}
 	for i := range a.Rows {
