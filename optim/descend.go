@@ -81,6 +81,10 @@ func Descend(ctx context.Context, f *autodiff.Func, options DescendOptions) (*De
 	if options.Starts > 1 {
 		return d.fromMany(ctx, starts)
 	}
+	starts.Evaluate = func(x []float64) float64 { // most runs need no program for the value alone
+		value, _, _ := d.slopeAt(x)
+		return value
+	}
 	start := make([]float64, d.n)
 	moved, err := starts.Next(ctx, start)
 	if err != nil {
@@ -124,7 +128,7 @@ func newDescent(ctx context.Context, f *graph.Function, options DescendOptions) 
 	}
 	d.n, d.objective, d.bounded = f.Len(), objective.New(ctx, f), d.box.Bounded()
 	d.solver = sync.OnceValues(func() (*local.Solver, error) { return local.New(ctx, d.objective, d.box, nil, "") })
-	if d.field, err = newField(ctx, f, d.Method == Backtracking); err != nil {
+	if d.field, err = newField(ctx, d.objective, d.Method == Backtracking); err != nil {
 		return nil, err
 	}
 	if d.Batch > 0 {

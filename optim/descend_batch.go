@@ -8,6 +8,7 @@ import (
 
 	"gdsh/internal/graph"
 	"gdsh/internal/minibatch"
+	"gdsh/internal/objective"
 	"gdsh/internal/simd"
 )
 
@@ -30,7 +31,7 @@ func newBatches(ctx context.Context, f *graph.Function, size int, searches bool)
 		}
 		// The guards speak of all rows, so they wait for the end of the epoch.
 		estimate, batch := loss.Estimate(rows)
-		unguarded := graph.NewFunction(f.Params(), estimate, nil)
+		unguarded := objective.New(ctx, graph.NewFunction(f.Params(), estimate, nil), batch...)
 		if b.fields[rows], err = newField(ctx, unguarded, searches, batch...); err != nil {
 			return nil, err
 		}
@@ -44,7 +45,7 @@ func (b *batches) perEpoch() int { return (b.Rows + b.size - 1) / b.size }
 // and holds the step that plain descent would take there to the rule for stopping.
 func (s *swarm) runEpochs(ctx context.Context) ending {
 	b, whole := s.batches, s.gauges
-	bySize := map[int]gauges{}
+	bySize := map[int]*gauges{}
 	for rows, f := range b.fields {
 		bySize[rows] = f.newGauges()
 	}
@@ -93,7 +94,7 @@ func (s *swarm) review(ctx context.Context, epochs int) reason {
 }
 
 func (s *swarm) stepOnBatch(ctx context.Context) reason {
-	s.measure(ctx, s.slope, s.x, s.out)
+	s.measure(ctx, s.slopeMachine(), s.x, s.out)
 	s.propose(ctx)
 	switch square := simd.Dot(s.next, s.next); {
 	case ctx.Err() != nil:

@@ -1,11 +1,11 @@
 package optim
 
 import (
+	"cmp"
 	"context"
-	"math"
 	"slices"
+	"sync"
 
-	"gdsh/internal/derive"
 	"gdsh/internal/graph"
 	"gdsh/internal/objective"
 	"gdsh/internal/vm"
@@ -21,49 +21,56 @@ const (
 // A field is a function compiled for descent. Its value is NaN where a guard fails.
 type field struct {
 	full  *vm.Program // the gradient, then the value
-	slope *vm.Program // the gradient, then a number that is finite if the guards hold; it may be full
 	value *vm.Program // nil unless steps are searched for
 
-	gradient []*graph.Node
+	// slope gives the gradient, then a number that is finite if the guards hold. It may be full.
+	// It is compiled on first use, since a run that records every step has none for it.
+	slope func() *vm.Program
 }
 
-// newField compiles f, whose body may use further unknowns; they follow the parameters in a point.
-func newField(ctx context.Context, f *graph.Function, searches bool, further ...*graph.Node) (*field, error) {
-	gradient, err := derive.Gradient(ctx, f.Body(), f.Params())
+// newField compiles o, whose held unknowns are given too; they follow the parameters in a point.
+func newField(ctx context.Context, o *objective.Objective, searches bool, held ...*graph.Node) (*field, error) {
+	full, err := o.GradientProgram()
 	if err != nil {
 		return nil, err
 	}
-	vars, defined := slices.Concat(f.Params(), further), objective.Defined(f.Guards())
-	compile := func(first []*graph.Node, last *graph.Node) (*vm.Program, error) {
-		guarded := graph.Where(defined, last, graph.Float(math.NaN()))
-		return vm.CompileContext(ctx, vars, append(slices.Clip(first), guarded))
-	}
-	fl := &field{gradient: gradient}
-	if fl.full, err = compile(gradient, f.Body()); err != nil {
-		return nil, err
-	}
-	switch fl.slope = fl.full; {
-	case searches:
-		fl.value, err = compile(nil, f.Body())
-	case fl.full.Cost() <= cheapField:
-		fl.slope, err = compile(gradient, graph.Zero)
+	fl := &field{full: full}
+	fl.slope = sync.OnceValue(func() *vm.Program {
+		if searches || full.Cost() > cheapField {
+			return full
+		}
+		f := o.Function()
+		gradient, _ := o.Slope() // it was there for the full program
+		outputs := append(slices.Clip(gradient), objective.Guarded(graph.Zero, f.Guards()))
+		slope, _ := vm.CompileContext(ctx, slices.Concat(f.Params(), held), outputs)
+		return cmp.Or(slope, full) // if cancelled
+	})
+	if searches {
+		fl.value, err = o.ValueProgram()
 	}
 	return fl, err
 }
 
 // gauges are one goroutine's machines for a field.
 type gauges struct {
+	of                 *field
 	full, slope, value *vm.Machine
 	cost               int
 }
 
-func (f *field) newGauges() gauges {
-	g := gauges{full: f.full.NewMachine(), cost: f.full.Cost()}
-	if g.slope = g.full; f.slope != f.full {
-		g.slope = f.slope.NewMachine()
-	}
+func (f *field) newGauges() *gauges {
+	g := &gauges{of: f, full: f.full.NewMachine(), cost: f.full.Cost()}
 	if f.value != nil {
 		g.value = f.value.NewMachine()
 	}
 	return g
+}
+
+func (g *gauges) slopeMachine() *vm.Machine {
+	if g.slope == nil {
+		if g.slope = g.full; g.of.slope() != g.of.full {
+			g.slope = g.of.slope().NewMachine()
+		}
+	}
+	return g.slope
 }

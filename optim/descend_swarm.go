@@ -48,7 +48,7 @@ type stepper interface {
 
 type swarm struct {
 	*descent
-	gauges
+	*gauges
 	stepper stepper
 
 	runs    int
@@ -127,7 +127,7 @@ func (s *swarm) run(ctx context.Context) []ending {
 		case s.tangent != nil:
 			s.tangent.at(s.x, s.out)
 		default:
-			s.measure(ctx, s.slope, s.x, s.out)
+			s.measure(ctx, s.slopeMachine(), s.x, s.out)
 		}
 		if s.steps >= poll {
 			if poll = s.steps + max(1, pollWork/(s.runs*s.cost)); ctx.Err() != nil {
@@ -291,7 +291,7 @@ func (s *swarm) endingOf(ctx context.Context, i int, why reason) ending {
 
 // holdsValue reports whether the last evaluation surely gave the value of the whole loss.
 func (s *swarm) holdsValue() bool {
-	return s.slope == s.full && s.batch == nil && s.tangent == nil && !math.IsNaN(s.values()[0])
+	return (s.slope == nil || s.slope == s.full) && s.batch == nil && s.tangent == nil && !math.IsNaN(s.values()[0])
 }
 
 // retire takes out the runs that have a reason to end.

@@ -33,9 +33,10 @@ func (s *swarm) anchor() {
 
 // newTangent returns nil unless the function is a quadratic, defined everywhere, whose Hessian is the cheaper form.
 func (s *swarm) newTangent() *tangent {
-	if s.n*s.n > s.cost || s.n > maxTangentLen || s.Method == Backtracking ||
+	gradient, err := s.objective.Slope()
+	if err != nil || s.n*s.n > s.cost || s.n > maxTangentLen || s.Method == Backtracking ||
 		slices.ContainsFunc(s.objective.Function().Guards(), func(g graph.Guard) bool { return g.Holds().HasVar() }) ||
-		slices.Contains(objective.AreAffine(s.field.gradient...), false) {
+		slices.Contains(objective.AreAffine(gradient...), false) {
 		return nil
 	}
 	hessian := s.objective.Hessian(s.x)

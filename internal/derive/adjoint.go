@@ -18,7 +18,7 @@ type adjoint struct {
 // part is what one use of a node adds to its adjoint: to all of it, or at a place.
 type part struct {
 	adjoint
-	place g.Place
+	index *g.Node // the use, if it takes only a place
 }
 
 func (a adjoint) masked() *g.Node {
@@ -56,23 +56,24 @@ func (a adjoint) throughEntries(y *g.Node, i int) adjoint {
 	return a.through(func(d *g.Node) *g.Node { return g.SumTo(d, x.Shape) })
 }
 
-// gather adds up the parts of the node's adjoint.
-func (at *step) gather() adjoint {
-	if len(at.parts) == 1 && at.parts[0].value != nil && at.parts[0].place == nil {
-		return at.parts[0].adjoint
-	}
-	shape := at.node.Shape
-	parts := slices.DeleteFunc(slices.Clone(at.parts), func(p part) bool { return p.value == nil || p.value.IsZero() })
-	if len(parts) == 1 && parts[0].place == nil {
+// gather adds up the parts of the adjoint of n. It overwrites them.
+func gather(n *g.Node, parts []part) adjoint {
+	if len(parts) == 1 && parts[0].value != nil && parts[0].index == nil {
 		return parts[0].adjoint
 	}
-	var terms, pieces []*g.Node
+	shape := n.Shape
+	parts = slices.DeleteFunc(parts, func(p part) bool { return p.value == nil || p.value.IsZero() })
+	if len(parts) == 1 && parts[0].index == nil {
+		return parts[0].adjoint
+	}
+	terms := make([]*g.Node, 0, len(parts))
+	var pieces []*g.Node
 	var places []g.Place
 	for _, p := range parts {
-		if p.place == nil {
+		if p.index == nil {
 			terms = append(terms, p.masked())
 		} else {
-			pieces, places = append(pieces, p.masked()), append(places, p.place)
+			pieces, places = append(pieces, p.masked()), append(places, p.index.Places[0])
 		}
 	}
 	if len(pieces) > 0 {
@@ -82,7 +83,7 @@ func (at *step) gather() adjoint {
 	if len(terms) == 2 {
 		terms = joinSigmoids(terms[0], terms[1])
 	}
-	if shape.IsScalar() || at.node.Op == op.Var {
+	if shape.IsScalar() || n.Op == op.Var {
 		return adjoint{value: g.Broadcast(g.Add(joinTransposes(terms)...), shape), mask: eitherMask(parts)}
 	}
 	return adjoint{value: g.Broadcast(addFactored(terms), shape), mask: eitherMask(parts)}
@@ -92,7 +93,7 @@ func (at *step) gather() adjoint {
 func eitherMask(parts []part) *g.Node {
 	either := g.Zero
 	for _, p := range parts {
-		if p.mask == nil || p.place != nil {
+		if p.mask == nil || p.index != nil {
 			return nil
 		}
 		either = g.Or(either, p.mask)

@@ -71,16 +71,16 @@ func triangle(ctx context.Context, gradient, vars []*g.Node) (*g.Node, error) {
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			order := g.OrderWithin((*g.Node).HasVar, slope)
-			if size.Add(int64(len(order))) > MaxSize {
+			nodes := listVarying(slope)
+			if size.Add(int64(len(nodes.Nodes))) > MaxSize {
 				return ErrTooLarge
 			}
-			for _, n := range order {
+			for _, n := range nodes.Nodes {
 				if j, isVar := position.Get(n.ID); isVar && j >= i {
 					occurring[i] = append(occurring[i], n)
 				}
 			}
-			rows[i], err = Gradient(ctx, slope, occurring[i])
+			rows[i], err = sweepBack(ctx, nodes, g.One, occurring[i])
 			return err
 		}))
 	}

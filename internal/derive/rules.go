@@ -13,7 +13,7 @@ type slope func(y, x *g.Node, i int) *g.Node
 // slopes has a row for each elementwise operation.
 var slopes = [op.Count]slope{
 	op.Add:       unit,
-	op.Mul:       func(y, _ *g.Node, i int) *g.Node { return g.Mul(slices.Concat(y.Args[:i], y.Args[i+1:])...) },
+	op.Mul:       productSlope,
 	op.Max:       share,
 	op.Min:       share,
 	op.Pow:       powerSlope,
@@ -65,6 +65,13 @@ func unit(_, _ *g.Node, _ int) *g.Node { return g.One }
 func flat(_, _ *g.Node, _ int) *g.Node { return g.Zero }
 
 func over(x *g.Node) *g.Node { return g.Div(g.One, x) }
+
+func productSlope(y, _ *g.Node, i int) *g.Node {
+	if len(y.Args) == 2 {
+		return y.Args[1-i]
+	}
+	return g.Mul(slices.Concat(y.Args[:i], y.Args[i+1:])...)
+}
 
 func powerSlope(y, x *g.Node, i int) *g.Node {
 	if i == 1 {

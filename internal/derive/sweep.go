@@ -31,90 +31,120 @@ func Gradient(ctx context.Context, f *g.Node, vars []*g.Node) ([]*g.Node, error)
 
 // Pullback returns the gradient of sum(seed*f), with seed held fixed.
 func Pullback(ctx context.Context, f, seed *g.Node, vars []*g.Node) ([]*g.Node, error) {
-	var s sweep
-	for _, v := range vars {
-		s.steps.Set(v.ID, &step{node: v, varies: true})
+	return sweepBack(ctx, listVarying(f), seed, vars)
+}
+
+func listVarying(f *g.Node) *g.Listing { return g.ListWithin((*g.Node).HasVar, f) }
+
+// sweepBack is Pullback for the root of a listing.
+func sweepBack(ctx context.Context, nodes *g.Listing, seed *g.Node, vars []*g.Node) ([]*g.Node, error) {
+	s := newSweep(nodes, vars)
+	if root := nodes.Roots[0]; s.varies(root) {
+		s.partsOf(root)[0].value = g.Broadcast(seed, nodes.Nodes[root].Shape)
 	}
-	root := s.trace(f)
-	root.parts = append(root.parts, part{adjoint: adjoint{value: g.Broadcast(seed, f.Shape)}})
 	size := 0
-	for i, at := range slices.Backward(s.order) {
+	for i := range slices.Backward(s.steps) {
 		if i%256 == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if size += at.handOn(); size > MaxSize {
+		if size += s.handOn(int32(i)); size > MaxSize {
 			return nil, ErrTooLarge
 		}
 	}
 	gradient := make([]*g.Node, len(vars))
 	for i, v := range vars {
-		gradient[i] = s.trace(v).gather().masked()
+		gradient[i] = gather(v, s.partsOf(nodes.Number(v))).masked()
 	}
 	return gradient, nil
 }
 
+// A sweep gives each use of a node a slot for its part of that node's adjoint. Fixing the
+// slots beforehand keeps the terms of a derivative in the order of the formula's.
 type sweep struct {
-	steps g.Table[*step]
-	order []*step // the operations that vary, arguments first
+	nodes *g.Listing
+	steps []step  // by the nodes' numbers
+	slots []int32 // for each argument of each operation, which use of that argument it is
+	parts []part
 }
 
-// step is a node's part in a sweep.
+// step is a node's share of a sweep.
 type step struct {
-	node   *g.Node
-	varies bool
-	uses   []use  // one per argument
-	parts  []part // one per use of the node, in the order in which they are written
+	isVar, varies        bool
+	uses                 int32
+	firstPart, firstSlot int32
 }
 
-// use is where a node's contribution to an argument goes. Fixing the slots
-// beforehand keeps the terms of a derivative in the order of the formula's.
-type use struct {
-	of   *step
-	slot int
-}
-
-func (s *sweep) trace(n *g.Node) *step {
-	if known, ok := s.steps.Get(n.ID); ok {
-		return known
-	}
-	at := &step{node: n, uses: make([]use, len(n.Args))}
-	for i, arg := range n.Args {
-		if !arg.HasVar() {
-			continue
-		}
-		if of := s.trace(arg); of.varies {
-			at.varies, at.uses[i] = true, use{of, len(of.parts)}
-			of.parts = append(of.parts, part{})
+func newSweep(nodes *g.Listing, vars []*g.Node) *sweep {
+	s := &sweep{nodes: nodes, steps: make([]step, len(nodes.Nodes))}
+	for _, v := range vars {
+		if i := nodes.Number(v); i != g.Unlisted {
+			s.steps[i].isVar = true
 		}
 	}
-	s.steps.Set(n.ID, at)
-	if at.varies {
-		s.order = append(s.order, at)
+	var slots, parts int32
+	for i := range s.steps {
+		at, args := &s.steps[i], nodes.Args(i)
+		at.varies = at.isVar || slices.ContainsFunc(args, s.varies)
+		at.firstSlot, slots = slots, slots+int32(len(args))
 	}
-	return at
+	s.slots = make([]int32, slots)
+	if root := nodes.Roots[0]; s.varies(root) {
+		s.use(root)
+	}
+	for i := range s.steps {
+		s.steps[i].firstPart, parts = parts, parts+s.steps[i].uses
+	}
+	s.parts = make([]part, parts)
+	return s
 }
 
-// handOn gives the arguments their shares of the node's adjoint, and returns the size of what it built.
-func (at *step) handOn() int {
-	y, dy := at.node, at.gather()
-	at.parts = nil
+func (s *sweep) varies(node int32) bool { return node != g.Unlisted && s.steps[node].varies }
+
+// use counts a use of a node that varies, and returns how many are written before it.
+func (s *sweep) use(node int32) int32 {
+	at := &s.steps[node]
+	if at.uses == 0 && !at.isVar {
+		for i, arg := range s.nodes.Args(int(node)) {
+			if s.varies(arg) {
+				s.slots[int(at.firstSlot)+i] = s.use(arg)
+			}
+		}
+	}
+	at.uses++
+	return at.uses - 1
+}
+
+func (s *sweep) partsOf(node int32) []part {
+	if node == g.Unlisted {
+		return nil
+	}
+	return s.parts[s.steps[node].firstPart:][:s.steps[node].uses]
+}
+
+// handOn gives the arguments their shares of a node's adjoint, and returns the size of what it built.
+func (s *sweep) handOn(node int32) int {
+	at, y := s.steps[node], s.nodes.Nodes[node]
+	if at.uses == 0 || at.isVar {
+		return 0
+	}
+	dy := gather(y, s.partsOf(node))
 	if dy.value.IsZero() {
 		return 0
 	}
 	dy.needsMask = dy.needsMask || !hasFiniteSlope(y)
 	size := 0
-	for i, u := range at.uses {
-		if u.of == nil {
+	for i, arg := range s.nodes.Args(int(node)) {
+		if !s.varies(arg) {
 			continue
 		}
-		share := &u.of.parts[u.slot]
+		share := &s.partsOf(arg)[s.slots[int(at.firstSlot)+i]]
 		if y.Op.IsElementwise() {
 			share.adjoint = dy.throughEntries(y, i)
 		} else {
 			share.adjoint = dy.through(func(d *g.Node) *g.Node { return pullbacks[y.Op](d, y, y.Args[i], i) })
 		}
 		if y.Op == op.Index {
-			share.place = y.Places[0]
+			share.index = y
 		}
 		size += 1 + len(share.value.Args)
 	}

@@ -9,9 +9,9 @@ import (
 
 // The functions here add the parts of an adjoint the way a textbook would.
 
-// joinBranches turns terms that branch on one condition into one branch.
+// joinBranches turns terms that branch on one condition into one branch. It overwrites them.
 func joinBranches(terms []*g.Node) []*g.Node {
-	var joined []*g.Node
+	joined := terms[:0]
 	position := map[g.ID]int{}
 	for _, t := range terms {
 		if t.Op != op.Where {
@@ -33,6 +33,9 @@ func joinBranches(terms []*g.Node) []*g.Node {
 func joinTransposes(terms []*g.Node) []*g.Node {
 	const few = 8
 	for i := 1; i < min(len(terms), few); i++ {
+		if terms[i].Shape.IsScalar() {
+			continue
+		}
 		scaleA, a := g.SplitScalar(terms[i-1])
 		scaleB, b := g.SplitScalar(terms[i])
 		if a.Op != op.MatMul || b.Op != op.MatMul || !scaleA.Same(scaleB) || !a.Args[1].Same(b.Args[1]) {

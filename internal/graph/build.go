@@ -32,8 +32,21 @@ func seal(n *Node, seed ID) *Node {
 	if !n.Shape.Known() {
 		n.facts |= hasSize
 	}
+	if isExponential(n) {
+		n.facts |= hasExponential
+	}
 	n.facts |= signOf(n)
 	return n
+}
+
+func isExponential(n *Node) bool {
+	switch n.Op {
+	case op.Exp, op.Sinh, op.Cosh, op.Sigmoid, op.Gamma, op.Cbrt:
+		return true
+	case op.Pow:
+		return n.Args[1].Op != op.Number || !n.Args[1].Value.IsWhole()
+	}
+	return false
 }
 
 // unordered returns a hash of nodes that ignores their order. For one node it is that node's ID.

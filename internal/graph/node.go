@@ -52,7 +52,7 @@ const (
 )
 
 // facts are what a node knows of itself without a walk.
-type facts uint8
+type facts uint16
 
 const (
 	hasVar facts = 1 << iota
@@ -60,11 +60,12 @@ const (
 	hasArray
 	hasFloat
 	hasStructure
+	hasExponential
 	positive
 	nonNegative
 	literal // a Scatter with one scalar argument per entry, in order
 
-	inherited = hasVar | hasSize | hasArray | hasFloat | hasStructure
+	inherited = hasVar | hasSize | hasArray | hasFloat | hasStructure | hasExponential
 )
 
 // Depth returns the most operations on a way from n down to a leaf.
@@ -81,6 +82,10 @@ func (n *Node) IsClosed() bool { return n.facts&(hasVar|hasSize) == 0 }
 
 // HasArray reports whether n or anything under it is a vector or a matrix.
 func (n *Node) HasArray() bool { return n.facts&hasArray != 0 }
+
+// HasExponential reports whether n or anything under it is an exponential or one of its kin:
+// sinh, cosh, sigmoid, gamma, a root, or any power whose exponent is not a whole number.
+func (n *Node) HasExponential() bool { return n.facts&hasExponential != 0 }
 
 // IsExact reports whether n is free of data and of rounded numbers.
 func (n *Node) IsExact() bool { return n.facts&hasFloat == 0 }

@@ -31,6 +31,9 @@ func Mul(factors ...*Node) *Node {
 	if len(factors) == 1 {
 		return factors[0]
 	}
+	if areTwoNumbers(factors) {
+		return Num(factors[0].Value.Mul(factors[1].Value))
+	}
 	product := likeFactors{coefficient: One, factors: make([]*Node, 1, len(factors)+3)}
 	for _, f := range unbroadcast(factors) {
 		product.multiply(f)

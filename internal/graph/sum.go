@@ -44,9 +44,15 @@ func Add(terms ...*Node) *Node {
 	if len(terms) == 1 {
 		return terms[0]
 	}
-	sum := likeTerms{groups: make([]termGroup, 0, min(len(terms)+2, longSum))}
+	if areTwoNumbers(terms) {
+		if sum := terms[0].Value.Add(terms[1].Value); !sum.Is(0) {
+			return Num(sum)
+		}
+		return Zero
+	}
+	sum := likeTerms{groups: make([]termGroup, 0, countTerms(terms))}
 	for _, t := range unbroadcast(terms) {
-		if t.Op == op.Add && len(t.Args) < longSum {
+		if isShortSum(t) {
 			for _, inner := range t.Args {
 				sum.add(inner)
 			}
@@ -56,6 +62,24 @@ func Add(terms ...*Node) *Node {
 	}
 	sum.cancelBrackets()
 	return Broadcast(sum.node(), JoinShapes(terms...))
+}
+
+// areTwoNumbers picks out the commonest sums and products, those of indexes and exponents.
+func areTwoNumbers(nodes []*Node) bool {
+	return len(nodes) == 2 && nodes[0].Op == op.Number && nodes[1].Op == op.Number
+}
+
+func isShortSum(n *Node) bool { return n.Op == op.Add && len(n.Args) < longSum }
+
+// countTerms returns how many terms a sum has before like ones are collected.
+func countTerms(terms []*Node) int {
+	count := len(terms)
+	for _, t := range terms {
+		if isShortSum(t) {
+			count += len(t.Args) - 1
+		}
+	}
+	return count
 }
 
 // Sub returns a-b.
@@ -140,7 +164,7 @@ func (s *likeTerms) node() *Node {
 		if group.merged {
 			_, factors := Coefficient(term)
 			term = Scale(group.coefficient, factors...)
-			regroup = regroup || term.Op == op.Add && len(term.Args) < longSum
+			regroup = regroup || isShortSum(term)
 		}
 		terms = append(terms, term)
 	}

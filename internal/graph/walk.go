@@ -7,37 +7,11 @@ import (
 )
 
 // Order returns the distinct nodes under roots, arguments before their uses and from left to right.
-func Order(roots ...*Node) []*Node {
-	return OrderWithin(func(*Node) bool { return true }, roots...)
-}
+func Order(roots ...*Node) []*Node { return List(roots...).Nodes }
 
 // OrderWithin is Order, but leaves out each node that within rejects, and does not look under it.
 func OrderWithin(within func(*Node) bool, roots ...*Node) []*Node {
-	type visit struct {
-		node *Node
-		rest []*Node
-	}
-	var order []*Node
-	var seen Table[struct{}]
-	stack := []visit{{rest: roots}}
-	for {
-		top := &stack[len(stack)-1]
-		if len(top.rest) == 0 {
-			if top.node == nil {
-				return order
-			}
-			order, stack = append(order, top.node), stack[:len(stack)-1]
-			continue
-		}
-		next := top.rest[0]
-		top.rest = top.rest[1:]
-		if !within(next) {
-			continue
-		}
-		if _, done := seen.Slot(next.ID); !done {
-			stack = append(stack, visit{next, next.Args})
-		}
-	}
+	return ListWithin(within, roots...).Nodes
 }
 
 // Vars returns the unknowns under roots in the order in which they are written.

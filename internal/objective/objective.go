@@ -11,6 +11,7 @@ import (
 	"gdsh/internal/derive"
 	"gdsh/internal/graph"
 	"gdsh/internal/op"
+	"gdsh/internal/vm"
 )
 
 // Objective evaluates a function whose value is a number. Each derivative is compiled when first used.
@@ -39,12 +40,13 @@ type Objective struct {
 // The context is that of the whole job, since derivatives are only taken when they are needed.
 func New(ctx context.Context, f *graph.Function, held ...*graph.Node) *Objective {
 	o := &Objective{ctx: ctx, f: f, held: held, n: f.Len(), Held: make([]float64, length(held)), poles: polesOf(f)}
-	params, body, defined, twins := f.Params(), f.Body(), Defined(f.Guards()), twinsOf(f.Params())
+	params, body, twins := f.Params(), f.Body(), twinsOf(f.Params())
+	value := Guarded(body, f.Guards())
 	o.slope = sync.OnceValues(func() ([]*graph.Node, error) { return derive.Gradient(ctx, body, params) })
-	o.value = o.Routine(Formulas(body, defined))
+	o.value = o.Routine(Formulas(value))
 	o.gradient = o.Routine(func() ([]*graph.Node, error) {
 		slope, err := o.slope()
-		return append(slices.Clone(slope), body, defined), err
+		return append(slices.Clone(slope), value), err
 	})
 	o.hessian = o.Routine(func() ([]*graph.Node, error) {
 		hessian, err := derive.Hessian(ctx, body, params)
@@ -79,6 +81,12 @@ func (o *Objective) Err() error { return o.err }
 // Slope returns the formulas of the gradient, one per parameter.
 func (o *Objective) Slope() ([]*graph.Node, error) { return o.slope() }
 
+// ValueProgram returns the program behind Value. Its point is the parameters, then the unknowns held.
+func (o *Objective) ValueProgram() (*vm.Program, error) { return o.value.compile() }
+
+// GradientProgram returns the program behind Gradient, which gives the gradient and then the value.
+func (o *Objective) GradientProgram() (*vm.Program, error) { return o.gradient.compile() }
+
 // hessianAlong returns the formulas of the Hessian times a direction, which has one formula per parameter.
 func (o *Objective) hessianAlong(ctx context.Context, direction []*graph.Node) ([]*graph.Node, error) {
 	slope, err := o.slope()
@@ -93,7 +101,7 @@ func (o *Objective) Cost() float64 { return o.gradient.Cost() }
 
 // Value returns the function's value at x.
 func (o *Objective) Value(x []float64) float64 {
-	if out := o.value.Run(x); out != nil && out[1] != 0 {
+	if out := o.value.Run(x); out != nil {
 		return out[0]
 	}
 	return math.NaN()
@@ -102,7 +110,7 @@ func (o *Objective) Value(x []float64) float64 {
 // Gradient returns the function's value at x, and writes its gradient into g.
 func (o *Objective) Gradient(x, g []float64) float64 {
 	out := o.gradient.Run(x)
-	if copy(g, out); out != nil && out[o.n+1] != 0 {
+	if copy(g, out); out != nil {
 		return out[o.n]
 	}
 	return math.NaN()
@@ -118,6 +126,11 @@ func (o *Objective) HessianCost() float64 { return o.hessian.Cost() }
 // HessianTimes writes the Hessian at x times v into dst, at the cost of a few gradients.
 func (o *Objective) HessianTimes(dst, x, v []float64) {
 	copy(dst, o.product.RunUnlessCancelled(x, v...))
+}
+
+// Guarded returns the formula that is the number x where all guards hold, and NaN elsewhere.
+func Guarded(x *graph.Node, guards []graph.Guard) *graph.Node {
+	return graph.Where(Defined(guards), x, graph.Float(math.NaN()))
 }
 
 // Defined returns the formula that is 1 where all guards hold and 0 elsewhere.

@@ -18,6 +18,9 @@ const (
 
 // Starts draws the starts that a user's options describe.
 type Starts struct {
+	// Evaluate gives the function's value. A caller that has compiled a way to it may put that here.
+	Evaluate func(x []float64) float64
+
 	objective *Objective
 	box       Box
 	from      Box // a single number where given, a finite range where random, the whole line where left out
@@ -57,7 +60,8 @@ func NewStarts[R Range](o *Objective, box Box, from []float64, ranges []R, seed 
 	if err != nil {
 		return nil, err
 	}
-	return &Starts{objective: o, box: box, from: given, random: rand.New(rand.NewPCG(seed, 0x5eed))}, nil
+	random := rand.New(rand.NewPCG(seed, 0x5eed))
+	return &Starts{Evaluate: o.Value, objective: o, box: box, from: given, random: random}, nil
 }
 
 // Given returns the start as it was given, with a range for each entry.
@@ -93,7 +97,7 @@ func (s *Starts) Next(ctx context.Context, x []float64) (moved bool, err error) 
 func (s *Starts) Value() float64 { return s.value }
 
 func (s *Starts) isDefined(x []float64) bool {
-	s.value = s.objective.Value(x)
+	s.value = s.Evaluate(x)
 	return isFinite(s.value)
 }
 

@@ -9,13 +9,9 @@ import (
 // Rewrite returns outputs in forms that neither overflow nor cancel needlessly, and
 // in which a zero factor that is free of vars makes its product zero.
 func Rewrite(outputs, vars []*g.Node) []*g.Node {
-	order := g.Order(outputs...)
-	if !mayChange(order) {
-		return outputs
-	}
-	s := scaler{}
-	return g.Rewrite(zeros(outputs, order, vars), func(n *g.Node) *g.Node {
-		switch n.Op {
+	outputs, s := Zeros(outputs, vars), scaler{}
+	return g.Transform(outputs, mayChange(outputs), func(n *g.Node, args []*g.Node) *g.Node {
+		switch n = g.Rebuild(n, args); n.Op {
 		case op.Add:
 			if u := g.OneMinusSigmoid(n); u != nil {
 				return g.Apply(op.Sigmoid, g.Opposite(u))
@@ -32,19 +28,9 @@ func Rewrite(outputs, vars []*g.Node) []*g.Node {
 	})
 }
 
-// mayChange spares polynomials and the like two passes.
-func mayChange(order []*g.Node) bool {
-	for _, n := range order {
-		switch n.Op {
-		case op.Exp, op.Sinh, op.Cosh, op.Sigmoid, op.Gamma, op.Cbrt:
-			return true
-		case op.Pow:
-			if !isWhole(n.Args[1]) {
-				return true
-			}
-		}
-	}
-	return false
+// mayChange returns the nodes that this package could rewrite, in order. It spares polynomials and the like any pass.
+func mayChange(outputs []*g.Node) []*g.Node {
+	return g.OrderWithin((*g.Node).HasExponential, outputs...)
 }
 
 func isWhole(n *g.Node) bool { return n.Op == op.Number && n.Value.IsWhole() }

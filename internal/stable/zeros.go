@@ -7,19 +7,6 @@ import (
 	"gdsh/internal/op"
 )
 
-// Zeros makes products in derivatives by vars exactly zero where a factor that is free of vars is,
-// as in n*x^(n - 1) at n = 0, and likewise x^b*log(x) at x = 0. Only products that could be 0*inf change.
-func Zeros(outputs, vars []*g.Node) []*g.Node {
-	if len(vars) == 0 {
-		return outputs
-	}
-	order := g.Order(outputs...)
-	if !mayChange(order) {
-		return outputs
-	}
-	return zeros(outputs, order, vars)
-}
-
 // Strict returns the body of f as the language defines its value: with the
 // exact zeros of a derivative, and NaN outside the domain.
 func Strict(f *g.Function) *g.Node {
@@ -30,8 +17,14 @@ func Strict(f *g.Function) *g.Node {
 	return g.Enforce(Zeros([]*g.Node{f.Body()}, f.Varied())[0], guards)
 }
 
-func zeros(outputs, order, vars []*g.Node) []*g.Node {
+// Zeros makes products in derivatives by vars exactly zero where a factor that is free of vars is,
+// as in n*x^(n - 1) at n = 0, and likewise x^b*log(x) at x = 0. Only products that could be 0*inf change.
+func Zeros(outputs, vars []*g.Node) []*g.Node {
 	if len(vars) == 0 {
+		return outputs
+	}
+	order := mayChange(outputs)
+	if len(order) == 0 {
 		return outputs
 	}
 	varies := g.Dependents(vars, outputs...)

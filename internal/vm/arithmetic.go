@@ -47,7 +47,7 @@ func (b *builder) apply(c code, o op.Op, args ...*value) *value {
 		}
 		return b.transpose(b.apply(c, o, args...))
 	}
-	return b.shared(value{kind: apply, code: c, op: o, rows: rows, cols: cols, args: args})
+	return b.shared(value{kind: apply, code: c, op: o, rows: rows, cols: cols}, args...)
 }
 
 // favoursTranspose reports whether the arguments of an entrywise operation are better read by columns.
@@ -65,7 +65,7 @@ func (b *builder) applyToNumbers(c code, o op.Op, args []*value) *value {
 	case (c == mul || c == div) && args[1].is(1):
 		return args[0]
 	case slices.ContainsFunc(args, func(arg *value) bool { return arg.kind != constant }):
-		return b.shared(value{kind: apply, code: c, op: o, rows: 1, cols: 1, args: args})
+		return b.shared(value{kind: apply, code: c, op: o, rows: 1, cols: 1}, args...)
 	}
 	var x [3]float64
 	for i, arg := range args {
@@ -140,9 +140,9 @@ func isEasyPower(exponent *value) bool {
 func (b *builder) easyPower(x *value, k float64) *value {
 	switch whole := math.Floor(k); {
 	case k < 0:
-		return b.div(b.number(1), b.easyPower(x, -k))
+		return b.div(b.one, b.easyPower(x, -k))
 	case k == 0:
-		return b.number(1)
+		return b.one
 	case k != whole:
 		return b.mul(b.easyPower(x, whole), b.apply(sqrt, 0, x))
 	case int(k)%2 == 1:

@@ -63,14 +63,14 @@ func flatten(roots []*value) []*value {
 
 func (a *assembler) writeSteps(roots []*value) {
 	const never = math.MaxInt32
-	groups := a.groups()
-	for i, group := range groups {
+	a.tape = make([]instruction, 0, a.instructions())
+	for i, group := range a.groups {
 		for _, v := range group {
 			a.noteUses(v.args, int32(i))
 		}
 	}
 	a.noteUses(roots, never)
-	for i, group := range groups {
+	for i, group := range a.groups {
 		for _, v := range group {
 			if a.isStored(v) {
 				a.address[v.id] = int32(a.memory.take(v.size()))
@@ -89,6 +89,19 @@ func (a *assembler) writeSteps(roots []*value) {
 	if len(a.tape) > 0 {
 		a.endStep(step{})
 	}
+}
+
+// instructions returns the length of all tapes together.
+func (a *assembler) instructions() int {
+	count := 0
+	for _, v := range a.order {
+		if v.kind == list {
+			count += len(v.args)
+		} else if v.kind == apply && v.isScalar() {
+			count++
+		}
+	}
+	return count
 }
 
 func (a *assembler) noteUses(values []*value, group int32) {
@@ -118,7 +131,7 @@ func (a *assembler) write(group []*value) {
 }
 
 func (a *assembler) endStep(s step) {
-	s.tape, a.tape = a.tape, nil
+	s.tape, a.tape = a.tape, a.tape[len(a.tape):]
 	a.program.steps = append(a.program.steps, s)
 }
 

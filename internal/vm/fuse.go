@@ -49,18 +49,18 @@ func (f fuser) fuseNumber(v *value) {
 	x, y := v.args[0], v.args[1]
 	switch {
 	case v.code == mul:
-		v.code, v.args = mulSub, []*value{x, y, f.number(0)}
+		v.code, v.args = mulSub, append(v.args[:0], x, y, f.zero)
 	case f.isLoneProduct(x):
-		v.code, v.args = withProduct[v.code], []*value{x.args[0], x.args[1], y}
+		v.code, v.args = withProduct[v.code], append(v.args[:0], x.args[0], x.args[1], y)
 		f.absorb(x)
 	case f.isLoneProduct(y) && (v.code == add || y.args[0].kind == constant):
 		a, b := f.absorb(y)
 		if v.code == sub {
 			a = f.number(-a.number)
 		}
-		v.code, v.args = mulAdd, []*value{a, b, x}
+		v.code, v.args = mulAdd, append(v.args[:0], a, b, x)
 	default:
-		v.code, v.args = withProduct[v.code], []*value{x, f.number(1), y}
+		v.code, v.args = withProduct[v.code], append(v.args[:0], x, f.one, y)
 	}
 }
 
@@ -70,7 +70,7 @@ var withProduct = [...]code{add: mulAdd, sub: mulSub}
 type term struct{ scale, x, y *value }
 
 func (f fuser) fuseBlock(v *value) {
-	one := f.number(1)
+	one := f.one
 	first, second := term{}, term{f.number(math.Copysign(0, -1)), one, one} // adding -0 changes nothing
 	if v.code == mul {
 		first = f.productTerm(v.args[0], v.args[1], true)
@@ -89,7 +89,7 @@ func (f fuser) fuseBlock(v *value) {
 
 // term returns v as a term, of two blocks only if wide.
 func (f fuser) term(v *value, wide bool) term {
-	one := f.number(1)
+	one := f.one
 	switch {
 	case !f.inBlock(v):
 		return term{v, one, one}
@@ -106,12 +106,12 @@ func (f fuser) productTerm(x, y *value, wide bool) term {
 	}
 	switch {
 	case f.inBlock(x):
-		return term{f.number(1), x, y}
+		return term{f.one, x, y}
 	case wide && f.isLoneProduct(y) && f.ofTwoBlocks(y):
 		left, right := f.absorb(y)
 		return term{x, left, right}
 	}
-	return term{x, y, f.number(1)}
+	return term{x, y, f.one}
 }
 
 func (f fuser) ofTwoBlocks(v *value) bool { return f.inBlock(v.args[0]) && f.inBlock(v.args[1]) }
@@ -120,5 +120,5 @@ func (f fuser) negate(x *value) *value {
 	if x.kind == constant {
 		return f.number(-x.number)
 	}
-	return f.shared(value{kind: apply, code: mulSub, rows: 1, cols: 1, args: []*value{f.number(-1), x, f.number(0)}})
+	return f.shared(value{kind: apply, code: mulSub, rows: 1, cols: 1}, f.number(-1), x, f.zero)
 }

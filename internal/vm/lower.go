@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gdsh/internal/array"
 	"gdsh/internal/graph"
@@ -15,64 +16,60 @@ import (
 // A lowering turns the nodes of a graph into values.
 type lowering struct {
 	*builder
-	nodes map[graph.ID]*lowered
+	nodes *graph.Listing
+	notes []note  // by the nodes' numbers
+	args  []int32 // the numbers of the arguments of the node at hand
 }
 
-// lowered is what is known of one node.
-type lowered struct {
+// A note is what is known of one node.
+type note struct {
 	value    *value
-	products int  // how many products it is a factor of
-	strict   bool // it leads to a jump, which would magnify a change in its last bit
+	products int32 // how many products it is a factor of
+	strict   bool  // it leads to a jump, which would magnify a change in its last bit
 }
 
 // lower returns the values of outputs, as functions of a point that holds the entries of vars.
 func (b *builder) lower(ctx context.Context, vars, outputs []*graph.Node) ([]*value, error) {
-	order := graph.Order(outputs...)
-	l := lowering{b, make(map[graph.ID]*lowered, len(order))}
-	notes := make([]lowered, len(order))
-	for i, n := range order {
-		notes[i].strict = b.strict
-		l.nodes[n.ID] = &notes[i]
-	}
-	for i := len(order) - 1; i >= 0; i-- {
-		l.noteArguments(order[i], notes[i].strict)
+	nodes := graph.List(outputs...)
+	l := &lowering{builder: b, nodes: nodes, notes: make([]note, len(nodes.Nodes))}
+	for i := range slices.Backward(nodes.Nodes) {
+		l.noteArguments(i)
 	}
 	l.bind(vars)
-	for i, n := range order {
-		if notes[i].value != nil {
+	for i, n := range nodes.Nodes {
+		if l.notes[i].value != nil {
 			continue
 		}
 		if err := cmp.Or(checkNode(n), ctx.Err()); err != nil {
 			return nil, err
 		}
-		b.strict = notes[i].strict
-		notes[i].value = l.node(n)
+		b.strict, l.args = l.notes[i].strict, nodes.Args(i)
+		l.notes[i].value = l.node(n)
 	}
 	b.strict = false
-	return l.all(outputs), nil
+	return l.all(nodes.Roots), nil
 }
 
-func (l lowering) noteArguments(n *graph.Node, strict bool) {
-	jumps := n.Op.IsCondition() || n.Op == op.Floor || n.Op == op.Sign || n.Op == op.ArgMax || n.Op == op.ArgMin
-	if !strict && !jumps && n.Op != op.Mul {
-		return
-	}
-	for _, arg := range n.Args {
-		note := l.nodes[arg.ID]
-		note.strict = note.strict || strict || jumps
-		if n.Op == op.Mul {
+func (l *lowering) noteArguments(i int) {
+	o := l.nodes.Nodes[i].Op
+	jumps := o.IsCondition() || o == op.Floor || o == op.Sign || o == op.ArgMax || o == op.ArgMin
+	l.notes[i].strict = l.notes[i].strict || l.strict
+	for _, arg := range l.nodes.Args(i) {
+		note := &l.notes[arg]
+		note.strict = note.strict || l.notes[i].strict || jumps
+		if o == op.Mul {
 			note.products++
 		}
 	}
 }
 
-func (l lowering) bind(vars []*graph.Node) {
+func (l *lowering) bind(vars []*graph.Node) {
 	all := l.fresh(value{kind: point, varying: true, rows: totalLen(vars), cols: 1})
 	offset := 0
 	for _, v := range vars {
 		rows, cols := v.Shape.Extent()
-		if note := l.nodes[v.ID]; note != nil {
-			note.value = l.view(all, rows, cols, layout{offset, cols, 1})
+		if i := l.nodes.Number(v); i != graph.Unlisted {
+			l.notes[i].value = l.view(all, rows, cols, layout{offset, cols, 1})
 		}
 		offset += rows * cols
 	}
@@ -107,25 +104,25 @@ func checkExtent(rows, cols int) error {
 	return nil
 }
 
-func (l lowering) of(n *graph.Node) *value { return l.nodes[n.ID].value }
+func (l *lowering) of(node int32) *value { return l.notes[node].value }
 
-func (l lowering) all(nodes []*graph.Node) []*value {
+func (l *lowering) all(nodes []int32) []*value {
 	values := make([]*value, len(nodes))
-	for i, n := range nodes {
-		values[i] = l.of(n)
+	for i, node := range nodes {
+		values[i] = l.of(node)
 	}
 	return values
 }
 
-// operand returns the value of n as it broadcasts within shape: against a matrix, a vector is a row.
-func (l lowering) operand(n *graph.Node, shape graph.Shape) *value {
-	if n.Shape.Rank == 1 && shape.Rank == 2 {
-		return l.transpose(l.of(n))
+// operand returns the value of a node as it broadcasts within shape: against a matrix, a vector is a row.
+func (l *lowering) operand(node int32, shape *graph.Shape) *value {
+	if shape.Rank == 2 && l.nodes.Nodes[node].Shape.Rank == 1 {
+		return l.transpose(l.of(node))
 	}
-	return l.of(n)
+	return l.of(node)
 }
 
-func (l lowering) node(n *graph.Node) *value {
+func (l *lowering) node(n *graph.Node) *value {
 	rows, cols := n.Shape.Extent()
 	switch {
 	case rows*cols == 0:
@@ -138,7 +135,7 @@ func (l lowering) node(n *graph.Node) *value {
 		return l.data(rows, cols, n.Array.Data)
 	case n.Op.IsElementwise():
 		return l.broadcast(l.elementwise(n), rows, cols)
-	case n.Op.HasAxis() && l.of(n.Args[0]).size() == 0:
+	case n.Op.HasAxis() && l.of(l.args[0]).size() == 0:
 		return l.broadcast(l.number(ofNothing(n.Op)), rows, cols)
 	case n.Op.HasAxis():
 		return l.reshape(l.alongAxis(n), rows, cols)
@@ -148,13 +145,13 @@ func (l lowering) node(n *graph.Node) *value {
 	return l.linearAlgebra(n)
 }
 
-func (l lowering) elementwise(n *graph.Node) *value {
+func (l *lowering) elementwise(n *graph.Node) *value {
 	if n.Op == op.Mul {
 		return l.multiply(n)
 	}
-	args := make([]*value, len(n.Args))
-	for i, arg := range n.Args {
-		args[i] = l.operand(arg, n.Shape)
+	args := make([]*value, 0, maxChain)
+	for _, arg := range l.args {
+		args = append(args, l.operand(arg, &n.Shape))
 	}
 	switch {
 	case n.Op == op.Where:
@@ -167,8 +164,8 @@ func (l lowering) elementwise(n *graph.Node) *value {
 	return l.chain(n.Op, args)
 }
 
-func (l lowering) alongAxis(n *graph.Node) *value {
-	x := l.of(n.Args[0])
+func (l *lowering) alongAxis(n *graph.Node) *value {
+	x := l.of(l.args[0])
 	switch n.Op {
 	case op.ArgMax, op.ArgMin:
 		return l.position(n.Op, x, n.Axis)
@@ -181,15 +178,15 @@ func (l lowering) alongAxis(n *graph.Node) *value {
 }
 
 // movement returns the entries of n in the right order, though perhaps not in its shape.
-func (l lowering) movement(n *graph.Node) *value {
+func (l *lowering) movement(n *graph.Node) *value {
 	rows, cols := n.Shape.Extent()
 	if n.Op == op.Scatter {
 		pieces, places := l.pieces(n)
 		return l.scatter(rows, cols, pieces, places)
 	}
-	switch x := l.of(n.Args[0]); n.Op {
+	switch x := l.of(l.args[0]); n.Op {
 	case op.Broadcast:
-		return l.broadcast(l.operand(n.Args[0], n.Shape), rows, cols)
+		return l.broadcast(l.operand(l.args[0], &n.Shape), rows, cols)
 	case op.Transpose:
 		return l.transpose(x)
 	case op.Index:
@@ -204,8 +201,9 @@ func (l lowering) movement(n *graph.Node) *value {
 }
 
 // pieces returns the arguments of a Scatter that have entries, each in the extent of its place.
-func (l lowering) pieces(n *graph.Node) (pieces []*value, places []place) {
-	for i, arg := range n.Args {
+func (l *lowering) pieces(n *graph.Node) (pieces []*value, places []place) {
+	pieces, places = make([]*value, 0, len(l.args)), make([]place, 0, len(l.args))
+	for i, arg := range l.args {
 		p, piece := placeOf(n.Places[i]), l.of(arg)
 		switch rows, cols := p.extent(); {
 		case rows*cols == 0:
@@ -220,9 +218,9 @@ func (l lowering) pieces(n *graph.Node) (pieces []*value, places []place) {
 	return pieces, places
 }
 
-func (l lowering) linearAlgebra(n *graph.Node) *value {
+func (l *lowering) linearAlgebra(n *graph.Node) *value {
 	rows, cols := n.Shape.Extent()
-	switch args := l.all(n.Args); {
+	switch args := l.all(l.args); {
 	case args[0].size() == 0:
 		return l.broadcast(l.number(op.Truth(n.Op == op.Det)), rows, cols)
 	case n.Op == op.MatMul:
@@ -230,6 +228,6 @@ func (l lowering) linearAlgebra(n *graph.Node) *value {
 	case n.Op == op.Outer:
 		return l.mul(args[0], l.transpose(args[1]))
 	default:
-		return l.shared(value{kind: factored, op: n.Op, rows: rows, cols: cols, args: args})
+		return l.shared(value{kind: factored, op: n.Op, rows: rows, cols: cols}, args...)
 	}
 }

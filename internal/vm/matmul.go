@@ -24,11 +24,11 @@ func (b *builder) matMul(x, y *value) *value {
 			return b.matMul(b.row(x, i), b.column(y, j))
 		})
 	case x.rows == 1, x.isTransposed() && (x.cols >= x.rows || x.rows*y.cols <= maxCross):
-		return b.shared(value{kind: cross, op: op.Add, rows: x.rows, cols: y.cols, args: []*value{b.transpose(x), y}})
+		return b.shared(value{kind: cross, op: op.Add, rows: x.rows, cols: y.cols}, b.transpose(x), y)
 	case !y.isTransposed():
 		y = b.dense(y)
 	}
-	return b.shared(value{kind: product, rows: x.rows, cols: y.cols, args: []*value{x, y}})
+	return b.shared(value{kind: product, rows: x.rows, cols: y.cols}, x, y)
 }
 
 func (b *builder) column(x *value, j int) *value { return b.transpose(b.row(b.transpose(x), j)) }
@@ -36,7 +36,7 @@ func (b *builder) column(x *value, j int) *value { return b.transpose(b.row(b.tr
 // diag returns the matrix with x on its diagonal. A product with it never needs it built.
 func (b *builder) diag(x *value) *value {
 	if x.rows*x.rows > b.unroll {
-		return b.shared(value{kind: diagonal, rows: x.rows, cols: x.rows, args: []*value{x}})
+		return b.shared(value{kind: diagonal, rows: x.rows, cols: x.rows}, x)
 	}
 	return b.tabulate(x.rows, x.rows, func(i, j int) *value {
 		if i != j {

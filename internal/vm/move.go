@@ -27,7 +27,7 @@ func (b *builder) view(base *value, rows, cols int, l layout) *value {
 	key := viewRecipe{int(base.id), rows, cols, l}
 	made := b.views[key]
 	if made == nil {
-		made = b.fresh(value{kind: view, rows: rows, cols: cols, args: []*value{base}, layout: l})
+		made = b.fresh(value{kind: view, rows: rows, cols: cols, layout: l}, base)
 		b.views[key] = made
 	}
 	return made
@@ -79,11 +79,13 @@ func (b *builder) diagonalOf(x *value) *value {
 	return b.view(base, x.rows, 1, layout{offset: l.offset, rowStride: l.rowStride + l.colStride})
 }
 
+var onlyColumn = graph.At(graph.Dim{})
+
 func placeOf(p graph.Place) place {
 	if len(p) == 1 {
-		return place{p[0], graph.At(graph.Dim{})}
+		return place{&p[0], &onlyColumn}
 	}
-	return place{p[0], p[1]}
+	return place{&p[0], &p[1]}
 }
 
 func (p place) extent() (rows, cols int) { return p.rows.Count.N, p.cols.Count.N }
@@ -100,7 +102,7 @@ func (b *builder) index(x *value, p place) *value {
 		})
 	}
 	at := &contents{places: []place{p}}
-	return b.fresh(value{kind: gather, rows: rows, cols: cols, args: []*value{x}, contents: at})
+	return b.fresh(value{kind: gather, rows: rows, cols: cols, contents: at}, x)
 }
 
 // scatter adds each piece, which has the extent of its place, to an array of zeros.
@@ -116,7 +118,7 @@ func (b *builder) scatter(rows, cols int, pieces []*value, places []place) *valu
 			k = scatter
 		}
 	}
-	return b.fresh(value{kind: k, rows: rows, cols: cols, args: pieces, contents: &contents{places: places}})
+	return b.fresh(value{kind: k, rows: rows, cols: cols, contents: &contents{places: places}}, pieces...)
 }
 
 func (b *builder) scatterNumbers(rows, cols int, pieces []*value, places []place) *value {
@@ -131,7 +133,7 @@ func (b *builder) scatterNumbers(rows, cols int, pieces []*value, places []place
 	}
 	return b.tabulate(rows, cols, func(i, j int) *value {
 		if len(terms[i*cols+j]) == 0 {
-			return b.number(0)
+			return b.zero
 		}
 		return b.chain(op.Add, terms[i*cols+j])
 	})

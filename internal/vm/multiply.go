@@ -11,33 +11,43 @@ import (
 
 type factor struct {
 	*value
-	products int
+	products int32
 }
 
 // A fraction is a product of values over another.
 type fraction struct{ above, below []factor }
 
+func (f fraction) with(x factor, divides bool) fraction {
+	if divides {
+		return fraction{f.above, append(f.below, x)}
+	}
+	return fraction{append(f.above, x), f.below}
+}
+
 // multiply lowers a product. Numbers are multiplied together before they meet an array, and the
 // factors common to most products go first, so that partial products come out equal and are shared.
-func (l lowering) multiply(n *graph.Node) *value {
-	var numbers, arrays fraction
-	coefficient := l.number(1)
-	for _, arg := range n.Args {
-		part, note := &arrays, l.nodes[arg.ID]
-		if note.value.isScalar() {
-			part = &numbers
-		}
-		switch {
+func (l *lowering) multiply(n *graph.Node) *value {
+	var room [4][4]factor // most products need no more, and so no allocation
+	numbers, arrays := fraction{room[0][:0], room[1][:0]}, fraction{room[2][:0], room[3][:0]}
+	coefficient := l.one
+	for i, arg := range n.Args {
+		next, divides := factor{products: l.notes[l.args[i]].products}, false
+		switch inner := l.nodes.Args(int(l.args[i])); {
 		case arg.Op == op.Number && l.strict && isUnitFraction(arg.Value):
 			coefficient = l.number(float64(arg.Value.Sign()))
-			part.below = append(part.below, factor{value: l.number(float64(arg.Value.Rat().Denom().Int64()))})
+			next, divides = factor{value: l.number(float64(arg.Value.Rat().Denom().Int64()))}, true
 		case arg.Op == op.Number:
-			coefficient = note.value
-		case arg.Op == op.Pow && isEasyPower(l.of(arg.Args[1])) && l.of(arg.Args[1]).number < 0:
-			divisor := l.easyPower(l.operand(arg.Args[0], n.Shape), -l.of(arg.Args[1]).number)
-			part.below = append(part.below, factor{divisor, note.products})
+			coefficient = l.of(l.args[i])
+			continue
+		case arg.Op == op.Pow && isEasyPower(l.of(inner[1])) && l.of(inner[1]).number < 0:
+			next.value, divides = l.easyPower(l.operand(inner[0], &n.Shape), -l.of(inner[1]).number), true
 		default:
-			part.above = append(part.above, factor{l.operand(arg, n.Shape), note.products})
+			next.value = l.operand(l.args[i], &n.Shape)
+		}
+		if next.isScalar() {
+			numbers = numbers.with(next, divides)
+		} else {
+			arrays = arrays.with(next, divides)
 		}
 	}
 	if len(arrays.above)+len(arrays.below) == 0 {
@@ -56,7 +66,7 @@ func isUnitFraction(x number.Number) bool {
 }
 
 // scaled returns scale*f. The scale comes last where it can, for a sum to take in.
-func (l lowering) scaled(scale *value, f fraction) *value {
+func (l *lowering) scaled(scale *value, f fraction) *value {
 	if len(f.above) == 0 {
 		return l.divide(scale, f.below)
 	}
@@ -76,7 +86,7 @@ func (l lowering) scaled(scale *value, f fraction) *value {
 }
 
 // divide takes the divisors one at a time, as their product might overflow.
-func (l lowering) divide(x *value, divisors []factor) *value {
+func (l *lowering) divide(x *value, divisors []factor) *value {
 	for _, divisor := range divisors {
 		x = l.div(x, divisor.value)
 	}

@@ -35,17 +35,17 @@ func (b *builder) reduce(o op.Op, x *value, axis graph.Axis) *value {
 	case axis == graph.Down && (x.size() <= b.unroll || x.isTransposed()):
 		return b.transpose(b.reduce(o, b.transpose(x), graph.Across))
 	case axis == graph.Down:
-		return b.shared(value{kind: down, op: o, rows: 1, cols: x.cols, args: []*value{x}})
+		return b.shared(value{kind: down, op: o, rows: 1, cols: x.cols}, x)
 	case x.size() <= b.unroll:
 		return b.tabulate(x.rows, 1, func(i, _ int) *value { return b.reduceAll(o, b.row(x, i)) })
 	case x.isTransposed():
 		return b.transpose(b.reduce(o, b.transpose(x), graph.Down))
 	}
-	return b.shared(value{kind: across, op: o, rows: x.rows, cols: 1, args: []*value{x}})
+	return b.shared(value{kind: across, op: o, rows: x.rows, cols: 1}, x)
 }
 
 func (b *builder) row(x *value, i int) *value {
-	return b.index(x, place{graph.At(graph.Fixed(i)), graph.Whole(graph.Fixed(x.cols))})
+	return b.index(x, placeOf(graph.Place{graph.At(graph.Fixed(i)), graph.Whole(graph.Fixed(x.cols))}))
 }
 
 func (b *builder) reduceAll(o op.Op, x *value) *value {
@@ -55,9 +55,9 @@ func (b *builder) reduceAll(o op.Op, x *value) *value {
 	case x.isTransposed():
 		return b.reduceAll(o, b.transpose(x))
 	case o == op.Add && x.computes(mul) && !x.args[0].isScalar() && !x.args[1].isScalar():
-		return b.shared(value{kind: dot, op: o, rows: 1, cols: 1, args: []*value{x.args[0], x.args[1]}})
+		return b.shared(value{kind: dot, op: o, rows: 1, cols: 1}, x.args[0], x.args[1])
 	}
-	return b.shared(value{kind: fold, op: o, rows: 1, cols: 1, args: []*value{x}})
+	return b.shared(value{kind: fold, op: o, rows: 1, cols: 1}, x)
 }
 
 // entries returns the numbers in x, by rows.
@@ -96,5 +96,5 @@ func (b *builder) position(o op.Op, x *value, axis graph.Axis) *value {
 	case graph.Down:
 		x = b.transpose(x)
 	}
-	return b.shared(value{kind: position, op: o, rows: x.rows, cols: 1, args: []*value{x}})
+	return b.shared(value{kind: position, op: o, rows: x.rows, cols: 1}, x)
 }

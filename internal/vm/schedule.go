@@ -19,6 +19,7 @@ type schedule struct {
 
 func newSchedule(values, roots []*value, count int32) *schedule {
 	s := &schedule{phase: make([]int32, count+1), stored: make([]bool, count+1)}
+	s.order = make([]*value, 0, len(values))
 	for _, v := range values {
 		if v.kind >= apply {
 			s.order = append(s.order, v)
@@ -96,18 +97,19 @@ func (s *schedule) postpone() {
 	}
 }
 
-// groups returns the values in running order: those of a stage together, all others alone.
-func (s *schedule) groups() [][]*value {
-	groups := make([][]*value, 0, len(s.order))
-	for rest := s.order; len(rest) > 0; {
+// groups yields the values in running order: those of a stage together, all others alone.
+func (s *schedule) groups(yield func(int, []*value) bool) {
+	for i, rest := 0, s.order; len(rest) > 0; i++ {
 		first, n := rest[0], 1
 		for height(first) > 0 && n < len(rest) &&
 			s.phase[rest[n].id] == s.phase[first.id] && height(rest[n]) == height(first) {
 			n++
 		}
-		groups, rest = append(groups, rest[:n]), rest[n:]
+		if !yield(i, rest[:n]) {
+			return
+		}
+		rest = rest[n:]
 	}
-	return groups
 }
 
 // isStored reports whether v, which takes work, has a place in memory.

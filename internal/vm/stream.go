@@ -43,7 +43,7 @@ func CompileStream(ctx context.Context, vars []*graph.Node, rows int, columns []
 	for i, v := range values {
 		values[i] = b.broadcast(v, rows, 1)
 	}
-	root := b.fresh(value{kind: visit, rows: 1, cols: 1, args: values})
+	root := b.fresh(value{kind: visit, rows: 1, cols: 1}, values...)
 	p, err := b.compile(ctx, totalLen(vars), []*value{root})
 	if err != nil {
 		return nil, err

@@ -14,6 +14,9 @@ type instruction struct {
 	sign         float64 // of c, for mulAdd and mulSub
 }
 
+// tapeOperands is the most arguments of an instruction. Every value has room for them, so fusion allocates none.
+const tapeOperands = 3
+
 var signOf = [combine]float64{mulAdd: 1, mulSub: -1}
 
 // runTape runs instructions over the registers r.

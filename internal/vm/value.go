@@ -94,7 +94,7 @@ type layout struct{ offset, rowStride, colStride int }
 func (l layout) index(i, j int) int { return l.offset + i*l.rowStride + j*l.colStride }
 
 // place is a part of a matrix.
-type place struct{ rows, cols graph.Span }
+type place struct{ rows, cols *graph.Span }
 
 func (v *value) size() int { return v.rows * v.cols }
 
@@ -158,6 +158,12 @@ type builder struct {
 	made    map[recipe]*value
 	views   map[viewRecipe]*value
 	numbers map[uint64]*value
+
+	zero, one *value
+
+	// Room for the next values and their arguments, which are too many to allocate one by one.
+	spare     []value
+	spareArgs []*value
 }
 
 type recipe struct {
@@ -174,40 +180,55 @@ type viewRecipe struct {
 }
 
 func newBuilder(unroll int) *builder {
-	return &builder{
+	b := &builder{
 		unroll:  unroll,
 		made:    map[recipe]*value{},
 		views:   map[viewRecipe]*value{},
 		numbers: map[uint64]*value{},
 	}
+	b.zero, b.one = b.number(0), b.number(1)
+	return b
 }
 
-// fresh returns a new value like v.
-func (b *builder) fresh(v value) *value {
+// fresh returns a new value like v, with the given arguments.
+func (b *builder) fresh(v value, args ...*value) *value {
+	batch := min(max(int(b.count), 8), 512)
+	made := &take(&b.spare, 1, batch)[0]
 	b.count++
 	v.id = b.count
-	for _, arg := range v.args {
-		v.varying = v.varying || arg.varying
+	*made = v
+	made.args = append(take(&b.spareArgs, max(len(args), tapeOperands), tapeOperands*batch)[:0], args...)
+	for _, arg := range args {
+		made.varying = made.varying || arg.varying
 	}
-	return &v
+	return made
+}
+
+// take cuts n elements from spare, which it renews with a batch of them when it runs short.
+func take[T any](spare *[]T, n, batch int) (taken []T) {
+	if len(*spare) < n {
+		*spare = make([]T, max(n, batch))
+	}
+	taken, *spare = (*spare)[:n:n], (*spare)[n:]
+	return taken
 }
 
 // shared returns the one value like v, which its kind, code, op and up to three arguments must determine.
 // Most values are the first user of their newest argument and are remembered there, which keeps the map small.
-func (b *builder) shared(v value) *value {
-	newest := v.args[0]
-	for _, arg := range v.args[1:] {
+func (b *builder) shared(v value, args ...*value) *value {
+	newest := args[0]
+	for _, arg := range args[1:] {
 		if arg.id > newest.id {
 			newest = arg
 		}
 	}
 	if newest.firstUser == nil {
-		newest.firstUser = b.fresh(v)
+		newest.firstUser = b.fresh(v, args...)
 	}
 	made := newest.firstUser
-	if key := v.recipe(); made.recipe() != key {
+	if key := v.recipe(args); made.recipe(made.args) != key {
 		if made = b.made[key]; made == nil {
-			made = b.fresh(v)
+			made = b.fresh(v, args...)
 			b.made[key] = made
 		}
 	}
@@ -215,9 +236,9 @@ func (b *builder) shared(v value) *value {
 	return made
 }
 
-func (v *value) recipe() recipe {
+func (v *value) recipe(args []*value) recipe {
 	key := recipe{kind: v.kind, code: v.code, op: v.op}
-	for i, arg := range v.args[:min(len(v.args), len(key.args))] {
+	for i, arg := range args[:min(len(args), len(key.args))] {
 		key.args[i] = arg.id
 	}
 	if commutes := v.computes(add) || v.computes(mul) || v.kind == dot; commutes && key.args[0] > key.args[1] {
@@ -252,7 +273,7 @@ func (b *builder) tabulate(rows, cols int, entry func(i, j int) *value) *value {
 	for k := range entries {
 		entries[k] = entry(k/cols, k%cols)
 	}
-	return b.fresh(value{kind: list, rows: rows, cols: cols, args: entries})
+	return b.fresh(value{kind: list, rows: rows, cols: cols}, entries...)
 }
 
 // reachable returns the values that roots need, arguments first. Going depth first keeps few alive at once.
