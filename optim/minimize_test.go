@@ -254,3 +254,10 @@ func BenchmarkMinimize(b *testing.B) {
 		})
 	}
 }
+
+func TestSlowConjugateGradientsGiveWayToFactoring(t *testing.T) {
+	const kernel = "t = linspace(0, 1, 320); K = exp(-50*(outer(t, ones(320)) - t)^2) + 1e-8*eye(320)\n"
+	run := minimum(t, kernel+"f(a[320]) = a@K@a/2 - a@sin(9*t)", startAt())
+	assert.Equal(t, optim.Converged, run.Status)
+	assert.Equal(t, "newton", run.Method)
+}

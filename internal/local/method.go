@@ -23,15 +23,16 @@ const (
 )
 
 const (
-	alwaysDense    = 24   // variables up to which no band is looked for
-	maxDense       = 300  // past this, products with the Hessian cost less than factoring it
-	maxDenseStiff  = 1200 // the same under penalties, which slow conjugate gradients down
-	maxDenseForced = 4000
-	maxWidth       = 64
-	maxBandEntries = 1 << 23
-	maxSquaresVars = 100
-	maxJacobian    = 1 << 24 // entries
-	costlyWork     = 1e6     // floating-point operations in a gradient
+	alwaysDense      = 24   // variables up to which no band is looked for
+	maxDense         = 300  // past this, products with the Hessian cost less than factoring it
+	maxDenseStiff    = 1200 // the same under penalties, which slow conjugate gradients down
+	maxDenseFallback = 2000 // when conjugate gradients prove slow
+	maxDenseForced   = 4000
+	maxWidth         = 64
+	maxBandEntries   = 1 << 23
+	maxSquaresVars   = 100
+	maxJacobian      = 1 << 24 // entries
+	costlyWork       = 1e6     // floating-point operations in a gradient
 )
 
 // smooth is an objective with the means of getting its second derivatives.
@@ -58,7 +59,6 @@ func newSmooth(ctx context.Context, o *objective.Objective, method Method, stiff
 		width = bandwidth(f.Params(), slope)
 	}
 	banded := n > alwaysDense && width <= min(maxWidth, n/8) && n*(width+1) <= maxBandEntries
-	hasMatrix := slices.ContainsFunc(f.Params(), func(p *graph.Node) bool { return p.Shape.Rank == 2 })
 	if method == Automatic {
 		s.method = NewtonCG
 		if banded || n <= maxDense || stiff && n <= maxDenseStiff {
@@ -67,14 +67,14 @@ func newSmooth(ctx context.Context, o *objective.Objective, method Method, stiff
 	}
 	s.options = trust.Options{Costly: o.Cost()+50*float64(n) > costlyWork}
 	switch {
+	case method == Automatic && s.method == NewtonCG && n <= maxDenseFallback:
+		s.curvature = s.byProductsWhileCheap()
 	case s.method == NewtonCG || s.method == LBFGS:
-		s.curvature = byProducts(o)
+		s.curvature = byProducts(o.Len(), o.HessianTimes)
 	case banded:
 		s.curvature = inBand(o, width)
 	case n > maxDenseForced:
 		return nil, errors.New(`the Hessian is too large to factor; leave method out, or use "newton-cg" or "lbfgs"`)
-	case hasMatrix && n > alwaysDense:
-		s.curvature = inBand(o, n-1)
 	default:
 		s.curvature = dense(o)
 		s.options.Secant = !stiff && s.options.Costly && n >= 5
@@ -102,7 +102,16 @@ func (s *smooth) trySquares(ctx context.Context) error {
 	return nil
 }
 
+// hasCompactHessian reports whether the Hessian has a short formula, which that by a large matrix has not.
+func hasCompactHessian(o *objective.Objective) bool {
+	isMatrix := func(p *graph.Node) bool { return p.Shape.Rank == 2 }
+	return o.Len() <= alwaysDense || !slices.ContainsFunc(o.Function().Params(), isMatrix)
+}
+
 func dense(o *objective.Objective) func(x []float64) trust.Curvature {
+	if !hasCompactHessian(o) {
+		return inBand(o, o.Len()-1)
+	}
 	band := trust.NewBand(o.Len(), o.Len())
 	return func(x []float64) trust.Curvature {
 		if h := o.Hessian(x); h != nil {
@@ -120,12 +129,32 @@ func inBand(o *objective.Objective, width int) func(x []float64) trust.Curvature
 	}
 }
 
-func byProducts(o *objective.Objective) func(x []float64) trust.Curvature {
-	at := make([]float64, o.Len())
-	operator := trust.NewOperator(o.Len(), func(dst, v []float64) { o.HessianTimes(dst, at, v) })
+func byProducts(n int, product func(dst, x, v []float64)) func(x []float64) trust.Curvature {
+	at := make([]float64, n)
+	operator := trust.NewOperator(n, func(dst, v []float64) { product(dst, at, v) })
 	return func(x []float64) trust.Curvature {
 		copy(at, x)
 		return operator
+	}
+}
+
+// byProductsWhileCheap changes to Newton's method for good once the steps have taken more products than the Hessian has
+// rows, as they do when it is badly conditioned. Where forming it takes that many, only slow steps count.
+func (s *smooth) byProductsWhileCheap() func(x []float64) trust.Curvature {
+	products, freePerStep := 0, 0
+	if !hasCompactHessian(s.Objective) {
+		freePerStep = s.Len() / 8
+	}
+	operator := byProducts(s.Len(), func(dst, x, v []float64) {
+		products++
+		s.HessianTimes(dst, x, v)
+	})
+	return func(x []float64) trust.Curvature {
+		if products = max(0, products-freePerStep); products <= s.Len() {
+			return operator(x)
+		}
+		s.method, s.curvature = Newton, dense(s.Objective)
+		return s.curvature(x)
 	}
 }
 

@@ -321,6 +321,10 @@ func (s *Search) accept(age modelAge) Outcome {
 	if s.Value < -hugeValue || largest > hugePoint && largest > 1e10*maxAbs(s.start) {
 		return Runaway
 	}
+	// Going on would only reach subnormal numbers, which are slow and mislead every test.
+	if largest > 0 && 0 < s.Value && s.Value < math.Abs(s.startValue)/hugeValue && s.headsOutward() {
+		return Limit
+	}
 	return moved
 }
 
