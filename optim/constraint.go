@@ -46,7 +46,7 @@ func withConstraints(f *graph.Function, conditions []*autodiff.Func) (*graph.Fun
 			if shape, known := shapes[p.Name]; !known {
 				params, shapes[p.Name] = append(params, p), p.Shape
 			} else if shape != p.Shape {
-				return nil, nil, fmt.Errorf("%s has the shape %v in the function but %v in a constraint; declare it alike",
+				return nil, nil, fmt.Errorf("%s has the shape %v in the function but %v in a constraint",
 					spell.Text(p), shape, p.Shape)
 			}
 		}

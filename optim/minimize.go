@@ -139,22 +139,18 @@ type search struct {
 	retried bool // it is not the first
 }
 
-func (m *minimizer) search(ctx context.Context, from []float64, value float64, newton bool) (*search, error) {
+// search runs an attempt, to which it adds the history and the reports of progress.
+func (m *minimizer) search(ctx context.Context, attempt local.Attempt) (*search, error) {
 	s, step := &search{}, 0
-	s.history.record(0, from, m.sense.value(value))
-	observe := func(x []float64, value float64, g []float64) {
+	s.history.record(0, attempt.From, m.sense.value(attempt.Value))
+	attempt.Observe = func(x []float64, value float64, g []float64) {
 		step++
 		s.history.record(step, x, m.sense.value(value))
 		if m.Progress != nil {
 			m.Progress(Progress{step, m.sense.value(value), m.solver.Box.GradientNorm(x, g)})
 		}
 	}
-	limit := m.MaxSteps
-	if limit == 0 {
-		limit = 5000 + 20*len(from)
-	}
 	var err error
-	attempt := local.Attempt{From: from, Value: value, MaxSteps: limit, Newton: newton, Observe: observe}
 	s.Result, err = m.solver.Solve(ctx, attempt)
 	if ctx.Err() != nil && s.X != nil {
 		s.Outcome, s.Infeasible, err = trust.Interrupted, false, nil

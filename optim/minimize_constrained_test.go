@@ -98,7 +98,7 @@ func TestBadConstraintsAreRefused(t *testing.T) {
 		"x + 1":              "not a comparison",
 		"x != 1":             "use <=, >= or ==",
 		"x < 0 or x > 1":     "`or`",
-		"sym x[2]; x[0] < 1": "declare it alike",
+		"sym x[2]; x[0] < 1": "but 2 in a constraint",
 	} {
 		_, err := optim.Minimize(t.Context(), formula(t, "x^2"), subjectTo(t, nil, constraint))
 		assert.ErrorContains(t, err, want)

@@ -5,6 +5,7 @@ package optim
 // One of them replaces the first search only if it converges, and to a point that is better.
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -15,12 +16,16 @@ import (
 )
 
 const (
+	defaultSteps   = 5000
+	stepsPerEntry  = 20 // beyond defaultSteps
+	retrySteps     = 1000
 	maxRetryWork   = 2e7 // operations in a gradient, times entries of the point
 	scatteredTries = 8
 )
 
 func (m *minimizer) searchWithRetries(ctx context.Context, start []float64, value float64) (*search, error) {
-	first, err := m.search(ctx, start, value, false)
+	limit := cmp.Or(m.MaxSteps, defaultSteps+stepsPerEntry*len(start))
+	first, err := m.search(ctx, local.Attempt{From: start, Value: value, MaxSteps: limit})
 	if err != nil || !m.isWorthRetrying(first) {
 		return first, err
 	}
@@ -29,7 +34,9 @@ func (m *minimizer) searchWithRetries(ctx context.Context, start []float64, valu
 			if k == 0 && !newton || newton && (first.Method != local.LevenbergMarquardt || m.Method != "") {
 				continue
 			}
-			next, err := m.search(ctx, from, m.objective.Value(from), newton)
+			next, err := m.search(ctx, local.Attempt{
+				From: from, Value: m.objective.Value(from), MaxSteps: min(limit, retrySteps), Newton: newton,
+			})
 			switch {
 			case ctx.Err() != nil:
 				first.Outcome, first.Infeasible = trust.Interrupted, false

@@ -106,7 +106,8 @@ func normParts(n *graph.Node) (parts []normPart) {
 	}
 	for _, term := range graph.Terms(n.Args[0]) {
 		var part normPart
-		if weight, inner := splitConstant(term); inner.Op == op.Sum && weight.Shape.IsScalar() && term.Shape == n.Shape {
+		weight, inner := splitConstant(term)
+		if inner.Op == op.Sum && weight.Shape.IsScalar() && term.Shape == n.Shape {
 			part = normPart{asSquare(graph.Mul(weight, inner.Args[0])), inner.Axis}
 		} else if r := asSquare(term); r != nil {
 			part = normPart{graph.Broadcast(r, n.Shape), graph.All}

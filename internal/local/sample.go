@@ -58,7 +58,8 @@ func (s *Solver) startFromSample(ctx context.Context, a Attempt, options trust.O
 	if err != nil {
 		return nil
 	}
-	rough := trust.New(sample, a.From, trust.Options{Box: s.Box, Domain: s.domain, MaxSteps: sampleSteps, Sluggish: 1e-5})
+	brief := trust.Options{Box: s.Box, Domain: s.domain, MaxSteps: sampleSteps, Sluggish: 1e-5}
+	rough := trust.New(sample, a.From, brief)
 	if sample.approach(ctx, rough) != trust.Settled || rough.Settle(ctx) != trust.Settled || !rough.IsNearMinimum(ctx) {
 		return nil
 	}

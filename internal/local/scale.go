@@ -64,7 +64,7 @@ func (l *lagrangian) tempered(search *trust.Search, here []float64) []float64 {
 	if len(x) > maxTempered {
 		return sizes
 	}
-	// effect returns the largest change, relative to its value, that a move of entry i makes in the objective or a piece.
+	// effect returns the largest relative change that a move of entry i makes in the objective or a piece.
 	effect := func(i int, move float64) (largest float64) {
 		x[i] += move
 		out := l.measure.Run(x)
@@ -84,7 +84,8 @@ func (l *lagrangian) tempered(search *trust.Search, here []float64) []float64 {
 	}
 	for i := range x {
 		for cuts := 0; cuts < 30 && math.Abs(x[i]) < sizes[i]/10; cuts++ {
-			if whole := effect(i, sizes[i]); !(whole > 1e4 && whole > 30*effect(i, sizes[i]/10) || math.IsInf(whole, 1)) {
+			whole := effect(i, sizes[i])
+			if !(whole > 1e4 && whole > 30*effect(i, sizes[i]/10) || math.IsInf(whole, 1)) {
 				break
 			}
 			sizes[i] /= 10

@@ -81,7 +81,7 @@ func New(ctx context.Context, o *objective.Objective, box objective.Box, compari
 	if s.lagrangian == nil || !general && !s.lagrangian.convex {
 		s.plain, err = newSmooth(ctx, o, method, false)
 	} else if method == LevenbergMarquardt {
-		err = errors.New(`the method "lm" needs a plain sum of squares, with no constraints but bounds; leave method out`)
+		err = errors.New(`the method "lm" needs a sum of squares with no constraints but bounds; leave method out`)
 	}
 	return s, err
 }

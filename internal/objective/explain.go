@@ -114,7 +114,8 @@ func (o *Objective) placeText(n *graph.Node, offset int) string {
 		return ""
 	}
 	rows, cols := n.Shape.Extent()
-	if slices.ContainsFunc(graph.Order(n), func(m *graph.Node) bool { return m.Op == op.Data && m.Array.Rows == rows }) {
+	isTallData := func(m *graph.Node) bool { return m.Op == op.Data && m.Array.Rows == rows }
+	if slices.ContainsFunc(graph.Order(n), isTallData) {
 		if o.Locate != nil {
 			return ", in " + o.Locate(offset/cols)
 		}

@@ -50,7 +50,8 @@ func NewStarts[R Range](o *Objective, box Box, from []float64, ranges []R, seed 
 		switch open := math.IsInf(s.Lo, -1) && math.IsInf(s.Hi, 1); {
 		case open || isFinite(s.Lo) && isFinite(s.Hi):
 		case s.Lo < s.Hi:
-			return nil, fmt.Errorf("from gives %s the range %v; a random start needs two finite ends", EntryName(f, i), s)
+			return nil, fmt.Errorf("from gives %s the range %v; a random start needs two finite ends",
+				EntryName(f, i), s)
 		default:
 			return nil, fmt.Errorf("from gives %s the value %s; a start must be a finite number",
 				EntryName(f, i), NumberText(s.Lo+s.Hi))

@@ -14,6 +14,7 @@ import (
 const (
 	acceptable = 1e-4 // the least ratio at which a step is taken
 	poor       = 0.25
+	lucky      = 100 // a fall this much greater than predicted may be rounding
 	good       = 0.75
 )
 
@@ -23,7 +24,7 @@ func (s *Search) try(st step) (ratio float64, blind bool) {
 		return math.Inf(-1), false
 	}
 	fall, rounding := s.Value-s.trial.Value, 32*epsilon*math.Abs(s.Value)
-	if ratio = fall / st.fall; ratio > poor && fall > rounding {
+	if ratio = fall / st.fall; poor < ratio && ratio < lucky && fall > rounding {
 		return ratio, false
 	}
 	bySlopes := -(simd.Dot(s.G, s.p) + simd.Dot(s.trial.G, s.p)) / 2
@@ -87,14 +88,16 @@ type blindSteps struct {
 	strikes int
 }
 
-// lost reports whether the steps have stopped shrinking.
-func (b *blindSteps) lost(st step, share float64) bool {
+// lost reports whether the steps have stopped shrinking. Noisy says that cancellation has been seen in the value.
+func (b *blindSteps) lost(st step, share float64, noisy bool) bool {
 	const patience = 40
 	switch {
 	case b.least == 0 || st.fall < 0.7*b.least:
 		b.least = st.fall
 	case share < 1e-7 && st.interior:
 		b.strikes += patience / 2
+	case noisy && st.interior:
+		b.strikes += patience / 5
 	default:
 		b.strikes++
 	}

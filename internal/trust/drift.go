@@ -33,7 +33,8 @@ func (d *drift) note(at *Point, grew bool) {
 func (s *Search) growth() float64 {
 	largest := 0.0
 	for i, x := range s.X {
-		if s.bounds == nil || x > 0 && math.IsInf(s.bounds.box.Hi[i], 1) || x < 0 && math.IsInf(s.bounds.box.Lo[i], -1) {
+		if s.bounds == nil || x > 0 && math.IsInf(s.bounds.box.Hi[i], 1) ||
+			x < 0 && math.IsInf(s.bounds.box.Lo[i], -1) {
 			largest = max(largest, math.Abs(x))
 		}
 	}
