@@ -84,7 +84,7 @@ func TestKinksCountUnlessLeftOut(t *testing.T) {
 func TestSimplify(t *testing.T) {
 	for source, want := range map[string]string{
 		"(x^2 - 1)/(x^2 + 2*x + 1)":             "(x - 1)/(x + 1)",
-		"diff(x/(1 + x^2))":                     "(1 - x^2)/(x^2 + 1)^2",
+		"diff(x/(1 + x^2))":                     "(1 - x^2)/(1 + x^2)^2",
 		"diff(log(x + sqrt(x^2 + 1)))":          "1/sqrt(x^2 + 1)",
 		"diff(relu(x)^2)":                       "2*max(x, 0)",
 		"1/(x - 1) - 1/(x + 1)":                 "2/(x^2 - 1)",

@@ -6,6 +6,7 @@ import (
 	"gdsh/internal/derive"
 	"gdsh/internal/eval"
 	"gdsh/internal/graph"
+	"gdsh/internal/op"
 	"gdsh/lang"
 )
 
@@ -94,6 +95,11 @@ func variable(c *eval.Call, f *eval.Func, name *lang.Name) (*graph.Node, error) 
 	text := name.Span().Text()
 	m, isMath := c.Lookup(name.Name).(eval.Math)
 	switch {
+	case isMath && m.Node.Op == op.Size:
+		return nil, lang.Errorf(name.Span(), "%s is a size, and so never a variable", text)
+	case f.Name != "" && isMath && m.IsKnown():
+		return nil, lang.Errorf(name.Span(), "%s has a value, and is no parameter of %s", text, f.Name).
+			WithHint("add it to the parameters, or drop the value first with sym %s", text)
 	case f.Name != "" && !(isMath && m.Node.IsVarNamed(name.Name)):
 		return nil, eval.NoSuch(name.Span(), "parameter", name.Name, f.ParamNames())
 	case isMath && !m.Node.IsVarNamed(name.Name) && !c.IsLocal(name.Name):

@@ -71,7 +71,7 @@ func gather(n *g.Node, parts []part) adjoint {
 	var places []g.Place
 	for _, p := range parts {
 		if p.index == nil {
-			terms = append(terms, p.masked())
+			terms = append(terms, withoutDoubleMinus(p.masked()))
 		} else {
 			pieces, places = append(pieces, p.masked()), append(places, p.index.Places[0])
 		}
@@ -83,8 +83,9 @@ func gather(n *g.Node, parts []part) adjoint {
 	if len(terms) == 2 {
 		terms = joinSigmoids(terms[0], terms[1])
 	}
+	terms = joinTransposes(terms)
 	if shape.IsScalar() || n.Op == op.Var {
-		return adjoint{value: g.Broadcast(g.Add(joinTransposes(terms)...), shape), mask: eitherMask(parts)}
+		return adjoint{value: g.Broadcast(g.Add(terms...), shape), mask: eitherMask(parts)}
 	}
 	return adjoint{value: g.Broadcast(addFactored(terms), shape), mask: eitherMask(parts)}
 }

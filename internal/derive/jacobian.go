@@ -43,19 +43,21 @@ func Partial(ctx context.Context, f, v *g.Node) (*g.Node, error) {
 }
 
 // Repeated returns the derivative of fn, which may be one already, taken once by each of vars in turn.
-func Repeated(ctx context.Context, fn *g.Function, vars []*g.Node) (d *g.Node, err error) {
+func Repeated(ctx context.Context, fn *g.Function, vars []*g.Node) (*g.Node, error) {
 	f, order := fn.Body(), orderOf(fn)+len(vars)
 	if order > MaxOrder {
 		return nil, fmt.Errorf("a derivative of order %d is too high: the limit is %d", order, MaxOrder)
 	}
 	for _, v := range vars {
 		if !v.Shape.IsScalar() && !f.Shape.IsScalar() {
-			return nil, errors.New("the derivative of an array by an array is a matrix: ask for the Jacobian or the Hessian")
+			return nil, errors.New("the derivative of an array by an array is a matrix: " +
+				"ask for the Jacobian or the Hessian")
 		}
-		if f, err = Partial(ctx, f, v); err != nil {
+		d, err := Partial(ctx, f, v)
+		if err != nil {
 			return nil, err
 		}
-		if order > 2 {
+		if f = asQuotient(f, d); order > 2 {
 			f = collected(ctx, f)
 		}
 	}

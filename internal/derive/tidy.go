@@ -29,7 +29,16 @@ func joinBranches(terms []*g.Node) []*g.Node {
 	return joined
 }
 
-// joinTransposes turns A@x + A.T@x into (A + A.T)@x.
+// withoutDoubleMinus turns -(-a - b) into a + b.
+func withoutDoubleMinus(term *g.Node) *g.Node {
+	c, factors := g.Coefficient(term)
+	if c.Is(-1) && len(factors) == 1 && factors[0].Op == op.Add && g.IsNegated(factors[0].Args[0]) {
+		return g.Opposite(factors[0])
+	}
+	return term
+}
+
+// joinTransposes turns A@x + A.T@x into (A + A.T)@x, and X@A + X@A.T likewise.
 func joinTransposes(terms []*g.Node) []*g.Node {
 	const few = 8
 	for i := 1; i < min(len(terms), few); i++ {
@@ -38,11 +47,15 @@ func joinTransposes(terms []*g.Node) []*g.Node {
 		}
 		scaleA, a := g.SplitScalar(terms[i-1])
 		scaleB, b := g.SplitScalar(terms[i])
-		if a.Op != op.MatMul || b.Op != op.MatMul || !scaleA.Same(scaleB) || !a.Args[1].Same(b.Args[1]) {
+		if a.Op != op.MatMul || b.Op != op.MatMul || !scaleA.Same(scaleB) {
 			continue
 		}
-		if g.Transpose(a.Args[0]).Same(b.Args[0]) {
-			return slices.Replace(terms, i-1, i+1, g.Mul(scaleA, g.MatMul(g.Add(a.Args[0], b.Args[0]), a.Args[1])))
+		for side, square := range a.Args {
+			if a.Args[1-side].Same(b.Args[1-side]) && g.Transpose(square).Same(b.Args[side]) {
+				args := slices.Clone(a.Args)
+				args[side] = g.Add(square, b.Args[side])
+				return slices.Replace(terms, i-1, i+1, g.Mul(scaleA, g.MatMul(args[0], args[1])))
+			}
 		}
 	}
 	return terms

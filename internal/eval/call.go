@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"gdsh/internal/graph"
-	"gdsh/internal/op"
 	"gdsh/lang"
 )
 
@@ -96,7 +95,8 @@ func (s *Scope) callee(e *lang.Call) (Value, error) {
 			return v, nil
 		}
 	case Math:
-		if !v.IsKnown() && v.Node.Op != op.Var && s.local(name.Name) == nil && s.in.builtins[name.Name] == nil {
+		isFormula := !v.IsKnown() && !v.Node.IsVarNamed(name.Name)
+		if isFormula && s.local(name.Name) == nil && s.in.builtins[name.Name] == nil {
 			return v, nil
 		}
 	}

@@ -95,6 +95,10 @@ func (s *Scope) indexArray(m Math, e *lang.Index) (Value, error) {
 		if err != nil {
 			return nil, err
 		}
+		if mask, ok := picker.(Math); ok && mask.Bool && shape.Rank == 2 && mask.Node.Shape == shape &&
+			len(e.Indexes) == 1 && shape.Known() {
+			return s.masked(m, mask, index.Span())
+		}
 		if place[axis], err = s.span(picker, index, shape.Dims[axis]); err != nil {
 			return nil, err
 		}
@@ -115,9 +119,27 @@ func (s *Scope) pairs(m Math, rows, cols []int, at lang.Span) (Value, error) {
 	for i := range rows {
 		offsets[i] = rows[i]*m.Node.Shape.Dims[1].N + cols[i]
 	}
+	return s.entriesAt(m, offsets, at)
+}
+
+// masked picks the entries of a matrix at which a matrix of conditions holds, row by row.
+func (s *Scope) masked(m, mask Math, at lang.Span) (Value, error) {
+	flat, err := s.Combine(at, []Math{mask}, func(n []*graph.Node) *graph.Node { return graph.Flatten(n[0]) })
+	if err != nil {
+		return nil, err
+	}
+	flat.Bool = true
+	offsets, err := s.Positions(flat, flat.Node.Shape.Dims[0], at)
+	if err != nil {
+		return nil, err
+	}
+	return s.entriesAt(m, offsets, at)
+}
+
+// entriesAt returns the vector of the entries of m at row-major offsets.
+func (s *Scope) entriesAt(m Math, offsets []int, at lang.Span) (Value, error) {
 	return s.Combine(at, []Math{m}, func(n []*graph.Node) *graph.Node {
-		flat := graph.Reshape(n[0], graph.Vector(graph.Fixed(n[0].Shape.Len())))
-		return graph.Index(flat, graph.Place{graph.Listed(offsets)})
+		return graph.Index(graph.Flatten(n[0]), graph.Place{graph.Listed(offsets)})
 	})
 }
 

@@ -32,8 +32,11 @@ func joinShapes(a, b Math, operator lang.Operator) (Math, error) {
 			return a, mismatch.WithHint("%s", hint)
 		}
 		return a, nil
+	case s.Rank == 2 && fits && (joined == s || joined == t):
+		return Math{Node: graph.Broadcast(graph.Zero, joined)}, nil
 	case s.Rank == 2 && fits:
-		return Math{Node: graph.Broadcast(graph.Zero, joined)}, CheckLen(operator.Span, joined)
+		return a, mismatch.WithHint("one of them may need .T; for all pairs, multiply one by ones([%s, %s]) first, "+
+			"or for the matrix product write @", joined.Dims[0], joined.Dims[1])
 	case s.Rank == 2 && operator.Op == lang.Mul && s.Dims[1] == t.Dims[0]:
 		return a, mismatch.WithHint("* works entry by entry; the matrix product is @")
 	case s.Rank == 2 && s == graph.Matrix(t.Dims[1], t.Dims[0]):

@@ -22,11 +22,16 @@ func (s *Scope) span(picker Value, index lang.Expr, size graph.Dim) (graph.Span,
 	at := index.Span()
 	m, isMath := picker.(Math)
 	if _, isRange := picker.(Range); isRange {
-		return graph.Span{}, lang.Errorf(at, "a range is no index").WithHint("a slice is written start:stop, and leaves out stop")
+		return graph.Span{}, lang.Errorf(at, "a range is no index").
+			WithHint("a slice is written start:stop, and leaves out stop")
 	}
 	if isMath && m.Node.Shape.Rank == 1 {
 		positions, err := s.Positions(m, size, at)
 		return graph.Listed(positions), err
+	}
+	if isMath && m.Bool && m.Node.Shape.IsScalar() {
+		return graph.Span{}, lang.Errorf(at, "true or false is no index").
+			WithHint("a condition needs an entry for each position, as in v[v > 0]")
 	}
 	position, err := s.position(picker, at)
 	if err != nil {
@@ -119,36 +124,45 @@ func (s *Scope) slice(e *lang.Slice, size graph.Dim) (graph.Span, error) {
 	case step == graph.Dim{} || max(step.N, -step.N) > array.MaxLen:
 		return span, lang.Errorf(e.Step.Span(), "a slice cannot have a step of %s", step)
 	case !ok || !step.Known():
-		return span, lang.Errorf(e.Span(), "this slice needs a known size, not %s", size)
+		return span, lang.Errorf(e.Span(), "this slice of %s entries needs known sizes", size).
+			WithHint("declare the sizes as numbers")
 	}
 	return span, nil
 }
 
 // sliceSpan follows Python's rules. Ends that count from the back have had the size added.
+// On a symbolic size the step must be 1 or -1, and the ends numbers or that size plus a number.
 func sliceSpan(start, stop *graph.Dim, step int, size graph.Dim) (graph.Span, bool) {
 	first, past := graph.Dim{}, size
+	low, high := first, past
 	if step < 0 {
 		first, past = graph.Dim{Name: size.Name, N: size.N - 1}, graph.Fixed(-1)
+		low, high = past, first
 	}
-	low, high := min(first.N, past.N), max(first.N, past.N)
 	clamp := func(given *graph.Dim, otherwise graph.Dim) graph.Dim {
 		switch {
 		case given == nil:
 			return otherwise
-		case given.Known() && size.Known():
-			return graph.Fixed(min(max(given.N, low), high))
+		case given.Name == high.Name && given.N > high.N:
+			return high
+		case given.Known() && given.N < low.N:
+			return low
 		}
 		return *given
 	}
 	first, past = clamp(start, first), clamp(stop, past)
-	if step == 0 || !size.Known() || !first.Known() || !past.Known() {
-		count, ok := past.Minus(first)
-		return graph.Run(first, count), ok && step == 1 && (!count.Known() || count.N >= 0)
+	isForeign := func(d graph.Dim) bool { return !d.Known() && d.Name != size.Name }
+	distance, ok := past.Minus(first)
+	if step < 0 {
+		distance, ok = first.Minus(past)
 	}
-	direction := min(max(step, -1), 1)
-	count := max(0, (past.N-first.N+step-direction)/step)
-	if count == 0 {
+	stride := max(step, -step)
+	switch {
+	case !ok || step == 0 || isForeign(first) || isForeign(past) || stride > 1 && !size.Known():
+		return graph.Span{}, false
+	case distance.Known() && distance.N <= 0:
 		return graph.Run(graph.Dim{}, graph.Dim{}), true
 	}
-	return graph.Span{Start: first, Step: step, Count: graph.Fixed(count)}, true
+	distance.N = (distance.N + stride - 1) / stride
+	return graph.Span{Start: first, Step: step, Count: distance}, true
 }

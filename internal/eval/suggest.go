@@ -21,6 +21,7 @@ var habits = map[string]string{
 	"gradient": "write grad", "derivative": "write diff", "length": "write len", "size": "write len or shape",
 	"rand": "write random", "randn": "write normal", "True": "write true", "False": "write false",
 	"read_csv": "write load", "curve_fit": "write fit(y ~ model)", "digamma": "write polygamma(0, x)",
+	"dx": "for d/dx, write diff(f, x)", "None": "to make a vector a column, write columns(v)",
 }
 
 const prefixHint = "functions need no prefix here: write sin(x), not np.sin(x)"
@@ -83,12 +84,17 @@ func NeedsValue(m Math, at lang.Span, needed string) error {
 
 // NeedsArray returns the error for an array operation on m, a scalar formula, showing how to declare a size.
 func (s *Scope) NeedsArray(m Math, at lang.Span, operation string) error {
-	vars := graph.Vars(m.Node)
-	if len(vars) == 0 {
-		return lang.Errorf(at, "%s needs a vector or a matrix, and this is a number", operation)
+	err := lang.Errorf(at, "%s needs a vector or a matrix, and this is a number", operation)
+	vars := slices.DeleteFunc(graph.Vars(m.Node), func(v *graph.Node) bool { return !v.Shape.IsScalar() })
+	switch {
+	case len(vars) == 0 && operation == "@":
+		return err.WithHint("* multiplies by a number; two vectors give a number with @, and a matrix with outer(a, b)")
+	case len(vars) == 0:
+		return err
 	}
 	name := lang.QuoteName(vars[0].Name)
-	err := lang.Errorf(at, "%s needs a vector or a matrix, and %s is a number unless its size is declared", operation, name)
+	err = lang.Errorf(at, "%s needs a vector or a matrix, and %s is a number unless its size is declared",
+		operation, name)
 	for f := s.frame; f != nil; f = f.caller {
 		if params := f.closure.Params(); f.symbolic && slices.Contains(params, vars[0].Name) {
 			params[slices.Index(params, vars[0].Name)] += "[n]"

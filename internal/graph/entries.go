@@ -188,6 +188,14 @@ func newMinors(entries []*Node, size int) minors {
 	return minors{entries: entries, size: size, known: map[[2]uint]*Node{}}
 }
 
+func minorsOf(a *Node) minors {
+	entries := make([]*Node, a.Shape.Len())
+	for i := range entries {
+		entries[i] = Item(a, i)
+	}
+	return newMinors(entries, a.Shape.Dims[0].N)
+}
+
 // without returns the determinant left by striking out two sets, of rows and of columns.
 func (m minors) without(rows, cols uint) *Node {
 	row := bits.TrailingZeros(^rows)
@@ -208,11 +216,15 @@ func (m minors) without(rows, cols uint) *Node {
 	return m.known[key]
 }
 
-func (m minors) inverse() []*Node {
+func (m minors) adjugate() []*Node {
 	entries := make([]*Node, len(m.entries))
 	for i := range entries {
 		row, col := i/m.size, i%m.size
-		entries[i] = Div(Mul(Int(1-2*((row+col)%2)), m.without(1<<col, 1<<row)), m.without(0, 0))
+		entries[i] = Mul(Int(1-2*((row+col)%2)), m.without(1<<col, 1<<row))
 	}
 	return entries
+}
+
+func (m minors) inverse() []*Node {
+	return mapNodes(m.adjugate(), func(entry *Node) *Node { return Div(entry, m.without(0, 0)) })
 }

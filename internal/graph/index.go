@@ -57,6 +57,16 @@ func (p Place) isWhole(of Shape) bool {
 	return p[0].IsWhole(of.Dims[0]) && p[len(p)-1].IsWhole(of.Dims[len(p)-1])
 }
 
+// isReversal reports whether p takes all of each axis, forwards or backwards.
+func (p Place) isReversal(of Shape) bool {
+	for axis, span := range p {
+		if size := of.Dims[axis]; !span.IsWhole(size) && (span.Step != -1 || span.Count != size) {
+			return false
+		}
+	}
+	return true
+}
+
 // narrow returns the place in the whole array of the part inner of the part p. Both must be known.
 func (p Place) narrow(inner Place) Place {
 	result := slices.Clone(p)
@@ -95,6 +105,12 @@ func oneEntry(x *Node, row, col int) *Node {
 		return scatteredEntry(x, offset)
 	case x.Op == op.Outer:
 		return Mul(Item(x.Args[0], row), Item(x.Args[1], col))
+	case x.Op == op.MatMul && x.Shape.Rank == 1 && isSmallLiteral(x.Args[1]) && x.Args[0].Op != op.MatMul:
+		terms := make([]*Node, x.Args[1].Shape.Len())
+		for k := range terms {
+			terms[k] = Mul(Item(x.Args[0], row*len(terms)+k), Item(x.Args[1], k))
+		}
+		return Add(terms...)
 	case x.Op == op.Diag && row == col:
 		return Item(x.Args[0], row)
 	case x.Op == op.Diag:

@@ -1,6 +1,10 @@
 package graph
 
-import "gdsh/internal/op"
+import (
+	"slices"
+
+	"gdsh/internal/op"
+)
 
 // MatMul returns a@b for vectors and matrices.
 func MatMul(a, b *Node) *Node {
@@ -79,7 +83,23 @@ func Det(a *Node) *Node {
 	if a.Op == op.Transpose {
 		a = a.Args[0]
 	}
+	if isSmallLiteral(a) {
+		return minorsOf(a).without(0, 0)
+	}
 	return build(op.Det, Shape{}, a)
+}
+
+// Adjugate returns det(a)*inv(a) entry by entry, which is defined at a singular matrix too. The size must be known.
+func Adjugate(a *Node) *Node { return Assemble(a.Shape, minorsOf(a).adjugate()) }
+
+// smallSide is the length up to which a person multiplies arrays of formulas out.
+const smallSide = 3
+
+// isSmallLiteral reports whether n is a small array of scalar formulas, as in [[a, b], [c, d]].
+func isSmallLiteral(n *Node) bool {
+	rows, cols := n.Shape.Extent()
+	return n.Op == op.Scatter && n.HasVar() && n.Shape.Known() && max(rows, cols) <= smallSide &&
+		!slices.ContainsFunc(n.Args, func(piece *Node) bool { return !piece.Shape.IsScalar() })
 }
 
 // Solve returns inv(a)@b without forming the inverse.

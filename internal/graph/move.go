@@ -1,6 +1,10 @@
 package graph
 
-import "gdsh/internal/op"
+import (
+	"slices"
+
+	"gdsh/internal/op"
+)
 
 // Broadcast returns x repeated to fill shape.
 func Broadcast(x *Node, shape Shape) *Node {
@@ -65,7 +69,7 @@ func Transpose(x *Node) *Node {
 	switch {
 	case x.Op == op.Transpose:
 		return x.Args[0]
-	case x.Op == op.Diag, x.Op == op.Add && len(x.Args) == 2 && areTransposes(x.Args[0], x.Args[1]):
+	case isOwnTranspose(x):
 		return x
 	case x.Op == op.MatMul:
 		return MatMul(Transpose(x.Args[1]), Transpose(x.Args[0]))
@@ -75,6 +79,23 @@ func Transpose(x *Node) *Node {
 		return Rebuild(x, mapNodes(x.Args, Transpose))
 	}
 	return build(op.Transpose, shape, x)
+}
+
+// isOwnTranspose reports whether x is symmetric by its form, whatever its unknowns are.
+func isOwnTranspose(x *Node) bool {
+	_, x = SplitScalar(x)
+	isPlain := func(term *Node) bool { // nested sums are not searched, as they may share their parts
+		_, term = SplitScalar(term)
+		return term.Op == op.Diag || term.Op == op.Outer && term.Args[0].Same(term.Args[1]) ||
+			term.Op == op.MatMul && areTransposes(term.Args[0], term.Args[1])
+	}
+	switch {
+	case x.Op == op.Inv:
+		return isOwnTranspose(x.Args[0])
+	case x.Op == op.Add && len(x.Args) == 2 && areTransposes(x.Args[0], x.Args[1]):
+		return true
+	}
+	return !slices.ContainsFunc(Terms(x), func(term *Node) bool { return !isPlain(term) })
 }
 
 func areTransposes(a, b *Node) bool {
@@ -123,6 +144,14 @@ func Diagonal(a *Node) *Node {
 		return Diagonal(a.Args[0])
 	case op.Outer:
 		return Mul(a.Args...)
+	case op.Scatter:
+		if isSmallLiteral(a) {
+			entries := make([]*Node, shape.Len())
+			for i := range entries {
+				entries[i] = Item(a, i*len(entries)+i)
+			}
+			return Stack(entries...)
+		}
 	case op.MatMul:
 		if left := a.Args[0]; left.Op == op.Transpose {
 			return Reduce(op.Sum, Mul(left.Args[0], a.Args[1]), Down)

@@ -99,7 +99,7 @@ func (p *likeFactors) mergePower(f *Node) {
 
 func (p *likeFactors) node() *Node {
 	p.factors[0] = p.coefficient
-	if p.regroup || mergeLogistic(p.factors) {
+	if p.regroup || mergeLogistic(p.factors) || mergeSign(p.factors) {
 		return Mul(p.factors...)
 	}
 	switch {
@@ -125,6 +125,24 @@ func mergeLogistic(factors []*Node) bool {
 		})
 		if j >= 0 {
 			factors[i], factors[j] = Pow(base, Sub(k, One)), Apply(op.Sigmoid, factors[j].Args[0])
+			return true
+		}
+	}
+	return false
+}
+
+// mergeSign rewrites one sign(u)/abs(u), the slope of log(abs(u)), as 1/u.
+func mergeSign(factors []*Node) bool {
+	for i, f := range factors {
+		if f.Op != op.Sign {
+			continue
+		}
+		j := slices.IndexFunc(factors, func(g *Node) bool {
+			base, k := AsPower(g)
+			return k.Is(-1) && base.Op == op.Abs && base.Args[0].Same(f.Args[0])
+		})
+		if j >= 0 {
+			factors[i], factors[j] = One, Div(One, f.Args[0])
 			return true
 		}
 	}

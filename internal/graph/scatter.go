@@ -26,6 +26,8 @@ func Scatter(shape Shape, pieces []*Node, places []Place) *Node {
 		return Broadcast(Zero, shape)
 	case len(args) == 1 && distinct[0].isWhole(shape):
 		return args[0]
+	case len(args) == 1 && distinct[0].isReversal(shape): // a reversal undoes itself
+		return Index(args[0], distinct[0])
 	}
 	return placed(op.Scatter, shape, args, distinct)
 }

@@ -83,6 +83,9 @@ func LeastSizes(roots ...*Node) map[string]int {
 		for _, place := range n.Places {
 			for axis, span := range place {
 				atLeast(span.Start, 0)
+				if span.Step < 0 && span.Count.Known() {
+					atLeast(span.Start, span.Count.N-1)
+				}
 				for i := 0; span.Known() && i < span.Count.N; i++ {
 					atLeast(whole.Dims[axis], span.Position(i)+1)
 				}

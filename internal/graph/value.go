@@ -24,6 +24,8 @@ func Value(n *Node) float64 {
 			v = arg(1)
 		case m.Op == op.Where:
 			v = arg(2)
+		case m.Op == op.Mul:
+			v = quotient(m.Args, values)
 		case m.Op.IsUnary():
 			v = m.Op.Unary()(arg(0))
 		default:
@@ -35,6 +37,19 @@ func Value(n *Node) float64 {
 		values[m.ID] = v
 	}
 	return values[n.ID]
+}
+
+// quotient multiplies factors, but divides by what is written as a divisor, so that log(8)/log(2) is 3.
+func quotient(factors []*Node, values map[ID]float64) float64 {
+	v := 1.0
+	for _, f := range factors {
+		if base, exponent := AsPower(f); exponent.Is(-1) {
+			v /= values[base.ID]
+		} else {
+			v *= values[f.ID]
+		}
+	}
+	return v
 }
 
 // quickValue returns the value of n if Value can compute it.

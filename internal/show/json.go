@@ -68,7 +68,7 @@ func (e *encoder) value(v eval.Value) {
 		e.put("null")
 		return
 	}
-	text, err := source(v)
+	text, err := source(v, math.MaxInt)
 	if e.text(text); e.err == nil {
 		e.err = err
 	}

@@ -55,17 +55,17 @@ func Text(v eval.Value, screen Screen) (string, error) {
 			return Array(entries, v.Bool, screen.Width), nil
 		}
 	}
-	text, err := source(v)
+	text, err := source(v, screen.Width)
 	return Plain(text), err
 }
 
 // source returns the text of a value that is written as in the language.
-func source(v eval.Value) (string, error) {
+func source(v eval.Value, width int) (string, error) {
 	switch v := v.(type) {
 	case eval.Math:
-		return formula(v.Node)
+		return formula(v.Node, width)
 	case *eval.Func:
-		return formula(v.Body())
+		return formula(v.Body(), width)
 	case *eval.Closure:
 		return v.Definition().Text(), nil
 	case *eval.Builtin:
@@ -76,11 +76,11 @@ func source(v eval.Value) (string, error) {
 	return eval.KindOf(v), nil
 }
 
-func formula(n *graph.Node) (string, error) {
+func formula(n *graph.Node, width int) (string, error) {
 	if spell.Symbols(n) > MaxFormula {
 		return "", ErrTooLong
 	}
-	return spell.Text(n), nil
+	return spell.Within(n, width), nil
 }
 
 // inner returns the text of a value within another, where a text needs its quotes.

@@ -51,6 +51,8 @@ func (w *writer) reduction(n *g.Node, options ...string) phrase {
 	switch plainSum := n.Op == op.Sum && !shared; {
 	case n.Axis != g.All:
 		options = append([]string{fmt.Sprintf("axis=%d", n.Axis)}, options...)
+	case n.Op == op.Softmax && x.Shape.Rank == 2: // the built-in wants an axis
+		return atom("exp(" + w.write(x).at(levelSum) + " - " + w.call("logsumexp", n.Args).text + ")")
 	case plainSum && x.Op == op.Diagonal:
 		return w.call("trace", x.Args)
 	case plainSum && isDot(x):
@@ -77,7 +79,11 @@ func (w *writer) broadcast(n *g.Node) phrase {
 	case x.Is(-1):
 		return phrase{"-" + ones, levelProduct}
 	}
-	return phrase{w.write(lineUp(n, x)).at(levelProduct) + "*" + ones, levelProduct}
+	text := w.write(lineUp(n, x)).at(levelProduct)
+	if divisor, ok := strings.CutPrefix(text, "1/"); ok {
+		return phrase{ones + "/" + divisor, levelProduct}
+	}
+	return phrase{text + "*" + ones, levelProduct}
 }
 
 func (w *writer) reshape(n *g.Node) phrase {
@@ -130,15 +136,19 @@ func (w *writer) span(s g.Span, size g.Dim) string {
 	case s.Single:
 		return position(s.Start, size)
 	case s.List != nil:
-		return "[" + strings.Join(w.list(len(s.List), func(i int) string { return strconv.Itoa(s.List[i]) }), ", ") + "]"
+		return w.literal(g.Vector(s.Count), func(i int) string { return strconv.Itoa(s.List[i]) }).text
 	case s.Step == -1 && s.Count == size:
 		return "::-1"
 	case s.Step != 1:
 		stop := ""
-		if past := s.Position(s.Count.N); past >= 0 {
-			stop = strconv.Itoa(past)
+		past := g.Dim{Name: s.Start.Name, N: s.Position(s.Count.N)}
+		if !s.Count.Known() { // the step is -1, so the size cancels
+			past.Name = ""
 		}
-		return fmt.Sprintf("%d:%s:%d", s.Start.N, stop, s.Step)
+		if !past.Known() || past.N >= 0 {
+			stop = position(past, size)
+		}
+		return fmt.Sprintf("%s:%s:%d", position(s.Start, size), stop, s.Step)
 	}
 	var start, stop string
 	if s.Start != (g.Dim{}) {
@@ -170,4 +180,16 @@ func (w *writer) literal(s g.Shape, entry func(offset int) string) phrase {
 	return atom(bracket(rows, func(i int) string {
 		return bracket(cols, func(j int) string { return entry(i*cols + j) })
 	}))
+}
+
+// rows writes an array with a line for each row of a matrix, or each entry of a vector.
+func (w *writer) rows(s g.Shape, entries []*g.Node) string {
+	rows, cols := s.Extent()
+	lines := w.list(rows, func(i int) string {
+		if s.Rank == 1 {
+			return w.write(entries[i]).text
+		}
+		return w.literal(g.Vector(s.Dims[1]), func(j int) string { return w.write(entries[i*cols+j]).text }).text
+	})
+	return "[" + strings.Join(lines, ",\n ") + "]"
 }

@@ -38,19 +38,36 @@ func (w *writer) elementwise(n *g.Node) phrase {
 	return w.call(n.Op.String(), args)
 }
 
-// lineUp returns arg as a row if it is a vector in the matrix n, which the language mostly wants said.
+// lineUp returns arg as the language wants it in the matrix n: a vector as a row, and a row that
+// meets a column in full.
 func lineUp(n, arg *g.Node) *g.Node {
-	if n.Shape.Rank == 2 && arg.Shape.Rank == 1 {
-		return g.AsRow(arg)
+	if n.Shape.Rank < 2 {
+		return arg
+	}
+	if arg.Shape.Rank == 1 {
+		arg = g.AsRow(arg)
+	}
+	if arg.Shape.Rank == 2 && !isColumn(arg) && meetsColumn(n) {
+		return g.Broadcast(arg, n.Shape)
 	}
 	return arg
 }
 
+func isColumn(n *g.Node) bool { return n.Shape.Rank == 2 && n.Shape.Dims[1] == g.Fixed(1) }
+
+// meetsColumn reports whether a column is among the arguments of n, unless n is a sum that starts in full.
+func meetsColumn(n *g.Node) bool {
+	return slices.ContainsFunc(n.Args, isColumn) && (n.Op != op.Add || n.Args[0].Shape != n.Shape)
+}
+
 // takesVectors reports whether the matrix n may have vectors added to it as they are.
 func takesVectors(n *g.Node) bool {
-	return !slices.ContainsFunc(n.Args, func(arg *g.Node) bool {
-		return arg.Shape.Rank == 2 && arg.Shape.Dims[1] == g.Fixed(1)
-	})
+	if n.Shape.Rank < 2 {
+		return true
+	}
+	isVector := func(m *g.Node) bool { return m.Shape.Rank == 1 }
+	isPerRow := func(m *g.Node) bool { return m.Op.HasAxis() && m.Axis == g.Across }
+	return !slices.ContainsFunc(n.Args, isColumn) && !slices.ContainsFunc(g.OrderWithin(isVector, n.Args...), isPerRow)
 }
 
 func (w *writer) sum(n *g.Node) phrase {
@@ -172,7 +189,7 @@ func (w *writer) power(base, exponent *g.Node) phrase {
 		return w.write(base)
 	}
 	var root phrase
-	switch v := w.squaredVector(base); {
+	switch v := w.squaredArray(base); {
 	case v != nil && exponent.Op == op.Number && !exponent.Value.IsWhole():
 		root, exponent = w.call("norm", []*g.Node{v}), g.Mul(g.Two, exponent)
 	case exponent.Same(g.Half):
@@ -186,9 +203,9 @@ func (w *writer) power(base, exponent *g.Node) phrase {
 	return phrase{root.at(levelAtom) + "^" + w.write(exponent).at(levelAtom), levelPower}
 }
 
-// squaredVector returns v if n is written sum(v^2) for a vector v, and nil otherwise.
-func (w *writer) squaredVector(n *g.Node) *g.Node {
-	if _, shared := w.named[n.ID]; shared || n.Op != op.Sum || n.Args[0].Shape.Rank != 1 {
+// squaredArray returns v if n is written sum(v^2), and nil otherwise.
+func (w *writer) squaredArray(n *g.Node) *g.Node {
+	if _, shared := w.named[n.ID]; shared || n.Op != op.Sum || n.Axis != g.All {
 		return nil
 	}
 	if v, exponent := g.AsPower(n.Args[0]); exponent.Is(2) {

@@ -1,21 +1,17 @@
 package spell
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	g "gdsh/internal/graph"
+	"gdsh/internal/op"
 )
 
 // scatter writes pieces at their places as a literal or a joining where they make one, and otherwise as a sum.
 func (w *writer) scatter(n *g.Node) phrase {
 	if entries := entriesOf(n); entries != nil {
-		return w.literal(n.Shape, func(i int) string {
-			if entries[i] == nil {
-				return "0"
-			}
-			return w.write(entries[i]).text
-		})
+		return w.literal(n.Shape, func(i int) string { return w.write(entries[i]).text })
 	}
 	if n.Shape.Rank == 1 {
 		if text, ok := w.concat(n.Shape.Dims[0], n.Args, n.Places); ok {
@@ -28,15 +24,31 @@ func (w *writer) scatter(n *g.Node) phrase {
 	return phrase{joinTerms(terms), levelSum}
 }
 
-// entriesOf returns the entries of a scatter of scalars, nil for a zero, unless it is mostly zeros.
+// entriesOf returns the entries of a scatter of scalars, or of a small matrix of
+// blocks that each repeat one scalar, unless it is mostly zeros.
 func entriesOf(n *g.Node) []*g.Node {
-	if !n.Shape.Known() || n.Shape.Len() > 200+20*len(n.Args) ||
-		slices.ContainsFunc(n.Args, func(piece *g.Node) bool { return !piece.Shape.IsScalar() }) {
+	const small = 64
+	isSmallMatrix := n.Shape.Rank == 2 && n.Shape.Len() <= small
+	if !n.Shape.Known() || n.Shape.Len() > 200+20*len(n.Args) {
 		return nil
 	}
 	entries := make([]*g.Node, n.Shape.Len())
 	for i, piece := range n.Args {
-		entries[n.Places[i].Offsets(n.Shape)[0]] = piece
+		if isSmallMatrix && piece.Op == op.Broadcast {
+			piece = piece.Args[0]
+		}
+		if !piece.Shape.IsScalar() {
+			return nil
+		}
+		for _, offset := range n.Places[i].Offsets(n.Shape) {
+			if entries[offset] != nil {
+				return nil
+			}
+			entries[offset] = piece
+		}
+	}
+	for i := range entries {
+		entries[i] = cmp.Or(entries[i], g.Zero)
 	}
 	return entries
 }
@@ -69,15 +81,18 @@ func (w *writer) concat(size g.Dim, pieces []*g.Node, places []g.Place) (phrase,
 	return atom("concat(" + strings.Join(w.list(len(parts), func(i int) string { return parts[i] }), ", ") + ")"), true
 }
 
-// vectors writes a matrix that is given row by row or column by column.
+// vectors writes a matrix that is given row by row, or by columns and blocks of them.
 func (w *writer) vectors(n *g.Node) (phrase, bool) {
 	for axis, brackets := range [...][2]string{{"[", "]"}, {"columns(", ")"}} {
-		complete := n.Shape.Dims[axis] == g.Fixed(len(n.Args))
-		for i, place := range n.Places {
-			complete = complete && place[axis].Single && place[axis].Start == g.Fixed(i) &&
+		var next g.Dim
+		complete := true
+		for _, place := range n.Places {
+			span := place[axis]
+			complete = complete && (span.Single || axis == 1 && span.IsRun()) && span.Start == next &&
 				place[1-axis].IsWhole(n.Shape.Dims[1-axis])
+			next, _ = next.Plus(span.Count)
 		}
-		if complete {
+		if complete && next == n.Shape.Dims[axis] {
 			items := w.list(len(n.Args), func(i int) string { return w.write(n.Args[i]).text })
 			return atom(brackets[0] + strings.Join(items, ", ") + brackets[1]), true
 		}

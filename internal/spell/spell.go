@@ -2,6 +2,7 @@
 package spell
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -11,15 +12,24 @@ import (
 )
 
 // Text returns the text of n. Where repeats would make it long, shared parts come first, as a definition per line.
-func Text(n *g.Node) string {
-	definitions, result := Split(n)
+func Text(n *g.Node) string { return Within(n, math.MaxInt) }
+
+// Within is Text, but an array written entry by entry that is longer than width gets a line for each row.
+func Within(n *g.Node, width int) string {
+	w, definitions := define(n)
+	result := w.write(n).text
+	if len(result) > width && n.Op == op.Scatter {
+		if entries := entriesOf(n); entries != nil {
+			result = w.rows(n.Shape, entries)
+		}
+	}
 	return strings.Join(append(definitions, result), "\n")
 }
 
-// Split returns the text of n, and the definitions of shared parts that must come before it.
-func Split(n *g.Node) (definitions []string, result string) {
+// define returns the definitions of the shared parts of n, and a writer that uses their names.
+func define(n *g.Node) (w *writer, definitions []string) {
 	order := g.Order(n)
-	w := newWriter(order)
+	w = newWriter(order)
 	count := 0
 	parts, _ := SharedParts(order)
 	for _, part := range parts {
@@ -31,7 +41,7 @@ func Split(n *g.Node) (definitions []string, result string) {
 		definitions = append(definitions, name+" = "+w.write(part).text)
 		w.named[part.ID] = name
 	}
-	return definitions, w.write(n).text
+	return w, definitions
 }
 
 // Brief returns the text of n for a message: on one line, with the deepest parts left out if it is long.

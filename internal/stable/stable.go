@@ -22,6 +22,9 @@ func Rewrite(outputs, vars []*g.Node) []*g.Node {
 			}
 			return s.log(n)
 		case op.Mul:
+			if cofactored := adjugate(n); cofactored != n {
+				return cofactored
+			}
 			return s.quotient(n)
 		}
 		return n

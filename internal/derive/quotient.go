@@ -1,0 +1,63 @@
+package derive
+
+import (
+	"slices"
+
+	g "gdsh/internal/graph"
+	"gdsh/internal/op"
+)
+
+// asQuotient writes d, the derivative of a short quotient f, over one denominator as the quotient rule has it.
+// The sweep gives u'/v - u*v'/v^2, which hides what cancels.
+func asQuotient(f, d *g.Node) *g.Node {
+	const short = 60
+	if f.Op != op.Mul || d.Op != op.Add || len(d.Args) > 4 || d.HasArray() || len(g.Order(d)) > short {
+		return d
+	}
+	common := g.One
+	for _, factor := range f.Args {
+		base, k := g.AsPower(factor)
+		if lower := g.Pow(base, g.Sub(k, g.One)); isDivisor(factor) && hasFactor(d.Args, lower) {
+			common = g.Mul(common, lower)
+		}
+	}
+	if common.Is(1) {
+		return d
+	}
+	var terms, opened []*g.Node
+	for _, t := range d.Args {
+		t = g.Div(t, common)
+		if slices.ContainsFunc(g.Factors(t), isDivisor) {
+			return d // a fraction of fractions reads worse
+		}
+		terms, opened = append(terms, t), append(opened, distributed(t)...)
+	}
+	numerator := g.Add(terms...)
+	if collected := g.Add(opened...); len(g.Terms(collected)) < len(opened) {
+		numerator = collected
+	}
+	return g.Mul(numerator, common)
+}
+
+func isDivisor(factor *g.Node) bool {
+	_, k := g.AsPower(factor)
+	return k.Op == op.Number && g.IsNegated(k)
+}
+
+func hasFactor(terms []*g.Node, factor *g.Node) bool {
+	return slices.ContainsFunc(terms, func(t *g.Node) bool { return slices.ContainsFunc(g.Factors(t), factor.Same) })
+}
+
+// distributed returns the terms of a product with its first bracket multiplied out.
+func distributed(product *g.Node) []*g.Node {
+	factors := g.Factors(product)
+	i := slices.IndexFunc(factors, func(f *g.Node) bool { return f.Op == op.Add })
+	if i < 0 {
+		return []*g.Node{product}
+	}
+	var terms []*g.Node
+	for _, t := range factors[i].Args {
+		terms = append(terms, g.Mul(slices.Replace(slices.Clone(factors), i, i+1, t)...))
+	}
+	return terms
+}
