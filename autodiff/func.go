@@ -105,7 +105,8 @@ func (f *Func) derived(derivative *graph.Node, vars []*graph.Node, err error) (*
 	return (*Func)(f.inner().Derived(graph.UseSymmetry(derivative), vars)), nil
 }
 
-var errNotScalar = errors.New("the function's value is an array, not a number: reduce it with sum or mean, or use Jacobian")
+var errNotScalar = errors.New("the function's value is an array, not a number: " +
+	"reduce it with sum or mean, or use Jacobian")
 
 func (f *Func) scalarBy(names []string) ([]*graph.Node, error) {
 	if !f.inner().Body().Shape.IsScalar() {

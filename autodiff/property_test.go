@@ -77,16 +77,19 @@ func TestDerivativesParseBack(t *testing.T) {
 // arrayForms lists ways to write a value of each shape. In them, S is a number, U a vector of m, V one of n,
 // M an m by n matrix and Q an n by n one.
 var arrayForms = map[rune][]string{
-	'S': {"s", "x[0]", "u[-1]", "A[1, 0]", "S*S", "S + S", "sum(V)", "mean(M)", "dot(V, V)", "trace(Q)", "max(U)", "min(M)",
-		"logsumexp(V)", "norm(concat(U, 1))", "V[1]", "M[0, 1]", "prod(V)", "std(U)^2", "det(Q + 9*eye(n))/700", "V@Q@V", "sin(S)",
+	'S': {"s", "x[0]", "u[-1]", "A[1, 0]", "S*S", "S + S", "sum(V)", "mean(M)", "dot(V, V)", "trace(Q)", "max(U)",
+		"min(M)", "logsumexp(V)", "norm(concat(U, 1))", "V[1]", "M[0, 1]", "prod(V)", "std(U)^2",
+		"det(Q + 9*eye(n))/700", "V@Q@V", "sin(S)",
 		"log(det(cos(Q) + 9*eye(n)))", "sum(V[1:]*V[:-1])", "sum(concat(S, V)^2)", "sum(columns(U, 1, M)^3)"},
-	'U': {"u", "A@x", "M@V", "U*U", "U - S", "tanh(U)", "softmax(U)", "sum(M, axis=1)", "M[:, 0]", "logsumexp(M, axis=1)",
+	'U': {"u", "A@x", "M@V", "U*U", "U - S", "tanh(U)", "softmax(U)", "sum(M, axis=1)", "M[:, 0]",
+		"logsumexp(M, axis=1)",
 		"max(M, axis=1)", "where(u > 0, U, S)", "relu(U)", "prod(M, axis=1)"},
 	'V': {"x", "u@A", "U@M", "Q@V", "V + V", "S*V", "V/(2 + V^2)", "mean(M, axis=0)", "diag(Q)", "M[1]", "sigmoid(V)",
 		"solve(Q + 9*eye(n), V)", "concat(V[1:], S)", "std(M, axis=0)^2"},
 	'M': {"A", "outer(u, x)", "outer(U, V)", "M@Q", "M*M", "M + V", "M/(2 + V^2)", "diag(U)@M", "M*columns(U)", "S*M",
 		"softmax(M, axis=1)", "softmax(M, axis=0)", "M - max(M, axis=1, keepdims=true)", "sin(M)", "(Q@M.T).T"},
-	'Q': {"B", "A.T@A", "M.T@M", "Q.T", "Q + Q", "Q@Q", "diag(V)", "inv(Q + 9*eye(n))", "solve(Q + 9*eye(n), Q)", "cos(Q)"},
+	'Q': {"B", "A.T@A", "M.T@M", "Q.T", "Q + Q", "Q@Q", "diag(V)", "inv(Q + 9*eye(n))", "solve(Q + 9*eye(n), Q)",
+		"cos(Q)"},
 }
 
 func arrayFormula(r *rand.Rand, shape rune, depth int) string {
@@ -107,7 +110,8 @@ func arrayFormula(r *rand.Rand, shape rune, depth int) string {
 }
 
 func entriesAt(t *testing.T, f *Func, x []float64) []float64 {
-	sized := (*Func)(f.inner().Bind(graph.Binding{Sizes: map[string]graph.Dim{"m": graph.Fixed(4), "n": graph.Fixed(3)}}))
+	sizes := map[string]graph.Dim{"m": graph.Fixed(4), "n": graph.Fixed(3)}
+	sized := (*Func)(f.inner().Bind(graph.Binding{Sizes: sizes}))
 	compiled, err := sized.Compile(t.Context())
 	require.NoError(t, err)
 	entries := make([]float64, sized.inner().Body().Shape.Len())

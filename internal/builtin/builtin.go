@@ -34,7 +34,8 @@ func ofRank(c *eval.Call, i, rank int) (eval.Math, error) {
 	case m.Node.Shape.IsScalar():
 		return m, c.NeedsArray(m, c.Args[i].Span(), c.Name())
 	}
-	return m, c.Args[i].Errorf("%s needs a %s, and this is %s", c.Name(), [...]string{1: "vector", 2: "matrix"}[rank], m.Kind())
+	return m, c.Args[i].Errorf("%s needs a %s, and this is %s",
+		c.Name(), [...]string{1: "vector", 2: "matrix"}[rank], m.Kind())
 }
 
 // mix applies an operation that mixes or moves the entries of one array.

@@ -22,12 +22,16 @@ func constructors() []eval.Builtin {
 		row("eye(n)", "The identity matrix.", "eye(2)", eye),
 		row("range(start?, stop, step?)", "The numbers from start (0) up to but without stop, step (1) apart.",
 			"range(4); range(1, 10, 3)", numberRange),
-		row("linspace(low, high, n?)", "n (50) evenly spaced numbers from low to high, both included.", "linspace(0, 1, 5)", linspace),
-		row("concat(x, ..., axis=0)", "Numbers and vectors end to end, or matrices one under another (axis=1: side by side).",
+		row("linspace(low, high, n?)", "n (50) evenly spaced numbers from low to high, both included.",
+			"linspace(0, 1, 5)", linspace),
+		row("concat(x, ..., axis=0)",
+			"Numbers and vectors end to end, or matrices one under another (axis=1: side by side).",
 			"concat(0, [1, 2], [3])", concat),
-		row("columns(x, ...)", "The matrix of the given vectors, matrices and tables side by side. A number fills a column.",
+		row("columns(x, ...)",
+			"The matrix of the given vectors, matrices and tables side by side. A number fills a column.",
 			"columns(1, [170, 180])", columns),
-		row("reshape(x, shape)", "The entries of x, row by row, in another shape.", "reshape(range(6), [2, 3])", reshape),
+		row("reshape(x, shape)", "The entries of x, row by row, in another shape.", "reshape(range(6), [2, 3])",
+			reshape),
 		row("unique(values)", "The distinct numbers or texts, sorted.", `unique(["b", "a", "b"])`, unique),
 		row("onehot(values, classes=)", "A matrix with a row per value and a 1 in the column of its class. "+
 			"The classes are unique(values) unless given as a list or a count.", `onehot(["b", "a", "b"])`, onehot),
@@ -109,7 +113,8 @@ func numberRange(c *eval.Call) (eval.Value, error) {
 	// Rounding in the quotient must not let stop itself in, as it does in range(1, 1.3, 0.1).
 	count := max(0, math.Ceil((stop-start)/step*(1-1e-14)))
 	if count > array.MaxLen {
-		return nil, lang.Errorf(c.Span, "a range of %g numbers is too large: the limit is %d entries", count, array.MaxLen)
+		return nil, lang.Errorf(c.Span, "a range of %g numbers is too large: the limit is %d entries",
+			count, array.MaxLen)
 	}
 	return tabulate(int(count), func(i int) float64 { return start + float64(float64(i)*step) }), nil
 }
@@ -211,11 +216,14 @@ func join(c *eval.Call, parts []eval.Math, rank, axis int) (eval.Value, error) {
 		}
 		end, ok := span.Start.Plus(span.Count)
 		if !ok {
-			return nil, lang.Errorf(c.Span, "the symbolic sizes %s and %s cannot be added: declare one as a number", span.Start, span.Count)
+			return nil, lang.Errorf(c.Span, "the symbolic sizes %s and %s cannot be added: declare one as a number",
+				span.Start, span.Count)
 		}
 		places[i][axis], shape.Dims[axis] = span, end
 	}
-	return c.Combine(c.Span, parts, func(nodes []*graph.Node) *graph.Node { return graph.Scatter(shape, nodes, places) })
+	return c.Combine(c.Span, parts, func(nodes []*graph.Node) *graph.Node {
+		return graph.Scatter(shape, nodes, places)
+	})
 }
 
 // commonSize returns the size that the vectors among parts have, and the matrices along axis.

@@ -15,7 +15,8 @@ const derivativeGroup = "Derivatives"
 func derivatives() []eval.Builtin {
 	return []eval.Builtin{{
 		Signature: "diff(f, ...)", Group: derivativeGroup, Run: diff,
-		Doc:     "The derivative of f, taken once for each variable listed. With one variable, none need be; f' is the same.",
+		Doc: "The derivative of f, taken once for each variable listed. " +
+			"With one variable, none need be; f' is the same.",
 		Example: "diff(x^2*sin(x)); diff(x^3*y, x, x)",
 	}, {
 		Signature: "grad(f, ...)", Group: derivativeGroup, Run: grad,
@@ -135,7 +136,8 @@ func diff(c *eval.Call) (eval.Value, error) {
 func scalarTarget(c *eval.Call) (*eval.Func, []*graph.Node, error) {
 	f, vars, err := distinctTarget(c)
 	if err == nil && !f.Body().Shape.IsScalar() {
-		err = c.Args[0].Errorf("%s needs a formula whose value is a number, and this is %s", c.Name(), eval.Math{Node: f.Body()}.Kind()).
+		err = c.Args[0].Errorf("%s needs a formula whose value is a number, and this is %s",
+			c.Name(), eval.Math{Node: f.Body()}.Kind()).
 			WithHint("reduce it with sum or mean, or use jacobian")
 	}
 	return f, vars, err

@@ -50,9 +50,11 @@ func elementwise() []eval.Builtin {
 		unary(op.Sigmoid, "1/(1 + exp(-x))."),
 		unary(op.Softplus, "log(1 + exp(x))."),
 		row("relu(x)", "max(x, 0).", "relu([-1, 2])", apply(op.Max, graph.Zero)),
-		row("where(condition, a, b)", "a where the condition holds, and b elsewhere. The side not taken may be undefined.",
+		row("where(condition, a, b)",
+			"a where the condition holds, and b elsewhere. The side not taken may be undefined.",
 			"diff(where(x > 0, sqrt(x), x))", apply(op.Where)),
-		row("missing(values)", "True where a cell is empty; of a table, for each row that has an empty cell.", "missing([1, 2])", missing),
+		row("missing(values)", "True where a cell is empty; of a table, for each row that has an empty cell.",
+			"missing([1, 2])", missing),
 	}
 }
 

@@ -22,13 +22,15 @@ func matrices() []eval.Builtin {
 	}
 	return []eval.Builtin{
 		row("outer(a, b)", "The matrix of the products of the entries of two vectors.", "outer([1, 2], [3, 4])", outer),
-		row("diag(x)", "The matrix with a vector on its diagonal, or the diagonal of a square matrix.", "diag([1, 2])", diag),
+		row("diag(x)", "The matrix with a vector on its diagonal, or the diagonal of a square matrix.", "diag([1, 2])",
+			diag),
 		row("trace(A)", "The sum of the diagonal.", "trace([[1, 2], [3, 4]])", ofSquare(graph.Trace)),
 		row("inv(A)", "The inverse.", "inv([[2, 0], [1, 1]])", factored(graph.Inv)),
 		row("det(A)", "The determinant. log(det(A)) does not form it, and so does not overflow.",
 			"det([[2, 0], [1, 1]])", factored(graph.Det)),
 		row("solve(A, b)", "The x for which A@x is b, a vector or a matrix.", "solve([[2, 0], [1, 1]], [2, 3])", solve),
-		row("eigvals(A)", "The eigenvalues of a symmetric matrix of numbers, in rising order.", "eigvals([[2, 1], [1, 2]])", eigvals),
+		row("eigvals(A)", "The eigenvalues of a symmetric matrix of numbers, in rising order.",
+			"eigvals([[2, 1], [1, 2]])", eigvals),
 	}
 }
 
@@ -128,7 +130,8 @@ func eigvals(c *eval.Call) (eval.Value, error) {
 	for i := range a.Rows {
 		for j := range i {
 			if math.Abs(dense.At(i, j)-dense.At(j, i)) > asymmetry*size {
-				return nil, c.Args[0].Errorf("eigvals needs a symmetric matrix, and entries [%d, %d] and [%d, %d] differ", i, j, j, i)
+				return nil, c.Args[0].Errorf("eigvals needs a symmetric matrix, and entries [%d, %d] and [%d, %d] differ",
+					i, j, j, i)
 			}
 		}
 	}

@@ -19,20 +19,26 @@ func reductions() []eval.Builtin {
 			"sum(i^2 for i in range(4))", fold(op.Sum, op.Add)),
 		row("mean(x, "+options, "The average.", "mean([[1, 2], [3, 5]], axis=0)", mean),
 		row("prod(x, "+options, "The product.", "prod([2, 3, 4])", fold(op.Prod, op.Mul)),
-		row("std(x, ddof=0, "+options, "The standard deviation, dividing by the count less ddof.", "std([1, 2, 3])", std),
-		row("max(x, ..., "+options, "The largest entry of one array, or the largest of several arguments entry by entry.",
+		row("std(x, ddof=0, "+options, "The standard deviation, dividing by the count less ddof.", "std([1, 2, 3])",
+			std),
+		row("max(x, ..., "+options,
+			"The largest entry of one array, or the largest of several arguments entry by entry.",
 			"max([1, 5, 2]); max(x, 0)", extreme(op.Largest, op.Max)),
-		row("min(x, ..., "+options, "The smallest entry of one array, or the smallest of several arguments entry by entry.",
+		row("min(x, ..., "+options,
+			"The smallest entry of one array, or the smallest of several arguments entry by entry.",
 			"min([1, 5, 2]); min(x, 0)", extreme(op.Smallest, op.Min)),
-		row("argmax(x, "+options, "The position of the first largest entry.", "argmax([1, 5, 2])", reduction(op.ArgMax)),
-		row("argmin(x, "+options, "The position of the first smallest entry.", "argmin([1, 5, 2])", reduction(op.ArgMin)),
+		row("argmax(x, "+options, "The position of the first largest entry.", "argmax([1, 5, 2])",
+			reduction(op.ArgMax)),
+		row("argmin(x, "+options, "The position of the first smallest entry.", "argmin([1, 5, 2])",
+			reduction(op.ArgMin)),
 		row("logsumexp(x, "+options, "log(sum(exp(x))).", "logsumexp([1000, 999])", reduction(op.LogSumExp)),
 		row("softmax(x, axis=)", "exp(x)/sum(exp(x)). A matrix needs an axis: 1 makes each row sum to 1.",
 			"softmax([1, 2, 3])", softmax),
 		row("dot(a, b)", "The same as a@b.", "dot([1, 2], [3, 4])", dot),
 		row("norm(x, order?, "+options, "The Euclidean length, or the norm of another order from 1 to inf. "+
 			"Of a matrix, the Frobenius norm.", "norm([3, 4]); norm([3, 4], 1)", norm),
-		row("len(x)", "The number of entries of a vector, rows of a matrix or a table, or items of a list.", "len([4, 5, 6])", length),
+		row("len(x)", "The number of entries of a vector, rows of a matrix or a table, or items of a list.",
+			"len([4, 5, 6])", length),
 		row("shape(x)", "The size along each axis, as a vector.", "shape(ones([2, 3]))", shapeOf),
 	}
 }
@@ -210,7 +216,7 @@ func norm(c *eval.Call) (eval.Value, error) {
 	case p < 1 || math.IsNaN(p):
 		return nil, c.Args[1].Errorf("the order of a norm must be 1 or more")
 	case len(c.Args) > 1 && x.Node.Shape.Rank == 2 && c.Option("axis") == nil:
-		return nil, c.Args[1].Errorf("a norm of a matrix with an order has two readings, as an operator or entry by entry").
+		return nil, c.Args[1].Errorf("a matrix norm with an order has two readings, as an operator or by entries").
 			WithHint("write norm(A) for the Frobenius norm, sum(abs(A)) for entries, or give axis=")
 	}
 	return reduce(c, x, math.IsInf(p, 1), func(x *graph.Node, axis graph.Axis) *graph.Node {

@@ -41,7 +41,7 @@ func (a adjoint) through(rule func(*g.Node) *g.Node) adjoint {
 func (a adjoint) throughEntries(y *g.Node, i int) adjoint {
 	x := y.Args[i]
 	if local := slopes[y.Op](y, x, i); !local.Is(1) {
-		a.value = g.Mul(a.value, local)
+		a.value = timesSlope(a.value, local)
 	}
 	if condition := taken(y, i); condition != nil {
 		a.needsMask = a.mask != nil && a.needsMask || y.Op == op.Where

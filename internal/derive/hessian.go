@@ -44,7 +44,8 @@ func usedByEntry(f *g.Node, vars []*g.Node) ([]*g.Node, bool) {
 	}
 	isWholeArray := func(arg *g.Node) bool { return !arg.Shape.IsScalar() && isVar[arg.ID] }
 	for _, n := range g.OrderWithin((*g.Node).HasArray, f) {
-		if (n.Op != op.Index || !n.Shape.IsScalar() || n.HasSymbolicSize()) && slices.ContainsFunc(n.Args, isWholeArray) {
+		if (n.Op != op.Index || !n.Shape.IsScalar() || n.HasSymbolicSize()) &&
+			slices.ContainsFunc(n.Args, isWholeArray) {
 			return nil, false
 		}
 	}

@@ -21,7 +21,7 @@ func asQuotient(f, d *g.Node) *g.Node {
 			common = g.Mul(common, lower)
 		}
 	}
-	if common.Is(1) {
+	if common.Is(1) || slices.ContainsFunc(g.Order(common), soonOverflows) {
 		return d
 	}
 	var terms, opened []*g.Node
@@ -39,6 +39,8 @@ func asQuotient(f, d *g.Node) *g.Node {
 	return g.Mul(numerator, common)
 }
 
+func soonOverflows(n *g.Node) bool { return n.Op == op.Exp || n.Op == op.Sinh || n.Op == op.Cosh }
+
 func isDivisor(factor *g.Node) bool {
 	_, k := g.AsPower(factor)
 	return k.Op == op.Number && g.IsNegated(k)
@@ -50,14 +52,8 @@ func hasFactor(terms []*g.Node, factor *g.Node) bool {
 
 // distributed returns the terms of a product with its first bracket multiplied out.
 func distributed(product *g.Node) []*g.Node {
-	factors := g.Factors(product)
-	i := slices.IndexFunc(factors, func(f *g.Node) bool { return f.Op == op.Add })
-	if i < 0 {
-		return []*g.Node{product}
+	if i := slices.IndexFunc(g.Factors(product), func(f *g.Node) bool { return f.Op == op.Add }); i >= 0 {
+		return g.Distribute(product, i)
 	}
-	var terms []*g.Node
-	for _, t := range factors[i].Args {
-		terms = append(terms, g.Mul(slices.Replace(slices.Clone(factors), i, i+1, t)...))
-	}
-	return terms
+	return []*g.Node{product}
 }

@@ -41,7 +41,7 @@ var slopes = [op.Count]slope{
 	op.Asinh:     unary(func(_, x *g.Node) *g.Node { return over(g.Sqrt(g.Add(g.Square(x), g.One))) }),
 	op.Acosh:     unary(func(_, x *g.Node) *g.Node { return over(g.Sqrt(g.Sub(g.Square(x), g.One))) }),
 	op.Atanh:     unary(func(_, x *g.Node) *g.Node { return over(g.Sub(g.One, g.Square(x))) }),
-	op.Erf:       unary(func(_, x *g.Node) *g.Node { return g.Mul(g.Two, g.Exp(g.Neg(g.Square(x))), over(g.Sqrt(g.Pi))) }),
+	op.Erf:       erfSlope,
 	op.Gamma:     unary(func(y, x *g.Node) *g.Node { return g.Mul(y, g.Apply(op.Polygamma, g.Zero, x)) }),
 	op.Lgamma:    unary(func(_, x *g.Node) *g.Node { return g.Apply(op.Polygamma, g.Zero, x) }),
 	op.Sigmoid:   unary(func(y, _ *g.Node) *g.Node { return g.Mul(y, g.Sub(g.One, y)) }),
@@ -83,6 +83,10 @@ func powerSlope(y, x *g.Node, i int) *g.Node {
 func atan2Slope(y, _ *g.Node, i int) *g.Node {
 	rise, run := y.Args[0], y.Args[1]
 	return g.Div([...]*g.Node{run, g.Neg(rise)}[i], g.Add(g.Square(run), g.Square(rise)))
+}
+
+func erfSlope(_, x *g.Node, _ int) *g.Node {
+	return g.Mul(g.Two, g.Exp(g.Neg(g.Square(x))), over(g.Sqrt(g.Pi)))
 }
 
 func polygammaSlope(y, x *g.Node, _ int) *g.Node {

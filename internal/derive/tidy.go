@@ -38,6 +38,20 @@ func withoutDoubleMinus(term *g.Node) *g.Node {
 	return term
 }
 
+// timesSlope returns dy*slope. An exponential that a term of dy is divided by is multiplied in,
+// which leaves the gradient of a softmax loss that was written out by hand in its usual form.
+func timesSlope(dy, slope *g.Node) *g.Node {
+	product := g.Mul(dy, slope)
+	if slope.Op != op.Exp {
+		return product
+	}
+	cancels := func(f *g.Node) bool { return f.Op == op.Add && len(f.Args) == 2 && hasFactor(f.Args, over(slope)) }
+	if i := slices.IndexFunc(g.Factors(product), cancels); i >= 0 {
+		return g.Add(g.Distribute(product, i)...)
+	}
+	return product
+}
+
 // joinTransposes turns A@x + A.T@x into (A + A.T)@x, and X@A + X@A.T likewise.
 func joinTransposes(terms []*g.Node) []*g.Node {
 	const few = 8

@@ -82,7 +82,8 @@ func (c *Call) NumberOption(name string, otherwise float64, wanted string, valid
 
 // PositiveOption reads a finite number above zero.
 func (c *Call) PositiveOption(name string, otherwise float64) float64 {
-	return c.NumberOption(name, otherwise, "a positive number", func(x float64) bool { return x > 0 && !math.IsInf(x, 0) })
+	return c.NumberOption(name, otherwise, "a positive number",
+		func(x float64) bool { return x > 0 && !math.IsInf(x, 0) })
 }
 
 // CountOption reads a whole number from least to most. If most is math.MaxInt, inf stands for it.
@@ -131,7 +132,8 @@ func (c *Call) Seed() uint64 {
 // Random returns a source of random numbers for a call whose result is those numbers.
 func (c *Call) Random() (*rand.Rand, error) {
 	if c.Option("seed") == nil && c.frame != nil {
-		return nil, lang.Errorf(c.Span, "%s needs seed= inside a function, which must give the same each time", c.Name()).
+		return nil, lang.Errorf(c.Span, "%s needs seed= inside a function, which must give the same each time",
+			c.Name()).
 			WithHint("add seed=1, or draw the numbers outside and give them a name")
 	}
 	return rand.New(source(c.Seed())), c.err

@@ -132,7 +132,8 @@ func (s *Scope) arguments(e *lang.Call, params []string, f *Func) (map[string]ar
 		}
 	}
 	if len(values) > len(params) || len(values) < len(params) && len(e.Named) == 0 {
-		return nil, lang.Errorf(e.Span(), "%s takes %s, and got %d", e.Func.Span().Brief(), countOf(params), len(values))
+		return nil, lang.Errorf(e.Span(), "%s takes %s, and got %d",
+			e.Func.Span().Brief(), countOf(params), len(values))
 	}
 	if f != nil && len(values) > 0 {
 		if err := f.CheckOrder(e.Span(), "()", "="); err != nil {

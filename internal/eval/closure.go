@@ -127,7 +127,8 @@ func (s *Scope) lower(c *Closure, at lang.Span) (*Func, error) {
 
 // CalledFrom adds the call at to the chain of an error that has a position.
 func CalledFrom(err error, at lang.Span) error {
-	if positioned, ok := errors.AsType[*lang.Error](err); ok && positioned == err { //nolint:errorlint // a wrapper would be lost
+	positioned, ok := errors.AsType[*lang.Error](err)
+	if ok && positioned == err { //nolint:errorlint // a wrapper would be lost
 		return positioned.WithCaller(at)
 	}
 	return err

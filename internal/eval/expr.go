@@ -108,7 +108,8 @@ func (s *Scope) power(e *lang.Power) (Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if name, ok := e.Exponent.(*lang.Name); ok && name.Name == "T" && s.Lookup("T") == nil && !base.Node.Shape.IsScalar() {
+	if name, ok := e.Exponent.(*lang.Name); ok && name.Name == "T" && s.Lookup("T") == nil &&
+		!base.Node.Shape.IsScalar() {
 		return nil, lang.Errorf(e.Op.Span.To(name.Span()), "^T is a power, not the transpose").
 			WithHint("write %s.T", e.Base.Span().Brief())
 	}
@@ -122,7 +123,8 @@ func (s *Scope) power(e *lang.Power) (Value, error) {
 	power, err := s.Apply(op.Pow, e.Span(), base, exponent)
 	if err == nil && base.Node.IsExact() && exponent.Node.IsExact() && power.Domain == nil &&
 		power.Node.Op == op.Number && !power.Node.Value.IsFinite() {
-		return nil, lang.Errorf(e.Span(), "this number is too large: the limit for exact numbers is 2^%d", number.MaxBits)
+		return nil, lang.Errorf(e.Span(), "this number is too large: the limit for exact numbers is 2^%d",
+			number.MaxBits)
 	}
 	return power, err
 }

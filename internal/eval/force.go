@@ -116,7 +116,8 @@ func (s *Scope) Math(v Value, at lang.Span) (Math, error) {
 		return s.formulaOf(v, at)
 	case *Closure:
 		if s.frame != nil {
-			return Math{}, lang.Errorf(at, "%s is a function", v.Name()).WithHint("call it: %s(%s)", v.Name(), NameList(v.Params()))
+			return Math{}, lang.Errorf(at, "%s is a function", v.Name()).
+				WithHint("call it: %s(%s)", v.Name(), NameList(v.Params()))
 		}
 		f, err := s.lower(v, at)
 		if err != nil {

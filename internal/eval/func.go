@@ -59,8 +59,9 @@ func (f *Func) CheckOrder(at lang.Span, brackets, sign string) error {
 	for i := range pairs {
 		pairs[i] = lang.QuoteName(names[i]) + sign + "..."
 	}
-	return lang.Errorf(at, "the order of the values is in doubt: the unknowns sort as %s, and are written in another order",
-		NameList(names)).WithHint("give them by name: %c%s%c", brackets[0], strings.Join(pairs, ", "), brackets[1])
+	return lang.Errorf(at, "the order of the values is in doubt: "+
+		"the unknowns sort as %s, and are written in another order", NameList(names)).
+		WithHint("give them by name: %c%s%c", brackets[0], strings.Join(pairs, ", "), brackets[1])
 }
 
 // formulaFunc returns m as a function of its unknowns. Those in written are in the order of
@@ -71,8 +72,11 @@ func formulaFunc(m Math, written ...*graph.Node) *Func {
 	if len(order) > len(graph.Vars(written...)) { // the text does not show them all
 		order = graph.Vars(slices.Concat(fn.Roots(), written)...)
 	}
-	params := slices.SortedStableFunc(slices.Values(order), func(a, b *graph.Node) int { return naturalOrder(a.Name, b.Name) })
-	return &Func{Function: graph.NewFunction(params, m.Node, fn.Guards()), Unordered: !slices.Equal(order, params), isBool: m.Bool}
+	params := slices.SortedStableFunc(slices.Values(order), func(a, b *graph.Node) int {
+		return naturalOrder(a.Name, b.Name)
+	})
+	fn = graph.NewFunction(params, m.Node, fn.Guards())
+	return &Func{Function: fn, Unordered: !slices.Equal(order, params), isBool: m.Bool}
 }
 
 // naturalOrder compares names with their digits read as numbers, so that x2 comes before x10.
@@ -174,7 +178,9 @@ func checkSizes(f *graph.Function, sizes map[string]graph.Dim, at lang.Span) err
 }
 
 // bindSpread puts in a binding that gives arrays of the given shape to the scalar parameters named.
-func bindSpread(f *graph.Function, b graph.Binding, names []string, shape graph.Shape, at lang.Span) (*graph.Function, error) {
+func bindSpread(
+	f *graph.Function, b graph.Binding, names []string, shape graph.Shape, at lang.Span,
+) (*graph.Function, error) {
 	if len(names) == 0 {
 		return f.Bind(b), nil
 	}

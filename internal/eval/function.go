@@ -15,7 +15,8 @@ func (s *Scope) EvalFunction(e lang.Expr, variables ...string) (*Func, error) {
 	for b := s.locals; b != nil; b = b.outer {
 		m, isMath := b.value.(Math)
 		listed := slices.Contains(variables, b.name)
-		if isMath && s.local(b.name) == b && (listed || b.isParam && (m.Node.HasVar() || len(variables) == 0 && !s.open)) {
+		if isMath && s.local(b.name) == b &&
+			(listed || b.isParam && (m.Node.HasVar() || len(variables) == 0 && !s.open)) {
 			unknown := s.Unknown(b.name)
 			if !listed && len(variables) > 0 {
 				unknown = graph.Var(b.name, m.Node.Shape)
@@ -112,8 +113,9 @@ func checkDistinct(f *Func, at lang.Span) error {
 	params := f.Params()
 	for i := 1; i < len(params); i++ {
 		if a, b := params[i-1], params[i]; a.Name == b.Name {
-			return lang.Errorf(at, "%s is both %s and %s here", lang.QuoteName(a.Name), ShapeKind(a.Shape), ShapeKind(b.Shape)).
-				WithHint("a stored formula keeps the shapes it was made with: declare the size first, then define it again")
+			return lang.Errorf(at, "%s is both %s and %s here",
+				lang.QuoteName(a.Name), ShapeKind(a.Shape), ShapeKind(b.Shape)).
+				WithHint("a stored formula keeps the shapes it was made with: declare the size, then define it again")
 		}
 	}
 	return nil
@@ -132,7 +134,8 @@ func (s *Scope) writtenUnknowns(e lang.Expr) []*graph.Node {
 				unknowns = append(unknowns, graph.Var(n.Name, graph.Shape{}))
 			}
 		case *lang.Call:
-			if name, ok := n.Func.(*lang.Name); ok && s.Lookup(name.Name) == nil && s.in.builtins[name.Name].isElementary() &&
+			if name, ok := n.Func.(*lang.Name); ok && s.Lookup(name.Name) == nil &&
+				s.in.builtins[name.Name].isElementary() &&
 				len(n.Args) == 1 {
 				lang.Inspect(n.Args[0], visit)
 			}

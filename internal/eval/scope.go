@@ -152,7 +152,8 @@ func (s *Scope) stored(e *lang.Name, f *Func) (Value, error) {
 	f.outer = s.localsAmong(f.Params())
 	for caller := s.frame; caller != nil; caller = caller.caller {
 		for _, p := range f.Params() {
-			if _, bound := f.outer[p.Name]; !bound && caller.symbolic && slices.Contains(caller.closure.Params(), p.Name) {
+			if _, bound := f.outer[p.Name]; !bound && caller.symbolic &&
+				slices.Contains(caller.closure.Params(), p.Name) {
 				return nil, lang.Errorf(e.Span(), "the unknown %s here is not the parameter %s of %s",
 					p.Name, p.Name, caller.closure.Name()).
 					WithHint("a parameter never reaches into another function: pass it on as an argument")

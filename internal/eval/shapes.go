@@ -15,7 +15,8 @@ func joinShapes(a, b Math, operator lang.Operator) (Math, error) {
 	case s.IsScalar():
 		return b, nil
 	case operator.Notation == lang.Typeset:
-		return a, lang.Errorf(operator.Span, "%s between two arrays (%s and %s) has two readings", operator.Span.Text(), s, t).
+		return a, lang.Errorf(operator.Span, "%s between two arrays (%s and %s) has two readings",
+			operator.Span.Text(), s, t).
 			WithHint("write @ for the matrix or dot product, or * to multiply entry by entry")
 	case s == t:
 		a.PerRow = a.PerRow || b.PerRow
@@ -50,7 +51,8 @@ func matrixWithVector(matrix graph.Shape, v Math, operator lang.Op) string {
 	rows, cols, n := matrix.Dims[0], matrix.Dims[1], v.Node.Shape.Dims[0]
 	switch {
 	case cols == graph.Fixed(1):
-		return "a one-column matrix is not a vector: take its column with [:, 0], or make the vector one with columns(v)"
+		return "a one-column matrix is not a vector: take its column with [:, 0], " +
+			"or make the vector one with columns(v)"
 	case v.PerRow:
 		return "the vector has an entry per row: reduce with keepdims=true to line it up with the rows"
 	case operator == lang.Mul:

@@ -32,16 +32,16 @@ func seal(n *Node, seed ID) *Node {
 	if !n.Shape.Known() {
 		n.facts |= hasSize
 	}
-	if isExponential(n) {
-		n.facts |= hasExponential
+	if isFragile(n) {
+		n.facts |= hasFragile
 	}
 	n.facts |= signOf(n)
 	return n
 }
 
-func isExponential(n *Node) bool {
+func isFragile(n *Node) bool {
 	switch n.Op {
-	case op.Exp, op.Sinh, op.Cosh, op.Sigmoid, op.Gamma, op.Cbrt:
+	case op.Exp, op.Sinh, op.Cosh, op.Sigmoid, op.Gamma, op.Cbrt, op.Det:
 		return true
 	case op.Pow:
 		return n.Args[1].Op != op.Number || !n.Args[1].Value.IsWhole()

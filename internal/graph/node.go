@@ -60,12 +60,12 @@ const (
 	hasArray
 	hasFloat
 	hasStructure
-	hasExponential
+	hasFragile
 	positive
 	nonNegative
 	literal // a Scatter with one scalar argument per entry, in order
 
-	inherited = hasVar | hasSize | hasArray | hasFloat | hasStructure | hasExponential
+	inherited = hasVar | hasSize | hasArray | hasFloat | hasStructure | hasFragile
 )
 
 // Depth returns the most operations on a way from n down to a leaf.
@@ -83,9 +83,9 @@ func (n *Node) IsClosed() bool { return n.facts&(hasVar|hasSize) == 0 }
 // HasArray reports whether n or anything under it is a vector or a matrix.
 func (n *Node) HasArray() bool { return n.facts&hasArray != 0 }
 
-// HasExponential reports whether n or anything under it is an exponential or one of its kin:
-// sinh, cosh, sigmoid, gamma, a root, or any power whose exponent is not a whole number.
-func (n *Node) HasExponential() bool { return n.facts&hasExponential != 0 }
+// HasFragile reports whether n or anything under it is apt to overflow or to meet 0*inf: exp, sinh,
+// cosh, sigmoid, gamma, det, a root, or any power whose exponent is not a whole number.
+func (n *Node) HasFragile() bool { return n.facts&hasFragile != 0 }
 
 // IsExact reports whether n is free of data and of rounded numbers.
 func (n *Node) IsExact() bool { return n.facts&hasFloat == 0 }

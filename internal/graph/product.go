@@ -149,6 +149,14 @@ func mergeSign(factors []*Node) bool {
 	return false
 }
 
+// Distribute returns the terms of a product with its ith factor, a sum, multiplied out.
+func Distribute(product *Node, i int) []*Node {
+	factors := Factors(product)
+	return mapNodes(factors[i].Args, func(term *Node) *Node {
+		return Mul(slices.Replace(slices.Clone(factors), i, i+1, term)...)
+	})
+}
+
 // SplitScalar returns n as a number times an array that has no scalar factor.
 func SplitScalar(n *Node) (scalar, rest *Node) {
 	if n.Op == op.Broadcast && n.Args[0].Shape.IsScalar() {

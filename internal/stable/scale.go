@@ -1,6 +1,8 @@
 package stable
 
 import (
+	"slices"
+
 	g "gdsh/internal/graph"
 	"gdsh/internal/op"
 )
@@ -26,20 +28,39 @@ func (s scaler) log(n *g.Node) *g.Node {
 
 // quotient cancels the exponentials above the line of a product against those below it.
 func (s scaler) quotient(n *g.Node) *g.Node {
-	var above, below bool
-	for _, f := range n.Args {
+	isAbove := func(f *g.Node) bool {
 		_, exponent := g.AsPower(f)
-		below = below || g.IsNegated(exponent) && s.of(f).shift != nil
+		return !g.IsNegated(exponent) && s.of(f).shift != nil
 	}
-	for _, f := range n.Args {
-		_, exponent := g.AsPower(f)
-		above = above || below && !g.IsNegated(exponent) && s.of(f).shift != nil
-	}
-	if !above {
+	if !s.dividesByExp(n) || !slices.ContainsFunc(n.Args, isAbove) {
 		return n
 	}
 	form := s.of(n)
 	return g.Broadcast(g.Mul(s.settle(g.Exp(form.shift)), form.rest), n.Shape)
+}
+
+// opened multiplies an exponential into a bracket of quotients by exponentials, as the gradient of
+// exp(a)/(exp(a) + exp(b)) has one, so that the two meet in a product and cancel there.
+func (s scaler) opened(n *g.Node) *g.Node {
+	const short = 4
+	isExp := func(f *g.Node) bool { return f.Op == op.Exp }
+	if n.Op != op.Mul || !slices.ContainsFunc(n.Args, isExp) {
+		return n
+	}
+	i := slices.IndexFunc(n.Args, func(f *g.Node) bool {
+		return f.Op == op.Add && len(f.Args) <= short && slices.ContainsFunc(f.Args, s.dividesByExp)
+	})
+	if i < 0 {
+		return n
+	}
+	return g.Add(g.Distribute(n, i)...)
+}
+
+func (s scaler) dividesByExp(n *g.Node) bool {
+	return slices.ContainsFunc(g.Factors(n), func(f *g.Node) bool {
+		_, exponent := g.AsPower(f)
+		return g.IsNegated(exponent) && s.of(f).shift != nil
+	})
 }
 
 // settle marks n as being in its final form.

@@ -9,9 +9,9 @@ import (
 // Rewrite returns outputs in forms that neither overflow nor cancel needlessly, and
 // in which a zero factor that is free of vars makes its product zero.
 func Rewrite(outputs, vars []*g.Node) []*g.Node {
-	outputs, s := Zeros(outputs, vars), scaler{}
-	return g.Transform(outputs, mayChange(outputs), func(n *g.Node, args []*g.Node) *g.Node {
-		switch n = g.Rebuild(n, args); n.Op {
+	s := scaler{}
+	return rewrite(rewrite(Zeros(outputs, vars), scaler{}.opened), func(n *g.Node) *g.Node {
+		switch n.Op {
 		case op.Add:
 			if u := g.OneMinusSigmoid(n); u != nil {
 				return g.Apply(op.Sigmoid, g.Opposite(u))
@@ -31,9 +31,15 @@ func Rewrite(outputs, vars []*g.Node) []*g.Node {
 	})
 }
 
+func rewrite(outputs []*g.Node, rule func(*g.Node) *g.Node) []*g.Node {
+	return g.Transform(outputs, mayChange(outputs), func(n *g.Node, args []*g.Node) *g.Node {
+		return rule(g.Rebuild(n, args))
+	})
+}
+
 // mayChange returns the nodes that this package could rewrite, in order. It spares polynomials and the like any pass.
 func mayChange(outputs []*g.Node) []*g.Node {
-	return g.OrderWithin((*g.Node).HasExponential, outputs...)
+	return g.OrderWithin((*g.Node).HasFragile, outputs...)
 }
 
 func isWhole(n *g.Node) bool { return n.Op == op.Number && n.Value.IsWhole() }
