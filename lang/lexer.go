@@ -24,7 +24,7 @@ func (definition) Lex(name string, r io.Reader) (lexer.Lexer, error) {
 	return &replay{tokens: s.tokens}, nil
 }
 
-// replay hands the tokens of one statement to the parser, and marks the plain operands after an operator.
+// replay hands the tokens of one statement to the parser, and marks the plain operands where only an operand can stand.
 type replay struct {
 	tokens []lexer.Token
 	next   int
@@ -37,8 +37,12 @@ func (r *replay) Next() (lexer.Token, error) {
 	t, previous := r.tokens[r.next], lastOf(r.tokens[:r.next]).Type
 	r.next++
 	alone := r.next == len(r.tokens) || !startsSuffix(r.tokens[r.next].Type)
-	if isAtom(t.Type) && alone && (previous == operatorToken || previous == prefixToken) {
+	if isAtom(t.Type) && alone && precedesOperand(previous) {
 		t.Type = plainToken
 	}
 	return t, nil
+}
+
+func precedesOperand(t lexer.TokenType) bool {
+	return t == operatorToken || t == prefixToken || t == groupToken || t == callToken || t == indexToken
 }

@@ -6,6 +6,7 @@ package lang
 // limits. Text that it cannot read becomes a stray token, so that the parser names the first mistake of all.
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -136,6 +137,9 @@ func (s *scanner) apartInList() bool {
 }
 
 func (s *scanner) add(t lexer.Token) {
+	if len(s.tokens) >= cap(s.tokens)-1 {
+		s.tokens = slices.Grow(s.tokens, len(s.tokens)) // append alone copies a long statement five times over
+	}
 	if s.multiplies(t) {
 		s.tokens = append(s.tokens, lexer.Token{Type: operatorToken, Pos: t.Pos})
 	}

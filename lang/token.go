@@ -33,7 +33,7 @@ const (
 	equalsToken
 	semicolonToken
 	strayToken // text that fits nowhere in the grammar
-	plainToken // for the parser only: a name, number or text that is all the operand after an operator
+	plainToken // for the parser only: a name, number or text that is a whole operand
 )
 
 // symbols gives the grammar's names for the kinds of token.

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"math"
+	"slices"
 
 	"gdsh/internal/eval"
 	"gdsh/internal/graph"
@@ -110,18 +111,28 @@ func reduction(o op.Op) func(*eval.Call) (eval.Value, error) {
 
 // generated returns the items of the first argument if it is a comprehension to combine item by item.
 // As in Python, sum(v for v in vectors) is then a vector, while sum([v for v in vectors]) sums a matrix.
-func generated(c *eval.Call) (items []eval.Math, ok bool, err error) {
+// Leading numbers may come already folded by each, so it returns their count too.
+func generated(c *eval.Call, each op.Op) (items []eval.Math, count int, ok bool, err error) {
 	e, ok := c.Args[0].Expr.(*lang.Comprehension)
 	if !ok || c.Option("axis") != nil || isBracketed(e) {
-		return nil, false, nil
+		return nil, 0, false, nil
 	}
-	values, err := c.Generate(e)
-	items = make([]eval.Math, len(values))
-	for i := 0; i < len(values) && err == nil; i++ {
-		items[i], err = c.Math(values[i], e.Element.Span())
-	}
-	return items, true, err
+	err = c.Each(e, func(v eval.Value) error {
+		item, err := c.Math(v, e.Element.Span())
+		items, count = append(items, item), count+1
+		if err == nil && len(items) == foldBatch && !slices.ContainsFunc(items, isNoPlainNumber) {
+			items[0], err = c.Apply(each, c.Span, items...)
+			items = items[:1]
+		}
+		return err
+	})
+	return items, count, true, err
 }
+
+// foldBatch is how many numbers are folded at once, so that a long series takes little memory.
+const foldBatch = 256
+
+func isNoPlainNumber(m eval.Math) bool { return m.Node.Op != op.Number || m.Domain != nil }
 
 func isBracketed(e *lang.Comprehension) bool {
 	return e.Span().End > e.Clauses[len(e.Clauses)-1].X.Span().End && e.Span().Text()[len(e.Span().Text())-1] == ']'
@@ -130,7 +141,7 @@ func isBracketed(e *lang.Comprehension) bool {
 // fold returns the built-in that reduces an array by reduced, and a comprehension by each.
 func fold(reduced, each op.Op) func(*eval.Call) (eval.Value, error) {
 	return func(c *eval.Call) (eval.Value, error) {
-		switch items, ok, err := generated(c); {
+		switch items, _, ok, err := generated(c, each); {
 		case err != nil:
 			return nil, err
 		case !ok:
@@ -157,7 +168,7 @@ func extreme(reduced, each op.Op) func(*eval.Call) (eval.Value, error) {
 }
 
 func mean(c *eval.Call) (eval.Value, error) {
-	items, ok, err := generated(c)
+	items, count, ok, err := generated(c, op.Add)
 	switch {
 	case err != nil:
 		return nil, err
@@ -168,7 +179,7 @@ func mean(c *eval.Call) (eval.Value, error) {
 	}
 	total, err := c.Apply(op.Add, c.Span, items...)
 	if err == nil {
-		total.Node = graph.Div(total.Node, graph.Int(len(items)))
+		total.Node = graph.Div(total.Node, graph.Int(count))
 	}
 	return total, err
 }

@@ -142,6 +142,9 @@ func (s *Scope) arrayItems(m Math, at lang.Span) (Sequence, error) {
 		m, err = s.force(m, at)
 	}
 	return Sequence{shape.Dims[0].N, func(i int) (Value, error) {
+		if m.Node.Op == op.Data && shape.Rank == 1 && m.Domain == nil { // such as a range
+			return Math{Node: graph.Float(m.Node.Array.Data[i]), Bool: m.Bool}, nil
+		}
 		return s.part(m, graph.Place{graph.At(graph.Fixed(i)), graph.Whole(shape.Dims[1])}[:shape.Rank], at)
 	}}, err
 }
@@ -157,18 +160,29 @@ func (s *Scope) comprehension(e *lang.Comprehension) (Value, error) {
 // Generate returns the items of a comprehension.
 func (s *Scope) Generate(e *lang.Comprehension) ([]Value, error) {
 	var items []Value
-	s.nesting += len(e.Clauses)
-	err := s.generate(e, e.Clauses, 1, &items)
-	s.nesting -= len(e.Clauses)
+	err := s.Each(e, func(item Value) error {
+		items = append(items, item)
+		return nil
+	})
 	return items, err
 }
 
-// generate appends the items of the remaining clauses, which are reached about repeats times.
-func (s *Scope) generate(e *lang.Comprehension, clauses []lang.Clause, repeats float64, items *[]Value) error {
+// Each hands the items of a comprehension to use, until that gives an error.
+func (s *Scope) Each(e *lang.Comprehension, use func(Value) error) error {
+	s.nesting += len(e.Clauses)
+	err := s.generate(e, e.Clauses, 1, use)
+	s.nesting -= len(e.Clauses)
+	return err
+}
+
+// generate hands out the items of the remaining clauses, which are reached about repeats times.
+func (s *Scope) generate(e *lang.Comprehension, clauses []lang.Clause, repeats float64, use func(Value) error) error {
 	if len(clauses) == 0 {
 		item, err := s.Eval(e.Element)
-		*items = append(*items, item)
-		return err
+		if err != nil {
+			return err
+		}
+		return use(item)
 	}
 	clause := clauses[0]
 	v, err := s.Eval(clause.X)
@@ -179,7 +193,7 @@ func (s *Scope) generate(e *lang.Comprehension, clauses []lang.Clause, repeats f
 		if keep, err := s.Float(v, clause.X.Span()); err != nil || keep == 0 || array.IsMissing(keep) {
 			return err
 		}
-		return s.generate(e, clauses[1:], 1, items)
+		return s.generate(e, clauses[1:], 1, use)
 	}
 	sequence, err := s.Items(v, clause.X.Span())
 	if repeats *= float64(sequence.Len); repeats > 2*MaxSteps {
@@ -190,7 +204,7 @@ func (s *Scope) generate(e *lang.Comprehension, clauses []lang.Clause, repeats f
 			err = s.step(e)
 		}
 		if err == nil {
-			err = s.Bind(clause.Var.Name, v).generate(e, clauses[1:], repeats, items)
+			err = s.Bind(clause.Var.Name, v).generate(e, clauses[1:], repeats, use)
 		}
 	}
 	return err

@@ -41,6 +41,9 @@ func Rat(r *big.Rat) Number {
 		small, _ := fraction(float64(r.Num().Int64()), float64(r.Denom().Int64()))
 		return small
 	}
+	if r.IsInt() && r.Num().IsInt64() {
+		return Number{float: float64(r.Num().Int64()), rat: r}
+	}
 	x, _ := r.Float64()
 	if bits > MaxBits {
 		return Float(x)
@@ -165,7 +168,15 @@ func (a Number) Abs() Number {
 
 // Add returns a+b.
 func (a Number) Add(b Number) Number {
-	return combine(a, b, a.float+b.float, smallSum, (*big.Rat).Add)
+	return combine(a, b, a.float+b.float, smallSum, largeSum)
+}
+
+// largeSum is big.Rat's Add, which spends most of its time on denominators even when both are 1.
+func largeSum(z, x, y *big.Rat) *big.Rat {
+	if !x.IsInt() || !y.IsInt() {
+		return z.Add(x, y)
+	}
+	return z.SetInt(z.Num().Add(x.Num(), y.Num()))
 }
 
 // Mul returns a*b.

@@ -20,7 +20,10 @@ type block struct {
 	comments int
 	progress float64 // roughly the share of the file that ends with this block
 	err      error   // what stopped it after its last row
-	buffer   []byte  // kept for the next chunk
+
+	// Kept for the next chunk.
+	buffer []byte
+	reader *recordReader
 }
 
 type word struct {

@@ -59,12 +59,18 @@ func (b *builder) add(blk *block) error {
 	return blk.err
 }
 
+// fewRows is the room that a wide table gets while its rows so far are too few to judge its length by.
+const fewRows = 32
+
 // reserve makes room for the rows that the whole file seems to have, so that columns are seldom copied.
 func (b *builder) reserve(rows int, progress float64) {
 	if rows <= cap(b.lines) {
 		return
 	}
-	room := max(1.02*float64(rows)/progress, 1.25*float64(cap(b.lines)))
+	room := max(1.02*float64(rows+1)/progress, 1.25*float64(cap(b.lines))) // the header takes its share too
+	if rows < fewRows/2 {
+		room = min(room, fewRows)
+	}
 	capacity := max(rows, int(min(room, float64(maxCells/len(b.columns)))))
 	if b.limit > 0 {
 		capacity = min(capacity, b.limit)

@@ -42,6 +42,19 @@ func (c chunk) checkText() error {
 	return errorAt(line, `the text is not in the UTF-8 encoding; save the file as UTF-8 ("CSV UTF-8" in a spreadsheet)`)
 }
 
+// from returns what follows the first n bytes.
+func (c chunk) from(n int) chunk {
+	return chunk{c.data[n:], c.line + countLines(c.data[:n]), c.progress}
+}
+
+func (c chunk) pastBlankLines() chunk {
+	n := 0
+	for n < len(c.data) && (c.data[n] == '\n' || c.data[n] == '\r') {
+		n++
+	}
+	return c.from(n)
+}
+
 func countLines(data []byte) int { return bytes.Count(data, []byte{'\n'}) }
 
 // chunker cuts a file into chunks that can be parsed apart from each other.

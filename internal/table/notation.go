@@ -12,8 +12,15 @@ func (v *votes) add(cell string) {
 	if !strings.ContainsAny(cell, ".,") {
 		return
 	}
+	if _, short := readShort(cell, '.'); short { // the usual case, quickly
+		whole, fraction, _ := strings.Cut(strings.TrimPrefix(cell, "-"), ".")
+		if mayBeGrouped := len(fraction) == 3 && 1 <= len(whole) && len(whole) <= 3 && whole[0] != '0'; !mayBeGrouped {
+			v.dot++
+		}
+		return
+	}
 	if _, plain := readPlain(cell); plain && len(cell)-strings.IndexByte(cell, '.') != len(".000") {
-		v.dot++ // the usual case, quickly
+		v.dot++
 		return
 	}
 	_, withDot := readWritten(cell, ".", ",")

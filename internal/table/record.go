@@ -51,50 +51,59 @@ var (
 	colourCode       = pattern(`^#[[:xdigit:]]{6}$`)
 )
 
-// records yields the chunk's records, whose cells are valid until the next one. It stops after an error.
-func (c chunk) records(sep separator) iter.Seq2[record, error] {
-	return func(yield func(record, error) bool) {
-		rest, line := c.data, c.line
-		if sep == blanks {
-			rest = tabsToSpaces(rest)
-		}
-		buffer := bufio.NewReader(nil)
-		for len(rest) > 0 {
-			reader := newCSVReader(buffer, rest, sep)
-			start := int64(0)
-			cells, err := reader.Read()
-			for ; err == nil; cells, err = reader.Read() {
-				offset, _ := reader.FieldPos(0)
-				if !yield(newRecord(line+offset-1, cells, rest[start:], sep), nil) {
-					return
-				}
-				start = reader.InputOffset()
-			}
-			if errors.Is(err, io.EOF) {
-				return
-			}
-			// The strict reader gave up. Read that one line leniently, and start afresh after it.
-			faulty := bytes.TrimLeft(rest[start:], "\r\n")
-			line += countLines(rest[:len(rest)-len(faulty)])
-			faulty, rest, _ = bytes.Cut(faulty, []byte{'\n'})
-			r, err := repair(buffer, chunk{data: faulty, line: line}, sep, err)
-			if !yield(r, err) || err != nil {
-				return
-			}
-			line++
-		}
-	}
+// A recordReader reads one chunk after another. It keeps its buffers, which for a wide table are large.
+type recordReader struct {
+	buffer *bufio.Reader
+	csv    *csv.Reader
 }
 
-func newCSVReader(buffer *bufio.Reader, data []byte, sep separator) *csv.Reader {
-	buffer.Reset(bytes.NewReader(data))
+func newRecordReader(sep separator) *recordReader {
+	buffer := bufio.NewReader(nil)
 	reader := csv.NewReader(buffer)
-	reader.Comma = rune(sep)
-	reader.FieldsPerRecord = -1
-	reader.ReuseRecord = true
+	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = rune(sep), -1, true
+	return &recordReader{buffer, reader}
+}
+
+func (r *recordReader) separator() separator { return separator(r.csv.Comma) }
+
+func (r *recordReader) reset(data []byte) {
+	r.buffer.Reset(bytes.NewReader(data))
 	// Trimming costs time and matters only before a quote; between tabs it would swallow empty cells.
-	reader.TrimLeadingSpace = sep == blanks || sep != '\t' && bytes.IndexByte(data, '"') >= 0
-	return reader
+	sep := r.separator()
+	r.csv.TrimLeadingSpace = sep == blanks || sep != '\t' && bytes.IndexByte(data, '"') >= 0
+}
+
+// records yields a chunk's records, whose cells are valid until the next one. It stops after an error.
+func (r *recordReader) records(c chunk) iter.Seq2[record, error] {
+	return func(yield func(record, error) bool) {
+		sep := r.separator()
+		if sep == blanks {
+			c.data = tabsToSpaces(c.data)
+		}
+		for r.reset(c.data); ; {
+			start := r.csv.InputOffset()
+			cells, err := r.csv.Read()
+			switch length := int(r.csv.InputOffset() - start); {
+			case errors.Is(err, io.EOF):
+				return
+			case err == nil:
+				if !yield(newRecord(c.pastBlankLines().line, cells, c.data, sep), nil) {
+					return
+				}
+				c = c.from(length)
+				continue
+			}
+			// The strict reader gave up. Read that one line leniently, and start afresh after it.
+			c = c.pastBlankLines()
+			faulty, rest, _ := bytes.Cut(c.data, []byte{'\n'})
+			repaired, err := r.repair(chunk{data: faulty, line: c.line}, err)
+			if !yield(repaired, err) || err != nil {
+				return
+			}
+			c.data, c.line = rest, c.line+1
+			r.reset(c.data)
+		}
+	}
 }
 
 // newRecord makes a record of the cells that were read from the start of raw.
@@ -109,21 +118,22 @@ func newRecord(line int, cells []string, raw []byte, sep separator) record {
 var spacesAfterQuote = pattern(`" +([,;\t|\r]|$)`)
 
 // repair reads a line with inch marks, spaces after a closing quote, or any quotes in a comment.
-func repair(buffer *bufio.Reader, c chunk, sep separator, cause error) (record, error) {
+func (r *recordReader) repair(c chunk, cause error) (record, error) {
 	unbalanced := bytes.Count(c.data, []byte{'"'})%2 == 1
 	if unbalanced && !errors.Is(cause, csv.ErrBareQuote) && !bytes.HasPrefix(c.data, []byte{'#'}) {
 		return record{}, errorAt(c.line, `a quote is opened and not closed at the end of its cell; `+
 			`inside a quoted cell, a quote is written ""`)
 	}
-	reader := newCSVReader(buffer, spacesAfterQuote().ReplaceAll(c.data, []byte(`"$1`)), sep)
-	reader.LazyQuotes = true
-	cells, err := reader.Read()
+	r.reset(spacesAfterQuote().ReplaceAll(c.data, []byte(`"$1`)))
+	r.csv.LazyQuotes = true
+	cells, err := r.csv.Read()
+	r.csv.LazyQuotes = false
 	if err != nil {
 		return record{}, errorAt(c.line, "the quotes on this line cannot be read")
 	}
-	r := newRecord(c.line, cells, c.data, sep)
-	r.repaired = true
-	return r, nil
+	repaired := newRecord(c.line, cells, c.data, r.separator())
+	repaired.repaired = true
+	return repaired, nil
 }
 
 // tabsToSpaces returns data with the tabs outside quotes replaced.
@@ -153,7 +163,7 @@ const sampleSize = 1000
 func sampleOf(head chunk, sep separator) ([]record, error) {
 	var sample []record
 	plain := 0
-	for r, err := range head.records(sep) {
+	for r, err := range newRecordReader(sep).records(head) {
 		if err != nil || plain == sampleSize {
 			return sample, err
 		}

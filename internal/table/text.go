@@ -54,7 +54,7 @@ func (t *textFile) scan(ctx context.Context, l *layout, use func(*block) error) 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	blocks := sync.Pool{New: func() any { return new(block) }}
+	blocks := sync.Pool{New: func() any { return &block{reader: newRecordReader(t.separator)} }}
 	queue := make(chan chan *block, 2*runtime.GOMAXPROCS(0))
 	var readErr error
 	running.Go(func() {
@@ -100,7 +100,7 @@ func (t *textFile) parse(c chunk, l *layout, b *block) *block {
 	if b.err = c.checkText(); b.err != nil {
 		return b
 	}
-	for r, err := range c.records(t.separator) {
+	for r, err := range b.reader.records(c) {
 		if err == nil {
 			err = b.add(r)
 		}
