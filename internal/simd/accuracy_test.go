@@ -42,9 +42,14 @@ var accuracies = map[op.Op]struct {
 	op.Exp:      {1, []sampler{between(-2, 2), between(-750, 710), sizes(-60, 4)}},
 	op.Expm1:    {3, []sampler{between(-2, 2), between(-60, 710), sizes(-60, 4)}},
 	op.Log:      {1, []sampler{between(0.3, 3), positive, nearOne}},
+	op.Log2:     {1, []sampler{between(0.3, 3), positive, nearOne}},
+	op.Log10:    {1, []sampler{between(0.3, 3), positive, nearOne}},
 	op.Log1p:    {2, []sampler{between(-1, 3), positive, sizes(-60, 0)}},
 	op.Sin:      {2, []sampler{between(-7, 7), sizes(-40, 32), nearQuarterTurn}},
 	op.Cos:      {2, []sampler{between(-7, 7), sizes(-40, 32), nearQuarterTurn}},
+	op.Tan:      {3, []sampler{between(-7, 7), sizes(-40, 32), nearQuarterTurn}},
+	op.Sinh:     {3, []sampler{between(-2, 2), between(-712, 712), sizes(-60, 6)}},
+	op.Cosh:     {3, []sampler{between(-2, 2), between(-712, 712), sizes(-60, 6)}},
 	op.Atan:     {2, []sampler{between(-3, 3), sizes(-60, 60)}},
 	op.Tanh:     {3, []sampler{between(-1, 1), between(-21, 21), sizes(-60, 4)}},
 	op.Sigmoid:  {3, []sampler{between(-5, 5), between(-750, 50), sizes(-60, 6)}},
@@ -135,6 +140,17 @@ func TestPowersThatFloat64HoldsAreExact(t *testing.T) {
 	})
 }
 
+func TestLogarithmsOfPowersOfTheBaseAreExact(t *testing.T) {
+	forEachSet(t, func(t *testing.T, k *kernels, _ *rand.Rand) {
+		for n := -1074; n < 1024; n++ {
+			assert.Equal(t, float64(n), opMapping(k, op.Log2).at(math.Ldexp(1, n), 0, 0))
+		}
+		for n := -307; n <= 308; n++ {
+			assert.Equal(t, float64(n), opMapping(k, op.Log10).at(math.Pow10(n), 0, 0))
+		}
+	})
+}
+
 func TestValuesThatUsersKnowAreExact(t *testing.T) {
 	forEachSet(t, func(t *testing.T, k *kernels, _ *rand.Rand) {
 		for _, c := range []struct {
@@ -143,7 +159,7 @@ func TestValuesThatUsersKnowAreExact(t *testing.T) {
 		}{
 			{op.Exp, 0, 1}, {op.Log, 1, 0}, {op.Log, math.E, 1}, {op.Sin, math.Pi / 2, 1}, {op.Cos, 0, 1},
 			{op.Cos, math.Pi, -1}, {op.Atan, 1, math.Pi / 4}, {op.Sigmoid, 0, 0.5}, {op.Softplus, 0, math.Ln2},
-			{op.Tanh, 20, 1}, {op.Erf, 6, 1},
+			{op.Tanh, 20, 1}, {op.Erf, 6, 1}, {op.Cosh, 0, 1},
 		} {
 			assert.Equal(t, c.want, opMapping(k, c.o).at(c.x, 0, 0), "%v(%v)", c.o, c.x)
 		}

@@ -37,7 +37,7 @@ type assembly struct {
 	lanes int
 
 	// These stop near the first argument beyond ±2^32, and return how many entries they have set.
-	sin, cos func(dst, x []float64) int
+	sin, cos, tan func(dst, x []float64) int
 	// These take 1 to thinCols columns, and only as many rows as fill whole vectors.
 	thinMatVec, addThinRows func(dst, a, x []float64)
 	wideMatVec              func(dst, a, x []float64)
@@ -51,6 +51,7 @@ func (s *assembly) complete(name string) *kernels {
 	s.name = name
 	s.unary[op.Sin] = withFallback(s.sin, op.Sin.Unary(), s.lanes)
 	s.unary[op.Cos] = withFallback(s.cos, op.Cos.Unary(), s.lanes)
+	s.unary[op.Tan] = withFallback(s.tan, op.Tan.Unary(), s.lanes)
 	s.matVec, s.matTVecAdd = s.dotRows, s.addRows
 	s.matMulAdd = multiplier{panel: s.panel, lanes: s.lanes, width: tileVectors * s.lanes}.matMulAdd
 	return &s.kernels

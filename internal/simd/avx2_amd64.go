@@ -58,6 +58,12 @@ func expAVX2(dst []float64, x []float64)
 func expm1AVX2(dst []float64, x []float64)
 
 //go:noescape
+func sinhAVX2(dst []float64, x []float64)
+
+//go:noescape
+func coshAVX2(dst []float64, x []float64)
+
+//go:noescape
 func tanhAVX2(dst []float64, x []float64)
 
 //go:noescape
@@ -73,6 +79,12 @@ func erfAVX2(dst []float64, x []float64)
 func logAVX2(dst []float64, x []float64)
 
 //go:noescape
+func log2AVX2(dst []float64, x []float64)
+
+//go:noescape
+func log10AVX2(dst []float64, x []float64)
+
+//go:noescape
 func log1pAVX2(dst []float64, x []float64)
 
 //go:noescape
@@ -83,6 +95,9 @@ func sinAVX2(dst []float64, x []float64) int
 
 //go:noescape
 func cosAVX2(dst []float64, x []float64) int
+
+//go:noescape
+func tanAVX2(dst []float64, x []float64) int
 
 //go:noescape
 func subAVX2(dst []float64, x []float64, y []float64)
@@ -172,15 +187,20 @@ func assemblyAVX2() *assembly {
 	a.unary[op.Floor] = floorAVX2
 	a.unary[op.Exp] = expAVX2
 	a.unary[op.Expm1] = expm1AVX2
+	a.unary[op.Sinh] = sinhAVX2
+	a.unary[op.Cosh] = coshAVX2
 	a.unary[op.Tanh] = tanhAVX2
 	a.unary[op.Sigmoid] = sigmoidAVX2
 	a.unary[op.Softplus] = softplusAVX2
 	a.unary[op.Erf] = erfAVX2
 	a.unary[op.Log] = logAVX2
+	a.unary[op.Log2] = log2AVX2
+	a.unary[op.Log10] = log10AVX2
 	a.unary[op.Log1p] = log1pAVX2
 	a.unary[op.Atan] = atanAVX2
 	a.sin = sinAVX2
 	a.cos = cosAVX2
+	a.tan = tanAVX2
 	a.sub = subAVX2
 	a.div = divAVX2
 	a.sqrt = sqrtAVX2

@@ -58,6 +58,12 @@ func expAVX512(dst []float64, x []float64)
 func expm1AVX512(dst []float64, x []float64)
 
 //go:noescape
+func sinhAVX512(dst []float64, x []float64)
+
+//go:noescape
+func coshAVX512(dst []float64, x []float64)
+
+//go:noescape
 func tanhAVX512(dst []float64, x []float64)
 
 //go:noescape
@@ -73,6 +79,12 @@ func erfAVX512(dst []float64, x []float64)
 func logAVX512(dst []float64, x []float64)
 
 //go:noescape
+func log2AVX512(dst []float64, x []float64)
+
+//go:noescape
+func log10AVX512(dst []float64, x []float64)
+
+//go:noescape
 func log1pAVX512(dst []float64, x []float64)
 
 //go:noescape
@@ -83,6 +95,9 @@ func sinAVX512(dst []float64, x []float64) int
 
 //go:noescape
 func cosAVX512(dst []float64, x []float64) int
+
+//go:noescape
+func tanAVX512(dst []float64, x []float64) int
 
 //go:noescape
 func subAVX512(dst []float64, x []float64, y []float64)
@@ -172,15 +187,20 @@ func assemblyAVX512() *assembly {
 	a.unary[op.Floor] = floorAVX512
 	a.unary[op.Exp] = expAVX512
 	a.unary[op.Expm1] = expm1AVX512
+	a.unary[op.Sinh] = sinhAVX512
+	a.unary[op.Cosh] = coshAVX512
 	a.unary[op.Tanh] = tanhAVX512
 	a.unary[op.Sigmoid] = sigmoidAVX512
 	a.unary[op.Softplus] = softplusAVX512
 	a.unary[op.Erf] = erfAVX512
 	a.unary[op.Log] = logAVX512
+	a.unary[op.Log2] = log2AVX512
+	a.unary[op.Log10] = log10AVX512
 	a.unary[op.Log1p] = log1pAVX512
 	a.unary[op.Atan] = atanAVX512
 	a.sin = sinAVX512
 	a.cos = cosAVX512
+	a.tan = tanAVX512
 	a.sub = subAVX512
 	a.div = divAVX512
 	a.sqrt = sqrtAVX512

@@ -8,9 +8,9 @@
 // processors, and builds with the purego tag, use plain Go and the scalar functions of package op. The assembly
 // approximates the functions below, to within these bounds in the tests, and is exact or scalar for the rest:
 //
-//	1 ulp      exp, log, pow (exact where float64 holds the result)
+//	1 ulp      exp, log, and log2, log10 and pow (exact where float64 holds the result)
 //	2 ulp      log1p, atan, and sin and cos up to 2^32, beyond which they are package math's
-//	3 ulp      expm1, erf, tanh, sigmoid, softplus
+//	3 ulp      expm1, erf, sinh, cosh, tanh, sigmoid, softplus, and tan up to 2^32
 package simd
 
 import "gdsh/internal/op"

@@ -70,6 +70,28 @@ func tanh(f *vec.File, x input) vec.Vec {
 	return e.Div(e.Add(f.Const(2))).Or(x().SignBit())
 }
 
+// halfExpm1 returns expm1(|x|)/2, which overflows only where sinh and cosh do.
+func halfExpm1(f *vec.File, x input) vec.Vec {
+	n, q := expm1Parts(f, x().Abs().AtMost(f.Const(711)))
+	scale := n.Sub(f.Const(3)).Pow2()
+	return scale.MulAdd(q, scale.Sub(f.Const(0.125))).Mul(f.Const(4))
+}
+
+// sinh is m + m/(2m + 1) for m = expm1(|x|)/2, in which nothing cancels. The limit on m keeps out inf/inf.
+func sinh(f *vec.File, x input) vec.Vec {
+	m := halfExpm1(f, x)
+	limited := m.AtMost(f.Const(0x1p60))
+	y := m.Add(limited.Div(limited.MulAdd(f.Const(2), f.Const(1)))).Or(x().SignBit())
+	return x().Abs().Is(vec.Less, 0x1p-28).Select(x(), y)
+}
+
+// cosh is 1 + m*m/(m + 1/2), which is never below 1.
+func cosh(f *vec.File, x input) vec.Vec {
+	m := halfExpm1(f, x)
+	limited := m.AtMost(f.Const(0x1p60))
+	return m.MulAdd(limited.Div(limited.Add(f.Const(0.5))), f.Const(1))
+}
+
 func sigmoid(f *vec.File, x input) vec.Vec {
 	small := decay(f, x())
 	one := f.Const(1)

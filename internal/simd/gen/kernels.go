@@ -3,6 +3,7 @@ package main
 import (
 	"strings"
 
+	"gdsh/internal/simd/gen/approx"
 	"gdsh/internal/simd/gen/vec"
 )
 
@@ -40,15 +41,20 @@ var kernels = []kernel{
 	unaryOp("Floor", floor),
 	unaryOp("Exp", exp),
 	unaryOp("Expm1", expm1),
+	unaryOp("Sinh", sinh),
+	unaryOp("Cosh", cosh),
 	unaryOp("Tanh", tanh),
 	unaryOp("Sigmoid", sigmoid),
 	unaryOp("Softplus", softplus),
 	unaryOp("Erf", erf),
 	unaryOp("Log", logarithm),
+	unaryOp("Log2", logTimes(approx.Log2E)),
+	unaryOp("Log10", logTimes(approx.Log10E)),
 	unaryOp("Log1p", log1p),
 	unaryOp("Atan", atan),
 	named("sin", stopsOne, periodic(sin)),
 	named("cos", stopsOne, periodic(cos)),
+	named("tan", stopsOne, periodic(tan)),
 
 	named("sub", mapsTwo, mapTwo(direct(vec.Vec.Sub))),
 	named("div", mapsTwo, mapTwo(direct(vec.Vec.Div))),

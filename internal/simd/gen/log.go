@@ -54,15 +54,29 @@ func notPositiveNormal(x input) []func() vec.Mask {
 	}}
 }
 
-func logarithm(f *vec.File, x input) vec.Vec {
+// ofLogParts returns the logarithm that formula makes of the parts of x.
+func ofLogParts(f *vec.File, x input, formula func(f *vec.File, k, d vec.Vec) vec.Vec) vec.Vec {
 	general := func() vec.Vec {
 		k, d := logPartsOfPositive(f, x())
-		return withLogLimits(f, logOfParts(f, k, d), x)
+		return withLogLimits(f, formula(f, k, d), x)
 	}
 	return f.Either(notPositiveNormal(x), general, func() vec.Vec {
 		k, d := logParts(f, x())
-		return logOfParts(f, k, d)
+		return formula(f, k, d)
 	})
+}
+
+func logarithm(f *vec.File, x input) vec.Vec { return ofLogParts(f, x, logOfParts) }
+
+// logTimes returns log(x)*factor, which rounds once from about 65 bits, and so is exact on powers of the base.
+func logTimes(factor []float64) unaryFormula {
+	return func(f *vec.File, x input) vec.Vec {
+		return ofLogParts(f, x, func(f *vec.File, k, d vec.Vec) vec.Vec {
+			log := fineLogOfParts(f, k, d)
+			small := log.lo.MulAdd(f.Const(factor[0]), log.hi.Mul(f.Const(factor[1])))
+			return log.hi.MulAdd(f.Const(factor[0]), small)
+		})
+	}
 }
 
 // log1pOfFinite takes x > -1. It puts back into d what was lost in rounding 1 + x.

@@ -30,15 +30,28 @@ func periodic(formula unaryFormula) func(*vec.File) {
 func sin(f *vec.File, x input) vec.Vec { return shiftedSin(f, x, 0).Xor(x().SignBit()) }
 func cos(f *vec.File, x input) vec.Vec { return shiftedSin(f, x, 1) }
 
-// shiftedSin returns sin(|x| + quarters*π/2).
-func shiftedSin(f *vec.File, x input, quarters float64) vec.Vec {
+// quadrantParts returns sin(r) and cos(r) for the remainder r of |x|. The low bits of quadrant count the quarter
+// turns taken from it, plus quarters.
+func quadrantParts(f *vec.File, x input, quarters float64) (sine, cosine, quadrant vec.Vec) {
 	size, rounder := x().Abs(), f.Const(vec.Rounder+quarters)
-	quadrant := size.MulAdd(f.Const(2/math.Pi), rounder)
+	quadrant = size.MulAdd(f.Const(2/math.Pi), rounder)
 	r := remainder(f, size, quadrant.Sub(rounder), approx.HalfPi)
 	z := r.Mul(r)
 	r.AccumulateProduct(z.Poly(approx.Sin).Mul(z), r)
-	cosine := z.Poly(slices.Concat([]float64{1}, approx.Cos))
-	return quadrant.ShiftLeft(63).SelectBySign(cosine, r).Xor(quadrant.ShiftLeft(62).SignBit())
+	return r, z.Poly(slices.Concat([]float64{1}, approx.Cos)), quadrant
+}
+
+// shiftedSin returns sin(|x| + quarters*π/2).
+func shiftedSin(f *vec.File, x input, quarters float64) vec.Vec {
+	sine, cosine, quadrant := quadrantParts(f, x, quarters)
+	return quadrant.ShiftLeft(63).SelectBySign(cosine, sine).Xor(quadrant.ShiftLeft(62).SignBit())
+}
+
+// tan is sin(r)/cos(r) in the even quadrants, and -cos(r)/sin(r) in the odd ones.
+func tan(f *vec.File, x input) vec.Vec {
+	sine, cosine, quadrant := quadrantParts(f, x, 0)
+	odd := quadrant.ShiftLeft(63)
+	return odd.SelectBySign(cosine, sine).Div(odd.SelectBySign(sine, cosine)).Xor(odd).Xor(x().SignBit())
 }
 
 // atan uses atan(x) = π/2 - atan(1/x) above 1.

@@ -9,6 +9,8 @@ import (
 var (
 	// Ln2 has a first part so short that its product with any exponent is exact.
 	Ln2       = split(ln2(), 42, 53)
+	Log2E     = split(quo(num(1), ln2()), 53, 53)
+	Log10E    = split(quo(num(1), log(num(10))), 53, 53)
 	HalfPi    = split(halfPi(), 53, 53, 53)
 	TwoThirds = split(quo(num(2), num(3)), 53, 53)
 )
