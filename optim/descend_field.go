@@ -23,7 +23,7 @@ type field struct {
 	full  *vm.Program // the gradient, then the value
 	value *vm.Program // nil unless steps are searched for
 
-	// slope gives the gradient, then a number that is finite if the guards hold. It may be full.
+	// slope gives the gradient, then if there are guards a number that is finite where they hold. It may be full.
 	// It is compiled on first use, since a run that records every step has none for it.
 	slope func() *vm.Program
 }
@@ -40,8 +40,10 @@ func newField(ctx context.Context, o *objective.Objective, searches bool, held .
 			return full
 		}
 		f := o.Function()
-		gradient, _ := o.Slope() // it was there for the full program
-		outputs := append(slices.Clip(gradient), objective.Guarded(graph.Zero, f.Guards()))
+		outputs, _ := o.Slope() // it was there for the full program
+		if standIn := objective.Guarded(graph.Zero, f.Guards()); !standIn.IsZero() {
+			outputs = append(slices.Clip(outputs), standIn)
+		}
 		slope, _ := vm.CompileContext(ctx, slices.Concat(f.Params(), held), outputs)
 		return cmp.Or(slope, full) // if cancelled
 	})

@@ -213,6 +213,9 @@ func (s *swarm) mayEnd() bool {
 	if s.runs == 1 {
 		return s.reasonOf(0) != running
 	}
+	if s.shortest == 0 && s.GTol == nil { // only a failure ends a run, and points this small make no huge step
+		return !(simd.Dot(s.x, s.x)+simd.Dot(s.next, s.next)+0*simd.Sum(s.values()) < hugeSquare/4)
+	}
 	squares, step := s.scratch[:s.runs], s.scratch[s.runs:][:s.runs]
 	for j := 0; j < len(s.x); j += s.runs {
 		simd.Sub(step, s.next[j:][:s.runs], s.x[j:][:s.runs])
@@ -314,6 +317,7 @@ func (s *swarm) retire(ctx context.Context, reasonOf func(i int) reason) {
 		*entries = all[:s.n*len(kept)]
 	}
 	s.runs, s.ids, s.out = len(kept), s.ids[:len(kept)], s.out[:(s.n+1)*len(kept)]
+	clear(s.values()) // a step may leave them as they are
 }
 
 // combine sets dst to a*x + b*y, with each operation rounded as in a plain loop on any machine.
