@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -65,4 +66,21 @@ func TestAConstraintWithNoEntriesHolds(t *testing.T) {
 	var output bytes.Buffer
 	require.NoError(t, New(Options{Stdout: &output}).Run(t.Context(), "", script))
 	assert.Contains(t, output.String(), "no entries")
+}
+
+// A 500th of the deepest formula allowed must fit in a 500th of the 512 MiB that a stack can reach.
+func TestDeepFormulasFitTheStack(t *testing.T) {
+	const links, stack = 250, 1 << 20
+	defer debug.SetMaxStack(debug.SetMaxStack(stack))
+	for _, link := range []string{"sin(z) + x", "x*(z + 1)", "max(z + x, 1/2)"} {
+		sh := New(Options{Stdout: io.Discard})
+		require.NoError(t, sh.Run(t.Context(), "", "z = x"+strings.Repeat("; z = "+link, links)))
+		for _, use := range []string{
+			"z", "z(1/2)", "diff(z)(1/2)", "simplify(z)", `export(z, "c")`, `export(z, "latex")`,
+			"minimize(z, over=0..1/2, nmax=1)", "convex(z, over=0..1/2, samples=1)",
+			"globalmin(z, over=0..1/2, effort=0.001)", "check(z, 1, over=0..1/2)",
+		} {
+			require.NoError(t, sh.Run(t.Context(), "", use), "%s of %s", use, link)
+		}
+	}
 }

@@ -146,6 +146,9 @@ func (s *Scope) bind(f *Func, args map[string]argument) (*Func, error) {
 	if err := checkSizes(f.Function, b.Sizes, at); err != nil {
 		return nil, err
 	}
+	if err := s.spendOnBinding(f, b, at); err != nil {
+		return nil, err
+	}
 	exact := f.Function
 	if len(b.Values) == len(f.Params()) && len(f.Varied()) > 0 {
 		exact = f.WithBody(stable.Zeros([]*graph.Node{f.Body()}, f.Varied())[0])
@@ -153,11 +156,6 @@ func (s *Scope) bind(f *Func, args map[string]argument) (*Func, error) {
 	bound, err := bindSpread(exact, b, spreadOver, spread.Node.Shape, at)
 	if err != nil {
 		return nil, err
-	}
-	if bound.Body().HasVar() {
-		if err := s.spend(len(graph.Order(bound.Body())), at); err != nil {
-			return nil, err
-		}
 	}
 	guards := graph.Intersect(append(domains, graph.DomainFrom(bound.Guards()))...).Guards()
 	if bound.Body().IsClosed() && len(spreadOver) == 0 && len(f.Varied()) > 0 {

@@ -1,6 +1,12 @@
 package eval
 
-import "gdsh/lang"
+import (
+	"maps"
+	"slices"
+
+	"gdsh/internal/graph"
+	"gdsh/lang"
+)
 
 // MaxSteps bounds the operations that one statement may spell out, by comprehensions and calls.
 // An operation on a whole array is one step.
@@ -24,12 +30,16 @@ func (t *task) step(at lang.Node) error {
 	return nil
 }
 
-// spend counts many operations at once.
-func (t *task) spend(steps int, at lang.Span) error {
-	if t.steps += steps; t.steps > MaxSteps {
+// spendOnBinding counts the work of putting formulas into f, by which a few statements can double a graph many times.
+func (t *task) spendOnBinding(f *Func, b graph.Binding, at lang.Span) error {
+	const passes = 4 // over the graph, to find its unknowns and sizes and to rebuild it
+	if slices.ContainsFunc(slices.Collect(maps.Values(b.Values)), (*graph.Node).HasVar) {
+		t.steps += passes * len(graph.Order(f.Body()))
+	}
+	if t.steps > MaxSteps {
 		return tooManySteps(at)
 	}
-	return t.ctx.Err()
+	return nil
 }
 
 func tooManySteps(at lang.Span) error {
