@@ -127,6 +127,9 @@ func TestResultsDoNotDependOnCores(t *testing.T) {
 }
 
 func TestRunsDoNotAllocate(t *testing.T) {
+	if testing.Short() {
+		t.Skip("short runs include the race detector's, under which a sync.Pool drops items at random")
+	}
 	a := g.Var("a", matrix(3, 3))
 	determinant := workload{nodes(a), g.Log(g.Det(a)), []float64{2, 0, 1, 0, 3, 0, 1, 0, 4}}
 	for _, w := range []workload{twoVariables(), line(), rosenbrock(1000), peaks(50_000), network(500), determinant} {
