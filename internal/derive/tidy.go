@@ -13,7 +13,7 @@ import (
 func joinBranches(terms []*g.Node) []*g.Node {
 	joined := terms[:0]
 	position := map[g.ID]int{}
-	for _, t := range terms {
+	for _, t := range nestBranches(terms) {
 		if t.Op != op.Where {
 			joined = append(joined, t)
 			continue
@@ -27,6 +27,22 @@ func joinBranches(terms []*g.Node) []*g.Node {
 		joined[i] = g.Where(condition, g.Add(joined[i].Args[1], t.Args[1]), g.Add(joined[i].Args[2], t.Args[2]))
 	}
 	return joined
+}
+
+// nestBranches turns the terms of "p and q" and of "p and not q" into one term of p that branches on q.
+func nestBranches(terms []*g.Node) []*g.Node {
+	const few = 8
+	isInner := func(t *g.Node) bool { return t.Op == op.Where && t.Args[0].Op == op.And && t.Args[2].IsZero() }
+	for i := len(terms) - 1; i > 0 && len(terms) <= few; i-- {
+		a, b := terms[i-1], terms[i]
+		if !isInner(a) || !isInner(b) {
+			continue
+		}
+		if p, q := a.Args[0].Args[0], a.Args[0].Args[1]; g.And(p, g.Not(q)).Same(b.Args[0]) {
+			terms = slices.Replace(terms, i-1, i+1, g.Where(p, g.Where(q, a.Args[1], b.Args[1]), g.Zero))
+		}
+	}
+	return terms
 }
 
 // withoutDoubleMinus turns -(-a - b) into a + b.

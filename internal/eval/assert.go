@@ -3,6 +3,9 @@ package eval
 import (
 	"slices"
 
+	"gdsh/internal/algebra"
+	"gdsh/internal/graph"
+	"gdsh/internal/spell"
 	"gdsh/lang"
 )
 
@@ -43,12 +46,41 @@ func (s *Scope) assert(stmt *lang.Assert) error {
 		if verdict, err = s.compareAll(comparison, values); err != nil {
 			return err
 		}
+		if m, ok := verdict.(Math); ok && !m.IsKnown() && isEquation(comparison) {
+			return s.assertIdentity(comparison, values)
+		}
 	}
 	holds, err := s.allTrue(verdict, stmt.Cond.Span())
 	if err == nil && !holds {
 		return failure
 	}
 	return err
+}
+
+func isEquation(e *lang.Comparison) bool {
+	return len(e.Ops) == 1 && (e.Ops[0].Op == lang.Equal || e.Ops[0].Op == lang.Approx)
+}
+
+// assertIdentity passes two formulas that algebra shows equal wherever both are defined. It cannot show them unequal.
+func (s *Scope) assertIdentity(e *lang.Comparison, values []Value) error {
+	var sides [2]Math
+	for i := range sides {
+		var err error
+		if sides[i], err = s.Math(values[i], e.Operands[i].Span()); err != nil {
+			return err
+		}
+	}
+	domain := algebra.Domain{Guards: graph.Intersect(sides[0].Domain, sides[1].Domain).Guards()}
+	difference := graph.Sub(sides[0].Node, sides[1].Node)
+	if domain.IsZero(s.ctx, difference) {
+		return nil
+	}
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
+	return lang.Errorf(e.Span(), "the sides are formulas, and algebra does not show that %s is 0",
+		spell.Brief(difference)).
+		WithHint("give the unknowns values, or test a derivative with assert check(f, claim)")
 }
 
 // allTrue reports whether v is a condition that holds in every entry, or a result that is ok.

@@ -81,10 +81,7 @@ func (s *Scope) invoke(c *Closure, at lang.Span) (Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	v, err := body.Eval(c.def.Body)
-	if f, ok := v.(*Func); ok && len(f.outer) > 0 {
-		v, err = body.formulaOf(f, c.def.Body.Span())
-	}
+	v, err := body.evalBound(c.def.Body)
 	if err != nil {
 		return nil, CalledFrom(err, at)
 	}

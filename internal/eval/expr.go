@@ -176,8 +176,13 @@ func (s *Scope) prime(e *lang.Prime) (Value, error) {
 		return nil, lang.Errorf(e.Span(), "' is the derivative, and this is %s", m.Kind()).
 			WithHint("for the transpose, write %s.T", e.X.Span().Brief())
 	}
-	if _, isMath := v.(Math); !isMath {
-		call.Args[0].value = v
+	if _, isMath := v.(Math); isMath {
+		return call.run()
 	}
-	return call.run()
+	call.Args[0].value = v
+	slope, err := call.run()
+	if f, ok := slope.(*Func); ok {
+		f.outer = s.localsAmong(f.Params())
+	}
+	return slope, err
 }

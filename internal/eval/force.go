@@ -131,7 +131,7 @@ func (s *Scope) Math(v Value, at lang.Span) (Math, error) {
 		return Math{}, lang.Errorf(at, "this must be numbers, and it is a table").
 			WithHint("take one column with .name, or make a matrix of several with columns(...)")
 	case List:
-		return Math{}, lang.Errorf(at, "this must be numbers, and it is a list whose items differ in shape or kind")
+		return s.listMath(v, at)
 	}
 	return Math{}, lang.Errorf(at, "this must be a number, an array or a formula, and it is %s", KindOf(v))
 }

@@ -95,6 +95,15 @@ func naturalOrder(a, b string) int {
 	return cmp.Compare(a, b)
 }
 
+// evalBound is Eval for a value that leaves its scope: a function of local names has their values put in.
+func (s *Scope) evalBound(e lang.Expr) (Value, error) {
+	v, err := s.Eval(e)
+	if f, ok := v.(*Func); ok && len(f.outer) > 0 {
+		return s.formulaOf(f, e.Span())
+	}
+	return v, err
+}
+
 // formulaOf returns the formula of f, in its own unknowns but for those that the surrounding body binds.
 func (s *Scope) formulaOf(f *Func, at lang.Span) (Math, error) {
 	args := make(map[string]argument, len(f.outer))

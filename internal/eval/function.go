@@ -70,8 +70,9 @@ func (s *Scope) evalCallable(e lang.Expr) (Value, error) {
 }
 
 // withOuter puts the surrounding body's arguments back into f, where they are not its own parameters.
+// Those that are wait until it serves as a formula, so that g(x) = diff(f, x) has a value at each x.
 func (s *Scope) withOuter(f *Func, outer map[string]Math, at lang.Span) (*Func, error) {
-	if len(outer) == 0 {
+	if s.locals == nil {
 		return f, nil
 	}
 	args, params := map[string]argument{}, slices.Clone(f.Params())
@@ -85,12 +86,7 @@ func (s *Scope) withOuter(f *Func, outer map[string]Math, at lang.Span) (*Func, 
 	if err != nil {
 		return nil, err
 	}
-	bound.Name, bound.outer = f.Name, map[string]Math{}
-	for name := range f.outer {
-		if m, ok := outer[name]; ok {
-			bound.outer[name] = m
-		}
-	}
+	bound.Name, bound.outer = f.Name, s.localsAmong(f.Params())
 	return bound, nil
 }
 
@@ -101,8 +97,12 @@ func (s *Scope) Function(v Value, at lang.Span) (*Func, error) {
 		return v, nil
 	case *Closure:
 		return s.lower(v, at)
-	case Math:
-		f := formulaFunc(v)
+	case Math, List:
+		m, err := s.Math(v, at)
+		if err != nil {
+			return nil, err
+		}
+		f := formulaFunc(m)
 		return f, checkDistinct(f, at)
 	}
 	return nil, lang.Errorf(at, "this must be a function or a formula, and it is %s", KindOf(v))

@@ -78,7 +78,19 @@ func (s *Scope) index(e *lang.Index) (Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.indexArray(m, e)
+	if c, ok := x.(*Closure); ok && m.Node.Shape.IsScalar() {
+		return nil, lang.Errorf(e.X.Span(), "%s is a function whose value is a number", c.Name()).
+			WithHint("a call takes round brackets: %s(%s)", c.Name(), NameList(c.Params()))
+	}
+	v, err := s.indexArray(m, e)
+	part, isMath := v.(Math)
+	// A part of a function, such as grad(f)[0], keeps all its parameters.
+	if f, ok := x.(*Func); ok && len(f.outer) == 0 && isMath && !part.IsKnown() && err == nil {
+		entry := f.With(f.WithBody(part.Node))
+		entry.isBool = part.Bool
+		return entry, nil
+	}
+	return v, err
 }
 
 func (s *Scope) indexArray(m Math, e *lang.Index) (Value, error) {

@@ -42,6 +42,24 @@ func (s *Scope) Collect(items []Value, at lang.Span) (Value, error) {
 	return forced, nil
 }
 
+// listMath returns a list with functions in it, such as [diff(f, x), diff(f, y)], as the array of their formulas.
+func (s *Scope) listMath(list List, at lang.Span) (Math, error) {
+	items := slices.Clone(list)
+	for i, item := range items {
+		switch item.(type) {
+		case *Func, *Closure, List:
+			var err error
+			if items[i], err = s.Math(item, at); err != nil {
+				return Math{}, err
+			}
+		}
+	}
+	if parts, ok := arrayParts(items); ok {
+		return s.stack(parts, at)
+	}
+	return Math{}, lang.Errorf(at, "this must be numbers, and it is a list whose items differ in shape or kind")
+}
+
 // arrayParts returns items if they are numbers, or vectors of one length. Conditions on unknown
 // vectors stay a list, since those are constraints.
 func arrayParts(items []Value) ([]Math, bool) {
@@ -178,7 +196,7 @@ func (s *Scope) Each(e *lang.Comprehension, use func(Value) error) error {
 // generate hands out the items of the remaining clauses, which are reached about repeats times.
 func (s *Scope) generate(e *lang.Comprehension, clauses []lang.Clause, repeats float64, use func(Value) error) error {
 	if len(clauses) == 0 {
-		item, err := s.Eval(e.Element)
+		item, err := s.evalBound(e.Element)
 		if err != nil {
 			return err
 		}
