@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/mattn/go-runewidth"
+	"gdsh/internal/prose"
 )
 
 // ErrIncomplete is wrapped by the error for a text that more lines could complete: it ends inside brackets or
@@ -76,7 +76,7 @@ func excerpt(s Span) (source, carets string) {
 	before := harmless(text[s.lineStart():s.Start])
 	marked := harmless(text[s.Start:min(s.End, end)])
 	rest := harmless(text[s.Start:end])
-	width := runewidth.Condition{StrictEmojiNeutral: true} // the default depends on the locale
+	width := prose.Ruler()
 	if columns := width.StringWidth(before); columns > context && columns+width.StringWidth(rest) > window {
 		before = width.TruncateLeft(before, columns-context, "…")
 	}
@@ -89,13 +89,9 @@ func excerpt(s Span) (source, carets string) {
 // harmless replaces the characters that a terminal would obey rather than show, line breaks apart.
 func harmless(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && isControl(r) {
+		if r != '\n' && prose.IsControl(r) {
 			return unicode.ReplacementChar
 		}
 		return r
 	}, strings.ReplaceAll(text, "\t", "    "))
-}
-
-func isControl(r rune) bool {
-	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/alecthomas/participle/v2/lexer"
 	"golang.org/x/text/unicode/norm"
+
+	"gdsh/internal/prose"
 )
 
 const superscripts = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ"
@@ -107,7 +109,7 @@ func (f *folder) name(t lexer.Token) *Name {
 		name.Name = "inf"
 	case t.Value[0] != '`':
 		name.Name = NormalName(t.Value)
-	case strings.ContainsFunc(t.Value, isControl):
+	case strings.ContainsFunc(t.Value, prose.IsControl):
 		f.fail(Errorf(name.span, "a name cannot hold a control character"))
 	default:
 		name.Name = norm.NFC.String(strings.ReplaceAll(t.Value[1:len(t.Value)-1], "``", "`"))

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"gdsh/internal/prose"
 )
 
 // Source is a named text: a file, or an entry at the prompt.
@@ -63,14 +65,5 @@ func (s Span) lineEnd() int {
 // Brief returns the text of s on one line, cut in the middle if it is too long to quote in a message.
 func (s Span) Brief() string { return shorten(s.Text()) }
 
-func shorten(text string) string {
-	const half = 30
-	if len(text) > 8*half*utf8.UTFMax {
-		text = text[:2*half*utf8.UTFMax] + text[len(text)-2*half*utf8.UTFMax:]
-	}
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) <= 2*half+1 {
-		return string(runes)
-	}
-	return string(runes[:half]) + "…" + string(runes[len(runes)-half:])
-}
+// shorten cuts text to the length that a message quotes.
+func shorten(text string) string { return prose.Brief(text, 30) }

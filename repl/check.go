@@ -9,7 +9,7 @@ import (
 	"gdsh/internal/array"
 	"gdsh/internal/eval"
 	"gdsh/internal/graph"
-	"gdsh/internal/show"
+	"gdsh/internal/prose"
 	"gdsh/lang"
 	"gdsh/optim"
 )
@@ -141,7 +141,7 @@ func (r checkResult) Warning() string {
 		return ""
 	}
 	first, _, _ := strings.Cut(r.report.String(), "\n")
-	return "the check came out " + show.Plain(first)
+	return "the check came out " + prose.Plain(first)
 }
 
 func checkRecord(c *eval.Call, r *gradcheck.Report) (eval.Value, error) {

@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"gdsh/internal/eval"
-	"gdsh/internal/show"
+	"gdsh/internal/prose"
 	"gdsh/lang"
 )
 
@@ -27,7 +27,7 @@ func (sh *session) complete(line string, cursor int) (head string, completions [
 		return before, []string{" "}, tail
 	}
 	candidates = slices.DeleteFunc(candidates, func(name string) bool {
-		return !strings.HasPrefix(strings.TrimPrefix(name, "`"), word) || name != show.Plain(name)
+		return !strings.HasPrefix(strings.TrimPrefix(name, "`"), word) || name != prose.Plain(name)
 	})
 	slices.Sort(candidates)
 	return head, slices.Compact(candidates), tail

@@ -8,7 +8,7 @@ import (
 	"gdsh/internal/eval"
 	"gdsh/internal/number"
 	"gdsh/internal/objective"
-	"gdsh/internal/show"
+	"gdsh/internal/prose"
 	"gdsh/internal/table"
 	"gdsh/optim"
 )
@@ -62,7 +62,7 @@ func (sh *session) descend(c *eval.Call) (eval.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		result.rows = append(result.rows, []string{"best of", show.Count(d.Starts, "start")})
+		result.rows = append(result.rows, []string{"best of", prose.Count(d.Starts, "start")})
 		result.notes = minimaNotes(p.f, d)
 		record.Add("minima", minima)
 	}
@@ -122,17 +122,17 @@ func minimaNotes(f *eval.Func, d *optim.Descent) []string {
 			continue
 		}
 		note := fmt.Sprintf("%s reached %s at %s",
-			show.Count(p.Count, "start"), objective.NumberText(p.Value), objective.PointText(f.Function, p.At))
+			prose.Count(p.Count, "start"), objective.NumberText(p.Value), objective.PointText(f.Function, p.At))
 		if p.Status != optim.Converged {
 			note += " (" + string(p.Status) + ")"
 		}
 		notes = append(notes, note)
 	}
 	if more := len(d.Minima) - shown; more > 0 {
-		notes = append(notes, "the field minima has "+show.Count(more, "more place"))
+		notes = append(notes, "the field minima has "+prose.Count(more, "more place"))
 	}
 	if elsewhere > 0 {
-		notes = append(notes, show.Count(elsewhere, "start")+" diverged, did not finish or ended elsewhere")
+		notes = append(notes, prose.Count(elsewhere, "start")+" diverged, did not finish or ended elsewhere")
 	}
 	return notes
 }

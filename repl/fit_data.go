@@ -8,7 +8,7 @@ import (
 	"gdsh/internal/graph"
 	"gdsh/internal/leastsq"
 	"gdsh/internal/op"
-	"gdsh/internal/show"
+	"gdsh/internal/prose"
 	"gdsh/internal/table"
 	"gdsh/lang"
 )
@@ -114,7 +114,7 @@ func mayLack(c *table.Column) bool {
 
 func (r *fitReader) noRows(lacking int) error {
 	if lacking > 0 {
-		return lang.Errorf(r.Span, "there is nothing to fit: each of %s lacks a value", show.Count(lacking, "row"))
+		return lang.Errorf(r.Span, "there is nothing to fit: each of %s lacks a value", prose.Count(lacking, "row"))
 	}
 	return lang.Errorf(r.Span, "there is nothing to fit: the data has no rows")
 }
@@ -166,7 +166,7 @@ func (r *fitReader) picked(all int) ([]int, error) {
 	}
 	rows, err := r.Positions(condition, graph.Fixed(all), arg.Span())
 	if err == nil && len(rows) == 0 {
-		err = arg.Errorf("this holds in none of the %s, so there is nothing to fit", show.Count(all, "row"))
+		err = arg.Errorf("this holds in none of the %s, so there is nothing to fit", prose.Count(all, "row"))
 	}
 	return rows, err
 }

@@ -8,7 +8,7 @@ import (
 	"gdsh/internal/eval"
 	"gdsh/internal/graph"
 	"gdsh/internal/leastsq"
-	"gdsh/internal/show"
+	"gdsh/internal/prose"
 	"gdsh/internal/table"
 	"gdsh/lang"
 )
@@ -49,7 +49,7 @@ func (r *fitReader) evaluate(t *table.Table) (*fitData, error) {
 	case rows == 0:
 		return nil, r.noRows(0)
 	case t != nil && rows != t.Len():
-		return nil, lang.Errorf(at, "the response has %s, and the table %d", show.Count(rows, "row"), t.Len())
+		return nil, lang.Errorf(at, "the response has %s, and the table %d", prose.Count(rows, "row"), t.Len())
 	case t != nil:
 		d.locate = t.Locate
 	}
@@ -90,7 +90,7 @@ func (r *fitReader) function(scope *eval.Scope, rows int) (*eval.Func, error) {
 	switch shape := bound.Body().Shape; {
 	case !shape.IsScalar() && shape != graph.Vector(graph.Fixed(rows)):
 		return nil, lang.Errorf(at, "the model gives %s, and the response has %s",
-			eval.ShapeKind(shape), show.Count(rows, "row"))
+			eval.ShapeKind(shape), prose.Count(rows, "row"))
 	case shape.IsScalar() && len(bound.Params()) > 1:
 		return nil, r.usesNoData(f)
 	}

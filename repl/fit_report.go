@@ -11,6 +11,7 @@ import (
 	"gdsh/internal/eval"
 	"gdsh/internal/graph"
 	"gdsh/internal/number"
+	"gdsh/internal/prose"
 	"gdsh/internal/show"
 	"gdsh/lang"
 	"gdsh/optim"
@@ -66,7 +67,7 @@ func (r *fitResult) Report() string {
 	if fit.Method == "qr" && fit.Converged() {
 		first = "solved directly, as the model is linear (qr)"
 	} else if fit.Starts > 0 && fit.Status != optim.StepLimit {
-		first = fmt.Sprintf("%s, the best of %s (%s)", fit.Status, show.Count(fit.Starts, "start"), fit.Method)
+		first = fmt.Sprintf("%s, the best of %s (%s)", fit.Status, prose.Count(fit.Starts, "start"), fit.Method)
 	}
 	if !fit.Converged() || fit.StartReplaced {
 		message = fit.Message
@@ -111,19 +112,19 @@ func (r *fitResult) isFixed(i int) bool { return r.bounds(i).Lo == r.bounds(i).H
 
 func (r *fitResult) summary() [][]string {
 	fit := r.fit
-	used := strings.Fields(show.Count(fit.Rows, "row"))[0]
+	used := strings.Fields(prose.Count(fit.Rows, "row"))[0]
 	var left []string
 	if r.lacking > 0 {
-		left = append(left, show.Count(r.lacking, "row")+" with missing values")
+		left = append(left, prose.Count(r.lacking, "row")+" with missing values")
 	}
 	if r.unpicked > 0 {
-		left = append(left, show.Count(r.unpicked, "row")+" by where=")
+		left = append(left, prose.Count(r.unpicked, "row")+" by where=")
 	}
 	if len(left) > 0 {
 		used += " (left out: " + strings.Join(left, ", ") + ")"
 	}
 	rows := [][]string{{"rows used", used}}
-	if freedom := " on " + show.Count(fit.DOF, "degree") + " of freedom"; r.sigma != nil && fit.DOF > 0 {
+	if freedom := " on " + prose.Count(fit.DOF, "degree") + " of freedom"; r.sigma != nil && fit.DOF > 0 {
 		rows = append(rows, []string{"residual deviation", number.Rounded(fit.Deviation, 4) + " times sigma"},
 			[]string{"χ²", show.Number(fit.RSS) + freedom})
 	} else if fit.DOF > 0 {
@@ -178,14 +179,5 @@ func (r *fitResult) undetermined() string {
 	}
 }
 
-// listOf joins names for a sentence, and counts those past the first few.
-func listOf(names []string) string {
-	const shown = 12
-	if len(names) > shown {
-		names = append(names[:shown:shown], fmt.Sprintf("%d more", len(names)-shown))
-	}
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return strings.Join(names, "")
-}
+// listOf joins names for a sentence, and counts those past the first dozen.
+func listOf(names []string) string { return prose.List(names, 12) }

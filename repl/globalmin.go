@@ -7,6 +7,7 @@ import (
 
 	"gdsh/internal/eval"
 	"gdsh/internal/number"
+	"gdsh/internal/prose"
 	"gdsh/internal/show"
 	"gdsh/optim/global"
 )
@@ -34,7 +35,7 @@ func (sh *session) globalMin(c *eval.Call) (eval.Value, error) {
 		Over:   p.over,
 		Budget: int64(math.Ceil(effort * global.DefaultBudget)),
 		Progress: watch(sh, func(p global.Progress) string {
-			return show.Count(p.Boxes, "piece") + "   gap " + number.Rounded(p.Gap, 3)
+			return prose.Count(p.Boxes, "piece") + "   gap " + number.Rounded(p.Gap, 3)
 		}),
 	})
 	if err != nil {
@@ -68,7 +69,7 @@ func (r *globalResult) headline() string {
 	case places == 0:
 		return "greatest lower bound, proved"
 	case places > 1 && r.found.Complete:
-		return "global minimum, proved, at " + show.Count(places, "place")
+		return "global minimum, proved, at " + prose.Count(places, "place")
 	}
 	return "global minimum, proved"
 }

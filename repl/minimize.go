@@ -13,6 +13,7 @@ import (
 	"gdsh/internal/local"
 	"gdsh/internal/objective"
 	"gdsh/internal/op"
+	"gdsh/internal/prose"
 	"gdsh/internal/show"
 	"gdsh/internal/table"
 	"gdsh/optim"
@@ -141,7 +142,7 @@ func constraintRows(run *optim.Run) (rows [][]string) {
 		if k < 0 {
 			rows = append(rows, []string{"...", ""})
 		} else {
-			rows = append(rows, []string{show.Plain(run.Constraints[k].Text), standingText(run.Constraints[k])})
+			rows = append(rows, []string{prose.Plain(run.Constraints[k].Text), standingText(run.Constraints[k])})
 		}
 	}
 	return rows

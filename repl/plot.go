@@ -9,6 +9,7 @@ import (
 	"gdsh/internal/figure"
 	"gdsh/internal/parallel"
 	"gdsh/internal/plot"
+	"gdsh/internal/prose"
 	"gdsh/internal/show"
 )
 
@@ -118,7 +119,7 @@ func readLabels(c *eval.Call, items []figure.Item) error {
 	}
 	if len(labels) != len(items) {
 		return arg.Errorf("the picture shows %s, and this gives %s",
-			show.Count(len(items), "thing"), show.Count(len(labels), "label")).
+			prose.Count(len(items), "thing"), prose.Count(len(labels), "label")).
 			WithHint(`give a list with one for each, or label one alone: plot(plot(f, label="mine"), g)`)
 	}
 	for i, label := range labels {

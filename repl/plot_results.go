@@ -6,7 +6,7 @@ import (
 	"gdsh/internal/eval"
 	"gdsh/internal/figure"
 	"gdsh/internal/graph"
-	"gdsh/internal/show"
+	"gdsh/internal/prose"
 	"gdsh/optim/global"
 )
 
@@ -26,7 +26,7 @@ func (r *runResult) subject() (figure.Subject, *eval.Func, error) {
 		return run, r.f, nil
 	}
 	if run.Epochs = d.Epochs; d.Starts > 1 {
-		run.Settings += ", best of " + show.Count(d.Starts, "start")
+		run.Settings += ", best of " + prose.Count(d.Starts, "start")
 	}
 	if d.Starts > 1 && r.f.Len() <= 2 {
 		return figure.Basins{Descent: d, Best: run, Settings: r.label}, r.f, nil

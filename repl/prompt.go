@@ -11,7 +11,7 @@ import (
 
 	"github.com/peterh/liner"
 
-	"gdsh/internal/show"
+	"gdsh/internal/prose"
 	"gdsh/lang"
 )
 
@@ -85,7 +85,7 @@ func (sh *Shell) enter(ctx context.Context, entry string) {
 
 // Report writes an error that Run returned, in colour on a terminal.
 func (sh *Shell) Report(err error) {
-	text := show.Plain(err.Error())
+	text := prose.Plain(err.Error())
 	if _, _, isTerminal := terminalSize(sh.options.Stderr); isTerminal && os.Getenv("NO_COLOR") == "" {
 		first, rest, more := strings.Cut(text, "\n")
 		if text = "\x1b[31m" + first + "\x1b[0m"; more {

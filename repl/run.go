@@ -9,6 +9,7 @@ import (
 	"gdsh/internal/eval"
 	"gdsh/internal/graph"
 	"gdsh/internal/objective"
+	"gdsh/internal/prose"
 	"gdsh/internal/show"
 	"gdsh/internal/table"
 	"gdsh/lang"
@@ -57,7 +58,7 @@ func headline(run *optim.Run) string {
 	if outcome == "" {
 		outcome = string(run.Status)
 	}
-	return outcome + " after " + show.Count(run.Steps, "step")
+	return outcome + " after " + prose.Count(run.Steps, "step")
 }
 
 // Report implements eval.Result.

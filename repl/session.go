@@ -13,6 +13,7 @@ import (
 
 	"gdsh/internal/builtin"
 	"gdsh/internal/eval"
+	"gdsh/internal/prose"
 	"gdsh/internal/show"
 	"gdsh/lang"
 )
@@ -66,7 +67,7 @@ func (sh *session) runFile(ctx context.Context, path string) error {
 		return err
 	}
 	if slices.Contains(sh.running, absolute) || len(sh.running) == maxIncludeDepth {
-		return fmt.Errorf("%s includes itself", show.Plain(path))
+		return fmt.Errorf("%s includes itself", prose.Plain(path))
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -142,7 +143,7 @@ func (sh *session) print(ctx context.Context, v eval.Value) error {
 // remark writes a line that is no result.
 func (sh *session) remark(line string) {
 	sh.status.clear()
-	fmt.Fprintln(sh.stderr, show.Plain(line))
+	fmt.Fprintln(sh.stderr, prose.Plain(line))
 }
 
 // explain turns a failed assert into an error that shows both sides.
@@ -159,7 +160,7 @@ func (sh *session) explain(err error) error {
 		case isRecord:
 			details += "\n" + text
 		default:
-			details += "\n" + show.Plain(side.Span.Brief()) + " is " + text
+			details += "\n" + prose.Plain(side.Span.Brief()) + " is " + text
 		}
 	}
 	return fmt.Errorf("%w%s", lang.Errorf(failure.Span, "%w", ErrAssertion), details)

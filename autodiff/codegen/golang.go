@@ -10,6 +10,7 @@ import (
 
 	g "gdsh/internal/graph"
 	"gdsh/internal/op"
+	"gdsh/internal/prose"
 )
 
 //go:embed helpers/go.txt
@@ -82,7 +83,7 @@ func writeGo(ctx context.Context, m *module, options Options) (string, error) {
 }
 
 func (m *module) goName(r routine) string {
-	name := capitalise(strings.TrimRight(m.name, "_"))
+	name := prose.Capitalised(strings.TrimRight(m.name, "_"))
 	if !token.IsExported(name) {
 		name = "F" + name
 	}

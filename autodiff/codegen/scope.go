@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"gdsh/internal/prose"
 )
 
 // scope hands out identifiers that are valid in a language and distinct.
@@ -100,12 +102,7 @@ func greekName(r rune) string {
 	case 'α' <= r && r <= 'ω':
 		return greekNames[r-'α']
 	case 'Α' <= r && r <= 'Ω':
-		return capitalise(greekNames[r-'Α'])
+		return prose.Capitalised(greekNames[r-'Α'])
 	}
 	return ""
-}
-
-func capitalise(name string) string {
-	runes := []rune(name)
-	return string(unicode.ToUpper(runes[0])) + string(runes[1:])
 }

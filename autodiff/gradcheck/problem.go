@@ -12,6 +12,7 @@ import (
 	"gdsh/internal/derive"
 	g "gdsh/internal/graph"
 	"gdsh/internal/objective"
+	"gdsh/internal/prose"
 	"gdsh/lang"
 	"gdsh/optim"
 )
@@ -100,7 +101,7 @@ func (p *problem) strangerError(what, name string) error {
 		names = append(names, pt.name())
 	}
 	return fmt.Errorf("%s %s, which is not a variable of the function; it has %s",
-		what, lang.QuoteName(name), list(names))
+		what, lang.QuoteName(name), prose.List(names, longestList))
 }
 
 // splitClaim divides a claim for the whole gradient among the parameters.
@@ -214,15 +215,3 @@ func shapeText(s g.Shape) string {
 
 // longestList is the most names that a message lists.
 const longestList = 8
-
-// list joins names as in "a, b and c".
-func list(names []string) string {
-	switch last := len(names) - 1; {
-	case last < 1:
-		return strings.Join(names, "")
-	case last >= longestList:
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:longestList-1], ", "), len(names)-longestList+1)
-	default:
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-}

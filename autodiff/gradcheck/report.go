@@ -11,6 +11,7 @@ import (
 	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/internal/op"
+	"gdsh/internal/prose"
 	"gdsh/internal/spell"
 	"gdsh/lang"
 )
@@ -121,7 +122,7 @@ func names(parts []*part) string {
 	for _, pt := range parts {
 		names = append(names, pt.name())
 	}
-	return list(names)
+	return prose.List(names, longestList)
 }
 
 func (p *problem) rightText(parts []*part) string {
@@ -280,7 +281,7 @@ func (f finding) pointText() string {
 		texts = append(texts, lang.QuoteName(size)+" = "+f.in.binding.Sizes[size].String())
 	}
 	if len(texts) > 0 {
-		return "the point in the witness, with " + list(texts)
+		return "the point in the witness, with " + prose.List(texts, longestList)
 	}
 	return "the point in the witness"
 }

@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/term"
 
-	"gdsh/internal/show"
+	"gdsh/internal/prose"
 	"gdsh/repl"
 )
 
@@ -70,7 +70,7 @@ func run(words []string) int {
 		fmt.Print(usage)
 		return 0
 	case err != nil:
-		fmt.Fprintf(os.Stderr, "gdsh: %s\ngdsh --help lists the flags\n", show.Plain(err.Error()))
+		fmt.Fprintf(os.Stderr, "gdsh: %s\ngdsh --help lists the flags\n", prose.Plain(err.Error()))
 		return exitError
 	case args.version:
 		fmt.Println("gdsh", version())

@@ -6,6 +6,7 @@ import (
 
 	"gdsh/internal/number"
 	"gdsh/internal/plot"
+	"gdsh/internal/prose"
 	"gdsh/optim"
 )
 
@@ -69,7 +70,7 @@ type Minima struct {
 
 func (m Minima) outline() outline {
 	o := m.F.backdrop()
-	o.places, o.bounds, o.title = coordinates(m.At), m.Bounds, capitalised(m.Outcome)
+	o.places, o.bounds, o.title = coordinates(m.At), m.Bounds, prose.Capitalised(m.Outcome)
 	return o
 }
 

@@ -9,6 +9,7 @@ import (
 	"gdsh/internal/graph"
 	"gdsh/internal/number"
 	"gdsh/internal/plot"
+	"gdsh/internal/prose"
 	"gdsh/optim"
 )
 
@@ -21,7 +22,7 @@ type Verdict struct {
 
 func (v Verdict) outline() outline {
 	o := v.F.backdrop()
-	o.bounds, o.title = v.Bounds, capitalised(v.Outcome)
+	o.bounds, o.title = v.Bounds, prose.Capitalised(v.Outcome)
 	return o
 }
 

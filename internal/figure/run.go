@@ -12,6 +12,7 @@ import (
 	"gdsh/internal/graph"
 	"gdsh/internal/objective"
 	"gdsh/internal/plot"
+	"gdsh/internal/prose"
 	"gdsh/optim"
 )
 
@@ -32,7 +33,7 @@ func (r Run) outline() outline {
 	return o
 }
 
-func (r Run) title() string { return capitalised(r.Outcome) + " (" + r.Settings + ")" }
+func (r Run) title() string { return prose.Capitalised(r.Outcome) + " (" + r.Settings + ")" }
 
 func (r Run) path() [][]float64 {
 	points := make([][]float64, r.History.Len())

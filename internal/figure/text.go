@@ -6,12 +6,6 @@ import (
 	"gdsh/internal/number"
 )
 
-// capitalised returns one of the product's own phrases, which begin in ASCII, as a title.
-func capitalised(phrase string) string {
-	first := min(1, len(phrase))
-	return strings.ToUpper(phrase[:first]) + phrase[first:]
-}
-
 // pointText returns a point in the few digits that a legend has room for.
 func pointText(x []float64) string {
 	const digits, most = 3, 3

@@ -9,6 +9,7 @@ import (
 	"gdsh/internal/array"
 	"gdsh/internal/graph"
 	"gdsh/internal/op"
+	"gdsh/internal/prose"
 	"gdsh/internal/spell"
 )
 
@@ -60,7 +61,7 @@ func (o *Objective) BrokenGuard(x []float64) error {
 	need := [...]string{
 		graph.NeedPositive: "above 0", graph.NeedNonNegative: "at least 0", graph.NeedNonZero: "other than 0",
 	}[g.Need]
-	return fmt.Errorf("%s is undefined at %s%s: %s is %s, but must be %s", shorten(g.Text), PointText(o.f, x),
+	return fmt.Errorf("%s is undefined at %s%s: %s is %s, but must be %s", prose.Brief(g.Text, shownText/2), PointText(o.f, x),
 		o.placeText(holds[i], offset), ShortText(g.Arg), NumberText(o.evaluate(x, arg)[offset]), need)
 }
 
@@ -125,13 +126,6 @@ func (o *Objective) placeText(n *graph.Node, offset int) string {
 }
 
 // ShortText returns the text of n for a message, cut in the middle if it is long.
-func ShortText(n *graph.Node) string { return shorten(spell.Text(n)) }
-
-func shorten(text string) string {
-	if letters := []rune(text); len(letters) > shownText {
-		return string(letters[:shownText/2]) + " ... " + string(letters[len(letters)-shownText/2+5:])
-	}
-	return text
-}
+func ShortText(n *graph.Node) string { return prose.Brief(spell.Text(n), shownText/2) }
 
 func notFinite(x float64) bool { return !isFinite(x) }

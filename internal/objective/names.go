@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gdsh/internal/graph"
+	"gdsh/internal/prose"
 	"gdsh/internal/spell"
 )
 
@@ -73,14 +74,6 @@ func NumberText(x float64) string {
 	return strings.TrimPrefix(strings.ToLower(strconv.FormatFloat(x+0, 'g', 6, 64)), "+")
 }
 
-// count returns "1 value" or "2 values".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // wrongLength is the error for an option that has neither one element nor one per entry.
 func wrongLength(f *graph.Function, option string, got int, noun string) error {
 	names := EntryName(f, 0)
@@ -93,5 +86,5 @@ func wrongLength(f *graph.Function, option string, got int, noun string) error {
 		names += ", ..., " + EntryName(f, n-1)
 	}
 	return fmt.Errorf("%s has %s, but the function has %s (%s)",
-		option, count(got, noun), count(f.Len(), "variable"), names)
+		option, prose.Count(got, noun), prose.Count(f.Len(), "variable"), names)
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mattn/go-runewidth"
+	"gdsh/internal/prose"
 )
 
 // A Terminal describes where a picture is printed.
@@ -44,10 +44,8 @@ type screen struct {
 	margin int // columns left of the y axis
 }
 
-// columns measures text the same way in every locale.
-func columns(text string) float64 {
-	return float64((&runewidth.Condition{StrictEmojiNeutral: true}).StringWidth(text))
-}
+// columns is the measure of a terminal.
+func columns(text string) float64 { return float64(prose.Width(text)) }
 
 func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 

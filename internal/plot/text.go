@@ -4,6 +4,8 @@ import (
 	"sort"
 	"strings"
 	"unicode"
+
+	"gdsh/internal/prose"
 )
 
 // A measure gives the width of a text, in a renderer's own unit.
@@ -15,7 +17,7 @@ func plain(label string) string {
 		switch {
 		case unicode.IsSpace(r):
 			return ' '
-		case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Noncharacter_Code_Point):
+		case prose.IsControl(r) || unicode.Is(unicode.Noncharacter_Code_Point, r):
 			return unicode.ReplacementChar
 		}
 		return r

@@ -18,18 +18,6 @@ const (
 // Number returns x to the digits that suit a report.
 func Number(x float64) string { return entry(x, false, ReportDigits) }
 
-// Count returns n with its thousands marked, and a noun to match: "1 step", "6,277,499 steps".
-func Count(n int, noun string) string {
-	digits := strconv.Itoa(n)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	if n != 1 {
-		noun += "s"
-	}
-	return digits + " " + noun
-}
-
 func entry(x float64, isBool bool, digits int) string {
 	switch {
 	case array.IsMissing(x):

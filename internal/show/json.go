@@ -13,6 +13,7 @@ import (
 	"gdsh/internal/array"
 	"gdsh/internal/eval"
 	"gdsh/internal/number"
+	"gdsh/internal/prose"
 )
 
 // JSON writes v, which has no work pending, as one line of JSON.
@@ -130,5 +131,5 @@ func (e *encoder) text(text string) {
 		e.err = err
 	}
 	// What Plain spells out, it spells as JSON does.
-	e.put(Plain(string(bytes.TrimSpace(quoted.Bytes()))))
+	e.put(prose.Plain(string(bytes.TrimSpace(quoted.Bytes()))))
 }

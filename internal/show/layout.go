@@ -3,13 +3,10 @@ package show
 import (
 	"strings"
 
-	"github.com/mattn/go-runewidth"
+	"gdsh/internal/prose"
 )
 
 const ellipsis = "..."
-
-// Width returns the columns that a line takes in a terminal.
-func Width(line string) int { return runewidth.StringWidth(line) }
 
 // Ends returns the positions below count or, if there are more than longest, a few from each end with -1 between.
 func Ends(count, longest, few int) []int {
@@ -36,7 +33,7 @@ func Aligned(rows [][]string) string {
 		widths = append(widths, make([]int, max(0, len(row)-len(widths)))...)
 		for j, cell := range row {
 			if len(row) != 2 || j == 0 {
-				widths[j] = max(widths[j], Width(cell))
+				widths[j] = max(widths[j], prose.Width(cell))
 			}
 		}
 	}
@@ -46,11 +43,11 @@ func Aligned(rows [][]string) string {
 		for j, cell := range row {
 			switch {
 			case j == 0:
-				line += "  " + runewidth.FillRight(cell, widths[j])
+				line += "  " + prose.Ruler().FillRight(cell, widths[j])
 			case len(row) == 2:
 				line += "  " + indent(cell, widths[0]+4)
 			default:
-				line += "  " + runewidth.FillLeft(cell, widths[j])
+				line += "  " + prose.Ruler().FillLeft(cell, widths[j])
 			}
 		}
 		text.WriteString(strings.TrimRight(line, " ") + "\n")
@@ -64,7 +61,7 @@ func Wrapped(paragraph string, width int) string {
 	used := 0
 	for word := range strings.FieldsSeq(paragraph) {
 		switch {
-		case used > 0 && used+1+Width(word) > width:
+		case used > 0 && used+1+prose.Width(word) > width:
 			text.WriteByte('\n')
 			used = 0
 		case used > 0:
@@ -72,7 +69,7 @@ func Wrapped(paragraph string, width int) string {
 			used++
 		}
 		text.WriteString(word)
-		used += Width(word)
+		used += prose.Width(word)
 	}
 	return text.String()
 }

@@ -3,10 +3,9 @@ package show
 import (
 	"strings"
 
-	"github.com/mattn/go-runewidth"
-
 	"gdsh/internal/eval"
 	"gdsh/internal/op"
+	"gdsh/internal/prose"
 	"gdsh/internal/spell"
 )
 
@@ -20,20 +19,20 @@ func Summary(name string, v eval.Value) string {
 	case *eval.Func:
 		text = "a function of " + strings.Join(v.ParamNames(), ", ") + ": " + spell.Brief(v.Body())
 	case eval.Table:
-		text = "a table of " + Count(v.Len(), "row") + ": " + strings.Join(v.Names(), ", ")
+		text = "a table of " + prose.Count(v.Len(), "row") + ": " + strings.Join(v.Names(), ", ")
 	case *eval.Record:
 		text = "a record: " + strings.Join(v.Names(), ", ")
 		if v.Result != nil {
 			text, _, _ = strings.Cut(v.Result.Report(), "\n")
 		}
 	case eval.List:
-		text = "a list of " + Count(len(v), "item")
+		text = "a list of " + prose.Count(len(v), "item")
 	case Drawing, eval.Column:
 		text = v.Kind()
 	default:
 		text, _ = inner(v, Screen{Width: width})
 	}
-	return runewidth.Truncate(Plain(strings.Join(strings.Fields(text), " ")), width, ellipsis)
+	return prose.Ruler().Truncate(prose.Plain(strings.Join(strings.Fields(text), " ")), width, ellipsis)
 }
 
 func mathSummary(name string, m eval.Math) string {

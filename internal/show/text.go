@@ -4,11 +4,11 @@ package show
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
 	"gdsh/internal/eval"
 	"gdsh/internal/graph"
 	"gdsh/internal/number"
+	"gdsh/internal/prose"
 	"gdsh/internal/spell"
 	"gdsh/lang"
 )
@@ -36,14 +36,14 @@ type Drawing interface {
 func Text(v eval.Value, screen Screen) (string, error) {
 	switch v := v.(type) {
 	case eval.Text:
-		return Plain(string(v)), nil
+		return prose.Plain(string(v)), nil
 	case Drawing:
 		return strings.TrimSuffix(v.Draw(screen), "\n"), nil
 	case eval.Table:
 		return strings.TrimSuffix(v.Render(screen.Width), "\n"), nil
 	case *eval.Record:
 		if v.Result != nil {
-			return Plain(strings.TrimSuffix(v.Result.Report(), "\n")), nil
+			return prose.Plain(strings.TrimSuffix(v.Result.Report(), "\n")), nil
 		}
 		return record(v, screen)
 	case eval.List:
@@ -56,7 +56,7 @@ func Text(v eval.Value, screen Screen) (string, error) {
 		}
 	}
 	text, err := source(v, screen.Width)
-	return Plain(text), err
+	return prose.Plain(text), err
 }
 
 // source returns the text of a value that is written as in the language.
@@ -98,8 +98,8 @@ func record(r *eval.Record, screen Screen) (string, error) {
 			return "", err
 		}
 		text, err := inner(v, screen)
-		label := Plain(lang.QuoteName(r.Fields[i].Name)) + ": "
-		return label + indent(text, Width(label)), err
+		label := prose.Plain(lang.QuoteName(r.Fields[i].Name)) + ": "
+		return label + indent(text, prose.Width(label)), err
 	})
 	return enclose("{", fields, "}", screen.Width), err
 }
@@ -139,29 +139,10 @@ func shortened(count, longest int, item func(i int) (string, error)) ([]string, 
 // enclose puts items on one line if they fit, and else one on each.
 func enclose(left string, items []string, right string, width int) string {
 	line := left + strings.Join(items, ", ") + right
-	if Width(line) <= width && !strings.Contains(line, "\n") {
+	if prose.Width(line) <= width && !strings.Contains(line, "\n") {
 		return line
 	}
 	return left + indent(strings.Join(items, ",\n"), 1) + right
-}
-
-// Plain returns text with the control characters that could drive a terminal spelt out.
-func Plain(text string) string {
-	isControl := func(r rune) bool {
-		return unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.Is(unicode.Bidi_Control, r)
-	}
-	if !strings.ContainsFunc(text, isControl) {
-		return text
-	}
-	var plain strings.Builder
-	for _, r := range text {
-		if isControl(r) {
-			fmt.Fprintf(&plain, `\u%04x`, r)
-		} else {
-			plain.WriteRune(r)
-		}
-	}
-	return plain.String()
 }
 
 // Exactly is Text, but gives a lone number in full, so that two that differ look different.

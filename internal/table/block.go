@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gdsh/internal/array"
+	"gdsh/internal/prose"
 )
 
 // block is a run of parsed rows on its way into the columns.
@@ -56,11 +57,11 @@ func (b *block) add(r record) error {
 	case extent > width:
 		return errorAt(r.line, "this row has %s, but the table has %s; "+
 			"put quotes around a cell that holds the separator, or load with skip= if the table starts further down",
-			count(extent, "cell"), count(width, "column"))
+			prose.Count(extent, "cell"), prose.Count(width, "column"))
 	case len(r.cells) < width && !l.pad:
 		return errorAt(r.line, "this row has %s, but the table has %s; "+
 			"write NA where a value is missing, or load with pad=true if it is the last cells that are left out",
-			count(len(r.cells), "cell"), count(width, "column"))
+			prose.Count(len(r.cells), "cell"), prose.Count(width, "column"))
 	}
 	start := len(b.numbers)
 	b.numbers = slices.Grow(b.numbers, width)[:start+width]

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gdsh/internal/array"
+	"gdsh/internal/prose"
 )
 
 // errEnoughRows ends a scan that has the rows it was asked for.
@@ -40,7 +41,7 @@ func (b *builder) add(blk *block) error {
 		n = min(n, b.limit-start)
 	}
 	if (start+n)*width > maxCells {
-		return fmt.Errorf("a table may have %s; load a part with rows=%d", count(maxCells, "cell"), maxCells/width)
+		return fmt.Errorf("a table may have %s; load a part with rows=%d", prose.Count(maxCells, "cell"), maxCells/width)
 	}
 	b.reserve(start+n, blk.progress)
 	b.lines = append(b.lines, blk.lines[:n]...)
@@ -170,7 +171,7 @@ func (b *builder) table(source string) (*Table, error) {
 		return nil, err
 	}
 	if b.comments > 0 {
-		b.layout.note("passed over %s among the rows", count(b.comments, "comment line"))
+		b.layout.note("passed over %s among the rows", prose.Count(b.comments, "comment line"))
 	}
 	t.source, t.lines, t.notes = source, b.lines, b.layout.notes
 	return t, nil

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"gdsh/internal/prose"
 )
 
 // outline is the shape of a file's first records.
@@ -233,5 +235,5 @@ func (o *outline) misfit(r record) error {
 	}
 	return errorAt(r.line, "this line has %s, but the rows below have %d; "+
 		"load with skip=%d to pass over it, and names=[...] to name the columns%s",
-		count(len(r.cells), "cell"), o.used, r.line, advice)
+		prose.Count(len(r.cells), "cell"), o.used, r.line, advice)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"gdsh/internal/prose"
 )
 
 // layout is what the first records of a file say about all of it.
@@ -31,11 +33,11 @@ func findLayout(sample []record, sep separator, opts Options) (*layout, error) {
 	o := newOutline(sample, sep, l.pad)
 	switch {
 	case len(o.records) == 0 && opts.Skip > 0:
-		return nil, fmt.Errorf("there is no table after the %s that skip= passes over", count(opts.Skip, "line"))
+		return nil, fmt.Errorf("there is no table after the %s that skip= passes over", prose.Count(opts.Skip, "line"))
 	case len(o.records) == 0:
 		return nil, errors.New("there is no table: the file is empty, or holds only comments")
 	case o.width > maxColumns:
-		return nil, fmt.Errorf("a table may have %s, and this has %d", count(maxColumns, "column"), o.width)
+		return nil, fmt.Errorf("a table may have %s, and this has %d", prose.Count(maxColumns, "column"), o.width)
 	}
 	top, err := o.findTop(opts)
 	if err != nil {
@@ -49,7 +51,7 @@ func findLayout(sample []record, sep separator, opts Options) (*layout, error) {
 		rows = rows[:min(opts.Rows, len(rows))]
 	}
 	if top.titles > 0 {
-		l.note("passed over %s above the table, from line %d", count(top.titles, "line"), o.records[0].line)
+		l.note("passed over %s above the table, from line %d", prose.Count(top.titles, "line"), o.records[0].line)
 	}
 	if err := l.name(top.header, o, opts.Names); err != nil {
 		return nil, err
@@ -71,7 +73,7 @@ func (l *layout) name(header record, o *outline, given []string) error {
 	width := max(o.used, header.extent())
 	if len(given) > 0 {
 		if len(given) < width || len(given) > max(width, o.width) {
-			return fmt.Errorf("names= has %s, but the table has %s", count(len(given), "name"), count(width, "column"))
+			return fmt.Errorf("names= has %s, but the table has %s", prose.Count(len(given), "name"), prose.Count(width, "column"))
 		}
 		if header.cells != nil {
 			l.note("names= replaces the header on line %d", header.line)

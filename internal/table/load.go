@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"gdsh/internal/parallel"
+	"gdsh/internal/prose"
 )
 
 // A source yields the records of a text file or of a sheet.
@@ -30,7 +31,7 @@ func Load(ctx context.Context, path string, opts Options) (*Table, error) {
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	return t, nameFile(err, printable(path))
+	return t, nameFile(err, prose.OneLine(path))
 }
 
 func nameFile(err error, name string) error {
@@ -57,7 +58,7 @@ func loadFile(ctx context.Context, path string, opts Options) (*Table, error) {
 		return nil, err
 	}
 	if info.Mode().IsRegular() && info.Size() > 0 {
-		return read(ctx, io.NewSectionReader(file, 0, info.Size()), printable(path), opts)
+		return read(ctx, io.NewSectionReader(file, 0, info.Size()), prose.OneLine(path), opts)
 	}
 	if info.Mode()&fs.ModeDevice != 0 {
 		return nil, errors.New("this is a device, not a file")
@@ -69,7 +70,7 @@ func loadFile(ctx context.Context, path string, opts Options) (*Table, error) {
 	if len(data) > maxPipeBytes {
 		return nil, fmt.Errorf("more than %d MB came through the pipe; write it to a file first", maxPipeBytes>>20)
 	}
-	return read(ctx, inMemory(data), printable(path), opts)
+	return read(ctx, inMemory(data), prose.OneLine(path), opts)
 }
 
 func inMemory(data []byte) *io.SectionReader {

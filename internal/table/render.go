@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mattn/go-runewidth"
+	"gdsh/internal/prose"
 )
 
 const (
@@ -36,7 +36,7 @@ func (t *Table) Render(width int) string {
 		}
 		b.WriteString(strings.TrimRight(strings.Join(cells, gutter), " ") + "\n")
 	}
-	return b.String() + count(t.Len(), "row") + ", " + count(len(t.columns), "column")
+	return b.String() + prose.Count(t.Len(), "row") + ", " + prose.Count(len(t.columns), "column")
 }
 
 func (t *Table) shownRows() []int {
@@ -77,14 +77,14 @@ func (t *Table) shownColumns(rows []int, room int) [][]string {
 
 // render returns the name and the given cells at one width: text to the left, numbers to the right.
 func (c *Column) render(rows []int) ([]string, int) {
-	measure := runewidth.Condition{StrictEmojiNeutral: true} // the same in every locale
+	measure := prose.Ruler()
 	cells := []string{c.name}
 	for _, i := range rows {
 		cells = append(cells, c.shown(i))
 	}
 	width := 0
 	for k, cell := range cells {
-		cells[k] = measure.Truncate(printable(cell), cellWidth, ellipsis)
+		cells[k] = measure.Truncate(prose.OneLine(cell), cellWidth, ellipsis)
 		width = max(width, measure.StringWidth(cells[k]))
 	}
 	for k, cell := range cells {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"gdsh/internal/parallel"
+	"gdsh/internal/prose"
 )
 
 // sheet is a source of the rows of a workbook's sheet that are not empty.
@@ -59,7 +60,7 @@ func readSheet(ctx context.Context, file *io.SectionReader, opts Options) (s she
 }
 
 func damaged(cause error) error {
-	return fmt.Errorf("the workbook is damaged (%s); save it again as .xlsx or CSV", printable(cause.Error()))
+	return fmt.Errorf("the workbook is damaged (%s); save it again as .xlsx or CSV", prose.OneLine(cause.Error()))
 }
 
 func openArchive(file *io.SectionReader) (*zip.Reader, error) {
@@ -149,8 +150,8 @@ var rawValues = excelize.Options{RawCellValue: true}
 type content int
 
 const (
-	nothing content = iota
-	prose           // one text a row, as on a sheet of notes
+	nothing  content = iota
+	onlyText         // one text a row, as on a sheet of notes
 	tabular
 )
 
@@ -166,7 +167,7 @@ func richestSheets(book *excelize.File, names []string) []string {
 	if len(found[tabular]) > 0 {
 		return found[tabular]
 	}
-	return found[prose]
+	return found[onlyText]
 }
 
 func contentOf(book *excelize.File, name string) content {
@@ -182,7 +183,7 @@ func contentOf(book *excelize.File, name string) content {
 			return tabular // reading it will report the error
 		}
 		if len(cells) > 0 {
-			c, seen = prose, seen+1
+			c, seen = onlyText, seen+1
 		}
 	}
 	return c
@@ -205,7 +206,7 @@ func readRows(ctx context.Context, book *excelize.File, name string, skip int) (
 			return nil, damaged(err)
 		}
 		if size += len(cells); size > maxSheetCells {
-			return nil, fmt.Errorf("a sheet may have %s; save this one as CSV", count(maxSheetCells, "cell"))
+			return nil, fmt.Errorf("a sheet may have %s; save this one as CSV", prose.Count(maxSheetCells, "cell"))
 		}
 		for j, cell := range cells {
 			cells[j] = strings.ReplaceAll(strings.ReplaceAll(cell, "\r\n", "\n"), "\r", "\n")

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"gdsh/internal/prose"
 )
 
 // Table is an immutable list of equally long columns with distinct names.
@@ -29,7 +31,7 @@ func New(columns ...*Column) (*Table, error) {
 		}
 		if c.Len() != t.Len() {
 			return nil, fmt.Errorf("column %s has %s, but column %s has %d",
-				quote(c.name), count(c.Len(), "row"), quote(columns[0].name), t.Len())
+				quote(c.name), prose.Count(c.Len(), "row"), quote(columns[0].name), t.Len())
 		}
 		t.byName[c.name] = c
 	}
@@ -80,7 +82,7 @@ func (t *Table) PickRows(rows []int) (*Table, error) {
 	lines := make([]int32, len(rows))
 	for k, i := range rows {
 		if i < 0 || i >= t.Len() {
-			return nil, fmt.Errorf("there is no row %d in a table of %s", i, count(t.Len(), "row"))
+			return nil, fmt.Errorf("there is no row %d in a table of %s", i, prose.Count(t.Len(), "row"))
 		}
 		lines[k] = int32(t.line(i))
 	}

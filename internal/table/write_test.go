@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gdsh/internal/array"
+	"gdsh/internal/prose"
 )
 
 func mustNew(t *testing.T, columns ...*Column) *Table {
@@ -96,11 +97,11 @@ func FuzzLoad(f *testing.F) {
 		}
 		table, err := parse(text, opts)
 		if err != nil {
-			require.Equal(t, printable(err.Error()), err.Error())
+			require.Equal(t, prose.OneLine(err.Error()), err.Error())
 			return
 		}
 		shown := strings.ReplaceAll(table.Render(0), "\n", "")
-		require.Equal(t, printable(shown), shown)
+		require.Equal(t, prose.OneLine(shown), shown)
 		for _, c := range table.Columns() {
 			if len(c.strays) > 0 {
 				return // such a file is open to interpretation again

@@ -18,7 +18,7 @@ import (
 	"gdsh/autodiff"
 	"gdsh/internal/curvature"
 	"gdsh/internal/graph"
-	"gdsh/internal/show"
+	"gdsh/internal/prose"
 	"gdsh/optim"
 )
 
@@ -159,7 +159,7 @@ func (p *problem) refuted(ctx context.Context, s *search) *Result {
 
 func (p *problem) undecided(ctx context.Context, s *search) *Result {
 	result := &Result{Verdict: Undecided, Chords: s.chords}
-	result.Reason = "no counterexample in " + show.Count(s.chords, "chord")
+	result.Reason = "no counterexample in " + prose.Count(s.chords, "chord")
 	if s.choice != "" {
 		result.Reason += " with " + s.choice
 	}
