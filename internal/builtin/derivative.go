@@ -101,7 +101,7 @@ func variable(c *eval.Call, f *eval.Func, name *lang.Name) (*graph.Node, error) 
 	case f.Name != "" && isMath && m.IsKnown():
 		return nil, lang.Errorf(name.Span(), "%s has a value, and is no parameter of %s", text, f.Name).
 			WithHint("add it to the parameters, or drop the value first with sym %s", text)
-	case f.Name != "" && !(isMath && m.Node.IsVarNamed(name.Name)):
+	case f.Name != "" && (!isMath || !m.Node.IsVarNamed(name.Name)):
 		return nil, eval.NoSuch(name.Span(), "parameter", name.Name, f.ParamNames())
 	case isMath && !m.Node.IsVarNamed(name.Name) && !c.IsLocal(name.Name):
 		return nil, lang.Errorf(name.Span(), "%s has a value, which was put in before this formula was made", text).

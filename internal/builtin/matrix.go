@@ -130,7 +130,8 @@ func eigvals(c *eval.Call) (eval.Value, error) {
 	for i := range a.Rows {
 		for j := range i {
 			if math.Abs(dense.At(i, j)-dense.At(j, i)) > asymmetry*size {
-				return nil, c.Args[0].Errorf("eigvals needs a symmetric matrix, and entries [%d, %d] and [%d, %d] differ",
+				return nil, c.Args[0].Errorf("eigvals needs a symmetric matrix, "+
+					"and entries [%d, %d] and [%d, %d] differ",
 					i, j, j, i)
 			}
 		}

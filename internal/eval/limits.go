@@ -59,7 +59,8 @@ func (s *Scope) evalWithinLimits(e lang.Expr) (Value, error) {
 	v, err := s.compound(e)
 	s.nesting--
 	if err == nil && depthOf(v) > maxFormulaDepth {
-		return nil, lang.Errorf(e.Span(), "this formula has more than %d operations within one another", maxFormulaDepth)
+		return nil, lang.Errorf(e.Span(), "this formula has more than %d operations within one another",
+			maxFormulaDepth)
 	}
 	return v, err
 }
