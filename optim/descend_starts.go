@@ -8,7 +8,6 @@ import (
 	"math"
 	"runtime"
 	"slices"
-	"sync/atomic"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -93,26 +92,24 @@ func (d *descent) runSwarms(ctx context.Context, starts []float64) []*outcome {
 		size = 1
 	}
 	outcomes := make([]*outcome, d.Starts)
-	var taken atomic.Int64
-	work := func(progress func(Progress)) {
-		o := d.objective.Clone()
-		for {
-			first := int(taken.Add(int64(size))) - size
-			if first >= d.Starts || first > 0 && ctx.Err() != nil {
-				return
-			}
-			mine := starts[first*d.n : min(first+size, d.Starts)*d.n]
-			for i, end := range d.walk(ctx, mine, nil, progress) {
-				outcomes[first+i] = &outcome{end, mine[i*d.n:][:d.n], o.Value(end.at)}
-			}
+	objectives := make([]*objective.Objective, runtime.GOMAXPROCS(0))
+	parallel.Each(len(objectives), (d.Starts+size-1)/size, func(worker, swarm int) {
+		if swarm > 0 && ctx.Err() != nil {
+			return
 		}
-	}
-	var others parallel.Group
-	for range runtime.GOMAXPROCS(0) - 1 {
-		others.Go(func() { work(nil) })
-	}
-	work(d.Progress)
-	others.Wait()
+		if objectives[worker] == nil {
+			objectives[worker] = d.objective.Clone()
+		}
+		progress := d.Progress
+		if worker > 0 {
+			progress = nil
+		}
+		first := swarm * size
+		mine := starts[first*d.n : min(first+size, d.Starts)*d.n]
+		for i, end := range d.walk(ctx, mine, nil, progress) {
+			outcomes[first+i] = &outcome{end, mine[i*d.n:][:d.n], objectives[worker].Value(end.at)}
+		}
+	})
 	return slices.DeleteFunc(outcomes, func(o *outcome) bool { return o == nil })
 }
 

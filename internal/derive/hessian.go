@@ -2,11 +2,8 @@ package derive
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	g "gdsh/internal/graph"
 	"gdsh/internal/op"
@@ -65,27 +62,20 @@ func triangle(ctx context.Context, gradient, vars []*g.Node) (*g.Node, error) {
 	}
 	occurring, rows := make([][]*g.Node, len(vars)), make([][]*g.Node, len(vars))
 	var size atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, slope := range gradient {
-		group.Go(parallel.Guarded(func() (err error) {
-			if ctx.Err() != nil {
-				return ctx.Err()
+	err := parallel.Try(ctx, len(gradient), func(ctx context.Context, i int) (err error) {
+		nodes := listVarying(gradient[i])
+		if size.Add(int64(len(nodes.Nodes))) > MaxSize {
+			return ErrTooLarge
+		}
+		for _, n := range nodes.Nodes {
+			if j, isVar := position.Get(n.ID); isVar && j >= i {
+				occurring[i] = append(occurring[i], n)
 			}
-			nodes := listVarying(slope)
-			if size.Add(int64(len(nodes.Nodes))) > MaxSize {
-				return ErrTooLarge
-			}
-			for _, n := range nodes.Nodes {
-				if j, isVar := position.Get(n.ID); isVar && j >= i {
-					occurring[i] = append(occurring[i], n)
-				}
-			}
-			rows[i], err = sweepBack(ctx, nodes, g.One, occurring[i])
-			return err
-		}))
-	}
-	if err := group.Wait(); err != nil {
+		}
+		rows[i], err = sweepBack(ctx, nodes, g.One, occurring[i])
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	var m matrix

@@ -2,6 +2,7 @@ package parallel
 
 import (
 	"context"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -32,4 +33,26 @@ func TestWorkThatNeverEndsIsLeftBehind(t *testing.T) {
 		return 1, nil
 	})
 	require.ErrorIs(t, err, context.Canceled)
+}
+
+func TestEachDoesEveryItemOnce(t *testing.T) {
+	done, byWorker := make([]int, 100), make([]int, 3)
+	Each(len(byWorker), len(done), func(worker, i int) {
+		done[i]++
+		byWorker[worker]++
+	})
+	assert.Equal(t, slices.Repeat([]int{1}, len(done)), done)
+	assert.Equal(t, len(done), byWorker[0]+byWorker[1]+byWorker[2])
+}
+
+func TestTryStopsAtTheFirstFailure(t *testing.T) {
+	err := Try(t.Context(), 100, func(ctx context.Context, i int) error {
+		if i == 0 {
+			misstep()
+		}
+		<-ctx.Done()
+		return ctx.Err()
+	})
+	var fault *Fault
+	require.ErrorAs(t, err, &fault)
 }

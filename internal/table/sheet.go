@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
-	"golang.org/x/sync/errgroup"
 
 	"gdsh/internal/parallel"
 	"gdsh/internal/prose"
@@ -46,13 +45,13 @@ func readSheet(ctx context.Context, file *io.SectionReader, opts Options) (s she
 	if err != nil {
 		return nil, err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(parallel.Guarded(func() error { return checkArchive(ctx, archive) }))
-	group.Go(parallel.Guarded(func() (err error) {
+	err = parallel.Try(ctx, 2, func(ctx context.Context, task int) (err error) {
+		if task == 0 {
+			return checkArchive(ctx, archive)
+		}
 		s, err = readWorkbook(ctx, file, opts)
 		return err
-	}))
-	err = group.Wait()
+	})
 	if fault, ok := errors.AsType[*parallel.Fault](err); ok { // excelize trusts some of the indexes in a file
 		return nil, damaged(errors.New(fault.Cause))
 	}

@@ -3,7 +3,6 @@ package convex
 import (
 	"math"
 	"runtime"
-	"sync/atomic"
 
 	"gdsh/internal/parallel"
 	"gdsh/internal/simd"
@@ -65,20 +64,16 @@ func (s *search) tryChords() bool {
 // runWave returns the most promising chord, if any, of each of count blocks.
 func (s *search) runWave(samplers []*sampler, first, count, size, total int) []chord {
 	found := make([]chord, count)
-	var next atomic.Int64
-	var workers parallel.Group
 	for w := range min(len(samplers), count) {
 		if samplers[w] == nil {
 			samplers[w] = s.newSampler(size)
 		}
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < count && s.ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				block := first + i
-				found[i] = samplers[w].run(block, min(size, total-block*size))
-			}
-		})
 	}
-	workers.Wait()
+	parallel.Each(len(samplers), count, func(worker, i int) {
+		if block := first + i; s.ctx.Err() == nil {
+			found[i] = samplers[worker].run(block, min(size, total-block*size))
+		}
+	})
 	return found
 }
 

@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"gdsh/internal/bigmath"
 	"gdsh/internal/bound"
 	"gdsh/internal/graph"
@@ -170,19 +168,18 @@ func (j *judge) gapInIntervals(c chord) (float64, error) {
 	}
 	both := graph.Stack(j.f.Body(), objective.Defined(j.f.Guards()))
 	var values [3]interval.Interval
-	var group errgroup.Group
-	for k, box := range boxes {
-		group.Go(parallel.Guarded(func() error {
-			outputs, err := bound.Enclose(j.ctx, both, j.f.Params(), box)
-			if values[k] = interval.Empty(); err == nil && outputs[1].Lo == 1 {
-				values[k] = outputs[0]
-			}
-			return err
-		}))
+	err := parallel.Try(j.ctx, len(boxes), func(ctx context.Context, k int) error {
+		outputs, err := bound.Enclose(ctx, both, j.f.Params(), boxes[k])
+		if values[k] = interval.Empty(); err == nil && outputs[1].Lo == 1 {
+			values[k] = outputs[0]
+		}
+		return err
+	})
+	if err != nil {
+		return 0, err
 	}
-	err := group.Wait()
 	if above := values[2].Sub(values[0].Add(values[1]).Mul(half)); above.Lo > 0 && above.IsBounded() {
-		return above.Mid(), err
+		return above.Mid(), nil
 	}
-	return 0, err
+	return 0, nil
 }

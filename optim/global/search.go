@@ -5,7 +5,6 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"sync/atomic"
 
 	"gdsh/internal/interval"
 	"gdsh/internal/objective"
@@ -205,23 +204,15 @@ func halves(boxes []*box) []*box {
 // examine bounds and shrinks boxes on all cores, takes up the best point met, and returns the boxes that are left.
 func (s *search) examine(ctx context.Context, boxes []*box, isLocating bool) []*box {
 	found := make([]point, len(boxes))
-	var next atomic.Int64
-	serve := func(e *examiner) {
-		for i := next.Add(1) - 1; i < int64(len(boxes)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-			found[i] = e.examine(ctx, boxes[i], isLocating)
-		}
-	}
 	cores := min(runtime.GOMAXPROCS(0), 1+len(boxes)*int(s.slope.cost+s.curvature.cost)/parallelWork)
-	var others parallel.Group
-	for core := 1; core < cores; core++ {
-		if core == len(s.examiners) {
-			s.examiners = append(s.examiners, newExaminer(s))
-		}
-		e := s.examiners[core]
-		others.Go(func() { serve(e) })
+	for len(s.examiners) < cores {
+		s.examiners = append(s.examiners, newExaminer(s))
 	}
-	serve(s.examiners[0])
-	others.Wait()
+	parallel.Each(cores, len(boxes), func(worker, i int) {
+		if ctx.Err() == nil {
+			found[i] = s.examiners[worker].examine(ctx, boxes[i], isLocating)
+		}
+	})
 
 	for _, e := range s.examiners {
 		s.work, e.work = s.work+e.work, 0
