@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/number"
 	"gdsh/internal/simd"
 	"gdsh/internal/vm"
 )
@@ -164,7 +165,7 @@ func (s *swarm) measure(ctx context.Context, m *vm.Machine, x, out []float64) {
 func (s *swarm) observe(ctx context.Context, row int, report bool) {
 	s.measure(ctx, s.full, s.x, s.out)
 	value := s.values()[0]
-	if math.IsNaN(value) || math.IsInf(value, 0) {
+	if !number.IsFinite(value) {
 		return
 	}
 	if s.history != nil {

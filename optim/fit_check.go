@@ -10,6 +10,7 @@ import (
 	"gdsh/internal/array"
 	"gdsh/internal/graph"
 	"gdsh/internal/leastsq"
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/internal/op"
 	"gdsh/internal/simd"
@@ -60,10 +61,10 @@ func dataName(data *graph.Node) string {
 }
 
 func checkFinite(name string, data *array.Array, locate func(row int) string) error {
-	if sum := simd.Sum(data.Data); sum-sum == 0 {
+	if sum := simd.Sum(data.Data); number.IsFinite(sum) {
 		return nil
 	}
-	at := slices.IndexFunc(data.Data, func(x float64) bool { return x-x != 0 })
+	at := slices.IndexFunc(data.Data, number.NotFinite)
 	if at < 0 {
 		return nil
 	}

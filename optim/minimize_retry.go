@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"gdsh/internal/local"
+	"gdsh/internal/number"
 	"gdsh/internal/trust"
 )
 
@@ -80,7 +81,7 @@ func (m *minimizer) otherStarts(start []float64, scattered bool) [][]float64 {
 			x[i] = move(start[i])
 		}
 		m.solver.Box.Clamp(x)
-		if value := m.objective.Value(x); value-value == 0 && !m.objective.CrossesPole(start, x) &&
+		if value := m.objective.Value(x); number.IsFinite(value) && !m.objective.CrossesPole(start, x) &&
 			!slices.Equal(x, starts[len(starts)-1]) {
 			starts = append(starts, x)
 		}

@@ -1,12 +1,12 @@
 package repl
 
 import (
-	"math"
 	"slices"
 
 	"gdsh/autodiff"
 	"gdsh/internal/eval"
 	"gdsh/internal/graph"
+	"gdsh/internal/number"
 	"gdsh/lang"
 	"gdsh/optim"
 )
@@ -197,7 +197,7 @@ func (r rangeReader) fillNumbers(ranges []optim.Range, v eval.Value, shape graph
 	}
 	for i := range ranges {
 		x := a.Data[min(i, len(a.Data)-1)]
-		if math.IsNaN(x) || math.IsInf(x, 0) {
+		if !number.IsFinite(x) {
 			return lang.Errorf(r.at, "a start must be finite")
 		}
 		ranges[i] = optim.Exactly(x)

@@ -12,6 +12,7 @@ import (
 
 	"gdsh/internal/algebra"
 	g "gdsh/internal/graph"
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/internal/op"
 )
@@ -194,7 +195,7 @@ func (in *instance) solve(f *feature, x []float64) (slope []float64, steps int) 
 	best := math.Inf(1)
 	for ; steps < newtonSteps && best > 0 && in.ctx.Err() == nil; steps++ {
 		value := f.Gradient(trial, trialSlope)
-		isSteep := floats.Norm(trialSlope, 2) > 0 && !slices.ContainsFunc(trialSlope, isNotFinite)
+		isSteep := floats.Norm(trialSlope, 2) > 0 && !slices.ContainsFunc(trialSlope, number.NotFinite)
 		if !(math.Abs(value) < best) || !isSteep && slope == nil {
 			if slope == nil || isClose(trial, x) {
 				break

@@ -2,7 +2,6 @@ package gradcheck
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 
 	g "gdsh/internal/graph"
 	"gdsh/internal/interval"
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/optim"
 )
@@ -135,15 +135,13 @@ func (in *instance) admit(x []float64) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(x, isNotFinite) && !in.box.Clamp(x)
+	return !slices.ContainsFunc(x, number.NotFinite) && !in.box.Clamp(x)
 }
 
 func isWellWithinDefinite(n int, a []float64) bool {
 	var factors mat.Cholesky
 	return factors.Factorize(mat.NewSymDense(n, a)) && factors.Cond() < 1e10
 }
-
-func isNotFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
 
 // isInside reports whether f is defined at x. It may overflow there.
 func (in *instance) isInside(x []float64) bool {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	g "gdsh/internal/graph"
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/internal/op"
 )
@@ -66,7 +67,7 @@ func (q *inquiry) sideOf(u *g.Node) []slip {
 			routines[f.in] = f.in.routine(g.Apply(op.Sign, u))
 		}
 		q.work += routines[f.in].Cost()
-		if sign := routines[f.in].Run(f.x); len(sign) == 0 || isNotFinite(sign[0]) {
+		if sign := routines[f.in].Run(f.x); len(sign) == 0 || number.NotFinite(sign[0]) {
 			continue
 		} else if f.isWitness() {
 			wrong[int(sign[0])+1]++

@@ -8,6 +8,7 @@ import (
 
 	"gdsh/internal/bigmath"
 	"gdsh/internal/bound"
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 )
 
@@ -80,7 +81,7 @@ func (c *rough) values(x []float64) (actual, claimed []float64, fails bool) {
 	actual = slices.Clone(c.truth.Run(x))
 	if c.claim == nil {
 		claimed = c.in.runCode(c.pt, x)
-		return actual, claimed, slices.ContainsFunc(claimed, isNotFinite) && c.isFairToCode(x)
+		return actual, claimed, slices.ContainsFunc(claimed, number.NotFinite) && c.isFairToCode(x)
 	}
 	return actual, slices.Clone(c.claim.Run(x)), slices.Equal(c.defined.Run(x), []float64{0})
 }
@@ -97,7 +98,7 @@ func (c *rough) isFairToCode(x []float64) bool {
 
 func (c *rough) compare(x []float64) finding {
 	actual, claimed, fails := c.values(x)
-	if len(actual) != len(claimed) || slices.ContainsFunc(actual, isNotFinite) {
+	if len(actual) != len(claimed) || slices.ContainsFunc(actual, number.NotFinite) {
 		return finding{}
 	}
 	size := floats.Norm(actual, math.Inf(1))
@@ -107,9 +108,9 @@ func (c *rough) compare(x []float64) finding {
 	noise, alwaysFails := c.noise(x, actual, claimed, fails)
 	switch {
 	case fails && alwaysFails:
-		entry := max(slices.IndexFunc(claimed, isNotFinite), 0)
+		entry := max(slices.IndexFunc(claimed, number.NotFinite), 0)
 		return finding{outcome: undefined, in: c.in, x: x, entry: entry, claimed: math.NaN(), actual: actual[entry]}
-	case fails || slices.ContainsFunc(claimed, isNotFinite) || slices.ContainsFunc(noise, isNotFinite):
+	case fails || slices.ContainsFunc(claimed, number.NotFinite) || slices.ContainsFunc(noise, number.NotFinite):
 		return finding{}
 	}
 	var residual []bigmath.Ball

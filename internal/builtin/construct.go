@@ -7,6 +7,7 @@ import (
 	"gdsh/internal/array"
 	"gdsh/internal/eval"
 	"gdsh/internal/graph"
+	"gdsh/internal/number"
 	"gdsh/lang"
 )
 
@@ -83,7 +84,7 @@ func finiteArgs(args []*eval.Arg) ([]float64, error) {
 		if values[i], err = arg.Float(); err != nil {
 			return nil, err
 		}
-		if math.IsInf(values[i], 0) || math.IsNaN(values[i]) {
+		if !number.IsFinite(values[i]) {
 			return nil, arg.Errorf("this must be a finite number")
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"gdsh/internal/array"
 	"gdsh/internal/eval"
 	"gdsh/internal/graph"
+	"gdsh/internal/number"
 	"gdsh/lang"
 )
 
@@ -124,7 +125,7 @@ func eigvals(c *eval.Call) (eval.Value, error) {
 	const asymmetry = 1e-10 // what rounding can leave in a computed Hessian
 	dense := mat.NewDense(a.Rows, a.Cols, a.Data)
 	size := min(mat.Norm(dense, 1), math.MaxFloat64)
-	if slices.ContainsFunc(a.Data, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }) {
+	if slices.ContainsFunc(a.Data, number.NotFinite) {
 		return nil, c.Args[0].Errorf("this matrix has entries that are not finite")
 	}
 	for i := range a.Rows {

@@ -11,6 +11,7 @@ import (
 	"gdsh/internal/derive"
 	g "gdsh/internal/graph"
 	"gdsh/internal/interval"
+	"gdsh/internal/number"
 )
 
 // A box has a side for each unknown.
@@ -114,7 +115,7 @@ func middle(side interval.Interval) float64 {
 
 // halves splits the box that was last looked at along the side that does most to widen its values.
 func (s *survey) halves(b box) (box, box) {
-	finite := !slices.ContainsFunc(s.gain, func(x float64) bool { return x-x != 0 }) && slices.Max(s.gain) > 0
+	finite := !slices.ContainsFunc(s.gain, number.NotFinite) && slices.Max(s.gain) > 0
 	best, score := 0, -1.0
 	for k, side := range b {
 		own := math.Atan(side.Hi) - math.Atan(side.Lo)

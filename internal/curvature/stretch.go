@@ -20,7 +20,7 @@ func exactStretch(r interval.Interval) stretch { return stretch{meant(r.Lo), mea
 func floatStretch(r interval.Interval) stretch { return stretch{exactly(r.Lo), exactly(r.Hi)} }
 
 func exactly(x float64) *g.Node {
-	if math.IsInf(x, 0) || math.IsNaN(x) {
+	if !number.IsFinite(x) {
 		return nil
 	}
 	return g.Num(number.Rat(new(big.Rat).SetFloat64(x)))

@@ -67,7 +67,7 @@ func constant(entries []float64, shape graph.Shape) *graph.Node {
 func (c Chord) outline() outline {
 	o := c.Verdict.outline()
 	o.places[0] = []float64{c.A, c.B}
-	if bounds := along(c.Bounds, 0); math.Abs(c.A-c.B) < smallestShare*(bounds.Hi-bounds.Lo) && isFinite(bounds) {
+	if bounds := along(c.Bounds, 0); math.Abs(c.A-c.B) < smallestShare*(bounds.Hi-bounds.Lo) && isWindow(bounds) {
 		near := plot.Around(c.A, c.B) // a short chord needs a closer look
 		o.bounds = []optim.Range{{Lo: max(near.Lo, bounds.Lo), Hi: min(near.Hi, bounds.Hi)}}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/number"
 	"gdsh/internal/plot"
 	"gdsh/optim"
 )
@@ -57,7 +58,7 @@ func (s *sheet) frameAxis(outlines []outline, items []Item, axis int) (plot.Rang
 	limit, allAsked := optim.Anywhere(), true
 	for i, o := range outlines {
 		over := along(items[i].Over, axis)
-		if isFinite(over) {
+		if isWindow(over) {
 			asked = append(asked, over.Lo, over.Hi)
 			continue
 		}
@@ -79,7 +80,7 @@ func (s *sheet) frameAxis(outlines []outline, items []Item, axis int) (plot.Rang
 		return window, errors.New("a logarithmic axis needs a range above 0, as in over=0.01..100")
 	}
 	for i, o := range outlines {
-		if over := along(items[i].Over, axis); o.own != nil && isFinite(over) && !s.plane {
+		if over := along(items[i].Over, axis); o.own != nil && isWindow(over) && !s.plane {
 			o.own.window[axis] = plot.Range(over)
 		} else if o.own != nil {
 			o.own.window[axis] = window
@@ -111,7 +112,7 @@ func (s *sheet) choose(outlines []outline, axis int, places []float64) plot.Rang
 		}
 		bounds := along(o.bounds, axis)
 		r := plot.Range(bounds)
-		if !isFinite(bounds) {
+		if !isWindow(bounds) {
 			r = limited(s.natural(o.own, axis, places), bounds)
 		}
 		ends = append(ends, r.Lo, r.Hi)
@@ -161,13 +162,16 @@ func along(ranges []optim.Range, axis int) optim.Range {
 	return ranges[min(axis, len(ranges)-1)]
 }
 
-func isFinite(r optim.Range) bool { return r.Lo < r.Hi && !math.IsInf(r.Lo, 0) && !math.IsInf(r.Hi, 0) }
+// isWindow reports whether an axis can show all of r.
+func isWindow(r optim.Range) bool {
+	return r.Lo < r.Hi && number.IsFinite(r.Lo) && number.IsFinite(r.Hi)
+}
 
 // limited cuts r to the limits. If nothing would be left, it gives a stretch beside the limit that r lies beyond.
 func limited(r plot.Range, limits optim.Range) plot.Range {
 	cut := plot.Range{Lo: max(r.Lo, limits.Lo), Hi: min(r.Hi, limits.Hi)}
 	switch {
-	case isFinite(limits):
+	case isWindow(limits):
 		return plot.Range(limits)
 	case cut.Lo < cut.Hi || limits == optim.Anywhere():
 		return cut

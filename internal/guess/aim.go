@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/number"
 	"gdsh/internal/op"
 )
 
@@ -85,7 +86,7 @@ func (g *Guesser) aim(t *term, to goal) {
 
 func (g *Guesser) set(param int, to goal) {
 	value := to.level
-	if value == 0 || value-value != 0 {
+	if value == 0 || !number.IsFinite(value) {
 		value, to.anySign = g.between(0.1, 10), true
 	}
 	if to.anySign {

@@ -105,7 +105,7 @@ func (a Number) Rat() *big.Rat {
 func (a Number) IsExact() bool { return !a.rounded }
 
 // IsFinite reports whether a is a real number.
-func (a Number) IsFinite() bool { return !a.rounded || a.float-a.float == 0 }
+func (a Number) IsFinite() bool { return !a.rounded || IsFinite(a.float) }
 
 // Is reports whether a equals k.
 func (a Number) Is(k int64) bool { return a.float == float64(k) && a.isFloat() }
@@ -260,3 +260,9 @@ func root(x, k *big.Int) (*big.Int, bool) {
 	guess := big.NewInt(int64(estimate))
 	return guess, new(big.Int).Exp(guess, k, nil).Cmp(x) == 0
 }
+
+// IsFinite reports whether x is neither infinite nor NaN.
+func IsFinite(x float64) bool { return x-x == 0 }
+
+// NotFinite is the opposite of [IsFinite], for searching slices.
+func NotFinite(x float64) bool { return !IsFinite(x) }

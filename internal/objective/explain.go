@@ -8,6 +8,7 @@ import (
 
 	"gdsh/internal/array"
 	"gdsh/internal/graph"
+	"gdsh/internal/number"
 	"gdsh/internal/op"
 	"gdsh/internal/prose"
 	"gdsh/internal/spell"
@@ -26,7 +27,7 @@ func (o *Objective) Explain(ctx context.Context, x []float64) error {
 		return err
 	}
 	point := PointText(o.f, x)
-	if !isFinite(o.Value(x)) {
+	if !number.IsFinite(o.Value(x)) {
 		n, offset, value := o.firstNotFinite(ctx, x)
 		if array.IsMissing(value) && n.Op == op.Data {
 			return missingError(graph.Guard{Arg: n}, offset/n.Array.Cols)
@@ -35,7 +36,7 @@ func (o *Objective) Explain(ctx context.Context, x []float64) error {
 	}
 	g := make([]float64, o.n)
 	o.Gradient(x, g)
-	if i := slices.IndexFunc(g, notFinite); i >= 0 {
+	if i := slices.IndexFunc(g, number.NotFinite); i >= 0 {
 		return fmt.Errorf("the derivative by %s is %s at %s", EntryName(o.f, i), NumberText(g[i]), point)
 	}
 	return fmt.Errorf("the function cannot be computed near %s", point)
@@ -73,7 +74,7 @@ func (o *Objective) firstNotFinite(ctx context.Context, x []float64) (n *graph.N
 		if n.Op == op.Where { // the untaken side does no harm
 			args = []*graph.Node{graph.Where(args[0], args[1], graph.Zero), graph.Where(args[0], graph.Zero, args[2])}
 		}
-		i, at, found := o.find(args, x, notFinite)
+		i, at, found := o.find(args, x, number.NotFinite)
 		if i < 0 {
 			break
 		}
@@ -127,5 +128,3 @@ func (o *Objective) placeText(n *graph.Node, offset int) string {
 
 // ShortText returns the text of n for a message, cut in the middle if it is long.
 func ShortText(n *graph.Node) string { return prose.Brief(spell.Text(n), shownText/2) }
-
-func notFinite(x float64) bool { return !isFinite(x) }

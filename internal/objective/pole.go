@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gdsh/internal/graph"
+	"gdsh/internal/number"
 	"gdsh/internal/op"
 )
 
@@ -133,5 +134,5 @@ func (s segment) narrow(before, after float64) (float64, float64) {
 func (s segment) blowsUp(t, room float64) bool {
 	far, near, nearest := s.o.Value(s.at(t+room*1e-3)), s.o.Value(s.at(t+room*1e-6)), s.o.Value(s.at(t+room*1e-9))
 	last := math.Abs(nearest - near)
-	return !isFinite(far+last) || last > 0.5*math.Abs(near-far) && last > 1e-6*math.Abs(near)
+	return !number.IsFinite(far+last) || last > 0.5*math.Abs(near-far) && last > 1e-6*math.Abs(near)
 }

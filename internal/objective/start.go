@@ -7,6 +7,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"gdsh/internal/number"
 )
 
 // The search for a point where the function is defined tries at most this many, and fewer if they cost much.
@@ -48,7 +50,7 @@ func NewStarts[R Range](o *Objective, box Box, from []float64, ranges []R, seed 
 	}
 	for i, s := range spans[:min(len(spans), o.Len())] {
 		switch open := math.IsInf(s.Lo, -1) && math.IsInf(s.Hi, 1); {
-		case open || isFinite(s.Lo) && isFinite(s.Hi):
+		case open || number.IsFinite(s.Lo) && number.IsFinite(s.Hi):
 		case s.Lo < s.Hi:
 			return nil, fmt.Errorf("from gives %s the range %v; a random start needs two finite ends",
 				EntryName(f, i), s)
@@ -99,7 +101,7 @@ func (s *Starts) Value() float64 { return s.value }
 
 func (s *Starts) isDefined(x []float64) bool {
 	s.value = s.Evaluate(x)
-	return isFinite(s.value)
+	return number.IsFinite(s.value)
 }
 
 // Draw is Next without the test that the function is defined at x.
@@ -167,7 +169,7 @@ func (s *Starts) guess(way, i int, offDiagonal bool) float64 {
 // inside turns a guess that knows nothing of the bounds of entry i into one that lies strictly between them.
 func (s *Starts) inside(i int, guess float64) float64 {
 	switch lo, hi := s.box.Lo[i], s.box.Hi[i]; {
-	case isFinite(lo) && isFinite(hi) && (s.drawn > 1 || guess <= lo || guess >= hi):
+	case number.IsFinite(lo) && number.IsFinite(hi) && (s.drawn > 1 || guess <= lo || guess >= hi):
 		return s.between(lo, hi)
 	case guess <= lo:
 		return lo + math.Abs(guess)*max(1, math.Abs(lo))
@@ -184,5 +186,3 @@ func (s *Starts) between(lo, hi float64) float64 {
 	u := s.random.Float64()
 	return float64(lo*(1-u)) + float64(hi*u)
 }
-
-func isFinite(x float64) bool { return x-x == 0 }

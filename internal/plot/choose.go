@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"gdsh/internal/number"
 )
 
 // ChooseRange returns a round range in which f does something: it holds the zeros, poles, turning points and edges
@@ -70,7 +72,7 @@ func turningPoints(scan []point) []float64 {
 	for _, p := range scan[1:] {
 		change := p.y - extreme.y
 		switch {
-		case !finite(change):
+		case !number.IsFinite(change):
 			extreme, direction = p, 0
 		case change*direction > 0:
 			extreme = p

@@ -1,9 +1,11 @@
 package plot
 
+import "gdsh/internal/number"
+
 // A point is a place in a frame, which spans 0 to 1 from left to right and from bottom to top.
 type point struct{ x, y float64 }
 
-func (p point) defined() bool { return finite(p.x) && finite(p.y) }
+func (p point) defined() bool { return number.IsFinite(p.x) && number.IsFinite(p.y) }
 
 func (p point) inside() bool { return p.x >= 0 && p.x <= 1 && p.y >= 0 && p.y <= 1 }
 

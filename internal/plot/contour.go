@@ -6,6 +6,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"gdsh/internal/number"
 )
 
 // Contours come from marching squares. A level crosses some edges of the grid, each cell links its crossings in
@@ -20,7 +22,7 @@ type relief struct {
 
 // newRelief returns nil if the grid has no finite value.
 func newRelief(g *Grid, x, y scale) *relief {
-	if !slices.ContainsFunc(g.Z, finite) {
+	if !slices.ContainsFunc(g.Z, number.IsFinite) {
 		return nil
 	}
 	r := &relief{grid: g, levels: contourLevels(g.Z)}
@@ -70,7 +72,7 @@ func (g *Grid) links(level float64) map[edge][]edge {
 		}
 		a, b, c, d := i, i+1, i+g.Cols, i+g.Cols+1
 		centre := g.Z[a]/4 + g.Z[b]/4 + g.Z[c]/4 + g.Z[d]/4
-		if !finite(centre) {
+		if !number.IsFinite(centre) {
 			continue
 		}
 		crossed := make([]edge, 0, 4)

@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"gdsh/internal/number"
 )
 
 // A curve is sampled evenly, then every step that rises visibly is bisected, towards its steeper half. Where the
@@ -59,7 +61,7 @@ func SampleCurve(ctx context.Context, f Func, over Range, logX bool, samples int
 	even := s.sample(xs)
 	var layer Layer
 	var breaks []float64
-	if _, ys := unzip(even); samples >= 3*evenSamples && slices.ContainsFunc(ys, finite) {
+	if _, ys := unzip(even); samples >= 3*evenSamples && slices.ContainsFunc(ys, number.IsFinite) {
 		layer.Focus, breaks = s.focus(even, sortFinite(ys))
 		breaks = append(breaks, s.findBreaks(even, layer.Focus.opened().half()/100)...)
 	}
@@ -88,7 +90,7 @@ func (s *sampler) focus(even []point, ys sorted) (focus Range, poles []float64) 
 		i := slices.IndexFunc(even, func(p point) bool { return p.y == extreme })
 		near := Range{even[max(i-1, 0)].x, even[min(i+1, len(even)-1)].x}
 		top := s.climb(near, even[i], sign)
-		if finite(top.y) && s.sharpness(near, top) <= max(fence.half(), math.Abs(top.y-ys.quantile(0.5)))/100 {
+		if number.IsFinite(top.y) && s.sharpness(near, top) <= max(fence.half(), math.Abs(top.y-ys.quantile(0.5)))/100 {
 			return top.y
 		}
 		poles = append(poles, top.x)
@@ -132,9 +134,9 @@ type step struct {
 // rise is infinite at an edge of the domain and 0 outside it.
 func (s step) rise() float64 {
 	switch {
-	case finite(s.from.y) != finite(s.to.y):
+	case number.IsFinite(s.from.y) != number.IsFinite(s.to.y):
 		return math.Inf(1)
-	case !finite(s.from.y):
+	case !number.IsFinite(s.from.y):
 		return 0
 	}
 	return math.Abs(s.to.y - s.from.y)
@@ -153,7 +155,7 @@ func (s *sampler) findBreaks(even []point, visible float64) []float64 {
 	}
 	var breaks []float64
 	for _, st := range steps {
-		if !st.smooth() && finite(st.from.y) && finite(st.to.y) {
+		if !st.smooth() && number.IsFinite(st.from.y) && number.IsFinite(st.to.y) {
 			breaks = append(breaks, st.from.x)
 		}
 	}
@@ -168,7 +170,7 @@ func (s *sampler) bisect(steps []step, round int) []step {
 	var halves []step
 	for i, middle := range s.sample(xs) {
 		st := steps[i]
-		if round == fullRounds && finite(st.rise()) {
+		if round == fullRounds && number.IsFinite(st.rise()) {
 			st.floor = max(st.floor, st.rise()/50)
 		}
 		left, right := step{st.from, middle, st.floor}, step{middle, st.to, st.floor}

@@ -8,16 +8,18 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"gdsh/internal/number"
 )
 
 // breaks lists the places where a line with values on both sides is not joined.
 func breaks(l Layer) []float64 {
 	var xs []float64
 	for i, seen := 1, false; i < len(l.Y); i++ {
-		if seen && finite(l.Y[i]) && !finite(l.Y[i-1]) {
+		if seen && number.IsFinite(l.Y[i]) && !number.IsFinite(l.Y[i-1]) {
 			xs = append(xs, l.X[i])
 		}
-		seen = seen || finite(l.Y[i-1])
+		seen = seen || number.IsFinite(l.Y[i-1])
 	}
 	return slices.CompactFunc(xs, func(a, b float64) bool { return math.Abs(a-b) < 1e-9 })
 }

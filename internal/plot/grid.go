@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"gdsh/internal/number"
 )
 
 // A Grid holds a function of two variables at evenly spaced points, the edges of X and Y included.
@@ -80,7 +82,7 @@ func (g *Grid) at(x, y float64) float64 {
 type sorted []float64
 
 func sortFinite(values []float64) sorted {
-	s := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !finite(v) })
+	s := slices.DeleteFunc(slices.Clone(values), number.NotFinite)
 	slices.Sort(s)
 	return s
 }

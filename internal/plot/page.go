@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot/vg"
+
+	"gdsh/internal/number"
 )
 
 // Sizes on the page, in points.
@@ -167,7 +169,7 @@ func shade(img *image.RGBA, area image.Rectangle, f frame) {
 	for row := range area.Dy() {
 		y := f.y.value(1 - (float64(row)+0.5)/float64(area.Dy()))
 		for col := range area.Dx() {
-			if z := r.grid.at(f.x.value((float64(col)+0.5)/float64(area.Dx())), y); finite(z) {
+			if z := r.grid.at(f.x.value((float64(col)+0.5)/float64(area.Dx())), y); number.IsFinite(z) {
 				band, _ := slices.BinarySearch(r.levels, z)
 				img.SetRGBA(area.Min.X+col, area.Min.Y+row, bandColour(band, len(r.levels)))
 			}

@@ -1,6 +1,10 @@
 package plot
 
-import "math"
+import (
+	"math"
+
+	"gdsh/internal/number"
+)
 
 // A Range is the numbers from Lo to Hi.
 type Range struct{ Lo, Hi float64 }
@@ -17,13 +21,11 @@ func Extent(values ...float64) Range {
 	return r
 }
 
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
-
 func clamp(v, lo, hi float64) float64 { return max(lo, min(hi, v)) }
 
 func emptyRange() Range { return Range{math.Inf(1), math.Inf(-1)} }
 
-func (r Range) valid() bool { return r.Lo < r.Hi && finite(r.Lo) && finite(r.Hi) }
+func (r Range) valid() bool { return r.Lo < r.Hi && number.IsFinite(r.Lo) && number.IsFinite(r.Hi) }
 
 // Holds reports whether v is in r.
 func (r Range) Holds(v float64) bool { return r.Lo <= v && v <= r.Hi }
@@ -41,10 +43,10 @@ func (r Range) union(s Range) Range { return Range{min(r.Lo, s.Lo), max(r.Hi, s.
 
 // include stretches r to hold v, if that is finite.
 func (r *Range) include(v float64) {
-	if v < r.Lo && finite(v) {
+	if v < r.Lo && number.IsFinite(v) {
 		r.Lo = v
 	}
-	if v > r.Hi && finite(v) {
+	if v > r.Hi && number.IsFinite(v) {
 		r.Hi = v
 	}
 }
@@ -57,7 +59,7 @@ func (r Range) Widened(fraction float64) Range {
 
 // opened gives a width to a range that is empty, or too narrow for its ends to differ by more than rounding.
 func (r Range) opened() Range {
-	if !(r.Lo <= r.Hi && finite(r.Lo) && finite(r.Hi)) {
+	if !(r.Lo <= r.Hi && number.IsFinite(r.Lo) && number.IsFinite(r.Hi)) {
 		return Range{0, 1}
 	}
 	size := max(math.Abs(r.Lo), math.Abs(r.Hi))

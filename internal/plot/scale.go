@@ -1,6 +1,10 @@
 package plot
 
-import "math"
+import (
+	"math"
+
+	"gdsh/internal/number"
+)
 
 // A scale is an axis with its range settled. It maps values to the interval from 0 to 1.
 type scale struct {
@@ -110,7 +114,7 @@ func log10(v float64) float64 { return math.Log2(v) * (math.Ln2 / math.Ln10) }
 // place is where v lies along the axis, or NaN if it has no place.
 func (s scale) place(v float64) float64 {
 	const far = 1e9 // as good as any greater distance, and safe to compute with
-	if v = s.warp(v); !finite(v) {
+	if v = s.warp(v); !number.IsFinite(v) {
 		return math.NaN()
 	}
 	return clamp(s.span.fraction(v), -far, far)

@@ -7,6 +7,7 @@ package qr
 import (
 	"math"
 
+	"gdsh/internal/number"
 	"gdsh/internal/simd"
 )
 
@@ -33,7 +34,7 @@ func (t *Triangle) Reset() {
 func (t *Triangle) IsFinite() bool {
 	for j, column := range t.columns {
 		for _, entry := range column[:j+1] {
-			if entry-entry != 0 {
+			if !number.IsFinite(entry) {
 				return false
 			}
 		}

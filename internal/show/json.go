@@ -114,7 +114,7 @@ func (e *encoder) number(x float64, isBool bool) {
 	switch {
 	case array.IsMissing(x):
 		e.put("null")
-	case math.IsNaN(x) || math.IsInf(x, 0):
+	case !number.IsFinite(x):
 		e.text(number.Text(x))
 	case isBool:
 		e.put(strconv.FormatBool(x != 0))

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"gdsh/internal/number"
 	"gdsh/internal/prose"
 )
 
@@ -108,7 +109,7 @@ func (c *Column) shown(row int) string {
 		return text
 	}
 	x := c.numbers.Data[row]
-	if math.IsNaN(x) || math.IsInf(x, 0) || x == math.Trunc(x) && math.Abs(x) < 1e15 {
+	if !number.IsFinite(x) || x == math.Trunc(x) && math.Abs(x) < 1e15 {
 		return c.Text(row)
 	}
 	return strconv.FormatFloat(x, 'g', shownDigits, 64)

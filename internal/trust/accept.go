@@ -8,6 +8,7 @@ import (
 	"context"
 	"math"
 
+	"gdsh/internal/number"
 	"gdsh/internal/simd"
 )
 
@@ -115,7 +116,7 @@ func (s *Search) resize(st step, ratio float64, rejected int) {
 	default:
 		// The lowest point of the parabola through both values and the first slope.
 		descent, share := -simd.Dot(s.slope, s.p), 0.25
-		if isFinite(ratio) && descent > ratio*st.fall {
+		if number.IsFinite(ratio) && descent > ratio*st.fall {
 			share = max(0.1, min(0.5, descent/(descent-ratio*st.fall)/2))
 		}
 		s.radius = share * min(s.radius, st.length)

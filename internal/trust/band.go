@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"gdsh/internal/number"
 	"gdsh/internal/op"
 	"gdsh/internal/simd"
 )
@@ -68,7 +69,7 @@ func (b *Band) SetFromProducts(product func(dst, v []float64)) {
 }
 
 func clearNotFinite(x []float64) {
-	if isFinite(simd.Sum(x)) {
+	if number.IsFinite(simd.Sum(x)) {
 		return
 	}
 	for i, entry := range x {
@@ -77,7 +78,7 @@ func clearNotFinite(x []float64) {
 }
 
 func finiteOrZero(x float64) float64 {
-	if isFinite(x) {
+	if number.IsFinite(x) {
 		return x
 	}
 	return 0

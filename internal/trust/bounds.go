@@ -7,6 +7,7 @@ import (
 	"context"
 	"math"
 
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/internal/simd"
 )
@@ -43,10 +44,10 @@ func (b *bounds) update(at *Point, pinned []bool) {
 	for i, x := range at.X {
 		pinned[i] = b.box.Blocks(i, x, at.G[i])
 		b.near.Lo[i], b.near.Hi[i] = b.box.Lo[i], b.box.Hi[i]
-		if lo := b.domain.Lo[i]; isFinite(lo) {
+		if lo := b.domain.Lo[i]; number.IsFinite(lo) {
 			b.near.Lo[i] = max(b.near.Lo[i], lo+domainShare*(x-lo))
 		}
-		if hi := b.domain.Hi[i]; isFinite(hi) {
+		if hi := b.domain.Hi[i]; number.IsFinite(hi) {
 			b.near.Hi[i] = min(b.near.Hi[i], hi-domainShare*(hi-x))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"context"
 	"math"
 
+	"gdsh/internal/number"
 	"gdsh/internal/simd"
 )
 
@@ -126,7 +127,7 @@ func (b *Band) lengthen(p []float64, m *metric, short step, bend, radius float64
 // cauchy writes the best step straight downhill.
 func cauchy(h Curvature, p, g, scratch []float64, m *metric, radius float64) step {
 	slope := m.slope(g)
-	if !(slope > 0 && isFinite(slope)) {
+	if !(slope > 0 && number.IsFinite(slope)) {
 		clear(p)
 		return step{interior: true}
 	}

@@ -12,6 +12,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/number"
 	"gdsh/internal/simd"
 )
 
@@ -41,7 +42,7 @@ func newProber(ctx context.Context, s *Search) *prober {
 	stiffest, granularity := 0.0, 0.0
 	s.model.sizes(s.scratch)
 	for i, size := range s.scratch {
-		if !isFinite(s.slope[i]) { // a cusp, which only the rays along the axes can judge
+		if !number.IsFinite(s.slope[i]) { // a cusp, which only the rays along the axes can judge
 			s.metric.pinned[i], s.slope[i], s.metric.weight[i] = true, 0, 1
 		}
 		if ulp := 4 * epsilon * s.X[i]; !s.metric.pinned[i] {
@@ -194,7 +195,7 @@ func (p *prober) weakestAxes() []int {
 		axes[i] = i
 	}
 	strength := func(i int) float64 {
-		if !isFinite(p.G[i]) {
+		if !number.IsFinite(p.G[i]) {
 			return 0
 		}
 		return (p.metric.weight[i]*p.reach(i) + math.Abs(p.G[i])) * p.reach(i)

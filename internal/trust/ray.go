@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"gdsh/internal/number"
 	"gdsh/internal/simd"
 )
 
@@ -104,7 +105,7 @@ func (p *prober) isHeldBack(t float64) bool {
 // reaches evaluates a point, and reports whether the function is defined on the way there.
 func (p *prober) reaches(at *Point) bool {
 	p.evaluate(at)
-	return isFinite(at.Value) && !p.problem.CrossesPole(p.X, at.X)
+	return number.IsFinite(at.Value) && !p.problem.CrossesPole(p.X, at.X)
 }
 
 // returnToFloor moves the trial point across the ray, by Newton steps with the Hessian at X, so as to follow a bend.

@@ -12,6 +12,7 @@ import (
 	"context"
 	"math"
 
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/internal/simd"
 )
@@ -272,7 +273,7 @@ func (s *Search) firstRadius(ctx context.Context) float64 {
 	} else {
 		radius *= 10
 	}
-	if radius > 0 && isFinite(radius) {
+	if radius > 0 && number.IsFinite(radius) {
 		return radius
 	}
 	for i := range s.p {
@@ -331,17 +332,19 @@ func (s *Search) accept(age modelAge) Outcome {
 // evaluate fills in the value and gradient of a point. An infinite slope against a bound becomes a finite one.
 func (s *Search) evaluate(at *Point) {
 	at.Value = s.problem.Gradient(at.X, at.G)
-	if s.bounds == nil || isFinite(simd.Sum(at.G)) {
+	if s.bounds == nil || number.IsFinite(simd.Sum(at.G)) {
 		return
 	}
 	for i, slope := range at.G {
-		if !isFinite(slope) && s.bounds.box.Blocks(i, at.X[i], slope) {
+		if !number.IsFinite(slope) && s.bounds.box.Blocks(i, at.X[i], slope) {
 			at.G[i] = math.Copysign(hugePoint, slope)
 		}
 	}
 }
 
-func (s *Search) isUsable(at *Point) bool { return isFinite(at.Value) && isFinite(simd.Sum(at.G)) }
+func (s *Search) isUsable(at *Point) bool {
+	return number.IsFinite(at.Value) && number.IsFinite(simd.Sum(at.G))
+}
 
 // visit evaluates a point, and reports whether the search could step there.
 func (s *Search) visit(at *Point) bool {

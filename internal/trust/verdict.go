@@ -9,6 +9,7 @@ import (
 	"context"
 	"math"
 
+	"gdsh/internal/number"
 	"gdsh/internal/simd"
 )
 
@@ -41,7 +42,7 @@ func (s *Search) Minimize(ctx context.Context) Outcome {
 
 // examine says what kind of place the search has settled at, or moves to a lower one.
 func (s *Search) examine(ctx context.Context) Outcome {
-	if !isFinite(s.Value) {
+	if !number.IsFinite(s.Value) {
 		return Stuck
 	}
 	s.roundToZero(1e-14)

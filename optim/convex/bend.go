@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"gdsh/internal/number"
 )
 
 const (
@@ -64,7 +66,7 @@ func leastEigenpair(entries []float64, n int) (float64, []float64) {
 	size := max(magnitude(entries), 1e-300)
 	floats.Scale(1/size, entries) // gonum panics where it would have to rescale a very large or small matrix itself
 	var eigen mat.EigenSym
-	if size-size != 0 || !eigen.Factorize(mat.NewSymDense(n, entries), true) {
+	if !number.IsFinite(size) || !eigen.Factorize(mat.NewSymDense(n, entries), true) {
 		return 0, nil
 	}
 	var vectors mat.Dense

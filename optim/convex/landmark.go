@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"gdsh/internal/graph"
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/internal/op"
 )
@@ -103,7 +104,7 @@ func (s *search) seekZero(o *objective.Objective, x []float64) landmark {
 		x, fraction = next, min(1, 2*fraction)
 		value = o.Gradient(x, slope)
 	}
-	if value-value != 0 {
+	if !number.IsFinite(value) {
 		return landmark{}
 	}
 	// A pole at a short decimal is only hit exactly after rounding.

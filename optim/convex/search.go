@@ -10,6 +10,7 @@ import (
 
 	"gdsh/autodiff"
 	"gdsh/internal/graph"
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/internal/vm"
 	"gdsh/optim"
@@ -86,7 +87,7 @@ func (c chord) middle() []float64 {
 // much of that rounding could explain. An undefined value is NaN.
 func excess(a, b, middle float64) (gap, noise float64) {
 	const rounding = 1e-14
-	if math.IsNaN(middle) && a-a == 0 && b-b == 0 {
+	if math.IsNaN(middle) && number.IsFinite(a) && number.IsFinite(b) {
 		return math.Inf(1), 0
 	}
 	return middle - (a/2 + b/2), rounding * (math.Abs(a) + math.Abs(b) + math.Abs(middle))
