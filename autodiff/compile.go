@@ -81,7 +81,7 @@ type worker struct {
 }
 
 func newRoutine(ctx context.Context, params []*graph.Node, outputs ...*graph.Node) (*routine, error) {
-	program, err := vm.CompileContext(ctx, params, outputs)
+	program, err := vm.Compile(ctx, params, outputs)
 	r := &routine{program: program}
 	r.workers.New = func() any { return &worker{machine: program.NewMachine()} }
 	return r, err

@@ -44,7 +44,7 @@ func newField(ctx context.Context, o *objective.Objective, searches bool, held .
 		if standIn := objective.Guarded(graph.Zero, f.Guards()); !standIn.IsZero() {
 			outputs = append(slices.Clip(outputs), standIn)
 		}
-		slope, _ := vm.CompileContext(ctx, slices.Concat(f.Params(), held), outputs)
+		slope, _ := vm.Compile(ctx, slices.Concat(f.Params(), held), outputs)
 		return cmp.Or(slope, full) // if cancelled
 	})
 	if searches {

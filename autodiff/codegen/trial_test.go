@@ -78,7 +78,7 @@ func (c trial) expected(t *testing.T) []float64 {
 		defined = g.And(defined, g.Reduce(op.Smallest, guard.Holds(), g.All))
 	}
 	vars := g.Vars(slices.Concat(f.Params(), f.Roots())...)
-	program, err := vm.Compile(vars, append(outputs, defined))
+	program, err := vm.Compile(t.Context(), vars, append(outputs, defined))
 	require.NoError(t, err)
 
 	var all []float64

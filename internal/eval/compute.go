@@ -32,7 +32,7 @@ func (s *Scope) compute(f *Func, args map[string]argument) (result Math, done bo
 	if slices.ContainsFunc(f.Guards(), func(g graph.Guard) bool { return g.Need == graph.NeedPresent }) {
 		return result, false, nil
 	}
-	program, err := vm.CompileContext(s.ctx, f.Params(), []*graph.Node{stable.Strict(f.Function)})
+	program, err := vm.Compile(s.ctx, f.Params(), []*graph.Node{stable.Strict(f.Function)})
 	if err != nil {
 		return result, false, Locate(err, args[f.Params()[0].Name].at)
 	}

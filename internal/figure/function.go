@@ -88,7 +88,7 @@ type probe struct {
 }
 
 func newProbe(ctx context.Context, f *graph.Function) (*probe, error) {
-	program, err := vm.CompileContext(ctx, f.Params(), []*graph.Node{graph.Enforce(f.Body(), f.Guards())})
+	program, err := vm.Compile(ctx, f.Params(), []*graph.Node{graph.Enforce(f.Body(), f.Guards())})
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ func parse(t *testing.T, source string) *g.Function {
 }
 
 func valueAt(t *testing.T, vars []*g.Node, n *g.Node, x []float64) float64 {
-	p, err := vm.Compile(vars, []*g.Node{n})
+	p, err := vm.Compile(t.Context(), vars, []*g.Node{n})
 	require.NoError(t, err)
 	out := make([]float64, 1)
 	p.NewMachine().Run(x, out)

@@ -24,7 +24,7 @@ func (o *Objective) Routine(build func() ([]*graph.Node, error), further ...*gra
 		if err != nil {
 			return nil, err
 		}
-		return vm.CompileContext(o.ctx, slices.Concat(o.f.Params(), o.held, further), outputs)
+		return vm.Compile(o.ctx, slices.Concat(o.f.Params(), o.held, further), outputs)
 	})}
 }
 

@@ -24,7 +24,7 @@ func (w workload) outputs(t testing.TB) []*g.Node {
 }
 
 func (w workload) compile(t testing.TB) *Program {
-	p, err := Compile(w.vars, w.outputs(t))
+	p, err := Compile(t.Context(), w.vars, w.outputs(t))
 	require.NoError(t, err)
 	return p
 }
@@ -112,7 +112,7 @@ func BenchmarkRun(b *testing.B) {
 func BenchmarkRunMany(b *testing.B) {
 	const n = 1024
 	x := g.Var("x", vector(10))
-	p, err := Compile(nodes(x), nodes(g.Add(g.Log(g.Sum(g.Exp(x))), g.Sum(g.Square(x)))))
+	p, err := Compile(b.Context(), nodes(x), nodes(g.Add(g.Log(g.Sum(g.Exp(x))), g.Sum(g.Square(x)))))
 	require.NoError(b, err)
 	m, xs, outs := p.NewMachine(), newGenerator(1).numbers(10*n), make([]float64, n)
 	for b.Loop() {
@@ -128,7 +128,7 @@ func BenchmarkCompile(b *testing.B) {
 	}
 	outputs := workload{vars: nodes(x), loss: g.Add(terms...)}.outputs(b)
 	for b.Loop() {
-		_, err := Compile(nodes(x), outputs)
+		_, err := Compile(b.Context(), nodes(x), outputs)
 		require.NoError(b, err)
 	}
 	b.ReportMetric(float64(len(g.Order(outputs...))), "nodes")

@@ -50,12 +50,7 @@ type arrayOut struct {
 }
 
 // Compile returns the program that computes outputs from vars. All sizes must be known.
-func Compile(vars, outputs []*graph.Node) (*Program, error) {
-	return CompileContext(context.Background(), vars, outputs)
-}
-
-// CompileContext is like [Compile], but gives up when ctx is cancelled.
-func CompileContext(ctx context.Context, vars, outputs []*graph.Node) (*Program, error) {
+func Compile(ctx context.Context, vars, outputs []*graph.Node) (*Program, error) {
 	if err := checkInterface(vars, outputs); err != nil {
 		return nil, err
 	}

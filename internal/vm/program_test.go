@@ -74,7 +74,7 @@ func TestCompileRefuses(t *testing.T) {
 		"10000000000 entries": g.Sum(g.Exp(g.Outer(long, long))),
 		"the limit":           g.Det(g.Diag(long)),
 	} {
-		_, err := Compile(nodes(x, long), nodes(output))
+		_, err := Compile(t.Context(), nodes(x, long), nodes(output))
 		require.ErrorContains(t, err, want)
 	}
 }
@@ -83,7 +83,7 @@ func TestDiagIsNotBuiltInAProduct(t *testing.T) {
 	const rows = 100_000
 	data, w := newGenerator(3).data(matrix(rows, 3)), g.Var("w", vector(3))
 	weights := g.Exp(g.MatMul(data, w))
-	p, err := Compile(nodes(w), nodes(g.MatMul(g.MatMul(g.Transpose(data), g.Diag(weights)), data)))
+	p, err := Compile(t.Context(), nodes(w), nodes(g.MatMul(g.MatMul(g.Transpose(data), g.Diag(weights)), data)))
 	require.NoError(t, err)
 	assert.Less(t, p.memoryLen, 100)
 }
@@ -105,7 +105,7 @@ func TestWorkloadsReadTheirDataOnce(t *testing.T) {
 
 func TestConstantWorkIsHoisted(t *testing.T) {
 	data, x := newGenerator(4).data(vector(100_000)), g.Var("x", g.Shape{})
-	p, err := Compile(nodes(x), nodes(g.Mul(x, g.Sum(g.Exp(data)))))
+	p, err := Compile(t.Context(), nodes(x), nodes(g.Mul(x, g.Sum(g.Exp(data)))))
 	require.NoError(t, err)
 	assert.Less(t, p.Cost(), 10)
 }

@@ -226,7 +226,7 @@ func requireClose(t *testing.T, want, got []float64, label string) {
 
 func run(t *testing.T, vars, outputs []*g.Node, x []float64) []float64 {
 	t.Helper()
-	p, err := Compile(vars, outputs)
+	p, err := Compile(t.Context(), vars, outputs)
 	require.NoError(t, err)
 	out := make([]float64, p.OutputLen())
 	p.NewMachine().Run(x, out)
@@ -241,7 +241,7 @@ func TestRunAgreesWithReference(t *testing.T) {
 		for seed := range c.seeds {
 			r := newGenerator(seed, c.sizes...)
 			outputs := r.outputs(t)
-			p, err := Compile(r.vars, outputs)
+			p, err := Compile(t.Context(), r.vars, outputs)
 			require.NoError(t, err)
 			m, out := p.NewMachine(), make([]float64, p.OutputLen())
 			for range 2 { // the second run meets what the first left behind
@@ -257,7 +257,7 @@ func TestRunManyAgreesWithRun(t *testing.T) {
 	for seed := range uint64(400) {
 		r := newGenerator(seed, 1, 2, 4, 8)
 		outputs := r.outputs(t)
-		p, err := Compile(r.vars, outputs)
+		p, err := Compile(t.Context(), r.vars, outputs)
 		require.NoError(t, err)
 		n := pick(r, 1, 5, 37, 37, 37, 1100)
 		m, xs, outs := p.NewMachine(), r.numbers(n*p.InputLen()), make([]float64, n*p.OutputLen())

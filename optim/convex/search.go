@@ -41,7 +41,7 @@ const thoroughWork, quickWork = 3e9, 2e7
 
 func newSearch(ctx context.Context, declared *graph.Function, box objective.Box, options Options) (*search, error) {
 	f := withStructure(declared)
-	program, err := vm.CompileContext(ctx, f.Params(), []*graph.Node{f.Body(), objective.Defined(f.Guards())})
+	program, err := vm.Compile(ctx, f.Params(), []*graph.Node{f.Body(), objective.Defined(f.Guards())})
 	if err != nil {
 		return nil, err
 	}
