@@ -95,11 +95,12 @@ func (s scaler) scale(n *g.Node) scaled {
 			return scaled{g.Mul(n.Args[1], base.shift), g.Pow(base.rest, n.Args[1])}
 		}
 	case op.Sum:
-		// Only a plain sum of exponentials: anything else would cost a second pass over the data for little.
-		if x := n.Args[0]; x.Op == op.Exp {
-			shift := g.Reduce(op.Largest, x.Args[0], n.Axis)
-			return scaled{shift, g.Reduce(op.Sum, s.shifted(x.Args[0], g.KeepAxis(shift, n.Axis)), n.Axis)}
+		// Only a weighted sum of exponentials: anything else would cost a second pass over the data for little.
+		if x := n.Args[0]; slices.ContainsFunc(g.Factors(x), func(f *g.Node) bool { return f.Op == op.Exp }) {
+			return s.total(x, n.Axis)
 		}
+	case op.Outer, op.Diag:
+		return s.spread(n)
 	case op.Reshape:
 		if x := n.Args[0]; s.of(x).shift != nil {
 			reshape := func(m *g.Node) *g.Node { return g.Reshape(g.Broadcast(m, x.Shape), n.Shape) }
@@ -110,6 +111,32 @@ func (s scaler) scale(n *g.Node) scaled {
 }
 
 func (s scaler) shifted(exponent, shift *g.Node) *g.Node { return g.Exp(g.Sub(exponent, shift)) }
+
+// total scales the sum of x along axis.
+func (s scaler) total(x *g.Node, axis g.Axis) scaled {
+	form := s.of(x)
+	if form.shift == nil {
+		return scaled{rest: g.Reduce(op.Sum, x, axis)}
+	}
+	largest := g.Reduce(op.Largest, g.Broadcast(form.shift, x.Shape), axis)
+	terms := g.Mul(s.shifted(form.shift, g.KeepAxis(largest, axis)), form.rest)
+	return scaled{largest, g.Reduce(op.Sum, g.Broadcast(terms, x.Shape), axis)}
+}
+
+// spread scales an outer product or a diagonal matrix, which the Hessian of a quotient is made of.
+func (s scaler) spread(n *g.Node) scaled {
+	var shifts, rests []*g.Node
+	for i, v := range n.Args {
+		form := s.of(v)
+		if rests = append(rests, g.Broadcast(form.rest, v.Shape)); form.shift != nil {
+			shifts = append(shifts, g.KeepAxis(g.Broadcast(form.shift, v.Shape), g.Across-g.Axis(i)))
+		}
+	}
+	if shifts == nil {
+		return scaled{rest: n}
+	}
+	return scaled{g.Add(shifts...), g.Rebuild(n, rests)}
+}
 
 func (s scaler) hyperbolic(n *g.Node) scaled {
 	size := g.Apply(op.Abs, n.Args[0])
