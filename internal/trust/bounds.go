@@ -53,6 +53,9 @@ func (b *bounds) update(at *Point, pinned []bool) {
 	}
 }
 
+// isNear reports whether the next step may take entry i to x.
+func (b *bounds) isNear(i int, x float64) bool { return b.near.Lo[i] <= x && x <= b.near.Hi[i] }
+
 // lands reports whether a step puts an entry on a bound.
 func (b *bounds) lands(from, to []float64) bool {
 	for i, x := range to {
@@ -106,7 +109,7 @@ func (s *Search) proposeWithin(ctx context.Context, unbounded step) step {
 // pinOutside pins the entries of b.end that lie outside the bounds, and reports whether there were any.
 func (b *bounds) pinOutside() (found bool) {
 	for i, x := range b.end {
-		if x < b.near.Lo[i] || x > b.near.Hi[i] {
+		if !b.isNear(i, x) {
 			b.metric.pinned[i], found = true, true
 		}
 	}

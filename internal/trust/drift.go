@@ -7,11 +7,12 @@ type drift struct {
 	value     float64   // after the last fall of any size
 	mark      []float64 // sizes of the entries at the last doubling
 	doublings int       // of some entry, since that fall
-	growing   int       // steps at which some entry was larger than ever
+	steps     int
+	growing   int // those at which some entry was larger than ever
 }
 
 func (d *drift) note(at *Point, grew bool) {
-	if math.Abs(d.value-at.Value) >= 1e-2*math.Abs(at.Value) {
+	if d.steps++; math.Abs(d.value-at.Value) >= 1e-2*math.Abs(at.Value) {
 		d.value, d.doublings = at.Value, 0
 	}
 	if !grew {
@@ -48,5 +49,6 @@ func (s *Search) hasDrifted() bool { return s.drift.doublings >= 10 && s.growth(
 func (s *Search) headsOutward() bool {
 	growth := s.growth()
 	saturated := s.Saturation != nil && growth > 10 && s.Saturation(s.X) > 10*s.Saturation(s.start)
-	return saturated || s.hasDrifted() || growth > 1e30 || growth > 100 && s.Steps > 1000 && s.drift.growing > s.Steps/2
+	return saturated || s.hasDrifted() && growth > 2 || growth > 1e30 ||
+		growth > 100 && s.drift.steps > 1000 && s.drift.growing > s.drift.steps/2
 }

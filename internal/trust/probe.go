@@ -19,6 +19,10 @@ import (
 const (
 	flatShift   = 1e-10 // curvature below this share of the weights is flat
 	valleyShift = 1e-5  // damps the steps back to the floor of a valley
+	cuspRays    = 8
+	kicks       = 2
+	kickShare   = 1e-3 // of the scale of each entry
+	kickSteps   = 12
 	maxAxes     = 64
 )
 
@@ -148,6 +152,57 @@ func (p *prober) findsLower(ctx context.Context) bool {
 			return true
 		}
 	}
+	return p.fallsBetweenCusps(ctx)
+}
+
+// fallsBetweenCusps moves all entries at once whose slopes are not finite: -x^0.3*y^0.7 is 0 along both axes.
+// The first ray leads away from the bounds, and the others have random signs.
+func (p *prober) fallsBetweenCusps(ctx context.Context) bool {
+	for k := 0; k < p.budget(cuspRays) && len(p.X) > 1 && !p.isUsable(&p.Point); k++ {
+		simd.Uniform(p.direction, uint64(k), 0)
+		for i, u := range p.direction {
+			move := p.reach(i)
+			if k > 0 && u < 0.5 || p.bounds != nil && p.X[i] == p.bounds.box.Hi[i] {
+				move = -move
+			}
+			if p.direction[i] = move; isFinite(p.G[i]) {
+				p.direction[i] = 0
+			}
+		}
+		if p.line(ctx, false) {
+			return true
+		}
+	}
+	return false
+}
+
+// fallsAfterKick searches briefly from a few points nearby, and leaves in p.trial a lower one that it reaches.
+// Where several directions are flat, the way down may be a cone too narrow for a ray to hit, as between the axes of
+// x^4 + y^4 - 2.01*x^2*y^2. Away from the point, the curvature shows it.
+func (p *prober) fallsAfterKick(ctx context.Context) bool {
+	if len(p.X) == 1 || p.Costly {
+		return false
+	}
+	for k := range kicks {
+		simd.Uniform(p.direction, uint64(k), 0)
+		for i, u := range p.direction {
+			move := kickShare * p.reach(i) * (2*u - 1)
+			if p.trial.X[i] = p.X[i] + move; p.bounds != nil && !p.bounds.isNear(i, p.trial.X[i]) {
+				p.trial.X[i] = p.X[i] - move
+			}
+		}
+		if p.clamp(p.trial.X); !p.visit(&p.trial) {
+			continue
+		}
+		nearby := New(p.problem, p.trial.X, Options{Box: p.Box, Domain: p.Domain, MaxSteps: kickSteps, Piecewise: p.Piecewise})
+		nearby.Settle(ctx)
+		// The kick itself gives a scale, by which to ignore what rounding gains where the value is 0.
+		if fall := p.Value - nearby.Value; fall > 1e-6*math.Abs(p.trial.Value-p.Value) &&
+			fall > riseMargin*max(p.noise, nearby.measureNoise()) {
+			p.trial = nearby.Point
+			return true
+		}
+	}
 	return false
 }
 
@@ -228,12 +283,13 @@ func (p *prober) line(ctx context.Context, alongValley bool) (lower bool) {
 		}
 		if p.levelFor > 1e-2 && p.isInTail() {
 			p.findings[Plateau] = true
-			onward := simd.Dot(p.direction, p.X) > simd.Dot(p.direction, p.start)
+			onward := simd.Dot(p.direction, p.X) > max(0, simd.Dot(p.direction, p.start))
 			p.findings[Limit] = p.findings[Limit] || onward && p.growth() > 0
 		}
 	}
-	if sides == [2]rayEnd{level, rises} || sides == [2]rayEnd{rises, level} {
-		p.findings[Limit] = p.findings[Limit] || !p.Piecewise
+	if !p.Piecewise && (sides == [2]rayEnd{level, rises} || sides == [2]rayEnd{rises, level}) {
+		p.findings[Plateau] = true
+		p.findings[Limit] = p.findings[Limit] || p.growth() > 2
 	}
 	return false
 }
@@ -245,10 +301,8 @@ func (p *prober) verdict() Outcome {
 			return outcome
 		}
 	}
-	switch {
-	case p.hasDrifted():
-		return Limit
-	case !p.stationary && len(p.X) > 1: // with one variable, the two rays are all the ways there are
+	// With one variable, the two rays are all the ways there are.
+	if p.hasDrifted() || !p.stationary && len(p.X) > 1 {
 		return Stuck
 	}
 	return Minimum

@@ -116,6 +116,9 @@ func (p *prober) returnToFloor(ctx context.Context, noise float64) {
 		}
 		along := p.metric.dot(p.correction, p.direction) / p.metric.dot(p.direction, p.direction)
 		simd.ScaleAdd(p.correction, -along, p.direction, p.correction)
+		if maxAbs(p.correction) > 10*max(1, maxAbs(p.trial.X)) { // so far out, cancellation could feign a fall
+			return
+		}
 		simd.Sub(p.spare.X, p.trial.X, p.correction)
 		if p.clamp(p.spare.X); !p.reaches(&p.spare) || !(p.spare.Value < p.trial.Value) {
 			return

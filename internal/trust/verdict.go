@@ -16,6 +16,7 @@ import (
 const (
 	maxEscapes = 40   // lower points found by probing
 	testShare  = 1e-6 // of the point's scale: the distance at which the Hessian is tested
+	roomShare  = 1e-3 // of an entry's distance to a limit of the domain: the most that it moves in that test
 )
 
 // Minimize takes steps until it has reached a minimum or found out why there is none to reach.
@@ -60,7 +61,11 @@ func (s *Search) examine(ctx context.Context) Outcome {
 	if regular {
 		return Minimum
 	}
-	return p.verdict()
+	verdict := p.verdict()
+	if verdict == Minimum && p.fallsAfterKick(ctx) {
+		return s.accept(stale)
+	}
+	return verdict
 }
 
 // roundToZero clears the entries that have shrunk to a share of their largest size, unless that does any harm.
@@ -129,7 +134,14 @@ func (s *Search) curvatureHolds(ctx context.Context, distance float64) bool {
 	simd.Uniform(s.scratch, 2, 0)
 	for i, u := range s.scratch {
 		move := math.Copysign(distance*(1+u)/math.Sqrt(s.metric.weight[i]), math.Mod(u*1024, 1)-0.5)
-		if s.bounds != nil && (s.X[i]+move < s.bounds.near.Lo[i] || s.X[i]+move > s.bounds.near.Hi[i]) {
+		if s.bounds != nil { // the curvature of log(x) holds only over a share of x
+			if room := roomShare * min(s.X[i]-s.bounds.domain.Lo[i], s.bounds.domain.Hi[i]-s.X[i]); math.Abs(move) > room {
+				if move = math.Copysign(room, move); 16*math.Abs(s.p[i]) > room {
+					return false
+				}
+			}
+		}
+		if s.bounds != nil && !s.bounds.isNear(i, s.X[i]+move) {
 			move = -move
 		}
 		s.p[i] = move
