@@ -114,7 +114,7 @@ func TestFunctionsWithoutMinimumAreUnbounded(t *testing.T) {
 		"x", "x^3", "1 + x^3", "x^3 - 3*x^2 + 3*x - 1", "(x + y)^3 + (x - y)^2", "x*y*z", "x^3 - 3*x*y^2",
 		"(y - x^2)*(y - 2*x^2)", "exp(x)", "1 + exp(-x) + y^2", "atan(x)", "1/(1 + x^2)", "abs(x) - 2*x",
 		"1/(x - 2)", "tan(x)", "log(tanh((x - 0.5)^2))", "log((x - 2)^2 + (y + 1)^2)",
-		separable,
+		"x^4 + y^4 - 2.01*x^2*y^2", "max(x, y)", separable,
 	} {
 		for _, from := range []float64{0, 1, -3} {
 			assert.Equal(t, optim.Unbounded, minimum(t, f, startAt(from)).Status, "%s from %g", f, from)
@@ -130,7 +130,8 @@ func TestOtherEndsSayWhatTheyAre(t *testing.T) {
 		message string
 	}{
 		{"1 - exp(-(x - 200)^2)", startAt(100), optim.Stalled, "plateau"},
-		{"sqrt(1 - x^2)", startAt(0.5), optim.Stalled, "edge of the function's domain"},
+		{"-x*log(x)", startAt(0.2), optim.Stalled, "edge of the function's domain"},
+		{"exp(-1/x^2)", startAt(1), optim.Stalled, "plateau"},
 		{"log(x)", startAt(1), optim.Unbounded, "pole"},
 		{"x^2 + exp(-y)", startAt(1), optim.Unbounded, "as y grows"},
 		{banana, optim.MinimizeOptions{MaxSteps: 3}, optim.StepLimit, "within 3 steps"},

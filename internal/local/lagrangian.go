@@ -49,7 +49,7 @@ func newLagrangian(ctx context.Context, f *graph.Function, comparisons []Compari
 		}
 	}
 	l := &lagrangian{}
-	roots = l.withoutKinks(roots, roles)
+	roots = l.withoutKinks(withKinksSpelt(roots), roles)
 	weight := graph.Var("`weight", graph.Shape{})
 	terms := []*graph.Node{graph.Mul(weight, roots[0])}
 	for i, k := range indexes[1:] {

@@ -30,7 +30,7 @@ func layoutOf(params []*graph.Node) layout {
 
 // lines returns the entries of n if each is a sloping line in a single entry of the point, and nil otherwise.
 func (l layout) lines(ctx context.Context, n *graph.Node) []line {
-	scale, offset, unknown := asLine(n)
+	scale, offset, unknown := asLineIn(n, isEntries)
 	if unknown == nil || unknown.Shape != n.Shape {
 		return nil
 	}
@@ -60,9 +60,14 @@ func (l layout) lines(ctx context.Context, n *graph.Node) []line {
 	return lines
 }
 
-// asLine writes n as scale*unknown + offset, where unknown is a variable or a part of one; or it gives nil for unknown.
-func asLine(n *graph.Node) (scale, offset, unknown *graph.Node) {
-	if n.Op == op.Var || n.Op == op.Index && n.Args[0].Op == op.Var {
+// isEntries reports whether n is a variable or a part of one.
+func isEntries(n *graph.Node) bool {
+	return n.Op == op.Var || n.Op == op.Index && n.Args[0].Op == op.Var
+}
+
+// asLineIn writes n as scale*unknown + offset, for an unknown of the wanted kind; or it gives nil for unknown.
+func asLineIn(n *graph.Node, wanted func(*graph.Node) bool) (scale, offset, unknown *graph.Node) {
+	if wanted(n) {
 		return graph.One, graph.Zero, n
 	}
 	if n.Op != op.Add && n.Op != op.Mul {
@@ -83,7 +88,7 @@ func asLine(n *graph.Node) (scale, offset, unknown *graph.Node) {
 	if varying == nil {
 		return nil, nil, nil
 	}
-	if scale, offset, unknown = asLine(varying); unknown == nil {
+	if scale, offset, unknown = asLineIn(varying, wanted); unknown == nil {
 		return nil, nil, nil
 	}
 	if n.Op == op.Add {

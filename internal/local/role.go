@@ -127,6 +127,48 @@ func whereAsExtreme(n *graph.Node) op.Op {
 	return op.Where
 }
 
+// withKinksSpelt returns roots with a where in place of each product that hides a kink, as do x*sign(x) and the
+// quantile loss r*(0.9 - (r < 0)).
+func withKinksSpelt(roots []*graph.Node) []*graph.Node {
+	order := graph.OrderWithin((*graph.Node).HasVar, roots...)
+	return graph.Transform(roots, order, func(n *graph.Node, args []*graph.Node) *graph.Node {
+		n = graph.Rebuild(n, args)
+		for i := 0; n.Op == op.Mul && i < len(n.Args); i++ {
+			condition, yes, no := asSwitch(n.Args[i])
+			if condition == nil {
+				continue
+			}
+			rest := graph.Mul(slices.Delete(slices.Clone(n.Args), i, i+1)...)
+			if spelt := graph.Where(condition, graph.Mul(yes, rest), graph.Mul(no, rest)); spelt.Shape == n.Shape &&
+				whereAsExtreme(spelt) != op.Where {
+				return spelt
+			}
+		}
+		return n
+	})
+}
+
+// asSwitch writes n as the constant yes where a condition holds and no elsewhere, or gives nil for the condition.
+func asSwitch(n *graph.Node) (condition, yes, no *graph.Node) {
+	scale, offset, inner := asLineIn(n, isSwitch)
+	switch {
+	case inner == nil:
+		return nil, nil, nil
+	case inner.Op == op.Sign:
+		condition, yes, no = graph.Less(graph.Zero, inner.Args[0]), graph.One, graph.Int(-1)
+	case inner.Op == op.Where:
+		condition, yes, no = inner.Args[0], inner.Args[1], inner.Args[2]
+	default:
+		condition, yes, no = inner, graph.One, graph.Zero
+	}
+	return condition, graph.Add(graph.Mul(scale, yes), offset), graph.Add(graph.Mul(scale, no), offset)
+}
+
+func isSwitch(n *graph.Node) bool {
+	return n.HasVar() && (n.Op == op.Less || n.Op == op.LessEq || n.Op == op.Sign ||
+		n.Op == op.Where && !n.Args[1].HasVar() && !n.Args[2].HasVar())
+}
+
 // multiples is a sum with its brackets multiplied out: the coefficient of each distinct term.
 type multiples map[graph.ID]float64
 

@@ -26,11 +26,21 @@ const (
 // stiffer ones. Only a runaway that keeps to the constraints shows that the problem is unbounded.
 func (l *lagrangian) solve(ctx context.Context, search *trust.Search) (_ trust.Outcome, feasible bool) {
 	from := slices.Clone(search.X)
+	var escape []float64 // the end of a runaway that kept to the constraints
 	for stiffness := firstStiffness; ; stiffness *= 100 {
 		outcome, feasible := l.rounds(ctx, search, 1, stiffness)
 		ranAway := outcome == trust.Runaway || outcome == trust.Pole
+		if ranAway && l.isNearlyFeasible(search) {
+			if stiffness >= cheapStiffness {
+				return outcome, true
+			}
+			escape = slices.Clone(search.X)
+		}
 		switch {
-		case feasible && !ranAway, ranAway && stiffness >= cheapStiffness && l.isNearlyFeasible(search):
+		case escape != nil && outcome == trust.OutOfSteps && search.Steps > 2*runawaySteps:
+			search.Reset(l.smooth, escape)
+			return trust.Runaway, true
+		case feasible && !ranAway:
 			return outcome, true
 		case stiffness > sharpStiffness:
 			return trust.Stuck, true

@@ -33,8 +33,9 @@ type Solver struct {
 	hasKinks    bool
 	gaps        objective.Routine
 	saturation  func(x []float64) float64
-	plain       *smooth     // nil if the formula cannot be minimised as it is
-	lagrangian  *lagrangian // nil if it has neither kinks nor constraints other than bounds
+	split       *restatement // takes the place of the next two if all kinks are penalties on single entries
+	plain       *smooth      // nil if the formula cannot be minimised as it is
+	lagrangian  *lagrangian  // nil if it has neither kinks nor constraints other than bounds
 }
 
 // Result is where a search ended.
@@ -75,6 +76,11 @@ func New(ctx context.Context, o *objective.Objective, box objective.Box, compari
 	s.hasKinks = slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasVar, append(gaps, f.Body())...), isKink)
 	s.gaps = o.Routine(objective.Formulas(gaps...))
 	var err error
+	if s.hasKinks && len(comparisons) == 0 && method != LevenbergMarquardt && s.domain.Lo == nil {
+		if s.split, err = s.splitPenalised(ctx); s.split != nil {
+			return s, err
+		}
+	}
 	if s.lagrangian, err = newLagrangian(ctx, f, s.comparisons, method); err != nil {
 		return nil, err
 	}
@@ -98,6 +104,21 @@ type Attempt struct {
 
 // Solve searches for a minimum. Its error is that of compiling a derivative.
 func (s *Solver) Solve(ctx context.Context, a Attempt) (Result, error) {
+	if s.split != nil {
+		r, err := s.split.solve(ctx, a)
+		if r.X != nil {
+			r.Value = s.exact.Value(r.X)
+		}
+		return r, err
+	}
+	r, err := s.solveAsStated(ctx, a)
+	if err == nil && r.Outcome == trust.Edge && !r.Infeasible {
+		return s.followEdge(ctx, a, r)
+	}
+	return r, err
+}
+
+func (s *Solver) solveAsStated(ctx context.Context, a Attempt) (Result, error) {
 	var r Result
 	var search *trust.Search
 	if s.plain != nil {

@@ -1,0 +1,101 @@
+package optim_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gdsh/autodiff"
+	"gdsh/optim"
+)
+
+func under(t *testing.T, constraint string) optim.MinimizeOptions {
+	t.Helper()
+	return optim.MinimizeOptions{SubjectTo: []*autodiff.Func{formula(t, constraint)}}
+}
+
+func TestMinimaOnCurvedEdgesOfTheDomainAreReached(t *testing.T) {
+	for _, c := range []struct {
+		f          string
+		from, want []float64
+	}{
+		{"sqrt(1 - x^2)", []float64{0.5}, []float64{1}},
+		{"(1 - x^2)^1.5 + x", []float64{0.2}, []float64{-1}},
+		{"sqrt(x + y) + (x - y - 1)^2", []float64{1, 2}, []float64{0.5, -0.5}},
+		{"sqrt(2 - x^2 - y^2) + x + 3*y", []float64{0.1, 0.2}, []float64{-math.Sqrt(0.2), -math.Sqrt(1.8)}},
+	} {
+		run := minimum(t, c.f, startAt(c.from...))
+		assertAt(t, c.want, run, 1e-12, c.f)
+		assert.False(t, math.IsNaN(run.Value), c.f)
+		assert.Equal(t, run.Steps+1, run.History.Len(), c.f)
+	}
+}
+
+func TestAWayDownBetweenInfiniteSlopesIsFound(t *testing.T) {
+	assertAt(t, []float64{15, 70.0 / 3}, minimum(t, "-x^0.3*y^0.7", under(t, "2*x + 3*y <= 100")), 1e-12, "utility")
+	assertAt(t, []float64{1e-12, 1e-12}, minimum(t, "250000*(x + y) - x^0.25*y^0.25", startAt(0)), 1e-12, "profit")
+	assertAt(t, []float64{0, 0}, minimum(t, "x^0.3*y^0.7", startAt(0)), 0, "a true minimum")
+}
+
+func TestTinyProbabilitiesAreNotTakenForAnEdge(t *testing.T) {
+	run := minimum(t, "f(p[6]) = sum(p*log(p)) + 10*dot(p, range(6))", under(t, "c(p[6]) = sum(p) == 1"))
+	want := make([]float64, 6)
+	for i := range want {
+		want[i] = -math.Expm1(-10) * math.Exp(-10*float64(i))
+	}
+	assertAt(t, want, run, 1e-9, "Boltzmann weights")
+}
+
+func TestInfimumAtInfinityUnderAConstraintIsUnbounded(t *testing.T) {
+	options := under(t, "x*y >= 1")
+	options.Over = []optim.Range{optim.AtLeast(0)}
+	assert.Equal(t, optim.Unbounded, minimum(t, "x", options).Status)
+}
+
+func TestRoundingFarOutIsNotTakenForAFall(t *testing.T) {
+	// One class is separable from two that overlap, so the loss falls towards a limit well above 0.
+	const loss = `x = concat(linspace(-9, -7, 20), linspace(0, 3, 20), linspace(2, 5, 20))
+X = columns(1, x, sin(range(60)), cos(3*range(60))); Y = onehot(floor(range(60)/20))
+f(W[4,3]) = sum(logsumexp(X@W, axis=1)) - sum(Y*(X@W))`
+	run := minimum(t, loss, optim.MinimizeOptions{})
+	assert.Equal(t, optim.Unbounded, run.Status)
+	assert.Greater(t, run.Value, 1.0)
+}
+
+func TestKinksWrittenWithIndicatorsAreFollowed(t *testing.T) {
+	const data = "x = range(40); r = 2*x + 9*sin(x) - a - b*x\n"
+	want := minimum(t, data+"sum(max(0.87*r, -0.13*r))", optim.MinimizeOptions{})
+	for _, loss := range []string{
+		"sum(r*(0.87 - (r < 0)))", "sum(r*where(r > 0, 0.87, -0.13))", "sum(0.5*r*sign(r) + 0.37*r)",
+	} {
+		run := minimum(t, data+loss, optim.MinimizeOptions{})
+		assertAt(t, want.At, run, 1e-11, loss)
+	}
+}
+
+func TestWideLassoMeetsItsOptimalityConditions(t *testing.T) {
+	const data = "X = normal([60, 2500], seed=1); y = X[:, 0] - 2*X[:, 3] + normal(60, seed=2)\n"
+	run := minimum(t, data+"f(w[2500]) = mean((X@w - y)^2)/2 + 0.2*norm(w, 1)", optim.MinimizeOptions{})
+	require.Equal(t, optim.Converged, run.Status)
+	assert.Less(t, run.Steps, 50)
+	smooth, err := formula(t, data+"f(w[2500]) = mean((X@w - y)^2)/2").Compile(t.Context())
+	require.NoError(t, err)
+	slope := make([]float64, len(run.At))
+	smooth.Gradient(slope, run.At)
+	for i, w := range run.At {
+		if w == 0 {
+			require.LessOrEqual(t, math.Abs(slope[i]), 0.2)
+		} else {
+			require.InDelta(t, -math.Copysign(0.2, w), slope[i], 1e-12)
+		}
+	}
+}
+
+func TestPenalisedEntriesKeepToTheirBounds(t *testing.T) {
+	const f = "f(w[5]) = sum((w - [0.5, 9, -9, 0.5, -2])^2)/2 + norm(w[1:], 1)"
+	run := minimum(t, f, optim.MinimizeOptions{From: []float64{-1}, Over: []optim.Range{{Lo: -3, Hi: 2}}})
+	assertAt(t, []float64{0.5, 2, -3, 0, -1}, run, 1e-14, f)
+	assert.InDelta(t, 0, run.GradientNorm, 1e-14)
+}
