@@ -165,7 +165,7 @@ func (p *prober) fallsBetweenCusps(ctx context.Context) bool {
 			if k > 0 && u < 0.5 || p.bounds != nil && p.X[i] == p.bounds.box.Hi[i] {
 				move = -move
 			}
-			if p.direction[i] = move; isFinite(p.G[i]) {
+			if p.direction[i] = move; number.IsFinite(p.G[i]) {
 				p.direction[i] = 0
 			}
 		}
