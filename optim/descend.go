@@ -58,11 +58,12 @@ type DescendOptions struct {
 // Descent is the outcome of [Descend].
 type Descent struct {
 	Run
-	MaxLR  float64     // if it diverged, the largest stable rate at its start; 0 if the method has none
-	Epochs int         // with Batch, the passes over the rows that were begun
-	Starts int         // how many runs were made
-	Minima []Place     // with several starts, the places reached, lowest first
-	Strays [][]float64 // the starts that led to none of Minima
+	MaxLR         float64     // if it diverged, the largest stable rate at its start; 0 if the method has none
+	Epochs        int         // with Batch, the passes over the rows that were begun
+	StepsPerEpoch int         // with Batch, the steps in a whole pass
+	Starts        int         // how many runs were made
+	Minima        []Place     // with several starts, the places reached, lowest first
+	Strays        [][]float64 // the starts that led to none of Minima
 }
 
 // Descend runs the textbook loop: dw = -lr*grad(f)(w); stop if norm(dw) < eps; otherwise w += dw.
@@ -196,7 +197,9 @@ func (d *descent) from(ctx context.Context, start []float64) (*Descent, error) {
 			return nil, fmt.Errorf("cannot start: %w; give another start with from=", cause)
 		}
 	}
-	result.Epochs = end.epochs
+	if d.batches != nil {
+		result.Epochs, result.StepsPerEpoch = end.epochs, d.batches.perEpoch()
+	}
 	d.conclude(ctx, result, start, end)
 	return result, d.objective.Err()
 }

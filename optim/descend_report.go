@@ -168,7 +168,7 @@ func (d *descent) whyStalled(f finding, x []float64) string {
 		return fmt.Sprintf("the minimum is still %.3g away, at %s; %s",
 			floats.Distance(x, f.minimum, 2), objective.PointText(d.objective.Function(), f.minimum), advice)
 	case f.outcome == trust.Plateau:
-		return "on a plateau, where the function is constant to rounding; try another start with from="
+		return "on a plateau, where the function is constant to rounding; give from= another start"
 	case f.newton > nearness(x):
 		return fmt.Sprintf("a Newton step would still move the point by %.3g; %s", f.newton, advice)
 	}

@@ -105,6 +105,8 @@ func TestDescendStatuses(t *testing.T) {
 		{"f(x[500]) = sum((x - 1)^2)", nil, 0.1, Converged, "minimum"},
 		{"x^4", []float64{0.1}, 0, Stalled, "still 0.1 away"},
 		{"-exp(-(x - 100)^2)", nil, 0, Stalled, "plateau"},
+		{"-exp(-x^2)", []float64{30}, 0, Stalled, "plateau"},
+		{"1 - exp(-x^2)", []float64{10}, 0, Stalled, "plateau"},
 		{heights + "mean((a + b*h - kg)^2)/2", []float64{-90, 0.9}, 5e-5, Stalled, "a = -62.3975"},
 		{"(x^2 - 1)^2", nil, 0, Saddle, "saddle"},
 		{"(x^2 - 1e-6)^2", nil, 0, Saddle, "saddle"},

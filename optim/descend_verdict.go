@@ -56,6 +56,8 @@ func (d *descent) judge(ctx context.Context, x []float64, curious bool) finding 
 	switch {
 	case ctx.Err() != nil:
 		f.status = Interrupted
+	case f.outcome == trust.Minimum && distance > reach && d.isPlateau(x, value, f):
+		f.outcome = trust.Plateau
 	case f.newton <= near && distance > newtonReach*f.newton && d.isSaddle(ctx, x, value, g, f):
 		f.status = Saddle
 	case f.newton <= near && f.outcome == trust.Minimum && distance <= reach:
@@ -64,6 +66,14 @@ func (d *descent) judge(ctx context.Context, x []float64, curious bool) finding 
 		f.status = Unbounded
 	}
 	return f
+}
+
+// isPlateau reports whether the first stretch of the way from x to the minimum of f gains nothing beyond rounding.
+func (d *descent) isPlateau(x []float64, value float64, f finding) bool {
+	const stretch = 0.05
+	on := floats.ScaleTo(make([]float64, d.n), 1-stretch, x)
+	floats.AddScaled(on, stretch, f.minimum)
+	return math.Abs(d.objective.Value(on)-value) < 1e-15*(value-f.value)
 }
 
 // isSaddle reports whether the lower point of f is one that the slope at x gave no hint of.

@@ -131,7 +131,9 @@ func newFitResult(ctx context.Context, p *leastsq.Problem, s *leastsq.Solution) 
 		}
 	}
 	r.setCovariance(s.Root)
-	r.setRun(p, s)
+	if r.setRun(p, s); r.Status == Unbounded { // there is no best fit for errors to be measured from
+		r.setCovariance(fixedOnly(s.Root, p.Box))
+	}
 	model, data, err := leastsq.Predictor(context.WithoutCancel(ctx), p.Model, rows, s.X)
 	for i, values := range data {
 		r.Data[model.Params()[i].Name] = values.Data
@@ -140,7 +142,19 @@ func newFitResult(ctx context.Context, p *leastsq.Problem, s *leastsq.Solution) 
 	return r, err
 }
 
+// fixedOnly returns the rows of root whose entries the bounds fix, and nil for the others.
+func fixedOnly(root [][]float64, box objective.Box) [][]float64 {
+	kept := make([][]float64, len(root))
+	for i, row := range root {
+		if box.Lo[i] == box.Hi[i] {
+			kept[i] = row
+		}
+	}
+	return kept
+}
+
 func (r *FitResult) setCovariance(root [][]float64) {
+	r.StdErr, r.Covariance = nil, nil
 	scatter := r.Deviation
 	if r.knownSigma {
 		scatter = 1

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gdsh/internal/leastsq"
+	"gdsh/internal/prose"
 	"gdsh/internal/trust"
 )
 
@@ -36,7 +37,7 @@ func (r *FitResult) setRun(p *leastsq.Problem, s *leastsq.Solution) {
 }
 
 func (r *FitResult) verdict(s *leastsq.Solution) (Status, string) {
-	const advice = "use a simpler model, bound the parameters with over=, or try another start with from="
+	const advice = "use a simpler model, bound the parameters with over=, or give from= another start"
 	switch s.Outcome {
 	case trust.Minimum:
 		switch {
@@ -48,7 +49,7 @@ func (r *FitResult) verdict(s *leastsq.Solution) (Status, string) {
 			return Converged, "reached a local minimum, the best from many starts"
 		case s.Origin == leastsq.Replaced:
 			return Converged, "reached a local minimum from another start, as the given one did worse; " +
-				"to stay near the given one, bound the parameters with over="
+				"use over= to keep the parameters near the given one"
 		}
 		return Converged, "reached a local minimum"
 	case trust.Limit, trust.Runaway:
@@ -56,9 +57,10 @@ func (r *FitResult) verdict(s *leastsq.Solution) (Status, string) {
 	case trust.Plateau:
 		return Stalled, "stopped where the fit no longer responds to some parameters" + r.loosest() + "; " + advice
 	case trust.Edge, trust.Pole:
-		return Stalled, "stopped at the edge of the model's domain; state that edge with over="
+		return Stalled, "stopped at the edge of the model's domain; use over= to keep inside it"
 	case trust.OutOfSteps:
-		return StepLimit, fmt.Sprintf("no minimum within %d steps; raise nmax, or go on from this point", r.Steps)
+		return StepLimit, fmt.Sprintf("no minimum within %s; raise nmax, or go on from this point",
+			prose.Count(r.Steps, "step"))
 	case trust.Interrupted:
 		return Interrupted, "interrupted; this is the point reached so far"
 	}

@@ -178,7 +178,9 @@ func TestFitDoesNotConvergeOnALimit(t *testing.T) {
 		"1/(1 + exp(-k*(x - m)))":   func(x float64) float64 { return math.Floor(x / 6) },
 		"exp(a)*x":                  func(x float64) float64 { return -x },
 	} {
-		assert.Equal(t, optim.Unbounded, mustFit(t, model, x, noisy(x, truth, 0), optim.FitOptions{}).Status, model)
+		fit := mustFit(t, model, x, noisy(x, truth, 0), optim.FitOptions{})
+		assert.Equal(t, optim.Unbounded, fit.Status, model)
+		assert.Equal(t, math.Inf(1), slices.Min(fit.StdErr), model)
 	}
 }
 

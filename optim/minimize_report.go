@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gdsh/internal/objective"
+	"gdsh/internal/prose"
 	"gdsh/internal/trust"
 )
 
@@ -52,14 +53,15 @@ func (m *minimizer) verdict(s *search) (Status, string) {
 			"bound it with over=, add a penalty, or try another start", words.falling, m.runaway(s), words.goal)
 	case trust.Pole:
 		return Unbounded, fmt.Sprintf("the function keeps %s without limit towards a pole near %s; "+
-			"keep away from it with over=", words.falling, m.point(s))
+			"use over= to keep away from it", words.falling, m.point(s))
 	case trust.Edge:
 		return Stalled, fmt.Sprintf("stopped at the edge of the function's domain, near %s; "+
-			"state that edge with over= or subject_to=", m.point(s))
+			"use over= or subject_to= to keep inside it", m.point(s))
 	case trust.Plateau:
-		return Stalled, "stopped on a plateau, where the function is constant to rounding; try another start with from="
+		return Stalled, "stopped on a plateau, where the function is constant to rounding; give from= another start"
 	case trust.OutOfSteps:
-		return StepLimit, fmt.Sprintf("no %s within %d steps; raise nmax, or go on from this point", words.goal, s.Steps)
+		return StepLimit, fmt.Sprintf("no %s within %s; raise nmax, or go on from this point",
+			words.goal, prose.Count(s.Steps, "step"))
 	case trust.Interrupted:
 		return Interrupted, "interrupted; this is the point reached so far"
 	}
@@ -99,7 +101,7 @@ func (m *minimizer) infeasibleMessage(constraints []Constraint) string {
 	}
 	advice := "the constraints contradict each other or the bounds"
 	if m.solver.HasCurvedConstraints() {
-		advice = "if there is one, start nearer to it with from="
+		advice = "if there is one, give from= a start nearer to it"
 	}
 	return fmt.Sprintf("found no point that meets the constraints (the nearest misses %s by %s); %s",
 		text, objective.NumberText(miss), advice)

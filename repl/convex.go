@@ -121,7 +121,11 @@ func (r *convexResult) Report() string {
 	if w := r.found.Witness; w != nil {
 		report += show.Aligned([][]string{{"a", witnessText(r.f, w.A)}, {"b", witnessText(r.f, w.B)}})
 	}
-	return report + paragraphs(r.found.Reason, r.stretchesText(), r.advice())
+	reason := r.found.Reason
+	if r.found.Verdict == convex.Convex {
+		reason = "proof: " + reason
+	}
+	return report + paragraphs(reason, r.stretchesText(), r.advice())
 }
 
 // Warning implements eval.Result. Any verdict is an answer.

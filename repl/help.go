@@ -108,7 +108,8 @@ func (sh *session) help(c *eval.Call) (eval.Value, error) {
 	switch b := sh.interpreter.Builtin(topic); {
 	case b != nil:
 		example := "  " + strings.ReplaceAll(b.Example, "; ", "\n  ")
-		return eval.Text(show.Wrapped(b.Signature, reportWidth) + "\n\n" + paragraphs(b.Doc) + "\n" + example), nil
+		parts := []string{show.Wrapped(b.Signature, reportWidth), show.Wrapped(b.Doc, reportWidth), example}
+		return eval.Text(strings.Join(parts, "\n\n")), nil
 	case topic == "all":
 		return eval.Text(sh.index()), nil
 	case sh.interpreter.Get(topic) != nil:

@@ -2,12 +2,15 @@ package repl
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"gdsh/autodiff"
 	"gdsh/internal/array"
 	"gdsh/internal/eval"
 	"gdsh/internal/graph"
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/internal/prose"
 	"gdsh/internal/show"
@@ -63,9 +66,6 @@ func headline(run *optim.Run) string {
 
 // Report implements eval.Result.
 func (r *runResult) Report() string {
-	rows := append(pointRows(r.f, r.run.At),
-		[]string{"value", show.Array(array.Scalar(r.run.Value), false, reportWidth)},
-		[]string{"gradient norm", fmt.Sprintf("%.2g", r.run.GradientNorm)})
 	notes := r.notes
 	if !r.run.Converged() {
 		notes = slices.Insert(slices.Clone(notes), 0, r.run.Message)
@@ -76,7 +76,30 @@ func (r *runResult) Report() string {
 	if r.run.StartMoved {
 		notes = append(slices.Clone(notes), startMovedNote)
 	}
-	return headline(r.run) + " (" + r.label + ")\n" + show.Aligned(append(rows, r.rows...)) + paragraphs(notes...)
+	return headline(r.run) + " (" + r.label + ")\n" + show.Aligned(append(r.endRows(), r.rows...)) + paragraphs(notes...)
+}
+
+// endRows says where the run ended. If it flew off, that place tells nothing, and how it began does.
+func (r *runResult) endRows() [][]string {
+	const shown, digits = 4, 4
+	h := &r.run.History
+	if r.run.Status != optim.Diverged || !(r.run.Value > h.Value(0)) {
+		return append(pointRows(r.f, r.run.At),
+			[]string{"value", show.Array(array.Scalar(r.run.Value), false, reportWidth)},
+			[]string{"gradient norm", fmt.Sprintf("%.2g", r.run.GradientNorm)})
+	}
+	var values []string
+	for i := range min(shown, h.Len()) {
+		values = append(values, number.Rounded(h.Value(i), digits))
+	}
+	if h.Len() > shown {
+		values = append(values, "...")
+	}
+	rows := [][]string{{"first values", strings.Join(values, ", ")}}
+	if rate := r.descent.MaxLR; rate > 0 && !math.IsInf(rate, 1) {
+		rows = append(rows, []string{"max_lr", number.Rounded(rate, digits)})
+	}
+	return rows
 }
 
 // Warning implements eval.Result.
@@ -87,12 +110,13 @@ func (r *runResult) Warning() string {
 	return headline(r.run) + ": " + r.run.Message
 }
 
-// paragraphs wraps each text that is not empty, and ends it with a line break.
+// paragraphs makes a sentence of each text that is not empty, wraps it, and ends it with a line break.
+// No text may begin with a name or a formula, which a capital letter would change.
 func paragraphs(texts ...string) string {
 	joined := ""
 	for _, text := range texts {
 		if text != "" {
-			joined += show.Wrapped(text, reportWidth) + "\n"
+			joined += show.Wrapped(prose.Capitalised(strings.TrimSuffix(text, "."))+".", reportWidth) + "\n"
 		}
 	}
 	return joined

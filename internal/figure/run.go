@@ -19,12 +19,12 @@ import (
 // A Run is one search for a minimum or a maximum.
 type Run struct {
 	*optim.Run
-	F         Function
-	Bounds    []optim.Range
-	SubjectTo []*graph.Function
-	Settings  string // tell it from other runs: its method and rate
-	Outcome   string // how it ended and how soon
-	Epochs    int    // of a stochastic descent, whose history has a row for each
+	F            Function
+	Bounds       []optim.Range
+	SubjectTo    []*graph.Function
+	Settings     string // tell it from other runs: its method and rate
+	Outcome      string // how it ended and how soon
+	StepsPerPass int    // over the data, in a stochastic descent; otherwise 0
 }
 
 func (r Run) outline() outline {

@@ -23,7 +23,7 @@ func (f Figure) showsValues() bool {
 	case len(runs) < len(f.Items) || f.Items[0].hasRange():
 		return false
 	}
-	return slices.ContainsFunc(runs, func(r Run) bool { return r.Epochs > 0 }) ||
+	return slices.ContainsFunc(runs, Run.isStochastic) ||
 		len(runs) > 1 && runs[0].F.Len() == 1 && shareStart(runs)
 }
 
@@ -43,13 +43,12 @@ func (f Figure) againstSteps(context.Context) (plot.Picture, error) {
 	}
 	log := *cmp.Or(f.Log, &Scales{Y: true})
 	panel := plot.Panel{X: plot.Axis{Label: "step", Whole: true, Log: log.X}, Y: plot.Axis{Label: "value", Log: log.Y}}
-	byEpoch := !slices.ContainsFunc(runs, func(r Run) bool { return r.Epochs == 0 })
-	if byEpoch {
-		panel.X.Label = "epoch"
+	if slices.ContainsFunc(runs, Run.isStochastic) {
+		panel.X.Label = "passes over the data"
 	}
 	outlines := f.outlines()
 	for i, r := range runs {
-		layer := plot.Layer{Label: outlines[i].label, X: r.times(byEpoch), Y: r.values()}
+		layer := plot.Layer{Label: outlines[i].label, X: r.times(), Y: r.values()}
 		if len(layer.X) == 1 || len(runs) == 1 && len(layer.X) <= fewSteps {
 			layer.Kind = plot.Path
 		}
@@ -65,17 +64,13 @@ func (f Figure) againstSteps(context.Context) (plot.Picture, error) {
 // fewSteps is the most that get a mark each.
 const fewSteps = 40
 
-// times returns the step or the epoch of each row of the history.
-func (r Run) times(byEpoch bool) []float64 {
+func (r Run) isStochastic() bool { return r.StepsPerPass > 0 }
+
+// times returns the passes over the data at each row of the history. Without batches, each step is one.
+func (r Run) times() []float64 {
 	times := make([]float64, r.History.Len())
 	for i := range times {
-		times[i] = float64(r.History.Step(i))
-	}
-	if last := len(times) - 1; byEpoch && last > 0 && times[last] > 0 {
-		perEpoch := times[last] / float64(r.Epochs)
-		for i := range times {
-			times[i] /= perEpoch
-		}
+		times[i] = float64(r.History.Step(i)) / float64(max(1, r.StepsPerPass))
 	}
 	return times
 }
@@ -102,7 +97,7 @@ func measureFromBest(panel *plot.Panel, runs []Run) {
 		return
 	case rising:
 		best, name = span.Hi, "highest value reached − value"
-	case span.Lo >= 0 && (len(runs) == 1 || span.Hi > 100*span.Lo || runs[0].Epochs > 0):
+	case span.Lo >= 0 && (len(runs) == 1 || span.Hi > 100*span.Lo || slices.ContainsFunc(runs, Run.isStochastic)):
 		return
 	}
 	panel.Y.Label = name

@@ -167,7 +167,7 @@ func (s *search) confirm(c chord) bool {
 func (s *search) describeWitness() string {
 	text := fmt.Sprintf("halfway between a and b, f is %s above the chord", objective.NumberText(s.witness.Gap))
 	if math.IsInf(s.witness.Gap, 1) {
-		text = "f is defined at a and at b but not halfway between them, so its domain is not convex"
+		text = "the function is defined at a and at b but not halfway between them, so its domain is not convex"
 	}
 	if s.choice != "" {
 		text = "with " + s.choice + ": " + text
