@@ -8,6 +8,7 @@ import (
 
 	g "gdsh/internal/graph"
 	"gdsh/internal/op"
+	"gdsh/internal/xslices"
 )
 
 // lineWidth is how long an expression may grow before a part of it gets a name.
@@ -113,11 +114,7 @@ func joinTexts(phrases []phrase) string {
 }
 
 func commas[T any](items []T, text func(T) string) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = text(item)
-	}
-	return strings.Join(texts, ", ")
+	return strings.Join(xslices.Map(items, text), ", ")
 }
 
 // both joins two conditions with symbol. The first may be empty.

@@ -6,6 +6,7 @@ import (
 
 	g "gdsh/internal/graph"
 	"gdsh/internal/op"
+	"gdsh/internal/xslices"
 )
 
 // formula writes the operations that work entry by entry, which look much the same in every language.
@@ -40,7 +41,7 @@ func (f formula) write(n *g.Node) phrase {
 	if n.Op.IsCondition() {
 		return f.logic(n)
 	}
-	return f.call(f.functions[n.Op], mapNodes(n.Args, f.value)...)
+	return f.call(f.functions[n.Op], xslices.Map(n.Args, f.value)...)
 }
 
 // value reads n as a number.

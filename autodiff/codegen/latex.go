@@ -11,6 +11,7 @@ import (
 	g "gdsh/internal/graph"
 	"gdsh/internal/op"
 	"gdsh/internal/spell"
+	"gdsh/internal/xslices"
 )
 
 var latexFunctions = [op.Count]string{
@@ -153,7 +154,7 @@ func (t typesetter) elementwise(n *g.Node) phrase {
 		}
 		return t.power(n, n.Args[0], n.Args[1])
 	case op.Add:
-		return latexSum(mapNodes(n.Args, value))
+		return latexSum(xslices.Map(n.Args, value))
 	case op.Where:
 		return phrase{level: levelMatMul, text: fmt.Sprintf(
 			`\begin{cases} %s & \text{if } %s \\ %s & \text{otherwise} \end{cases}`,
@@ -167,7 +168,7 @@ func (t typesetter) elementwise(n *g.Node) phrase {
 		symbol, left, right := comparison(n)
 		return phrase{value(left).text + " " + latexRelations[symbol] + " " + value(right).text, levelCompare, true}
 	}
-	return t.function(n, mapNodes(n.Args, value))
+	return t.function(n, xslices.Map(n.Args, value))
 }
 
 func (t typesetter) function(n *g.Node, args []phrase) phrase {

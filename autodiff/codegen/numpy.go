@@ -8,6 +8,7 @@ import (
 
 	g "gdsh/internal/graph"
 	"gdsh/internal/op"
+	"gdsh/internal/xslices"
 )
 
 // numpy writes arrays as calls to NumPy, whose broadcasting is the graph's own.
@@ -63,7 +64,7 @@ func (p numpy) array(n *g.Node) phrase {
 	case n.Op.HasAxis() && n.Axis != g.All:
 		return p.call(p.functions[n.Op], p.value(n.Args[0]), name(fmt.Sprintf("axis=%d", n.Axis)))
 	case p.functions[n.Op] != "":
-		return p.call(p.functions[n.Op], mapNodes(n.Args, p.value)...)
+		return p.call(p.functions[n.Op], xslices.Map(n.Args, p.value)...)
 	}
 	return p.move(n)
 }

@@ -90,11 +90,3 @@ func literals(v number.Number) (numerator, denominator string) {
 	}
 	return numerator, denominator
 }
-
-func mapNodes(nodes []*g.Node, write func(*g.Node) phrase) []phrase {
-	phrases := make([]phrase, len(nodes))
-	for i, n := range nodes {
-		phrases[i] = write(n)
-	}
-	return phrases
-}

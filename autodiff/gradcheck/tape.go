@@ -1,14 +1,13 @@
 package gradcheck
 
 import (
-	"math"
-
 	"gdsh/internal/bigmath"
 	"gdsh/internal/bound"
 	g "gdsh/internal/graph"
 	"gdsh/internal/interval"
 	"gdsh/internal/number"
 	"gdsh/internal/op"
+	"gdsh/internal/xslices"
 )
 
 // mostEntries bounds the entries and products of the arrays in a formula that is computed with bounded errors.
@@ -41,16 +40,7 @@ func (in *instance) residualTape(pt *part) *bound.Tape {
 }
 
 // decimals returns the shortest decimal of each entry of x.
-func decimals(x []float64) []number.Number {
-	point := make([]number.Number, len(x))
-	for i, v := range x {
-		point[i], _ = number.Parse(number.Text(math.Abs(v)))
-		if v < 0 {
-			point[i] = point[i].Neg()
-		}
-	}
-	return point
-}
+func decimals(x []float64) []number.Number { return xslices.Map(x, number.Decimal) }
 
 // at returns the outputs of a tape, which are unknown if the work was cancelled. No tape has none.
 func (in *instance) at(tape *bound.Tape, point []bigmath.Ball, p bigmath.Precision) []bigmath.Ball {
@@ -64,13 +54,7 @@ func (in *instance) at(tape *bound.Tape, point []bigmath.Ball, p bigmath.Precisi
 	return values
 }
 
-func boxAround(point []number.Number) []interval.Interval {
-	box := make([]interval.Interval, len(point))
-	for i, x := range point {
-		box[i] = interval.Number(x)
-	}
-	return box
-}
+func boxAround(point []number.Number) []interval.Interval { return xslices.Map(point, interval.Number) }
 
 func balls(point []number.Number, p bigmath.Precision) []bigmath.Ball {
 	balls := make([]bigmath.Ball, len(point))

@@ -203,7 +203,7 @@ func (c *compiler) product(factors []*graph.Node) register {
 		switch {
 		case f.Op == op.Pow && f.Args[1].Is(-1):
 			below = append(below, c.of[f.Args[0].ID])
-		case isUnitFraction(f):
+		case f.Op == op.Number && f.Value.IsUnitFraction():
 			below = append(below, c.number(graph.Div(graph.One, f)))
 		default:
 			above = append(above, c.of[f.ID])
@@ -244,10 +244,6 @@ func (c *compiler) pairLogarithm(factors []*graph.Node) (paired []register, rest
 		}
 	}
 	return nil, factors
-}
-
-func isUnitFraction(n *graph.Node) bool {
-	return n.Op == op.Number && n.IsExact() && !n.Value.IsWhole() && n.Value.Rat().Num().BitLen() == 1
 }
 
 func (c *compiler) number(n *graph.Node) register {

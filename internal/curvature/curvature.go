@@ -16,7 +16,6 @@ import (
 
 	g "gdsh/internal/graph"
 	"gdsh/internal/interval"
-	"gdsh/internal/number"
 	"gdsh/internal/op"
 	"gdsh/internal/simd"
 )
@@ -131,7 +130,7 @@ func (q Question) Domain(ctx context.Context, effort Effort) Domain {
 // prover returns a prover of the body on the box, and the guards, all in exact numbers.
 func (q Question) prover(ctx context.Context, effort Effort) (*prover, []g.Guard) {
 	f := q.Function.Map(q.Function.Params(), func(roots []*g.Node) []*g.Node {
-		return g.Rewrite(roots, exactNumber)
+		return g.Rewrite(roots, g.ExactNumber)
 	})
 	work := budget
 	if effort < Thorough {
@@ -152,14 +151,6 @@ func (q Question) prover(ctx context.Context, effort Effort) (*prover, []g.Guard
 	}
 	p.root = f.Body()
 	return p, f.Guards()
-}
-
-// exactNumber turns a rounded number into the rational that it is, so that arithmetic on it rounds no further.
-func exactNumber(n *g.Node) *g.Node {
-	if n.Op == op.Number && !n.IsExact() && n.Value.IsFinite() {
-		return g.Num(number.Rat(n.Value.Rat()))
-	}
-	return n
 }
 
 // The work of one proof, in interval operations or their like. A long sum gets more, for each of its terms.

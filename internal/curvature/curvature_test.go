@@ -67,5 +67,5 @@ func TestEndsStandForSimpleNumbers(t *testing.T) {
 		assert.Equal(t, want, spell.Text(meant(x)))
 	}
 	odd := math.Nextafter(0.1, 1)
-	assert.True(t, meant(odd).Same(exactly(odd)))
+	assert.True(t, meant(odd).Same(exactEnd(odd)))
 }

@@ -122,11 +122,7 @@ func exactEntries(n *g.Node) []*g.Node {
 		if m.Op != op.Data || slices.ContainsFunc(m.Array.Data, array.IsMissing) {
 			return m
 		}
-		entries := make([]*g.Node, len(m.Array.Data))
-		for i, x := range m.Array.Data {
-			entries[i] = exactNumber(g.Float(x))
-		}
-		return g.Assemble(m.Shape, entries)
+		return g.ExactData(m)
 	})
 	entries, err := g.Entries(mostEntries, exact...)
 	if err != nil {

@@ -194,7 +194,7 @@ func (r *region) inExponential(n, x *g.Node, depth int) bool {
 			op.Exp: power, op.Softplus: g.Log(g.Add(g.One, power)), op.Sigmoid: g.Div(power, g.Add(g.One, power)),
 		}[m.Op]
 	})[0]
-	near := newRegion(r.job).on(t, stretch{g.Zero, exactly(r.span(g.Exp((-side).orient(x))).Hi)})
+	near := newRegion(r.job).on(t, stretch{g.Zero, exactEnd(r.span(g.Exp((-side).orient(x))).Hi)})
 	near.learn(t, spanFor(g.NeedPositive))
 	return !slices.ContainsFunc(g.Vars(inT), x.Same) && near.isNonNegative(inT, depth+1)
 }

@@ -17,13 +17,14 @@ type stretch struct{ lo, hi *g.Node }
 func exactStretch(r interval.Interval) stretch { return stretch{meant(r.Lo), meant(r.Hi)} }
 
 // floatStretch returns the stretch that is just r.
-func floatStretch(r interval.Interval) stretch { return stretch{exactly(r.Lo), exactly(r.Hi)} }
+func floatStretch(r interval.Interval) stretch { return stretch{exactEnd(r.Lo), exactEnd(r.Hi)} }
 
-func exactly(x float64) *g.Node {
+// exactEnd returns x as the end of a stretch, which is nil where there is none.
+func exactEnd(x float64) *g.Node {
 	if !number.IsFinite(x) {
 		return nil
 	}
-	return g.Num(number.Rat(new(big.Rat).SetFloat64(x)))
+	return g.Exactly(x)
 }
 
 // meant returns the short decimal, small fraction or fraction of pi that rounds to x, and otherwise x itself.
@@ -44,7 +45,7 @@ func meant(x float64) *g.Node {
 			return g.Mul(fraction(p, q), g.Pi)
 		}
 	}
-	return exactly(x)
+	return exactEnd(x)
 }
 
 func fraction(p, q float64) *g.Node { return g.Num(number.Ratio(int64(p), int64(q))) }

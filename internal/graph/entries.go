@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"gdsh/internal/op"
+	"gdsh/internal/xslices"
 )
 
 // ErrTooLarge reports a formula with more entries than may be written out one by one.
@@ -164,11 +165,11 @@ func reduceLane(o op.Op, lane []*Node) *Node {
 	case op.Smallest:
 		return Apply(op.Min, lane...)
 	case op.Softmax:
-		return Add(mapNodes(lane, Exp)...)
+		return Add(xslices.Map(lane, Exp)...)
 	case op.LogSumExp:
 		return Log(reduceLane(op.Softmax, lane))
 	case op.ArgMin:
-		lane = mapNodes(lane, Neg)
+		lane = xslices.Map(lane, Neg)
 	}
 	best, position := Apply(op.Max, lane...), Int(len(lane)-1)
 	for i := len(lane) - 2; i >= 0; i-- {
@@ -226,5 +227,5 @@ func (m minors) adjugate() []*Node {
 }
 
 func (m minors) inverse() []*Node {
-	return mapNodes(m.adjugate(), func(entry *Node) *Node { return Div(entry, m.without(0, 0)) })
+	return xslices.Map(m.adjugate(), func(entry *Node) *Node { return Div(entry, m.without(0, 0)) })
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gdsh/internal/op"
+	"gdsh/internal/xslices"
 )
 
 // Index returns the part of x at place, whose positions must be in range and not negative.
@@ -137,7 +138,7 @@ func elementwiseEntry(x *Node, row, col int, done map[ID]*Node) *Node {
 	case x.Shape.IsScalar() || !x.Op.IsElementwise():
 		return Item(x, offsetIn(x.Shape, row, col))
 	case done[x.ID] == nil:
-		done[x.ID] = Apply(x.Op, mapNodes(x.Args, func(arg *Node) *Node {
+		done[x.ID] = Apply(x.Op, xslices.Map(x.Args, func(arg *Node) *Node {
 			return elementwiseEntry(arg, row, col, done)
 		})...)
 	}

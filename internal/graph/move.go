@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gdsh/internal/op"
+	"gdsh/internal/xslices"
 )
 
 // Broadcast returns x repeated to fill shape.
@@ -76,7 +77,7 @@ func Transpose(x *Node) *Node {
 	case x.Op == op.Outer:
 		return Outer(x.Args[1], x.Args[0])
 	case x.Op.IsElementwise() && allTransposed(x.Args):
-		return Rebuild(x, mapNodes(x.Args, Transpose))
+		return Rebuild(x, xslices.Map(x.Args, Transpose))
 	}
 	return build(op.Transpose, shape, x)
 }

@@ -1,6 +1,9 @@
 package graph
 
-import "gdsh/internal/op"
+import (
+	"gdsh/internal/op"
+	"gdsh/internal/xslices"
+)
 
 // Pow returns base^exponent.
 func Pow(base, exponent *Node) *Node {
@@ -43,7 +46,7 @@ func constantPower(base, exponent *Node) *Node {
 	case op.Mul:
 		// Higher powers stay whole, since (x/y)^100 is often finite where x^100 is not.
 		if (k.Is(-1) || k.Is(2) || k.Is(-2)) && len(base.Args) < longProduct {
-			return Mul(mapNodes(base.Args, func(f *Node) *Node { return Pow(f, exponent) })...)
+			return Mul(xslices.Map(base.Args, func(f *Node) *Node { return Pow(f, exponent) })...)
 		}
 	case op.Abs:
 		if k.IsEven() {

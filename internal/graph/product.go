@@ -5,6 +5,7 @@ import (
 
 	"gdsh/internal/number"
 	"gdsh/internal/op"
+	"gdsh/internal/xslices"
 )
 
 // longProduct is the length from which a product is not merged into the products that use it.
@@ -152,7 +153,7 @@ func mergeSign(factors []*Node) bool {
 // Distribute returns the terms of a product with its ith factor, a sum, multiplied out.
 func Distribute(product *Node, i int) []*Node {
 	factors := Factors(product)
-	return mapNodes(factors[i].Args, func(term *Node) *Node {
+	return xslices.Map(factors[i].Args, func(term *Node) *Node {
 		return Mul(slices.Replace(slices.Clone(factors), i, i+1, term)...)
 	})
 }

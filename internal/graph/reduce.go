@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gdsh/internal/op"
+	"gdsh/internal/xslices"
 )
 
 // Sum returns the sum of all entries of x.
@@ -77,7 +78,7 @@ func simplerSum(x *Node, axis Axis) *Node {
 	case x.Op == op.Transpose || x.Op == op.Reshape || x.Op == op.Sum || x.Op == op.Diag:
 		return Sum(x.Args[0])
 	case x.Op == op.Scatter:
-		return Add(mapNodes(x.Args, Sum)...)
+		return Add(xslices.Map(x.Args, Sum)...)
 	}
 	return nil
 }

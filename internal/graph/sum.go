@@ -5,6 +5,7 @@ import (
 
 	"gdsh/internal/number"
 	"gdsh/internal/op"
+	"gdsh/internal/xslices"
 )
 
 // longSum is the length from which a sum is not merged into the sums that use it.
@@ -90,7 +91,7 @@ func Neg(a *Node) *Node { return Mul(minusOne, a) }
 
 // Opposite returns -a with the sign taken into a sum: b - a rather than -(a - b).
 func Opposite(a *Node) *Node {
-	terms := mapNodes(Terms(a), Neg)
+	terms := xslices.Map(Terms(a), Neg)
 	if len(terms) == 2 && IsNegated(terms[0]) && !IsNegated(terms[1]) {
 		slices.Reverse(terms)
 	}
@@ -175,12 +176,4 @@ func (s *likeTerms) node() *Node {
 		return Add(terms...)
 	}
 	return build(op.Add, JoinShapes(terms...), terms...)
-}
-
-func mapNodes(nodes []*Node, f func(*Node) *Node) []*Node {
-	mapped := make([]*Node, len(nodes))
-	for i, n := range nodes {
-		mapped[i] = f(n)
-	}
-	return mapped
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gdsh/internal/op"
+	"gdsh/internal/xslices"
 )
 
 // Order returns the distinct nodes under roots, arguments before their uses and from left to right.
@@ -102,11 +103,11 @@ func Transform(roots, order []*Node, replace func(n *Node, args []*Node) *Node) 
 	for _, n := range order {
 		args := n.Args
 		if changed.Len() > 0 && slices.ContainsFunc(args, func(arg *Node) bool { return current(arg) != arg }) {
-			args = mapNodes(args, current)
+			args = xslices.Map(args, current)
 		}
 		if m := replace(n, args); m != n {
 			changed.Set(n.ID, m)
 		}
 	}
-	return mapNodes(roots, current)
+	return xslices.Map(roots, current)
 }

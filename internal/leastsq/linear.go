@@ -12,6 +12,7 @@ import (
 	"gdsh/internal/qr"
 	"gdsh/internal/trust"
 	"gdsh/internal/twofold"
+	"gdsh/internal/xslices"
 )
 
 const maxRefinements = 12
@@ -65,7 +66,7 @@ func (s *system) refine(ctx context.Context, t *tangent) error {
 		for j, product := range products {
 			t.gradient[j] = -2 * product
 		}
-		step := gather(products, factor.Kept)
+		step := xslices.Pick(products, factor.Kept)
 		t.misfit, t.offset = misfit, factor.SolveNormal(step)
 		if !(t.offset < last) || round == maxRefinements || !s.move(t.x, factor.Kept, step) {
 			return nil

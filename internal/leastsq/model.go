@@ -11,6 +11,7 @@ import (
 	"gdsh/internal/graph"
 	"gdsh/internal/objective"
 	"gdsh/internal/op"
+	"gdsh/internal/xslices"
 )
 
 // model is a problem as formulas in scalar parameters. The linear parameters come first, and fixed ones are left out.
@@ -46,7 +47,7 @@ func newModel(ctx context.Context, p *Problem) (*model, error) {
 		return nil, err
 	}
 	m.putLinearFirst()
-	m.box = objective.Box{Lo: gather(p.Box.Lo, m.entries), Hi: gather(p.Box.Hi, m.entries)}
+	m.box = objective.Box{Lo: xslices.Pick(p.Box.Lo, m.entries), Hi: xslices.Pick(p.Box.Hi, m.entries)}
 	return m, nil
 }
 
@@ -146,7 +147,7 @@ func (m *model) putLinearFirst() {
 	slices.Sort(linear)
 	slices.Sort(curved)
 	order, m.linear = append(linear, curved...), len(linear)
-	m.params, m.entries, m.slopes = gather(m.params, order), gather(m.entries, order), gather(m.slopes, order)
+	m.params, m.entries, m.slopes = xslices.Pick(m.params, order), xslices.Pick(m.entries, order), xslices.Pick(m.slopes, order)
 }
 
 // jumps returns the parts of n that change by jumps, of which slopes show nothing.
@@ -226,11 +227,3 @@ func indexes(n int) []int {
 
 // unknown returns n times NaN.
 func unknown(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
-
-func gather[S ~[]E, E any](from S, positions []int) S {
-	gathered := make(S, len(positions))
-	for i, at := range positions {
-		gathered[i] = from[at]
-	}
-	return gathered
-}

@@ -20,6 +20,7 @@ import (
 	"gdsh/internal/simd"
 	"gdsh/internal/trust"
 	"gdsh/internal/vm"
+	"gdsh/internal/xslices"
 )
 
 // Problem is a fit to be made. A point holds the entries of the model's parameters in order.
@@ -117,7 +118,7 @@ func newSolver(ctx context.Context, p *Problem) (*solver, error) {
 		return nil, err
 	}
 	s := &solver{Problem: p, random: rand.New(rand.NewPCG(p.Seed, 0xf17))}
-	s.from = objective.Box{Lo: gather(p.From.Lo, m.entries), Hi: gather(p.From.Hi, m.entries)}
+	s.from = objective.Box{Lo: xslices.Pick(p.From.Lo, m.entries), Hi: xslices.Pick(p.From.Hi, m.entries)}
 	for j := range m.params {
 		s.like = append(s.like, s.from.Lo[j]/2+s.from.Hi[j]/2)
 	}

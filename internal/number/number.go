@@ -77,6 +77,14 @@ func Parse(literal string) (Number, bool) {
 	return Rat(r).styled(!r.IsInt()), true
 }
 
+// Decimal returns the shortest decimal that rounds to x, which is what a reader of x sees.
+func Decimal(x float64) Number {
+	if decimal, ok := Parse(Text(x)); ok {
+		return decimal
+	}
+	return Float(x)
+}
+
 func (a Number) styled(decimal bool) Number {
 	a.decimal = decimal && !a.isFloat()
 	return a
@@ -106,6 +114,11 @@ func (a Number) IsExact() bool { return !a.rounded }
 
 // IsFinite reports whether a is a real number.
 func (a Number) IsFinite() bool { return !a.rounded || IsFinite(a.float) }
+
+// IsUnitFraction reports whether a is exactly 1/k or -1/k for a whole k above 1.
+func (a Number) IsUnitFraction() bool {
+	return a.IsExact() && !a.IsWhole() && a.Rat().Num().BitLen() == 1
+}
 
 // Is reports whether a equals k.
 func (a Number) Is(k int64) bool { return a.float == float64(k) && a.isFloat() }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"gdsh/internal/array"
+	"gdsh/internal/xslices"
 )
 
 // Column is an immutable, named list of numbers or of texts.
@@ -127,23 +128,15 @@ func (c *Column) strayAt(row int) (stray, bool) {
 
 func (c *Column) pick(rows []int) *Column {
 	if c.IsText() {
-		return Texts(c.name, gather(c.texts, rows))
+		return Texts(c.name, xslices.Pick(c.texts, rows))
 	}
-	picked := Numbers(c.name, gather(c.numbers.Data, rows))
+	picked := Numbers(c.name, xslices.Pick(c.numbers.Data, rows))
 	picked.origin, picked.place = c.origin, c.place
 	for k := 0; k < len(rows) && len(c.strays) > 0; k++ {
 		if s, ok := c.strayAt(rows[k]); ok {
 			s.row = k
 			picked.strays = append(picked.strays, s)
 		}
-	}
-	return picked
-}
-
-func gather[T any](values []T, rows []int) []T {
-	picked := make([]T, len(rows))
-	for k, i := range rows {
-		picked[k] = values[i]
 	}
 	return picked
 }

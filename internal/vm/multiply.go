@@ -33,7 +33,7 @@ func (l *lowering) multiply(n *graph.Node) *value {
 	for i, arg := range n.Args {
 		next, divides := factor{products: l.notes[l.args[i]].products}, false
 		switch inner := l.nodes.Args(int(l.args[i])); {
-		case arg.Op == op.Number && l.strict && isUnitFraction(arg.Value):
+		case arg.Op == op.Number && l.strict && dividesExactly(arg.Value):
 			coefficient = l.number(float64(arg.Value.Sign()))
 			next, divides = factor{value: l.number(float64(arg.Value.Rat().Denom().Int64()))}, true
 		case arg.Op == op.Number:
@@ -59,10 +59,10 @@ func (l *lowering) multiply(n *graph.Node) *value {
 	return l.scaled(l.scaled(coefficient, numbers), arrays)
 }
 
-// isUnitFraction reports whether x is exactly 1/k or -1/k, so that dividing by k saves a rounding.
-func isUnitFraction(x number.Number) bool {
+// dividesExactly reports whether x is 1/k for a k that float64 holds, so that dividing by k saves a rounding.
+func dividesExactly(x number.Number) bool {
 	const exactBits = 53
-	return x.IsExact() && !x.IsWhole() && x.Rat().Num().BitLen() == 1 && x.Rat().Denom().BitLen() <= exactBits
+	return x.IsUnitFraction() && x.Rat().Denom().BitLen() <= exactBits
 }
 
 // scaled returns scale*f. The scale comes last where it can, for a sum to take in.

@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/big"
 	"slices"
-	"strconv"
 	"sync"
 
 	"gdsh/internal/bigmath"
@@ -83,7 +82,7 @@ func (j *judge) gap(c chord) float64 {
 func (j *judge) gapInBalls(tape *bound.Tape, c chord, p bigmath.Precision) (gap float64, settled bool) {
 	var points [3][]*big.Rat
 	for i := range c.a {
-		a, b := decimal(c.a[i]), decimal(c.b[i])
+		a, b := number.Decimal(c.a[i]).Rat(), number.Decimal(c.b[i]).Rat()
 		if a == nil || b == nil {
 			return 0, true
 		}
@@ -106,12 +105,6 @@ func (j *judge) gapInBalls(tape *bound.Tape, c chord, p bigmath.Precision) (gap 
 		return above.Float64(), true
 	}
 	return 0, above.IsNegative() || above.IsZero()
-}
-
-// decimal returns the shortest decimal that rounds to x, which is what a reader of the witness sees.
-func decimal(x float64) *big.Rat {
-	r, _ := new(big.Rat).SetString(strconv.FormatFloat(x, 'e', -1, 64))
-	return r
 }
 
 // valueAt returns f at a point. No precision can tell that a point such as 0.3 is exactly on a pole or a jump,

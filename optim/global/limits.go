@@ -8,6 +8,7 @@ import (
 
 	"gdsh/internal/bigmath"
 	"gdsh/internal/interval"
+	"gdsh/internal/xslices"
 )
 
 // These tests tell a minimum from a limit that is only approached. They choose
@@ -64,7 +65,7 @@ func (s *search) isBesidePole() bool {
 
 // heading returns where the best point seems to be on its way to.
 func (s *search) heading() []float64 {
-	x := pick(s.neighbourhood(s.best.at, 1e-12), roundest)
+	x := xslices.Map(s.neighbourhood(s.best.at, 1e-12), roundest)
 	for i, v := range x {
 		isFarOut := math.Abs(v) > huge || math.Abs(v) > 100 && s.best.value.Hi < overflowing
 		if isFarOut && !s.region.outer[i].IsBounded() {
@@ -79,7 +80,7 @@ func (s *search) heading() []float64 {
 func (s *search) keepsFalling(ctx context.Context) bool {
 	const bits = 500
 	x := s.best.at
-	further := bigmath.Floats(pick(s.neighbourhood(x, 1e-12), roundest)...)
+	further := bigmath.Floats(xslices.Map(s.neighbourhood(x, 1e-12), roundest)...)
 	for i, v := range x {
 		if math.Abs(v) > huge && !s.region.outer[i].IsBounded() {
 			further[i] = bigmath.Float(v).Shift(bits)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gdsh/internal/interval"
+	"gdsh/internal/xslices"
 )
 
 // isolatedWidth is the relative width up to which a cluster counts as one place.
@@ -158,9 +159,9 @@ func outward(c cluster) []float64 {
 // representative returns the simplest point of a cluster that is as low as any other found there.
 func (s *search) representative(ctx context.Context, c cluster) point {
 	candidates := []point{
-		s.evaluate(pick(c.hull, roundest)),
-		s.evaluate(pick(c.best.sides, roundest)),
-		s.evaluate(pick(c.best.sides, interval.Interval.Mid)),
+		s.evaluate(xslices.Map(c.hull, roundest)),
+		s.evaluate(xslices.Map(c.best.sides, roundest)),
+		s.evaluate(xslices.Map(c.best.sides, interval.Interval.Mid)),
 	}
 	if c.at != nil {
 		candidates = append(candidates, c.point)

@@ -2,7 +2,6 @@ package global
 
 import (
 	"math"
-	"strconv"
 
 	"gdsh/internal/interval"
 	"gdsh/internal/number"
@@ -22,8 +21,7 @@ func (r *region) add(lo, hi float64) {
 
 // meant encloses the real number that the end of a range stands for.
 func meant(end float64) interval.Interval {
-	decimal, _ := number.Parse(strconv.FormatFloat(end, 'g', -1, 64))
-	if math.IsInf(end, 0) || interval.Number(decimal) == interval.Point(end) {
+	if math.IsInf(end, 0) || interval.Number(number.Decimal(end)) == interval.Point(end) {
 		return interval.Point(end)
 	}
 	return interval.Around(end)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gdsh/internal/graph"
-	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/internal/op"
 )
@@ -52,7 +51,7 @@ func writeOut(f *graph.Function) (*graph.Function, error) {
 	}
 	// Constants that outgrew exactness on the way count as they were rounded, as in a formula typed out.
 	return graph.NewFunction(vars, entries[0][0], graph.Intersect(domains...).Guards()).Map(vars,
-		func(roots []*graph.Node) []*graph.Node { return graph.Rewrite(roots, exactNumber) }), nil
+		func(roots []*graph.Node) []*graph.Node { return graph.Rewrite(roots, graph.ExactNumber) }), nil
 }
 
 // exactEntries writes roots out entry by entry, with the given arrays in place of the variables.
@@ -71,26 +70,8 @@ func exactEntries(roots []*graph.Node, arrays map[graph.ID]*graph.Node) ([][]*gr
 		case arrays[n.ID] != nil:
 			return arrays[n.ID]
 		case n.Op == op.Data:
-			entries := make([]*graph.Node, len(n.Array.Data))
-			for i, x := range n.Array.Data {
-				entries[i] = exactly(x)
-			}
-			return graph.Assemble(n.Shape, entries)
+			return graph.ExactData(n)
 		}
-		return exactNumber(graph.Rebuild(n, args))
+		return graph.ExactNumber(graph.Rebuild(n, args))
 	})...)
-}
-
-func exactNumber(n *graph.Node) *graph.Node {
-	if n.Op == op.Number && !n.IsExact() {
-		return exactly(n.Value.Float64())
-	}
-	return n
-}
-
-func exactly(x float64) *graph.Node {
-	if r := number.Float(x).Rat(); r != nil {
-		return graph.Num(number.Rat(r))
-	}
-	return graph.Float(x)
 }

@@ -9,6 +9,7 @@ import (
 	"gdsh/internal/interval"
 	"gdsh/internal/objective"
 	"gdsh/internal/trust"
+	"gdsh/internal/xslices"
 )
 
 // The upper bound comes from points. However one was found, it only counts by its value in interval arithmetic.
@@ -45,27 +46,18 @@ func (s *search) evaluate(x []float64) point {
 // scatter tries the middle of the region and seeded random points.
 func (s *search) scatter(ctx context.Context) {
 	random := rand.New(rand.NewPCG(1, 1))
-	x := pick(s.region.given, interval.Interval.Mid)
+	x := xslices.Map(s.region.given, interval.Interval.Mid)
 	for tried := int64(0); tried < min(scatteredPoints, 1+batchWork/s.value.cost); tried++ {
 		if s.consider(s.evaluate(x)); ctx.Err() != nil {
 			return
 		}
-		x = pick(s.region.given, func(side interval.Interval) float64 {
+		x = xslices.Map(s.region.given, func(side interval.Interval) float64 {
 			if t := random.Float64(); side.IsBounded() {
 				return (1-t)*side.Lo + t*side.Hi
 			}
 			return side.Mid() + random.NormFloat64()*math.Exp(random.NormFloat64())
 		})
 	}
-}
-
-// pick returns the point that has one member of each side.
-func pick(sides []interval.Interval, member func(interval.Interval) float64) []float64 {
-	x := make([]float64, len(sides))
-	for i, side := range sides {
-		x[i] = member(side)
-	}
-	return x
 }
 
 // neighbourhood returns the box that reaches so far from x, relative to the scale of each variable.
@@ -84,8 +76,8 @@ func (s *search) descend(ctx context.Context, x []float64) point {
 		return noPoint()
 	}
 	bounds := objective.Box{
-		Lo: pick(s.region.given, func(side interval.Interval) float64 { return side.Lo }),
-		Hi: pick(s.region.given, func(side interval.Interval) float64 { return side.Hi }),
+		Lo: xslices.Map(s.region.given, func(side interval.Interval) float64 { return side.Lo }),
+		Hi: xslices.Map(s.region.given, func(side interval.Interval) float64 { return side.Hi }),
 	}
 	local := trust.New(newton{s.objective}, slices.Clone(x), trust.Options{Box: bounds, MaxSteps: maxDescentSteps})
 	if s.curvature.Tape != nil {
@@ -97,7 +89,7 @@ func (s *search) descend(ctx context.Context, x []float64) point {
 	end := s.evaluate(local.X)
 	// Kinks and flat minima, which descent only nears, are often at round numbers.
 	for _, reach := range []float64{1e-12, 1e-7, 1e-3} {
-		if p := s.evaluate(pick(s.neighbourhood(local.X, reach), roundest)); p.value.Hi < end.value.Hi {
+		if p := s.evaluate(xslices.Map(s.neighbourhood(local.X, reach), roundest)); p.value.Hi < end.value.Hi {
 			end = p
 		}
 	}

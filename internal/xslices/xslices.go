@@ -1,0 +1,20 @@
+// Package xslices holds the two functions on slices that the standard library lacks and many packages need.
+package xslices
+
+// Map returns f of each item.
+func Map[T, U any](items []T, f func(T) U) []U {
+	mapped := make([]U, len(items))
+	for i, item := range items {
+		mapped[i] = f(item)
+	}
+	return mapped
+}
+
+// Pick returns the items at the given positions, which may repeat.
+func Pick[S ~[]T, T any](items S, positions []int) S {
+	picked := make(S, len(positions))
+	for i, at := range positions {
+		picked[i] = items[at]
+	}
+	return picked
+}
