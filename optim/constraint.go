@@ -53,7 +53,7 @@ func withConstraints(f *graph.Function, conditions []*autodiff.Func) (*graph.Fun
 		if c.Body().HasSymbolicSize() {
 			return nil, nil, fmt.Errorf("the constraint %s has a size with no value", objective.ShortText(c.Body()))
 		}
-		more, err := local.Comparisons(symmetrized(c.Params(), c.Body()))
+		more, err := local.Comparisons(symmetrised(c.Params(), c.Body()))
 		if err != nil {
 			return nil, nil, err
 		}

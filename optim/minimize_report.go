@@ -29,7 +29,7 @@ func (m *minimizer) report(s *search) *Run {
 		At: slices.Clone(s.X), Value: m.sense.value(s.Value), GradientNorm: m.solver.Box.GradientNorm(s.X, s.Gradient),
 		Steps: s.Steps, Method: string(s.Method), History: s.history, Constraints: m.constraints(s),
 	}
-	symmetrize(m.objective.Function().Params(), run.At)
+	m.objective.Function().Symmetrise(run.At)
 	if s.Multipliers {
 		run.Method += " with multipliers"
 	}

@@ -45,7 +45,7 @@ func (r *fitReader) evaluate(t *table.Table) (*fitData, error) {
 	switch {
 	case response.Rank != 1:
 		return nil, lang.Errorf(at, "the response must be a vector, and it is %s",
-			eval.ShapeKind(graph.ShapeOf(response)))
+			graph.ShapeOf(response).Kind())
 	case rows == 0:
 		return nil, r.noRows(0)
 	case t != nil && rows != t.Len():
@@ -60,7 +60,7 @@ func (r *fitReader) evaluate(t *table.Table) (*fitData, error) {
 		}
 		if d.sigma = sigma.Data; sigma.Rank > 0 && (sigma.Rank != 1 || sigma.Rows != rows) {
 			return nil, arg.Errorf("sigma must be a number or a vector of %d, and it is %s",
-				rows, eval.ShapeKind(graph.ShapeOf(sigma)))
+				rows, graph.ShapeOf(sigma).Kind())
 		}
 	}
 	d.model, err = r.function(scope, rows)
@@ -90,7 +90,7 @@ func (r *fitReader) function(scope *eval.Scope, rows int) (*eval.Func, error) {
 	switch shape := bound.Body().Shape; {
 	case !shape.IsScalar() && shape != graph.Vector(graph.Fixed(rows)):
 		return nil, lang.Errorf(at, "the model gives %s, and the response has %s",
-			eval.ShapeKind(shape), prose.Count(rows, "row"))
+			shape.Kind(), prose.Count(rows, "row"))
 	case shape.IsScalar() && len(bound.Params()) > 1:
 		return nil, r.usesNoData(f)
 	}

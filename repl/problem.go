@@ -188,7 +188,7 @@ func (r rangeReader) fillNumbers(ranges []optim.Range, v eval.Value, shape graph
 		return err
 	}
 	if got := graph.ShapeOf(a); !got.IsScalar() && got != shape {
-		mismatch := lang.Errorf(r.at, "%s needs %s, and this is %s", what, eval.ShapeKind(shape), v.Kind())
+		mismatch := lang.Errorf(r.at, "%s needs %s, and this is %s", what, shape.Kind(), v.Kind())
 		if len(ranges) == 1 {
 			return lang.Errorf(r.at, "%s needs a number, and this is %s", what, v.Kind()).
 				WithHint("from= never changes a shape: declare a vector as f(x[%d]) = ... or sym x[%[1]d]", len(a.Data))

@@ -25,7 +25,7 @@ func (f formula) write(n *g.Node) phrase {
 	case op.Number, op.Mul:
 		return f.product(n)
 	case op.Pow:
-		if isReciprocal(n) {
+		if g.IsDivisor(n) {
 			return f.product(n)
 		}
 		return f.power(n.Args[0], n.Args[1])

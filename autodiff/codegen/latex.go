@@ -149,7 +149,7 @@ func (t typesetter) elementwise(n *g.Node) phrase {
 	case op.Number, op.Mul:
 		return t.product(n)
 	case op.Pow:
-		if isReciprocal(n) {
+		if g.IsDivisor(n) {
 			return t.product(n)
 		}
 		return t.power(n, n.Args[0], n.Args[1])

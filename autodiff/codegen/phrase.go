@@ -6,7 +6,6 @@ import (
 
 	g "gdsh/internal/graph"
 	"gdsh/internal/number"
-	"gdsh/internal/op"
 	"gdsh/internal/spell"
 )
 
@@ -67,17 +66,13 @@ func asFraction(n *g.Node, isNamed func(*g.Node) bool) fraction {
 		f.numerator = ""
 	}
 	for _, factor := range spell.SortFactors(factors) {
-		if isReciprocal(factor) && (factor == n || !isNamed(factor)) {
+		if g.IsDivisor(factor) && (factor == n || !isNamed(factor)) {
 			f.below = append(f.below, [2]*g.Node{factor.Args[0], g.Neg(factor.Args[1])})
 		} else {
 			f.above = append(f.above, factor)
 		}
 	}
 	return f
-}
-
-func isReciprocal(n *g.Node) bool {
-	return n.Op == op.Pow && n.Args[1].Op == op.Number && g.IsNegated(n.Args[1])
 }
 
 // literals writes v as a fraction if that is short, and otherwise as the nearest float64, "inf" or "nan".

@@ -122,7 +122,7 @@ func found(kind Kind, repaired *g.Node, format string, args ...any) []slip {
 func (p *problem) wrongShape(pt *part) slip {
 	claim, want := pt.claim.Body(), pt.variable.Shape
 	text := fmt.Sprintf("the claim is %s, but the derivative has the shape of %s, %s",
-		shapeText(claim.Shape), pt.name(), shapeText(want))
+		claim.Shape.Kind(), pt.name(), want.Kind())
 	if turned := g.Transpose(claim); turned.Shape == want {
 		if p.domain(true).Equal(p.ctx, turned, pt.truth) {
 			return slip{Transpose, text + "; its transpose is right", turned}

@@ -80,7 +80,7 @@ func (p *problem) addClaim(name string, claim *g.Function) error {
 		}
 		if own := p.f.Params()[k]; own.Shape != v.Shape {
 			return fmt.Errorf("%s is %s in the function, but %s in the claim; declare it alike in both",
-				lang.QuoteName(v.Name), shapeText(own.Shape), shapeText(v.Shape))
+				lang.QuoteName(v.Name), own.Shape.Kind(), v.Shape.Kind())
 		}
 	}
 	for _, size := range slices.Sorted(maps.Keys(g.LeastSizes(roots...))) {
@@ -122,7 +122,7 @@ func splitClaim(params []*g.Node, claim *g.Function) (map[string]*autodiff.Func,
 	if !known || body.Shape != g.Vector(g.Fixed(length)) {
 		return nil, fmt.Errorf("the function has %d variables, and the claim is %s; "+
 			"give the derivatives by name, as in {%s}",
-			len(params), shapeText(body.Shape), strings.Join(pairs[:min(len(pairs), longestList)], ", "))
+			len(params), body.Shape.Kind(), strings.Join(pairs[:min(len(pairs), longestList)], ", "))
 	}
 	entries := make([]*g.Node, len(params))
 	offset := 0
@@ -207,10 +207,6 @@ func (p *problem) check() (*Report, error) {
 		return nil, err
 	}
 	return report, nil
-}
-
-func shapeText(s g.Shape) string {
-	return [...]string{"a number", "a vector of " + s.String(), "a matrix of " + s.String()}[s.Rank]
 }
 
 // longestList is the most names that a message lists.

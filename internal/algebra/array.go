@@ -52,21 +52,19 @@ func (r *ring) array(n *g.Node) term {
 	return r.closedBox(n)
 }
 
-func isColumn(s g.Shape) bool { return s.Rank == 2 && s.Dims[1] == g.Fixed(1) }
-
 func isRow(s g.Shape) bool { return s.Rank == 1 || s.Rank == 2 && s.Dims[0] == g.Fixed(1) }
 
 func (p power) isScalar() bool { return p.node.Shape.IsScalar() }
 
 func (p power) isRow() bool { return isRow(p.node.Shape) }
 
-func (p power) isColumn() bool { return isColumn(p.node.Shape) }
+func (p power) isColumn() bool { return p.node.Shape.IsColumn() }
 
 func (r *ring) reshape(n *g.Node) term {
 	switch from, to := n.Args[0].Shape, n.Shape; {
 	case isRow(from) && isRow(to):
 		return r.of(n.Args[0])
-	case isRow(from) && isColumn(to), isColumn(from) && isRow(to):
+	case isRow(from) && to.IsColumn(), from.IsColumn() && isRow(to):
 		return r.flip(r.of(n.Args[0]))
 	}
 	return r.moved(n.Args[0], func(m *g.Node) *g.Node { return g.Reshape(m, n.Shape) })
@@ -150,7 +148,7 @@ func flipNode(n *g.Node) *g.Node {
 	switch {
 	case n.Shape.Rank == 1:
 		return g.AsColumn(n)
-	case isColumn(n.Shape):
+	case n.Shape.IsColumn():
 		return g.Reshape(n, g.Vector(n.Shape.Dims[0]))
 	}
 	return g.Transpose(n)

@@ -17,7 +17,7 @@ func asQuotient(f, d *g.Node) *g.Node {
 	common := g.One
 	for _, factor := range f.Args {
 		base, k := g.AsPower(factor)
-		if lower := g.Pow(base, g.Sub(k, g.One)); isDivisor(factor) && hasFactor(d.Args, lower) {
+		if lower := g.Pow(base, g.Sub(k, g.One)); g.IsDivisor(factor) && hasFactor(d.Args, lower) {
 			common = g.Mul(common, lower)
 		}
 	}
@@ -27,7 +27,7 @@ func asQuotient(f, d *g.Node) *g.Node {
 	var terms, opened []*g.Node
 	for _, t := range d.Args {
 		t = g.Div(t, common)
-		if slices.ContainsFunc(g.Factors(t), isDivisor) {
+		if slices.ContainsFunc(g.Factors(t), g.IsDivisor) {
 			return d // a fraction of fractions reads worse
 		}
 		terms, opened = append(terms, t), append(opened, distributed(t)...)
@@ -40,11 +40,6 @@ func asQuotient(f, d *g.Node) *g.Node {
 }
 
 func soonOverflows(n *g.Node) bool { return n.Op == op.Exp || n.Op == op.Sinh || n.Op == op.Cosh }
-
-func isDivisor(factor *g.Node) bool {
-	_, k := g.AsPower(factor)
-	return k.Op == op.Number && g.IsNegated(k)
-}
 
 func hasFactor(terms []*g.Node, factor *g.Node) bool {
 	return slices.ContainsFunc(terms, func(t *g.Node) bool { return slices.ContainsFunc(g.Factors(t), factor.Same) })

@@ -210,7 +210,7 @@ func (s *Scope) matchShape(param *graph.Node, m Math, sizes map[string]graph.Dim
 	}
 	if want := (graph.Binding{Sizes: sizes}).Shape(param.Shape); want != got {
 		return lang.Errorf(at, "%s must be %s, and this is %s",
-			lang.QuoteName(param.Name), ShapeKind(want), m.Kind())
+			lang.QuoteName(param.Name), want.Kind(), m.Kind())
 	}
 	return nil
 }

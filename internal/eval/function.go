@@ -114,7 +114,7 @@ func checkDistinct(f *Func, at lang.Span) error {
 	for i := 1; i < len(params); i++ {
 		if a, b := params[i-1], params[i]; a.Name == b.Name {
 			return lang.Errorf(at, "%s is both %s and %s here",
-				lang.QuoteName(a.Name), ShapeKind(a.Shape), ShapeKind(b.Shape)).
+				lang.QuoteName(a.Name), a.Shape.Kind(), b.Shape.Kind()).
 				WithHint("a stored formula keeps the shapes it was made with: declare the size, then define it again")
 		}
 	}

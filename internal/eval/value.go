@@ -40,12 +40,7 @@ func (m Math) Kind() string {
 	case m.Node.Shape.IsScalar() && m.Bool:
 		return "true or false"
 	}
-	return ShapeKind(m.Node.Shape)
-}
-
-// ShapeKind names the arrays of a shape in messages.
-func ShapeKind(shape graph.Shape) string {
-	return [...]string{"a number", "a vector of " + shape.String(), "a matrix of " + shape.String()}[shape.Rank]
+	return m.Node.Shape.Kind()
 }
 
 // IsKnown reports whether m, with its domain, is free of unknowns.

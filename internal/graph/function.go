@@ -41,12 +41,15 @@ func (f *Function) Derived(body *Node, vars []*Node) *Function {
 func (f *Function) Varied() []*Node { return f.varied }
 
 // Len returns the number of entries in a point. The sizes of the parameters must be known.
-func (f *Function) Len() int {
-	n := 0
-	for _, p := range f.params {
-		n += p.Shape.Len()
+func (f *Function) Len() int { return TotalLen(f.params) }
+
+// TotalLen returns the number of entries in all of nodes, whose sizes must be known.
+func TotalLen(nodes []*Node) int {
+	total := 0
+	for _, n := range nodes {
+		total += n.Shape.Len()
 	}
-	return n
+	return total
 }
 
 // Free returns the unknowns in f that are not its parameters.

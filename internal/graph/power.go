@@ -101,3 +101,8 @@ func besideOne(n *Node) *Node {
 	}
 	return nil
 }
+
+// IsDivisor reports whether a factor is a power with a negative number for its exponent.
+func IsDivisor(factor *Node) bool {
+	return factor.Op == op.Pow && factor.Args[1].Op == op.Number && IsNegated(factor.Args[1])
+}

@@ -78,6 +78,14 @@ func (s Shape) Len() int {
 	return rows * cols
 }
 
+// IsColumn reports whether s is a matrix of one column.
+func (s Shape) IsColumn() bool { return s.Rank == 2 && s.Dims[1] == Fixed(1) }
+
+// Kind names the arrays of shape s in messages, as in "a vector of 3".
+func (s Shape) Kind() string {
+	return [...]string{"a number", "a vector of " + s.String(), "a matrix of " + s.String()}[s.Rank]
+}
+
 // String returns the shape as errors name it: "3" or "3x1".
 func (s Shape) String() string {
 	switch {

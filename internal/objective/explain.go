@@ -107,7 +107,7 @@ func (o *Objective) evaluate(x []float64, nodes ...*graph.Node) []float64 {
 	if values := routine.Run(x); values != nil {
 		return values
 	}
-	return slices.Repeat([]float64{math.NaN()}, length(nodes))
+	return slices.Repeat([]float64{math.NaN()}, graph.TotalLen(nodes))
 }
 
 // placeText names the entry of n at an offset: as a row if n is made from data with as many rows.

@@ -40,7 +40,7 @@ func mathSummary(name string, m eval.Math) string {
 	case m.Node.Op == op.Size:
 		return "a symbolic size"
 	case m.Node.IsVarNamed(name):
-		return "unknown: " + eval.ShapeKind(m.Node.Shape)
+		return "unknown: " + m.Node.Shape.Kind()
 	case !m.IsKnown():
 		return spell.Brief(m.Node)
 	case m.Node.Shape.IsScalar():

@@ -53,7 +53,7 @@ func lineUp(n, arg *g.Node) *g.Node {
 	return arg
 }
 
-func isColumn(n *g.Node) bool { return n.Shape.Rank == 2 && n.Shape.Dims[1] == g.Fixed(1) }
+func isColumn(n *g.Node) bool { return n.Shape.IsColumn() }
 
 // meetsColumn reports whether a column is among the arguments of n, unless n is a sum that starts in full.
 func meetsColumn(n *g.Node) bool {

@@ -82,7 +82,7 @@ func network(rows int) workload {
 	scores := g.Add(g.MatMul(hidden, vars[2]), vars[3])
 	truth := g.Reduce(op.Sum, g.Mul(r.data(matrix(rows, 10)), scores), g.Across)
 	loss := g.Mean(g.Sub(g.Reduce(op.LogSumExp, scores, g.Across), truth), g.All)
-	return workload{vars, loss, r.numbers(totalLen(vars))}
+	return workload{vars, loss, r.numbers(g.TotalLen(vars))}
 }
 
 func BenchmarkRun(b *testing.B) {

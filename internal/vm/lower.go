@@ -64,7 +64,7 @@ func (l *lowering) noteArguments(i int) {
 }
 
 func (l *lowering) bind(vars []*graph.Node) {
-	all := l.fresh(value{kind: point, varying: true, rows: totalLen(vars), cols: 1})
+	all := l.fresh(value{kind: point, varying: true, rows: graph.TotalLen(vars), cols: 1})
 	offset := 0
 	for _, v := range vars {
 		rows, cols := v.Shape.Extent()
@@ -73,14 +73,6 @@ func (l *lowering) bind(vars []*graph.Node) {
 		}
 		offset += rows * cols
 	}
-}
-
-func totalLen(nodes []*graph.Node) int {
-	total := 0
-	for _, n := range nodes {
-		total += n.Shape.Len()
-	}
-	return total
 }
 
 var errSymbolicSize = errors.New("a size is symbolic: give it a number first")

@@ -60,7 +60,7 @@ func Compile(ctx context.Context, vars, outputs []*graph.Node) (*Program, error)
 	if err != nil {
 		return nil, err
 	}
-	p, err := b.compile(ctx, totalLen(vars), roots)
+	p, err := b.compile(ctx, graph.TotalLen(vars), roots)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func checkInterface(vars, outputs []*graph.Node) error {
 			}
 		}
 	}
-	return checkExtent(totalLen(vars), 1)
+	return checkExtent(graph.TotalLen(vars), 1)
 }
 
 // include makes room for a stage in the machines of p.

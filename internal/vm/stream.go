@@ -44,7 +44,7 @@ func CompileStream(ctx context.Context, vars []*graph.Node, rows int, columns []
 		values[i] = b.broadcast(v, rows, 1)
 	}
 	root := b.fresh(value{kind: visit, rows: 1, cols: 1}, values...)
-	p, err := b.compile(ctx, totalLen(vars), []*value{root})
+	p, err := b.compile(ctx, graph.TotalLen(vars), []*value{root})
 	if err != nil {
 		return nil, err
 	}

@@ -162,9 +162,9 @@ func (p *problem) boxOf(f *graph.Function) objective.Box {
 	return box
 }
 
-// withStructure returns f as a function of matrices of any kind, which sees only their symmetric part where they
+// overAllMatrices returns f as a function of matrices of any kind, which sees only their symmetric part where they
 // are declared symmetric, and is undefined where one that is declared positive definite is not.
-func withStructure(f *graph.Function) *graph.Function {
+func overAllMatrices(f *graph.Function) *graph.Function {
 	params, symmetric := slices.Clone(f.Params()), graph.Binding{Values: map[string]*graph.Node{}}
 	var minors []graph.Guard
 	for i, param := range params {
@@ -172,12 +172,10 @@ func withStructure(f *graph.Function) *graph.Function {
 			continue
 		}
 		params[i] = graph.Var(param.Name, param.Shape)
-		part := graph.Div(graph.Add(params[i], graph.Transpose(params[i])), graph.Two)
+		part := graph.SymmetricPart(params[i])
 		symmetric.Values[param.Name] = part
-		for k := 1; k <= param.Shape.Dims[0].N && param.Structure == graph.PositiveDefinite; k++ {
-			leading := graph.Run(graph.Fixed(0), graph.Fixed(k))
-			minor := graph.Det(graph.Index(part, graph.Place{leading, leading}))
-			minors = append(minors, graph.Guard{Need: graph.NeedPositive, Arg: minor})
+		if param.Structure == graph.PositiveDefinite {
+			minors = append(minors, graph.Definite(part, "")...)
 		}
 	}
 	if len(symmetric.Values) == 0 {
@@ -185,17 +183,4 @@ func withStructure(f *graph.Function) *graph.Function {
 	}
 	f = f.Map(params, func(roots []*graph.Node) []*graph.Node { return graph.Substitute(symmetric, roots...) })
 	return graph.NewFunction(params, f.Body(), slices.Concat(minors, f.Guards()))
-}
-
-// symmetrise replaces each matrix of x that f declares symmetric by its symmetric part.
-func symmetrise(f *graph.Function, x []float64) {
-	for _, param := range f.Params() {
-		_, cols := param.Shape.Extent()
-		for i := 0; i < param.Shape.Len() && param.Structure != graph.General; i++ {
-			mirror := i%cols*cols + i/cols
-			mean := (x[i] + x[mirror]) / 2
-			x[i], x[mirror] = mean, mean
-		}
-		x = x[param.Shape.Len():]
-	}
 }

@@ -40,7 +40,7 @@ type search struct {
 const thoroughWork, quickWork = 3e9, 2e7
 
 func newSearch(ctx context.Context, declared *graph.Function, box objective.Box, options Options) (*search, error) {
-	f := withStructure(declared)
+	f := overAllMatrices(declared)
 	program, err := vm.Compile(ctx, f.Params(), []*graph.Node{f.Body(), objective.Defined(f.Guards())})
 	if err != nil {
 		return nil, err
@@ -107,7 +107,7 @@ func (s *search) rounded(c chord, digits int) chord {
 	places := digits - 1 - int(math.Floor(math.Log10(length)))
 	round := func(x []float64) []float64 {
 		x = slices.Clone(x)
-		symmetrise(s.declared, x)
+		s.declared.Symmetrise(x)
 		for i := range x {
 			x[i] = roundTo(x[i], places)
 		}
