@@ -41,6 +41,8 @@ type outcome struct {
 	ending
 	start []float64
 	value float64
+	rank  float64 // the value, or +Inf if the run failed
+	index int     // among the starts
 }
 
 // fromMany runs from many random starts. It then repeats the best run, so that only one history is ever kept.
@@ -61,7 +63,7 @@ func (d *descent) fromMany(ctx context.Context, starts *objective.Starts) (*Desc
 		moved = moved || outside
 	}
 	outcomes := d.runSwarms(ctx, all)
-	slices.SortStableFunc(outcomes, func(a, b *outcome) int { return cmp.Compare(a.rank(), b.rank()) })
+	slices.SortFunc(outcomes, func(a, b *outcome) int { return cmp.Or(cmp.Compare(a.rank, b.rank), a.index-b.index) })
 	places, strays := d.placesOf(ctx, outcomes)
 	best := outcomes[0]
 	result, err := d.from(ctx, best.start)
@@ -76,12 +78,12 @@ func (d *descent) fromMany(ctx context.Context, starts *objective.Starts) (*Desc
 	return result, nil
 }
 
-// rank orders runs by their values, with those that failed last.
-func (o *outcome) rank() float64 {
-	if o.reason == blewUp || o.reason == notFinite || math.IsNaN(o.value) {
-		return math.Inf(1)
+func newOutcome(index int, start []float64, end ending, value float64) *outcome {
+	o := &outcome{ending: end, start: start, value: value, rank: value, index: index}
+	if end.reason == blewUp || end.reason == notFinite || math.IsNaN(value) {
+		o.rank = math.Inf(1)
 	}
-	return o.value
+	return o
 }
 
 // runSwarms shares the starts out among the cores, in swarms whose size does not depend on how many there are.
@@ -107,7 +109,7 @@ func (d *descent) runSwarms(ctx context.Context, starts []float64) []*outcome {
 		first := swarm * size
 		mine := starts[first*d.n : min(first+size, d.Starts)*d.n]
 		for i, end := range d.walk(ctx, mine, nil, progress) {
-			outcomes[first+i] = &outcome{end, mine[i*d.n:][:d.n], objectives[worker].Value(end.at)}
+			outcomes[first+i] = newOutcome(first+i, mine[i*d.n:][:d.n], end, objectives[worker].Value(end.at))
 		}
 	})
 	return slices.DeleteFunc(outcomes, func(o *outcome) bool { return o == nil })
@@ -120,7 +122,7 @@ func (d *descent) placesOf(ctx context.Context, outcomes []*outcome) (reached []
 	var stopped []bool
 	var nears []float64
 	for _, o := range outcomes {
-		if math.IsInf(o.rank(), 1) || ctx.Err() != nil {
+		if math.IsInf(o.rank, 1) || ctx.Err() != nil {
 			strays = append(strays, o.start)
 			continue
 		}

@@ -63,6 +63,7 @@ type swarm struct {
 	endings []ending
 
 	shortest float64 // a step whose square is below this meets the rule
+	size     float64 // at least the squared length of x, where mayEnd relies on that
 	scratch  []float64
 
 	tangent      *tangent // nil unless the gradient is affine
@@ -79,13 +80,15 @@ func (d *descent) newSwarm(starts []float64) *swarm {
 	s := &swarm{descent: d, gauges: d.field.newGauges(), runs: runs, endings: make([]ending, runs)}
 	s.x, s.next, s.last = s.newEntries(), s.newEntries(), s.newEntries()
 	s.out, s.scratch = make([]float64, len(starts)+runs), make([]float64, 2*runs)
+	s.ids = make([]int, runs)
 	for i := range runs {
-		s.ids = append(s.ids, i)
+		s.ids[i] = i
 		for j := range d.n {
 			s.x[j*runs+i] = starts[i*d.n+j]
 		}
 	}
 	copy(s.last, s.x)
+	s.size = simd.Dot(s.x, s.x)
 	switch d.Method {
 	case Momentum, Nesterov:
 		s.stepper = newMomentum(s)
@@ -215,7 +218,9 @@ func (s *swarm) mayEnd() bool {
 		return s.reasonOf(0) != running
 	}
 	if s.shortest == 0 && s.GTol == nil { // only a failure ends a run, and points this small make no huge step
-		return !(simd.Dot(s.x, s.x)+simd.Dot(s.next, s.next)+0*simd.Sum(s.values()) < hugeSquare/4)
+		before := s.size
+		s.size = simd.Dot(s.next, s.next)
+		return !(before+s.size+0*simd.Sum(s.values()) < hugeSquare/4)
 	}
 	squares, step := s.scratch[:s.runs], s.scratch[s.runs:][:s.runs]
 	for j := 0; j < len(s.x); j += s.runs {

@@ -127,7 +127,7 @@ const (
 
 func (s *Starts) draw(x []float64, try int) (moved bool) {
 	round := try / ways
-	scale := math.Pow(2, float64((round+1)/2%32*(round%2*2-1)))
+	scale := math.Ldexp(1, (round+1)/2%32*(round%2*2-1))
 	i := 0
 	for _, p := range s.objective.Function().Params() {
 		_, cols := p.Shape.Extent()
