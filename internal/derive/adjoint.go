@@ -37,10 +37,10 @@ func (a adjoint) through(rule func(*g.Node) *g.Node) adjoint {
 	return a
 }
 
-// throughEntries returns the share of the ith argument of the elementwise node y.
-func (a adjoint) throughEntries(y *g.Node, i int) adjoint {
+// throughEntries returns the share of the ith argument of the elementwise node y, whose slope by it is local.
+func (a adjoint) throughEntries(y *g.Node, i int, local *g.Node) adjoint {
 	x := y.Args[i]
-	if local := slopes[y.Op](y, x, i); !local.Is(1) {
+	if !local.Is(1) {
 		a.value = timesSlope(a.value, local)
 	}
 	if condition := taken(y, i); condition != nil {

@@ -102,11 +102,47 @@ func share(y, x *g.Node, i int) *g.Node {
 		}
 		return g.Div(g.Add(g.One, g.Apply(op.Sign, lead)), g.Two)
 	}
+	return shares(y)[i]
+}
+
+func shares(y *g.Node) []*g.Node {
 	ties := make([]*g.Node, len(y.Args))
 	for k, arg := range y.Args {
 		ties[k] = g.Equal(arg, y)
 	}
-	return g.Div(ties[i], g.Add(ties...))
+	count := g.Add(ties...)
+	for k, tie := range ties {
+		ties[k] = g.Div(tie, count)
+	}
+	return ties
+}
+
+// longProduct is the length from which the slopes of a product share partial products.
+const longProduct = 64
+
+// slopesTogether returns the slopes of y by all its arguments where one by one they would take quadratic time.
+// Otherwise it returns nil.
+func slopesTogether(y *g.Node) []*g.Node {
+	switch {
+	case (y.Op == op.Max || y.Op == op.Min) && len(y.Args) > 2:
+		return shares(y)
+	case y.Op == op.Mul && len(y.Args) >= longProduct:
+		return productsOfOthers(y.Args)
+	}
+	return nil
+}
+
+// productsOfOthers returns, for each factor, the product of those before it times that of those after it.
+func productsOfOthers(factors []*g.Node) []*g.Node {
+	others := make([]*g.Node, len(factors))
+	before, after := g.One, g.One
+	for i, f := range factors {
+		others[i], before = before, g.Mul(before, f)
+	}
+	for i, f := range slices.Backward(factors) {
+		others[i], after = g.Mul(others[i], after), g.Mul(f, after)
+	}
+	return others
 }
 
 // taken returns the condition under which y uses its ith argument, or nil if it always does.

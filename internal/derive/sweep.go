@@ -132,15 +132,18 @@ func (s *sweep) handOn(node int32) int {
 		return 0
 	}
 	dy.needsMask = dy.needsMask || !hasFiniteSlope(y)
-	size := 0
+	size, together := 0, slopesTogether(y)
 	for i, arg := range s.nodes.Args(int(node)) {
 		if !s.varies(arg) {
 			continue
 		}
 		share := &s.partsOf(arg)[s.slots[int(at.firstSlot)+i]]
-		if y.Op.IsElementwise() {
-			share.adjoint = dy.throughEntries(y, i)
-		} else {
+		switch {
+		case together != nil:
+			share.adjoint = dy.throughEntries(y, i, together[i])
+		case y.Op.IsElementwise():
+			share.adjoint = dy.throughEntries(y, i, slopes[y.Op](y, y.Args[i], i))
+		default:
 			share.adjoint = dy.through(func(d *g.Node) *g.Node { return pullbacks[y.Op](d, y, y.Args[i], i) })
 		}
 		if y.Op == op.Index {
