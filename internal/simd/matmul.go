@@ -53,7 +53,8 @@ func (m multiplier) byPanels(dst, a, b Matrix) {
 			for j := 0; j < dst.Cols; j += m.width {
 				cols := min(m.width, dst.Cols-j)
 				panel, stride := b.span(k, j, depth, cols), b.RowStride
-				if b.ColStride != 1 || stride > nearStride || cols%m.lanes != 0 {
+				overrun := -cols & (m.lanes - 1) // what the last row is read past its end
+				if b.ColStride != 1 || stride > nearStride || len(panel)+overrun > cap(panel) {
 					packed.fill(panel, depth, cols, stride, b.ColStride, m.width)
 					panel, stride = packed[:], m.width
 				}

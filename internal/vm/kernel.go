@@ -133,9 +133,7 @@ func accumulate(k *kernel, s *stage, blocks [][]float64, fresh bool) {
 		if fresh {
 			x = x[copy(dst, x):]
 		}
-		for pair := simd.Binary(k.op); len(x) > 0; x = x[cols:] {
-			pair(dst, dst, x[:cols])
-		}
+		foldDown(k.op, dst, x)
 	case crossBlocks:
 		if fresh {
 			clear(dst)
@@ -152,31 +150,12 @@ func accumulate(k *kernel, s *stage, blocks [][]float64, fresh bool) {
 	}
 }
 
-func foldEntries(o op.Op, x []float64) float64 {
-	switch o {
-	case op.Add:
-		return simd.Sum(x)
-	case op.Max:
-		return simd.Max(x)
-	case op.Min:
-		return simd.Min(x)
-	}
-	result := 1.0
-	for _, factor := range x {
-		result *= factor
-	}
-	return result
-}
-
 // rearrange runs the kernels that give each row of a block from several entries.
 func rearrange(k *kernel, s *stage, blocks [][]float64, memory []float64, first int) {
 	dst := blocks[k.dst]
 	switch k.form {
 	case acrossBlock:
-		x, cols := blocks[k.x], s.slots[k.x].width
-		for i := range dst {
-			dst[i] = foldEntries(k.op, x[i*cols:][:cols])
-		}
+		foldAcross(k.op, dst, blocks[k.x], s.slots[k.x].width)
 	case productBlock:
 		x, y := blocks[k.x], k.window.in(memory)
 		if y.cols == 1 {

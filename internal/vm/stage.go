@@ -57,7 +57,7 @@ func (m *Machine) newWorker() *worker {
 	p := m.program
 	w := &worker{
 		machine: m,
-		scratch: alignedNumbers(p.scratchLen),
+		scratch: alignedNumbers(p.scratchLen + cacheLine), // a product packs a block that it cannot read past
 		blocks:  make([][]float64, p.slots),
 		columns: make([][]float64, p.columns),
 	}
