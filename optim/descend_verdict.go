@@ -23,6 +23,8 @@ const (
 	probeSteps = 300
 	// cheapProbe is the work, as that of a gradient times the entries, up to which that search may go far.
 	cheapProbe = 1e7
+	// shortProgram is the most instructions of a gradient whose further derivatives are quick to compile.
+	shortProgram = 10_000
 )
 
 func nearness(x []float64) float64 { return nearShare * max(1, floats.Norm(x, 2)) }
@@ -37,7 +39,7 @@ type finding struct {
 }
 
 func (d *descent) isCheapToProbe() bool {
-	return float64(d.field.full.Cost())*float64(d.n) <= cheapProbe
+	return float64(d.field.full.Cost())*float64(d.n) <= cheapProbe && d.field.full.Instructions() <= shortProgram
 }
 
 // judge examines x. If curious, it also finds out where a run that has not converged should have gone.

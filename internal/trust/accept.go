@@ -90,14 +90,15 @@ type blindSteps struct {
 }
 
 // lost reports whether the steps have stopped shrinking. Noisy says that cancellation has been seen in the value.
-func (b *blindSteps) lost(st step, share float64, noisy bool) bool {
+// A costly function gets less patience, which would mostly go on wandering along a level direction.
+func (b *blindSteps) lost(st step, share float64, noisy, costly bool) bool {
 	const patience = 40
 	switch {
 	case b.least == 0 || st.fall < 0.7*b.least:
 		b.least = st.fall
 	case share < 1e-7 && st.interior:
 		b.strikes += patience / 2
-	case noisy && st.interior:
+	case noisy && st.interior, costly:
 		b.strikes += patience / 5
 	default:
 		b.strikes++

@@ -198,7 +198,8 @@ func (s *Search) advance(ctx context.Context) Outcome {
 		ratio, blind := s.try(st)
 		s.resize(st, ratio, rejected)
 		switch {
-		case blind && s.blind.lost(st, share, s.noise > 100*epsilon*math.Abs(s.Value)), ratio < acceptable && share < 1e-12:
+		case blind && s.blind.lost(st, share, s.noise > 100*epsilon*math.Abs(s.Value), s.Costly),
+			ratio < acceptable && share < 1e-12:
 			return Settled
 		case ratio >= acceptable:
 			s.extend(ctx, st, ratio)

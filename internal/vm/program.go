@@ -108,5 +108,15 @@ func (p *Program) InputLen() int { return p.inputLen }
 // OutputLen returns the number of entries in a result.
 func (p *Program) OutputLen() int { return p.outputLen }
 
+// Instructions returns how many operations on single numbers the program spells out.
+// Each takes about a thousand times as long to derive and compile as to run.
+func (p *Program) Instructions() int {
+	count := 0
+	for i := range p.steps {
+		count += len(p.steps[i].tape)
+	}
+	return count
+}
+
 // Cost returns the rough number of floating-point operations in one run. It is at least 1.
 func (p *Program) Cost() int { return 1 + p.cost + p.inputLen + p.outputLen }
