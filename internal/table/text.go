@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 
 	"gdsh/internal/parallel"
@@ -97,6 +98,7 @@ func (t *textFile) scan(ctx context.Context, l *layout, use func(*block) error) 
 func (t *textFile) parse(c chunk, l *layout, b *block) *block {
 	b.reset(l, c.progress)
 	b.buffer = c.data
+	b.numbers = slices.Grow(b.numbers, min(countLines(c.data)*len(l.names), len(c.data)))
 	if b.err = c.checkText(); b.err != nil {
 		return b
 	}
