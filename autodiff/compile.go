@@ -50,11 +50,9 @@ func (f *Func) Compile(ctx context.Context) (*Compiled, error) {
 
 // Value returns the function at x. Its value must be a number; for an array, use Entries.
 func (c *Compiled) Value(x []float64) float64 {
-	w := c.value.workers.Get().(*worker)
-	w.run(c.value.program, x, w.single[:])
-	y := w.single[0]
-	c.value.workers.Put(w)
-	return y
+	var y [1]float64
+	c.value.run(y[:], x)
+	return y[0]
 }
 
 // Entries stores the entries of the function at x in dst, a matrix row by row.
@@ -71,34 +69,25 @@ func (c *Compiled) Gradient(grad, x []float64) {
 
 // routine is a program, with a machine for each goroutine that is running it.
 type routine struct {
-	program *vm.Program
-	workers sync.Pool
-}
-
-type worker struct {
-	machine *vm.Machine
-	single  [1]float64
+	program  *vm.Program
+	machines sync.Pool
 }
 
 func newRoutine(ctx context.Context, params []*graph.Node, outputs ...*graph.Node) (*routine, error) {
 	program, err := vm.Compile(ctx, params, outputs)
 	r := &routine{program: program}
-	r.workers.New = func() any { return &worker{machine: program.NewMachine()} }
+	r.machines.New = func() any { return program.NewMachine() }
 	return r, err
 }
 
 func (r *routine) run(dst, x []float64) {
-	w := r.workers.Get().(*worker)
-	w.run(r.program, x, dst)
-	r.workers.Put(w)
-}
-
-func (w *worker) run(program *vm.Program, x, dst []float64) {
-	if len(x) != program.InputLen() || len(dst) != program.OutputLen() {
+	if len(x) != r.program.InputLen() || len(dst) != r.program.OutputLen() {
 		fillNaN(dst)
-		return
+	} else if !r.program.RunTiny(x, dst) {
+		m := r.machines.Get().(*vm.Machine)
+		m.Run(x, dst)
+		r.machines.Put(m)
 	}
-	w.machine.Run(x, dst)
 }
 
 func fillNaN(dst []float64) {

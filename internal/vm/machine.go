@@ -67,6 +67,24 @@ func (m *Machine) Run(x, out []float64) {
 	}
 }
 
+// stackLen is the most registers of a program that runs without a machine.
+const stackLen = 32
+
+// RunTiny is [Machine.Run] for a program that is one tape with so few registers that they fit on the stack.
+// For any other program it does nothing, and returns false.
+func (p *Program) RunTiny(x, out []float64) bool {
+	if p.memoryLen > stackLen || len(p.arraysOut) > 0 || len(p.steps) != 1 || !p.steps[0].isTapeAlone() {
+		return false
+	}
+	var registers [stackLen]float64
+	copy(registers[copy(registers[:], x[:p.inputLen]):], p.constants)
+	runTape(p.steps[0].tape, registers[:])
+	for _, o := range p.numbersOut {
+		out[o.to] = registers[o.from]
+	}
+	return true
+}
+
 // RunContext is like [Machine.Run], but stops early when ctx is cancelled, leaving nothing of use in out.
 func (m *Machine) RunContext(ctx context.Context, x, out []float64) error {
 	m.done = ctx.Done()

@@ -39,6 +39,8 @@ type step struct {
 	whole *whole
 }
 
+func (s *step) isTapeAlone() bool { return s.stage == nil && s.whole == nil }
+
 type numberOut struct {
 	to   int
 	from int32
