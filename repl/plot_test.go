@@ -50,7 +50,7 @@ func TestPicturesAreLabelled(t *testing.T) {
 		`plot(descend(x^2, from=1, lr=1.5))`:                    `(?s)Diverged.*ends outside the picture`,
 		`plot(descend(x^2 - 1, from=1), view="value")`:          `value − lowest value reached`,
 		`plot(minimize(x^2 + y^2, subject_to=[x + 2*y >= 3]))`:  `x \+ 2\*y >= 3`,
-		`u = range(9); plot(descend(mean((a - u)^2), batch=3))`: `epoch`,
+		`u = range(9); plot(descend(mean((a - u)^2), batch=3))`: `passes over the data`,
 
 		`u = range(6); v = u^2; z = sin(u); plot(fit(z ~ a*u + b*v))`: `(?s)observed z.*residual.*fitted z`,
 	} {
