@@ -84,3 +84,8 @@ func TestDeepFormulasFitTheStack(t *testing.T) {
 		}
 	}
 }
+
+func TestALiteralOfMillionsOfDigitsIsRounded(t *testing.T) {
+	script := "assert 0." + strings.Repeat("3", 3_000_000) + " ~= 1/3"
+	assert.NoError(t, New(Options{}).Run(t.Context(), "", script))
+}

@@ -2,6 +2,7 @@
 package number
 
 import (
+	"errors"
 	"math"
 	"math/big"
 	"strconv"
@@ -58,6 +59,10 @@ func Float(x float64) Number { return Number{float: x, rounded: true} }
 func Parse(literal string) (Number, bool) {
 	if k, err := strconv.ParseInt(literal, 10, 64); err == nil {
 		return Int(k), true
+	}
+	if len(literal) > 2*MaxBits { // too long to stay exact, and math/big would take quadratic time
+		x, err := strconv.ParseFloat(literal, 64)
+		return Float(x), !errors.Is(err, strconv.ErrSyntax)
 	}
 	approximate, _, err := big.ParseFloat(literal, 10, 53, big.ToNearestEven)
 	if err != nil {
