@@ -50,7 +50,7 @@ func TestWorkThatOverlooksAnInterruptIsLeftBehind(t *testing.T) {
 
 func TestAnInterruptEndsTheWaitForPipedInput(t *testing.T) {
 	silent, _ := io.Pipe()
-	defer silent.Close()
+	defer func() { assert.NoError(t, silent.Close()) }()
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
 	require.ErrorIs(t, New(Options{}).RunFrom(ctx, "", silent), context.Canceled)

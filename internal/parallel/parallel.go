@@ -16,7 +16,9 @@ type Fault struct {
 	Stack string
 }
 
-func (f *Fault) Error() string { return "internal error: " + f.Cause + "\n" + f.Stack }
+func (f *Fault) Error() string {
+	return "internal error: " + f.Cause + "\nThis is a bug in gdsh, not in its input. It was met here:\n" + f.Stack
+}
 
 func faultOf(recovered any) *Fault {
 	if passedOn, ok := recovered.(*Fault); ok {
