@@ -12,15 +12,15 @@ import (
 )
 
 const (
-	// MaxTerms bounds the terms of an expanded sum.
-	MaxTerms = 20_000
+	// maxTerms bounds the terms of an expanded sum.
+	maxTerms = 20_000
 	// maxProducts bounds the products of two terms in one expansion.
-	maxProducts = 50 * MaxTerms
+	maxProducts = 50 * maxTerms
 )
 
 // ErrTooLarge reports an expansion past its limits.
 var ErrTooLarge = fmt.Errorf("the expansion is too large: the limit is %d terms, from %d products",
-	MaxTerms, maxProducts)
+	maxTerms, maxProducts)
 
 // Expand multiplies out the products, whole powers and matrix products of sums in n, inside functions too.
 // Like terms are collected, and the highest powers of the first unknown come first.
@@ -90,7 +90,7 @@ func (e *expander) collect(terms []*g.Node) []*g.Node {
 	if sum.Op == op.Broadcast {
 		sum = sum.Args[0]
 	}
-	if terms = g.Terms(sum); len(terms) > MaxTerms {
+	if terms = g.Terms(sum); len(terms) > maxTerms {
 		e.err = ErrTooLarge
 	}
 	return terms
@@ -108,7 +108,7 @@ func (e *expander) distribute(as, bs []*g.Node, product func(a, b *g.Node) *g.No
 		for _, b := range bs {
 			terms = append(terms, product(a, b))
 		}
-		if len(terms) > 2*MaxTerms {
+		if len(terms) > 2*maxTerms {
 			terms = slices.Clone(e.collect(terms))
 		}
 	}
@@ -124,7 +124,7 @@ func (e *expander) power(terms []*g.Node, k *g.Node) []*g.Node {
 		return []*g.Node{g.Mul(factors...)}
 	}
 	count := k.Value.Float64()
-	if size := termsInPower(terms, count); size > MaxTerms || size*count > maxProducts {
+	if size := termsInPower(terms, count); size > maxTerms || size*count > maxProducts {
 		e.err = ErrTooLarge
 	}
 	result := terms

@@ -140,7 +140,7 @@ func nearest(x Ball) Ball {
 	}
 	halfAway := new(big.Float).SetPrec(x.mid.Prec()+2).Add(x.mid, big.NewFloat(float64(x.mid.Sign())/2))
 	whole, _ := halfAway.Int(nil)
-	return BigInt(whole)
+	return bigInt(whole)
 }
 
 // fraction returns a real ball less its nearest integer. It is certainly not 0 only if x is certainly not whole.

@@ -104,10 +104,10 @@ func (p Precision) Number(a number.Number) Ball {
 }
 
 // Rat returns r.
-func (p Precision) Rat(r *big.Rat) Ball { return p.Div(BigInt(r.Num()), BigInt(r.Denom())) }
+func (p Precision) Rat(r *big.Rat) Ball { return p.Div(bigInt(r.Num()), bigInt(r.Denom())) }
 
-// BigInt returns exactly k.
-func BigInt(k *big.Int) Ball { return newBall(new(big.Float).SetInt(k), magnitude{}) }
+// bigInt returns exactly k.
+func bigInt(k *big.Int) Ball { return newBall(new(big.Float).SetInt(k), magnitude{}) }
 
 // IsReal reports whether x is certainly defined, and so has a midpoint and a radius.
 func (x Ball) IsReal() bool { return x.mid != nil }

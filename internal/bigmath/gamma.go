@@ -64,7 +64,7 @@ func (p Precision) stepsToStirling(k int64, x Ball) int64 {
 // atPole returns the result for an x that is not known to be clear of 0, -1, -2, ...
 func atPole(x Ball) Ball { return outsideIf(x.isWhole()) }
 
-func factorial(k int64) Ball { return BigInt(new(big.Int).MulRange(1, k)) }
+func factorial(k int64) Ball { return bigInt(new(big.Int).MulRange(1, k)) }
 
 func (p Precision) lgamma(x Ball) Ball {
 	switch {

@@ -9,15 +9,15 @@ import (
 	"gdsh/internal/op"
 )
 
-// MaxEntries bounds the entries of all arrays that a tape writes out, intermediate ones included.
-const MaxEntries = 200_000
+// maxEntries bounds the entries of all arrays that a tape writes out, intermediate ones included.
+const maxEntries = 200_000
 
 // Compile returns the tape of outputs, which are defined where all guards hold. Points and
 // boxes list the entries of vars in order, matrices by rows, and results those of outputs.
-// The error is graph.ErrTooLarge if a size is symbolic or there are more than MaxEntries.
+// The error is graph.ErrTooLarge if a size is symbolic or there are more than maxEntries.
 func Compile(vars, outputs []*graph.Node, guards []graph.Guard) (*Tape, error) {
 	c := compiler{of: map[graph.ID]register{}, shared: map[step]register{}, standIns: map[graph.ID]*graph.Node{}}
-	inputs, err := graph.Entries(MaxEntries, vars...)
+	inputs, err := graph.Entries(maxEntries, vars...)
 	if err != nil {
 		return nil, err
 	}
@@ -25,7 +25,7 @@ func Compile(vars, outputs []*graph.Node, guards []graph.Guard) (*Tape, error) {
 		c.of[entry.ID] = c.allocate(true)
 	}
 	c.inputs = len(c.varies)
-	entries, err := graph.Entries(MaxEntries, c.hideRounded(slices.Concat(outputs, conditions(guards)))...)
+	entries, err := graph.Entries(maxEntries, c.hideRounded(slices.Concat(outputs, conditions(guards)))...)
 	if err != nil {
 		return nil, err
 	}

@@ -8,12 +8,6 @@ import (
 	"gdsh/internal/op"
 )
 
-// The precisions that Refine goes through, each four times the one before.
-const (
-	firstPrecision bigmath.Precision = 128
-	lastPrecision  bigmath.Precision = 2048
-)
-
 // At returns each entry of the outputs at a point. All are undefined where a guard fails, and none
 // is real where this precision cannot tell whether one does. The only error is that of the context.
 func (t *Tape) At(ctx context.Context, point []bigmath.Ball, p bigmath.Precision) ([]bigmath.Ball, error) {
@@ -37,22 +31,6 @@ func (t *Tape) At(ctx context.Context, point []bigmath.Ball, p bigmath.Precision
 		results[i] = p.Apply(op.Where, inside, r[output], bigmath.Undefined())
 	}
 	return results, nil
-}
-
-// Refine returns the outputs at a point, at the first precision at which enough is
-// true of them. If there is none up to 2048 bits, it returns the most precise and false.
-func (t *Tape) Refine(ctx context.Context, point []float64, enough func([]bigmath.Ball) bool) (
-	[]bigmath.Ball, bool, error,
-) {
-	for p := firstPrecision; ; p *= 4 {
-		results, err := t.At(ctx, bigmath.Floats(point...), p)
-		if err != nil {
-			return nil, false, err
-		}
-		if done := enough(results); done || p >= lastPrecision {
-			return results, done, nil
-		}
-	}
 }
 
 func applyStep(p bigmath.Precision, o op.Op, x, y, z bigmath.Ball) bigmath.Ball {

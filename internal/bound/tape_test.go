@@ -50,18 +50,19 @@ func TestDataIsNotCombinedInFloat64(t *testing.T) {
 	assert.False(t, tape.IsExact())
 }
 
-func TestRefineRaisesThePrecision(t *testing.T) {
+func TestMorePrecisionSettlesACancellation(t *testing.T) {
 	x := g.Var("x", g.Shape{})
 	tape := compileFunction(t, g.NewFunction([]*g.Node{x}, g.Sub(x, g.Apply(op.Sin, x)), nil))
-	positive := func(values []bigmath.Ball) bool { return values[0].IsPositive() }
-	values, settled, err := tape.Refine(t.Context(), []float64{1e-60}, positive)
+	values, err := tape.At(t.Context(), bigmath.Floats(1e-60), 128)
 	require.NoError(t, err)
-	assert.True(t, settled)
+	assert.False(t, values[0].IsPositive())
+	values, err = tape.At(t.Context(), bigmath.Floats(1e-60), 512)
+	require.NoError(t, err)
 	assert.InEpsilon(t, 1e-180/6, values[0].Float64(), 1e-12)
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, _, err = tape.Refine(ctx, []float64{1}, positive)
+	_, err = tape.At(ctx, bigmath.Floats(1), 128)
 	assert.ErrorIs(t, err, context.Canceled)
 }
 
@@ -76,7 +77,7 @@ func TestAnInexactArgumentIsSeenToReachItsExtreme(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	long, y := g.Var("x", g.Vector(g.Fixed(MaxEntries+1))), g.Var("y", g.Shape{})
+	long, y := g.Var("x", g.Vector(g.Fixed(maxEntries+1))), g.Var("y", g.Shape{})
 	_, err := Compile([]*g.Node{long}, []*g.Node{g.Sum(long)}, nil)
 	require.ErrorIs(t, err, g.ErrTooLarge)
 	_, err = Compile(nil, []*g.Node{y}, nil)

@@ -51,7 +51,7 @@ func (p *prover) power(base, k *g.Node, want Bend) *step {
 	}
 	values, exponent := p.span(base), p.span(k)
 	strict := !exponent.Contains(0) && !exponent.Contains(1)
-	name := g.Pow(standInFor(base), k)
+	name := outerName{formula: g.Pow(standInFor(base), k)}
 	if s := p.compose(name, powerCurve(values, k, exponent), base, want, strict); s != nil {
 		if !strict {
 			return s.blunted()

@@ -119,18 +119,30 @@ func (p *prover) unary(n *g.Node, want Bend) *step {
 	if n.Op == op.Softplus { // it often stands for what was typed another way
 		name = "softplus(u) = log(1 + exp(u)) = -log(sigmoid(-u))"
 	}
-	s := p.compose(name, curves[n.Op](p.span(x)), x, want, n.Op != op.Abs)
+	s := p.compose(outerName{text: name}, curves[n.Op](p.span(x)), x, want, n.Op != op.Abs)
 	if s == nil && n.Op == op.Abs && p.span(x).sign() != 0 {
 		return fact("%s keeps its sign", x)
 	}
 	return s
 }
 
+// An outerName is what a reason calls the outer function of a composition: a text, or else a formula in x or in u.
+type outerName struct {
+	text    string
+	formula *g.Node
+}
+
+func (n outerName) String() string {
+	if n.formula != nil {
+		return brief(n.formula)
+	}
+	return n.text
+}
+
 // compose is the composition rule, for a function with the given curve applied to x.
-// Its name is a text, or a formula in x or in u.
-func (p *prover) compose(name any, c curve, x *g.Node, want Bend, strict bool) *step {
+func (p *prover) compose(name outerName, c curve, x *g.Node, want Bend, strict bool) *step {
 	label := ""
-	if formula, ok := name.(*g.Node); ok && len(formula.Args) > 0 && !formula.Args[0].Same(x) {
+	if formula := name.formula; formula != nil && len(formula.Args) > 0 && !formula.Args[0].Same(x) {
 		label = "u = "
 	}
 	switch {
@@ -168,7 +180,7 @@ func (p *prover) extreme(n *g.Node, want Bend) *step {
 }
 
 func (p *prover) logSumExp(n *g.Node, want Bend) *step {
-	return p.compose("logsumexp", curve{Convex, 1}, n.Args[0], want, false).blunted()
+	return p.compose(outerName{text: "logsumexp"}, curve{Convex, 1}, n.Args[0], want, false).blunted()
 }
 
 // choice handles a where whose condition is the same throughout the region.

@@ -35,7 +35,7 @@ func HessianTimes(ctx context.Context, gradient, vars, directions []*g.Node) ([]
 func usedByEntry(f *g.Node, vars []*g.Node) ([]*g.Node, bool) {
 	isVar, count := g.Dependents(vars), 0
 	for _, v := range vars {
-		if count += v.Shape.Len(); !v.Shape.Known() || count > MaxSide {
+		if count += v.Shape.Len(); !v.Shape.Known() || count > maxSide {
 			return nil, false
 		}
 	}
@@ -64,8 +64,8 @@ func triangle(ctx context.Context, gradient, vars []*g.Node) (*g.Node, error) {
 	var size atomic.Int64
 	err := parallel.Try(ctx, len(gradient), func(ctx context.Context, i int) (err error) {
 		nodes := listVarying(gradient[i])
-		if size.Add(int64(len(nodes.Nodes))) > MaxSize {
-			return ErrTooLarge
+		if size.Add(int64(len(nodes.Nodes))) > maxSize {
+			return errTooLarge
 		}
 		for _, n := range nodes.Nodes {
 			if j, isVar := position.Get(n.ID); isVar && j >= i {

@@ -10,8 +10,8 @@ import (
 	"gdsh/internal/op"
 )
 
-// MaxSide bounds the rows and columns of a dense Hessian or Jacobian: it has at most MaxSide² entries.
-const MaxSide = 10_000
+// maxSide bounds the rows and columns of a dense Hessian or Jacobian: it has at most MaxSide² entries.
+const maxSide = 10_000
 
 var errSymbolic = errors.New("this matrix of derivatives has no form for symbolic sizes; declare the sizes as numbers")
 
@@ -45,8 +45,8 @@ func Partial(ctx context.Context, f, v *g.Node) (*g.Node, error) {
 // Repeated returns the derivative of fn, which may be one already, taken once by each of vars in turn.
 func Repeated(ctx context.Context, fn *g.Function, vars []*g.Node) (*g.Node, error) {
 	f, order := fn.Body(), orderOf(fn)+len(vars)
-	if order > MaxOrder {
-		return nil, fmt.Errorf("a derivative of order %d is too high: the limit is %d", order, MaxOrder)
+	if order > maxOrder {
+		return nil, fmt.Errorf("a derivative of order %d is too high: the limit is %d", order, maxOrder)
 	}
 	for _, v := range vars {
 		if !v.Shape.IsScalar() && !f.Shape.IsScalar() {
@@ -144,9 +144,9 @@ func blocks(ctx context.Context, outputs, vars []*g.Node, symmetric bool) (*g.No
 	if rowsErr != nil || colsErr != nil {
 		return nil, errSymbolic
 	}
-	if rows.size.N*cols.size.N > MaxSide*MaxSide {
+	if rows.size.N*cols.size.N > maxSide*maxSide {
 		return nil, fmt.Errorf("a dense %dx%d matrix of derivatives is too large: the limit is %d entries",
-			rows.size.N, cols.size.N, MaxSide*MaxSide)
+			rows.size.N, cols.size.N, maxSide*maxSide)
 	}
 	m := matrix{cols: cols, vars: vars, symmetric: symmetric}
 	for i, output := range outputs {
@@ -179,8 +179,8 @@ func (m *matrix) addRows(ctx context.Context, output *g.Node, rows g.Span, first
 		for k, d := range gradient {
 			m.addRow(d, g.At(g.Fixed(rows.Position(i))), first+k, m.symmetric && k > 0)
 		}
-		if len(m.pieces) > MaxSize/8 {
-			return ErrTooLarge
+		if len(m.pieces) > maxSize/8 {
+			return errTooLarge
 		}
 	}
 	return nil

@@ -15,14 +15,14 @@ import (
 	"gdsh/internal/op"
 )
 
-// MaxSize bounds the arguments that one derivative may join, in all its nodes.
-const MaxSize = 20_000_000
+// maxSize bounds the arguments that one derivative may join, in all its nodes.
+const maxSize = 20_000_000
 
-// MaxOrder bounds the order of a derivative.
-const MaxOrder = 20
+// maxOrder bounds the order of a derivative.
+const maxOrder = 20
 
-// ErrTooLarge reports a derivative past MaxSize.
-var ErrTooLarge = fmt.Errorf("the derivative is too large: the limit is %d operations", MaxSize)
+// errTooLarge reports a derivative past maxSize.
+var errTooLarge = fmt.Errorf("the derivative is too large: the limit is %d operations", maxSize)
 
 // Gradient returns the derivative of the scalar f by each of vars, in that variable's shape.
 func Gradient(ctx context.Context, f *g.Node, vars []*g.Node) ([]*g.Node, error) {
@@ -47,8 +47,8 @@ func sweepBack(ctx context.Context, nodes *g.Listing, seed *g.Node, vars []*g.No
 		if i%256 == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if size += s.handOn(int32(i)); size > MaxSize {
-			return nil, ErrTooLarge
+		if size += s.handOn(int32(i)); size > maxSize {
+			return nil, errTooLarge
 		}
 	}
 	gradient := make([]*g.Node, len(vars))

@@ -52,7 +52,7 @@ func (b *Builtin) parse() (sig signature) {
 		case isOption:
 			sig.options = append(sig.options, option)
 		case param == "...":
-			sig.most = MaxSteps
+			sig.most = maxSteps
 		case strings.HasSuffix(param, "?"):
 			sig.most++
 		case param != "":

@@ -50,6 +50,6 @@ func isLarge(n *graph.Node) bool {
 	visits := 0
 	return len(graph.OrderWithin(func(*graph.Node) bool {
 		visits++
-		return visits < 100*MaxExactSize
-	}, n)) > MaxExactSize
+		return visits < 100*maxExactSize
+	}, n)) > maxExactSize
 }

@@ -14,12 +14,12 @@ import (
 	"gdsh/lang"
 )
 
-// MaxExactSize is the most operations that a constant such as sqrt(2)*pi may have and still be stored exactly.
-const MaxExactSize = 200
+// maxExactSize is the most operations that a constant such as sqrt(2)*pi may have and still be stored exactly.
+const maxExactSize = 200
 
 // Force finishes the work pending in v and in all that it holds.
 func (s *Scope) Force(v Value, at lang.Span) (Value, error) {
-	return s.forceWithin(&room{items: MaxSteps, levels: lang.MaxDepth}, v, at)
+	return s.forceWithin(&room{items: maxSteps, levels: lang.MaxDepth}, v, at)
 }
 
 func (s *Scope) forceWithin(r *room, v Value, at lang.Span) (Value, error) {

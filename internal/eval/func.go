@@ -196,7 +196,7 @@ func bindSpread(
 		return bound.WithBody(graph.Broadcast(bound.Body(), shape)), nil
 	}
 	// The function has arrays of its own, which must not pair up with these: it is called once per entry.
-	if shape.Rank != 1 || !shape.Known() || f.Body().Shape.Rank == 2 || shape.Len() > MaxSteps/100 {
+	if shape.Rank != 1 || !shape.Known() || f.Body().Shape.Rank == 2 || shape.Len() > maxSteps/100 {
 		return nil, lang.Errorf(at, "%s must be a number here", lang.QuoteName(names[0]))
 	}
 	arrays := make([]*graph.Node, len(names))

@@ -8,9 +8,9 @@ import (
 	"gdsh/lang"
 )
 
-// MaxSteps bounds the operations that one statement may spell out, by comprehensions and calls.
+// maxSteps bounds the operations that one statement may spell out, by comprehensions and calls.
 // An operation on a whole array is one step.
-const MaxSteps = 10_000_000
+const maxSteps = 10_000_000
 
 // These limits keep every recursion, here and in the passes over a graph, well inside the stack.
 const (
@@ -22,7 +22,7 @@ const (
 func (t *task) step(at lang.Node) error {
 	t.steps++
 	switch {
-	case t.steps > MaxSteps:
+	case t.steps > maxSteps:
 		return tooManySteps(at.Span())
 	case t.steps%256 == 0:
 		return t.ctx.Err()
@@ -36,14 +36,14 @@ func (t *task) spendOnBinding(f *Func, b graph.Binding, at lang.Span) error {
 	if slices.ContainsFunc(slices.Collect(maps.Values(b.Values)), (*graph.Node).HasVar) {
 		t.steps += passes * len(graph.Order(f.Body()))
 	}
-	if t.steps > MaxSteps {
+	if t.steps > maxSteps {
 		return tooManySteps(at)
 	}
 	return nil
 }
 
 func tooManySteps(at lang.Span) error {
-	return lang.Errorf(at, "this spells out more than %d operations", MaxSteps).
+	return lang.Errorf(at, "this spells out more than %d operations", maxSteps).
 		WithHint("work on whole vectors instead, as in sum(x^2): that is one operation at any size")
 }
 
@@ -84,7 +84,7 @@ func (r *room) enter(items int, at lang.Span) error {
 	case r.levels < 0:
 		return lang.Errorf(at, "this has lists or records nested more than %d deep", lang.MaxDepth)
 	case r.items < 0:
-		return lang.Errorf(at, "this has more than %d items in its lists and records", MaxSteps)
+		return lang.Errorf(at, "this has more than %d items in its lists and records", maxSteps)
 	}
 	return nil
 }

@@ -83,8 +83,8 @@ func (x Interval) Sqrt() Interval {
 	return Interval{sqrtAt(max(x.Lo, 0)).Lo, sqrtAt(x.Hi).Hi}
 }
 
-// PowInt returns x^k, leaving out 0 if k is negative.
-func (x Interval) PowInt(k int) Interval {
+// powInt returns x^k, leaving out 0 if k is negative.
+func (x Interval) powInt(k int) Interval {
 	switch {
 	case x.IsEmpty():
 		return x
@@ -93,9 +93,9 @@ func (x Interval) PowInt(k int) Interval {
 	case k == 2:
 		return x.Square()
 	case k < 0 && k%2 == 0:
-		return Point(1).Div(x.Abs()).PowInt(-k)
+		return Point(1).Div(x.Abs()).powInt(-k)
 	case k < 0:
-		return Point(1).Div(x).PowInt(-k)
+		return Point(1).Div(x).powInt(-k)
 	case k%2 == 0:
 		x = x.Abs()
 	}
@@ -123,9 +123,9 @@ func pow(x, y Interval) Range {
 	if k := y.Lo; y.IsPoint() && math.Abs(k) <= maxWholePower {
 		switch {
 		case k == math.Trunc(k):
-			return graded(x.PowInt(int(k)), k >= 0 || !x.Contains(0), Partial)
+			return graded(x.powInt(int(k)), k >= 0 || !x.Contains(0), Partial)
 		case 2*k == math.Trunc(2*k):
-			return Range{x.Sqrt().PowInt(int(2 * k)), powerGrade(x, y)}
+			return Range{x.Sqrt().powInt(int(2 * k)), powerGrade(x, y)}
 		}
 	}
 	values := nonNegativePower(x.Intersect(Interval{0, inf}), y)

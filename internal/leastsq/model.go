@@ -210,7 +210,7 @@ func (m *model) columns(n int) []*graph.Node {
 // pick returns the model of some of the rows.
 func (m *model) pick(rows []int) *model {
 	picked := *m
-	nodes := MapRows(m.rows, append([]*graph.Node{m.curve, m.response, m.weight, m.defined}, m.slopes...), Picker(rows))
+	nodes := mapRows(m.rows, append([]*graph.Node{m.curve, m.response, m.weight, m.defined}, m.slopes...), Picker(rows))
 	picked.rows, picked.slopes = len(rows), nodes[4:]
 	picked.curve, picked.response, picked.weight, picked.defined = nodes[0], nodes[1], nodes[2], nodes[3]
 	return &picked

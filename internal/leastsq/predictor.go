@@ -44,14 +44,14 @@ func spreads(f *graph.Function, param *graph.Node, shape graph.Shape) bool {
 	})
 }
 
-// WithRows returns f with its rows replaced as [MapRows] does.
+// WithRows returns f with its rows replaced as mapRows does.
 func WithRows(f *graph.Function, rows int, replace func(source *graph.Node) *graph.Node) *graph.Function {
-	return f.Map(f.Params(), func(roots []*graph.Node) []*graph.Node { return MapRows(rows, roots, replace) })
+	return f.Map(f.Params(), func(roots []*graph.Node) []*graph.Node { return mapRows(rows, roots, replace) })
 }
 
-// Sources returns the arrays that f takes its rows from, as [MapRows] finds them.
+// Sources returns the arrays that f takes its rows from, as mapRows finds them.
 func Sources(f *graph.Function, rows int) (sources []*graph.Node) {
-	MapRows(rows, f.Roots(), func(source *graph.Node) *graph.Node {
+	mapRows(rows, f.Roots(), func(source *graph.Node) *graph.Node {
 		sources = append(sources, source)
 		return source
 	})

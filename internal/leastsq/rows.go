@@ -6,7 +6,7 @@ import (
 	"gdsh/internal/op"
 )
 
-// Picker returns the replacement for [MapRows] that keeps only the given rows.
+// Picker returns the replacement for mapRows that keeps only the given rows.
 // What mixes the rows, such as the mean of a column, still sees all of them.
 func Picker(rows []int) func(source *graph.Node) *graph.Node {
 	return func(source *graph.Node) *graph.Node {
@@ -24,10 +24,10 @@ func Picker(rows []int) func(source *graph.Node) *graph.Node {
 	}
 }
 
-// MapRows rebuilds nodes from other rows. It follows the operations that work row by row down to the arrays that
+// mapRows rebuilds nodes from other rows. It follows the operations that work row by row down to the arrays that
 // they take their rows from, and replaces each of those once. A number that is repeated for all rows becomes that
 // number, and nodes without the given number of rows stay as they are.
-func MapRows(rows int, nodes []*graph.Node, replace func(source *graph.Node) *graph.Node) []*graph.Node {
+func mapRows(rows int, nodes []*graph.Node, replace func(source *graph.Node) *graph.Node) []*graph.Node {
 	hasRows := func(n *graph.Node) bool { return n.Shape.Rank > 0 && n.Shape.Dims[0] == graph.Fixed(rows) }
 	replaced := map[graph.ID]*graph.Node{}
 	current := func(n *graph.Node) *graph.Node {

@@ -25,8 +25,8 @@ type Loss struct {
 	data []*array.Array // the closed arrays that the sums read by rows
 }
 
-// ErrNoRows is the error for a loss that cannot be estimated from some of its rows.
-var ErrNoRows = errors.New("batch needs a loss that is a sum or mean over the rows of data, as in " +
+// errNoRows is the error for a loss that cannot be estimated from some of its rows.
+var errNoRows = errors.New("batch needs a loss that is a sum or mean over the rows of data, as in " +
 	"mean((X@w - y)^2), with each row used on its own and no variable that has an entry per row")
 
 // Split finds the sums of body that run over the rows of its tallest data.
@@ -47,7 +47,7 @@ func Split(ctx context.Context, body *g.Node) (*Loss, error) {
 	}
 	_, c := l.cutTo(2)
 	if len(c.inputs) == 0 {
-		return nil, ErrNoRows
+		return nil, errNoRows
 	}
 	for _, input := range c.inputs {
 		entries, err := vm.Evaluate(ctx, input)

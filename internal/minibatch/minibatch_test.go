@@ -67,6 +67,6 @@ func TestEstimatesAverageToTheLoss(t *testing.T) {
 func TestLossesWithoutRowsAreRefused(t *testing.T) {
 	for _, source := range []string{"x^2", "L(w[12]) = sum((w - y)^2)", "L(w[3]) = max(X@w)"} {
 		_, err := Split(t.Context(), parse(t, source).Body())
-		require.ErrorIs(t, err, ErrNoRows, source)
+		require.ErrorIs(t, err, errNoRows, source)
 	}
 }

@@ -118,14 +118,14 @@ func (o *Objective) Gradient(x, g []float64) float64 {
 
 // Hessian returns the matrix of second derivatives at x by rows, or nil if it cannot be compiled
 // or the job is cancelled. The next call overwrites it.
-func (o *Objective) Hessian(x []float64) []float64 { return o.hessian.RunUnlessCancelled(x) }
+func (o *Objective) Hessian(x []float64) []float64 { return o.hessian.runUnlessCancelled(x) }
 
 // HessianCost returns the rough number of floating-point operations in one Hessian.
 func (o *Objective) HessianCost() float64 { return o.hessian.Cost() }
 
 // HessianTimes writes the Hessian at x times v into dst, at the cost of a few gradients.
 func (o *Objective) HessianTimes(dst, x, v []float64) {
-	copy(dst, o.product.RunUnlessCancelled(x, v...))
+	copy(dst, o.product.runUnlessCancelled(x, v...))
 }
 
 // Guarded returns the formula that is the number x where all guards hold, and NaN elsewhere.

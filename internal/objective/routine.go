@@ -43,8 +43,8 @@ func (r *Routine) Run(x []float64, further ...float64) []float64 {
 	return r.out
 }
 
-// RunUnlessCancelled is Run for work that may take long. It returns nil once the objective's context is cancelled.
-func (r *Routine) RunUnlessCancelled(x []float64, further ...float64) []float64 {
+// runUnlessCancelled is Run for work that may take long. It returns nil once the objective's context is cancelled.
+func (r *Routine) runUnlessCancelled(x []float64, further ...float64) []float64 {
 	ctx := r.owner.ctx
 	if !r.isReady() || ctx.Err() != nil || r.machine.RunContext(ctx, r.input(x, further), r.out) != nil {
 		return nil

@@ -13,12 +13,12 @@ import (
 	"gdsh/lang"
 )
 
-// MaxFormula bounds the printed length of a formula, in numbers, names and operations.
-const MaxFormula = 1_000_000
+// maxFormula bounds the printed length of a formula, in numbers, names and operations.
+const maxFormula = 1_000_000
 
-// ErrTooLong reports a formula past MaxFormula.
-var ErrTooLong = fmt.Errorf("this formula is too long to print: the limit is %d symbols; "+
-	"give it a name, and evaluate or export it", MaxFormula)
+// errTooLong reports a formula past maxFormula.
+var errTooLong = fmt.Errorf("this formula is too long to print: the limit is %d symbols; "+
+	"give it a name, and evaluate or export it", maxFormula)
 
 // Screen describes where text goes.
 type Screen struct {
@@ -77,8 +77,8 @@ func source(v eval.Value, width int) (string, error) {
 }
 
 func formula(n *graph.Node, width int) (string, error) {
-	if spell.Symbols(n) > MaxFormula {
-		return "", ErrTooLong
+	if spell.Symbols(n) > maxFormula {
+		return "", errTooLong
 	}
 	return spell.Within(n, width), nil
 }

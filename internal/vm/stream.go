@@ -54,9 +54,6 @@ func CompileStream(ctx context.Context, vars []*graph.Node, rows int, columns []
 // Parts returns how many runs of rows the stream is cut into. It does not depend on the number of cores.
 func (s *Stream) Parts() int { return s.stage.parts }
 
-// BlockRows returns the most rows in a block.
-func (s *Stream) BlockRows() int { return s.stage.blockRows }
-
 // Cost returns the rough number of floating-point operations in one run.
 func (s *Stream) Cost() int { return s.machine.program.Cost() }
 
