@@ -3,6 +3,7 @@ linters:
   default: standard
   enable:
     - errorlint
+    - lll
     - misspell
     - revive
     - testifylint
@@ -14,6 +15,9 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+    lll:
+      line-length: 120
+      tab-width: 4
     testifylint:
       disable:
         - float-compare # many results are exact, and the tests say so

@@ -68,7 +68,8 @@ func BenchmarkMinimize(b *testing.B) {
 	})
 	for _, g := range gradients(b) {
 		b.Run("gonum/"+g.name, func(b *testing.B) {
-			problem, settings := optimize.Problem{Func: rosenbrock, Grad: g.at}, optimize.Settings{GradientThreshold: 1e-6}
+			problem := optimize.Problem{Func: rosenbrock, Grad: g.at}
+			settings := optimize.Settings{GradientThreshold: 1e-6}
 			var result *optimize.Result
 			for b.Loop() {
 				var err error

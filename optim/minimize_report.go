@@ -111,7 +111,8 @@ func (m *minimizer) infeasibleMessage(constraints []Constraint) string {
 func (m *minimizer) conflictingBounds(start []float64, entry int) *Run {
 	g := make([]float64, len(start))
 	value := m.sense.value(m.objective.Gradient(start, g))
-	run := &Run{At: start, Value: value, GradientNorm: m.over.GradientNorm(start, g), Method: "none", Status: Infeasible}
+	run := &Run{At: start, Value: value, Method: "none", Status: Infeasible}
+	run.GradientNorm = m.over.GradientNorm(start, g)
 	run.Message = fmt.Sprintf("no point meets the constraints: %s must be at least %s and at most %s",
 		objective.EntryName(m.objective.Function(), entry),
 		objective.NumberText(m.solver.Box.Lo[entry]), objective.NumberText(m.solver.Box.Hi[entry]))

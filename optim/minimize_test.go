@@ -66,7 +66,8 @@ func TestMinimaAreReachedToFullPrecision(t *testing.T) {
 }
 
 func TestUnitsDoNotMatter(t *testing.T) {
-	for _, unit := range []struct{ f, x, y float64 }{{1e-200, 1, 1}, {1e200, 1, 1}, {1, 1e9, 1e-9}, {1e-8, 1e-12, 1e12}} {
+	units := []struct{ f, x, y float64 }{{1e-200, 1, 1}, {1e200, 1, 1}, {1, 1e9, 1e-9}, {1e-8, 1e-12, 1e12}}
+	for _, unit := range units {
 		for _, shape := range []string{"100*(v - u^2)^2 + (1 - u)^2", "cosh(u - 1) + cosh(u - v)"} {
 			f := fmt.Sprintf("u = x/%g; v = y/%g; %g*(%s)", unit.x, unit.y, unit.f, shape)
 			assertAt(t, []float64{unit.x, unit.y}, minimum(t, f, startAt()), 1e-13, f)

@@ -75,7 +75,8 @@ func (e *editor) remember(entry string) {
 	if e.historyPath == "" || os.MkdirAll(filepath.Dir(e.historyPath), 0o700) != nil {
 		return
 	}
-	_ = safefile.Write(context.Background(), e.historyPath, func(w io.Writer) error { // a read-only home only loses history
+	// A read-only home only loses history.
+	_ = safefile.Write(context.Background(), e.historyPath, func(w io.Writer) error {
 		_, err := e.state.WriteHistory(w)
 		return err
 	})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"gdsh/autodiff"
 	"gdsh/autodiff/codegen"
 	"gdsh/internal/eval"
 )
@@ -23,7 +22,8 @@ func export(c *eval.Call) (eval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	language, err := c.Args[1].Text(string(codegen.Go), string(codegen.C), string(codegen.Python), string(codegen.LaTeX))
+	language, err := c.Args[1].Text(
+		string(codegen.Go), string(codegen.C), string(codegen.Python), string(codegen.LaTeX))
 	if err != nil {
 		return nil, err
 	}
@@ -35,6 +35,6 @@ func export(c *eval.Call) (eval.Value, error) {
 	if c.Err() != nil {
 		return nil, c.Err()
 	}
-	source, err := codegen.Export(c.Context(), (*autodiff.Func)(f.Function), codegen.Language(language), options)
+	source, err := codegen.Export(c.Context(), public(f), codegen.Language(language), options)
 	return eval.Text(strings.TrimSuffix(source, "\n")), err
 }

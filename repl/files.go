@@ -18,7 +18,8 @@ func (sh *session) fileCommands() []eval.Builtin {
 		Signature: "load(path, skip=0, rows=, names=, sheet=, separator=, decimal=, header=, pad=false)",
 		Group:     fileGroup, Run: sh.load,
 		Doc: "A table from comma, semicolon, tab or space separated text, or from .xlsx. The layout is found from " +
-			"the file; a message names the option to give where it is ambiguous. t.name is a column, and t[t.age > 30] picks rows.",
+			"the file; a message names the option to give where it is ambiguous. " +
+			"t.name is a column, and t[t.age > 30] picks rows.",
 		Example: `data = load("heights.csv"); mean(data.height)`,
 	}, {
 		Signature: "save(x, path)", Group: fileGroup, Run: sh.save,

@@ -28,10 +28,12 @@ f(x) = (x - 1)^2 + sin(3*x); g(x, y) = x^2 + abs(y - x); h(w[3]) = sum((A@w - v)
 `
 
 var (
-	atoms = strings.Fields(`0 1 2 -1 0.5 3 1e-300 1e300 inf -inf (0/0) pi true x y x y v A B none t holes u s M S n f g h k sin
-		t.p t.name gaps gaps.x "a" "" "adam" "sample" "go" -1..2 0..inf 1..1 {x:1} {x:0..1,y:2} {w:v} [] [x,y] ["a","b"] [f,g] [1,2] f' v>1`)
-	forms = strings.Split("_ + _|_ - _|_*_|_/_|_^_|_@_|-_|_ < _|_ == _|_ and _|not _|_[_]|_[_, _]|_[_:_]|_[::_]|_.T|_'|_(_)|_(_, _)|"+
-		"_(x=_)|[_, _]|{x: _, y: _}|[_ for x in _]|sum(_ for i in _ if _)|_.._|_.at|_.history|_.model|_.witness|q ~ _*p + _|_ ~ a*_", "|")
+	atoms = strings.Fields(`0 1 2 -1 0.5 3 1e-300 1e300 inf -inf (0/0) pi true x y x y v A B none t holes u s M S
+		n f g h k sin t.p t.name gaps gaps.x "a" "" "adam" "sample" "go" -1..2 0..inf 1..1
+		{x:1} {x:0..1,y:2} {w:v} [] [x,y] ["a","b"] [f,g] [1,2] f' v>1`)
+	forms = strings.Split("_ + _|_ - _|_*_|_/_|_^_|_@_|-_|_ < _|_ == _|_ and _|not _|_[_]|_[_, _]|_[_:_]|"+
+		"_[::_]|_.T|_'|_(_)|_(_, _)|_(x=_)|[_, _]|{x: _, y: _}|[_ for x in _]|sum(_ for i in _ if _)|_.._|_.at|"+
+		"_.history|_.model|_.witness|q ~ _*p + _|_ ~ a*_", "|")
 )
 
 // randomExpr returns an expression that parses, but is seldom sensible.
@@ -54,7 +56,8 @@ func randomExpr(r *rand.Rand, builtins []*eval.Builtin, depth int) string {
 	}
 	b := builtins[r.IntN(len(builtins))]
 	args := []string{inner()}
-	for range r.IntN(max(0, min(3, strings.Count(b.Signature, ",")-len(b.Options())+strings.Count(b.Signature, "..."))) + 1) {
+	further := strings.Count(b.Signature, ",") - len(b.Options()) + strings.Count(b.Signature, "...")
+	for range r.IntN(max(0, min(3, further)) + 1) {
 		args = append(args, inner())
 	}
 	for _, option := range b.Options() {
@@ -69,7 +72,9 @@ func randomExpr(r *rand.Rand, builtins []*eval.Builtin, depth int) string {
 func sealedShell(t *testing.T, asJSON bool) (*Shell, []*eval.Builtin) {
 	sh := New(Options{Stdout: io.Discard, Stderr: io.Discard, JSON: asJSON})
 	for _, b := range sh.fileCommands() {
-		sh.interpreter.Builtin(b.Name()).Run = func(*eval.Call) (eval.Value, error) { return nil, errors.ErrUnsupported }
+		sh.interpreter.Builtin(b.Name()).Run = func(*eval.Call) (eval.Value, error) {
+			return nil, errors.ErrUnsupported
+		}
 	}
 	na := array.Missing()
 	gaps, err := table.New(table.Numbers("x", []float64{1, 2, na, 4, 5}), table.Numbers("y", []float64{2, na, 5, 9, 9}))

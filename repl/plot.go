@@ -49,7 +49,9 @@ func (p *picture) writer(c *eval.Call, extension string) (func(io.Writer) error,
 	}
 	return func(w io.Writer) error {
 		var file bytes.Buffer
-		missing, err := parallel.Abandonable(c.Context(), func() ([]rune, error) { return p.scene.Write(&file, format) })
+		missing, err := parallel.Abandonable(c.Context(), func() ([]rune, error) {
+			return p.scene.Write(&file, format)
+		})
 		if err != nil {
 			return err
 		}

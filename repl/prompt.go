@@ -23,7 +23,7 @@ const (
 // Prompt reads statements from the terminal and runs them until the user leaves or ctx is cancelled.
 // A mistake is reported and loses nothing, and Ctrl-C stops only the statement under way.
 func (sh *Shell) Prompt(ctx context.Context) error {
-	// With a listener of its own, no Ctrl-C ends the process: not between entries, nor where the editor cannot see keys.
+	// With a listener of its own, Ctrl-C never ends the process, between entries or where the editor sees no keys.
 	unheeded := make(chan os.Signal, 1)
 	signal.Notify(unheeded, os.Interrupt)
 	defer signal.Stop(unheeded)

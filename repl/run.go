@@ -76,7 +76,8 @@ func (r *runResult) Report() string {
 	if r.run.StartMoved {
 		notes = append(slices.Clone(notes), startMovedNote)
 	}
-	return headline(r.run) + " (" + r.label + ")\n" + show.Aligned(append(r.endRows(), r.rows...)) + paragraphs(notes...)
+	rows := append(r.endRows(), r.rows...)
+	return headline(r.run) + " (" + r.label + ")\n" + show.Aligned(rows) + paragraphs(notes...)
 }
 
 // endRows says where the run ended. If it flew off, that place tells nothing, and how it began does.
@@ -188,7 +189,8 @@ func pointRows(f *eval.Func, x []float64) [][]string {
 		if i < 0 {
 			rows = append(rows, []string{"...", ""})
 		} else {
-			rows = append(rows, []string{lang.QuoteName(f.Params()[i].Name), show.Array(values[i], false, reportWidth-margin)})
+			value := show.Array(values[i], false, reportWidth-margin)
+			rows = append(rows, []string{lang.QuoteName(f.Params()[i].Name), value})
 		}
 	}
 	return rows

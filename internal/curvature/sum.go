@@ -115,7 +115,8 @@ func (p *prover) rescue(whole *g.Node, bad []*g.Node, spare *pool, want Bend) *s
 	}
 	involved := p.entriesOf(bad...)
 	isWithin := func(t *g.Node) bool {
-		return !slices.ContainsFunc(slices.Collect(maps.Keys(p.entriesOf(t))), func(id g.ID) bool { return !involved[id] })
+		entries := slices.Collect(maps.Keys(p.entriesOf(t)))
+		return !slices.ContainsFunc(entries, func(id g.ID) bool { return !involved[id] })
 	}
 	isQuadratic := func(t *g.Node) bool { return p.degree(t) == quadratic }
 	isSmooth := func(t *g.Node) bool { return !p.hasKink(t) }

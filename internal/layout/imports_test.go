@@ -28,12 +28,14 @@ func TestImportsPointDownTheArchitecturePage(t *testing.T) {
 	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z/]+)` \\|").FindAllStringSubmatch(string(page), -1) {
 		layers = append(layers, "gdsh/"+row[1])
 	}
-	for line := range strings.Lines(goCommand(t, "../..", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")) {
+	listing := goCommand(t, "../..", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")
+	for line := range strings.Lines(listing) {
 		paths := strings.Fields(line)
 		packages = append(packages, paths[0])
 		for _, imported := range paths[1:] {
 			if strings.HasPrefix(imported, "gdsh/") {
-				assert.Greater(t, slices.Index(layers, imported), slices.Index(layers, paths[0]), "%s imports %s", paths[0], imported)
+				assert.Greater(t, slices.Index(layers, imported), slices.Index(layers, paths[0]),
+					"%s imports %s", paths[0], imported)
 			}
 		}
 	}

@@ -147,7 +147,8 @@ func (m *model) putLinearFirst() {
 	slices.Sort(linear)
 	slices.Sort(curved)
 	order, m.linear = append(linear, curved...), len(linear)
-	m.params, m.entries, m.slopes = xslices.Pick(m.params, order), xslices.Pick(m.entries, order), xslices.Pick(m.slopes, order)
+	m.params, m.entries = xslices.Pick(m.params, order), xslices.Pick(m.entries, order)
+	m.slopes = xslices.Pick(m.slopes, order)
 }
 
 // jumps returns the parts of n that change by jumps, of which slopes show nothing.

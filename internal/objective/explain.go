@@ -62,8 +62,9 @@ func (o *Objective) BrokenGuard(x []float64) error {
 	need := [...]string{
 		graph.NeedPositive: "above 0", graph.NeedNonNegative: "at least 0", graph.NeedNonZero: "other than 0",
 	}[g.Need]
-	return fmt.Errorf("%s is undefined at %s%s: %s is %s, but must be %s", prose.Brief(g.Text, shownText/2), PointText(o.f, x),
-		o.placeText(holds[i], offset), ShortText(g.Arg), NumberText(o.evaluate(x, arg)[offset]), need)
+	return fmt.Errorf("%s is undefined at %s%s: %s is %s, but must be %s",
+		prose.Brief(g.Text, shownText/2), PointText(o.f, x), o.placeText(holds[i], offset),
+		ShortText(g.Arg), NumberText(o.evaluate(x, arg)[offset]), need)
 }
 
 // firstNotFinite follows values that are not finite down from the body, to the operation that made the first.

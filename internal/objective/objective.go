@@ -39,7 +39,8 @@ type Objective struct {
 // The body and guards may use the unknowns held, which are not differentiated.
 // The context is that of the whole job, since derivatives are only taken when they are needed.
 func New(ctx context.Context, f *graph.Function, held ...*graph.Node) *Objective {
-	o := &Objective{ctx: ctx, f: f, held: held, n: f.Len(), Held: make([]float64, graph.TotalLen(held)), poles: polesOf(f)}
+	o := &Objective{ctx: ctx, f: f, held: held, n: f.Len(), poles: polesOf(f)}
+	o.Held = make([]float64, graph.TotalLen(held))
 	params, body, twins := f.Params(), f.Body(), twinsOf(f.Params())
 	value := Guarded(body, f.Guards())
 	o.slope = sync.OnceValues(func() ([]*graph.Node, error) { return derive.Gradient(ctx, body, params) })

@@ -41,7 +41,8 @@ func (b *builder) add(blk *block) error {
 		n = min(n, b.limit-start)
 	}
 	if (start+n)*width > maxCells {
-		return fmt.Errorf("a table may have %s; load a part with rows=%d", prose.Count(maxCells, "cell"), maxCells/width)
+		return fmt.Errorf("a table may have %s; load a part with rows=%d",
+			prose.Count(maxCells, "cell"), maxCells/width)
 	}
 	b.reserve(start+n, blk.progress)
 	b.lines = append(b.lines, blk.lines[:n]...)

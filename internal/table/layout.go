@@ -73,7 +73,8 @@ func (l *layout) name(header record, o *outline, given []string) error {
 	width := max(o.used, header.extent())
 	if len(given) > 0 {
 		if len(given) < width || len(given) > max(width, o.width) {
-			return fmt.Errorf("names= has %s, but the table has %s", prose.Count(len(given), "name"), prose.Count(width, "column"))
+			return fmt.Errorf("names= has %s, but the table has %s",
+				prose.Count(len(given), "name"), prose.Count(width, "column"))
 		}
 		if header.cells != nil {
 			l.note("names= replaces the header on line %d", header.line)

@@ -194,7 +194,8 @@ func (p *prober) fallsAfterKick(ctx context.Context) bool {
 		if p.clamp(p.trial.X); !p.visit(&p.trial) {
 			continue
 		}
-		nearby := New(p.problem, p.trial.X, Options{Box: p.Box, Domain: p.Domain, MaxSteps: kickSteps, Piecewise: p.Piecewise})
+		options := Options{Box: p.Box, Domain: p.Domain, MaxSteps: kickSteps, Piecewise: p.Piecewise}
+		nearby := New(p.problem, p.trial.X, options)
 		nearby.Settle(ctx)
 		// The kick itself gives a scale, by which to ignore what rounding gains where the value is 0.
 		if fall := p.Value - nearby.Value; fall > 1e-6*math.Abs(p.trial.Value-p.Value) &&

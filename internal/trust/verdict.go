@@ -135,7 +135,8 @@ func (s *Search) curvatureHolds(ctx context.Context, distance float64) bool {
 	for i, u := range s.scratch {
 		move := math.Copysign(distance*(1+u)/math.Sqrt(s.metric.weight[i]), math.Mod(u*1024, 1)-0.5)
 		if s.bounds != nil { // the curvature of log(x) holds only over a share of x
-			if room := roomShare * min(s.X[i]-s.bounds.domain.Lo[i], s.bounds.domain.Hi[i]-s.X[i]); math.Abs(move) > room {
+			room := roomShare * min(s.X[i]-s.bounds.domain.Lo[i], s.bounds.domain.Hi[i]-s.X[i])
+			if math.Abs(move) > room {
 				if move = math.Copysign(room, move); 16*math.Abs(s.p[i]) > room {
 					return false
 				}
