@@ -71,7 +71,7 @@ func (r *subjectReader) evaluate(e lang.Expr) (operand, error) {
 	}
 	if each, ok := e.(*lang.Comprehension); ok {
 		items, err := scope.Generate(each)
-		if err != nil || len(items) == 0 || slices.ContainsFunc(items, isFormula) {
+		if err != nil || len(items) == 0 || slices.ContainsFunc(items, eval.IsFormula) {
 			return operand{eval.List(items), e, e.Span()}, err // formulas that are not stacked keep their own domains
 		}
 		v, err := scope.Collect(items, e.Span())
@@ -101,21 +101,11 @@ func (r *subjectReader) addFirst(operands []operand) (int, error) {
 	if n == 0 {
 		return 1, r.add(operands[0])
 	}
-	if n == 1 && len(operands) > 1 && isFormula(operands[1].value) {
+	if n == 1 && len(operands) > 1 && eval.IsFormula(operands[1].value) {
 		return n, lang.Errorf(operands[0].at, "a lone vector before a function could be inputs, or values to compare").
 			WithHint("write plot(xs, f(xs)) for the first, or plot(plot(ys), f) for the second")
 	}
 	return n, r.addData(operands[:n])
-}
-
-func isFormula(v eval.Value) bool {
-	switch v := v.(type) {
-	case *eval.Func, *eval.Closure:
-		return true
-	case eval.Math:
-		return !v.IsKnown()
-	}
-	return false
 }
 
 func (r *subjectReader) add(o operand) error {
@@ -136,7 +126,7 @@ func (r *subjectReader) add(o operand) error {
 		}
 	}
 	switch {
-	case isFormula(o.value):
+	case eval.IsFormula(o.value):
 		return r.addFunctions(o)
 	case isData(o):
 		return r.addData([]operand{o})

@@ -13,6 +13,17 @@ type Value interface {
 	Kind() string
 }
 
+// IsFormula reports whether v is a function, or has unknowns.
+func IsFormula(v Value) bool {
+	switch v := v.(type) {
+	case *Func, *Closure:
+		return true
+	case Math:
+		return !v.IsKnown()
+	}
+	return false
+}
+
 // KindOf is v.Kind(), also for a nil v.
 func KindOf(v Value) string {
 	if v == nil {

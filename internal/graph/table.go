@@ -26,12 +26,12 @@ func (t *Table[V]) Get(id ID) (value V, ok bool) {
 
 // Set stores the value for id.
 func (t *Table[V]) Set(id ID, value V) {
-	slot, _ := t.Slot(id)
+	slot, _ := t.reserve(id)
 	*slot = value
 }
 
-// Slot returns where the value for id is kept until the next entry is added, and whether there was one before.
-func (t *Table[V]) Slot(id ID) (value *V, existed bool) {
+// reserve returns where the value for id is kept until the next entry is added, and whether there was one before.
+func (t *Table[V]) reserve(id ID) (value *V, existed bool) {
 	if 2*t.count >= len(t.slots) {
 		t.grow()
 	}

@@ -76,7 +76,7 @@ func (s *Starts) IsFixed() bool { return slices.Equal(s.from.Lo, s.from.Hi) }
 // Next writes a start into x, at which the function is defined and finite, and reports whether a given entry had to
 // be moved inside the bounds. Entries that were left out are 0 in the first start if that will do, and else random.
 func (s *Starts) Next(ctx context.Context, x []float64) (moved bool, err error) {
-	moved = s.Draw(x)
+	moved = s.drawAll(x)
 	if s.isDefined(x) {
 		return moved, nil
 	}
@@ -104,8 +104,8 @@ func (s *Starts) isDefined(x []float64) bool {
 	return number.IsFinite(s.value)
 }
 
-// Draw is Next without the test that the function is defined at x.
-func (s *Starts) Draw(x []float64) (moved bool) {
+// drawAll is Next without the test that the function is defined at x.
+func (s *Starts) drawAll(x []float64) (moved bool) {
 	s.drawn++
 	if s.drawn == 1 {
 		return s.draw(x, atZero)

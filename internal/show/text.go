@@ -155,13 +155,8 @@ func Exactly(v eval.Value, screen Screen) (string, error) {
 
 // IsWhole reports whether Text gives all there is to say of v: a formula, a function or a report, not data cut short.
 func IsWhole(v eval.Value) bool {
-	switch v := v.(type) {
-	case *eval.Func, *eval.Closure:
-		return true
-	case eval.Math:
-		return !v.IsKnown()
-	case *eval.Record:
-		return v.Result != nil
+	if r, ok := v.(*eval.Record); ok {
+		return r.Result != nil
 	}
-	return false
+	return eval.IsFormula(v)
 }
