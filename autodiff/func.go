@@ -20,7 +20,7 @@ import (
 )
 
 // Func is a formula with ordered parameters and the domain it was typed with.
-// It is immutable, and safe to use from many goroutines.
+// It is opaque and immutable, and safe to use from many goroutines. Get one from [Parse].
 type Func graph.Function
 
 func (f *Func) inner() *graph.Function { return (*graph.Function)(f) }

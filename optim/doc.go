@@ -8,6 +8,9 @@
 //	...
 //	fmt.Println(run.Status, run.At) // converged [1 1]
 //
+// [Descend] runs gradient descent and its variants step for step as the textbooks do, for studying a method or a rate.
+// [Fit] estimates the parameters of a model from data by least squares, with standard errors, and needs no start.
+//
 // # Points
 //
 // A point is a flat slice: the entries of the function's parameters in order, matrices by rows.

@@ -29,7 +29,7 @@ type Options struct {
 
 // Check judges a claim for the whole gradient of f: the derivative if f
 // has one parameter, and otherwise a vector in the order of the parameters.
-func Check(ctx context.Context, f, claim *autodiff.Func, opts Options) (*Report, error) {
+func Check(ctx context.Context, f, claim *autodiff.Func, options Options) (*Report, error) {
 	if f == nil || claim == nil {
 		return nil, errors.New("check needs a function and a claim")
 	}
@@ -37,13 +37,15 @@ func Check(ctx context.Context, f, claim *autodiff.Func, opts Options) (*Report,
 	if err != nil {
 		return nil, err
 	}
-	return CheckEach(ctx, f, claims, opts)
+	return CheckEach(ctx, f, claims, options)
 }
 
 // CheckEach judges claims for the derivatives of f by the parameters they are listed under.
 // The other parameters are reported as unchecked.
-func CheckEach(ctx context.Context, f *autodiff.Func, claims map[string]*autodiff.Func, opts Options) (*Report, error) {
-	p, err := newProblem(ctx, (*g.Function)(f), opts)
+func CheckEach(
+	ctx context.Context, f *autodiff.Func, claims map[string]*autodiff.Func, options Options,
+) (*Report, error) {
+	p, err := newProblem(ctx, (*g.Function)(f), options)
 	if err != nil {
 		return nil, err
 	}
@@ -63,8 +65,10 @@ func CheckEach(ctx context.Context, f *autodiff.Func, claims map[string]*autodif
 //
 // Code can only be sampled, and is allowed the rounding of float64: it is never proved right,
 // and an error under about 1e-13 of the gradient goes unseen.
-func CheckFunc(ctx context.Context, f *autodiff.Func, gradient func(grad, x []float64), opts Options) (*Report, error) {
-	p, err := newProblem(ctx, (*g.Function)(f), opts)
+func CheckFunc(
+	ctx context.Context, f *autodiff.Func, gradient func(grad, x []float64), options Options,
+) (*Report, error) {
+	p, err := newProblem(ctx, (*g.Function)(f), options)
 	switch {
 	case err != nil:
 		return nil, err

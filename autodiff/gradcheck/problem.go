@@ -44,11 +44,11 @@ type part struct {
 
 func (pt *part) name() string { return lang.QuoteName(pt.variable.Name) }
 
-func newProblem(ctx context.Context, f *g.Function, opts Options) (*problem, error) {
+func newProblem(ctx context.Context, f *g.Function, options Options) (*problem, error) {
 	if f == nil || f.Body() == nil {
 		return nil, errors.New("check needs a function and a claim")
 	}
-	p := &problem{ctx: ctx, over: opts.Over, unknowns: map[string]int{}}
+	p := &problem{ctx: ctx, over: options.Over, unknowns: map[string]int{}}
 	p.hasVolume = !slices.ContainsFunc(p.over, func(r optim.Range) bool { return r.Lo == r.Hi })
 	var params []*g.Node
 	for _, v := range slices.Concat(f.Params(), g.Vars(f.Roots()...)) {
