@@ -13,6 +13,7 @@ type adjoint struct {
 	value     *g.Node
 	mask      *g.Node // nil for everywhere
 	needsMask bool    // value may be other than zero outside the mask
+	steep     bool    // value may be infinite where the output is defined, so that a share of 0 does not cancel it
 }
 
 // part is what one use of a node adds to its adjoint: to all of it, or at a place.
@@ -31,7 +32,7 @@ func (a adjoint) masked() *g.Node {
 // through applies a rule that mixes entries, which only a scalar mask outlives.
 func (a adjoint) through(rule func(*g.Node) *g.Node) adjoint {
 	if a.mask != nil && !a.mask.Shape.IsScalar() {
-		a = adjoint{value: a.masked()}
+		a = adjoint{value: a.masked(), steep: a.steep}
 	}
 	a.value = rule(a.value)
 	return a
@@ -44,7 +45,7 @@ func (a adjoint) throughEntries(y *g.Node, i int, local *g.Node) adjoint {
 		a.value = timesSlope(a.value, local)
 	}
 	if condition := taken(y, i); condition != nil {
-		a.needsMask = a.mask != nil && a.needsMask || y.Op == op.Where
+		a.needsMask = a.mask != nil && a.needsMask || y.Op == op.Where || a.steep
 		if a.mask != nil {
 			condition = g.And(a.mask, condition)
 		}

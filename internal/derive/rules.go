@@ -173,3 +173,20 @@ func hasFiniteSlope(y *g.Node) bool {
 	}
 	return !y.Op.IsElementwise()
 }
+
+// Steepness returns the formula at whose zeros y has a value but no finite slope, or nil if there are none.
+func Steepness(y *g.Node) *g.Node {
+	switch y.Op {
+	case op.Pow:
+		k := y.Args[1]
+		isTame := k.Op == op.Number && (k.Value.IsWhole() || k.Value.Sign() < 0 || k.Value.Float64() > 1)
+		if !isTame && !y.Args[0].IsPositive() {
+			return y.Args[0]
+		}
+	case op.Cbrt:
+		return y.Args[0]
+	case op.Asin, op.Acos, op.Acosh:
+		return g.Sub(g.One, g.Square(y.Args[0]))
+	}
+	return nil
+}

@@ -127,11 +127,12 @@ func (s *sweep) handOn(node int32) int {
 	if at.uses == 0 || at.isVar {
 		return 0
 	}
+	steep := Steepness(y) != nil || slices.ContainsFunc(s.partsOf(node), func(p part) bool { return p.steep })
 	dy := gather(y, s.partsOf(node))
 	if dy.value.IsZero() {
 		return 0
 	}
-	dy.needsMask = dy.needsMask || !hasFiniteSlope(y)
+	dy.needsMask, dy.steep = dy.needsMask || !hasFiniteSlope(y), steep
 	size, together := 0, slopesTogether(y)
 	for i, arg := range s.nodes.Args(int(node)) {
 		if !s.varies(arg) {
