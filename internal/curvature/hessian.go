@@ -103,15 +103,20 @@ func (c *piece) hessianBends(want Bend) (func() string, definiteness) {
 		}
 		hessian = append(hessian, row...)
 	}
-	if slices.ContainsFunc(c.samples, func(at *region) bool { return isIndefiniteAt(at, hessian, n) }) {
+	// This quick test spares the work on a hopeless Hessian. It need not be right.
+	if slices.ContainsFunc(c.samples, func(at *region) bool { return looksIndefinite(spansOf(at, hessian), n) }) {
 		return nil, unproved
 	}
-	if n <= mostPivots {
+	plain := verify(spansOf(c.region, hessian), n)
+	if n <= mostPivots && plain != definite {
 		if pivots, d := c.pivots(slices.Clone(hessian), n); d != unproved {
 			return func() string { return describePivots(pivots, want) }, d
 		}
 	}
-	return func() string { return "as intervals show" }, c.hessianOnBoxes(hessian, n)
+	if plain == unproved {
+		plain = c.hessianOnBoxes(hessian, n)
+	}
+	return func() string { return "as intervals show" }, plain
 }
 
 func describePivots(pivots []*g.Node, want Bend) string {
@@ -128,13 +133,12 @@ func describePivots(pivots []*g.Node, want Bend) string {
 	return "since its pivots " + text + " are never " + want.pick("negative", "positive")
 }
 
-// isIndefiniteAt is a quick test that spares the work on a hopeless Hessian. It need not be right.
-func isIndefiniteAt(at *region, hessian []*g.Node, n int) bool {
-	entries := make([]interval.Interval, len(hessian))
-	for i, entry := range hessian {
-		entries[i] = at.span(entry).Interval
+func spansOf(r *region, nodes []*g.Node) []interval.Interval {
+	spans := make([]interval.Interval, len(nodes))
+	for i, n := range nodes {
+		spans[i] = r.span(n).Interval
 	}
-	return looksIndefinite(entries, n)
+	return spans
 }
 
 // pivots runs Gaussian elimination on formulas. A pivot is analytic, so if it is positive somewhere then it vanishes

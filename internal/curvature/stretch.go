@@ -2,12 +2,11 @@ package curvature
 
 import (
 	"math"
-	"math/big"
-	"strconv"
 
 	g "gdsh/internal/graph"
 	"gdsh/internal/interval"
 	"gdsh/internal/number"
+	"gdsh/internal/objective"
 )
 
 // A stretch is an interval whose ends are exact constants. A nil end is infinite.
@@ -32,10 +31,8 @@ func meant(x float64) *g.Node {
 	if math.IsInf(x, 0) {
 		return nil
 	}
-	if short, ok := new(big.Rat).SetString(strconv.FormatFloat(x, 'g', 12, 64)); ok {
-		if nearest, _ := short.Float64(); nearest == x {
-			return g.Num(number.Rat(short))
-		}
+	if !objective.IsRounded(x) {
+		return g.Num(number.Decimal(x))
 	}
 	for q := 1.0; q <= 100 && math.Abs(x) < 1000; q++ {
 		if p := math.Round(x * q); p/q == x {

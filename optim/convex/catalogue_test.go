@@ -50,7 +50,10 @@ func eachLine(t *testing.T, path string, test func(t *testing.T, line string)) {
 	require.NoError(t, err)
 	for line := range strings.Lines(string(text)) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			t.Run(line, func(t *testing.T) { test(t, line) })
+			t.Run(line, func(t *testing.T) {
+				t.Parallel()
+				test(t, line)
+			})
 		}
 	}
 }

@@ -41,7 +41,8 @@ func (s *search) tryChords() bool {
 		}
 	}
 	size := max(1, min(blockChords, int(blockWork/cost), total/(2*len(reaches))))
-	if cost > blockWork/16 && s.glance(s.lookAt) { // with few chords to spend, a look at the curvature comes first
+	// The curvature comes first where chords are few, or so many variables that a random direction averages it out.
+	if (cost > blockWork/16 || s.f.Len() > largestDense) && s.glance(s.lookAt) {
 		return true
 	}
 	samplers := make([]*sampler, runtime.GOMAXPROCS(0))

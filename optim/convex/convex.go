@@ -148,7 +148,11 @@ func (p *problem) prove(ctx context.Context, effort curvature.Effort) *Result {
 
 func (p *problem) refuted(ctx context.Context, s *search) *Result {
 	result := &Result{Verdict: NotConvex, Witness: s.witness, Reason: s.describeWitness(), Chords: s.chords}
-	if proof := p.proof(ctx, curvature.Concave, curvature.Brief); proof != nil {
+	var proof *curvature.Proof
+	if !s.sags() {
+		proof = p.proof(ctx, curvature.Concave, curvature.Brief)
+	}
+	if proof != nil {
 		result.Concave = true
 		result.Reason += "; it is concave: " + proof.Reason
 	} else if p.options.Method != Sample && s.choice == "" && s.f.Len() == 1 {

@@ -42,11 +42,20 @@ func TestRoundingMakesNoWitness(t *testing.T) {
 		"B = normal([2, 50], seed=3); Q = B.T@B; f(x[50]) = x@Q@x",
 		"r = random(1, seed=1)[0]; s = r*r; f(x, y) = x^2 + 2*r*x*y + s*y^2",
 		"where(x < 0.3, -1, x^2) | 0.3..1",
+		"floor(3*x) | 0.3333333333333333..0.6",  // 1/3
+		"1/(x^2 - 3)^2 | 1.7320508075688772..4", // sqrt(3)
+		"f(x, y) = (3*y - 1)*x^2 | -1..1, 0.3333333333333333..0.3333333333333333",
 	} {
 		for _, method := range []convex.Method{convex.Auto, convex.Sample} {
 			assert.Nil(t, check(t, line, convex.Options{Method: method, Samples: 2000}).Witness, line)
 		}
 	}
+}
+
+func TestManyVariablesAreRefutedByCurvature(t *testing.T) {
+	result := check(t, "f(x[2000]) = sum(100*(x[1:] - x[:-1]^2)^2 + (1 - x[:-1])^2)", convex.Options{})
+	assert.Equal(t, convex.NotConvex, result.Verdict)
+	assert.Zero(t, result.Chords)
 }
 
 func TestStretches(t *testing.T) {

@@ -33,14 +33,15 @@ const (
 type judge struct {
 	ctx      context.Context
 	f        *graph.Function
+	box      objective.Box
 	cost     int
 	tape     func() (*bound.Tape, error)
 	work     int
 	verdicts int
 }
 
-func newJudge(ctx context.Context, f *graph.Function) *judge {
-	return &judge{ctx: ctx, f: f, work: judgeWork, cost: bound.ArrayCost(f.Body()),
+func newJudge(ctx context.Context, f *graph.Function, box objective.Box) *judge {
+	return &judge{ctx: ctx, f: f, box: box, work: judgeWork, cost: bound.ArrayCost(f.Body()),
 		tape: sync.OnceValues(func() (*bound.Tape, error) {
 			tape, err := bound.Compile(f.Params(), []*graph.Node{f.Body()}, f.Guards())
 			if err != nil {
@@ -114,12 +115,16 @@ func (j *judge) valueAt(tape *bound.Tape, point []*big.Rat, p bigmath.Precision)
 	for i, x := range point {
 		balls[i] = p.Rat(x)
 	}
+	uncertain := j.box.Uncertain()
+	for _, i := range uncertain {
+		balls[i] = bigmath.Around(j.box.Lo[i])
+	}
 	values, err := tape.At(j.ctx, balls, p)
 	if err != nil {
 		return bigmath.Unknown()
 	}
 	if value := values[0]; value.IsAccurate(int(p)/4) || value.IsZero() || value.IsUndefined() ||
-		!tape.IsExact() || j.cost > largestTape {
+		!tape.IsExact() || uncertain != nil || j.cost > largestTape {
 		return value
 	}
 	j.work -= tape.Cost()

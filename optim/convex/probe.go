@@ -51,6 +51,16 @@ func (s *search) glance(look func([]float64) bool) bool {
 	return false
 }
 
+// sags reports whether f is well below one of a few chords, which spares the search for a proof that it is concave.
+func (s *search) sags() bool {
+	for round := range 4 {
+		if gap, noise := s.excess(chord{s.draw(round), s.draw(round)}); gap < -1e6*noise-1e-6 {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *search) lookAt(x []float64) bool { return s.follow(s.leastBend(x)) }
 
 // follow tries chords along a direction that bends down.

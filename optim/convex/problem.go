@@ -149,14 +149,18 @@ func (p *problem) searches(ctx context.Context) ([]*search, error) {
 // boxOf returns the bounds of each entry of an instance, narrowed to what its guards allow.
 func (p *problem) boxOf(f *graph.Function) objective.Box {
 	var box objective.Box
+	var hulls []interval.Interval
 	for k, param := range f.Params() {
 		for i := range param.Shape.Len() {
 			sides := p.question.Over[k]
 			side := sides[min(i, len(sides)-1)]
-			if narrowed := side.Intersect(p.domain.Hull[k]); !narrowed.IsEmpty() {
-				side = narrowed
-			}
-			box.Lo, box.Hi = append(box.Lo, side.Lo), append(box.Hi, side.Hi)
+			box.Lo, box.Hi, hulls = append(box.Lo, side.Lo), append(box.Hi, side.Hi), append(hulls, p.domain.Hull[k])
+		}
+	}
+	box = box.Inner()
+	for i, hull := range hulls {
+		if side := hull.Intersect(interval.Interval{Lo: box.Lo[i], Hi: box.Hi[i]}); !side.IsEmpty() {
+			box.Lo[i], box.Hi[i] = side.Lo, side.Hi
 		}
 	}
 	return box

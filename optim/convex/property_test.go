@@ -3,10 +3,8 @@ package convex_test
 import (
 	"flag"
 	"math"
-	"math/big"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -18,6 +16,7 @@ import (
 	"gdsh/internal/formulatest"
 	"gdsh/internal/graph"
 	"gdsh/internal/interval"
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/optim"
 	"gdsh/optim/convex"
@@ -165,8 +164,7 @@ func TestWitnessesHoldOnTheFormulaAsDrawn(t *testing.T) {
 func decimals(x []float64) []bigmath.Ball {
 	balls := make([]bigmath.Ball, len(x))
 	for i, entry := range x {
-		r, _ := new(big.Rat).SetString(strconv.FormatFloat(entry, 'g', -1, 64))
-		balls[i] = precision.Rat(r)
+		balls[i] = precision.Number(number.Decimal(entry))
 	}
 	return balls
 }

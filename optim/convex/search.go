@@ -47,7 +47,7 @@ func newSearch(ctx context.Context, declared *graph.Function, box objective.Box,
 	}
 	s := &search{
 		ctx: ctx, options: options, declared: declared, f: f, box: box, program: program,
-		objective: objective.New(ctx, f), judge: newJudge(ctx, f), random: rand.New(rand.NewPCG(options.Seed, 1)),
+		objective: objective.New(ctx, f), judge: newJudge(ctx, f, box), random: rand.New(rand.NewPCG(options.Seed, 1)),
 		centre: make([]float64, f.Len()), work: thoroughWork,
 	}
 	if options.Method == Sample {
