@@ -84,6 +84,8 @@ func (e *Evaluator) run(steps []step) {
 			r[s.to] = interval.Of(x.Div(y.Interval)).Within(grade)
 		case timesLog:
 			r[s.to] = interval.TimesLog(x)
+		case sinc:
+			r[s.to] = sincOver(x)
 		case op.Pow:
 			r[s.to] = interval.Binary(op.Pow, x, y)
 			if s.x == s.y && x.Lo == 0 && x.Hi > 0 { // x^x = exp(x*log(x)), also in the limit at 0
@@ -99,4 +101,14 @@ func (e *Evaluator) run(steps []step) {
 			}
 		}
 	}
+}
+
+// sincOver uses that sin(x)/x is the cosine of some number between 0 and x.
+func sincOver(x interval.Range) interval.Range {
+	quotient, grade := interval.Unary(op.Sin, x).Div(x.Interval), x.Grade
+	if x.Contains(0) {
+		grade = min(grade, interval.Partial)
+	}
+	slopes := interval.Unary(op.Cos, interval.Of(x.Hull(interval.Point(0))))
+	return interval.Of(quotient.Intersect(slopes.Interval)).Within(grade)
 }

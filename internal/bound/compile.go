@@ -198,6 +198,9 @@ func (c *compiler) sum(terms []*graph.Node) register {
 // product divides last, so that x/3 is exactly 1 at 3.
 func (c *compiler) product(factors []*graph.Node) register {
 	above, factors := c.pairLogarithm(factors)
+	if above == nil {
+		above, factors = c.pairSine(factors)
+	}
 	var below []register
 	for _, f := range factors {
 		switch {
@@ -238,12 +241,33 @@ func (c *compiler) pairLogarithm(factors []*graph.Node) (paired []register, rest
 				zeroIfDefined := c.emit(op.Mul, c.of[log.ID], c.number(graph.Zero))
 				pair = c.emit(op.Add, c.emit(divide, pair, c.of[k.ID]), zeroIfDefined)
 			}
-			return []register{pair}, slices.DeleteFunc(slices.Clone(factors), func(f *graph.Node) bool {
-				return f == log || f == power
-			})
+			return []register{pair}, without(factors, log, power)
 		}
 	}
 	return nil, factors
+}
+
+// pairSine takes sin(k*u)/u, for an exact constant k, out of factors as k*sinc(k*u).
+func (c *compiler) pairSine(factors []*graph.Node) (paired []register, rest []*graph.Node) {
+	i := slices.IndexFunc(factors, func(f *graph.Node) bool { return f.Op == op.Sin })
+	for j := 0; i >= 0 && j < len(factors); j++ {
+		if _, power := graph.AsPower(factors[j]); !graph.IsNegated(power) {
+			continue
+		}
+		angle := factors[i].Args[0]
+		k := graph.Mul(angle, factors[j])
+		if !k.IsClosed() || !k.IsExact() {
+			continue
+		}
+		if scale, err := c.compile([]*graph.Node{k}); err == nil {
+			return append(scale, c.emit(sinc, c.of[angle.ID])), without(factors, factors[i], factors[j])
+		}
+	}
+	return nil, factors
+}
+
+func without(factors []*graph.Node, a, b *graph.Node) []*graph.Node {
+	return slices.DeleteFunc(slices.Clone(factors), func(f *graph.Node) bool { return f == a || f == b })
 }
 
 func (c *compiler) number(n *graph.Node) register {

@@ -51,6 +51,16 @@ func TestLogarithmsAreTamedByTheirArgument(t *testing.T) {
 	}
 }
 
+func TestASineIsTamedByItsArgument(t *testing.T) {
+	x := g.Var("x", g.Shape{})
+	e := evaluatorOf(t, g.Div(g.Apply(op.Sin, g.Mul(g.Pi, x)), x))
+	near := e.Over([]interval.Interval{{Lo: -1e-6, Hi: 1e-6}})[0]
+	assert.Equal(t, interval.Partial, near.Grade)
+	assert.True(t, near.Contains(math.Pi) && near.Width() < 1e-10, near)
+	assert.True(t, e.Over([]interval.Interval{interval.Point(0.5)})[0].Contains(2))
+	assert.Equal(t, interval.Undefined, e.Over([]interval.Interval{interval.Point(0)})[0].Grade)
+}
+
 func TestNarrowAndFarLoseNoPoint(t *testing.T) {
 	functions := append(formulatest.Common(), op.Exp, op.Log, op.Pow, op.Abs, op.Max, op.Min, op.Where)
 	random := formulatest.New(3, 2, functions...)

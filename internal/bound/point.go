@@ -43,6 +43,8 @@ func applyStep(p bigmath.Precision, o op.Op, x, y, z bigmath.Ball) bigmath.Ball 
 		return p.Mul(x, x)
 	case o == timesLog:
 		return p.Mul(x, p.Apply(op.Log, x))
+	case o == sinc:
+		return p.Div(p.Apply(op.Sin, x), x)
 	case o == op.Where:
 		return p.Apply(o, x, y, z)
 	case o.IsUnary():

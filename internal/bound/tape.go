@@ -42,6 +42,7 @@ const (
 	divide
 	square
 	timesLog // x*log(x), which stays bounded towards 0
+	sinc     // sin(x)/x, likewise
 )
 
 type constant struct {

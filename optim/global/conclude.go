@@ -48,6 +48,9 @@ func conclude(ctx context.Context, f *graph.Function, searches []*search) *Resul
 			r.Value = 0
 		}
 	}
+	if isSharpened := value.Float64() > bounds.Hi; isSharpened && bounds.Contains(0) && bounds.Width() < 1e-30 {
+		r.Value = 0
+	}
 	slices.SortFunc(r.Minimizers, comparePlaces)
 	r.judge(ctx, bounds, open)
 	return r

@@ -66,7 +66,7 @@ const (
 type Result struct {
 	Status  Status
 	Value   float64   // the lowest value found
-	At      []float64 // where the function takes it
+	At      []float64 // where the function takes it, to within a few roundings
 	Lower   float64   // the function is nowhere below this
 	Boxes   int       // how many were examined
 	Message string    // what keeps the result from being proved and complete, if anything does

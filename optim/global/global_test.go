@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,7 +47,7 @@ func TestResultsSayWhatIsLeftOpen(t *testing.T) {
 		{"tan(x)", over(0, 2), global.Unbounded, 0, "x = 1.5708"},
 		{"-exp(x)", nil, global.Unbounded, 0, "x = inf"},
 		{"-exp(x)", over(0, 1000), global.Undecided, 1, "float64"},
-		{"-1e13*sin(x)/x", over(-10, 10), global.Undecided, 1, "beside x = 0"},
+		{"-1e13*tanh(x)/x", over(-10, 10), global.Undecided, 1, "beside x = 0"},
 		{"exp(-x)", nil, global.Proved, 0, "never to be reached, towards x = inf"},
 		{"tanh(x)", nil, global.Proved, 0, "never to be reached, towards x = -inf"},
 		{"x^2/x", over(0, 1), global.Proved, 0, "approached towards x = 0"},
@@ -54,8 +55,7 @@ func TestResultsSayWhatIsLeftOpen(t *testing.T) {
 		{"relu(x)", nil, global.Proved, 1, "x in -inf..0"},
 		{"(x^2 + y^2 - 1)^2", over(-2, 2), global.Proved, 1, "a curve or a region"},
 		{"sin(x)", nil, global.Proved, global.MaxMinimizers, "more than 1000 places"},
-		{"-sin(x)/x", over(-10, 10), global.Undecided, 1, "beside x = 0"},
-		{"sqrt(x - 0.1)", over(0.1, 1), global.Undecided, 1, "rounding"},
+		{"-sin(pi*x)/(pi*x)", over(-10, 10), global.Proved, 0, "approached towards x = 0"},
 	} {
 		r := minimize(t, c.source, c.over)
 		assert.Equal(t, c.status, r.Status, c.source)
@@ -63,6 +63,20 @@ func TestResultsSayWhatIsLeftOpen(t *testing.T) {
 		assert.Contains(t, r.Message, c.message, c.source)
 		assert.False(t, r.Complete, c.source)
 	}
+}
+
+func TestMinimaBetweenTwoFloats(t *testing.T) {
+	for source, want := range map[string][]float64{
+		"sqrt(x - 0.1)": {0.1}, "1e30*(x - 0.1)^2": {0.1}, "sqrt(abs(x - pi))": {math.Pi},
+		"sqrt(2 - x^2)": {-math.Sqrt2, math.Sqrt2},
+	} {
+		r := minimize(t, source, nil)
+		assert.True(t, r.Proved(), source)
+		assert.Zero(t, r.Value, source)
+		assert.InDeltaSlice(t, want, slices.Concat(r.Minimizers...), 1e-15, source)
+	}
+	const end = 0.100000000001
+	assert.InEpsilon(t, 1e-6, minimize(t, "sqrt(x - 0.1)", over(end, 1)).Value, 1e-4, "the range still binds")
 }
 
 // The float64 nearest 0.1 is above it, where the root is already 2e-9.
@@ -144,8 +158,14 @@ func TestNoSampleUndercutsALowerBound(t *testing.T) {
 		r, err := global.Minimize(t.Context(), f, global.Options{Over: ranges, Budget: 2e5})
 		switch {
 		case err == nil:
-			lo, _ := formula.At(bigmath.Floats(r.At...), precision).Bounds()
-			require.LessOrEqual(t, lo, r.Value+1e-12*math.Abs(r.Value), "%v over %v at %v", formula, ranges, r.At)
+			at := bigmath.Floats(r.At...)
+			require.False(t, formula.At(at, precision).IsUndefined(), "%v over %v at %v", formula, ranges, r.At)
+			for i, x := range r.At { // the value is taken within a few roundings of it
+				at[i] = precision.Add(at[i], precision.Sub(bigmath.Around(x), at[i]).Shift(6))
+			}
+			if lo, _ := formula.At(at, precision).Bounds(); !math.IsNaN(lo) {
+				require.LessOrEqual(t, lo, r.Value+1e-12*math.Abs(r.Value), "%v over %v at %v", formula, ranges, r.At)
+			}
 		case strings.Contains(err.Error(), "undefined everywhere"):
 			r = &global.Result{Lower: inf, At: random.Point()}
 		default:

@@ -16,12 +16,11 @@ import (
 
 // missedLimit returns the round point that a cluster closes in on, if the function is undefined or jumps up there.
 func (s *search) missedLimit(c cluster) []float64 {
-	limit, sides := slices.Clone(c.at), intervals(len(c.at))
+	limit, sides := slices.Clone(c.at), slices.Clone(c.hull)
 	for i, side := range c.hull {
 		if round := roundest(side); len(strconv.FormatFloat(round, 'g', -1, 64)) <= len("-1.234") {
-			limit[i] = round
+			limit[i], sides[i] = round, meant(round)
 		}
-		sides[i] = interval.Point(limit[i])
 	}
 	value := s.examiners[0].value
 	if value.Over(c.hull)[0].Grade >= interval.Continuous || s.reaches(value.Over(sides)[0].Lo) {

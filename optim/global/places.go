@@ -177,6 +177,9 @@ func (s *search) representative(ctx context.Context, c cluster) point {
 			candidates = append(candidates, end)
 		}
 	}
+	if !s.reaches(lowest().value.Hi) && s.descents <= maxDescents && s.isWithin(c.hull, speckWidth) {
+		candidates = append(candidates, s.sharpen(ctx, lowest()))
+	}
 	toMatch := lowest().value.Hi
 	for _, p := range candidates {
 		if p.value.Lo <= toMatch && s.reaches(p.value.Hi) {

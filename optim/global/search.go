@@ -89,21 +89,29 @@ func (s *search) run(ctx context.Context) {
 	s.descend(ctx, s.best.at)
 	s.waiting = s.examine(ctx, s.waiting, false)
 	s.closeGap(ctx)
+	if lower := s.lower(); lower > -inf && s.best.value.Hi-lower > s.aim() && !s.outOfRoom {
+		s.consider(s.sharpen(ctx, s.best))
+		s.closeGap(ctx)
+	}
 	if s.best.value.Hi-s.lower() <= s.tolerance() {
 		s.locate(ctx)
 	}
 }
 
-// tolerance returns the gap that is aimed for. It is no less than what rounding leaves open at a single point.
+// aim returns the gap that a proof leaves room for.
+func (s *search) aim() float64 {
+	if s.parts > 1 { // the values of parts may cancel
+		return gapAimedFor / float64(s.parts)
+	}
+	return gapAimedFor * max(1, s.best.value.Mig())
+}
+
+// tolerance returns the gap at which to stop. It is no less than what rounding leaves open at a single point.
 func (s *search) tolerance() float64 {
 	if s.best.at == nil {
 		return 0
 	}
-	noise := min(4*s.best.value.Width(), 1e-3*max(1, s.best.value.Mig()))
-	if s.parts > 1 { // the values of parts may cancel
-		return max(gapAimedFor/float64(s.parts), noise)
-	}
-	return max(gapAimedFor*max(1, s.best.value.Mig()), noise)
+	return max(s.aim(), min(4*s.best.value.Width(), 1e-3*max(1, s.best.value.Mig())))
 }
 
 // alive returns the boxes that may still hold a global minimizer.

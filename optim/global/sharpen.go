@@ -1,0 +1,75 @@
+package global
+
+import (
+	"context"
+	"math"
+
+	"gdsh/internal/bigmath"
+	"gdsh/internal/interval"
+	"gdsh/internal/number"
+	"gdsh/internal/objective"
+)
+
+const sharpening bigmath.Precision = 384
+
+const (
+	sharpeningSteps = 256
+	// maxSharpenedCost bounds the operations of one step along all variables.
+	maxSharpenedCost = 400
+)
+
+// sharpen looks between the float64 numbers beside p. Where the slope is vertical, as that of sqrt(x - 0.1), none
+// of them comes close to the minimum. The point that it returns stands for the one found, which rounds to about it.
+func (s *search) sharpen(ctx context.Context, p point) point {
+	if p.at == nil || s.value.cost*int64(len(p.at)) > maxSharpenedCost {
+		return p
+	}
+	x := bigmath.Floats(p.at...)
+	lowest := s.valueInside(ctx, x)
+	if !lowest.IsReal() {
+		lowest = bigmath.Float(p.value.Hi)
+	}
+	for bits := 50; bits < 50+sharpeningSteps && ctx.Err() == nil; bits++ {
+		for i, v := range p.at {
+			step := bigmath.Float(math.Abs(v)).Shift(-bits)
+			for _, trial := range []bigmath.Ball{sharpening.Add(x[i], step), sharpening.Sub(x[i], step)} {
+				before := x[i]
+				x[i] = trial
+				if value := s.valueInside(ctx, x); sharpening.Sub(lowest, value).IsPositive() {
+					lowest = value
+					break
+				}
+				x[i] = before
+			}
+		}
+	}
+	lo, hi := lowest.Bounds()
+	return point{p.at, interval.Interval{Lo: lo, Hi: min(hi, p.value.Hi)}}
+}
+
+// valueInside returns the function at x, which is unknown unless x is certainly in the range that was meant.
+func (s *search) valueInside(ctx context.Context, x []bigmath.Ball) bigmath.Ball {
+	for i, side := range s.region.given {
+		if !isPast(x[i], side.Lo) || !isPast(x[i].Neg(), -side.Hi) {
+			return bigmath.Unknown()
+		}
+	}
+	values, err := s.value.At(ctx, x, sharpening)
+	if err != nil {
+		return bigmath.Unknown()
+	}
+	return values[0]
+}
+
+// isPast reports whether x is certainly not below the lower end of a range.
+func isPast(x bigmath.Ball, end float64) bool {
+	if math.IsInf(end, -1) {
+		return true
+	}
+	limit := bigmath.Around(end)
+	if !objective.IsRounded(end) {
+		limit = sharpening.Number(number.Decimal(end))
+	}
+	room := sharpening.Sub(x, limit)
+	return room.IsPositive() || room.IsZero()
+}
