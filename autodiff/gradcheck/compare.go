@@ -75,14 +75,7 @@ func (p *problem) compare(parts []*part) error {
 			continue
 		}
 		hasDomain = true
-		doubt := ""
-		if slices.ContainsFunc(parts, func(pt *part) bool { return pt.count(differs) == 0 }) {
-			points, doubt = in.withSpecialPoints(parts, points)
-		}
-		for _, pt := range parts {
-			pt.doubt = cmp.Or(pt.doubt, doubt)
-			pt.findings = append(pt.findings, in.compareAt(pt, points, 1/float64(len(parts)*len(p.instances)))...)
-		}
+		in.compareParts(parts, points)
 	}
 	for _, in := range p.instances {
 		if err := cmp.Or(p.ctx.Err(), in.numeric.Err()); err != nil {
@@ -95,19 +88,39 @@ func (p *problem) compare(parts []*part) error {
 	return nil
 }
 
-func (in *instance) withSpecialPoints(parts []*part, points [][]float64) (all [][]float64, doubt string) {
-	features := in.features(parts)
-	points = append(points, in.around(features, points)...)
-	beyond, doubt := in.missedSides(features, points)
-	return append(points, beyond...), doubt
+// compareParts tries the claims at points, and at the special points of the formulas unless all are known to be wrong.
+func (in *instance) compareParts(parts []*part, points [][]float64) {
+	var roots, more [][]float64
+	var doubt string
+	if slices.ContainsFunc(parts, func(pt *part) bool { return pt.count(differs) == 0 }) {
+		features := in.features(parts)
+		more, roots = in.around(features, points)
+		points = append(points, more...)
+		more, doubt = in.missedSides(features, points, in.sizeSwitches(parts))
+		points = append(points, more...)
+	}
+	for _, pt := range parts {
+		pt.doubt = cmp.Or(pt.doubt, doubt)
+		pt.findings = append(pt.findings, in.compareAt(pt, points, roots, 1/float64(len(parts)*len(in.instances)))...)
+		if in.plateau != nil && pt.count(unknown) > 0 {
+			pt.doubt = "the derivative could not be computed where " + brief(in.plateau) + " is constant"
+		}
+	}
 }
 
 // compareAt compares one claim at as many points as its share of the budgets allows. Where
 // high precision is too dear for all of them, float64 picks those that look wrong to go first.
-func (in *instance) compareAt(pt *part, points [][]float64, share float64) []finding {
+func (in *instance) compareAt(pt *part, points, roots [][]float64, share float64) []finding {
 	precise := in.newPrecise(pt)
 	if precise == nil {
 		return in.newRough(pt).compareAll(points, share*roughBudget)
+	}
+	if i := slices.IndexFunc(roots, precise.hidesFlaw); i >= 0 {
+		near := finding{in: in, x: make([]float64, len(roots[i]))}
+		for k, x := range roots[i] {
+			near.x[k] = rounded(x, 6)
+		}
+		pt.flaw = "it seems to have a pole or a jump near " + near.pointText() + ", where the function has none"
 	}
 	rough := in.newRough(pt)
 	count := affordable(share*preciseBudget, precise.cost, leastPoints+1, len(points))
@@ -194,6 +207,8 @@ func (pt *part) verdict() (Verdict, string) {
 	switch {
 	case pt.hasWrongShape() || slices.ContainsFunc(pt.findings, finding.isWitness):
 		return Wrong, ""
+	case pt.flaw != "":
+		return Undecided, pt.flaw
 	case pt.proof != unproved:
 		return Right, ""
 	case pt.count(suspect) > 0:

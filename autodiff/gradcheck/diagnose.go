@@ -46,7 +46,7 @@ func (p *problem) diagnose(pt *part, witness finding) []slip {
 		q.claim = g.UseSymmetry(pt.claim.Body())
 	}
 	q.measure(func(all []float64) []float64 { return all })
-	if slips := q.firstOf(q.wholeFactor, q.swapped, q.transposed, q.byEntry); slips != nil {
+	if slips := q.firstOf(q.wholeSign, q.swapped, q.wholeFactor, q.transposed, q.byEntry); slips != nil {
 		return slips
 	}
 	return q.explain()
@@ -54,8 +54,8 @@ func (p *problem) diagnose(pt *part, witness finding) []slip {
 
 // explain tries the guesses from the plainest to the most far-fetched.
 func (q *inquiry) explain() []slip {
-	return q.firstOf(q.termFactor, q.symmetricOnly, q.region, q.chainFactor, q.outerTerm, q.missingFactor, q.innerTerm,
-		q.truthTermFactor, q.innerChange, q.quotient, q.termByTerm, q.remainder)
+	return q.firstOf(q.oneTerm, q.symmetricOnly, q.region, q.chainFactor, q.outerTerm, q.missingFactor, q.innerTerm,
+		q.truthTermFactor, q.flippedPiece, q.innerChange, q.quotient, q.termByTerm, q.remainder)
 }
 
 func (q *inquiry) firstOf(guesses ...func() []slip) []slip {

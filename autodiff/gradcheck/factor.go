@@ -27,6 +27,24 @@ func (q *inquiry) wholeFactor() []slip {
 	return q.factorSlip(q.subject, factor, q.claim, g.Mul(factor, q.claim))
 }
 
+// wholeSign finds a claim that is minus the derivative.
+func (q *inquiry) wholeSign() []slip {
+	if c, ok := q.multipleOf(q.truth); !ok || !isNear(c, 2) {
+		return nil
+	}
+	return q.wholeFactor()
+}
+
+// oneTerm is termFactor, unless the factor only makes up for a like term that is dropped, extra or of the wrong sign.
+func (q *inquiry) oneTerm() []slip {
+	slips := q.termFactor()
+	if slips == nil || slips[0].kind != Factor {
+		return slips
+	}
+	topTerm := func() []slip { return q.term(func(s *site) bool { return s.parent.parent == nil }) }
+	return q.firstOf(q.omission, topTerm, q.flippedPiece, func() []slip { return slips })
+}
+
 // termFactor finds one term of the claim, at any depth, that is off by a constant or a size.
 func (q *inquiry) termFactor() []slip {
 	for _, s := range q.claimSites() {
@@ -170,7 +188,7 @@ func (q *inquiry) missingFactor() []slip {
 	return q.droppedFactor()
 }
 
-// unusedFactors returns the factors of the derivative that the claim lacks: by product, then singly.
+// unusedFactors returns the factors of the derivative that the claim lacks: by product, singly, and by the chain rule.
 func (q *inquiry) unusedFactors() []*g.Node {
 	const most = 10
 	used := map[g.ID]bool{}
@@ -190,6 +208,9 @@ func (q *inquiry) unusedFactors() []*g.Node {
 		if singles = append(singles, unused...); len(unused) > 1 {
 			products = append(products, g.Mul(unused...))
 		}
+	}
+	for _, l := range q.linksIn(q.claim) {
+		singles = append(singles, l.slope)
 	}
 	var factors []*g.Node
 	for _, f := range slices.Concat(products, singles) {

@@ -20,6 +20,7 @@ import (
 const (
 	mostFeatures = 160
 	newtonSteps  = 48
+	rootStep     = 1e-12 // to which a root is rounded, as a part of its size
 )
 
 // feature is a number that depends on the point, near whose zeros the formulas may change abruptly.
@@ -90,8 +91,11 @@ func (in *instance) features(parts []*part) []*feature {
 	for _, n := range order {
 		for _, u := range switchesOf(n) {
 			s.add(u, sidesOf(n))
+			if (n.Op == op.Equal || n.Op == op.NotEqual) && slices.ContainsFunc(g.Order(u), isFloor) {
+				s.add(g.Sub(g.Half, g.Apply(op.Abs, u)), algebra.Positive) // it may hold along a whole step
+			}
 		}
-		if n.Op == op.Floor { // the first step each way, which a short range may barely reach
+		if isFloor(n) { // the first step each way, which a short range may barely reach
 			s.add(n.Args[0], algebra.Negative)
 			s.add(g.Sub(n.Args[0], g.One), algebra.Positive)
 		}
@@ -108,6 +112,8 @@ func (in *instance) features(parts []*part) []*feature {
 	}
 	return s.list
 }
+
+func isFloor(n *g.Node) bool { return n.Op == op.Floor }
 
 // sidesOf returns the signs of its switches that n tells apart, and that may both occur.
 func sidesOf(n *g.Node) algebra.Signs {
@@ -152,16 +158,15 @@ func difference(a, b *g.Node) *g.Node {
 	return g.Sub(a, b)
 }
 
-// around returns the points of the domain at and beside the zeros of features. Later passes
-// start from points found for other features, and so reach the corners where several meet.
-func (in *instance) around(features []*feature, starts [][]float64) [][]float64 {
-	var points, roots [][]float64
+// around returns the points of the domain at and beside the zeros of features, and those zeros.
+// Later passes start from points found for other features, and so reach the corners where several meet.
+func (in *instance) around(features []*feature, starts [][]float64) (points, roots [][]float64) {
 	work := 0.0
 	walker := slices.Clone(starts[0])
 	for pass := range 6 {
 		for _, f := range features {
 			if work > pointBudget || in.ctx.Err() != nil {
-				return points
+				return points, roots
 			}
 			x := walker
 			switch {
@@ -182,7 +187,7 @@ func (in *instance) around(features []*feature, starts [][]float64) [][]float64 
 			points, work = append(points, near...), work+float64(len(near))*in.pointCost()
 		}
 	}
-	return points
+	return points, roots
 }
 
 func isClose(a, b []float64) bool {
@@ -233,7 +238,7 @@ func (in *instance) beside(root, slope []float64) [][]float64 {
 		x := floats.AddScaledTo(make([]float64, len(root)), root, d/length, slope)
 		step := math.Abs(d) / 20
 		if d == 0 {
-			step = size * 1e-12
+			step = size * rootStep
 		}
 		for i := range x {
 			if x[i] != root[i] || d == 0 || slope[i] != 0 {

@@ -21,8 +21,9 @@ type instance struct {
 	f       *g.Function
 	numeric *objective.Objective
 	defined *objective.Routine
-	offsets []int // where each unknown starts in a point, and then the length of a point
-	box     objective.Box
+	offsets []int         // where each unknown starts in a point, and then the length of a point
+	given   objective.Box // the bounds that a proof covers
+	box     objective.Box // those of the points that are tried
 	random  *rand.Rand
 	wallSet featureSet
 }
@@ -85,8 +86,8 @@ func (p *problem) newInstance(sizes map[string]g.Dim) (*instance, error) {
 				len(p.over))
 		}
 	}
-	var err error
-	in.box, err = objective.NewBox(in.f, ranges)
+	box, err := objective.NewBox(in.f, ranges)
+	in.given, in.box = box, box.Inner()
 	return in, err
 }
 
@@ -114,7 +115,8 @@ func (in *instance) hull(i int) interval.Interval {
 	if in.offsets[i] == in.offsets[i+1] {
 		return interval.Entire()
 	}
-	return interval.Interval{Lo: slices.Min(in.entriesOf(i, in.box.Lo)), Hi: slices.Max(in.entriesOf(i, in.box.Hi))}
+	lo, hi := in.entriesOf(i, in.given.Lo), in.entriesOf(i, in.given.Hi)
+	return interval.Interval{Lo: slices.Min(lo), Hi: slices.Max(hi)}
 }
 
 // admit moves x into the bounds and makes its symmetric matrices so. It reports whether x is then as declared.

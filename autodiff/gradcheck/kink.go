@@ -4,7 +4,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gdsh/internal/bigmath"
+	"gdsh/internal/interval"
 )
 
 // The neighbours of a kink lie at 2^-nearBits from it, and those that they are measured against at 2^-farBits.
@@ -22,6 +25,9 @@ func (c *precise) compareAtKink(x []float64) finding {
 	}
 	point := balls(decimals(x), p)
 	limit := c.in.at(c.truth, c.neighbours(point, nearBits)[0], p)
+	if !limit[0].IsUndefined() && slices.ContainsFunc(limit[1:], func(b bigmath.Ball) bool { return !b.IsReal() }) {
+		return finding{outcome: unknown}
+	}
 	f := c.judge(x, limit[1:], nil, p)
 	if !f.isWitness() {
 		return finding{}
@@ -36,6 +42,21 @@ func (c *precise) compareAtKink(x []float64) finding {
 		f.actual = 0
 	}
 	return f
+}
+
+// hidesFlaw reports whether the claim may have a pole or a jump, and f none, at a root that no decimal hits.
+func (c *precise) hidesFlaw(root []float64) bool {
+	step := rootStep * max(floats.Norm(root, math.Inf(1)), 1)
+	nearest, around := make([]float64, len(root)), make([]interval.Interval, len(root))
+	for i, x := range root {
+		nearest[i], around[i] = roundedTo(x, step), interval.Interval{Lo: x - step, Hi: x + step}
+	}
+	isFlawed := func(r interval.Range) bool {
+		return r.Grade < interval.Defined || r.Grade < interval.Continuous && r.Width() > 1e-6*max(1, r.Mag())
+	}
+	return !c.in.isOnEdge(root) && !isRough(c.truthGrades.Over(around)[0]) &&
+		slices.ContainsFunc(c.claimGrades.Over(around), isFlawed) &&
+		!slices.ContainsFunc(c.claimGrades.Over(boxAround(decimals(nearest))), isRough)
 }
 
 // matchesOneSide is a cheap test that the claim at a kink is the derivative just beside it, and so is no witness.

@@ -49,16 +49,17 @@ func (in *instance) newPrecise(pt *part) *precise {
 		return nil
 	}
 	c.cost = float64(c.truth.Cost() + c.claimed.Cost())
-	c.isExact = c.truth.IsExact() && c.claimed.IsExact()
+	c.isExact = c.truth.IsExact() && c.claimed.IsExact() && in.box.Uncertain() == nil
 	c.residual = in.residualTape(pt)
 	c.truthGrades, c.claimGrades = c.truth.NewEvaluator(), c.claimed.NewEvaluator()
 	return c
 }
 
+func isRough(r interval.Range) bool { return r.Grade < interval.Smooth }
+
 func (c *precise) compare(x []float64) finding {
 	exact := decimals(x)
 	box := boxAround(exact)
-	isRough := func(r interval.Range) bool { return r.Grade < interval.Smooth }
 	switch f := c.truthGrades.Over(box)[0]; {
 	case f.Grade == interval.Undefined:
 		return finding{}

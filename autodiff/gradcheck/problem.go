@@ -26,6 +26,7 @@ type problem struct {
 	hasVolume bool     // no range is a single number
 	sizes     []string // the symbolic ones
 	parts     []*part  // one for each parameter
+	plateau   *g.Node  // see findPlateau
 	code      func(grad, x []float64)
 	instances []*instance
 }
@@ -40,6 +41,7 @@ type part struct {
 	residual *g.Node // claim - truth, if that has an exact form
 	findings []finding
 	doubt    string // why agreement at all points tried does not settle it
+	flaw     string // why even algebra, which leaves out single points, does not
 }
 
 func (pt *part) name() string { return lang.QuoteName(pt.variable.Name) }
@@ -187,6 +189,7 @@ func (p *problem) check() (*Report, error) {
 	for i, pt := range p.parts {
 		pt.truth = g.UseSymmetry(gradient[i])
 	}
+	p.plateau = p.findPlateau()
 	var open []*part
 	for _, pt := range p.claimed() {
 		if pt.hasWrongShape() {

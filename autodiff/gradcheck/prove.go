@@ -5,6 +5,7 @@ import (
 
 	"gdsh/internal/algebra"
 	"gdsh/internal/bound"
+	"gdsh/internal/derive"
 	g "gdsh/internal/graph"
 	"gdsh/internal/interval"
 	"gdsh/internal/op"
@@ -23,7 +24,7 @@ const (
 )
 
 func (p *problem) prove(pt *part) proof {
-	if pt.claim == nil {
+	if pt.claim == nil || p.plateau != nil {
 		return unproved
 	}
 	exactly, almost := p.domain(false), p.domain(true)
@@ -44,6 +45,25 @@ func (p *problem) prove(pt *part) proof {
 		}
 	}
 	return result
+}
+
+// findPlateau returns a root or the like whose argument may rest, over a whole region, where its slope is infinite.
+// f has a derivative there, but the formula for it may have no value, and then algebra and points both pass it by.
+func (p *problem) findPlateau() *g.Node {
+	isFlat := func(n *g.Node) bool {
+		return jumps(n) || switchesOf(n) != nil || !n.HasArray() && derive.Steepness(n) != nil
+	}
+	for _, n := range g.OrderWithin((*g.Node).HasVar, p.f.Body()) {
+		u := derive.Steepness(n)
+		if u != nil && u.Op == op.Sum && u.IsNonNegative() { // it only vanishes where all its entries do
+			u = u.Args[0]
+		}
+		if u != nil && slices.ContainsFunc(g.OrderWithin((*g.Node).HasVar, u), isFlat) &&
+			!p.domain(true).Implies(p.ctx, g.Guard{Need: g.NeedNonZero, Arg: u}) {
+			return n
+		}
+	}
+	return nil
 }
 
 func jumps(n *g.Node) bool {

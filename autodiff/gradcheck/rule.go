@@ -130,24 +130,39 @@ func (q *inquiry) omittedTerm() *g.Node {
 	return nil
 }
 
-// omission finds a term of f that was not differentiated, or a term of the product rule that was dropped.
-func (q *inquiry) omission() []slip {
-	missing := func(slope *g.Node, source string) []slip {
-		var repaired *g.Node
-		if q.claim != nil {
-			repaired = g.Add(q.claim, slope)
+// pieces yields the derivative of each term of f, and then the terms of its product rules, each with its source.
+func (q *inquiry) pieces(yield func(piece *g.Node, source string) bool) {
+	terms := q.termsOfF()
+	for _, term := range terms[1:] {
+		if slope := q.slope(term); !slope.IsZero() && !yield(slope, "the derivative of "+brief(term)) {
+			return
 		}
-		return found(Term, repaired, "the term %s is missing (%s)", brief(q.tidy(slope)), source)
 	}
-	if term := q.omittedTerm(); term != nil {
-		return missing(q.slope(term), "the derivative of "+brief(term))
-	}
-	for _, term := range q.termsOfF() {
+	for _, term := range terms {
 		for i, f := range g.Factors(term) {
 			others := g.Mul(slices.Delete(slices.Clone(g.Factors(term)), i, i+1)...)
-			if piece := g.Mul(others, q.slope(f)); !piece.IsZero() && !q.slope(others).IsZero() && q.lacks(piece) {
-				return missing(piece, "product rule: "+brief(others)+" times the derivative of "+brief(f))
+			if piece := g.Mul(others, q.slope(f)); !piece.IsZero() && !q.slope(others).IsZero() &&
+				!yield(piece, "product rule: "+brief(others)+" times the derivative of "+brief(f)) {
+				return
 			}
+		}
+	}
+}
+
+// omission finds a term of f that was not differentiated, or a term of the product rule that was dropped.
+func (q *inquiry) omission() []slip { return q.lackedPiece(g.One, Term, "is missing") }
+
+// flippedPiece finds such a term with the wrong sign, even if the claim has merged it with others.
+func (q *inquiry) flippedPiece() []slip { return q.lackedPiece(g.Two, Sign, "has the wrong sign") }
+
+func (q *inquiry) lackedPiece(times *g.Node, kind Kind, fault string) []slip {
+	for piece, source := range q.pieces {
+		if lacked := g.Mul(times, piece); q.lacks(lacked) {
+			var repaired *g.Node
+			if q.claim != nil {
+				repaired = g.Add(q.claim, lacked)
+			}
+			return found(kind, repaired, "the term %s %s (%s)", brief(q.tidy(piece)), fault, source)
 		}
 	}
 	return nil

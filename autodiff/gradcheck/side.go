@@ -2,6 +2,7 @@ package gradcheck
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"gdsh/internal/algebra"
@@ -10,16 +11,18 @@ import (
 	"gdsh/internal/op"
 )
 
-const (
-	// sideBudget bounds the interval operations of one search for the far side of a kink.
-	sideBudget = 400_000
-	// farthest is how far from 0 that search looks.
-	farthest = 1e15
-)
+// sideBudget bounds the interval operations of one search for the far side of a kink.
+const sideBudget = 400_000
 
 // missedSides looks for each side of a kink that none of points lies on. It returns the
 // points that it finds, and in words a side that it can neither reach nor rule out, if there is one.
-func (in *instance) missedSides(features []*feature, points [][]float64) (found [][]float64, doubt string) {
+// Where kinks move with a size, a side that is out of reach here may not be at another size.
+func (in *instance) missedSides(features []*feature, points [][]float64, bySize []*g.Node) (
+	found [][]float64, doubt string,
+) {
+	if i := slices.IndexFunc(bySize, func(u *g.Node) bool { return !u.HasVar() }); i >= 0 {
+		doubt = "it depends on the sign of " + brief(bySize[i]) + ", and only small sizes were tried"
+	}
 	for _, f := range features {
 		for _, side := range []algebra.Signs{algebra.Positive, algebra.Negative} {
 			wanted, sign := f.node, 1.0
@@ -32,12 +35,34 @@ func (in *instance) missedSides(features []*feature, points [][]float64) (found 
 			}
 			if x, settled := in.seekPositive(wanted); x != nil {
 				found = append(found, x)
-			} else if !settled {
+			} else if !settled || bySize != nil {
 				doubt = "no point was found where " + brief(g.Less(g.Zero, wanted)) + ", nor is one ruled out"
 			}
 		}
 	}
 	return found, doubt
+}
+
+// sizeSwitches returns the switches of f and of the claims whose values change with a symbolic size.
+func (p *problem) sizeSwitches(parts []*part) []*g.Node {
+	roots := []*g.Node{p.f.Body()}
+	for _, pt := range parts {
+		if pt.claim != nil {
+			roots = append(roots, pt.claim.Body())
+		}
+	}
+	counts := func(n *g.Node) bool {
+		return n.Op == op.Size || n.Op == op.Sum || n.Op == op.Prod || n.Op == op.MatMul || n.Op == op.LogSumExp
+	}
+	var switches []*g.Node
+	for _, n := range g.OrderWithin((*g.Node).HasSymbolicSize, roots...) {
+		for _, u := range switchesOf(n) {
+			if slices.ContainsFunc(g.OrderWithin((*g.Node).HasSymbolicSize, u), counts) {
+				switches = append(switches, u)
+			}
+		}
+	}
+	return switches
 }
 
 func (in *instance) isNeverPositive(n *g.Node) bool {
@@ -58,23 +83,22 @@ func (in *instance) seekPositive(n *g.Node) (x []float64, settled bool) {
 	evaluator := tape.NewEvaluator()
 	whole := make([]interval.Interval, in.f.Len())
 	for i := range whole {
-		lo, hi := in.box.Lo[i], in.box.Hi[i]
-		whole[i] = interval.Interval{Lo: max(lo, min(hi, -farthest)), Hi: min(hi, max(lo, farthest))}
+		whole[i] = interval.Interval{Lo: in.box.Lo[i], Hi: in.box.Hi[i]}
 	}
 	queue := [][]interval.Interval{whole}
 	for work := 0; len(queue) > 0 && work < sideBudget && in.ctx.Err() == nil; work += tape.Cost() {
 		box := queue[0]
-		if queue = queue[1:]; !(evaluator.Over(box)[0].Hi > 0) {
+		if queue = queue[1:]; !(evaluator.Over(box)[0].Hi > 0) || !(evaluator.Far(box).Hi > 0) {
 			continue
 		}
 		middle := make([]float64, len(box))
 		for i, side := range box {
 			middle[i] = side.Mid()
 		}
-		widest := slices.MaxFunc(relevant, func(i, k int) int { return cmp.Compare(box[i].Width(), box[k].Width()) })
+		widest := slices.MaxFunc(relevant, func(i, k int) int { return cmp.Compare(breadth(box[i]), breadth(box[k])) })
 		low, high := slices.Clone(box), slices.Clone(box)
 		low[widest].Hi, high[widest].Lo = middle[widest], middle[widest]
-		if box[widest].Width() > 1e-14*max(box[widest].Mag(), 1e-30) { // a sliver along an edge holds no further point
+		if breadth(box[widest]) > 1e-14 { // a sliver along an edge holds no further point
 			queue = append(queue, low, high)
 		}
 		if in.admit(middle) {
@@ -84,6 +108,14 @@ func (in *instance) seekPositive(n *g.Node) (x []float64, settled bool) {
 		}
 	}
 	return nil, len(queue) == 0
+}
+
+// breadth is the width of a side beside its distance from 0.
+func breadth(side interval.Interval) float64 {
+	if !side.IsBounded() {
+		return 2 / (1 + math.Log2(1+side.Mig())) // far out, the other sides get their turn
+	}
+	return side.Width() / max(side.Mag(), 1)
 }
 
 // entriesUnder returns the positions in a point of the unknowns that n or the domain depends on.

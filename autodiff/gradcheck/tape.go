@@ -1,6 +1,8 @@
 package gradcheck
 
 import (
+	"slices"
+
 	"gdsh/internal/bigmath"
 	"gdsh/internal/bound"
 	g "gdsh/internal/graph"
@@ -46,6 +48,12 @@ func decimals(x []float64) []number.Number { return xslices.Map(x, number.Decima
 func (in *instance) at(tape *bound.Tape, point []bigmath.Ball, p bigmath.Precision) []bigmath.Ball {
 	if tape == nil {
 		return nil
+	}
+	if uncertain := in.box.Uncertain(); uncertain != nil && point != nil {
+		point = slices.Clone(point)
+		for _, i := range uncertain {
+			point[i] = bigmath.Around(in.box.Lo[i])
+		}
 	}
 	values, err := tape.At(in.ctx, point, p)
 	if err != nil {

@@ -86,6 +86,10 @@ func TestHiddenErrorsAreFound(t *testing.T) {
 		"x^2 | 2*x + (x == 0.3)",
 		"x^2 | 2*(x^2 - 0.01)/(x - 0.1) - 0.2",
 		"abs(x)^3 | 3*x^3/abs(x)",
+		"x*(floor(x) == 1000) | 0",
+		"sqrt(relu(x)) | 1/(2*sqrt(abs(x)))",
+		"acos(min(x, 1)) | -1/sqrt(abs(1 - x^2))",
+		"x^2 + relu(log(log(x)) - 5) | 2*x",
 		"sym x[n]; mean(x) | 1/2",
 		"sym x[n]; x@x + sum(relu(x - 50)^2) | 2*x",
 		"sym x[n]; prod(x) | prod(x)/x",
@@ -94,6 +98,26 @@ func TestHiddenErrorsAreFound(t *testing.T) {
 		assert.Equal(t, gradcheck.Wrong, report.Verdict, text)
 		assert.NotNil(t, report.Witness, text)
 	}
+}
+
+func TestErrorsOutOfReachLeaveADoubt(t *testing.T) {
+	for text, want := range map[string]string{
+		"sin(x) | (1 - sin(x)^2)/cos(x)":                   "a pole or a jump near",
+		"x^2 | 2*x + (x == 1/3)":                           "near x = 0.333333",
+		"sqrt(x + abs(x)) | 1/sqrt(2*abs(x))":              "sqrt(x + abs(x)) is constant",
+		"sym x[n]; min(n, 10)*sum(x^2) | 2*n*x":            "only small sizes",
+		"sym x[n]; relu(sum(sigmoid(x)) - 20) + x@x | 2*x": "no point was found where",
+	} {
+		report := check(t, text)
+		assert.Equal(t, gradcheck.Undecided, report.Verdict, text)
+		assert.Contains(t, report.String(), want)
+	}
+}
+
+// The float64 nearest pi is below it, where the sine is still positive.
+func TestARoundedEndIsNoWitness(t *testing.T) {
+	assert.True(t, check(t, "abs(sin(x)) | -cos(x)", optim.Range{Lo: math.Pi, Hi: 2 * math.Pi}).OK())
+	assert.True(t, check(t, "f(x, y) = x*sin(y) | x: 0", optim.Anywhere(), optim.Exactly(math.Pi)).OK())
 }
 
 func TestLargeData(t *testing.T) {
