@@ -63,7 +63,7 @@ func TestDefiniteness(t *testing.T) {
 }
 
 func TestEndsStandForSimpleNumbers(t *testing.T) {
-	for x, want := range map[float64]string{0.1: "1/10", -2: "-2", 1.0 / 3: "1/3", math.Pi / 2: "pi/2"} {
+	for x, want := range map[float64]string{0.1: "0.1", -2: "-2", 1.0 / 3: "1/3", math.Pi / 2: "pi/2"} {
 		assert.Equal(t, want, spell.Text(meant(x)))
 	}
 	odd := math.Nextafter(0.1, 1)
