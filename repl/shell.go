@@ -65,7 +65,7 @@ func (sh *Shell) RunFile(ctx context.Context, path string) error {
 
 // How long interrupted work may take to stop. Work that has something to lose is given longer.
 const (
-	shortGrace = 100 * time.Millisecond
+	shortGrace = 50 * time.Millisecond
 	longGrace  = 2 * time.Second
 )
 
