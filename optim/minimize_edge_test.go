@@ -2,6 +2,7 @@ package optim_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -23,6 +24,7 @@ func TestMinimaOnCurvedEdgesOfTheDomainAreReached(t *testing.T) {
 	}{
 		{"sqrt(1 - x^2)", []float64{0.5}, []float64{1}},
 		{"(1 - x^2)^1.5 + x", []float64{0.2}, []float64{-1}},
+		{"abs(x) + sqrt(1 - x^2 - y^2) + y", []float64{0.1, 0.1}, []float64{0, -1}},
 		{"sqrt(x + y) + (x - y - 1)^2", []float64{1, 2}, []float64{0.5, -0.5}},
 		{"sqrt(2 - x^2 - y^2) + x + 3*y", []float64{0.1, 0.2}, []float64{-math.Sqrt(0.2), -math.Sqrt(1.8)}},
 	} {
@@ -52,6 +54,30 @@ func TestInfimumAtInfinityUnderAConstraintIsUnbounded(t *testing.T) {
 	options := under(t, "x*y >= 1")
 	options.Over = []optim.Range{optim.AtLeast(0)}
 	assert.Equal(t, optim.Unbounded, minimum(t, "x", options).Status)
+}
+
+func TestALongProductIsMaximisedFromZero(t *testing.T) {
+	options := under(t, "c(x[10]) = sum(x) <= 10")
+	options.Over = []optim.Range{optim.AtLeast(0)}
+	assertAt(t, slices.Repeat([]float64{1}, 10), minimum(t, "f(x[10]) = -prod(x)", options), 1e-12, "product")
+}
+
+func TestAKinkThatOpensDownwardsIsLeft(t *testing.T) {
+	run := minimum(t, "2*abs(x)*x + x^2 + x^4 + (y - 1)^2", under(t, "x*y <= 0.5"))
+	assertAt(t, []float64{-math.Sqrt(0.5), 1}, run, 1e-9, "on one side only")
+
+	options := under(t, "x + y <= 1")
+	options.Over = []optim.Range{optim.AtLeast(0)}
+	assertAt(t, []float64{0.875, 0.125}, minimum(t, "(x - 1.2)^2 + y^2 - 0.9*abs(y)", options), 1e-9, "on a bound")
+}
+
+func TestNothingIsUnboundedWithinFiniteBounds(t *testing.T) {
+	const f = "f(x, y, z) = -0.5*tanh(y)*x^2 - y"
+	assert.Equal(t, optim.Converged, minimum(t, f, optim.MinimizeOptions{Over: []optim.Range{{Lo: 0, Hi: 2}}}).Status)
+}
+
+func TestOnlyADivisionOrLogarithmHasAPole(t *testing.T) {
+	assert.NotEqual(t, optim.Unbounded, minimum(t, "cos(x)", startAt(1e15)).Status)
 }
 
 func TestRoundingFarOutIsNotTakenForAFall(t *testing.T) {

@@ -66,15 +66,15 @@ func headline(run *optim.Run) string {
 
 // Report implements eval.Result.
 func (r *runResult) Report() string {
-	notes := r.notes
+	var notes []string
 	if !r.run.Converged() {
-		notes = slices.Insert(slices.Clone(notes), 0, r.run.Message)
+		notes = append(notes, r.run.Message)
 	}
-	if r.remark != nil {
-		notes = append(slices.Clone(notes), r.remark())
+	if notes = append(notes, r.notes...); r.remark != nil {
+		notes = append(notes, r.remark())
 	}
 	if r.run.StartMoved {
-		notes = append(slices.Clone(notes), startMovedNote)
+		notes = append(notes, startMovedNote)
 	}
 	rows := append(r.endRows(), r.rows...)
 	return headline(r.run) + " (" + r.label + ")\n" + show.Aligned(rows) + paragraphs(notes...)

@@ -38,7 +38,7 @@ func (r *restatement) solve(ctx context.Context, a Attempt) (Result, error) {
 		x, g := r.reduce(z, slope)
 		observe(x, value, g)
 	}
-	result, err := r.solver.solveAsStated(ctx, a)
+	result, err := r.solver.Solve(ctx, a)
 	if result.X != nil {
 		result.X, result.Gradient = r.reduce(result.X, result.Gradient)
 	}

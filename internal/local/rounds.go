@@ -10,11 +10,13 @@ import (
 
 const (
 	maxRounds      = 150
+	maxHalvings    = 400 // bring the furthest point back
 	firstStiffness = 10.0
 	cheapStiffness = 1e5 // up to here, stiffening costs no accuracy
 	sharpStiffness = 1e8 // envelopes this narrow hide no way down, and show constraints that cannot be met
 	exactError     = 1e-26
 	roundingError  = 1e-10 // an error below this that will not shrink is put down to rounding
+	nearlyFeasible = 1e-6  // a runaway that misses the constraints by no more keeps to them
 	runawaySteps   = 400   // a round that is far out and not over after so many is a runaway
 	farOut         = 1e8   // times its size: an entry that grows so much in one round may be running away
 )
@@ -30,11 +32,17 @@ func (l *lagrangian) solve(ctx context.Context, search *trust.Search) (_ trust.O
 	for stiffness := firstStiffness; ; stiffness *= 100 {
 		outcome, feasible := l.rounds(ctx, search, 1, stiffness)
 		ranAway := outcome == trust.Runaway || outcome == trust.Pole
-		if ranAway && l.isNearlyFeasible(search) {
-			if stiffness >= cheapStiffness {
+		if ranAway {
+			l.rescale(search)
+			switch violation := l.updateMultipliers(search.X).violation; {
+			case stiffness >= cheapStiffness && violation <= nearlyFeasible:
 				return outcome, true
+			case violation == 0:
+				escape = slices.Clone(search.X)
+			case stiffness >= cheapStiffness:
+				l.advanceWithin(from, search.X)
+				search.Cautious = true
 			}
-			escape = slices.Clone(search.X)
 		}
 		switch {
 		case escape != nil && outcome == trust.OutOfSteps && search.Steps > 2*runawaySteps:
@@ -43,6 +51,9 @@ func (l *lagrangian) solve(ctx context.Context, search *trust.Search) (_ trust.O
 		case feasible && !ranAway:
 			return outcome, true
 		case stiffness > sharpStiffness:
+			if ranAway {
+				search.Restart(l.smooth, from)
+			}
 			return trust.Stuck, true
 		case ranAway || stiffness > firstStiffness:
 			search.Restart(l.smooth, from)
@@ -56,9 +67,19 @@ func (l *lagrangian) solve(ctx context.Context, search *trust.Search) (_ trust.O
 	}
 }
 
-func (l *lagrangian) isNearlyFeasible(search *trust.Search) bool {
-	l.rescale(search)
-	return l.updateMultipliers(search.X).violation <= 1e-6
+// advanceWithin moves from towards the end of a runaway about as far as the constraints allow. Where the objective is
+// very flat, as is a long product at 0, its scale there makes every penalty too soft.
+func (l *lagrangian) advanceWithin(from, end []float64) {
+	x := slices.Clone(end)
+	for range maxHalvings {
+		for i := range x {
+			x[i] = (x[i] + from[i]) / 2
+		}
+		if now := l.updateMultipliers(x); now.violation == 0 && !math.IsNaN(now.total+l.Value(x)) {
+			copy(from, x)
+			return
+		}
+	}
 }
 
 // rounds runs the method of multipliers. With a weight of 0 for the objective, it stops at the first feasible point.

@@ -75,12 +75,12 @@ func New(ctx context.Context, o *objective.Objective, box objective.Box, compari
 	s.saturation = saturation(o, append(gaps, f.Body()))
 	s.hasKinks = slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasVar, append(gaps, f.Body())...), isKink)
 	s.gaps = o.Routine(objective.Formulas(gaps...))
-	var err error
 	if s.hasKinks && len(comparisons) == 0 && method != LevenbergMarquardt && s.domain.Lo == nil {
-		if s.split, err = s.splitPenalised(ctx); s.split != nil {
-			return s, err
+		if s.split = s.splitPenalised(ctx); s.split != nil {
+			return s, nil
 		}
 	}
+	var err error
 	if s.lagrangian, err = newLagrangian(ctx, f, s.comparisons, method); err != nil {
 		return nil, err
 	}
@@ -112,6 +112,9 @@ func (s *Solver) Solve(ctx context.Context, a Attempt) (Result, error) {
 		return r, err
 	}
 	r, err := s.solveAsStated(ctx, a)
+	if r.Outcome == trust.Pole {
+		r.Outcome = steepEnd(s.exact.Function().Guards())
+	}
 	if err == nil && r.Outcome == trust.Edge && !r.Infeasible {
 		return s.followEdge(ctx, a, r)
 	}
@@ -183,7 +186,7 @@ func (s *Solver) solveByMultipliers(ctx context.Context, a Attempt, steps int) (
 ) {
 	l := s.lagrangian
 	options := s.options(l.smooth, a)
-	options.Piecewise, options.Rough = true, l.rough
+	options.Piecewise, options.Rough = true, l.rough || l.doubtful
 	options.Observe = func(x []float64, _ float64, g []float64) { a.Observe(x, s.exact.Value(x), g) }
 	search := trust.New(l.smooth, a.From, options)
 	search.Steps = steps

@@ -32,10 +32,10 @@ func (s *Solver) penalised(ctx context.Context) map[graph.ID][]line {
 }
 
 // splitPenalised returns the problem in the parts of its penalised entries, or nil if it is not of that kind.
-func (s *Solver) splitPenalised(ctx context.Context) (*restatement, error) {
+func (s *Solver) splitPenalised(ctx context.Context) *restatement {
 	penalised, n := s.penalised(ctx), s.exact.Len()
 	if len(penalised) == 0 {
-		return nil, nil
+		return nil
 	}
 	// The second half of the point has the negative parts, which stay 0 for the entries that are not split.
 	box := objective.Box{Lo: append(slices.Clone(s.Box.Lo), make([]float64, n)...)}
@@ -64,7 +64,10 @@ func (s *Solver) splitPenalised(ctx context.Context) (*restatement, error) {
 			return graph.Rebuild(n, args)
 		})
 	})
-	return &restatement{solver, parts(box).extend, parts(box).reduce}, err
+	if err != nil { // a method that was asked for may not take twice the variables
+		return nil
+	}
+	return &restatement{solver, parts(box).extend, parts(box).reduce}
 }
 
 // parts is the bounds of a point whose halves are positive and negative parts.

@@ -7,6 +7,7 @@ import (
 	"gdsh/internal/graph"
 	"gdsh/internal/objective"
 	"gdsh/internal/op"
+	"gdsh/internal/trust"
 )
 
 // isRough reports whether a formula has an operation with a kink or a jump.
@@ -20,6 +21,22 @@ func isRoughOperation(n *graph.Node) bool {
 		return true
 	}
 	return n.Op.IsCondition()
+}
+
+// steepEnd says what a search has met that ended where the function is too steep to follow.
+// Only a division or a logarithm can make that a pole.
+func steepEnd(guards []graph.Guard) trust.Outcome {
+	outcome := trust.Stuck
+	for _, g := range guards {
+		switch g.Need {
+		case graph.NeedPositive, graph.NeedNonZero:
+			return trust.Pole
+		case graph.NeedNonNegative:
+			outcome = trust.Edge
+		case graph.NeedPresent:
+		}
+	}
+	return outcome
 }
 
 // saturation returns the function that sums how far the arguments of exp and its kin lie in the tails

@@ -34,12 +34,17 @@ func (d *drift) note(at *Point, grew bool) {
 func (s *Search) growth() float64 {
 	largest := 0.0
 	for i, x := range s.X {
-		if s.bounds == nil || x > 0 && math.IsInf(s.bounds.box.Hi[i], 1) ||
-			x < 0 && math.IsInf(s.bounds.box.Lo[i], -1) {
+		if s.canGrow(i) {
 			largest = max(largest, math.Abs(x))
 		}
 	}
 	return largest / max(1, maxAbs(s.start))
+}
+
+// canGrow reports whether no bound lies beyond entry i, as seen from 0.
+func (s *Search) canGrow(i int) bool {
+	return s.bounds == nil || s.X[i] > 0 && math.IsInf(s.bounds.box.Hi[i], 1) ||
+		s.X[i] < 0 && math.IsInf(s.bounds.box.Lo[i], -1)
 }
 
 // hasDrifted reports whether the point has doubled many times for next to no gain, and could go on so.

@@ -19,10 +19,6 @@ import (
 const (
 	flatShift   = 1e-10 // curvature below this share of the weights is flat
 	valleyShift = 1e-5  // damps the steps back to the floor of a valley
-	cuspRays    = 8
-	kicks       = 2
-	kickShare   = 1e-3 // of the scale of each entry
-	kickSteps   = 12
 	maxAxes     = 64
 )
 
@@ -155,58 +151,6 @@ func (p *prober) findsLower(ctx context.Context) bool {
 	return p.fallsBetweenCusps(ctx)
 }
 
-// fallsBetweenCusps moves all entries at once whose slopes are not finite: -x^0.3*y^0.7 is 0 along both axes.
-// The first ray leads away from the bounds, and the others have random signs.
-func (p *prober) fallsBetweenCusps(ctx context.Context) bool {
-	for k := 0; k < p.budget(cuspRays) && len(p.X) > 1 && !p.isUsable(&p.Point); k++ {
-		simd.Uniform(p.direction, uint64(k), 0)
-		for i, u := range p.direction {
-			move := p.reach(i)
-			if k > 0 && u < 0.5 || p.bounds != nil && p.X[i] == p.bounds.box.Hi[i] {
-				move = -move
-			}
-			if p.direction[i] = move; number.IsFinite(p.G[i]) {
-				p.direction[i] = 0
-			}
-		}
-		if p.line(ctx, false) {
-			return true
-		}
-	}
-	return false
-}
-
-// fallsAfterKick searches briefly from a few points nearby, and leaves in p.trial a lower one that it reaches.
-// Where several directions are flat, the way down may be a cone too narrow for a ray to hit, as between the axes of
-// x^4 + y^4 - 2.01*x^2*y^2. Away from the point, the curvature shows it.
-func (p *prober) fallsAfterKick(ctx context.Context) bool {
-	if len(p.X) == 1 || p.Costly {
-		return false
-	}
-	for k := range kicks {
-		simd.Uniform(p.direction, uint64(k), 0)
-		for i, u := range p.direction {
-			move := kickShare * p.reach(i) * (2*u - 1)
-			if p.trial.X[i] = p.X[i] + move; p.bounds != nil && !p.bounds.isNear(i, p.trial.X[i]) {
-				p.trial.X[i] = p.X[i] - move
-			}
-		}
-		if p.clamp(p.trial.X); !p.visit(&p.trial) {
-			continue
-		}
-		options := Options{Box: p.Box, Domain: p.Domain, MaxSteps: kickSteps, Piecewise: p.Piecewise}
-		nearby := New(p.problem, p.trial.X, options)
-		nearby.Settle(ctx)
-		// The kick itself gives a scale, by which to ignore what rounding gains where the value is 0.
-		if fall := p.Value - nearby.Value; fall > 1e-6*math.Abs(p.trial.Value-p.Value) &&
-			fall > riseMargin*max(p.noise, nearby.measureNoise()) {
-			p.trial = nearby.Point
-			return true
-		}
-	}
-	return false
-}
-
 // budget cuts a number of rays down for a costly function.
 func (p *prober) budget(rays int) int {
 	if p.Costly {
@@ -288,9 +232,19 @@ func (p *prober) line(ctx context.Context, alongValley bool) (lower bool) {
 			p.findings[Limit] = p.findings[Limit] || onward && p.growth() > 0
 		}
 	}
-	if !p.Piecewise && (sides == [2]rayEnd{level, rises} || sides == [2]rayEnd{rises, level}) {
+	if !p.Piecewise && !p.isBentByBounds() && (sides == [2]rayEnd{level, rises} || sides == [2]rayEnd{rises, level}) {
 		p.findings[Plateau] = true
 		p.findings[Limit] = p.findings[Limit] || p.growth() > 2
+	}
+	return false
+}
+
+// isBentByBounds reports whether the direction moves an entry that is on a bound, so that its two sides differ.
+func (p *prober) isBentByBounds() bool {
+	for i, d := range p.direction {
+		if d != 0 && p.bounds != nil && (p.X[i] == p.bounds.box.Lo[i] || p.X[i] == p.bounds.box.Hi[i]) {
+			return true
+		}
 	}
 	return false
 }

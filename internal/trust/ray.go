@@ -139,10 +139,10 @@ func (p *prober) descendRay(ctx context.Context, t float64) {
 	}
 }
 
-// leadsOutward reports whether the direction takes each entry that it moves away from 0.
+// leadsOutward reports whether the direction takes each entry that it moves away from 0, with no bound ahead.
 func (p *prober) leadsOutward() bool {
 	for i, d := range p.direction {
-		if d != 0 && !(d*p.X[i] > 0) {
+		if d != 0 && !(d*p.X[i] > 0 && p.canGrow(i)) {
 			return false
 		}
 	}

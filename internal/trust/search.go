@@ -12,6 +12,8 @@ import (
 	"context"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/internal/simd"
@@ -41,6 +43,8 @@ type Options struct {
 	Secant bool
 	// Costly makes probing coarser, for a function that takes milliseconds.
 	Costly bool
+	// Cautious keeps each step within half the point's largest entry, so that it cannot leap over a ridge.
+	Cautious bool
 	// Piecewise says that the function is put together from pieces, so a stretch of it may be truly level.
 	Piecewise bool
 	// Rough says that it may have kinks or jumps, so derivatives alone never show a minimum.
@@ -349,6 +353,9 @@ func (s *Search) isUsable(at *Point) bool {
 
 // visit evaluates a point, and reports whether the search could step there.
 func (s *Search) visit(at *Point) bool {
+	if s.Cautious && floats.Distance(at.X, s.X, math.Inf(1)) > cmp.Or(maxAbs(s.X), 1)/2 {
+		return false
+	}
 	s.evaluate(at)
 	return s.isUsable(at) && !s.problem.CrossesPole(s.X, at.X)
 }

@@ -58,10 +58,10 @@ func (s *Search) examine(ctx context.Context) Outcome {
 	if p.findsLower(ctx) {
 		return s.accept(stale)
 	}
-	if regular {
-		return Minimum
+	verdict := Minimum
+	if !regular {
+		verdict = p.verdict()
 	}
-	verdict := p.verdict()
 	if verdict == Minimum && p.fallsAfterKick(ctx) {
 		return s.accept(stale)
 	}
