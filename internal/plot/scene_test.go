@@ -17,7 +17,7 @@ func TestTicksAreRound(t *testing.T) {
 		"0 1 2":                                     {View: Range{0, 2}, Whole: true},
 		"0 2e6 4e6 6e6 8e6 1e7":                     {View: Range{0, 1e7}},
 		"0.1 0.2 0.5 1 2 5 10":                      {View: Range{0.1, 10}, Log: true},
-		"1e-300 1e-200 1e-100 1 1e100":            {View: Range{1e-300, 1e150}, Log: true},
+		"1e-300 1e-200 1e-100 1 1e100":              {View: Range{1e-300, 1e150}, Log: true},
 		"-1.5e308 -1e308 -5e307 0 5e307":            {View: Range{-math.MaxFloat64, 7e307}},
 		"1000.0 1000.2 1000.4 1000.6 1000.8 1001.0": {View: Range{1000, 1001}},
 	} {
