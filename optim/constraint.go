@@ -8,6 +8,7 @@ import (
 	"gdsh/autodiff"
 	"gdsh/internal/graph"
 	"gdsh/internal/local"
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/internal/spell"
 )
@@ -94,7 +95,7 @@ func appendBound(all []Constraint, param *graph.Node, relation string, bounds, x
 	if c.Active == nil {
 		return all
 	}
-	sign, limit := 1.0, objective.NumberText(bounds[0])
+	sign, limit := 1.0, number.Brief(bounds[0])
 	if relation == "<=" {
 		sign = -1
 	}

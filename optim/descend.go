@@ -12,6 +12,7 @@ import (
 	"gdsh/autodiff"
 	"gdsh/internal/graph"
 	"gdsh/internal/local"
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 )
 
@@ -166,7 +167,7 @@ func (d *descent) checkNumbers() error {
 		{"epochs", float64(d.Epochs), d.Epochs >= 0, "at least 1"},
 	} {
 		if !option.valid {
-			return fmt.Errorf("%s is %s, but must be %s", option.name, objective.NumberText(option.value), option.need)
+			return fmt.Errorf("%s is %s, but must be %s", option.name, number.Brief(option.value), option.need)
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/internal/trust"
 )
@@ -78,9 +79,10 @@ func (d *descent) concludeGrowth(ctx context.Context, r *Descent, start []float6
 	r.Status, r.MaxLR = Diverged, d.stableRate(ctx, start)
 	advice := `lower lr, or use method="backtracking"`
 	if 0 < r.MaxLR && r.MaxLR <= d.LR {
-		advice = fmt.Sprintf("at the start, rates above %.3g are unstable, so try lr=%.1g", r.MaxLR, r.MaxLR/2)
+		advice = fmt.Sprintf("at the start, rates above %s are unstable, so try lr=%s",
+			number.Rounded(r.MaxLR, 3), number.Rounded(r.MaxLR/2, 1))
 	}
-	r.Message = fmt.Sprintf("the steps kept growing, as lr=%s is too large; %s", objective.NumberText(d.LR), advice)
+	r.Message = fmt.Sprintf("the steps kept growing, as lr=%s is too large; %s", number.Brief(d.LR), advice)
 }
 
 const unboundedMessage = "the function keeps falling as the variables grow, so no minimum lies that way; " +
@@ -165,12 +167,13 @@ func (d *descent) whyStalled(f finding, x []float64) string {
 	}
 	switch {
 	case f.outcome == trust.Minimum:
-		return fmt.Sprintf("the minimum is still %.3g away, at %s; %s",
-			floats.Distance(x, f.minimum, 2), objective.PointText(d.objective.Function(), f.minimum), advice)
+		distance := number.Rounded(floats.Distance(x, f.minimum, 2), 3)
+		return fmt.Sprintf("the minimum is still %s away, at %s; %s",
+			distance, objective.PointText(d.objective.Function(), f.minimum), advice)
 	case f.outcome == trust.Plateau:
 		return "on a plateau, where the function is constant to rounding; give from= another start"
 	case f.newton > nearness(x):
-		return fmt.Sprintf("a Newton step would still move the point by %.3g; %s", f.newton, advice)
+		return fmt.Sprintf("a Newton step would still move the point by %s; %s", number.Rounded(f.newton, 3), advice)
 	}
 	return "no minimum was found close by; " + advice
 }

@@ -69,7 +69,7 @@ func checkFinite(name string, data *array.Array, locate func(row int) string) er
 		return nil
 	}
 	return fmt.Errorf("%s is %s in %s; a fit needs finite numbers, so leave that row out",
-		name, objective.NumberText(data.Data[at]), locate(at/data.Cols))
+		name, number.Brief(data.Data[at]), locate(at/data.Cols))
 }
 
 func checkSigma(options FitOptions) error {
@@ -81,7 +81,7 @@ func checkSigma(options FitOptions) error {
 	if len(options.Sigma) > 1 {
 		place = " in " + options.Locate(row)
 	}
-	return fmt.Errorf("sigma is %s%s, but must be finite and above 0", objective.NumberText(options.Sigma[row]), place)
+	return fmt.Errorf("sigma is %s%s, but must be finite and above 0", number.Brief(options.Sigma[row]), place)
 }
 
 // checkDomain returns an error if the model is undefined on a row whatever its parameters are.
@@ -101,7 +101,7 @@ func checkDomain(ctx context.Context, f *graph.Function, rows int, locate func(r
 				return err
 			}
 			return fmt.Errorf("%s is undefined in %s, where %s is %s; leave that row out, or change the model",
-				g.Text, locate(row), objective.ShortText(g.Arg), objective.NumberText(value.Data[0]))
+				g.Text, locate(row), objective.ShortText(g.Arg), number.Brief(value.Data[0]))
 		}
 	}
 	return nil

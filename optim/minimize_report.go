@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/internal/prose"
 	"gdsh/internal/trust"
@@ -104,7 +105,7 @@ func (m *minimizer) infeasibleMessage(constraints []Constraint) string {
 		advice = "if there is one, give from= a start nearer to it"
 	}
 	return fmt.Sprintf("found no point that meets the constraints (the nearest misses %s by %s); %s",
-		text, objective.NumberText(miss), advice)
+		text, number.Brief(miss), advice)
 }
 
 // conflictingBounds returns the run of a problem whose bounds leave no room for an entry.
@@ -115,7 +116,7 @@ func (m *minimizer) conflictingBounds(start []float64, entry int) *Run {
 	run.GradientNorm = m.over.GradientNorm(start, g)
 	run.Message = fmt.Sprintf("no point meets the constraints: %s must be at least %s and at most %s",
 		objective.EntryName(m.objective.Function(), entry),
-		objective.NumberText(m.solver.Box.Lo[entry]), objective.NumberText(m.solver.Box.Hi[entry]))
+		number.Brief(m.solver.Box.Lo[entry]), number.Brief(m.solver.Box.Hi[entry]))
 	run.History.finish(0, start, value)
 	return run
 }

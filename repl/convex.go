@@ -167,7 +167,7 @@ func (r *convexResult) stretchesText() string {
 func stretchText(s optim.Range) string {
 	end := func(x float64) string {
 		if math.IsInf(x, 0) {
-			return objective.NumberText(x)
+			return number.Brief(x)
 		}
 		return number.Text(x)
 	}

@@ -122,7 +122,7 @@ func minimaNotes(f *eval.Func, d *optim.Descent) []string {
 			continue
 		}
 		note := fmt.Sprintf("%s reached %s at %s",
-			prose.Count(p.Count, "start"), objective.NumberText(p.Value), objective.PointText(f.Function, p.At))
+			prose.Count(p.Count, "start"), number.Brief(p.Value), objective.PointText(f.Function, p.At))
 		if p.Status != optim.Converged {
 			note += " (" + string(p.Status) + ")"
 		}

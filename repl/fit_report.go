@@ -86,7 +86,7 @@ func (r *fitResult) estimates() [][]string {
 			continue
 		}
 		// A place such as a timestamp needs more digits than usual before its error shows.
-		digits := show.ReportDigits
+		digits := number.BriefDigits
 		if ratio := math.Abs(fit.At[i]) / fit.StdErr[i]; ratio > 1e4 && ratio < 1e12 {
 			digits = int(math.Log10(ratio)) + 3
 		}
@@ -126,17 +126,17 @@ func (r *fitResult) summary() [][]string {
 	rows := [][]string{{"rows used", used}}
 	if freedom := " on " + prose.Count(fit.DOF, "degree") + " of freedom"; r.sigma != nil && fit.DOF > 0 {
 		rows = append(rows, []string{"residual deviation", number.Rounded(fit.Deviation, 4) + " times sigma"},
-			[]string{"χ²", show.Number(fit.RSS) + freedom})
+			[]string{"χ²", number.Brief(fit.RSS) + freedom})
 	} else if fit.DOF > 0 {
 		rows = append(rows, []string{"residual deviation", number.Rounded(fit.Deviation, 4) + freedom})
 	}
 	if !math.IsNaN(fit.R2) {
-		rows = append(rows, []string{"R²", show.Number(fit.R2)})
+		rows = append(rows, []string{"R²", number.Brief(fit.R2)})
 	}
 	if len(r.held) > 0 {
 		held := make([]string, len(r.held))
 		for i, h := range r.held {
-			held[i] = lang.QuoteName(h.name) + " = " + show.Number(h.value)
+			held[i] = lang.QuoteName(h.name) + " = " + number.Brief(h.value)
 		}
 		rows = append(rows, []string{"held fixed", strings.Join(held, ", ")})
 	}

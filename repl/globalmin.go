@@ -1,7 +1,6 @@
 package repl
 
 import (
-	"fmt"
 	"math"
 	"strings"
 
@@ -88,7 +87,7 @@ func (r *globalResult) Report() string {
 	if gap := found.Value - found.Lower; math.IsInf(found.Lower, -1) {
 		rows = append(rows, []string{"lower bound", "none"})
 	} else if gap > 0 {
-		rows = append(rows, []string{"lower bound", fmt.Sprintf("%.2g below", gap)})
+		rows = append(rows, []string{"lower bound", number.Rounded(gap, 2) + " below"})
 	} else {
 		rows = append(rows, []string{"lower bound", "the same"})
 	}

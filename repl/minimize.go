@@ -11,6 +11,7 @@ import (
 	"gdsh/internal/eval"
 	"gdsh/internal/graph"
 	"gdsh/internal/local"
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/internal/op"
 	"gdsh/internal/prose"
@@ -157,10 +158,10 @@ func standingText(c optim.Constraint) string {
 	case len(c.Active) == 0:
 		return "holds, having no entries"
 	case active == 0:
-		return "not active, slack " + show.Number(slices.Min(c.Slack))
+		return "not active, slack " + number.Brief(slices.Min(c.Slack))
 	case len(c.Active) == 1:
-		return "active, multiplier " + show.Number(c.Multipliers[0])
+		return "active, multiplier " + number.Brief(c.Multipliers[0])
 	}
 	largest := slices.MaxFunc(c.Multipliers, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
-	return fmt.Sprintf("%d of %d active, largest multiplier %s", active, len(c.Active), show.Number(largest))
+	return fmt.Sprintf("%d of %d active, largest multiplier %s", active, len(c.Active), number.Brief(largest))
 }

@@ -1,7 +1,6 @@
 package repl
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -87,7 +86,7 @@ func (r *runResult) endRows() [][]string {
 	if r.run.Status != optim.Diverged || !(r.run.Value > h.Value(0)) {
 		return append(pointRows(r.f, r.run.At),
 			[]string{"value", show.Array(array.Scalar(r.run.Value), false, reportWidth)},
-			[]string{"gradient norm", fmt.Sprintf("%.2g", r.run.GradientNorm)})
+			[]string{"gradient norm", number.Rounded(r.run.GradientNorm, 2)})
 	}
 	var values []string
 	for i := range min(shown, h.Len()) {

@@ -54,6 +54,12 @@ func decimalText(r *big.Rat) (string, bool) {
 // Text returns the shortest literal that reads back as x.
 func Text(x float64) string { return Rounded(x, -1) }
 
+// BriefDigits is the significant digits of a number in a message, a report or an array.
+const BriefDigits = 6
+
+// Brief returns x to [BriefDigits].
+func Brief(x float64) string { return Rounded(x, BriefDigits) }
+
 // Rounded returns x to at most the given significant digits, with an exponent only where it is very large or small.
 func Rounded(x float64, digits int) string {
 	switch size := math.Abs(x); {

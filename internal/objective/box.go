@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gdsh/internal/graph"
+	"gdsh/internal/number"
 )
 
 // Range is any type that holds a closed range, such as the public one.
@@ -13,7 +14,7 @@ type Range interface{ ~struct{ Lo, Hi float64 } }
 
 type span struct{ Lo, Hi float64 }
 
-func (s span) String() string { return NumberText(s.Lo) + ".." + NumberText(s.Hi) }
+func (s span) String() string { return number.Brief(s.Lo) + ".." + number.Brief(s.Hi) }
 
 // Box holds a lower and an upper bound for each entry of a point. Bounds may be infinite or equal.
 type Box struct{ Lo, Hi []float64 }

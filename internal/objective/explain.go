@@ -14,8 +14,8 @@ import (
 	"gdsh/internal/spell"
 )
 
-// shownText is the most characters of a formula that a message shows.
-const shownText = 80
+// shownEnds is how many characters a message shows at each end of a long formula.
+const shownEnds = 40
 
 // Explain returns an error that says why the function or its gradient is undefined or not finite at x.
 // It names the subexpression, the point and the row of the data.
@@ -32,12 +32,12 @@ func (o *Objective) Explain(ctx context.Context, x []float64) error {
 		if array.IsMissing(value) && n.Op == op.Data {
 			return missingError(graph.Guard{Arg: n}, offset/n.Array.Cols)
 		}
-		return fmt.Errorf("%s is %s at %s%s", ShortText(n), NumberText(value), point, o.placeText(n, offset))
+		return fmt.Errorf("%s is %s at %s%s", ShortText(n), number.Brief(value), point, o.placeText(n, offset))
 	}
 	g := make([]float64, o.n)
 	o.Gradient(x, g)
 	if i := slices.IndexFunc(g, number.NotFinite); i >= 0 {
-		return fmt.Errorf("the derivative by %s is %s at %s", EntryName(o.f, i), NumberText(g[i]), point)
+		return fmt.Errorf("the derivative by %s is %s at %s", EntryName(o.f, i), number.Brief(g[i]), point)
 	}
 	return fmt.Errorf("the function cannot be computed near %s", point)
 }
@@ -63,8 +63,8 @@ func (o *Objective) BrokenGuard(x []float64) error {
 		graph.NeedPositive: "above 0", graph.NeedNonNegative: "at least 0", graph.NeedNonZero: "other than 0",
 	}[g.Need]
 	return fmt.Errorf("%s is undefined at %s%s: %s is %s, but must be %s",
-		prose.Brief(g.Text, shownText/2), PointText(o.f, x), o.placeText(holds[i], offset),
-		ShortText(g.Arg), NumberText(o.evaluate(x, arg)[offset]), need)
+		prose.Brief(g.Text, shownEnds), PointText(o.f, x), o.placeText(holds[i], offset),
+		ShortText(g.Arg), number.Brief(o.evaluate(x, arg)[offset]), need)
 }
 
 // firstNotFinite follows values that are not finite down from the body, to the operation that made the first.
@@ -128,4 +128,4 @@ func (o *Objective) placeText(n *graph.Node, offset int) string {
 }
 
 // ShortText returns the text of n for a message, cut in the middle if it is long.
-func ShortText(n *graph.Node) string { return prose.Brief(spell.Text(n), shownText/2) }
+func ShortText(n *graph.Node) string { return prose.Brief(spell.Text(n), shownEnds) }

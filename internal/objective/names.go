@@ -2,10 +2,10 @@ package objective
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"gdsh/internal/graph"
+	"gdsh/internal/number"
 	"gdsh/internal/prose"
 	"gdsh/internal/spell"
 )
@@ -61,17 +61,12 @@ func PointText(f *graph.Function, x []float64) string {
 func entriesText(x []float64) string {
 	var parts []string
 	for _, entry := range x[:min(len(x), shownEntries)] {
-		parts = append(parts, NumberText(entry))
+		parts = append(parts, number.Brief(entry))
 	}
 	if len(x) > shownEntries {
 		parts = append(parts, "...")
 	}
 	return strings.Join(parts, ", ")
-}
-
-// NumberText returns x to six digits, with the language's words for what is not finite.
-func NumberText(x float64) string {
-	return strings.TrimPrefix(strings.ToLower(strconv.FormatFloat(x+0, 'g', 6, 64)), "+")
 }
 
 // wrongLength is the error for an option that has neither one element nor one per entry.

@@ -56,7 +56,7 @@ func NewStarts[R Range](o *Objective, box Box, from []float64, ranges []R, seed 
 				EntryName(f, i), s)
 		default:
 			return nil, fmt.Errorf("from gives %s the value %s; a start must be a finite number",
-				EntryName(f, i), NumberText(s.Lo+s.Hi))
+				EntryName(f, i), number.Brief(s.Lo+s.Hi))
 		}
 	}
 	given, err := newBox(f, "from", spans)

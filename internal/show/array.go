@@ -9,14 +9,8 @@ import (
 	"gdsh/internal/number"
 )
 
-// The significant digits of a lone number, and of one among others.
-const (
-	LoneDigits   = 10
-	ReportDigits = 6
-)
-
-// Number returns x to the digits that suit a report.
-func Number(x float64) string { return entry(x, false, ReportDigits) }
+// LoneDigits is the significant digits of a number that stands alone.
+const LoneDigits = 10
 
 func entry(x float64, isBool bool, digits int) string {
 	switch {
@@ -41,7 +35,7 @@ func Array(a *array.Array, isBool bool, width int) string {
 
 func vector(entries []float64, isBool bool, width int) string {
 	texts, _ := shortened(len(entries), longestList, func(i int) (string, error) {
-		return entry(entries[i], isBool, ReportDigits), nil
+		return entry(entries[i], isBool, number.BriefDigits), nil
 	})
 	text := "[" + indent(Wrapped(strings.Join(texts, ", "), width-2), 1) + "]"
 	if len(entries) > longestList {
@@ -73,7 +67,7 @@ func grid(a *array.Array, rows, cols []int, isBool bool) string {
 		for j, col := range cols {
 			cell := ellipsis
 			if row >= 0 && col >= 0 {
-				cell = entry(a.Row(row)[col], isBool, ReportDigits)
+				cell = entry(a.Row(row)[col], isBool, number.BriefDigits)
 			}
 			cells[i], widths[j] = append(cells[i], cell), max(widths[j], len(cell))
 		}

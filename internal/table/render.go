@@ -1,9 +1,7 @@
 package table
 
 import (
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gdsh/internal/number"
@@ -108,9 +106,5 @@ func (c *Column) shown(row int) string {
 	if text, ok := c.word(row); ok {
 		return text
 	}
-	x := c.numbers.Data[row]
-	if !number.IsFinite(x) || x == math.Trunc(x) && math.Abs(x) < 1e15 {
-		return c.Text(row)
-	}
-	return strconv.FormatFloat(x, 'g', shownDigits, 64)
+	return number.Rounded(c.numbers.Data[row], shownDigits)
 }

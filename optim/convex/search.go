@@ -165,7 +165,7 @@ func (s *search) confirm(c chord) bool {
 }
 
 func (s *search) describeWitness() string {
-	text := fmt.Sprintf("halfway between a and b, f is %s above the chord", objective.NumberText(s.witness.Gap))
+	text := fmt.Sprintf("halfway between a and b, f is %s above the chord", number.Brief(s.witness.Gap))
 	if math.IsInf(s.witness.Gap, 1) {
 		text = "the function is defined at a and at b but not halfway between them, so its domain is not convex"
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"gdsh/internal/interval"
-	"gdsh/internal/objective"
+	"gdsh/internal/number"
 )
 
 // whyOpen says what keeps the gap from closing.
@@ -41,14 +41,14 @@ func (s *search) whyNoPoint() error {
 func (s *search) describe(sides []interval.Interval) string {
 	return s.perVariable(func(i int) string {
 		if side := sides[i]; !s.isNarrow(i, side, speckWidth) {
-			return " in " + objective.NumberText(side.Lo) + ".." + objective.NumberText(side.Hi)
+			return " in " + number.Brief(side.Lo) + ".." + number.Brief(side.Hi)
 		}
-		return " = " + objective.NumberText(roundest(sides[i]))
+		return " = " + number.Brief(roundest(sides[i]))
 	})
 }
 
 func (s *search) describePoint(x []float64) string {
-	return s.perVariable(func(i int) string { return " = " + objective.NumberText(x[i]) })
+	return s.perVariable(func(i int) string { return " = " + number.Brief(x[i]) })
 }
 
 // perVariable lists the names of the first few variables, each followed by its text.
