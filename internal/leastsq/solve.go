@@ -107,6 +107,7 @@ func Solve(ctx context.Context, p *Problem) (*Solution, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	e.idle = append(e.idle, s.onSteepEdge(ctx, e)...)
 	solution := s.solution(e, origin)
 	solution.Residuals = residuals
 	return solution, nil
