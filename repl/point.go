@@ -1,0 +1,73 @@
+package repl
+
+import (
+	"gdsh/internal/array"
+	"gdsh/internal/eval"
+	"gdsh/internal/graph"
+	"gdsh/internal/objective"
+	"gdsh/internal/show"
+	"gdsh/internal/table"
+	"gdsh/lang"
+)
+
+// spareName returns name, with underscores added while a variable of f has it.
+func spareName(f *eval.Func, name string) string {
+	for f.Param(name) != nil {
+		name += "_"
+	}
+	return name
+}
+
+func newTable(columns ...*table.Column) (eval.Value, error) {
+	t, err := table.New(columns...)
+	return eval.Table{Table: t}, err
+}
+
+// pointColumns returns a column for each entry of the variables of f, with a row for each point.
+func pointColumns(f *eval.Func, points [][]float64) []*table.Column {
+	columns := make([]*table.Column, f.Len())
+	for j := range columns {
+		entries := make([]float64, len(points))
+		for i, x := range points {
+			entries[i] = x[j]
+		}
+		columns[j] = table.Numbers(objective.EntryName(f.Function, j), entries)
+	}
+	return columns
+}
+
+// split returns the value of each parameter of f at the point x.
+func split(f *graph.Function, x []float64) []*array.Array {
+	values := make([]*array.Array, len(f.Params()))
+	for i, p := range f.Params() {
+		rows, cols := p.Shape.Extent()
+		values[i] = &array.Array{Rank: p.Shape.Rank, Rows: rows, Cols: cols, Data: x[:rows*cols]}
+		x = x[rows*cols:]
+	}
+	return values
+}
+
+// pointRecord returns the point x as a record of the variables of f.
+func pointRecord(f *eval.Func, x []float64) *eval.Record {
+	record := &eval.Record{}
+	for i, value := range split(f.Function, x) {
+		record.Add(f.Params()[i].Name, eval.Numbers(value, ""))
+	}
+	return record
+}
+
+// pointRows returns the point x as rows of a report, leaving out the middle of many variables.
+func pointRows(f *eval.Func, x []float64) [][]string {
+	const longest, few, margin = 24, 6, 20
+	values := split(f.Function, x)
+	var rows [][]string
+	for _, i := range show.Ends(len(values), longest, few) {
+		if i < 0 {
+			rows = append(rows, []string{"...", ""})
+		} else {
+			value := show.Array(values[i], false, reportWidth-margin)
+			rows = append(rows, []string{lang.QuoteName(f.Params()[i].Name), value})
+		}
+	}
+	return rows
+}
