@@ -54,6 +54,10 @@ func (w window) copyRows(dst []float64, first int) {
 		for done := w.cols; done < len(dst); done *= 2 {
 			copy(dst[done:], dst[:done])
 		}
+	case w.colStride == 0 && w.cols > narrowCols:
+		for ; len(dst) > 0; dst, at = dst[w.cols:], at+w.rowStride {
+			simd.Fill(dst[:w.cols], w.data[at])
+		}
 	default:
 		for ; len(dst) > 0; dst, at = dst[w.cols:], at+w.rowStride {
 			copyStrided(dst[:w.cols], w.data, at, w.colStride)
