@@ -50,9 +50,17 @@ func (f *Func) Compile(ctx context.Context) (*Compiled, error) {
 
 // Value returns the function at x. Its value must be a number; for an array, use Entries.
 func (c *Compiled) Value(x []float64) float64 {
-	var y [1]float64
-	c.value.run(y[:], x)
-	return y[0]
+	r := c.value
+	if !r.fits(1, len(x)) {
+		return math.NaN()
+	}
+	if y := [1]float64{}; r.program.RunTiny(x, y[:]) {
+		return y[0]
+	}
+	w := r.workers.Get().(*worker)
+	defer r.workers.Put(w)
+	w.machine.Run(x, w.value[:])
+	return w.value[0]
 }
 
 // Entries stores the entries of the function at x in dst, a matrix row by row.
@@ -69,24 +77,33 @@ func (c *Compiled) Gradient(grad, x []float64) {
 
 // routine is a program, with a machine for each goroutine that is running it.
 type routine struct {
-	program  *vm.Program
-	machines sync.Pool
+	program *vm.Program
+	workers sync.Pool
+}
+
+type worker struct {
+	machine *vm.Machine
+	value   [1]float64 // a local array would escape to the heap through the kernels
 }
 
 func newRoutine(ctx context.Context, params []*graph.Node, outputs ...*graph.Node) (*routine, error) {
 	program, err := vm.Compile(ctx, params, outputs)
 	r := &routine{program: program}
-	r.machines.New = func() any { return program.NewMachine() }
+	r.workers.New = func() any { return &worker{machine: program.NewMachine()} }
 	return r, err
 }
 
+func (r *routine) fits(outputs, inputs int) bool {
+	return inputs == r.program.InputLen() && outputs == r.program.OutputLen()
+}
+
 func (r *routine) run(dst, x []float64) {
-	if len(x) != r.program.InputLen() || len(dst) != r.program.OutputLen() {
+	if !r.fits(len(dst), len(x)) {
 		fillNaN(dst)
 	} else if !r.program.RunTiny(x, dst) {
-		m := r.machines.Get().(*vm.Machine)
-		m.Run(x, dst)
-		r.machines.Put(m)
+		w := r.workers.Get().(*worker)
+		w.machine.Run(x, dst)
+		r.workers.Put(w)
 	}
 }
 
