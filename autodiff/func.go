@@ -29,13 +29,7 @@ func (f *Func) inner() *graph.Function { return (*graph.Function)(f) }
 func (f *Func) String() string { return spell.Text(f.inner().Body()) }
 
 // Params returns the names of the parameters, in the order in which a point holds them.
-func (f *Func) Params() []string {
-	names := make([]string, len(f.inner().Params()))
-	for i, p := range f.inner().Params() {
-		names[i] = p.Name
-	}
-	return names
-}
+func (f *Func) Params() []string { return f.inner().ParamNames() }
 
 // Len returns the number of entries in a point, or 0 if a parameter has a symbolic size.
 func (f *Func) Len() int {
@@ -126,11 +120,9 @@ func (f *Func) variables(names []string) ([]*graph.Node, error) {
 	}
 	vars := make([]*graph.Node, len(names))
 	for i, name := range names {
-		k := slices.IndexFunc(params, func(p *graph.Node) bool { return p.Name == name })
-		if k < 0 {
+		if vars[i] = f.inner().Param(name); vars[i] == nil {
 			return nil, fmt.Errorf("%q is not among the parameters %q", name, f.Params())
 		}
-		vars[i] = params[k]
 	}
 	return vars, nil
 }

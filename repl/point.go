@@ -40,9 +40,7 @@ func pointColumns(f *eval.Func, points [][]float64) []*table.Column {
 func split(f *graph.Function, x []float64) []*array.Array {
 	values := make([]*array.Array, len(f.Params()))
 	for i, p := range f.Params() {
-		rows, cols := p.Shape.Extent()
-		values[i] = &array.Array{Rank: p.Shape.Rank, Rows: rows, Cols: cols, Data: x[:rows*cols]}
-		x = x[rows*cols:]
+		values[i], x = p.Shape.Array(x), x[p.Shape.Len():]
 	}
 	return values
 }

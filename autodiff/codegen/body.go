@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	g "gdsh/internal/graph"
-	"gdsh/internal/op"
 	"gdsh/internal/xslices"
 )
 
@@ -162,13 +161,6 @@ func (b *body) positionTable(positions []int) string {
 
 // isScalarLeaf reports whether n is a number that needs no variable.
 func isScalarLeaf(n *g.Node) bool { return n.Op.IsLeaf() && n.Shape.IsScalar() }
-
-// isListOfScalars reports whether n is a Scatter that sets single entries at known, and so distinct, places.
-func isListOfScalars(n *g.Node) bool {
-	return n.Op == op.Scatter && !slices.ContainsFunc(n.Places, func(p g.Place) bool {
-		return !p.Shape().IsScalar() || !p.Known()
-	})
-}
 
 // block returns lines one level deeper, each ended by a line break.
 func (s *syntax) block(lines ...string) string {

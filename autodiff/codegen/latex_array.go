@@ -247,7 +247,7 @@ func latexDim(d g.Dim) offset {
 
 // scatter sets a list of numbers in brackets, and anything else as a sum of pieces among zeros.
 func (t typesetter) scatter(n *g.Node) phrase {
-	if isListOfScalars(n) && n.Shape.Known() && n.Shape.Len() <= 200+20*len(n.Args) {
+	if n.IsListOfScalars() && n.Shape.Known() && n.Shape.Len() <= 200+20*len(n.Args) {
 		entries := slices.Repeat([]*g.Node{g.Zero}, n.Shape.Len())
 		for i, piece := range n.Args {
 			entries[n.Places[i].Offsets(n.Shape)[0]] = piece

@@ -65,7 +65,7 @@ func (l *loops) zero(to target, n *g.Node) {
 
 func (l *loops) scatter(to target, n *g.Node) {
 	symbol := "+="
-	if isListOfScalars(n) {
+	if n.IsListOfScalars() {
 		symbol = "="
 	}
 	if symbol == "+=" || l.count(n.Shape) != fixed(len(n.Args)) {

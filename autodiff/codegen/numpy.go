@@ -122,7 +122,7 @@ func (p numpy) broadcast(x *g.Node, to g.Shape) phrase {
 }
 
 func (p numpy) scatter(n *g.Node) phrase {
-	if isListOfScalars(n) && n.Shape.Known() && n.Shape.Len() <= 2*len(n.Args)+2 {
+	if n.IsListOfScalars() && n.Shape.Known() && n.Shape.Len() <= 2*len(n.Args)+2 {
 		return p.literal(n)
 	}
 	result := p.declare(p.call("np.zeros", p.shape(n.Shape)))

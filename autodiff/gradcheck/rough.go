@@ -13,7 +13,6 @@ import (
 )
 
 const (
-	epsilon = 0x1p-52
 	// jiggles is how many points, a few roundings away from the one compared, show how noisy the values are.
 	jiggles = 2
 	// A gap under agreeingNoises times the noise is agreement, and one over differingNoises times it is an error.
@@ -120,7 +119,7 @@ func (c *rough) compare(x []float64) finding {
 	worst := finding{outcome: agrees, in: c.in, x: x}
 	for i, own := range noise {
 		f := finding{in: c.in, x: x, entry: i, claimed: claimed[i], actual: actual[i], gap: claimed[i] - actual[i]}
-		switch level := own + epsilon*max(size, c.typical); {
+		switch level := own + number.Epsilon*max(size, c.typical); {
 		case math.Abs(f.gap) > differingNoises*level:
 			f.outcome = differs
 		case own > 1e-9*max(size, c.typical): // a kink, or hopeless cancellation
@@ -144,7 +143,8 @@ func (c *rough) noise(x, actual, claimed []float64, fails bool) (noise []float64
 	noise = make([]float64, len(actual))
 	shift, moved := make([]float64, len(x)), make([]float64, len(x))
 	for i, v := range x {
-		shift[i] = (math.Abs(v)*epsilon + 1e-30) * (2 + 6*c.in.random.Float64()) * float64(1-2*c.in.random.IntN(2))
+		rounding := math.Abs(v)*number.Epsilon + 1e-30
+		shift[i] = rounding * (2 + 6*c.in.random.Float64()) * float64(1-2*c.in.random.IntN(2))
 	}
 	if c.enclosure != nil { // cancellation, as in 1 - cos(x), errs in steps too wide for a jiggle to cross
 		for i, values := range c.enclosure.Over(boxAround(decimals(x))) {

@@ -8,6 +8,7 @@ import (
 
 	"gdsh/internal/graph"
 	"gdsh/internal/interval"
+	"gdsh/internal/number"
 	"gdsh/internal/op"
 )
 
@@ -84,7 +85,7 @@ func loosely(x float64) interval.Interval {
 	case x == float64(int32(x)):
 		return interval.Interval{Lo: x, Hi: x}
 	case 1e-290 < size && size < 1e290: // a unit in the last place or more, without the cost of finding it
-		return interval.Interval{Lo: x - size*0x1p-52, Hi: x + size*0x1p-52}
+		return interval.Interval{Lo: x - size*number.Epsilon, Hi: x + size*number.Epsilon}
 	}
 	return interval.Around(x)
 }
@@ -99,7 +100,7 @@ func dot(a cells, first int, b cells, offset, stride, count int) interval.Interv
 		sum, size = sum+product, size+math.Abs(product)
 		doubt += math.Abs(x.Lo)*wideY + wideX*(math.Abs(y.Lo)+wideY)
 	}
-	rounding := float64(count+4) * 0x1p-52
+	rounding := float64(count+4) * number.Epsilon
 	radius := (doubt+size*rounding)*(1+rounding) + 1e-300
 	if !(radius < math.MaxFloat64) {
 		return interval.Entire()

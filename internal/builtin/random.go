@@ -46,8 +46,7 @@ func draw(next func(*rand.Rand) float64) func(*eval.Call) (eval.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		rows, cols := shape.Extent()
-		drawn := &array.Array{Rank: shape.Rank, Rows: rows, Cols: cols, Data: make([]float64, rows*cols)}
+		drawn := shape.Array(make([]float64, shape.Len()))
 		for i := range drawn.Data {
 			if drawn.Data[i] = next(source); i%pollEvery == 0 && c.Context().Err() != nil {
 				return nil, c.Context().Err()

@@ -7,7 +7,6 @@ import (
 
 	"gdsh/internal/algebra"
 	g "gdsh/internal/graph"
-	"gdsh/internal/op"
 )
 
 // maxSide bounds the rows and columns of a dense Hessian or Jacobian: it has at most MaxSide² entries.
@@ -163,7 +162,7 @@ func blocks(ctx context.Context, outputs, vars []*g.Node, symmetric bool) (*g.No
 
 // addRows adds the derivatives of output by vars[first:]: in matrix form if it can, else row by row.
 func (m *matrix) addRows(ctx context.Context, output *g.Node, rows g.Span, first int) error {
-	if output.Shape.Rank == 1 && !isListOfScalars(output) {
+	if output.Shape.Rank == 1 && !isKnownList(output) {
 		if done, err := m.addInMatrixForm(ctx, output, rows, first); done || err != nil {
 			return err
 		}
@@ -204,7 +203,7 @@ func (m *matrix) addInMatrixForm(ctx context.Context, output *g.Node, rows g.Spa
 
 func (m *matrix) addRow(d *g.Node, row g.Span, variable int, mirror bool) {
 	cols := m.cols.spans[variable]
-	if !isListOfScalars(d) || !cols.Known() {
+	if !isKnownList(d) || !cols.Known() {
 		m.add(g.Reshape(d, g.Place{cols}.Shape()), row, cols, mirror)
 		return
 	}
@@ -223,22 +222,12 @@ func (m *matrix) add(block *g.Node, rows, cols g.Span, mirror bool) {
 	}
 }
 
-func isListOfScalars(n *g.Node) bool {
-	if n.Op != op.Scatter || !n.Shape.Known() {
-		return false
-	}
-	for _, piece := range n.Args {
-		if !piece.Shape.IsScalar() {
-			return false
-		}
-	}
-	return true
-}
+func isKnownList(n *g.Node) bool { return n.Shape.Known() && n.IsListOfScalars() }
 
 // entriesOf returns the entries of an array of known shape.
 func entriesOf(n *g.Node) []*g.Node {
 	entries := make([]*g.Node, n.Shape.Len())
-	listed := isListOfScalars(n)
+	listed := isKnownList(n)
 	for i := range entries {
 		if entries[i] = g.Zero; !listed {
 			entries[i] = g.Item(n, i)

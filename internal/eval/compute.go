@@ -3,7 +3,6 @@ package eval
 import (
 	"slices"
 
-	"gdsh/internal/array"
 	"gdsh/internal/graph"
 	"gdsh/internal/stable"
 	"gdsh/internal/vm"
@@ -37,8 +36,7 @@ func (s *Scope) compute(f *Func, args map[string]argument) (result Math, done bo
 		return result, false, Locate(err, args[f.Params()[0].Name].at)
 	}
 	shape := f.Body().Shape
-	rows, cols := shape.Extent()
-	entries := &array.Array{Rank: shape.Rank, Rows: rows, Cols: cols, Data: make([]float64, rows*cols)}
+	entries := shape.Array(make([]float64, shape.Len()))
 	err = program.NewMachine().RunContext(s.ctx, x, entries.Data)
 	result = Numbers(entries, "")
 	result.Bool = f.isBool

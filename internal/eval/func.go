@@ -31,23 +31,6 @@ func (f *Func) With(fn *graph.Function) *Func {
 	return &Func{Function: fn, Unordered: f.Unordered, outer: f.outer}
 }
 
-// ParamNames returns the names of the parameters in order.
-func (f *Func) ParamNames() []string {
-	names := make([]string, len(f.Params()))
-	for i, p := range f.Params() {
-		names[i] = p.Name
-	}
-	return names
-}
-
-// Param returns the parameter of that name, or nil.
-func (f *Func) Param(name string) *graph.Node {
-	if i := slices.IndexFunc(f.Params(), func(p *graph.Node) bool { return p.Name == name }); i >= 0 {
-		return f.Params()[i]
-	}
-	return nil
-}
-
 // CheckOrder refuses values by position for an Unordered function. It shows them by name, in the
 // given brackets and with the given sign: "{}" and ": " for a record, "()" and "=" for a call.
 func (f *Func) CheckOrder(at lang.Span, brackets, sign string) error {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"gdsh/internal/array"
 	"gdsh/internal/graph"
 	"gdsh/internal/number"
 	"gdsh/internal/plot"
@@ -60,8 +59,7 @@ func NewChord(v Verdict, a, b []float64, t, gap float64) Chord {
 
 // constant returns the first entries as an array of that shape.
 func constant(entries []float64, shape graph.Shape) *graph.Node {
-	rows, cols := shape.Extent()
-	return graph.Data(&array.Array{Rank: shape.Rank, Rows: rows, Cols: cols, Data: entries[:rows*cols]}, "")
+	return graph.Data(shape.Array(entries), "")
 }
 
 func (c Chord) outline() outline {

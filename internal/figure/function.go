@@ -44,13 +44,7 @@ func (f Function) backdrop() outline {
 	return o
 }
 
-func (f Function) parameters() string {
-	names := make([]string, len(f.Params()))
-	for i, p := range f.Params() {
-		names[i] = p.Name
-	}
-	return strings.Join(names, ", ")
-}
+func (f Function) parameters() string { return strings.Join(f.ParamNames(), ", ") }
 
 // shortName is what a legend calls the function behind a result.
 func (f Function) shortName() string { return cmp.Or(f.Name, "f") }

@@ -19,6 +19,23 @@ func NewFunction(params []*Node, body *Node, guards []Guard) *Function {
 // Params returns the Var nodes of the parameters. A point holds their entries in this order, matrices by rows.
 func (f *Function) Params() []*Node { return f.params }
 
+// ParamNames returns the names of the parameters in order.
+func (f *Function) ParamNames() []string {
+	names := make([]string, len(f.params))
+	for i, p := range f.params {
+		names[i] = p.Name
+	}
+	return names
+}
+
+// Param returns the parameter of that name, or nil.
+func (f *Function) Param(name string) *Node {
+	if i := slices.IndexFunc(f.params, func(p *Node) bool { return p.Name == name }); i >= 0 {
+		return f.params[i]
+	}
+	return nil
+}
+
 // Body returns the formula.
 func (f *Function) Body() *Node { return f.body }
 

@@ -136,6 +136,12 @@ func ShapeOf(a *array.Array) Shape {
 	return Shape{}
 }
 
+// Array returns the array of the known shape s that refers to the first of entries.
+func (s Shape) Array(entries []float64) *array.Array {
+	rows, cols := s.Extent()
+	return &array.Array{Rank: s.Rank, Rows: rows, Cols: cols, Data: entries[:rows*cols]}
+}
+
 // Data returns a node that refers to a, and prints as name unless that is empty.
 // Nodes that refer to the same memory in the same shape are the same, whatever their names.
 func Data(a *array.Array, name string) *Node {

@@ -1,6 +1,10 @@
 package graph
 
-import "gdsh/internal/op"
+import (
+	"slices"
+
+	"gdsh/internal/op"
+)
 
 // Scatter returns zeros of the given shape with each piece added at its place. A piece broadcasts to its place.
 func Scatter(shape Shape, pieces []*Node, places []Place) *Node {
@@ -30,6 +34,13 @@ func Scatter(shape Shape, pieces []*Node, places []Place) *Node {
 		return Index(args[0], distinct[0])
 	}
 	return placed(op.Scatter, shape, args, distinct)
+}
+
+// IsListOfScalars reports whether n is a Scatter that sets single entries at known, and so distinct, places.
+func (n *Node) IsListOfScalars() bool {
+	return n.Op == op.Scatter && !slices.ContainsFunc(n.Places, func(p Place) bool {
+		return !p.Shape().IsScalar() || !p.Known()
+	})
 }
 
 // Assemble returns the array of a known shape with these scalar entries, in row-major order.

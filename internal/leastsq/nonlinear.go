@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 )
 
@@ -145,7 +146,7 @@ func (s *solver) better(first, second *end) *end {
 	case second.converged() && !first.converged():
 		margin = 1 / math.Sqrt(s.indifference(s.whole))
 	}
-	if second.misfit*margin+8*epsilon*s.whole.size < first.misfit && !first.isExact(s.whole.size) {
+	if second.misfit*margin+8*number.Epsilon*s.whole.size < first.misfit && !first.isExact(s.whole.size) {
 		return second
 	}
 	return first

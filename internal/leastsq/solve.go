@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"gdsh/internal/graph"
+	"gdsh/internal/number"
 	"gdsh/internal/objective"
 	"gdsh/internal/qr"
 	"gdsh/internal/simd"
@@ -138,7 +139,7 @@ func newSolver(ctx context.Context, p *Problem) (*solver, error) {
 		s.unit = math.Ldexp(1, math.Ilogb(size))
 		m.weight = graph.Mul(graph.Float(1/s.unit), m.weight)
 	}
-	if math.Abs(response[1]) > 8*epsilon*size {
+	if math.Abs(response[1]) > 8*number.Epsilon*size {
 		s.spread = math.Abs(response[1]) / s.unit
 	}
 	s.whole, err = newSystem(ctx, m, size/s.unit)

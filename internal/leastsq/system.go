@@ -5,12 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/number"
 	"gdsh/internal/qr"
 	"gdsh/internal/simd"
 	"gdsh/internal/vm"
 )
-
-const epsilon = 0x1p-52
 
 // isLarge reports whether the slopes have so many entries that it pays to save passes, and work within them.
 func (m *model) isLarge() bool { return m.rows*(len(m.params)+1) >= 150_000 }
@@ -81,14 +80,16 @@ func (s *system) tangentAt(ctx context.Context, x []float64) *tangent {
 		return nil
 	}
 	n, columns := len(x), triangle.Columns()
-	t := &tangent{x: slices.Clone(x), next: slices.Clone(x), misfit: qr.Norm(columns[n]), noise: epsilon * s.size}
+	t := &tangent{
+		x: slices.Clone(x), next: slices.Clone(x), misfit: qr.Norm(columns[n]), noise: number.Epsilon * s.size,
+	}
 	t.factor, t.gradient = qr.NewPivoted(n+1, s.rankTolerance()), make([]float64, n)
 	t.factor.Minimize(ctx, triangle, s.all, t.next, s.box.Lo, s.box.Hi)
 	move := make([]float64, n+1)
 	for j, column := range columns[:n] {
 		simd.ScaleAdd(move, t.next[j]-x[j], column, move)
 		effect := math.Abs(x[j]) * qr.Norm(column)
-		if t.noise += epsilon * effect; j < s.linear {
+		if t.noise += number.Epsilon * effect; j < s.linear {
 			t.terms = max(t.terms, effect)
 		}
 		t.gradient[j] = -2 * simd.Dot(column, columns[n])
@@ -100,7 +101,7 @@ func (s *system) tangentAt(ctx context.Context, x []float64) *tangent {
 }
 
 // rankTolerance is the share of a column that rounding could have put outside the span of the others.
-func (s *system) rankTolerance() float64 { return epsilon * (200 + math.Sqrt(float64(s.rows))) }
+func (s *system) rankTolerance() float64 { return number.Epsilon * (200 + math.Sqrt(float64(s.rows))) }
 
 func (t *tangent) rank() int { return len(t.factor.Kept) }
 
@@ -110,6 +111,6 @@ func (t *tangent) isExact(size float64) bool { return t.misfit <= min(8*t.noise,
 // isStationary reports whether the residual is at right angles to the slopes, as far as rounding lets it be
 // (the relative offset of Bates and Watts, 1981). Terms that cancel so badly as to hide the answer do not count.
 func (t *tangent) isStationary(size float64) bool {
-	angle := max(1e-7, min(1e-4, 10*epsilon*t.factor.Condition()))
+	angle := max(1e-7, min(1e-4, 10*number.Epsilon*t.factor.Condition()))
 	return t.offset <= angle*t.misfit+min(8*t.noise, 1e-3*t.misfit) || t.isExact(size)
 }

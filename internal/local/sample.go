@@ -8,7 +8,6 @@ import (
 	"context"
 	"math/rand/v2"
 
-	"gdsh/internal/array"
 	"gdsh/internal/graph"
 	"gdsh/internal/minibatch"
 	"gdsh/internal/objective"
@@ -38,9 +37,8 @@ func sampleOf(ctx context.Context, f *graph.Function) *graph.Function {
 	loss.Gather(entries, rows)
 	binding := graph.Binding{Values: map[string]*graph.Node{}}
 	for _, unknown := range batch {
-		height, width := unknown.Shape.Extent()
-		data := &array.Array{Rank: unknown.Shape.Rank, Rows: height, Cols: width, Data: entries[:height*width]}
-		binding.Values[unknown.Name], entries = graph.Data(data, ""), entries[height*width:]
+		binding.Values[unknown.Name] = graph.Data(unknown.Shape.Array(entries), "")
+		entries = entries[unknown.Shape.Len():]
 	}
 	return graph.NewFunction(f.Params(), graph.Substitute(binding, estimate)[0], nil)
 }

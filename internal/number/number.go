@@ -11,6 +11,9 @@ import (
 // MaxBits bounds the numerator and denominator of an exact number. Larger results are rounded to float64.
 const MaxBits = 4096
 
+// Epsilon is the gap between 1 and the next float64.
+const Epsilon = 0x1p-52
+
 // Number is an exact rational or a rounded float64. The zero value is the exact 0.
 type Number struct {
 	float float64 // the nearest float64, which is all that a whole number under 2^53 needs

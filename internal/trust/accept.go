@@ -24,7 +24,7 @@ func (s *Search) try(st step) (ratio float64, blind bool) {
 	if !s.visit(&s.trial) {
 		return math.Inf(-1), false
 	}
-	fall, rounding := s.Value-s.trial.Value, 32*epsilon*math.Abs(s.Value)
+	fall, rounding := s.Value-s.trial.Value, 32*number.Epsilon*math.Abs(s.Value)
 	if ratio = fall / st.fall; poor < ratio && ratio < lucky && fall > rounding {
 		return ratio, false
 	}
@@ -46,7 +46,7 @@ func (s *Search) backtrack(st step) bool {
 	for t, tries := 1.0, 0; s.Piecewise && s.isUsable(&s.trial) && tries < 6; tries++ {
 		// Where the slope along the step, taken as a line, is 0.
 		t *= max(0.1, min(0.7, descent/(descent+simd.Dot(s.trial.G, s.p))))
-		if !(t*descent > 1e3*epsilon*math.Abs(s.Value)) {
+		if !(t*descent > 1e3*number.Epsilon*math.Abs(s.Value)) {
 			return false
 		}
 		simd.ScaleAdd(s.trial.X, t, s.p, s.X)
@@ -64,7 +64,7 @@ func (s *Search) measureNoise() float64 {
 	if s.noise > 0 {
 		return s.noise
 	}
-	s.noise = epsilon*math.Abs(s.Value) + math.SmallestNonzeroFloat64
+	s.noise = number.Epsilon*math.Abs(s.Value) + math.SmallestNonzeroFloat64
 	for sample := range 3 {
 		simd.Uniform(s.scratch, uint64(sample), 0)
 		for i, x := range s.X {

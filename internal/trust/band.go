@@ -126,7 +126,7 @@ func (b *Band) prepare(ctx context.Context, m *metric, shift float64) {
 		} else if i > first {
 			pivot -= b.eliminate(ctx, i)
 		}
-		if !(pivot > 8*epsilon*diagonal && pivot > 1e-307) {
+		if !(pivot > 8*number.Epsilon*diagonal && pivot > 1e-307) {
 			b.failed, b.pivot = i, pivot
 			return
 		}

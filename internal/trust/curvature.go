@@ -81,8 +81,6 @@ func toEdge(pp, pd, dd, length float64) float64 {
 	return (root - pd) / dd
 }
 
-const epsilon = 0x1p-52
-
 // vectors points each of slices at n new zeros, all from one allocation.
 func vectors(n int, slices ...*[]float64) {
 	all := make([]float64, n*len(slices))

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/number"
 	"gdsh/internal/simd"
 )
 
@@ -82,7 +83,7 @@ func (s *Search) searchLine(ctx context.Context, d []float64) bool {
 		}
 		simd.Sub(s.p, s.trial.X, s.X)
 		promise := -simd.Dot(s.slope, s.p)
-		if !(promise > 32*epsilon*math.Abs(s.Value)) || s.shareOf(s.p) < 1e-12 {
+		if !(promise > 32*number.Epsilon*math.Abs(s.Value)) || s.shareOf(s.p) < 1e-12 {
 			return false
 		}
 		if s.visit(&s.trial) && s.Value-s.trial.Value >= armijo*promise {

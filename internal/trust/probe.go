@@ -45,7 +45,7 @@ func newProber(ctx context.Context, s *Search) *prober {
 		if !number.IsFinite(s.slope[i]) { // a cusp, which only the rays along the axes can judge
 			s.metric.pinned[i], s.slope[i], s.metric.weight[i] = true, 0, 1
 		}
-		if ulp := 4 * epsilon * s.X[i]; !s.metric.pinned[i] {
+		if ulp := 4 * number.Epsilon * s.X[i]; !s.metric.pinned[i] {
 			stiffest = max(stiffest, size*s.reach(i)*s.reach(i))
 			granularity += size * ulp * ulp
 		}
@@ -94,7 +94,7 @@ func (p *prober) isInFunnel() bool {
 	const further = 1e4
 	effect := 0.0
 	for i, x := range p.X {
-		last := 4 * epsilon * math.Abs(x)
+		last := 4 * number.Epsilon * math.Abs(x)
 		if math.Abs(x) < 1e-12*p.peak[i] {
 			last = math.Abs(x)
 		}

@@ -202,7 +202,7 @@ func (s *Search) advance(ctx context.Context) Outcome {
 		ratio, blind := s.try(st)
 		s.resize(st, ratio, rejected)
 		switch {
-		case blind && s.blind.lost(st, share, s.noise > 100*epsilon*math.Abs(s.Value), s.Costly),
+		case blind && s.blind.lost(st, share, s.noise > 100*number.Epsilon*math.Abs(s.Value), s.Costly),
 			ratio < acceptable && share < 1e-12:
 			return Settled
 		case ratio >= acceptable:
@@ -302,11 +302,11 @@ func (s *Search) isNegligible(st step, share float64) bool {
 	if s.bounds != nil && st.fall > 0 && s.bounds.lands(s.X, s.trial.X) {
 		return false
 	}
-	floor := 16 * epsilon * epsilon * math.Abs(s.Value)
+	floor := 16 * number.Epsilon * number.Epsilon * math.Abs(s.Value)
 	if share > 1e-13 && !s.Costly { // the value may be mostly a constant
 		floor *= 1e-12
 	}
-	return share <= epsilon || !(st.fall > max(floor, 1e-300))
+	return share <= number.Epsilon || !(st.fall > max(floor, 1e-300))
 }
 
 // accept moves to the trial point, for which the model has the given age.

@@ -32,8 +32,7 @@ func Evaluate(ctx context.Context, n *graph.Node) (*array.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, cols := n.Shape.Extent()
-	return &array.Array{Rank: n.Shape.Rank, Rows: rows, Cols: cols, Data: entries}, nil
+	return n.Shape.Array(entries), nil
 }
 
 func (b *builder) evaluate(ctx context.Context, v *value) ([]float64, error) {
