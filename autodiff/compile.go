@@ -6,10 +6,10 @@ import (
 	"math"
 	"sync"
 
-	"gdsh/internal/derive"
-	"gdsh/internal/graph"
-	"gdsh/internal/stable"
-	"gdsh/internal/vm"
+	"gdsh/internal/exec/vm"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/sym/derive"
+	"gdsh/internal/sym/stabilize"
 )
 
 // Compiled computes a function and its gradient. Its methods do not allocate, and are safe to call from many
@@ -26,7 +26,7 @@ func (f *Func) Compile(ctx context.Context) (*Compiled, error) {
 	if free := fn.Free(); len(free) > 0 {
 		return nil, fmt.Errorf("%s has no value and is not a parameter", free[0].Name)
 	}
-	value, err := newRoutine(ctx, fn.Params(), stable.Strict(fn))
+	value, err := newRoutine(ctx, fn.Params(), stabilize.Strict(fn))
 	if err != nil {
 		return nil, err
 	}

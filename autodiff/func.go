@@ -14,9 +14,9 @@ import (
 	"fmt"
 	"slices"
 
-	"gdsh/internal/derive"
-	"gdsh/internal/graph"
-	"gdsh/internal/spell"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/sym/derive"
+	"gdsh/internal/sym/format"
 )
 
 // Func is a formula with ordered parameters and the domain it was typed with.
@@ -26,7 +26,7 @@ type Func graph.Function
 func (f *Func) inner() *graph.Function { return (*graph.Function)(f) }
 
 // String returns the formula as text that parses back. Shared parts of a long one come first, a line each.
-func (f *Func) String() string { return spell.Text(f.inner().Body()) }
+func (f *Func) String() string { return format.Text(f.inner().Body()) }
 
 // Params returns the names of the parameters, in the order in which a point holds them.
 func (f *Func) Params() []string { return f.inner().ParamNames() }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"gdsh/internal/array"
-	"gdsh/internal/builtin"
-	"gdsh/internal/eval"
+	"gdsh/internal/interp/builtin"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/array"
 	"gdsh/lang"
 )
 

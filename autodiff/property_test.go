@@ -9,13 +9,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"gdsh/internal/bigmath"
-	"gdsh/internal/bound"
-	"gdsh/internal/formulatest"
-	"gdsh/internal/graph"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/testkit/formulatest"
+	"gdsh/internal/verify/ball"
+	"gdsh/internal/verify/enclose"
 )
 
-const precision = bigmath.Precision(256)
+const precision = ball.Precision(256)
 
 // reparse returns the function of the given parameters that text is, after the declarations.
 func reparse(t *testing.T, declarations, params, text string) *Func {
@@ -26,8 +26,8 @@ func reparse(t *testing.T, declarations, params, text string) *Func {
 	return f
 }
 
-func exactly(t *testing.T, f *Func, point []bigmath.Ball) bigmath.Ball {
-	tape, err := bound.Compile(f.inner().Params(), []*graph.Node{f.inner().Body()}, f.inner().Guards())
+func exactly(t *testing.T, f *Func, point []ball.Ball) ball.Ball {
+	tape, err := enclose.Compile(f.inner().Params(), []*graph.Node{f.inner().Body()}, f.inner().Guards())
 	require.NoError(t, err)
 	values, err := tape.At(t.Context(), point, precision)
 	require.NoError(t, err)
@@ -38,12 +38,12 @@ func requireClose(t *testing.T, want, got, tolerance float64, context ...string)
 	require.InDelta(t, want, got, tolerance*max(1, math.Abs(want)), strings.Join(context, "\n"))
 }
 
-func isModerate(b bigmath.Ball) bool { return b.IsAccurate(60) && math.Abs(b.Float64()) < 1e100 }
+func isModerate(b ball.Ball) bool { return b.IsAccurate(60) && math.Abs(b.Float64()) < 1e100 }
 
 func TestSimplifyingKeepsValueAndDomain(t *testing.T) {
 	gen, compared := formulatest.New(1, 2), 0
 	for range 1500 {
-		formula, x := gen.Formula(4), bigmath.Floats(gen.Point()...)
+		formula, x := gen.Formula(4), ball.Floats(gen.Point()...)
 		want, got := formula.At(x, precision), exactly(t, reparse(t, "", "x0, x1", formula.String()), x)
 		if want.IsUndefined() {
 			require.False(t, got.IsReal(), formula)
@@ -58,7 +58,7 @@ func TestSimplifyingKeepsValueAndDomain(t *testing.T) {
 func TestDerivativesParseBack(t *testing.T) {
 	gen, compared := formulatest.New(2, 2), 0
 	for range 500 {
-		f, x := reparse(t, "", "x0, x1", gen.Formula(4).String()), bigmath.Floats(gen.Point()...)
+		f, x := reparse(t, "", "x0, x1", gen.Formula(4).String()), ball.Floats(gen.Point()...)
 		for _, by := range [][]string{{"x0"}, {"x1"}, {"x0"}} {
 			if want := exactly(t, f, x); isModerate(want) {
 				if got := exactly(t, reparse(t, "", "x0, x1", f.String()), x); got.IsReal() {

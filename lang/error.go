@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"gdsh/internal/prose"
+	"gdsh/internal/base/prose"
 )
 
 // ErrIncomplete is wrapped by the error for a text that more lines could complete: it ends inside brackets or

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"gdsh/internal/prose"
+	"gdsh/internal/base/prose"
 )
 
 // Source is a named text: a file, or an entry at the prompt.

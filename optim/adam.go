@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"gdsh/internal/simd"
+	"gdsh/internal/linalg/simd"
 )
 
 // adamFloor keeps Adam's divisor above 0.

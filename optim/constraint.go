@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"gdsh/autodiff"
-	"gdsh/internal/graph"
-	"gdsh/internal/local"
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
-	"gdsh/internal/spell"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/solve/local"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/sym/format"
 )
 
 // Constraint is how one comparison stands at the end of a run. A chain such as 0 <= x <= 1 counts as two.
@@ -48,11 +48,11 @@ func withConstraints(f *graph.Function, conditions []*autodiff.Func) (*graph.Fun
 				params, shapes[p.Name] = append(params, p), p.Shape
 			} else if shape != p.Shape {
 				return nil, nil, fmt.Errorf("%s has the shape %v in the function but %v in a constraint",
-					spell.Text(p), shape, p.Shape)
+					format.Text(p), shape, p.Shape)
 			}
 		}
 		if c.Body().HasSymbolicSize() {
-			return nil, nil, fmt.Errorf("the constraint %s has a size with no value", objective.ShortText(c.Body()))
+			return nil, nil, fmt.Errorf("the constraint %s has a size with no value", problem.ShortText(c.Body()))
 		}
 		more, err := local.Comparisons(symmetrised(c.Params(), c.Body()))
 		if err != nil {
@@ -66,13 +66,13 @@ func withConstraints(f *graph.Function, conditions []*autodiff.Func) (*graph.Fun
 // constraints returns how the comparisons stand at the end of a search, and then the bounds that it ended on.
 func (m *minimizer) constraints(s *search) (all []Constraint) {
 	for k, st := range s.Standings {
-		all = append(all, Constraint{objective.ShortText(m.comparisons[k].Node), st.Slack, st.Active, st.Multipliers})
+		all = append(all, Constraint{problem.ShortText(m.comparisons[k].Node), st.Slack, st.Active, st.Multipliers})
 	}
 	return append(all, boundsReached(m.objective.Function(), m.over, s.X, s.Gradient)...)
 }
 
 // boundsReached returns the bounds that a point of f lies on.
-func boundsReached(f *graph.Function, over objective.Box, point, gradient []float64) (all []Constraint) {
+func boundsReached(f *graph.Function, over problem.Box, point, gradient []float64) (all []Constraint) {
 	first := 0
 	for _, p := range f.Params() {
 		end := first + p.Shape.Len()
@@ -102,7 +102,7 @@ func appendBound(all []Constraint, param *graph.Node, relation string, bounds, x
 	if slices.Min(bounds) != slices.Max(bounds) {
 		limit = "its bounds"
 	}
-	c.Text = spell.Text(param) + " " + relation + " " + limit
+	c.Text = format.Text(param) + " " + relation + " " + limit
 	for i := range x {
 		if c.Slack[i], c.Active[i] = sign*(x[i]-bounds[i])+0, x[i] == bounds[i]; c.Active[i] {
 			c.Multipliers[i] = max(0, sign*g[i])

@@ -10,10 +10,10 @@ import (
 	"sync"
 
 	"gdsh/autodiff"
-	"gdsh/internal/graph"
-	"gdsh/internal/local"
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/solve/local"
+	"gdsh/internal/solve/problem"
 )
 
 // DescentMethod is a rule that turns gradients into steps.
@@ -76,7 +76,7 @@ func Descend(ctx context.Context, f *autodiff.Func, options DescendOptions) (*De
 	if err != nil {
 		return nil, err
 	}
-	starts, err := objective.NewStarts(d.objective, d.box, options.From, options.FromRanges, options.Seed)
+	starts, err := problem.NewStarts(d.objective, d.box, options.From, options.FromRanges, options.Seed)
 	if err != nil {
 		return nil, err
 	}
@@ -107,8 +107,8 @@ type descent struct {
 	maxSteps         int
 
 	n         int
-	objective *objective.Objective
-	box       objective.Box
+	objective *problem.Objective
+	box       problem.Box
 	bounded   bool
 	field     *field
 	solver    func() (*local.Solver, error) // judges where a run stopped; made on first use
@@ -121,14 +121,14 @@ func newDescent(ctx context.Context, f *graph.Function, options DescendOptions) 
 	if err := cmp.Or(d.checkNumbers(), d.checkCombination()); err != nil {
 		return nil, err
 	}
-	err := objective.Check(ctx, f)
+	err := problem.Check(ctx, f)
 	if err != nil {
 		return nil, err
 	}
-	if d.box, err = objective.NewBox(f, options.Over); err != nil {
+	if d.box, err = problem.NewBox(f, options.Over); err != nil {
 		return nil, err
 	}
-	d.n, d.objective, d.bounded = f.Len(), objective.New(ctx, f), d.box.Bounded()
+	d.n, d.objective, d.bounded = f.Len(), problem.New(ctx, f), d.box.Bounded()
 	d.solver = sync.OnceValues(func() (*local.Solver, error) { return local.New(ctx, d.objective, d.box, nil, "") })
 	if d.field, err = newField(ctx, d.objective, d.Method == Backtracking); err != nil {
 		return nil, err

@@ -6,10 +6,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gdsh/internal/graph"
-	"gdsh/internal/minibatch"
-	"gdsh/internal/objective"
-	"gdsh/internal/simd"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/linalg/simd"
+	"gdsh/internal/solve/minibatch"
+	"gdsh/internal/solve/problem"
 )
 
 // batches is a loss compiled for stochastic steps.
@@ -31,7 +31,7 @@ func newBatches(ctx context.Context, f *graph.Function, size int, searches bool)
 		}
 		// The guards speak of all rows, so they wait for the end of the epoch.
 		estimate, batch := loss.Estimate(rows)
-		unguarded := objective.New(ctx, graph.NewFunction(f.Params(), estimate, nil), batch...)
+		unguarded := problem.New(ctx, graph.NewFunction(f.Params(), estimate, nil), batch...)
 		if b.fields[rows], err = newField(ctx, unguarded, searches, batch...); err != nil {
 			return nil, err
 		}

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"gdsh/internal/simd"
+	"gdsh/internal/linalg/simd"
 )
 
 const (

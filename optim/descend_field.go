@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sync"
 
-	"gdsh/internal/graph"
-	"gdsh/internal/objective"
-	"gdsh/internal/vm"
+	"gdsh/internal/exec/vm"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/solve/problem"
 )
 
 const (
@@ -29,7 +29,7 @@ type field struct {
 }
 
 // newField compiles o, whose held unknowns are given too; they follow the parameters in a point.
-func newField(ctx context.Context, o *objective.Objective, searches bool, held ...*graph.Node) (*field, error) {
+func newField(ctx context.Context, o *problem.Objective, searches bool, held ...*graph.Node) (*field, error) {
 	full, err := o.GradientProgram()
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func newField(ctx context.Context, o *objective.Objective, searches bool, held .
 		}
 		f := o.Function()
 		outputs, _ := o.Slope() // it was there for the full program
-		if standIn := objective.Guarded(graph.Zero, f.Guards()); !standIn.IsZero() {
+		if standIn := problem.Guarded(graph.Zero, f.Guards()); !standIn.IsZero() {
 			outputs = append(slices.Clip(outputs), standIn)
 		}
 		slope, _ := vm.Compile(ctx, slices.Concat(f.Params(), held), outputs)

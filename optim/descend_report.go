@@ -8,9 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
-	"gdsh/internal/trust"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/solve/trustregion"
 )
 
 // conclude fills in the result of a run from how it ended.
@@ -166,11 +166,11 @@ func (d *descent) whyStalled(f finding, x []float64) string {
 		advice = "lower gtol, put the variables on one scale, or use minimize"
 	}
 	switch {
-	case f.outcome == trust.Minimum:
+	case f.outcome == trustregion.Minimum:
 		distance := number.Rounded(floats.Distance(x, f.minimum, 2), 3)
 		return fmt.Sprintf("the minimum is still %s away, at %s; %s",
-			distance, objective.PointText(d.objective.Function(), f.minimum), advice)
-	case f.outcome == trust.Plateau:
+			distance, problem.PointText(d.objective.Function(), f.minimum), advice)
+	case f.outcome == trustregion.Plateau:
 		return "on a plateau, where the function is constant to rounding; give from= another start"
 	case f.newton > nearness(x):
 		return fmt.Sprintf("a Newton step would still move the point by %s; %s", number.Rounded(f.newton, 3), advice)

@@ -11,8 +11,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"gdsh/internal/objective"
-	"gdsh/internal/parallel"
+	"gdsh/internal/base/parallel"
+	"gdsh/internal/solve/problem"
 )
 
 // MaxStarts is the most starts of one descent.
@@ -46,7 +46,7 @@ type outcome struct {
 }
 
 // fromMany runs from many random starts. It then repeats the best run, so that only one history is ever kept.
-func (d *descent) fromMany(ctx context.Context, starts *objective.Starts) (*Descent, error) {
+func (d *descent) fromMany(ctx context.Context, starts *problem.Starts) (*Descent, error) {
 	switch {
 	case starts.IsFixed():
 		return nil, errors.New("from gives one point, so all starts would be the same; give ranges, as in from=-3..3")
@@ -94,7 +94,7 @@ func (d *descent) runSwarms(ctx context.Context, starts []float64) []*outcome {
 		size = 1
 	}
 	outcomes := make([]*outcome, d.Starts)
-	objectives := make([]*objective.Objective, runtime.GOMAXPROCS(0))
+	objectives := make([]*problem.Objective, runtime.GOMAXPROCS(0))
 	parallel.Each(len(objectives), (d.Starts+size-1)/size, func(worker, swarm int) {
 		if swarm > 0 && ctx.Err() != nil {
 			return

@@ -9,9 +9,9 @@ import (
 	"math"
 	"slices"
 
-	"gdsh/internal/number"
-	"gdsh/internal/simd"
-	"gdsh/internal/vm"
+	"gdsh/internal/exec/vm"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/linalg/simd"
 )
 
 const (

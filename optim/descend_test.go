@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gdsh/autodiff"
-	"gdsh/internal/graph"
+	"gdsh/internal/ir/graph"
 )
 
 const (

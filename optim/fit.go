@@ -7,10 +7,10 @@ import (
 	"fmt"
 
 	"gdsh/autodiff"
-	"gdsh/internal/array"
-	"gdsh/internal/graph"
-	"gdsh/internal/leastsq"
-	"gdsh/internal/objective"
+	"gdsh/internal/ir/array"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/solve/leastsq"
+	"gdsh/internal/solve/problem"
 	"gdsh/lang"
 )
 
@@ -103,11 +103,11 @@ func withColumns(f *graph.Function, columns Columns, rows int) (*graph.Function,
 func newFitProblem(
 	ctx context.Context, f *graph.Function, response []float64, options FitOptions,
 ) (*leastsq.Problem, error) {
-	box, err := objective.NewBox(f, options.Over)
+	box, err := problem.NewBox(f, options.Over)
 	if err != nil {
 		return nil, err
 	}
-	starts, err := objective.NewStarts(objective.New(ctx, f), box, options.From, options.FromRanges, options.Seed)
+	starts, err := problem.NewStarts(problem.New(ctx, f), box, options.From, options.FromRanges, options.Seed)
 	if err != nil {
 		return nil, err
 	}

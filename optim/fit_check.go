@@ -7,14 +7,14 @@ import (
 	"math"
 	"slices"
 
-	"gdsh/internal/array"
-	"gdsh/internal/graph"
-	"gdsh/internal/leastsq"
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
-	"gdsh/internal/op"
-	"gdsh/internal/simd"
-	"gdsh/internal/vm"
+	"gdsh/internal/exec/vm"
+	"gdsh/internal/ir/array"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/linalg/simd"
+	"gdsh/internal/solve/leastsq"
+	"gdsh/internal/solve/problem"
 )
 
 // checkFit returns an error unless the model, its data and the options are fit for a fit.
@@ -30,7 +30,7 @@ func checkFit(ctx context.Context, f *graph.Function, response []float64, option
 	case len(options.Sigma) > 1 && len(options.Sigma) != rows:
 		return fmt.Errorf("sigma has %d values, but the response has %d rows", len(options.Sigma), rows)
 	}
-	if err := objective.Check(ctx, f.WithBody(graph.Sum(f.Body()))); err != nil {
+	if err := problem.Check(ctx, f.WithBody(graph.Sum(f.Body()))); err != nil {
 		return err
 	}
 	if f.Len() > MaxFitParameters {
@@ -57,7 +57,7 @@ func dataName(data *graph.Node) string {
 	if data.Name == "" {
 		return "the data"
 	}
-	return objective.ShortText(data)
+	return problem.ShortText(data)
 }
 
 func checkFinite(name string, data *array.Array, locate func(row int) string) error {
@@ -101,7 +101,7 @@ func checkDomain(ctx context.Context, f *graph.Function, rows int, locate func(r
 				return err
 			}
 			return fmt.Errorf("%s is undefined in %s, where %s is %s; leave that row out, or change the model",
-				g.Text, locate(row), objective.ShortText(g.Arg), number.Brief(value.Data[0]))
+				g.Text, locate(row), problem.ShortText(g.Arg), number.Brief(value.Data[0]))
 		}
 	}
 	return nil

@@ -10,14 +10,14 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"gdsh/autodiff"
-	"gdsh/internal/array"
-	"gdsh/internal/graph"
-	"gdsh/internal/leastsq"
-	"gdsh/internal/objective"
-	"gdsh/internal/qr"
-	"gdsh/internal/simd"
-	"gdsh/internal/trust"
-	"gdsh/internal/vm"
+	"gdsh/internal/exec/vm"
+	"gdsh/internal/ir/array"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/linalg/qr"
+	"gdsh/internal/linalg/simd"
+	"gdsh/internal/solve/leastsq"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/solve/trustregion"
 )
 
 // FitResult is the outcome of [Fit]. At holds the estimates, and Value is the RSS.
@@ -125,8 +125,8 @@ func newFitResult(ctx context.Context, p *leastsq.Problem, s *leastsq.Solution) 
 		r.R2 = 1 - s.Misfit/s.Spread*(s.Misfit/s.Spread)
 	}
 	for i, root := range s.Root {
-		r.Names = append(r.Names, objective.EntryName(p.Model, i))
-		if root == nil && s.Outcome != trust.Interrupted {
+		r.Names = append(r.Names, problem.EntryName(p.Model, i))
+		if root == nil && s.Outcome != trustregion.Interrupted {
 			r.Undetermined = append(r.Undetermined, r.Names[i])
 		}
 	}
@@ -143,7 +143,7 @@ func newFitResult(ctx context.Context, p *leastsq.Problem, s *leastsq.Solution) 
 }
 
 // fixedOnly returns the rows of root whose entries the bounds fix, and nil for the others.
-func fixedOnly(root [][]float64, box objective.Box) [][]float64 {
+func fixedOnly(root [][]float64, box problem.Box) [][]float64 {
 	kept := make([][]float64, len(root))
 	for i, row := range root {
 		if box.Lo[i] == box.Hi[i] {

@@ -5,9 +5,9 @@ import (
 	"math"
 	"strings"
 
-	"gdsh/internal/leastsq"
-	"gdsh/internal/prose"
-	"gdsh/internal/trust"
+	"gdsh/internal/base/prose"
+	"gdsh/internal/solve/leastsq"
+	"gdsh/internal/solve/trustregion"
 )
 
 // setRun fills in how the fit went.
@@ -39,7 +39,7 @@ func (r *FitResult) setRun(p *leastsq.Problem, s *leastsq.Solution) {
 func (r *FitResult) verdict(s *leastsq.Solution) (Status, string) {
 	const advice = "use a simpler model, bound the parameters with over=, or give from= another start"
 	switch s.Outcome {
-	case trust.Minimum:
+	case trustregion.Minimum:
 		switch {
 		case s.Linear == s.Free && s.Rank < s.Free:
 			return Converged, "the model is linear in its parameters, and no fit is better as far as float64 tells"
@@ -52,16 +52,16 @@ func (r *FitResult) verdict(s *leastsq.Solution) (Status, string) {
 				"use over= to keep the parameters near the given one"
 		}
 		return Converged, "reached a local minimum"
-	case trust.Limit, trust.Runaway:
+	case trustregion.Limit, trustregion.Runaway:
 		return Unbounded, "the fit keeps improving as parameters go to extremes" + r.loosest() + "; " + advice
-	case trust.Plateau:
+	case trustregion.Plateau:
 		return Stalled, "stopped where the fit no longer responds to some parameters" + r.loosest() + "; " + advice
-	case trust.Edge, trust.Pole:
+	case trustregion.Edge, trustregion.Pole:
 		return Stalled, "stopped at the edge of the model's domain; use over= to keep inside it"
-	case trust.OutOfSteps:
+	case trustregion.OutOfSteps:
 		return StepLimit, fmt.Sprintf("no minimum within %s; raise nmax, or go on from this point",
 			prose.Count(r.Steps, "step"))
-	case trust.Interrupted:
+	case trustregion.Interrupted:
 		return Interrupted, "interrupted; this is the point reached so far"
 	}
 	return Stalled, "no step improves the fit, yet this is no clear minimum" + r.loosest() + "; " + advice

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gdsh/autodiff"
-	"gdsh/internal/graph"
-	"gdsh/internal/vm"
+	"gdsh/internal/exec/vm"
+	"gdsh/internal/ir/graph"
 	"gdsh/optim"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gdsh/autodiff"
-	"gdsh/internal/simd"
+	"gdsh/internal/linalg/simd"
 	"gdsh/optim"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"gdsh/autodiff"
-	"gdsh/internal/graph"
-	"gdsh/internal/local"
-	"gdsh/internal/objective"
-	"gdsh/internal/trust"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/solve/local"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/solve/trustregion"
 )
 
 // MinimizeOptions adjust [Minimize] and [Maximize]. The zero value works.
@@ -68,8 +68,8 @@ func Maximize(ctx context.Context, f *autodiff.Func, options MinimizeOptions) (*
 type minimizer struct {
 	MinimizeOptions
 	sense       sense
-	objective   *objective.Objective
-	over        objective.Box
+	objective   *problem.Objective
+	over        problem.Box
 	comparisons []local.Comparison
 	solver      *local.Solver
 }
@@ -83,7 +83,7 @@ func optimize(ctx context.Context, f *graph.Function, options MinimizeOptions, s
 	if conflict >= 0 {
 		box = m.over
 	}
-	starts, err := objective.NewStarts(m.objective, box, m.From, m.FromRanges, m.Seed)
+	starts, err := problem.NewStarts(m.objective, box, m.From, m.FromRanges, m.Seed)
 	if err != nil {
 		return nil, err
 	}
@@ -117,17 +117,17 @@ func (m *minimizer) prepare(ctx context.Context, f *graph.Function) (err error) 
 	if f, m.comparisons, err = withConstraints(f, m.SubjectTo); err != nil {
 		return err
 	}
-	if err := objective.Check(ctx, f); err != nil {
+	if err := problem.Check(ctx, f); err != nil {
 		return err
 	}
 	f = withStructure(f)
 	if m.sense == uphill {
 		f = f.WithBody(graph.Opposite(f.Body()))
 	}
-	if m.over, err = objective.NewBox(f, m.Over); err != nil {
+	if m.over, err = problem.NewBox(f, m.Over); err != nil {
 		return err
 	}
-	m.objective = objective.New(ctx, f)
+	m.objective = problem.New(ctx, f)
 	m.solver, err = local.New(ctx, m.objective, m.over, m.comparisons, local.Method(m.Method))
 	return err
 }
@@ -153,7 +153,7 @@ func (m *minimizer) search(ctx context.Context, attempt local.Attempt) (*search,
 	var err error
 	s.Result, err = m.solver.Solve(ctx, attempt)
 	if ctx.Err() != nil && s.X != nil {
-		s.Outcome, s.Infeasible, err = trust.Interrupted, false, nil
+		s.Outcome, s.Infeasible, err = trustregion.Interrupted, false, nil
 	}
 	return s, err
 }

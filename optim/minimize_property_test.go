@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"gdsh/autodiff"
-	"gdsh/internal/formulatest"
-	"gdsh/internal/objective"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/testkit/formulatest"
 	"gdsh/optim"
 )
 
@@ -35,8 +35,8 @@ func TestNothingNearAConvergedPointIsLower(t *testing.T) {
 			continue
 		}
 		converged++
-		o := objective.New(t.Context(), f)
-		box, _ := objective.NewBox(f, options.Over)
+		o := problem.New(t.Context(), f)
+		box, _ := problem.NewBox(f, options.Over)
 		hasLower := func(radius float64) bool {
 			for range 200 {
 				x := slices.Clone(run.At)

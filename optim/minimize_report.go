@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
-	"gdsh/internal/prose"
-	"gdsh/internal/trust"
+	"gdsh/internal/base/prose"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/solve/trustregion"
 )
 
 // sense is the way a function is to go, with the words for it.
@@ -44,26 +44,26 @@ func (m *minimizer) report(s *search) *Run {
 func (m *minimizer) verdict(s *search) (Status, string) {
 	words := m.sense
 	switch s.Outcome {
-	case trust.Minimum:
+	case trustregion.Minimum:
 		if s.retried {
 			return Converged, fmt.Sprintf("reached a local %s from another start, as the first led to none", words.goal)
 		}
 		return Converged, "reached a local " + words.goal
-	case trust.Runaway, trust.Limit:
+	case trustregion.Runaway, trustregion.Limit:
 		return Unbounded, fmt.Sprintf("the function keeps %s as %s grows in size, so no %s lies that way; "+
 			"bound it with over=, add a penalty, or try another start", words.falling, m.runaway(s), words.goal)
-	case trust.Pole:
+	case trustregion.Pole:
 		return Unbounded, fmt.Sprintf("the function keeps %s without limit towards a pole near %s; "+
 			"use over= to keep away from it", words.falling, m.point(s))
-	case trust.Edge:
+	case trustregion.Edge:
 		return Stalled, fmt.Sprintf("stopped at the edge of the function's domain, near %s; "+
 			"use over= or subject_to= to keep inside it", m.point(s))
-	case trust.Plateau:
+	case trustregion.Plateau:
 		return Stalled, "stopped on a plateau, where the function is constant to rounding; give from= another start"
-	case trust.OutOfSteps:
+	case trustregion.OutOfSteps:
 		return StepLimit, fmt.Sprintf("no %s within %s; raise nmax, or go on from this point",
 			words.goal, prose.Count(s.Steps, "step"))
-	case trust.Interrupted:
+	case trustregion.Interrupted:
 		return Interrupted, "interrupted; this is the point reached so far"
 	}
 	if s.Multipliers && len(m.comparisons) > 0 {
@@ -74,7 +74,7 @@ func (m *minimizer) verdict(s *search) (Status, string) {
 		"look for a jump or a cusp in the function, or try another start", words.better, words.goal)
 }
 
-func (m *minimizer) point(s *search) string { return objective.PointText(m.objective.Function(), s.X) }
+func (m *minimizer) point(s *search) string { return problem.PointText(m.objective.Function(), s.X) }
 
 // runaway names the entry that has grown most.
 func (m *minimizer) runaway(s *search) string {
@@ -85,7 +85,7 @@ func (m *minimizer) runaway(s *search) string {
 			worst = i
 		}
 	}
-	return objective.EntryName(m.objective.Function(), worst)
+	return problem.EntryName(m.objective.Function(), worst)
 }
 
 func (m *minimizer) infeasibleMessage(constraints []Constraint) string {
@@ -115,7 +115,7 @@ func (m *minimizer) conflictingBounds(start []float64, entry int) *Run {
 	run := &Run{At: start, Value: value, Method: "none", Status: Infeasible}
 	run.GradientNorm = m.over.GradientNorm(start, g)
 	run.Message = fmt.Sprintf("no point meets the constraints: %s must be at least %s and at most %s",
-		objective.EntryName(m.objective.Function(), entry),
+		problem.EntryName(m.objective.Function(), entry),
 		number.Brief(m.solver.Box.Lo[entry]), number.Brief(m.solver.Box.Hi[entry]))
 	run.History.finish(0, start, value)
 	return run

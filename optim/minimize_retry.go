@@ -11,9 +11,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gdsh/internal/local"
-	"gdsh/internal/number"
-	"gdsh/internal/trust"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/solve/local"
+	"gdsh/internal/solve/trustregion"
 )
 
 const (
@@ -40,11 +40,11 @@ func (m *minimizer) searchWithRetries(ctx context.Context, start []float64, valu
 			})
 			switch {
 			case ctx.Err() != nil:
-				first.Outcome, first.Infeasible = trust.Interrupted, false
+				first.Outcome, first.Infeasible = trustregion.Interrupted, false
 				return first, nil
 			case err != nil:
 				return nil, err
-			case next.Outcome == trust.Minimum && !next.Infeasible && next.improvesOn(first):
+			case next.Outcome == trustregion.Minimum && !next.Infeasible && next.improvesOn(first):
 				next.retried = k > 0
 				return next, nil
 			}
@@ -54,8 +54,8 @@ func (m *minimizer) searchWithRetries(ctx context.Context, start []float64, valu
 }
 
 func (m *minimizer) isWorthRetrying(s *search) bool {
-	lost := slices.Contains([]trust.Outcome{trust.Stuck, trust.Plateau, trust.Limit}, s.Outcome) ||
-		s.Outcome == trust.OutOfSteps && m.MaxSteps == 0 || s.Outcome == trust.Runaway && s.Value > -1e30
+	lost := slices.Contains([]trustregion.Outcome{trustregion.Stuck, trustregion.Plateau, trustregion.Limit}, s.Outcome) ||
+		s.Outcome == trustregion.OutOfSteps && m.MaxSteps == 0 || s.Outcome == trustregion.Runaway && s.Value > -1e30
 	if s.Infeasible {
 		lost = m.solver.HasCurvedConstraints()
 	}
@@ -65,7 +65,7 @@ func (m *minimizer) isWorthRetrying(s *search) bool {
 // improvesOn reports whether a search that converged is a better answer than one that did not.
 func (s *search) improvesOn(failed *search) bool {
 	margin := 1e-9 * math.Abs(failed.Value)
-	if failed.Outcome == trust.Stuck || failed.Outcome == trust.OutOfSteps {
+	if failed.Outcome == trustregion.Stuck || failed.Outcome == trustregion.OutOfSteps {
 		margin = -margin
 	}
 	return failed.Infeasible || s.Value < failed.Value-margin

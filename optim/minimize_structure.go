@@ -3,8 +3,8 @@ package optim
 import (
 	"slices"
 
-	"gdsh/internal/graph"
-	"gdsh/internal/spell"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/sym/format"
 )
 
 func isSymmetric(param *graph.Node) bool { return param.Structure != graph.General }
@@ -17,7 +17,7 @@ func withStructure(f *graph.Function) *graph.Function {
 	guards := slices.Clone(f.Guards())
 	for _, p := range f.Params() {
 		if p.Structure == graph.PositiveDefinite {
-			guards = append(guards, graph.Definite(p, spell.Text(p)+" posdef")...)
+			guards = append(guards, graph.Definite(p, format.Text(p)+" posdef")...)
 		}
 	}
 	for i := range guards {

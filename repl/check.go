@@ -6,10 +6,10 @@ import (
 
 	"gdsh/autodiff"
 	"gdsh/autodiff/gradcheck"
-	"gdsh/internal/array"
-	"gdsh/internal/eval"
-	"gdsh/internal/graph"
-	"gdsh/internal/prose"
+	"gdsh/internal/base/prose"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/array"
+	"gdsh/internal/ir/graph"
 	"gdsh/lang"
 	"gdsh/optim"
 )

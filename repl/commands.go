@@ -3,7 +3,7 @@ package repl
 import (
 	"slices"
 
-	"gdsh/internal/eval"
+	"gdsh/internal/interp/eval"
 )
 
 // The groups that help lists the shell's own built-ins under.

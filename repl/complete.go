@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"gdsh/internal/eval"
-	"gdsh/internal/prose"
+	"gdsh/internal/base/prose"
+	"gdsh/internal/interp/eval"
 	"gdsh/lang"
 )
 

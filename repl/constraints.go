@@ -4,21 +4,21 @@ import (
 	"slices"
 
 	"gdsh/autodiff"
-	"gdsh/internal/eval"
-	"gdsh/internal/graph"
-	"gdsh/internal/local"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/solve/local"
 	"gdsh/lang"
 )
 
 // readConstrainedProblem is readProblem with subject_to. Unknowns that only the constraints have are variables too.
-func readConstrainedProblem(c *eval.Call) (problem, []*autodiff.Func, error) {
+func readConstrainedProblem(c *eval.Call) (request, []*autodiff.Func, error) {
 	variables, err := namedVariables(c)
 	if err != nil {
-		return problem{}, nil, err
+		return request{}, nil, err
 	}
 	f, err := readFunction(c, c.Args[0], variables)
 	if err != nil {
-		return problem{}, nil, err
+		return request{}, nil, err
 	}
 	r := constraintReader{scope: c.Open().WithUnknowns(f.Params()...), f: f}
 	for _, name := range variables {
@@ -28,11 +28,11 @@ func readConstrainedProblem(c *eval.Call) (problem, []*autodiff.Func, error) {
 	}
 	if arg := c.Option("subject_to"); arg != nil {
 		if err := r.readExpr(arg.Expr); err != nil {
-			return problem{}, nil, err
+			return request{}, nil, err
 		}
 	}
 	if f, err = r.widened(c.Span); err != nil {
-		return problem{}, nil, err
+		return request{}, nil, err
 	}
 	p, err := problemOf(c, f)
 	return p, r.constraints, err

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"gdsh/internal/eval"
-	"gdsh/internal/graph"
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
-	"gdsh/internal/show"
-	"gdsh/internal/spell"
+	"gdsh/internal/interp/display"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/sym/format"
 	"gdsh/optim"
 	"gdsh/optim/convex"
 )
@@ -49,11 +49,11 @@ func checkConvex(c *eval.Call) (eval.Value, error) {
 	if found.Witness != nil {
 		p.f = p.f.With((*graph.Function)(found.Witness.Func))
 	}
-	return (&convexResult{problem: p, found: found}).record(), nil
+	return (&convexResult{request: p, found: found}).record(), nil
 }
 
 // readConvexProblem is readProblem for a function that may have symbolic sizes and unknowns beside its parameters.
-func readConvexProblem(c *eval.Call) (p problem, err error) {
+func readConvexProblem(c *eval.Call) (p request, err error) {
 	variables, err := namedVariables(c)
 	if err != nil {
 		return p, err
@@ -77,7 +77,7 @@ func readConvexProblem(c *eval.Call) (p problem, err error) {
 
 // convexResult is what convex gives. If there is a witness, f is the function that its points are for.
 type convexResult struct {
-	problem
+	request
 	found *convex.Result
 }
 
@@ -119,7 +119,7 @@ func (r *convexResult) headline() string {
 func (r *convexResult) Report() string {
 	report := r.headline() + "\n"
 	if w := r.found.Witness; w != nil {
-		report += show.Aligned([][]string{{"a", witnessText(r.f, w.A)}, {"b", witnessText(r.f, w.B)}})
+		report += display.Aligned([][]string{{"a", witnessText(r.f, w.A)}, {"b", witnessText(r.f, w.B)}})
 	}
 	reason := r.found.Reason
 	if r.found.Verdict == convex.Convex {
@@ -135,7 +135,7 @@ func (*convexResult) Warning() string { return "" }
 func witnessText(f *eval.Func, x []float64) string {
 	const mostEntries = 9
 	if len(x) > mostEntries {
-		return objective.PointText(f.Function, x)
+		return problem.PointText(f.Function, x)
 	}
 	var parts []string
 	for _, param := range f.Params() {
@@ -143,7 +143,7 @@ func witnessText(f *eval.Func, x []float64) string {
 		for i := range entries {
 			entries[i], x = graph.Float(x[0]), x[1:]
 		}
-		parts = append(parts, spell.Text(param)+" = "+spell.Text(graph.Assemble(param.Shape, entries)))
+		parts = append(parts, format.Text(param)+" = "+format.Text(graph.Assemble(param.Shape, entries)))
 	}
 	return strings.Join(parts, ", ")
 }

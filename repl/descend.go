@@ -5,11 +5,11 @@ import (
 	"math"
 	"strconv"
 
-	"gdsh/internal/eval"
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
-	"gdsh/internal/prose"
-	"gdsh/internal/table"
+	"gdsh/internal/base/prose"
+	"gdsh/internal/data/table"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/solve/problem"
 	"gdsh/optim"
 )
 
@@ -41,7 +41,7 @@ func (sh *session) descend(c *eval.Call) (eval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &runResult{problem: p, run: &d.Run, descent: d, label: d.Method + ", lr=" + number.Text(options.LR)}
+	result := &runResult{request: p, run: &d.Run, descent: d, label: d.Method + ", lr=" + number.Text(options.LR)}
 	record := result.record()
 	if d.MaxLR > 0 {
 		record.Add("max_lr", eval.Number(d.MaxLR))
@@ -122,7 +122,7 @@ func minimaNotes(f *eval.Func, d *optim.Descent) []string {
 			continue
 		}
 		note := fmt.Sprintf("%s reached %s at %s",
-			prose.Count(p.Count, "start"), number.Brief(p.Value), objective.PointText(f.Function, p.At))
+			prose.Count(p.Count, "start"), number.Brief(p.Value), problem.PointText(f.Function, p.At))
 		if p.Status != optim.Converged {
 			note += " (" + string(p.Status) + ")"
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/peterh/liner"
 	"golang.org/x/term"
 
-	"gdsh/internal/parallel"
-	"gdsh/internal/safefile"
+	"gdsh/internal/base/parallel"
+	"gdsh/internal/data/safefile"
 	"gdsh/lang"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gdsh/autodiff/codegen"
-	"gdsh/internal/eval"
+	"gdsh/internal/interp/eval"
 )
 
 func exportCommands() []eval.Builtin {

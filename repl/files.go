@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"gdsh/internal/eval"
-	"gdsh/internal/safefile"
-	"gdsh/internal/show"
-	"gdsh/internal/table"
+	"gdsh/internal/data/safefile"
+	"gdsh/internal/data/table"
+	"gdsh/internal/interp/display"
+	"gdsh/internal/interp/eval"
 )
 
 func (sh *session) fileCommands() []eval.Builtin {
@@ -134,7 +134,7 @@ func writerFor(c *eval.Call, v eval.Value, extension string) (func(io.Writer) er
 	case v == nil:
 		return nil, c.Args[0].Errorf("this gives nothing to save")
 	case extension == ".json":
-		return func(w io.Writer) error { return show.JSON(ctx, w, v) }, nil
+		return func(w io.Writer) error { return display.JSON(ctx, w, v) }, nil
 	case extension == ".png" || extension == ".pdf" || extension == ".svg" && !isText:
 		return nil, c.Args[0].Errorf("a %s file holds a picture, and this is %s", extension, v.Kind()).
 			WithHint("save plot(%s)", c.Args[0].Span().Brief())
@@ -143,10 +143,10 @@ func writerFor(c *eval.Call, v eval.Value, extension string) (func(io.Writer) er
 	case extension == ".csv":
 		t, err := tableFrom(c, v)
 		return func(w io.Writer) error { return t.WriteCSV(ctx, w) }, err
-	case !show.IsWhole(v):
+	case !display.IsWhole(v):
 		return nil, c.Args[1].Errorf("%s is saved as .csv or .json", v.Kind())
 	}
-	shown, err := show.Text(v, show.Screen{Width: reportWidth})
+	shown, err := display.Text(v, display.Screen{Width: reportWidth})
 	return textWriter(shown), err
 }
 

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"gdsh/internal/eval"
-	"gdsh/internal/graph"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/graph"
 	"gdsh/lang"
 	"gdsh/optim"
 )
@@ -39,7 +39,7 @@ func (sh *session) fit(c *eval.Call) (eval.Value, error) {
 		return nil, err
 	}
 	result := &fitResult{fitData: data, typed: reader.model, held: reader.held}
-	if result.problem, err = reader.problemOf(data.model); err != nil {
+	if result.request, err = reader.problemOf(data.model); err != nil {
 		return nil, err
 	}
 	options.FromRanges, options.Over, options.Sigma, options.Locate = result.from, result.over, data.sigma, data.locate
@@ -129,13 +129,13 @@ func (r *fitReader) hold(name string, v eval.Value) {
 }
 
 // problemOf reads from and over for the model f.
-func (r *fitReader) problemOf(f *eval.Func) (problem, error) {
+func (r *fitReader) problemOf(f *eval.Func) (request, error) {
 	if len(f.Params()) == 0 {
 		err := lang.Errorf(r.model.Formula.Span(), "the model has no parameters: every name in it has a value")
 		if len(r.held) > 0 {
 			err = err.WithHint("name those to fit in from, as in from={%s: 1}", lang.QuoteName(r.held[0].name))
 		}
-		return problem{}, err
+		return request{}, err
 	}
 	return problemOf(r.Call, f)
 }

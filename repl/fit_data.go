@@ -3,13 +3,13 @@ package repl
 import (
 	"slices"
 
-	"gdsh/internal/array"
-	"gdsh/internal/eval"
-	"gdsh/internal/graph"
-	"gdsh/internal/leastsq"
-	"gdsh/internal/op"
-	"gdsh/internal/prose"
-	"gdsh/internal/table"
+	"gdsh/internal/base/prose"
+	"gdsh/internal/data/table"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/array"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/solve/leastsq"
 	"gdsh/lang"
 )
 

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"gdsh/internal/array"
-	"gdsh/internal/eval"
-	"gdsh/internal/graph"
-	"gdsh/internal/leastsq"
-	"gdsh/internal/prose"
-	"gdsh/internal/table"
+	"gdsh/internal/base/prose"
+	"gdsh/internal/data/table"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/array"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/solve/leastsq"
 	"gdsh/lang"
 )
 

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"gdsh/internal/array"
-	"gdsh/internal/eval"
-	"gdsh/internal/graph"
-	"gdsh/internal/number"
-	"gdsh/internal/prose"
-	"gdsh/internal/show"
+	"gdsh/internal/base/prose"
+	"gdsh/internal/interp/display"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/array"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
 	"gdsh/lang"
 	"gdsh/optim"
 )
@@ -20,7 +20,7 @@ import (
 // fitResult is what fit gives. A picture of it takes the points from fit.Data and response, the error bars from
 // sigma, the curve from fit.Model and the residuals from fit.Residuals, all of which hold the rows used.
 type fitResult struct {
-	problem
+	request
 	*fitData
 	fit   *optim.FitResult
 	typed *lang.Model
@@ -29,7 +29,7 @@ type fitResult struct {
 
 func (r *fitResult) record() *eval.Record {
 	fit, f := r.fit, r.f
-	record := (&runResult{problem: r.problem, run: &fit.Run}).record()
+	record := (&runResult{request: r.request, run: &fit.Run}).record()
 	record.Result = r
 	record.
 		Add("stderr", pointRecord(f, fit.StdErr)).
@@ -72,7 +72,7 @@ func (r *fitResult) Report() string {
 	if !fit.Converged() || fit.StartReplaced {
 		message = fit.Message
 	}
-	return first + "\n" + show.Aligned(r.estimates()) + "\n" + show.Aligned(r.summary()) +
+	return first + "\n" + display.Aligned(r.estimates()) + "\n" + display.Aligned(r.summary()) +
 		paragraphs(append(r.notes(), message)...)
 }
 
@@ -80,7 +80,7 @@ func (r *fitResult) estimates() [][]string {
 	const longest, few = 40, 10
 	fit, intervals := r.fit, r.fit.Intervals(0.95)
 	rows := [][]string{{"", "estimate", "std error", "95% interval"}}
-	for _, i := range show.Ends(len(fit.At), longest, few) {
+	for _, i := range display.Ends(len(fit.At), longest, few) {
 		if i < 0 {
 			rows = append(rows, []string{"...", "", "", ""})
 			continue

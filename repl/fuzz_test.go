@@ -13,9 +13,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"gdsh/internal/array"
-	"gdsh/internal/eval"
-	"gdsh/internal/table"
+	"gdsh/internal/data/table"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/array"
 	"gdsh/lang"
 )
 

@@ -4,10 +4,10 @@ import (
 	"math"
 	"strings"
 
-	"gdsh/internal/eval"
-	"gdsh/internal/number"
-	"gdsh/internal/prose"
-	"gdsh/internal/show"
+	"gdsh/internal/base/prose"
+	"gdsh/internal/interp/display"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/number"
 	"gdsh/optim/global"
 )
 
@@ -55,7 +55,7 @@ func (sh *session) globalMin(c *eval.Call) (eval.Value, error) {
 
 // globalResult is what globalmin gives.
 type globalResult struct {
-	problem
+	request
 	found *global.Result
 }
 
@@ -83,7 +83,7 @@ func (r *globalResult) Report() string {
 	if len(found.Minimizers) <= 1 {
 		rows = pointRows(r.f, found.At)
 	}
-	rows = append(rows, []string{"value", number.Rounded(found.Value, show.LoneDigits)})
+	rows = append(rows, []string{"value", number.Rounded(found.Value, display.LoneDigits)})
 	if gap := found.Value - found.Lower; math.IsInf(found.Lower, -1) {
 		rows = append(rows, []string{"lower bound", "none"})
 	} else if gap > 0 {
@@ -91,7 +91,7 @@ func (r *globalResult) Report() string {
 	} else {
 		rows = append(rows, []string{"lower bound", "the same"})
 	}
-	return r.headline() + "\n" + show.Aligned(append(rows, r.placeRows()...)) + paragraphs(found.Message)
+	return r.headline() + "\n" + display.Aligned(append(rows, r.placeRows()...)) + paragraphs(found.Message)
 }
 
 // placeRows lists the minimizers, if there are several, leaving out the middle of many.
@@ -102,7 +102,7 @@ func (r *globalResult) placeRows() [][]string {
 		return nil
 	}
 	var rows [][]string
-	for _, i := range show.Ends(len(places), longest, few) {
+	for _, i := range display.Ends(len(places), longest, few) {
 		texts := []string{"..."}
 		if i >= 0 {
 			texts = nil

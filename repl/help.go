@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"gdsh/internal/eval"
-	"gdsh/internal/show"
+	"gdsh/internal/interp/display"
+	"gdsh/internal/interp/eval"
 	"gdsh/lang"
 )
 
@@ -31,7 +31,7 @@ func (sh *session) printAll(c *eval.Call) (eval.Value, error) {
 	for i, arg := range c.Args {
 		var err error
 		if values[i], err = arg.Computed(); err == nil && !sh.options.JSON {
-			texts[i], err = show.Text(values[i], sh.screen())
+			texts[i], err = display.Text(values[i], sh.screen())
 		}
 		if err != nil {
 			return nil, err
@@ -67,12 +67,12 @@ func joinShown(texts []string) string {
 func (sh *session) vars(*eval.Call) (eval.Value, error) {
 	var rows [][]string
 	for _, name := range sh.interpreter.Names() {
-		rows = append(rows, []string{lang.QuoteName(name), show.Summary(name, sh.interpreter.Get(name))})
+		rows = append(rows, []string{lang.QuoteName(name), display.Summary(name, sh.interpreter.Get(name))})
 	}
 	if rows == nil {
 		return eval.Text("Nothing is defined yet."), nil
 	}
-	return eval.Text(strings.TrimSuffix(show.Aligned(rows), "\n")), nil
+	return eval.Text(strings.TrimSuffix(display.Aligned(rows), "\n")), nil
 }
 
 // tour is the one-screen start: statements that run in order, and what each does.
@@ -93,7 +93,7 @@ var tour = [][]string{
 
 func (sh *session) help(c *eval.Call) (eval.Value, error) {
 	if len(c.Args) == 0 {
-		return eval.Text("Type a formula to see it, or try these in order:\n\n" + show.Aligned(tour) +
+		return eval.Text("Type a formula to see it, or try these in order:\n\n" + display.Aligned(tour) +
 			"\nhelp(descend) explains one built-in, help(\"all\") lists them, and vars() lists your own names.\n" +
 			"Tab completes, Ctrl-R searches the history, Ctrl-C stops a command, and quit or Ctrl-D leaves."), nil
 	}
@@ -108,12 +108,12 @@ func (sh *session) help(c *eval.Call) (eval.Value, error) {
 	switch b := sh.interpreter.Builtin(topic); {
 	case b != nil:
 		example := "  " + strings.ReplaceAll(b.Example, "; ", "\n  ")
-		parts := []string{show.Wrapped(b.Signature, reportWidth), show.Wrapped(b.Doc, reportWidth), example}
+		parts := []string{display.Wrapped(b.Signature, reportWidth), display.Wrapped(b.Doc, reportWidth), example}
 		return eval.Text(strings.Join(parts, "\n\n")), nil
 	case topic == "all":
 		return eval.Text(sh.index()), nil
 	case sh.interpreter.Get(topic) != nil:
-		return eval.Text(show.Summary(topic, sh.interpreter.Get(topic))), nil
+		return eval.Text(display.Summary(topic, sh.interpreter.Get(topic))), nil
 	case eval.Nearest(topic, names) != "":
 		return nil, eval.NoSuch(c.Args[0].Span(), "built-in", topic, names)
 	}
@@ -148,7 +148,7 @@ func (sh *session) index() string {
 		for i, b := range group {
 			names[i] = b.Name()
 		}
-		rows = append(rows, []string{group[0].Group, show.Wrapped(strings.Join(names, " "), reportWidth-margin)})
+		rows = append(rows, []string{group[0].Group, display.Wrapped(strings.Join(names, " "), reportWidth-margin)})
 	}
-	return strings.TrimSuffix(show.Aligned(rows), "\n")
+	return strings.TrimSuffix(display.Aligned(rows), "\n")
 }

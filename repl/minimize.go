@@ -8,15 +8,15 @@ import (
 	"slices"
 
 	"gdsh/autodiff"
-	"gdsh/internal/eval"
-	"gdsh/internal/graph"
-	"gdsh/internal/local"
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
-	"gdsh/internal/op"
-	"gdsh/internal/prose"
-	"gdsh/internal/show"
-	"gdsh/internal/table"
+	"gdsh/internal/base/prose"
+	"gdsh/internal/data/table"
+	"gdsh/internal/interp/display"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/solve/local"
+	"gdsh/internal/solve/problem"
 	"gdsh/optim"
 	"gdsh/optim/convex"
 )
@@ -61,7 +61,7 @@ func (sh *session) optimizer(
 		if err != nil {
 			return nil, err
 		}
-		result := &runResult{problem: p, run: run, subjectTo: constraints, label: run.Method, rows: constraintRows(run)}
+		result := &runResult{request: p, run: run, subjectTo: constraints, label: run.Method, rows: constraintRows(run)}
 		if run.Converged() {
 			ctx := context.WithoutCancel(c.Context()) // the report may be asked for by a later statement
 			result.remark = func() string { return localOrGlobal(ctx, p, constraints, goal) }
@@ -76,7 +76,7 @@ func (sh *session) optimizer(
 }
 
 // localOrGlobal says whether a better point than a local optimum can exist.
-func localOrGlobal(ctx context.Context, p problem, constraints []*autodiff.Func, goal string) string {
+func localOrGlobal(ctx context.Context, p request, constraints []*autodiff.Func, goal string) string {
 	f, shape := p.f.Function, "convex"
 	if goal == "maximum" {
 		f, shape = f.WithBody(graph.Neg(f.Body())), "concave"
@@ -91,7 +91,7 @@ func localOrGlobal(ctx context.Context, p problem, constraints []*autodiff.Func,
 }
 
 // allConvex reports whether the points that meet the constraints are known to form a convex set.
-func allConvex(ctx context.Context, p problem, constraints []*autodiff.Func) bool {
+func allConvex(ctx context.Context, p request, constraints []*autodiff.Func) bool {
 	for _, constraint := range constraints {
 		condition := (*graph.Function)(constraint)
 		comparisons, err := local.Comparisons(condition.Body())
@@ -99,7 +99,7 @@ func allConvex(ctx context.Context, p problem, constraints []*autodiff.Func) boo
 			return false
 		}
 		for _, c := range comparisons {
-			if objective.AreAffine(c.Gap)[0] && len(condition.Guards()) == 0 {
+			if problem.AreAffine(c.Gap)[0] && len(condition.Guards()) == 0 {
 				continue
 			}
 			worst := graph.NewFunction(p.f.Params(), graph.Reduce(op.Largest, c.Gap, graph.All), condition.Guards())
@@ -139,7 +139,7 @@ func constraintRows(run *optim.Run) (rows [][]string) {
 		return nil
 	}
 	const longest, few = 16, 6
-	for _, k := range show.Ends(len(run.Constraints), longest, few) {
+	for _, k := range display.Ends(len(run.Constraints), longest, few) {
 		if k < 0 {
 			rows = append(rows, []string{"...", ""})
 		} else {

@@ -5,12 +5,12 @@ import (
 	"io"
 	"strings"
 
-	"gdsh/internal/eval"
-	"gdsh/internal/figure"
-	"gdsh/internal/parallel"
-	"gdsh/internal/plot"
-	"gdsh/internal/prose"
-	"gdsh/internal/show"
+	"gdsh/internal/base/parallel"
+	"gdsh/internal/base/prose"
+	"gdsh/internal/interp/display"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/viz/figure"
+	"gdsh/internal/viz/render"
 )
 
 func plotCommands() []eval.Builtin {
@@ -26,24 +26,24 @@ func plotCommands() []eval.Builtin {
 // picture is what plot gives. It keeps its figure, to be laid out anew with whatever is added to it.
 type picture struct {
 	figure figure.Figure
-	scene  plot.Scene
+	scene  render.Scene
 }
 
 // Kind implements eval.Value.
 func (*picture) Kind() string { return "a picture" }
 
 // Draw implements show.Drawing. It keeps a pleasant shape on a large screen, and leaves room for the prompt.
-func (p *picture) Draw(screen show.Screen) string {
+func (p *picture) Draw(screen display.Screen) string {
 	const widest, tallest, promptLines = 110, 32, 2
 	height := min(screen.Height-promptLines, tallest)
-	return p.scene.Text(plot.Terminal{Width: min(screen.Width, widest), Height: height, Colour: screen.Colour})
+	return p.scene.Text(render.Terminal{Width: min(screen.Width, widest), Height: height, Colour: screen.Colour})
 }
 
 func (p *picture) writer(c *eval.Call, extension string) (func(io.Writer) error, error) {
 	if extension == ".txt" {
-		return textWriter(p.scene.Text(plot.Terminal{})), nil
+		return textWriter(p.scene.Text(render.Terminal{})), nil
 	}
-	format, ok := map[string]plot.Format{".png": plot.PNG, ".svg": plot.SVG, ".pdf": plot.PDF}[extension]
+	format, ok := map[string]render.Format{".png": render.PNG, ".svg": render.SVG, ".pdf": render.PDF}[extension]
 	if !ok {
 		return nil, c.Args[1].Errorf("a picture is saved as .png, .svg, .pdf or .txt")
 	}
@@ -80,9 +80,9 @@ func runPlot(c *eval.Call) (eval.Value, error) {
 		return nil, err
 	}
 	ctx := c.Context()
-	scene, err := parallel.Abandonable(ctx, func() (plot.Scene, error) {
+	scene, err := parallel.Abandonable(ctx, func() (render.Scene, error) {
 		drawn, err := fig.Picture(ctx)
-		return plot.NewScene(drawn), err
+		return render.NewScene(drawn), err
 	})
 	return &picture{fig, scene}, err
 }

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"strings"
 
-	"gdsh/internal/eval"
-	"gdsh/internal/figure"
-	"gdsh/internal/graph"
-	"gdsh/internal/spell"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/sym/format"
+	"gdsh/internal/viz/figure"
 	"gdsh/lang"
 )
 
@@ -30,7 +30,7 @@ func (r *subjectReader) addFunctions(o operand) error {
 		entries := graph.Enforce(f.Body(), f.Guards())
 		for i := 0; i < shape.Len() && err == nil; i++ {
 			err = r.addFunction(figure.Function{Function: graph.NewFunction(f.Params(), graph.Item(entries, i), nil),
-				Formula: spell.Brief(graph.Item(f.Body(), i))}, o.at)
+				Formula: format.Brief(graph.Item(f.Body(), i))}, o.at)
 		}
 		return err
 	}

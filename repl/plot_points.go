@@ -3,9 +3,9 @@ package repl
 import (
 	"fmt"
 
-	"gdsh/internal/eval"
-	"gdsh/internal/figure"
-	"gdsh/internal/graph"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/viz/figure"
 	"gdsh/lang"
 )
 

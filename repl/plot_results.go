@@ -3,10 +3,10 @@ package repl
 import (
 	"errors"
 
-	"gdsh/internal/eval"
-	"gdsh/internal/figure"
-	"gdsh/internal/graph"
-	"gdsh/internal/prose"
+	"gdsh/internal/base/prose"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/viz/figure"
 	"gdsh/optim/global"
 )
 

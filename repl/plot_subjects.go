@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"gdsh/internal/eval"
-	"gdsh/internal/figure"
-	"gdsh/internal/graph"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/viz/figure"
 	"gdsh/lang"
 	"gdsh/optim"
 )

@@ -1,12 +1,12 @@
 package repl
 
 import (
-	"gdsh/internal/array"
-	"gdsh/internal/eval"
-	"gdsh/internal/graph"
-	"gdsh/internal/objective"
-	"gdsh/internal/show"
-	"gdsh/internal/table"
+	"gdsh/internal/data/table"
+	"gdsh/internal/interp/display"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/array"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/solve/problem"
 	"gdsh/lang"
 )
 
@@ -31,7 +31,7 @@ func pointColumns(f *eval.Func, points [][]float64) []*table.Column {
 		for i, x := range points {
 			entries[i] = x[j]
 		}
-		columns[j] = table.Numbers(objective.EntryName(f.Function, j), entries)
+		columns[j] = table.Numbers(problem.EntryName(f.Function, j), entries)
 	}
 	return columns
 }
@@ -59,11 +59,11 @@ func pointRows(f *eval.Func, x []float64) [][]string {
 	const longest, few, margin = 24, 6, 20
 	values := split(f.Function, x)
 	var rows [][]string
-	for _, i := range show.Ends(len(values), longest, few) {
+	for _, i := range display.Ends(len(values), longest, few) {
 		if i < 0 {
 			rows = append(rows, []string{"...", ""})
 		} else {
-			value := show.Array(values[i], false, reportWidth-margin)
+			value := display.Array(values[i], false, reportWidth-margin)
 			rows = append(rows, []string{lang.QuoteName(f.Params()[i].Name), value})
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/peterh/liner"
 
-	"gdsh/internal/prose"
+	"gdsh/internal/base/prose"
 	"gdsh/lang"
 )
 
@@ -55,7 +55,7 @@ func (sh *Shell) Prompt(ctx context.Context) error {
 func readEntry(readLine func(prompt string) (string, error)) (string, error) {
 	entry, err := readLine(firstPrompt)
 	for err == nil {
-		if _, problem := lang.Parse("", entry); !errors.Is(problem, lang.ErrIncomplete) {
+		if _, err := lang.Parse("", entry); !errors.Is(err, lang.ErrIncomplete) {
 			return entry, nil
 		}
 		var more string

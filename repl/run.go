@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"gdsh/autodiff"
-	"gdsh/internal/array"
-	"gdsh/internal/eval"
-	"gdsh/internal/number"
-	"gdsh/internal/prose"
-	"gdsh/internal/show"
-	"gdsh/internal/table"
+	"gdsh/internal/base/prose"
+	"gdsh/internal/data/table"
+	"gdsh/internal/interp/display"
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/array"
+	"gdsh/internal/ir/number"
 	"gdsh/optim"
 )
 
@@ -22,7 +22,7 @@ const startMovedNote = "The start was outside the bounds, and moved to the neare
 
 // runResult is what descend and minimize give. Commands with more to say add rows and notes.
 type runResult struct {
-	problem
+	request
 	run       *optim.Run
 	descent   *optim.Descent // that the run is part of, if any
 	subjectTo []*autodiff.Func
@@ -73,7 +73,7 @@ func (r *runResult) Report() string {
 		notes = append(notes, startMovedNote)
 	}
 	rows := append(r.endRows(), r.rows...)
-	return headline(r.run) + " (" + r.label + ")\n" + show.Aligned(rows) + paragraphs(notes...)
+	return headline(r.run) + " (" + r.label + ")\n" + display.Aligned(rows) + paragraphs(notes...)
 }
 
 // endRows says where the run ended. If it flew off, that place tells nothing, and how it began does.
@@ -82,7 +82,7 @@ func (r *runResult) endRows() [][]string {
 	h := &r.run.History
 	if r.run.Status != optim.Diverged || !(r.run.Value > h.Value(0)) {
 		return append(pointRows(r.f, r.run.At),
-			[]string{"value", show.Array(array.Scalar(r.run.Value), false, reportWidth)},
+			[]string{"value", display.Array(array.Scalar(r.run.Value), false, reportWidth)},
 			[]string{"gradient norm", number.Rounded(r.run.GradientNorm, 2)})
 	}
 	var values []string
@@ -113,7 +113,7 @@ func paragraphs(texts ...string) string {
 	joined := ""
 	for _, text := range texts {
 		if text != "" {
-			joined += show.Wrapped(prose.Capitalised(strings.TrimSuffix(text, "."))+".", reportWidth) + "\n"
+			joined += display.Wrapped(prose.Capitalised(strings.TrimSuffix(text, "."))+".", reportWidth) + "\n"
 		}
 	}
 	return joined

@@ -11,10 +11,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"gdsh/internal/builtin"
-	"gdsh/internal/eval"
-	"gdsh/internal/prose"
-	"gdsh/internal/show"
+	"gdsh/internal/base/prose"
+	"gdsh/internal/interp/builtin"
+	"gdsh/internal/interp/display"
+	"gdsh/internal/interp/eval"
 	"gdsh/lang"
 )
 
@@ -131,9 +131,9 @@ func unlessCancelled(ctx context.Context) context.Context {
 
 func (sh *session) print(ctx context.Context, v eval.Value) error {
 	if sh.options.JSON {
-		return show.JSON(ctx, sh.stdout, v)
+		return display.JSON(ctx, sh.stdout, v)
 	}
-	text, err := show.Text(v, sh.screen())
+	text, err := display.Text(v, sh.screen())
 	if err == nil {
 		_, err = fmt.Fprintln(sh.stdout, text)
 	}
@@ -154,7 +154,7 @@ func (sh *session) explain(err error) error {
 	}
 	details := ""
 	for _, side := range failure.Sides {
-		text, err := show.Exactly(side.Value, sh.screen())
+		text, err := display.Exactly(side.Value, sh.screen())
 		switch _, isRecord := side.Value.(*eval.Record); {
 		case err != nil || text == side.Span.Text():
 		case isRecord:

@@ -11,7 +11,7 @@ import (
 	"os"
 	"time"
 
-	"gdsh/internal/parallel"
+	"gdsh/internal/base/parallel"
 )
 
 // ErrAssertion is wrapped by the error of a script that stops at an assert.

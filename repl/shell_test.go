@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gdsh/internal/eval"
-	"gdsh/internal/parallel"
+	"gdsh/internal/base/parallel"
+	"gdsh/internal/interp/eval"
 )
 
 func TestABugOnAnyCoreLosesNoNames(t *testing.T) {

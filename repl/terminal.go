@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/term"
 
-	"gdsh/internal/number"
-	"gdsh/internal/show"
+	"gdsh/internal/interp/display"
+	"gdsh/internal/ir/number"
 	"gdsh/optim"
 )
 
@@ -25,11 +25,11 @@ func terminalSize(w io.Writer) (width, height int, ok bool) {
 }
 
 // screen describes standard output.
-func (sh *session) screen() show.Screen {
+func (sh *session) screen() display.Screen {
 	if width, height, ok := terminalSize(sh.options.Stdout); ok {
-		return show.Screen{Width: width, Height: height, Colour: os.Getenv("NO_COLOR") == ""}
+		return display.Screen{Width: width, Height: height, Colour: os.Getenv("NO_COLOR") == ""}
 	}
-	return show.Screen{Width: 100, Height: 24}
+	return display.Screen{Width: 100, Height: 24}
 }
 
 // statusLine is one line that shows how slow work is going, on a terminal only.

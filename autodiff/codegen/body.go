@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	g "gdsh/internal/graph"
-	"gdsh/internal/xslices"
+	"gdsh/internal/base/xslices"
+	g "gdsh/internal/ir/graph"
 )
 
 // lineWidth is how long an expression may grow before a part of it gets a name.

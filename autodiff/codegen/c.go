@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gdsh/internal/op"
+	"gdsh/internal/ir/op"
 )
 
 //go:embed helpers/c.txt

@@ -14,7 +14,7 @@ import (
 	"fmt"
 
 	"gdsh/autodiff"
-	"gdsh/internal/graph"
+	"gdsh/internal/ir/graph"
 )
 
 // Language is what a function can be exported to.

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gdsh/autodiff"
-	g "gdsh/internal/graph"
-	"gdsh/internal/op"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
 )
 
 // sources are run in every language. Between them they use every operation.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"unicode"
 
-	g "gdsh/internal/graph"
-	"gdsh/internal/op"
-	"gdsh/internal/spell"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/sym/format"
 	"gdsh/lang"
 )
 
@@ -87,8 +87,8 @@ func title(name string, f *g.Function) string {
 	}
 	const mostSymbols = 60
 	head := lang.QuoteName(name) + "(" + strings.Join(params, ", ") + ")"
-	if spell.Symbols(f.Body()) > mostSymbols {
+	if format.Symbols(f.Body()) > mostSymbols {
 		return head
 	}
-	return head + " = " + spell.Text(f.Body())
+	return head + " = " + format.Text(f.Body())
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	g "gdsh/internal/graph"
-	"gdsh/internal/op"
-	"gdsh/internal/xslices"
+	"gdsh/internal/base/xslices"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
 )
 
 // formula writes the operations that work entry by entry, which look much the same in every language.

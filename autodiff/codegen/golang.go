@@ -8,9 +8,9 @@ import (
 	"go/token"
 	"strings"
 
-	g "gdsh/internal/graph"
-	"gdsh/internal/op"
-	"gdsh/internal/prose"
+	"gdsh/internal/base/prose"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
 )
 
 //go:embed helpers/go.txt

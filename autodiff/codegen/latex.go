@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	g "gdsh/internal/graph"
-	"gdsh/internal/op"
-	"gdsh/internal/spell"
-	"gdsh/internal/xslices"
+	"gdsh/internal/base/xslices"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/sym/format"
 )
 
 var latexFunctions = [op.Count]string{
@@ -53,7 +53,7 @@ func writeLaTeX(n *g.Node) (string, error) {
 	}
 	var definitions []string
 	count := 0
-	parts, _ := spell.SharedParts(order)
+	parts, _ := format.SharedParts(order)
 	for _, part := range parts {
 		name := ""
 		for name == "" || t.taken[name] {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	g "gdsh/internal/graph"
-	"gdsh/internal/op"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
 )
 
 // array sets the whole of an operation that does not work entry by entry.

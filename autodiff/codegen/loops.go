@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"slices"
 
-	g "gdsh/internal/graph"
-	"gdsh/internal/op"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
 )
 
 // storage is what differs between the languages with loops.

@@ -1,8 +1,8 @@
 package codegen
 
 import (
-	g "gdsh/internal/graph"
-	"gdsh/internal/op"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
 )
 
 // assign writes all entries of n to a target.

@@ -6,10 +6,10 @@ import (
 	"maps"
 	"slices"
 
-	"gdsh/internal/derive"
-	g "gdsh/internal/graph"
-	"gdsh/internal/op"
-	"gdsh/internal/stable"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/sym/derive"
+	"gdsh/internal/sym/stabilize"
 )
 
 // module is what one export holds, in terms that suit any language: routines that all take the same arguments.
@@ -107,7 +107,7 @@ func (m *module) add(f *g.Function, p purpose, value *g.Node, parts ...*g.Node) 
 	for _, guard := range f.Guards() {
 		r.guards = append(r.guards, guard.Holds())
 	}
-	roots := stable.Rewrite(slices.Concat(r.guards, stable.Zeros(r.outputs(), f.Varied())), m.params)
+	roots := stabilize.Rewrite(slices.Concat(r.guards, stabilize.Zeros(r.outputs(), f.Varied())), m.params)
 	if r.guards = roots[:len(r.guards)]; parts != nil {
 		r.parts = roots[len(roots)-len(parts):]
 	}

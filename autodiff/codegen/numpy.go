@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	g "gdsh/internal/graph"
-	"gdsh/internal/op"
-	"gdsh/internal/xslices"
+	"gdsh/internal/base/xslices"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
 )
 
 // numpy writes arrays as calls to NumPy, whose broadcasting is the graph's own.

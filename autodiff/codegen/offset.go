@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	g "gdsh/internal/graph"
+	g "gdsh/internal/ir/graph"
 )
 
 // offset is a whole-number expression of the generated code, a size or a position: the sum of terms and n.

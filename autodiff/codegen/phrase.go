@@ -4,9 +4,9 @@ import (
 	"math"
 	"strings"
 
-	g "gdsh/internal/graph"
-	"gdsh/internal/number"
-	"gdsh/internal/spell"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/sym/format"
 )
 
 // level is how tightly a text binds.
@@ -65,7 +65,7 @@ func asFraction(n *g.Node, isNamed func(*g.Node) bool) fraction {
 	if f.numerator == "1" {
 		f.numerator = ""
 	}
-	for _, factor := range spell.SortFactors(factors) {
+	for _, factor := range format.SortFactors(factors) {
 		if g.IsDivisor(factor) && (factor == n || !isNamed(factor)) {
 			f.below = append(f.below, [2]*g.Node{factor.Args[0], g.Neg(factor.Args[1])})
 		} else {

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gdsh/autodiff"
-	g "gdsh/internal/graph"
+	g "gdsh/internal/ir/graph"
 )
 
 // A runner exports trials, calls each routine at the trial's points, and returns all numbers that they gave.

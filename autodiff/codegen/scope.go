@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"gdsh/internal/prose"
+	"gdsh/internal/base/prose"
 )
 
 // scope hands out identifiers that are valid in a language and distinct.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gdsh/internal/op"
+	"gdsh/internal/ir/op"
 )
 
 // syntax is how a language spells arithmetic.

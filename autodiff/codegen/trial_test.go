@@ -11,11 +11,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"gdsh/internal/derive"
-	"gdsh/internal/formulatest"
-	g "gdsh/internal/graph"
-	"gdsh/internal/op"
-	"gdsh/internal/vm"
+	"gdsh/internal/exec/vm"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/sym/derive"
+	"gdsh/internal/testkit/formulatest"
 )
 
 // trial is a function to export, and the points at which to compare the export with the vm.

@@ -3,8 +3,8 @@ package gradcheck
 import (
 	"slices"
 
-	g "gdsh/internal/graph"
-	"gdsh/internal/op"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
 )
 
 // transposed finds a transpose that is lost or too many, or a matrix product in the wrong order.

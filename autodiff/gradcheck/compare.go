@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"gdsh/internal/number"
+	"gdsh/internal/ir/number"
 )
 
 // outcome is what one point shows of a claim.
@@ -60,7 +60,7 @@ const (
 var errNoDomain = errors.New("no point was found at which the function is defined; say where it is with over=")
 
 // compare tries the claims of parts at points of every instance.
-func (p *problem) compare(parts []*part) error {
+func (p *exercise) compare(parts []*part) error {
 	hasDomain := false
 	for _, in := range p.instances {
 		if hasDomain { // a proof holds for all sizes, and its kinks need trying at only one

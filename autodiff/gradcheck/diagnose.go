@@ -10,10 +10,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	g "gdsh/internal/graph"
-	"gdsh/internal/objective"
-	"gdsh/internal/op"
-	"gdsh/internal/spell"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/sym/format"
 )
 
 type slip struct {
@@ -24,7 +24,7 @@ type slip struct {
 
 // inquiry is the search for the slip in one claim, or in one entry of it.
 type inquiry struct {
-	*problem
+	*exercise
 	*sampler
 	pt           *part
 	variable     *g.Node     // the unknown, or its entry
@@ -34,14 +34,14 @@ type inquiry struct {
 	floor        []float64   // the rounding in missing at each point
 }
 
-func (p *problem) diagnose(pt *part, witness finding) []slip {
+func (p *exercise) diagnose(pt *part, witness finding) []slip {
 	if pt.hasWrongShape() {
 		return []slip{p.wrongShape(pt)}
 	}
 	if witness.outcome == undefined {
 		return []slip{undefinedSlip(pt, witness)}
 	}
-	q := &inquiry{problem: p, sampler: newSampler(pt, witness), pt: pt, variable: pt.variable, subject: "the claim"}
+	q := &inquiry{exercise: p, sampler: newSampler(pt, witness), pt: pt, variable: pt.variable, subject: "the claim"}
 	if q.truth = pt.truth; pt.claim != nil {
 		q.claim = g.UseSymmetry(pt.claim.Body())
 	}
@@ -113,13 +113,13 @@ func (q *inquiry) claimSites() []*site {
 	return sitesOf(q.claim)
 }
 
-func brief(n *g.Node) string { return spell.Brief(n) }
+func brief(n *g.Node) string { return format.Brief(n) }
 
 func found(kind Kind, repaired *g.Node, format string, args ...any) []slip {
 	return []slip{{kind, fmt.Sprintf(format, args...), repaired}}
 }
 
-func (p *problem) wrongShape(pt *part) slip {
+func (p *exercise) wrongShape(pt *part) slip {
 	claim, want := pt.claim.Body(), pt.variable.Shape
 	text := fmt.Sprintf("the claim is %s, but the derivative has the shape of %s, %s",
 		claim.Shape.Kind(), pt.name(), want.Kind())
@@ -227,7 +227,7 @@ func (q *inquiry) inEntry(k int, wrong []int, entry func(root, k int) *g.Node) s
 		one.claim = entry(1, k)
 	}
 	one.measure(func(all []float64) []float64 { return all[k : k+1] })
-	name := func(k int) string { return "entry " + objective.Subscript(q.variable.Shape, k) }
+	name := func(k int) string { return "entry " + problem.Subscript(q.variable.Shape, k) }
 	for _, other := range wrong[:min(len(wrong), longestList)] {
 		if one.isClaim(entry(0, other)) {
 			return slip{Swap, name(k) + " holds what belongs in " + name(other), nil}

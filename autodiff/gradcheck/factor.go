@@ -5,9 +5,9 @@ import (
 	"math/big"
 	"slices"
 
-	g "gdsh/internal/graph"
-	"gdsh/internal/number"
-	"gdsh/internal/op"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
 )
 
 // wholeFactor finds a claim that is a constant multiple of the derivative.

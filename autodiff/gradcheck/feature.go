@@ -10,11 +10,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"gdsh/internal/algebra"
-	g "gdsh/internal/graph"
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
-	"gdsh/internal/op"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/sym/algebra"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 
 // feature is a number that depends on the point, near whose zeros the formulas may change abruptly.
 type feature struct {
-	*objective.Objective
+	*problem.Objective
 	node  *g.Node
 	sides algebra.Signs // the signs for which the formulas differ, each of which must be tried if it can occur
 }
@@ -50,7 +50,7 @@ func (s *featureSet) add(n *g.Node, sides algebra.Signs) {
 	case s.index[n.ID] != nil:
 		s.index[n.ID].sides |= sides
 	default:
-		f := &feature{objective.New(s.in.ctx, g.NewFunction(s.in.f.Params(), n, nil)), n, sides}
+		f := &feature{problem.New(s.in.ctx, g.NewFunction(s.in.f.Params(), n, nil)), n, sides}
 		s.index[n.ID], s.list = f, append(s.list, f)
 	}
 }

@@ -17,7 +17,7 @@ import (
 	"slices"
 
 	"gdsh/autodiff"
-	g "gdsh/internal/graph"
+	g "gdsh/internal/ir/graph"
 	"gdsh/optim"
 )
 

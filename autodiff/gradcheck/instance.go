@@ -7,30 +7,30 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	g "gdsh/internal/graph"
-	"gdsh/internal/interval"
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/verify/interval"
 	"gdsh/optim"
 )
 
 // instance is the problem with a number for each symbolic size.
 type instance struct {
-	*problem
+	*exercise
 	binding g.Binding
 	f       *g.Function
-	numeric *objective.Objective
-	defined *objective.Routine
-	offsets []int         // where each unknown starts in a point, and then the length of a point
-	given   objective.Box // the bounds that a proof covers
-	box     objective.Box // those of the points that are tried
+	numeric *problem.Objective
+	defined *problem.Routine
+	offsets []int       // where each unknown starts in a point, and then the length of a point
+	given   problem.Box // the bounds that a proof covers
+	box     problem.Box // those of the points that are tried
 	random  *rand.Rand
 	wallSet featureSet
 }
 
 // instantiate makes one instance, or two if there are symbolic sizes. Different
 // sizes get different values, and each a new one the second time, in the opposite order.
-func (p *problem) instantiate() error {
+func (p *exercise) instantiate() error {
 	roots := p.f.Roots()
 	for _, pt := range p.parts {
 		if pt.claim != nil {
@@ -58,14 +58,14 @@ func (p *problem) instantiate() error {
 	return nil
 }
 
-func (p *problem) newInstance(sizes map[string]g.Dim) (*instance, error) {
-	in := &instance{problem: p, binding: g.Binding{Sizes: sizes}, f: p.f, offsets: []int{0}}
+func (p *exercise) newInstance(sizes map[string]g.Dim) (*instance, error) {
+	in := &instance{exercise: p, binding: g.Binding{Sizes: sizes}, f: p.f, offsets: []int{0}}
 	in.random = rand.New(rand.NewPCG(uint64(len(p.instances)), 0)) // the same points each time
 	if len(sizes) > 0 {
 		in.f = p.f.Bind(in.binding)
 	}
-	in.numeric = objective.New(p.ctx, in.f)
-	in.defined = in.routine(objective.Defined(in.f.Guards()))
+	in.numeric = problem.New(p.ctx, in.f)
+	in.defined = in.routine(problem.Defined(in.f.Guards()))
 	for i, v := range in.f.Params() {
 		in.offsets = append(in.offsets, in.offsets[i]+v.Shape.Len())
 	}
@@ -86,7 +86,7 @@ func (p *problem) newInstance(sizes map[string]g.Dim) (*instance, error) {
 				len(p.over))
 		}
 	}
-	box, err := objective.NewBox(in.f, ranges)
+	box, err := problem.NewBox(in.f, ranges)
 	in.given, in.box = box, box.Inner()
 	return in, err
 }
@@ -160,8 +160,8 @@ func (in *instance) isOnEdge(x []float64) bool {
 }
 
 // routine returns the float64 program of formulas, whose sizes may be symbolic.
-func (in *instance) routine(formulas ...*g.Node) *objective.Routine {
-	r := in.numeric.Routine(objective.Formulas(in.bindAll(formulas)...))
+func (in *instance) routine(formulas ...*g.Node) *problem.Routine {
+	r := in.numeric.Routine(problem.Formulas(in.bindAll(formulas)...))
 	return &r
 }
 

@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"gdsh/internal/bigmath"
-	"gdsh/internal/interval"
+	"gdsh/internal/verify/ball"
+	"gdsh/internal/verify/interval"
 )
 
 // The neighbours of a kink lie at 2^-nearBits from it, and those that they are measured against at 2^-farBits.
@@ -25,7 +25,7 @@ func (c *precise) compareAtKink(x []float64) finding {
 	}
 	point := balls(decimals(x), p)
 	limit := c.in.at(c.truth, c.neighbours(point, nearBits)[0], p)
-	if !limit[0].IsUndefined() && slices.ContainsFunc(limit[1:], func(b bigmath.Ball) bool { return !b.IsReal() }) {
+	if !limit[0].IsUndefined() && slices.ContainsFunc(limit[1:], func(b ball.Ball) bool { return !b.IsReal() }) {
 		return finding{outcome: unknown}
 	}
 	f := c.judge(x, limit[1:], nil, p)
@@ -65,7 +65,7 @@ func (c *precise) matchesOneSide(x []float64) bool {
 	point := balls(decimals(x), p)
 	claimed := c.claimAt(x, p)
 	for _, neighbour := range c.neighbours(point, bits) {
-		if slices.EqualFunc(claimed, c.in.at(c.truth, neighbour, p)[1:], func(a, b bigmath.Ball) bool {
+		if slices.EqualFunc(claimed, c.in.at(c.truth, neighbour, p)[1:], func(a, b ball.Ball) bool {
 			lo, hi := p.Sub(a, b).Bounds()
 			return max(-lo, hi) <= 1e-20*max(1, math.Abs(b.Float64()))
 		}) {
@@ -76,7 +76,7 @@ func (c *precise) matchesOneSide(x []float64) bool {
 }
 
 // spread returns how far f and its derivative are from limit at neighbours of a point: NaN if one is undefined.
-func (c *precise) spread(point, limit []bigmath.Ball, bits int) float64 {
+func (c *precise) spread(point, limit []ball.Ball, bits int) float64 {
 	spread := 0.0
 	for range min(len(point), 3) {
 		for _, neighbour := range c.neighbours(point, bits) {
@@ -90,11 +90,11 @@ func (c *precise) spread(point, limit []bigmath.Ball, bits int) float64 {
 }
 
 // neighbours returns two points about 2^-bits from one, on opposite sides and at unequal distances.
-func (c *precise) neighbours(point []bigmath.Ball, bits int) [2][]bigmath.Ball {
-	ahead, behind := make([]bigmath.Ball, len(point)), make([]bigmath.Ball, len(point))
+func (c *precise) neighbours(point []ball.Ball, bits int) [2][]ball.Ball {
+	ahead, behind := make([]ball.Ball, len(point)), make([]ball.Ball, len(point))
 	for i, x := range point {
-		step := bigmath.Float(c.in.random.NormFloat64()).Shift(-bits)
+		step := ball.Float(c.in.random.NormFloat64()).Shift(-bits)
 		ahead[i], behind[i] = lastPrecision.Add(x, step), lastPrecision.Sub(x, step.Shift(1))
 	}
-	return [2][]bigmath.Ball{ahead, behind}
+	return [2][]ball.Ball{ahead, behind}
 }

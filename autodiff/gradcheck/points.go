@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	g "gdsh/internal/graph"
+	g "gdsh/internal/ir/graph"
 )
 
 const (

@@ -4,18 +4,18 @@ import (
 	"math"
 	"slices"
 
-	"gdsh/internal/bigmath"
-	"gdsh/internal/bound"
-	g "gdsh/internal/graph"
-	"gdsh/internal/interval"
-	"gdsh/internal/objective"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/verify/ball"
+	"gdsh/internal/verify/enclose"
+	"gdsh/internal/verify/interval"
 )
 
 const (
-	firstPrecision = bigmath.Precision(256)
+	firstPrecision = ball.Precision(256)
 	lastPrecision  = 4 * firstPrecision
 	// dataPrecision is ample beside the rounding of data.
-	dataPrecision = bigmath.Precision(128)
+	dataPrecision = ball.Precision(128)
 	// agreementBits is how many leading bits two values must be known to share to agree.
 	agreementBits = 150
 	// roundingSlack is how many bits of a computed array may be lost to the roundings that made it.
@@ -28,12 +28,12 @@ type precise struct {
 	in                       *instance
 	claim                    *g.Function
 	cost                     float64
-	isExact                  bool        // there is no data and no rounded number
-	onlyKinks                bool        // algebra has settled the other points
-	truth                    *bound.Tape // f, then the derivative
-	claimed                  *bound.Tape
-	residual                 *bound.Tape // or nil
-	truthGrades, claimGrades *bound.Evaluator
+	isExact                  bool          // there is no data and no rounded number
+	onlyKinks                bool          // algebra has settled the other points
+	truth                    *enclose.Tape // f, then the derivative
+	claimed                  *enclose.Tape
+	residual                 *enclose.Tape // or nil
+	truthGrades, claimGrades *enclose.Evaluator
 }
 
 // newPrecise returns nil if the claim is code, or too large to write out.
@@ -75,7 +75,7 @@ func (c *precise) compare(x []float64) finding {
 	for ; ; p *= 4 {
 		point := balls(exact, p)
 		truth := c.in.at(c.truth, point, p)
-		if slices.ContainsFunc(truth, bigmath.Ball.IsUndefined) {
+		if slices.ContainsFunc(truth, ball.Ball.IsUndefined) {
 			return c.compareAtKink(x) // the formula of the derivative fails, as n*x^(n - 1) does at 0
 		}
 		f := c.judge(x, truth[1:], c.in.at(c.residual, point, p), p)
@@ -89,11 +89,11 @@ func (c *precise) compare(x []float64) finding {
 }
 
 // claimAt returns the entries of the claim. Where balls cannot tell, as of 0.1 - 0.1, it puts the decimals in first.
-func (c *precise) claimAt(x []float64, p bigmath.Precision) []bigmath.Ball {
+func (c *precise) claimAt(x []float64, p ball.Precision) []ball.Ball {
 	const cheap = 2000
 	exact := decimals(x)
 	claimed := c.in.at(c.claimed, balls(exact, p), p)
-	isUnknown := func(b bigmath.Ball) bool { return !b.IsAccurate(int(p)/2) && !b.IsZero() && !b.IsUndefined() }
+	isUnknown := func(b ball.Ball) bool { return !b.IsAccurate(int(p)/2) && !b.IsZero() && !b.IsUndefined() }
 	if !slices.ContainsFunc(claimed, isUnknown) || !c.isExact || c.cost > cheap {
 		return claimed
 	}
@@ -106,19 +106,19 @@ func (c *precise) claimAt(x []float64, p bigmath.Precision) []bigmath.Ball {
 		values[v.Name] = g.Assemble(v.Shape, entries)
 	}
 	closed := c.claim.Bind(g.Binding{Values: values})
-	tape, err := bound.Compile(nil, []*g.Node{closed.Body()}, closed.Guards())
+	tape, err := enclose.Compile(nil, []*g.Node{closed.Body()}, closed.Guards())
 	if err != nil {
 		return claimed
 	}
 	// Folding is exact only up to a size, so a result that was rounded may at most show that there is none.
-	if folded := c.in.at(tape, nil, p); closed.Body().IsExact() || objective.Defined(closed.Guards()).Is(0) {
+	if folded := c.in.at(tape, nil, p); closed.Body().IsExact() || problem.Defined(closed.Guards()).Is(0) {
 		return folded
 	}
 	return claimed
 }
 
 // judge compares the claim with the entries of a derivative that is known to exist.
-func (c *precise) judge(x []float64, truth, residual []bigmath.Ball, p bigmath.Precision) finding {
+func (c *precise) judge(x []float64, truth, residual []ball.Ball, p ball.Precision) finding {
 	claimed := c.claimAt(x, p)
 	worst, allAgree := finding{}, true
 	for i, actual := range truth {
@@ -151,7 +151,7 @@ func (c *precise) judge(x []float64, truth, residual []bigmath.Ball, p bigmath.P
 func isPlainer(f, than finding) bool { return math.Abs(f.gap) > math.Abs(than.gap) }
 
 // isNegligible reports whether a gap that may be 0 is also known to be small.
-func (c *precise) isNegligible(gap, actual bigmath.Ball) bool {
+func (c *precise) isNegligible(gap, actual ball.Ball) bool {
 	bits := agreementBits
 	if !c.isExact {
 		bits = 2 * roundingSlack

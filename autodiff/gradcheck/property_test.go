@@ -8,15 +8,15 @@ import (
 
 	"gdsh/autodiff"
 	"gdsh/autodiff/gradcheck"
-	"gdsh/internal/algebra"
-	"gdsh/internal/bigmath"
-	"gdsh/internal/bound"
-	"gdsh/internal/derive"
-	"gdsh/internal/formulatest"
-	g "gdsh/internal/graph"
-	"gdsh/internal/number"
-	"gdsh/internal/op"
-	"gdsh/internal/spell"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/sym/algebra"
+	"gdsh/internal/sym/derive"
+	"gdsh/internal/sym/format"
+	"gdsh/internal/testkit/formulatest"
+	"gdsh/internal/verify/ball"
+	"gdsh/internal/verify/enclose"
 )
 
 const seeds = 30
@@ -77,7 +77,7 @@ func TestTrueGradientsInOtherFormsAreNeverWrong(t *testing.T) {
 		for _, claim := range []*g.Node{expanded, disguised(d.slope)} {
 			verdict := d.verdictOn(t, claim)
 			assert.NotEqual(t, gradcheck.Wrong, verdict,
-				"seed %d: %s | %s", seed, spell.Text(d.f.Body()), spell.Text(claim))
+				"seed %d: %s | %s", seed, format.Text(d.f.Body()), format.Text(claim))
 			if verdict == gradcheck.Right {
 				right++
 			}
@@ -102,7 +102,7 @@ func TestMutatedGradientsAreNeverRight(t *testing.T) {
 		if d.differsSomewhere(t, claim) {
 			tried++
 			assert.Equal(t, gradcheck.Wrong, d.verdictOn(t, disguised(claim)),
-				"seed %d: %s | %s", seed, spell.Text(d.f.Body()), spell.Text(claim))
+				"seed %d: %s | %s", seed, format.Text(d.f.Body()), format.Text(claim))
 		}
 	}
 	assert.Greater(t, tried, seeds/2)
@@ -110,16 +110,16 @@ func TestMutatedGradientsAreNeverRight(t *testing.T) {
 
 // differsSomewhere tells a mutation that matters from one that does not, such as negating the base of a square.
 func (d drawn) differsSomewhere(t *testing.T, claim *g.Node) bool {
-	tape, err := bound.Compile(d.Vars, []*g.Node{claim, d.slope}, d.f.Guards())
+	tape, err := enclose.Compile(d.Vars, []*g.Node{claim, d.slope}, d.f.Guards())
 	require.NoError(t, err)
 	for range 8 {
 		x := d.Point()
 		for i := range x {
 			x[i] += d.Float64() / 64 // off any kink
 		}
-		values, err := tape.At(t.Context(), bigmath.Floats(x...), 256)
+		values, err := tape.At(t.Context(), ball.Floats(x...), 256)
 		require.NoError(t, err)
-		if bigmath.Precision(256).Sub(values[0], values[1]).IsNonZero() {
+		if ball.Precision(256).Sub(values[0], values[1]).IsNonZero() {
 			return true
 		}
 	}

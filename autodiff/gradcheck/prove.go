@@ -3,12 +3,12 @@ package gradcheck
 import (
 	"slices"
 
-	"gdsh/internal/algebra"
-	"gdsh/internal/bound"
-	"gdsh/internal/derive"
-	g "gdsh/internal/graph"
-	"gdsh/internal/interval"
-	"gdsh/internal/op"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/sym/algebra"
+	"gdsh/internal/sym/derive"
+	"gdsh/internal/verify/enclose"
+	"gdsh/internal/verify/interval"
 )
 
 // proof is how far algebra settles a claim.
@@ -23,7 +23,7 @@ const (
 	provedEverywhere
 )
 
-func (p *problem) prove(pt *part) proof {
+func (p *exercise) prove(pt *part) proof {
 	if pt.claim == nil || p.plateau != nil {
 		return unproved
 	}
@@ -49,7 +49,7 @@ func (p *problem) prove(pt *part) proof {
 
 // findPlateau returns a root or the like whose argument may rest, over a whole region, where its slope is infinite.
 // f has a derivative there, but the formula for it may have no value, and then algebra and points both pass it by.
-func (p *problem) findPlateau() *g.Node {
+func (p *exercise) findPlateau() *g.Node {
 	isFlat := func(n *g.Node) bool {
 		return jumps(n) || switchesOf(n) != nil || !n.HasArray() && derive.Steepness(n) != nil
 	}
@@ -77,19 +77,19 @@ func jumps(n *g.Node) bool {
 }
 
 // hasGuard reports whether f itself is only defined where guard holds.
-func (p *problem) hasGuard(guard g.Guard) bool {
+func (p *exercise) hasGuard(guard g.Guard) bool {
 	return slices.ContainsFunc(p.f.Guards(), func(own g.Guard) bool {
 		sameScope := own.When == nil || guard.When != nil && own.When.Same(guard.When)
 		return own.Need == guard.Need && own.Arg.Same(guard.Arg) && sameScope
 	})
 }
 
-func (p *problem) domain(almostEverywhere bool) algebra.Domain {
+func (p *exercise) domain(almostEverywhere bool) algebra.Domain {
 	return algebra.Domain{Guards: p.f.Guards(), Signs: p.signs, AlmostEverywhere: almostEverywhere && p.hasVolume}
 }
 
 // signs returns the signs that n can take within the bounds, by interval arithmetic.
-func (p *problem) signs(n *g.Node) algebra.Signs {
+func (p *exercise) signs(n *g.Node) algebra.Signs {
 	if n.Op == op.Var {
 		return signsIn(p.rangeOf(n))
 	}
@@ -97,7 +97,7 @@ func (p *problem) signs(n *g.Node) algebra.Signs {
 		return algebra.AnySign
 	}
 	vars := g.Vars(n)
-	tape, err := bound.Compile(vars, []*g.Node{n}, nil)
+	tape, err := enclose.Compile(vars, []*g.Node{n}, nil)
 	if err != nil {
 		return algebra.AnySign
 	}
@@ -109,7 +109,7 @@ func (p *problem) signs(n *g.Node) algebra.Signs {
 }
 
 // rangeOf returns the bounds of an unknown, narrowed by the guards of f that are linear in it alone.
-func (p *problem) rangeOf(v *g.Node) interval.Interval {
+func (p *exercise) rangeOf(v *g.Node) interval.Interval {
 	values := p.instances[0].hull(p.unknowns[v.Name])
 	for _, guard := range p.f.Guards() {
 		if guard.When != nil || guard.Need > g.NeedNonNegative || guard.Arg.Op != op.Add || len(guard.Arg.Args) != 2 {
@@ -133,7 +133,7 @@ func (p *problem) rangeOf(v *g.Node) interval.Interval {
 
 // residual returns claim - truth with all that algebra can cancel gone, or nil if data or rounded numbers remain in it.
 // It shows an error that is too small beside the two for any fixed precision.
-func (p *problem) residual(pt *part) *g.Node {
+func (p *exercise) residual(pt *part) *g.Node {
 	const longest = 400
 	isRounded := func(n *g.Node) bool { return n.Op == op.Number && !n.IsExact() }
 	if slices.ContainsFunc(g.Order(pt.claim.Body(), pt.truth), isRounded) {

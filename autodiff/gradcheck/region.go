@@ -3,10 +3,10 @@ package gradcheck
 import (
 	"slices"
 
-	g "gdsh/internal/graph"
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
-	"gdsh/internal/op"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/solve/problem"
 )
 
 // region finds a claim that is right on one side of a kink only, or everywhere but at the kink.
@@ -58,7 +58,7 @@ func (q *inquiry) sideOf(u *g.Node) []slip {
 		return nil
 	}
 	var right, wrong [3]int // by the sign of u
-	routines := map[*instance]*objective.Routine{}
+	routines := map[*instance]*problem.Routine{}
 	for _, f := range q.pt.findings {
 		if f.outcome != agrees && !f.isWitness() {
 			continue
@@ -144,7 +144,7 @@ func undefinedSlip(pt *part, witness finding) slip {
 		return slip{Region, "the claim is NaN or infinite where f has a derivative", nil}
 	}
 	for _, guard := range pt.claim.Guards() {
-		holds := witness.in.routine(objective.Defined([]g.Guard{guard})).Run(witness.x)
+		holds := witness.in.routine(problem.Defined([]g.Guard{guard})).Run(witness.x)
 		if !slices.Equal(holds, []float64{0}) {
 			continue
 		}

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	g "gdsh/internal/graph"
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
-	"gdsh/internal/op"
-	"gdsh/internal/prose"
-	"gdsh/internal/spell"
+	"gdsh/internal/base/prose"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/sym/format"
 	"gdsh/lang"
 )
 
@@ -86,7 +86,7 @@ func (r *Report) String() string { return r.text }
 // mostExplained is how many wrong variables get a search for their slip, and a paragraph.
 const mostExplained = 6
 
-func (p *problem) report() *Report {
+func (p *exercise) report() *Report {
 	r := &Report{Verdict: Right, Proved: true}
 	by := map[Verdict][]*part{}
 	var doubt string
@@ -125,7 +125,7 @@ func names(parts []*part) string {
 	return prose.List(names, longestList)
 }
 
-func (p *problem) rightText(parts []*part) string {
+func (p *exercise) rightText(parts []*part) string {
 	least, points, arithmetic := provedEverywhere, math.MaxInt, "in high precision"
 	for _, pt := range parts {
 		if least = min(least, pt.proof); pt.proof == unproved {
@@ -148,7 +148,7 @@ func (p *problem) rightText(parts []*part) string {
 	return fmt.Sprintf("right, though not proved: it agrees with the gradient at %d points, %s", points, arithmetic)
 }
 
-func (p *problem) reportWrong(r *Report, by map[Verdict][]*part) []string {
+func (p *exercise) reportWrong(r *Report, by map[Verdict][]*part) []string {
 	r.Verdict, r.Proved = Wrong, true
 	var lines []string
 	for i, pt := range by[Wrong] {
@@ -185,7 +185,7 @@ func rank(k Kind) int {
 	return 0
 }
 
-func (p *problem) paragraph(pt *part, slips []slip, witness finding) []string {
+func (p *exercise) paragraph(pt *part, slips []slip, witness finding) []string {
 	heading := "wrong: "
 	if len(p.parts) > 1 {
 		heading = "wrong in " + pt.name() + ": "
@@ -209,7 +209,7 @@ func (p *problem) paragraph(pt *part, slips []slip, witness finding) []string {
 }
 
 // correct returns the derivative: in the form of the claim if that is proved to be the same once repaired.
-func (p *problem) correct(pt *part, s slip) *g.Node {
+func (p *exercise) correct(pt *part, s slip) *g.Node {
 	correct := pt.truth
 	if s.repaired != nil && len(formulaText(s.repaired)) < 2*len(formulaText(pt.truth)) &&
 		p.domain(true).Equal(p.ctx, s.repaired, pt.truth) {
@@ -219,7 +219,7 @@ func (p *problem) correct(pt *part, s slip) *g.Node {
 }
 
 // tidy simplifies a formula that differentiation has left with signs, or a repair with a leading minus.
-func (p *problem) tidy(n *g.Node) *g.Node {
+func (p *exercise) tidy(n *g.Node) *g.Node {
 	const longest = 60
 	order := g.Order(n)
 	isUntidy := func(m *g.Node) bool { return m.Op == op.Sign || m == n && m.Op == op.Mul && g.IsNegated(m) }
@@ -235,7 +235,7 @@ func (p *problem) tidy(n *g.Node) *g.Node {
 func formulaText(n *g.Node) string {
 	const longest = 1200
 	if order := g.Order(n); len(order) < longest && !slices.ContainsFunc(order, isLongLiteral) {
-		if text := spell.Text(n); len(text) < longest {
+		if text := format.Text(n); len(text) < longest {
 			return text
 		}
 	}
@@ -271,7 +271,7 @@ func (f finding) pointText() string {
 		for k, x := range entries {
 			numbers[k] = g.Float(x)
 		}
-		texts = append(texts, lang.QuoteName(v.Name)+" = "+spell.Text(g.Assemble(v.Shape, numbers)))
+		texts = append(texts, lang.QuoteName(v.Name)+" = "+format.Text(g.Assemble(v.Shape, numbers)))
 	}
 	if text := strings.Join(texts, ", "); text != "" && len(text) <= width {
 		return text
@@ -290,7 +290,7 @@ func (f finding) valuesText(pt *part) string {
 	const digits = 6
 	subject := "the claim"
 	if !pt.variable.Shape.IsScalar() {
-		subject = "entry " + objective.Subscript(f.in.binding.Shape(pt.variable.Shape), f.entry) + " of the claim"
+		subject = "entry " + problem.Subscript(f.in.binding.Shape(pt.variable.Shape), f.entry) + " of the claim"
 	}
 	claimed, actual := number.Rounded(f.claimed, digits), number.Rounded(f.actual, digits)
 	switch {

@@ -6,10 +6,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"gdsh/internal/bigmath"
-	"gdsh/internal/bound"
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/verify/ball"
+	"gdsh/internal/verify/enclose"
 )
 
 const (
@@ -27,10 +27,10 @@ const (
 type rough struct {
 	in           *instance
 	pt           *part
-	truth, claim *objective.Routine
-	defined      *objective.Routine
-	enclosure    *bound.Evaluator // of the derivative, for code; nil if it is too large
-	residual     *bound.Tape      // or nil
+	truth, claim *problem.Routine
+	defined      *problem.Routine
+	enclosure    *enclose.Evaluator // of the derivative, for code; nil if it is too large
+	residual     *enclose.Tape      // or nil
 	// typical is the size of the derivative at the first point. A form that cancels elsewhere errs by a part of it.
 	typical float64
 }
@@ -38,7 +38,7 @@ type rough struct {
 func (in *instance) newRough(pt *part) *rough {
 	c := &rough{in: in, pt: pt, truth: in.routine(pt.truth), residual: in.residualTape(pt)}
 	if pt.claim != nil {
-		c.claim, c.defined = in.routine(pt.claim.Body()), in.routine(objective.Defined(in.claimOf(pt).Guards()))
+		c.claim, c.defined = in.routine(pt.claim.Body()), in.routine(problem.Defined(in.claimOf(pt).Guards()))
 	} else if tape := in.tape(nil, pt.truth); tape != nil {
 		c.enclosure = tape.NewEvaluator()
 	}
@@ -112,7 +112,7 @@ func (c *rough) compare(x []float64) finding {
 	case fails || slices.ContainsFunc(claimed, number.NotFinite) || slices.ContainsFunc(noise, number.NotFinite):
 		return finding{}
 	}
-	var residual []bigmath.Ball
+	var residual []ball.Ball
 	if c.residual != nil && c.residual.Cost() < preciseBudget/1000 {
 		residual = c.in.at(c.residual, balls(decimals(x), firstPrecision), firstPrecision)
 	}

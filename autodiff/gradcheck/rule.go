@@ -5,9 +5,9 @@ package gradcheck
 import (
 	"slices"
 
-	"gdsh/internal/derive"
-	g "gdsh/internal/graph"
-	"gdsh/internal/op"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/sym/derive"
 )
 
 // slope returns the derivative of the number n by the variable in question, or 0 if it has no short one.

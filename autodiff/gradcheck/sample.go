@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	g "gdsh/internal/graph"
+	g "gdsh/internal/ir/graph"
 )
 
 const (

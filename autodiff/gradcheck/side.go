@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"gdsh/internal/algebra"
-	g "gdsh/internal/graph"
-	"gdsh/internal/interval"
-	"gdsh/internal/op"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/sym/algebra"
+	"gdsh/internal/verify/interval"
 )
 
 // sideBudget bounds the interval operations of one search for the far side of a kink.
@@ -44,7 +44,7 @@ func (in *instance) missedSides(features []*feature, points [][]float64, bySize 
 }
 
 // sizeSwitches returns the switches of f and of the claims whose values change with a symbolic size.
-func (p *problem) sizeSwitches(parts []*part) []*g.Node {
+func (p *exercise) sizeSwitches(parts []*part) []*g.Node {
 	roots := []*g.Node{p.f.Body()}
 	for _, pt := range parts {
 		if pt.claim != nil {

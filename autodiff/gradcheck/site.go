@@ -3,8 +3,8 @@ package gradcheck
 import (
 	"slices"
 
-	g "gdsh/internal/graph"
-	"gdsh/internal/op"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
 )
 
 // mostSites bounds the places in one formula at which a slip is sought.

@@ -3,8 +3,8 @@ package gradcheck
 import (
 	"slices"
 
-	g "gdsh/internal/graph"
-	"gdsh/internal/op"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
 )
 
 // outerTerm finds a whole term that is dropped or extra.

@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/term"
 
-	"gdsh/internal/prose"
+	"gdsh/internal/base/prose"
 	"gdsh/repl"
 )
 

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"gdsh/internal/number"
+	"gdsh/internal/ir/number"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gdsh/autodiff"
-	"gdsh/internal/graph"
+	"gdsh/internal/ir/graph"
 	"gdsh/optim"
 	"gdsh/optim/convex"
 )

@@ -4,9 +4,9 @@ import (
 	"math"
 	"runtime"
 
-	"gdsh/internal/parallel"
-	"gdsh/internal/simd"
-	"gdsh/internal/vm"
+	"gdsh/internal/base/parallel"
+	"gdsh/internal/exec/vm"
+	"gdsh/internal/linalg/simd"
 )
 
 // Chords are drawn in blocks. Each block has its own window around the centre and its own length of chord, and

@@ -16,9 +16,9 @@ import (
 	"slices"
 
 	"gdsh/autodiff"
-	"gdsh/internal/curvature"
-	"gdsh/internal/graph"
-	"gdsh/internal/prose"
+	"gdsh/internal/base/prose"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/verify/curvature"
 	"gdsh/optim"
 )
 
@@ -108,7 +108,7 @@ func ByRules(ctx context.Context, f *autodiff.Func, over []optim.Range) bool {
 }
 
 // decide takes turns at proving and refuting, cheapest first.
-func (p *problem) decide(ctx context.Context) (*Result, error) {
+func (p *question) decide(ctx context.Context) (*Result, error) {
 	if result := p.prove(ctx, curvature.RulesOnly); result != nil {
 		return result, nil
 	}
@@ -131,14 +131,14 @@ func (p *problem) decide(ctx context.Context) (*Result, error) {
 	return p.undecided(ctx, searches[0]), searches[0].objective.Err()
 }
 
-func (p *problem) proof(ctx context.Context, bend curvature.Bend, effort curvature.Effort) *curvature.Proof {
+func (p *question) proof(ctx context.Context, bend curvature.Bend, effort curvature.Effort) *curvature.Proof {
 	if p.options.Method == Sample {
 		return nil
 	}
 	return p.question.Prove(ctx, bend, effort)
 }
 
-func (p *problem) prove(ctx context.Context, effort curvature.Effort) *Result {
+func (p *question) prove(ctx context.Context, effort curvature.Effort) *Result {
 	proof := p.proof(ctx, curvature.Convex, effort)
 	if proof == nil {
 		return nil
@@ -146,7 +146,7 @@ func (p *problem) prove(ctx context.Context, effort curvature.Effort) *Result {
 	return &Result{Verdict: Convex, Strict: proof.Strict, Concave: proof.Affine, Reason: proof.Reason}
 }
 
-func (p *problem) refuted(ctx context.Context, s *search) *Result {
+func (p *question) refuted(ctx context.Context, s *search) *Result {
 	result := &Result{Verdict: NotConvex, Witness: s.witness, Reason: s.describeWitness(), Chords: s.chords}
 	var proof *curvature.Proof
 	if !s.sags() {
@@ -161,7 +161,7 @@ func (p *problem) refuted(ctx context.Context, s *search) *Result {
 	return result
 }
 
-func (p *problem) undecided(ctx context.Context, s *search) *Result {
+func (p *question) undecided(ctx context.Context, s *search) *Result {
 	result := &Result{Verdict: Undecided, Chords: s.chords}
 	result.Reason = "no counterexample in " + prose.Count(s.chords, "chord")
 	if s.choice != "" {

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gdsh/autodiff"
-	"gdsh/internal/bigmath"
-	"gdsh/internal/bound"
-	"gdsh/internal/graph"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/verify/ball"
+	"gdsh/internal/verify/enclose"
 )
 
 // Random trees are seldom convex for a subtle reason. These grammars stay close to the rules instead, so that
@@ -84,10 +84,10 @@ func TestSamplingRefutesNoProofNearTheRules(t *testing.T) {
 					continue // a constant such as log(0)
 				}
 				f := (*graph.Function)(parsed)
-				tape, err := bound.Compile(f.Params(), []*graph.Node{f.Body()}, f.Guards())
+				tape, err := enclose.Compile(f.Params(), []*graph.Node{f.Body()}, f.Guards())
 				require.NoError(t, err, source)
 				tr := trial{name: source, f: f, over: randomBox(f.Len(), random), random: random}
-				tr.at = func(x []bigmath.Ball) bigmath.Ball {
+				tr.at = func(x []ball.Ball) ball.Ball {
 					values, _ := tape.At(t.Context(), x, precision)
 					return values[0]
 				}

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"gdsh/internal/graph"
-	"gdsh/internal/op"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
 )
 
 // withoutInfinity turns each term where(condition, u, inf) of f into u and guards for the condition,

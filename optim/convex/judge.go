@@ -7,14 +7,14 @@ import (
 	"slices"
 	"sync"
 
-	"gdsh/internal/bigmath"
-	"gdsh/internal/bound"
-	"gdsh/internal/graph"
-	"gdsh/internal/interval"
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
-	"gdsh/internal/op"
-	"gdsh/internal/parallel"
+	"gdsh/internal/base/parallel"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/verify/ball"
+	"gdsh/internal/verify/enclose"
+	"gdsh/internal/verify/interval"
 )
 
 const (
@@ -33,17 +33,17 @@ const (
 type judge struct {
 	ctx      context.Context
 	f        *graph.Function
-	box      objective.Box
+	box      problem.Box
 	cost     int
-	tape     func() (*bound.Tape, error)
+	tape     func() (*enclose.Tape, error)
 	work     int
 	verdicts int
 }
 
-func newJudge(ctx context.Context, f *graph.Function, box objective.Box) *judge {
-	return &judge{ctx: ctx, f: f, box: box, work: judgeWork, cost: bound.ArrayCost(f.Body()),
-		tape: sync.OnceValues(func() (*bound.Tape, error) {
-			tape, err := bound.Compile(f.Params(), []*graph.Node{f.Body()}, f.Guards())
+func newJudge(ctx context.Context, f *graph.Function, box problem.Box) *judge {
+	return &judge{ctx: ctx, f: f, box: box, work: judgeWork, cost: enclose.ArrayCost(f.Body()),
+		tape: sync.OnceValues(func() (*enclose.Tape, error) {
+			tape, err := enclose.Compile(f.Params(), []*graph.Node{f.Body()}, f.Guards())
 			if err != nil {
 				return nil, err
 			}
@@ -71,7 +71,7 @@ func (j *judge) gap(c chord) float64 {
 		j.work = -1
 		return 0
 	}
-	for precision := bigmath.Precision(128); precision <= 512; precision *= 4 {
+	for precision := ball.Precision(128); precision <= 512; precision *= 4 {
 		j.work -= 3 * tape.Cost() * int(precision/128)
 		if gap, settled := j.gapInBalls(tape, c, precision); settled {
 			return gap
@@ -80,7 +80,7 @@ func (j *judge) gap(c chord) float64 {
 	return 0
 }
 
-func (j *judge) gapInBalls(tape *bound.Tape, c chord, p bigmath.Precision) (gap float64, settled bool) {
+func (j *judge) gapInBalls(tape *enclose.Tape, c chord, p ball.Precision) (gap float64, settled bool) {
 	var points [3][]*big.Rat
 	for i := range c.a {
 		a, b := number.Decimal(c.a[i]).Rat(), number.Decimal(c.b[i]).Rat()
@@ -92,7 +92,7 @@ func (j *judge) gapInBalls(tape *bound.Tape, c chord, p bigmath.Precision) (gap 
 			points[k] = append(points[k], x)
 		}
 	}
-	var values [3]bigmath.Ball
+	var values [3]ball.Ball
 	for k, point := range points {
 		if values[k] = j.valueAt(tape, point, p); k < 2 && !values[k].IsReal() {
 			return 0, values[k].IsUndefined()
@@ -110,18 +110,18 @@ func (j *judge) gapInBalls(tape *bound.Tape, c chord, p bigmath.Precision) (gap 
 
 // valueAt returns f at a point. No precision can tell that a point such as 0.3 is exactly on a pole or a jump,
 // so where the tape leaves the value open the point is put in with rational arithmetic.
-func (j *judge) valueAt(tape *bound.Tape, point []*big.Rat, p bigmath.Precision) bigmath.Ball {
-	balls := make([]bigmath.Ball, len(point))
+func (j *judge) valueAt(tape *enclose.Tape, point []*big.Rat, p ball.Precision) ball.Ball {
+	balls := make([]ball.Ball, len(point))
 	for i, x := range point {
 		balls[i] = p.Rat(x)
 	}
 	uncertain := j.box.Uncertain()
 	for _, i := range uncertain {
-		balls[i] = bigmath.Around(j.box.Lo[i])
+		balls[i] = ball.Around(j.box.Lo[i])
 	}
 	values, err := tape.At(j.ctx, balls, p)
 	if err != nil {
-		return bigmath.Unknown()
+		return ball.Unknown()
 	}
 	if value := values[0]; value.IsAccurate(int(p)/4) || value.IsZero() || value.IsUndefined() ||
 		!tape.IsExact() || uncertain != nil || j.cost > largestTape {
@@ -136,15 +136,15 @@ func (j *judge) valueAt(tape *bound.Tape, point []*big.Rat, p bigmath.Precision)
 		}
 		exact.Values[param.Name] = graph.Assemble(param.Shape, entries)
 	}
-	formula := graph.Substitute(exact, objective.Defined(j.f.Guards()), j.f.Body())
-	closed, err := bound.Compile(nil, formula, nil)
+	formula := graph.Substitute(exact, problem.Defined(j.f.Guards()), j.f.Body())
+	closed, err := enclose.Compile(nil, formula, nil)
 	if err != nil || !formula[1].IsExact() && !formula[0].Is(0) || !isExactAt(exact, j.f.Guards()) {
 		return values[0]
 	}
 	if values, err = closed.At(j.ctx, nil, p); err != nil {
-		return bigmath.Unknown()
+		return ball.Unknown()
 	}
-	return p.Apply(op.Where, values[0], values[1], bigmath.Undefined())
+	return p.Apply(op.Where, values[0], values[1], ball.Undefined())
 }
 
 // isExactAt reports whether the guards are computed at a point without a number outgrowing exact arithmetic.
@@ -164,10 +164,10 @@ func (j *judge) gapInIntervals(c chord) (float64, error) {
 			boxes[k] = append(boxes[k], x)
 		}
 	}
-	both := graph.Stack(j.f.Body(), objective.Defined(j.f.Guards()))
+	both := graph.Stack(j.f.Body(), problem.Defined(j.f.Guards()))
 	var values [3]interval.Interval
 	err := parallel.Try(j.ctx, len(boxes), func(ctx context.Context, k int) error {
-		outputs, err := bound.Enclose(ctx, both, j.f.Params(), boxes[k])
+		outputs, err := enclose.Enclose(ctx, both, j.f.Params(), boxes[k])
 		if values[k] = interval.Empty(); err == nil && outputs[1].Lo == 1 {
 			values[k] = outputs[0]
 		}

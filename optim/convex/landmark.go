@@ -7,10 +7,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"gdsh/internal/graph"
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
-	"gdsh/internal/op"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/solve/problem"
 )
 
 const (
@@ -78,7 +78,7 @@ func (s *search) landmarks() []landmark {
 	var found []landmark
 	last := s.centre
 	for _, t := range triggers(s.f) {
-		o := objective.New(s.ctx, graph.NewFunction(s.f.Params(), t.node, nil))
+		o := problem.New(s.ctx, graph.NewFunction(s.f.Params(), t.node, nil))
 		for _, start := range [][]float64{last, s.draw(0), s.draw(2), s.draw(4)} {
 			l := s.seekZero(o, start)
 			isNew := !slices.ContainsFunc(found, func(m landmark) bool { return floats.EqualApprox(m.at, l.at, 1e-9) })
@@ -92,7 +92,7 @@ func (s *search) landmarks() []landmark {
 }
 
 // seekZero is Newton's method along the gradient, with steps halved until they bring the value closer to 0.
-func (s *search) seekZero(o *objective.Objective, x []float64) landmark {
+func (s *search) seekZero(o *problem.Objective, x []float64) landmark {
 	slope := make([]float64, len(x))
 	value := o.Gradient(x, slope)
 	for step, fraction := 0, 1.0; step < newtonSteps && value != 0 && s.spend(o.Cost()); step++ {

@@ -11,25 +11,25 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gdsh/autodiff"
-	"gdsh/internal/bigmath"
-	"gdsh/internal/curvature"
-	"gdsh/internal/formulatest"
-	"gdsh/internal/graph"
-	"gdsh/internal/interval"
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/testkit/formulatest"
+	"gdsh/internal/verify/ball"
+	"gdsh/internal/verify/curvature"
+	"gdsh/internal/verify/interval"
 	"gdsh/optim"
 	"gdsh/optim/convex"
 )
 
 var formulas = flag.Int("formulas", 100, "how many random formulas each property is tested on")
 
-const precision bigmath.Precision = 192
+const precision ball.Precision = 192
 
 // A trial is a random formula on a random box.
 type trial struct {
 	name   string
-	at     func([]bigmath.Ball) bigmath.Ball // the value in high precision
+	at     func([]ball.Ball) ball.Ball // the value in high precision
 	f      *graph.Function
 	over   []optim.Range
 	random *rand.Rand
@@ -44,7 +44,7 @@ func newTrial(seed int) trial {
 	formula := g.Formula(2 + seed%7/3)
 	return trial{
 		name: formula.String(), f: g.Function(formula), over: randomBox(len(g.Vars), g.Rand), random: g.Rand,
-		at: func(x []bigmath.Ball) bigmath.Ball { return formula.At(x, precision) },
+		at: func(x []ball.Ball) ball.Ball { return formula.At(x, precision) },
 	}
 }
 
@@ -70,20 +70,20 @@ func (tr trial) point() []float64 {
 }
 
 // gap returns how far the formula, times sign, is above the middle of a chord.
-func (tr trial) gap(a, b []bigmath.Ball, sign int64) (gap bigmath.Ball, hole bool) {
-	middle := make([]bigmath.Ball, len(a))
+func (tr trial) gap(a, b []ball.Ball, sign int64) (gap ball.Ball, hole bool) {
+	middle := make([]ball.Ball, len(a))
 	for i := range a {
 		middle[i] = precision.Add(a[i], b[i]).Shift(-1)
 	}
 	ends := precision.Add(tr.at(a), tr.at(b))
 	between := tr.at(middle)
-	gap = precision.Mul(bigmath.Int(sign), precision.Sub(between, ends.Shift(-1)))
+	gap = precision.Mul(ball.Int(sign), precision.Sub(between, ends.Shift(-1)))
 	return gap, ends.IsReal() && between.IsUndefined()
 }
 
 // refutation samples chords densely in float64, and returns one that high precision confirms, if any.
 func (tr trial) refutation(t *testing.T, sign int64, strict bool) [][]float64 {
-	o := objective.New(t.Context(), tr.f)
+	o := problem.New(t.Context(), tr.f)
 	for chord, checked := 0, 0; chord < 1500 && checked < 12; chord++ {
 		a, b, middle := tr.point(), tr.point(), make([]float64, len(tr.over))
 		for i := range middle {
@@ -97,7 +97,7 @@ func (tr trial) refutation(t *testing.T, sign int64, strict bool) [][]float64 {
 			continue
 		}
 		checked++
-		gap, hole := tr.gap(bigmath.Floats(a...), bigmath.Floats(b...), sign)
+		gap, hole := tr.gap(ball.Floats(a...), ball.Floats(b...), sign)
 		if hole || gap.IsPositive() || strict && gap.IsZero() {
 			return [][]float64{a, b}
 		}
@@ -161,8 +161,8 @@ func TestWitnessesHoldOnTheFormulaAsDrawn(t *testing.T) {
 	assert.Greater(t, refuted, *formulas/16)
 }
 
-func decimals(x []float64) []bigmath.Ball {
-	balls := make([]bigmath.Ball, len(x))
+func decimals(x []float64) []ball.Ball {
+	balls := make([]ball.Ball, len(x))
 	for i, entry := range x {
 		balls[i] = precision.Number(number.Decimal(entry))
 	}

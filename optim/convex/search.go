@@ -9,10 +9,10 @@ import (
 	"strconv"
 
 	"gdsh/autodiff"
-	"gdsh/internal/graph"
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
-	"gdsh/internal/vm"
+	"gdsh/internal/exec/vm"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/solve/problem"
 	"gdsh/optim"
 )
 
@@ -24,8 +24,8 @@ type search struct {
 	declared  *graph.Function // as the user sees it
 	choice    string
 	f         *graph.Function // of unstructured matrices
-	box       objective.Box
-	objective *objective.Objective
+	box       problem.Box
+	objective *problem.Objective
 	program   *vm.Program // the body, and whether it is defined
 	judge     *judge
 	random    *rand.Rand
@@ -39,21 +39,21 @@ type search struct {
 // The work of probing, beside a method that proves and one that is meant to be quick.
 const thoroughWork, quickWork = 3e9, 2e7
 
-func newSearch(ctx context.Context, declared *graph.Function, box objective.Box, options Options) (*search, error) {
+func newSearch(ctx context.Context, declared *graph.Function, box problem.Box, options Options) (*search, error) {
 	f := overAllMatrices(declared)
-	program, err := vm.Compile(ctx, f.Params(), []*graph.Node{f.Body(), objective.Defined(f.Guards())})
+	program, err := vm.Compile(ctx, f.Params(), []*graph.Node{f.Body(), problem.Defined(f.Guards())})
 	if err != nil {
 		return nil, err
 	}
 	s := &search{
 		ctx: ctx, options: options, declared: declared, f: f, box: box, program: program,
-		objective: objective.New(ctx, f), judge: newJudge(ctx, f, box), random: rand.New(rand.NewPCG(options.Seed, 1)),
+		objective: problem.New(ctx, f), judge: newJudge(ctx, f, box), random: rand.New(rand.NewPCG(options.Seed, 1)),
 		centre: make([]float64, f.Len()), work: thoroughWork,
 	}
 	if options.Method == Sample {
 		s.work = quickWork + 200*float64(program.Cost())
 	}
-	starts, err := objective.NewStarts[optim.Range](s.objective, box, nil, nil, options.Seed)
+	starts, err := problem.NewStarts[optim.Range](s.objective, box, nil, nil, options.Seed)
 	if err != nil {
 		return nil, err
 	}

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"gdsh/internal/curvature"
-	"gdsh/internal/interval"
+	"gdsh/internal/verify/curvature"
+	"gdsh/internal/verify/interval"
 	"gdsh/optim"
 )
 

@@ -9,16 +9,16 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"gdsh/internal/bigmath"
-	"gdsh/internal/graph"
-	"gdsh/internal/interval"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/verify/ball"
+	"gdsh/internal/verify/interval"
 )
 
 // conclude puts the results of the parts together.
 func conclude(ctx context.Context, f *graph.Function, searches []*search) *Result {
 	r := &Result{At: make([]float64, f.Len()), Minimizers: [][]float64{make([]float64, f.Len())}}
 	var bounds interval.Interval
-	value := bigmath.Int(0)
+	value := ball.Int(0)
 	open, openGap := searches[0], 0.0 // the part with the widest gap
 	for _, s := range searches {
 		lower, best := s.lower(), s.best
@@ -56,13 +56,13 @@ func conclude(ctx context.Context, f *graph.Function, searches []*search) *Resul
 	return r
 }
 
-const summing bigmath.Precision = 128
+const summing ball.Precision = 128
 
 // preciseValue returns the value at p, without the rounding that its upper bound carries.
-func (s *search) preciseValue(ctx context.Context, p point) bigmath.Ball {
-	values, err := s.value.At(ctx, bigmath.Floats(p.at...), summing)
+func (s *search) preciseValue(ctx context.Context, p point) ball.Ball {
+	values, err := s.value.At(ctx, ball.Floats(p.at...), summing)
 	if err != nil || !(p.value.Hi-values[0].Float64() <= s.tolerance()) {
-		return bigmath.Float(p.value.Hi)
+		return ball.Float(p.value.Hi)
 	}
 	return values[0]
 }

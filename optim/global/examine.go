@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"gdsh/internal/bound"
-	"gdsh/internal/interval"
+	"gdsh/internal/verify/enclose"
+	"gdsh/internal/verify/interval"
 )
 
 // A box loses points for two reasons. Either the function is above the best value
@@ -38,7 +38,7 @@ type examiner struct {
 }
 
 type evaluator struct {
-	*bound.Evaluator
+	*enclose.Evaluator
 	cost int64
 }
 

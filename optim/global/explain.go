@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"gdsh/internal/interval"
-	"gdsh/internal/number"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/verify/interval"
 )
 
 // whyOpen says what keeps the gap from closing.

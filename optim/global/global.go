@@ -18,8 +18,8 @@ import (
 	"math"
 
 	"gdsh/autodiff"
-	"gdsh/internal/graph"
-	"gdsh/internal/objective"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/solve/problem"
 	"gdsh/optim"
 )
 
@@ -89,7 +89,7 @@ func Minimize(ctx context.Context, f *autodiff.Func, options Options) (*Result, 
 	if options.Budget < 0 {
 		return nil, errors.New("the budget must not be negative")
 	}
-	if err := objective.Check(ctx, function); err != nil {
+	if err := problem.Check(ctx, function); err != nil {
 		return nil, err
 	}
 	parts, err := separate(function, options.Over)

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gdsh/autodiff"
-	"gdsh/internal/bigmath"
-	"gdsh/internal/formulatest"
+	"gdsh/internal/testkit/formulatest"
+	"gdsh/internal/verify/ball"
 	"gdsh/optim"
 	"gdsh/optim/global"
 )
@@ -142,7 +142,7 @@ func TestCancellingKeepsTheBestPoint(t *testing.T) {
 }
 
 func TestNoSampleUndercutsALowerBound(t *testing.T) {
-	const formulas, precision = 200, bigmath.Precision(128)
+	const formulas, precision = 200, ball.Precision(128)
 	proved := 0
 	for seed := range uint64(formulas) {
 		random := formulatest.New(seed, 1+int(seed%3))
@@ -158,10 +158,10 @@ func TestNoSampleUndercutsALowerBound(t *testing.T) {
 		r, err := global.Minimize(t.Context(), f, global.Options{Over: ranges, Budget: 2e5})
 		switch {
 		case err == nil:
-			at := bigmath.Floats(r.At...)
+			at := ball.Floats(r.At...)
 			require.False(t, formula.At(at, precision).IsUndefined(), "%v over %v at %v", formula, ranges, r.At)
 			for i, x := range r.At { // the value is taken within a few roundings of it
-				at[i] = precision.Add(at[i], precision.Sub(bigmath.Around(x), at[i]).Shift(6))
+				at[i] = precision.Add(at[i], precision.Sub(ball.Around(x), at[i]).Shift(6))
 			}
 			if lo, _ := formula.At(at, precision).Bounds(); !math.IsNaN(lo) {
 				require.LessOrEqual(t, lo, r.Value+1e-12*math.Abs(r.Value), "%v over %v at %v", formula, ranges, r.At)
@@ -177,7 +177,7 @@ func TestNoSampleUndercutsALowerBound(t *testing.T) {
 				x[i] = [...]float64{x[i], 50 * x[i], math.Round(x[i]), r.At[i] + math.Ldexp(x[i], -k)}[random.IntN(4)]
 				x[i] = min(max(x[i], side.Lo), side.Hi)
 			}
-			if _, hi := formula.At(bigmath.Floats(x...), precision).Bounds(); !math.IsNaN(hi) {
+			if _, hi := formula.At(ball.Floats(x...), precision).Bounds(); !math.IsNaN(hi) {
 				require.GreaterOrEqual(t, hi, r.Lower, "%v over %v at %v", formula, ranges, x)
 			}
 		}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 
-	"gdsh/internal/bigmath"
-	"gdsh/internal/interval"
-	"gdsh/internal/xslices"
+	"gdsh/internal/base/xslices"
+	"gdsh/internal/verify/ball"
+	"gdsh/internal/verify/interval"
 )
 
 // These tests tell a minimum from a limit that is only approached. They choose
@@ -31,7 +31,7 @@ func (s *search) missedLimit(c cluster) []float64 {
 
 // fallsOutward reports whether the function is certainly lower further out along the unbounded sides than at x.
 func (s *search) fallsOutward(ctx context.Context, x []float64, sides []interval.Interval) bool {
-	further := bigmath.Floats(x...)
+	further := ball.Floats(x...)
 	for i, side := range sides {
 		if !side.IsBounded() && side.Mig() > huge { // all that is nearer was ruled out
 			return true
@@ -79,12 +79,12 @@ func (s *search) heading() []float64 {
 func (s *search) keepsFalling(ctx context.Context) bool {
 	const bits = 500
 	x := s.best.at
-	further := bigmath.Floats(xslices.Map(s.neighbourhood(x, 1e-12), roundest)...)
+	further := ball.Floats(xslices.Map(s.neighbourhood(x, 1e-12), roundest)...)
 	for i, v := range x {
 		if math.Abs(v) > huge && !s.region.outer[i].IsBounded() {
-			further[i] = bigmath.Float(v).Shift(bits)
+			further[i] = ball.Float(v).Shift(bits)
 		} else {
-			further[i] = probing.Add(further[i], probing.Sub(bigmath.Float(v), further[i]).Shift(-bits))
+			further[i] = probing.Add(further[i], probing.Sub(ball.Float(v), further[i]).Shift(-bits))
 		}
 	}
 	lo, _ := s.drop(ctx, x, further).Bounds()
@@ -92,20 +92,20 @@ func (s *search) keepsFalling(ctx context.Context) bool {
 }
 
 const (
-	huge                      = 1e15 // an entry this large is taken to be on its way to infinity
-	probing bigmath.Precision = 2048
+	huge                   = 1e15 // an entry this large is taken to be on its way to infinity
+	probing ball.Precision = 2048
 )
 
 // drop returns by how much the function is lower at further than at x.
-func (s *search) drop(ctx context.Context, x []float64, further []bigmath.Ball) bigmath.Ball {
+func (s *search) drop(ctx context.Context, x []float64, further []ball.Ball) ball.Ball {
 	const maxCost = 20_000
 	if s.value.cost > maxCost {
-		return bigmath.Unknown()
+		return ball.Unknown()
 	}
-	here, err := s.value.At(ctx, bigmath.Floats(x...), probing)
+	here, err := s.value.At(ctx, ball.Floats(x...), probing)
 	there, laterErr := s.value.At(ctx, further, probing)
 	if err != nil || laterErr != nil {
-		return bigmath.Unknown()
+		return ball.Unknown()
 	}
 	return probing.Sub(here[0], there[0])
 }

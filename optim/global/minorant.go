@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"gdsh/internal/graph"
-	"gdsh/internal/number"
-	"gdsh/internal/op"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
 )
 
 // With several unbounded variables, a mixed term such as x*y hides the growth of

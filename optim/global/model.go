@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"gdsh/internal/bound"
-	"gdsh/internal/derive"
-	"gdsh/internal/graph"
-	"gdsh/internal/op"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/sym/derive"
+	"gdsh/internal/verify/enclose"
 )
 
 // Second derivatives are used for up to so many variables, if they cost no more than about this.
@@ -26,7 +26,7 @@ type model struct {
 }
 
 type tape struct {
-	*bound.Tape
+	*enclose.Tape
 	cost int64
 }
 
@@ -40,8 +40,8 @@ func newModel(ctx context.Context, p part) (*model, error) {
 		if err != nil || len(outputs) == 0 {
 			return tape{}
 		}
-		var t *bound.Tape
-		if t, err = bound.Compile(vars, outputs, guards); err != nil {
+		var t *enclose.Tape
+		if t, err = enclose.Compile(vars, outputs, guards); err != nil {
 			return tape{}
 		}
 		err = ctx.Err()

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"gdsh/internal/interval"
-	"gdsh/internal/xslices"
+	"gdsh/internal/base/xslices"
+	"gdsh/internal/verify/interval"
 )
 
 // isolatedWidth is the relative width up to which a cluster counts as one place.

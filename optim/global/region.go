@@ -3,8 +3,8 @@ package global
 import (
 	"math"
 
-	"gdsh/internal/interval"
-	"gdsh/internal/number"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/verify/interval"
 )
 
 // region is where a search looks. The user's 0.1 or π arrives rounded, and

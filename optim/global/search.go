@@ -6,9 +6,9 @@ import (
 	"runtime"
 	"slices"
 
-	"gdsh/internal/interval"
-	"gdsh/internal/objective"
-	"gdsh/internal/parallel"
+	"gdsh/internal/base/parallel"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/verify/interval"
 )
 
 // The search is the branch and bound of Moore, Skelboe and Hansen, in two phases.
@@ -59,7 +59,7 @@ type search struct {
 	part
 	*model
 	parts     int // how many share the tolerance
-	objective *objective.Objective
+	objective *problem.Objective
 	examiners []*examiner // one per core
 	report    func(gap float64)
 
@@ -78,7 +78,7 @@ func newSearch(ctx context.Context, p part, parts int) (*search, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &search{part: p, model: m, parts: parts, objective: objective.New(ctx, p.f), best: noPoint()}
+	s := &search{part: p, model: m, parts: parts, objective: problem.New(ctx, p.f), best: noPoint()}
 	s.examiners = []*examiner{newExaminer(s)}
 	s.waiting = queue{{sides: slices.Clone(p.region.outer), lower: -inf, sample: inf}}
 	s.scatter(ctx)

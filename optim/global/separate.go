@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"gdsh/internal/graph"
-	"gdsh/internal/objective"
-	"gdsh/internal/op"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/solve/problem"
 	"gdsh/optim"
 )
 
@@ -26,7 +26,7 @@ func separate(f *graph.Function, over []optim.Range) ([]part, error) {
 	if f.Len() > MaxVariables {
 		return nil, fmt.Errorf("%d variables are too many for a global search: the limit is %d", f.Len(), MaxVariables)
 	}
-	bounds, err := objective.NewBox(f, over)
+	bounds, err := problem.NewBox(f, over)
 	if err != nil {
 		return nil, err
 	}

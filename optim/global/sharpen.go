@@ -4,13 +4,12 @@ import (
 	"context"
 	"math"
 
-	"gdsh/internal/bigmath"
-	"gdsh/internal/interval"
-	"gdsh/internal/number"
-	"gdsh/internal/objective"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/verify/ball"
+	"gdsh/internal/verify/interval"
 )
 
-const sharpening bigmath.Precision = 384
+const sharpening ball.Precision = 384
 
 const (
 	sharpeningSteps = 256
@@ -24,15 +23,15 @@ func (s *search) sharpen(ctx context.Context, p point) point {
 	if p.at == nil || s.value.cost*int64(len(p.at)) > maxSharpenedCost {
 		return p
 	}
-	x := bigmath.Floats(p.at...)
+	x := ball.Floats(p.at...)
 	lowest := s.valueInside(ctx, x)
 	if !lowest.IsReal() {
-		lowest = bigmath.Float(p.value.Hi)
+		lowest = ball.Float(p.value.Hi)
 	}
 	for bits := 50; bits < 50+sharpeningSteps && ctx.Err() == nil; bits++ {
 		for i, v := range p.at {
-			step := bigmath.Float(math.Abs(v)).Shift(-bits)
-			for _, trial := range []bigmath.Ball{sharpening.Add(x[i], step), sharpening.Sub(x[i], step)} {
+			step := ball.Float(math.Abs(v)).Shift(-bits)
+			for _, trial := range []ball.Ball{sharpening.Add(x[i], step), sharpening.Sub(x[i], step)} {
 				before := x[i]
 				x[i] = trial
 				if value := s.valueInside(ctx, x); sharpening.Sub(lowest, value).IsPositive() {
@@ -48,26 +47,26 @@ func (s *search) sharpen(ctx context.Context, p point) point {
 }
 
 // valueInside returns the function at x, which is unknown unless x is certainly in the range that was meant.
-func (s *search) valueInside(ctx context.Context, x []bigmath.Ball) bigmath.Ball {
+func (s *search) valueInside(ctx context.Context, x []ball.Ball) ball.Ball {
 	for i, side := range s.region.given {
 		if !isPast(x[i], side.Lo) || !isPast(x[i].Neg(), -side.Hi) {
-			return bigmath.Unknown()
+			return ball.Unknown()
 		}
 	}
 	values, err := s.value.At(ctx, x, sharpening)
 	if err != nil {
-		return bigmath.Unknown()
+		return ball.Unknown()
 	}
 	return values[0]
 }
 
 // isPast reports whether x is certainly not below the lower end of a range.
-func isPast(x bigmath.Ball, end float64) bool {
+func isPast(x ball.Ball, end float64) bool {
 	if math.IsInf(end, -1) {
 		return true
 	}
-	limit := bigmath.Around(end)
-	if !objective.IsRounded(end) {
+	limit := ball.Around(end)
+	if !number.IsRounded(end) {
 		limit = sharpening.Number(number.Decimal(end))
 	}
 	room := sharpening.Sub(x, limit)

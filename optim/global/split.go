@@ -3,7 +3,7 @@ package global
 import (
 	"math"
 
-	"gdsh/internal/interval"
+	"gdsh/internal/verify/interval"
 )
 
 // planSplit chooses the side along which the function may change most, or failing that the widest.

@@ -14,8 +14,8 @@ import (
 	"gdsh/optim/global"
 )
 
-// problem is a function with its published minimum, to the digits given, and the number of places that reach it.
-type problem struct {
+// benchmark is a function with its published minimum, to the digits given, and the number of places that reach it.
+type benchmark struct {
 	name, source string
 	over         []optim.Range
 	value        float64
@@ -38,7 +38,7 @@ func ofVector(n int, lines ...string) string {
 const pi = math.Pi
 
 // These are from Hansen, Jaumard and Lu (1992).
-var univariate = []problem{
+var univariate = []benchmark{
 	{"Hansen 1", "x^6/6 - 52/25*x^5 + 39/80*x^4 + 71/10*x^3 - 79/20*x^2 - x + 1/10", over(-1.5, 11), -29763.2333, 1},
 	{"Hansen 2", "sin(x) + sin(10*x/3)", over(2.7, 7.5), -1.899599, 1},
 	{"Hansen 3", "f(x) = -sum(k*sin((k + 1)*x + k) for k in range(1, 6))", over(-10, 10), -12.03125, 3},
@@ -71,7 +71,7 @@ f(x[3]) = -dot([1, 1.2, 3, 3.2], exp(-sum(A*(P - x)^2, axis=1)))`
 f(x[4]) = -sum(1/(sum((A - x)^2, axis=1) + [0.1, 0.2, 0.2, 0.4, 0.4, 0.6, 0.3]))`
 )
 
-var multivariate = []problem{
+var multivariate = []benchmark{
 	{"six-hump camel", camel6, over(-3, 3, -2, 2), -1.031628, 2},
 	{"three-hump camel", camel3, over(-5, 5), 0, 1},
 	{"Shubert", "g(t) = sum(k*cos((k + 1)*t + k) for k in range(1, 6))\ng(x)*g(y)", over(-10, 10), -186.7309, 18},
@@ -108,7 +108,7 @@ var multivariate = []problem{
 	{"Alpine 2", ofVector(4, "-prod(sqrt(x)*sin(x))"), over(0, 10), -62.18270, 1},
 }
 
-var unbounded = []problem{
+var unbounded = []benchmark{
 	{"wiggle", "(w - 0.5)^2 + 2 + sin(4*w)", nil, 1.408373, 1},
 	{"quartic", "x^4 - 3*x^2 + x", nil, -3.513905, 1},
 	{"far valley", "x^4 - 1e6*x^3", nil, -1.0546875e23, 1},
@@ -144,7 +144,7 @@ func minimize(t testing.TB, source string, ranges []optim.Range) *global.Result 
 }
 
 func TestStandardProblems(t *testing.T) {
-	for _, set := range [][]problem{univariate, multivariate, unbounded} {
+	for _, set := range [][]benchmark{univariate, multivariate, unbounded} {
 		for _, p := range set {
 			t.Run(p.name, func(t *testing.T) {
 				r := minimize(t, p.source, p.over)

@@ -1,6 +1,6 @@
 package global
 
-import "gdsh/internal/interval"
+import "gdsh/internal/verify/interval"
 
 // Expansions about a centre c, with d = x - c and G, H the gradient and Hessian over the box:
 //

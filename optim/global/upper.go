@@ -6,10 +6,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gdsh/internal/interval"
-	"gdsh/internal/objective"
-	"gdsh/internal/trust"
-	"gdsh/internal/xslices"
+	"gdsh/internal/base/xslices"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/solve/trustregion"
+	"gdsh/internal/verify/interval"
 )
 
 // The upper bound comes from points. However one was found, it only counts by its value in interval arithmetic.
@@ -75,11 +75,11 @@ func (s *search) descend(ctx context.Context, x []float64) point {
 	if s.descents++; x == nil || s.descents > maxDescents || ctx.Err() != nil {
 		return noPoint()
 	}
-	bounds := objective.Box{
+	bounds := problem.Box{
 		Lo: xslices.Map(s.region.given, func(side interval.Interval) float64 { return side.Lo }),
 		Hi: xslices.Map(s.region.given, func(side interval.Interval) float64 { return side.Hi }),
 	}
-	local := trust.New(newton{s.objective}, slices.Clone(x), trust.Options{Box: bounds, MaxSteps: maxDescentSteps})
+	local := trustregion.New(newton{s.objective}, slices.Clone(x), trustregion.Options{Box: bounds, MaxSteps: maxDescentSteps})
 	if s.curvature.Tape != nil {
 		local.Settle(ctx)
 	} else {
@@ -98,10 +98,10 @@ func (s *search) descend(ctx context.Context, x []float64) point {
 }
 
 // newton gives a local search the exact Hessian.
-type newton struct{ *objective.Objective }
+type newton struct{ *problem.Objective }
 
-func (p newton) Curvature(x []float64) trust.Curvature {
-	band := trust.NewBand(len(x), len(x)-1)
+func (p newton) Curvature(x []float64) trustregion.Curvature {
+	band := trustregion.NewBand(len(x), len(x)-1)
 	if hessian := p.Hessian(x); hessian != nil {
 		band.SetDense(1, hessian)
 	}

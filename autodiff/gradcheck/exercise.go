@@ -1,0 +1,216 @@
+package gradcheck
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"gdsh/autodiff"
+	"gdsh/internal/base/prose"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/sym/derive"
+	"gdsh/lang"
+	"gdsh/optim"
+)
+
+// exercise is one check.
+type exercise struct {
+	ctx       context.Context
+	f         *g.Function // its parameters are followed by the other unknowns that it has
+	unknowns  map[string]int
+	over      []optim.Range
+	hasVolume bool     // no range is a single number
+	sizes     []string // the symbolic ones
+	parts     []*part  // one for each parameter
+	plateau   *g.Node  // see findPlateau
+	code      func(grad, x []float64)
+	instances []*instance
+}
+
+// part is the derivative by one parameter, and what is found of the claim for it.
+type part struct {
+	variable *g.Node
+	truth    *g.Node
+	claim    *g.Function // nil if it is code or absent
+
+	proof    proof
+	residual *g.Node // claim - truth, if that has an exact form
+	findings []finding
+	doubt    string // why agreement at all points tried does not settle it
+	flaw     string // why even algebra, which leaves out single points, does not
+}
+
+func (pt *part) name() string { return lang.QuoteName(pt.variable.Name) }
+
+func newProblem(ctx context.Context, f *g.Function, options Options) (*exercise, error) {
+	if f == nil || f.Body() == nil {
+		return nil, errors.New("check needs a function and a claim")
+	}
+	p := &exercise{ctx: ctx, over: options.Over, unknowns: map[string]int{}}
+	p.hasVolume = !slices.ContainsFunc(p.over, func(r optim.Range) bool { return r.Lo == r.Hi })
+	var params []*g.Node
+	for _, v := range slices.Concat(f.Params(), g.Vars(f.Roots()...)) {
+		if _, seen := p.unknowns[v.Name]; !seen {
+			p.unknowns[v.Name], params = len(params), append(params, v)
+		}
+	}
+	for _, v := range f.Params() {
+		p.parts = append(p.parts, &part{variable: v})
+	}
+	p.f = g.NewFunction(params, f.Body(), f.Guards())
+	p.sizes = slices.Sorted(maps.Keys(g.LeastSizes(slices.Concat(params, f.Roots())...)))
+	return p, nil
+}
+
+func (p *exercise) addClaim(name string, claim *g.Function) error {
+	i, known := p.unknowns[name]
+	switch {
+	case !known || i >= len(p.parts):
+		return p.strangerError("the claim is for", name)
+	case claim == nil || claim.Body() == nil:
+		return fmt.Errorf("the claim for %s is nil", lang.QuoteName(name))
+	}
+	roots := claim.Roots()
+	for _, v := range g.Vars(roots...) {
+		k, known := p.unknowns[v.Name]
+		if !known {
+			return p.strangerError("the claim uses", v.Name)
+		}
+		if own := p.f.Params()[k]; own.Shape != v.Shape {
+			return fmt.Errorf("%s is %s in the function, but %s in the claim; declare it alike in both",
+				lang.QuoteName(v.Name), own.Shape.Kind(), v.Shape.Kind())
+		}
+	}
+	for _, size := range slices.Sorted(maps.Keys(g.LeastSizes(roots...))) {
+		if !slices.Contains(p.sizes, size) {
+			return fmt.Errorf("the claim uses the size %s, which the function does not have", lang.QuoteName(size))
+		}
+	}
+	if claim.Body().Shape.IsScalar() { // a number goes with anything
+		claim = claim.WithBody(g.Broadcast(claim.Body(), p.parts[i].variable.Shape))
+	}
+	p.parts[i].claim = claim
+	return nil
+}
+
+func (p *exercise) strangerError(what, name string) error {
+	var names []string
+	for _, pt := range p.parts {
+		names = append(names, pt.name())
+	}
+	return fmt.Errorf("%s %s, which is not a variable of the function; it has %s",
+		what, lang.QuoteName(name), prose.List(names, longestList))
+}
+
+// splitClaim divides a claim for the whole gradient among the parameters.
+func splitClaim(params []*g.Node, claim *g.Function) (map[string]*autodiff.Func, error) {
+	if len(params) == 1 {
+		return map[string]*autodiff.Func{params[0].Name: (*autodiff.Func)(claim)}, nil
+	}
+	if claim.Body() == nil || len(params) == 0 {
+		return nil, errors.New("check needs a function that has variables, and a claim")
+	}
+	var pairs []string
+	length, known := 0, true
+	for _, v := range params {
+		pairs = append(pairs, lang.QuoteName(v.Name)+": ...")
+		length, known = length+v.Shape.Len(), known && v.Shape.Known()
+	}
+	body := claim.Body()
+	if !known || body.Shape != g.Vector(g.Fixed(length)) {
+		return nil, fmt.Errorf("the function has %d variables, and the claim is %s; "+
+			"give the derivatives by name, as in {%s}",
+			len(params), body.Shape.Kind(), strings.Join(pairs[:min(len(pairs), longestList)], ", "))
+	}
+	entries := make([]*g.Node, len(params))
+	offset := 0
+	for i, v := range params {
+		if entries[i] = g.Item(body, offset); !v.Shape.IsScalar() {
+			entries[i] = g.Reshape(g.Index(body, g.Place{g.Run(g.Fixed(offset), g.Fixed(v.Shape.Len()))}), v.Shape)
+		}
+		offset += v.Shape.Len()
+	}
+	claims := make(map[string]*autodiff.Func, len(params))
+	for i, guards := range shareGuards(claim.Guards(), entries) {
+		claims[params[i].Name] = (*autodiff.Func)(g.NewFunction(claim.Params(), entries[i], guards))
+	}
+	return claims, nil
+}
+
+// shareGuards gives each guard to the entries that have its argument, or to all if none has.
+func shareGuards(guards []g.Guard, entries []*g.Node) [][]g.Guard {
+	users := map[g.ID][]int{}
+	for i := 0; i < len(entries) && len(guards) > 0; i++ {
+		for _, n := range g.Order(entries[i]) {
+			if isPartial(n) {
+				for _, under := range g.Order(n.Args...) {
+					users[under.ID] = append(users[under.ID], i)
+				}
+			}
+		}
+	}
+	shared := make([][]g.Guard, len(entries))
+	for _, guard := range guards {
+		for i := range entries {
+			if owners := users[guard.Arg.ID]; owners == nil || slices.Contains(owners, i) {
+				shared[i] = append(shared[i], guard)
+			}
+		}
+	}
+	return shared
+}
+
+func isPartial(n *g.Node) bool { return n.Op.IsElementwise() && g.DomainOf(n.Op, "", n.Args...) != nil }
+
+// claimed returns the parts that there is a claim for.
+func (p *exercise) claimed() []*part {
+	return slices.DeleteFunc(slices.Clone(p.parts), func(pt *part) bool { return pt.claim == nil && p.code == nil })
+}
+
+func (pt *part) hasWrongShape() bool {
+	return pt.claim != nil && pt.claim.Body().Shape != pt.variable.Shape
+}
+
+func (p *exercise) check() (*Report, error) {
+	if err := p.instantiate(); err != nil {
+		return nil, err
+	}
+	if err := problem.Check(p.ctx, p.instances[0].f); err != nil {
+		return nil, err
+	}
+	gradient, err := derive.Gradient(p.ctx, p.f.Body(), p.f.Params()[:len(p.parts)])
+	if err != nil {
+		return nil, err
+	}
+	for i, pt := range p.parts {
+		pt.truth = g.UseSymmetry(gradient[i])
+	}
+	p.plateau = p.findPlateau()
+	var open []*part
+	for _, pt := range p.claimed() {
+		if pt.hasWrongShape() {
+			continue
+		}
+		if pt.proof = p.prove(pt); pt.proof != provedEverywhere {
+			open = append(open, pt)
+		}
+		if pt.proof == unproved && pt.claim != nil {
+			pt.residual = p.residual(pt)
+		}
+	}
+	if err := p.compare(open); err != nil {
+		return nil, err
+	}
+	report := p.report()
+	if err := p.ctx.Err(); err != nil {
+		return nil, err
+	}
+	return report, nil
+}
+
+// longestList is the most names that a message lists.
+const longestList = 8

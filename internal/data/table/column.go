@@ -1,0 +1,181 @@
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"golang.org/x/text/unicode/norm"
+
+	"gdsh/internal/base/xslices"
+	"gdsh/internal/ir/array"
+)
+
+// Column is an immutable, named list of numbers or of texts.
+//
+// A column read from a file may be numbers but for a few stray words. It keeps them, and reports the first
+// when it is used as numbers; once their rows are left out it is an ordinary column.
+type Column struct {
+	name    string
+	numbers *array.Array // nil in a text column
+	strays  []stray      // by rising row
+	texts   []string
+	origin  string // the file, for messages about strays
+	place   int    // the column's position there, from 1
+}
+
+// stray is a cell of a numeric column that is not a number.
+type stray struct {
+	row, line int
+	text      string
+	topmost   bool // it is in the file's first row
+}
+
+// Numbers returns a column that refers to values, in which array.Missing() marks an empty cell.
+func Numbers(name string, values []float64) *Column {
+	return &Column{name: normalName(name), numbers: array.Vector(values)}
+}
+
+// Texts returns a column that refers to values, in which "" marks an empty cell.
+func Texts(name string, values []string) *Column {
+	return &Column{name: normalName(name), texts: values}
+}
+
+func normalName(name string) string { return norm.NFC.String(name) }
+
+// Name returns the column's name, in Unicode normal form C like the names of the language.
+func (c *Column) Name() string { return c.name }
+
+// Len returns the number of cells.
+func (c *Column) Len() int {
+	if c.IsText() {
+		return len(c.texts)
+	}
+	return c.numbers.Rows
+}
+
+// IsText reports whether this is a text column. A numeric column with stray words is not.
+func (c *Column) IsText() bool { return c.numbers == nil }
+
+// IsMissing reports whether a cell is empty. A stray word is not.
+func (c *Column) IsMissing(row int) bool {
+	if c.IsText() {
+		return c.texts[row] == ""
+	}
+	return array.IsMissing(c.numbers.Data[row])
+}
+
+// Numbers returns the column as a vector, the same one each time. It fails on a text column or a stray word.
+func (c *Column) Numbers() (*array.Array, error) {
+	switch {
+	case c.IsText():
+		return nil, c.textError()
+	case len(c.strays) > 0:
+		return nil, c.strayError(c.strays[0])
+	}
+	return c.numbers, nil
+}
+
+// Number returns one cell as a number. It fails on a text column or a stray word.
+func (c *Column) Number(row int) (float64, error) {
+	if c.IsText() {
+		return 0, c.textError()
+	}
+	if s, ok := c.strayAt(row); ok {
+		return 0, c.strayError(s)
+	}
+	return c.numbers.Data[row], nil
+}
+
+// Text returns one cell as text: "" when it is empty, a stray word as it stood, a number in full precision.
+func (c *Column) Text(row int) string {
+	if word, ok := c.word(row); ok {
+		return word
+	}
+	return string(appendNumber(nil, c.numbers.Data[row]))
+}
+
+// Texts returns every cell as Text does. The caller must not change the slice.
+func (c *Column) Texts() []string {
+	if c.IsText() {
+		return c.texts
+	}
+	texts := make([]string, c.Len())
+	for i := range texts {
+		texts[i] = c.Text(i)
+	}
+	return texts
+}
+
+// word returns a cell of a text column, or a stray word.
+func (c *Column) word(row int) (string, bool) {
+	if c.IsText() {
+		return c.texts[row], true
+	}
+	s, ok := c.strayAt(row)
+	return s.text, ok
+}
+
+func (c *Column) strayAt(row int) (stray, bool) {
+	k, ok := slices.BinarySearchFunc(c.strays, row, func(s stray, row int) int { return cmp.Compare(s.row, row) })
+	if !ok {
+		return stray{}, false
+	}
+	return c.strays[k], true
+}
+
+func (c *Column) pick(rows []int) *Column {
+	if c.IsText() {
+		return Texts(c.name, xslices.Pick(c.texts, rows))
+	}
+	picked := Numbers(c.name, xslices.Pick(c.numbers.Data, rows))
+	picked.origin, picked.place = c.origin, c.place
+	for k := 0; k < len(rows) && len(c.strays) > 0; k++ {
+		if s, ok := c.strayAt(rows[k]); ok {
+			s.row = k
+			picked.strays = append(picked.strays, s)
+		}
+	}
+	return picked
+}
+
+func (c *Column) textError() error {
+	for _, text := range c.texts {
+		if text != "" {
+			return fmt.Errorf("column %s holds text such as %s, not numbers", quote(c.name), quote(text))
+		}
+	}
+	return fmt.Errorf("column %s holds text, not numbers", quote(c.name))
+}
+
+func (c *Column) strayError(s stray) error {
+	problem := "is not a number; correct it, or write NA for a missing value"
+	switch {
+	case isNumber(s.text):
+		problem = `depends on which mark is the decimal one; load with decimal="." or decimal=","`
+	case s.topmost:
+		problem += fmt.Sprintf(" (if this line is the header, load with skip=%d; if it holds units, "+
+			"with skip=%d and names=[...])", s.line-1, s.line)
+	}
+	return fmt.Errorf("%s, line %d, column %d (%s): %s %s",
+		c.origin, s.line, c.place, quote(c.name), quote(s.text), problem)
+}
+
+// appendNumber appends the shortest text that reads back as x, and nothing for a missing value.
+func appendNumber(dst []byte, x float64) []byte {
+	switch size := math.Abs(x); {
+	case array.IsMissing(x):
+		return dst
+	case math.IsNaN(x):
+		return append(dst, "nan"...)
+	case math.IsInf(x, 1):
+		return append(dst, "inf"...)
+	case math.IsInf(x, -1):
+		return append(dst, "-inf"...)
+	case size != 0 && (size < 1e-5 || size >= 1e16):
+		return strconv.AppendFloat(dst, x, 'e', -1, 64)
+	}
+	return strconv.AppendFloat(dst, x, 'f', -1, 64)
+}

@@ -1,0 +1,127 @@
+package vm
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+
+	"gdsh/internal/base/parallel"
+)
+
+// A Machine is the registers and scratch to run a program in. It serves one goroutine at a time.
+type Machine struct {
+	program *Program
+	memory  []float64
+	worker  *worker
+	lu      lu
+
+	// The stage that several cores are at.
+	stage    *stage
+	partials []float64
+	helpers  []*worker
+	helping  parallel.Group
+	nextPart atomic.Int64
+
+	// What the current call was given.
+	done   <-chan struct{}
+	visit  func(Block)
+	points points
+
+	many *manyRunner
+}
+
+// NewMachine returns a machine for p.
+func (p *Program) NewMachine() *Machine {
+	m := &Machine{
+		program:  p,
+		memory:   alignedNumbers(p.memoryLen),
+		partials: alignedNumbers(p.partialsLen),
+		lu:       lu{make([]float64, p.maxFactored*p.maxFactored), make([]int, p.maxFactored)},
+	}
+	copy(m.memory[p.inputLen:], p.constants)
+	m.worker = m.newWorker()
+	if p.parts > 1 {
+		for range min(p.parts, runtime.GOMAXPROCS(0)) - 1 {
+			m.helpers = append(m.helpers, m.newWorker())
+		}
+	}
+	for _, s := range p.steps {
+		if s.stage != nil && s.stage.isOneBlock() {
+			m.worker.bind(s.stage, 0, 0, s.stage.rows)
+		}
+	}
+	return m
+}
+
+// Run computes the outputs at x, which holds the entries of the variables in order, matrices by rows.
+// It writes them to out in the same way, and allocates nothing.
+func (m *Machine) Run(x, out []float64) {
+	m.compute(x)
+	p, memory := m.program, m.memory
+	for _, o := range p.numbersOut {
+		out[o.to] = memory[o.from]
+	}
+	for i := range p.arraysOut {
+		o := &p.arraysOut[i]
+		o.from.in(memory).copyRows(out[o.to:][:o.from.rows*o.from.cols], 0)
+	}
+}
+
+// stackLen is the most registers of a program that runs without a machine.
+const stackLen = 32
+
+// RunTiny is [Machine.Run] for a program that is one tape with so few registers that they fit on the stack.
+// For any other program it does nothing, and returns false.
+func (p *Program) RunTiny(x, out []float64) bool {
+	if p.memoryLen > stackLen || len(p.arraysOut) > 0 || len(p.steps) != 1 || !p.steps[0].isTapeAlone() {
+		return false
+	}
+	var registers [stackLen]float64
+	copy(registers[copy(registers[:], x[:p.inputLen]):], p.constants)
+	runTape(p.steps[0].tape, registers[:])
+	for _, o := range p.numbersOut {
+		out[o.to] = registers[o.from]
+	}
+	return true
+}
+
+// RunContext is like [Machine.Run], but stops early when ctx is cancelled, leaving nothing of use in out.
+func (m *Machine) RunContext(ctx context.Context, x, out []float64) error {
+	m.done = ctx.Done()
+	m.Run(x, out)
+	m.done = nil
+	return ctx.Err()
+}
+
+func (m *Machine) compute(x []float64) {
+	p, memory := m.program, m.memory
+	copy(memory, x[:p.inputLen])
+	for i := range p.steps {
+		s := &p.steps[i]
+		if len(s.tape) > 0 {
+			runTape(s.tape, memory)
+		}
+		switch {
+		case m.stopped():
+			return
+		case s.whole != nil:
+			m.runWhole(s.whole)
+		case s.stage == nil:
+		case s.stage.isOneBlock():
+			m.worker.runKernels(s.stage, 0, 0)
+		default:
+			m.runStage(s.stage)
+		}
+	}
+}
+
+func (m *Machine) stopped() bool { return m.done != nil && isClosed(m.done) }
+
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
+}

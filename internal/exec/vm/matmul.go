@@ -1,0 +1,47 @@
+package vm
+
+import (
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+)
+
+// maxCross is the most entries of x.T@y worth accumulating over blocks when x has fewer rows than columns.
+const maxCross = 1 << 16
+
+// matMul returns x@y.
+func (b *builder) matMul(x, y *value) *value {
+	switch {
+	case x.kind == diagonal:
+		return b.mul(x.args[0], y)
+	case y.kind == diagonal:
+		return b.mul(x, b.transpose(y.args[0]))
+	case x.cols == 1:
+		return b.mul(x, y)
+	case x.rows == 1 && y.cols == 1:
+		return b.reduce(op.Add, b.mul(b.transpose(x), y), graph.All)
+	case max(x.size(), y.size(), x.rows*y.cols) <= b.unroll:
+		return b.tabulate(x.rows, y.cols, func(i, j int) *value {
+			return b.matMul(b.row(x, i), b.column(y, j))
+		})
+	case x.rows == 1, x.isTransposed() && (x.cols >= x.rows || x.rows*y.cols <= maxCross):
+		return b.shared(value{kind: cross, op: op.Add, rows: x.rows, cols: y.cols}, b.transpose(x), y)
+	case !y.isTransposed():
+		y = b.dense(y)
+	}
+	return b.shared(value{kind: product, rows: x.rows, cols: y.cols}, x, y)
+}
+
+func (b *builder) column(x *value, j int) *value { return b.transpose(b.row(b.transpose(x), j)) }
+
+// diag returns the matrix with x on its diagonal. A product with it never needs it built.
+func (b *builder) diag(x *value) *value {
+	if x.rows*x.rows > b.unroll {
+		return b.shared(value{kind: diagonal, rows: x.rows, cols: x.rows}, x)
+	}
+	return b.tabulate(x.rows, x.rows, func(i, j int) *value {
+		if i != j {
+			return b.number(0)
+		}
+		return b.entry(x, i, 0)
+	})
+}

@@ -1,0 +1,147 @@
+package vm
+
+import (
+	"gdsh/internal/ir/op"
+	"gdsh/internal/linalg/simd"
+)
+
+// A stage is one pass over rows. The rows are cut into parts, which any core may take, and each part into
+// blocks that stay in cache while all kernels run on them. Each part accumulates on its own and the parts
+// are combined pairwise, so no result depends on the number of cores.
+type stage struct {
+	kernels []kernel
+	slots   []slot
+	totals  []total
+
+	rows, blockRows, partRows, parts int
+	scratchLen                       int
+	partialLen                       int // of one part
+	firstSlot                        int // of this stage among those of the program
+}
+
+// space is where a slot lies.
+type space uint8
+
+const (
+	inScratch space = iota // a worker's own; every block is in the same place
+	inArray                // the block's rows of data or memory
+	inTotal                // the accumulator of the block's part
+	inInput                // one entry of the points of RunMany
+	inOutput               // one entry of its results
+)
+
+// A slot is an operand of kernels: a block of rows, or an accumulator.
+type slot struct {
+	space  space
+	data   []float64 // nil for memory
+	offset int
+	width  int // the entries in a row, or in all of an accumulator
+}
+
+// A total is the result of a reduction over rows.
+type total struct {
+	op                    op.Op
+	address, partial, len int
+}
+
+// A worker runs blocks on one goroutine.
+type worker struct {
+	machine *Machine
+	scratch []float64
+	blocks  [][]float64 // what the slots of all stages now stand for
+	columns [][]float64 // room for the block that a Stream hands out
+	help    func()      // starts it on a goroutine of its own
+}
+
+func (m *Machine) newWorker() *worker {
+	p := m.program
+	w := &worker{
+		machine: m,
+		scratch: alignedNumbers(p.scratchLen + cacheLine), // a product packs a block that it cannot read past
+		blocks:  make([][]float64, p.slots),
+		columns: make([][]float64, p.columns),
+	}
+	w.help = m.helping.Prepare(w.takeParts)
+	return w
+}
+
+// alignedNumbers returns n zeros that start a cache line, as Go's allocations of 512 bytes or more do.
+func alignedNumbers(n int) []float64 {
+	if n < cacheLine {
+		return make([]float64, n)
+	}
+	return make([]float64, n, max(n, 64))
+}
+
+// isOneBlock reports whether the slots of s never move, and so are bound once and for all.
+func (s *stage) isOneBlock() bool { return s.rows <= s.blockRows }
+
+func (m *Machine) runStage(s *stage) {
+	if s.parts == 1 {
+		m.worker.runPart(s, 0)
+		return
+	}
+	m.stage = s
+	m.nextPart.Store(0)
+	for _, helper := range m.helpers[:min(len(m.helpers), s.parts-1)] {
+		helper.help()
+	}
+	m.worker.takeParts()
+	m.helping.Wait()
+	for _, t := range s.totals {
+		partial := func(part int) []float64 { return m.partials[part*s.partialLen+t.partial:][:t.len] }
+		for gap := 1; gap < s.parts; gap *= 2 {
+			for part := 0; part+gap < s.parts; part += 2 * gap {
+				simd.Binary(t.op)(partial(part), partial(part), partial(part+gap))
+			}
+		}
+		copy(m.memory[t.address:], partial(0))
+	}
+}
+
+func (w *worker) takeParts() {
+	m := w.machine
+	for {
+		part := int(m.nextPart.Add(1)) - 1
+		if part >= m.stage.parts {
+			return
+		}
+		w.runPart(m.stage, part)
+	}
+}
+
+func (w *worker) runPart(s *stage, part int) {
+	start := part * s.partRows
+	end := min(start+s.partRows, s.rows)
+	for first := start; first < end && !w.machine.stopped(); first += s.blockRows {
+		w.bind(s, part, first, min(s.blockRows, end-first))
+		w.runKernels(s, part, first)
+	}
+}
+
+// bind points the slots of s at the given rows.
+func (w *worker) bind(s *stage, part, first, rows int) {
+	m, blocks := w.machine, w.blocks[s.firstSlot:]
+	for i := range s.slots {
+		switch at := &s.slots[i]; at.space {
+		case inScratch:
+			blocks[i] = w.scratch[at.offset:][:rows*at.width]
+		case inArray:
+			entries := at.data
+			if entries == nil {
+				entries = m.memory
+			}
+			blocks[i] = entries[at.offset+first*at.width:][:rows*at.width]
+		case inTotal:
+			if t := &s.totals[at.offset]; s.parts == 1 {
+				blocks[i] = m.memory[t.address:][:t.len]
+			} else {
+				blocks[i] = m.partials[part*s.partialLen+t.partial:][:t.len]
+			}
+		case inInput:
+			blocks[i] = m.points.in[at.offset*m.points.n+first:][:rows]
+		case inOutput:
+			blocks[i] = m.points.out[at.offset*m.points.n+first:][:rows]
+		}
+	}
+}

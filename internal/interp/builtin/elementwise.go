@@ -1,0 +1,129 @@
+package builtin
+
+import (
+	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/array"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+)
+
+// maxPolygammaOrder is where k! nears the largest float64.
+const maxPolygammaOrder = 100
+
+func elementwise() []eval.Builtin {
+	row := func(signature, doc, example string, run func(*eval.Call) (eval.Value, error)) eval.Builtin {
+		return eval.Builtin{Signature: signature, Group: eval.Elementary, Doc: doc, Example: example, Run: run}
+	}
+	unary := func(o op.Op, doc string) eval.Builtin {
+		return row(o.String()+"(x)", doc, "diff("+o.String()+"(x))", apply(o))
+	}
+	return []eval.Builtin{
+		unary(op.Exp, "e to the power x."),
+		unary(op.Expm1, "exp(x) - 1, accurate near 0."),
+		unary(op.Log, "The natural logarithm."),
+		row("ln(x)", "The same as log.", "ln(e)", apply(op.Log)),
+		unary(op.Log2, "The logarithm to base 2."),
+		unary(op.Log10, "The logarithm to base 10."),
+		unary(op.Log1p, "log(1 + x), accurate near 0."),
+		row("sqrt(x)", "The square root.", "diff(sqrt(x))", apply(op.Pow, graph.Half)),
+		unary(op.Cbrt, "The cube root, of negative numbers too."),
+		unary(op.Abs, "The size of x. Its slope at 0 counts as 0."),
+		unary(op.Sign, "-1, 0 or 1."),
+		unary(op.Floor, "The largest whole number that is not above x."),
+		unary(op.Sin, "The sine, in radians."),
+		unary(op.Cos, "The cosine, in radians."),
+		unary(op.Tan, "The tangent, in radians."),
+		unary(op.Asin, "The inverse of sin."),
+		unary(op.Acos, "The inverse of cos."),
+		unary(op.Atan, "The inverse of tan."),
+		row("atan2(y, x)", "The angle of the point (x, y), from -pi to pi.", "atan2(1, -1)", apply(op.Atan2)),
+		unary(op.Sinh, "The hyperbolic sine."),
+		unary(op.Cosh, "The hyperbolic cosine."),
+		unary(op.Tanh, "The hyperbolic tangent."),
+		unary(op.Asinh, "The inverse of sinh."),
+		unary(op.Acosh, "The inverse of cosh."),
+		unary(op.Atanh, "The inverse of tanh."),
+		unary(op.Erf, "The error function."),
+		unary(op.Gamma, "The gamma function: gamma(n + 1) is n factorial."),
+		unary(op.Lgamma, "log(abs(gamma(x))), without overflow."),
+		row("polygamma(k, x)", "Derivative number k + 1 of lgamma.", "polygamma(0, 1)", polygamma),
+		unary(op.Sigmoid, "1/(1 + exp(-x))."),
+		unary(op.Softplus, "log(1 + exp(x))."),
+		row("relu(x)", "max(x, 0).", "relu([-1, 2])", apply(op.Max, graph.Zero)),
+		row("where(condition, a, b)",
+			"a where the condition holds, and b elsewhere. The side not taken may be undefined.",
+			"diff(where(x > 0, sqrt(x), x))", apply(op.Where)),
+		row("missing(values)", "True where a cell is empty; of a table, for each row that has an empty cell.",
+			"missing([1, 2])", missing),
+	}
+}
+
+// apply returns the built-in that is o of its arguments, and then of any fixed ones.
+func apply(o op.Op, fixed ...*graph.Node) func(*eval.Call) (eval.Value, error) {
+	return func(c *eval.Call) (eval.Value, error) {
+		args, err := maths(c)
+		if err != nil {
+			return nil, err
+		}
+		for _, n := range fixed {
+			args = append(args, eval.Math{Node: n})
+		}
+		return c.Apply(o, c.Span, args...)
+	}
+}
+
+func polygamma(c *eval.Call) (eval.Value, error) {
+	k, err := c.Args[0].Int()
+	if err != nil {
+		return nil, err
+	}
+	if k < 0 || k > maxPolygammaOrder {
+		return nil, c.Args[0].Errorf("the order must be from 0 to %d", maxPolygammaOrder)
+	}
+	x, err := c.Args[1].Math()
+	if err != nil {
+		return nil, err
+	}
+	return c.Apply(op.Polygamma, c.Span, eval.Int(k), x)
+}
+
+func missing(c *eval.Call) (eval.Value, error) {
+	v, err := c.Args[0].Value()
+	if err != nil {
+		return nil, err
+	}
+	var flags *array.Array
+	switch v := v.(type) {
+	case eval.Text:
+		return eval.Bool(v == ""), nil
+	case eval.Column:
+		flags = flag(v.Len(), v.IsMissing)
+	case eval.Table:
+		flags = flag(v.Len(), func(row int) bool {
+			for _, column := range v.Columns() {
+				if column.IsMissing(row) {
+					return true
+				}
+			}
+			return false
+		})
+	default:
+		x, err := c.Args[0].Array()
+		if err != nil {
+			return nil, err
+		}
+		flags = flag(len(x.Data), func(i int) bool { return array.IsMissing(x.Data[i]) })
+		flags.Rank, flags.Rows, flags.Cols = x.Rank, x.Rows, x.Cols
+	}
+	result := eval.Numbers(flags, "")
+	result.Bool = true
+	return result, nil
+}
+
+func flag(count int, holds func(int) bool) *array.Array {
+	flags := make([]float64, count)
+	for i := range flags {
+		flags[i] = op.Truth(holds(i))
+	}
+	return array.Vector(flags)
+}

@@ -1,0 +1,188 @@
+package eval
+
+import (
+	"math"
+
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
+	"gdsh/lang"
+)
+
+// Eval returns the value of e. Work on known arrays may still be pending; Compute finishes it.
+func (s *Scope) Eval(e lang.Expr) (Value, error) {
+	switch e := e.(type) {
+	case *lang.Number:
+		return literal(e)
+	case *lang.Text:
+		return Text(e.Value), nil
+	case *lang.Name:
+		return s.name(e)
+	}
+	return s.evalWithinLimits(e)
+}
+
+func (s *Scope) compound(e lang.Expr) (Value, error) {
+	switch e := e.(type) {
+	case *lang.Unary:
+		return s.unary(e)
+	case *lang.Chain:
+		return s.chain(e)
+	case *lang.Power:
+		return s.power(e)
+	case *lang.Comparison:
+		return s.comparison(e)
+	case *lang.Range:
+		return s.interval(e)
+	case *lang.Call:
+		return s.call(e)
+	case *lang.Index:
+		return s.index(e)
+	case *lang.Field:
+		return s.field(e)
+	case *lang.Prime:
+		return s.prime(e)
+	case *lang.List:
+		return s.list(e)
+	case *lang.Record:
+		return s.record(e)
+	case *lang.Comprehension:
+		return s.comprehension(e)
+	}
+	return nil, lang.Errorf(e.Span(), "a model belongs in fit").WithHint("for example: fit(y ~ a + b*x, table)")
+}
+
+// Compute returns the value of e with no work pending.
+func (s *Scope) Compute(e lang.Expr) (Value, error) {
+	v, err := s.Eval(e)
+	if err != nil {
+		return nil, err
+	}
+	return s.Force(v, e.Span())
+}
+
+// EvalMath returns the value of e, which must be a number, an array or a formula.
+func (s *Scope) EvalMath(e lang.Expr) (Math, error) {
+	v, err := s.Eval(e)
+	if err != nil {
+		return Math{}, err
+	}
+	return s.Math(v, e.Span())
+}
+
+func (s *Scope) evalAll(exprs []lang.Expr) ([]Value, error) {
+	values := make([]Value, len(exprs))
+	for i, e := range exprs {
+		var err error
+		if values[i], err = s.Eval(e); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+func literal(e *lang.Number) (Value, error) {
+	v, ok := number.Parse(e.Literal)
+	if !ok {
+		return nil, lang.Errorf(e.Span(), "this number is out of range")
+	}
+	return Math{Node: graph.Num(v)}, nil
+}
+
+func (s *Scope) unary(e *lang.Unary) (Value, error) {
+	x, err := s.EvalMath(e.X)
+	switch {
+	case err != nil:
+		return nil, err
+	case e.Op.Op == lang.Not:
+		return s.Apply(op.Not, e.Span(), x)
+	case e.Op.Op == lang.Sub:
+		x.Node = graph.Neg(x.Node)
+	}
+	x.Bool = false
+	return x, nil
+}
+
+func (s *Scope) power(e *lang.Power) (Value, error) {
+	base, err := s.EvalMath(e.Base)
+	if err != nil {
+		return nil, err
+	}
+	if name, ok := e.Exponent.(*lang.Name); ok && name.Name == "T" && s.Lookup("T") == nil &&
+		!base.Node.Shape.IsScalar() {
+		return nil, lang.Errorf(e.Op.Span.To(name.Span()), "^T is a power, not the transpose").
+			WithHint("write %s.T", e.Base.Span().Brief())
+	}
+	exponent, err := s.EvalMath(e.Exponent)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := joinShapes(base, exponent, e.Op); err != nil {
+		return nil, err
+	}
+	power, err := s.Apply(op.Pow, e.Span(), base, exponent)
+	if err == nil && base.Node.IsExact() && exponent.Node.IsExact() && power.Domain == nil &&
+		power.Node.Op == op.Number && !power.Node.Value.IsFinite() {
+		return nil, lang.Errorf(e.Span(), "this number is too large: the limit for exact numbers is 2^%d",
+			number.MaxBits)
+	}
+	return power, err
+}
+
+func (s *Scope) interval(e *lang.Range) (Value, error) {
+	var ends [2]float64
+	for i, end := range [...]lang.Expr{e.Low, e.High} {
+		v, err := s.Eval(end)
+		if err != nil {
+			return nil, err
+		}
+		if ends[i], err = s.Float(v, end.Span()); err != nil {
+			return nil, err
+		}
+		if math.IsNaN(ends[i]) {
+			return nil, lang.Errorf(end.Span(), "the end of a range cannot be nan")
+		}
+	}
+	if ends[0] > ends[1] {
+		return nil, lang.Errorf(e.Span(), "this range is reversed, and so empty").
+			WithHint("write %s..%s", e.High.Span().Brief(), e.Low.Span().Brief())
+	}
+	return Range{ends[0], ends[1]}, nil
+}
+
+func (s *Scope) record(e *lang.Record) (Value, error) {
+	record := &Record{}
+	for _, f := range e.Fields {
+		v, err := s.Eval(f.Value)
+		if err != nil {
+			return nil, err
+		}
+		record.Add(f.Name.Name, v)
+	}
+	return record, nil
+}
+
+// prime is f', which is diff(f).
+func (s *Scope) prime(e *lang.Prime) (Value, error) {
+	call := s.newCall(s.in.builtins["diff"], e.Span(), []lang.Expr{e.X})
+	if name, isName := e.X.(*lang.Name); isName && s.Lookup(name.Name) == nil && s.in.builtins[name.Name] == nil {
+		return nil, s.undefined(name)
+	}
+	v, err := s.Eval(e.X)
+	if err != nil {
+		return nil, err
+	}
+	if m, ok := v.(Math); ok && !m.Node.Shape.IsScalar() {
+		return nil, lang.Errorf(e.Span(), "' is the derivative, and this is %s", m.Kind()).
+			WithHint("for the transpose, write %s.T", e.X.Span().Brief())
+	}
+	if _, isMath := v.(Math); isMath {
+		return call.run()
+	}
+	call.Args[0].value = v
+	slope, err := call.run()
+	if f, ok := slope.(*Func); ok {
+		f.outer = s.localsAmong(f.Params())
+	}
+	return slope, err
+}

@@ -1,0 +1,231 @@
+package graph
+
+import (
+	"errors"
+	"math/bits"
+
+	"gdsh/internal/base/xslices"
+	"gdsh/internal/ir/op"
+)
+
+// ErrTooLarge reports a formula with more entries than may be written out one by one.
+var ErrTooLarge = errors.New("the formula is too large to write out entry by entry")
+
+// Entries writes each root out as scalar formulas, one per entry in row-major order. They
+// hold only elementwise operations, constants, scalar unknowns and Item(unknown, i); the
+// entries of a symmetric unknown stay distinct. Sizes must be known, and the work at most limit.
+func Entries(limit int, roots ...*Node) ([][]*Node, error) {
+	done := map[ID][]*Node{}
+	of := func(n *Node) []*Node {
+		if !n.HasArray() {
+			return []*Node{n}
+		}
+		return done[n.ID]
+	}
+	order := OrderWithin((*Node).HasArray, roots...)
+	for _, n := range order {
+		if limit -= writingCost(n); limit < 0 || n.HasSymbolicSize() {
+			return nil, ErrTooLarge
+		}
+	}
+	for _, n := range order {
+		args := make([][]*Node, len(n.Args))
+		for i, arg := range n.Args {
+			args[i] = of(arg)
+		}
+		done[n.ID] = writeOut(n, args)
+	}
+	written := make([][]*Node, len(roots))
+	for i, root := range roots {
+		written[i] = of(root)
+	}
+	return written, nil
+}
+
+// largestCofactored is the largest matrix whose determinant is written out.
+const largestCofactored = 10
+
+func writingCost(n *Node) int {
+	switch n.Op {
+	case op.MatMul:
+		return n.Shape.Len() * n.Args[0].Shape.Dims[1].N
+	case op.Inv, op.Det, op.LogDet, op.Solve:
+		size := n.Args[0].Shape.Dims[0].N
+		if size > largestCofactored {
+			return 1 << 60
+		}
+		return size * size << size
+	}
+	return n.Shape.Len()
+}
+
+func writeOut(n *Node, args [][]*Node) []*Node {
+	rows, cols := n.Shape.Extent()
+	entry := func(row, col int) *Node { return Item(n, row*cols+col) }
+	switch {
+	case n.Op.IsElementwise() || n.Op == op.Broadcast:
+		entry = func(row, col int) *Node { return writeElementwise(n, args, row, col) }
+	case n.Op.HasAxis():
+		return writeReduction(n, args[0])
+	}
+	switch n.Op {
+	case op.Reshape:
+		return args[0]
+	case op.Index:
+		offsets := n.Places[0].Offsets(n.Args[0].Shape)
+		entry = func(row, col int) *Node { return args[0][offsets[row*cols+col]] }
+	case op.Scatter:
+		terms := make([][]*Node, rows*cols)
+		for i, place := range n.Places {
+			for k, offset := range place.Offsets(n.Shape) {
+				terms[offset] = append(terms[offset], args[i][k])
+			}
+		}
+		entry = func(row, col int) *Node { return Add(terms[row*cols+col]...) }
+	case op.Transpose:
+		entry = func(row, col int) *Node { return args[0][col*rows+row] }
+	case op.Diag:
+		entry = func(row, col int) *Node { return Where(Bool(row == col), args[0][row], Zero) }
+	case op.Diagonal:
+		entry = func(row, _ int) *Node { return args[0][row*rows+row] }
+	case op.Outer:
+		entry = func(row, col int) *Node { return Mul(args[0][row], args[1][col]) }
+	case op.MatMul:
+		entry = productEntry(args[0], args[1], n.Args[0].Shape.Dims[1].N, cols)
+	case op.Solve:
+		entry = productEntry(newMinors(args[0], rows).inverse(), args[1], rows, cols)
+	case op.Inv:
+		return newMinors(args[0], rows).inverse()
+	case op.Det:
+		return []*Node{newMinors(args[0], n.Args[0].Shape.Dims[0].N).without(0, 0)}
+	case op.LogDet:
+		return []*Node{Log(newMinors(args[0], n.Args[0].Shape.Dims[0].N).without(0, 0))}
+	}
+	entries := make([]*Node, rows*cols)
+	for i := range entries {
+		entries[i] = entry(i/cols, i%cols)
+	}
+	return entries
+}
+
+func writeElementwise(n *Node, args [][]*Node, row, col int) *Node {
+	if n.Shape.Rank == 1 {
+		col = row
+	}
+	picked := make([]*Node, len(args))
+	for i, arg := range args {
+		picked[i] = arg[offsetIn(n.Args[i].Shape, row, col)]
+	}
+	if n.Op == op.Broadcast {
+		return picked[0]
+	}
+	return Apply(n.Op, picked...)
+}
+
+func productEntry(a, b []*Node, inner, cols int) func(row, col int) *Node {
+	return func(row, col int) *Node {
+		terms := make([]*Node, inner)
+		for k := range terms {
+			terms[k] = Mul(a[row*inner+k], b[k*cols+col])
+		}
+		return Add(terms...)
+	}
+}
+
+func writeReduction(n *Node, entries []*Node) []*Node {
+	_, cols := n.Args[0].Shape.Extent()
+	laneOf := func(offset int) int { return [...]int{0, offset % cols, offset / cols}[n.Axis+1] }
+	lanes := make([][]*Node, n.Args[0].Shape.Without(n.Axis).Len())
+	for i, entry := range entries {
+		lanes[laneOf(i)] = append(lanes[laneOf(i)], entry)
+	}
+	reduced := make([]*Node, len(lanes))
+	for i, lane := range lanes {
+		reduced[i] = reduceLane(n.Op, lane)
+	}
+	if n.Op != op.Softmax {
+		return reduced
+	}
+	shares := make([]*Node, len(entries))
+	for i, entry := range entries {
+		shares[i] = Div(Exp(entry), reduced[laneOf(i)])
+	}
+	return shares
+}
+
+// reduceLane reduces scalars. For Softmax it gives the denominator.
+func reduceLane(o op.Op, lane []*Node) *Node {
+	switch o {
+	case op.Sum:
+		return Add(lane...)
+	case op.Prod:
+		return Mul(lane...)
+	case op.Largest:
+		return Apply(op.Max, lane...)
+	case op.Smallest:
+		return Apply(op.Min, lane...)
+	case op.Softmax:
+		return Add(xslices.Map(lane, Exp)...)
+	case op.LogSumExp:
+		return Log(reduceLane(op.Softmax, lane))
+	case op.ArgMin:
+		lane = xslices.Map(lane, Neg)
+	}
+	best, position := Apply(op.Max, lane...), Int(len(lane)-1)
+	for i := len(lane) - 2; i >= 0; i-- {
+		position = Where(Equal(lane[i], best), Int(i), position)
+	}
+	return position
+}
+
+// minors expands determinants along their first row, sharing the minors they have in common.
+type minors struct {
+	entries []*Node
+	size    int
+	known   map[[2]uint]*Node
+}
+
+func newMinors(entries []*Node, size int) minors {
+	return minors{entries: entries, size: size, known: map[[2]uint]*Node{}}
+}
+
+func minorsOf(a *Node) minors {
+	entries := make([]*Node, a.Shape.Len())
+	for i := range entries {
+		entries[i] = Item(a, i)
+	}
+	return newMinors(entries, a.Shape.Dims[0].N)
+}
+
+// without returns the determinant left by striking out two sets, of rows and of columns.
+func (m minors) without(rows, cols uint) *Node {
+	row := bits.TrailingZeros(^rows)
+	if row == m.size {
+		return One
+	}
+	key := [2]uint{rows, cols}
+	if m.known[key] == nil {
+		var terms []*Node
+		for col := range m.size {
+			if cols&(1<<col) == 0 {
+				sign := Int(1 - 2*(len(terms)%2))
+				terms = append(terms, Mul(sign, m.entries[row*m.size+col], m.without(rows|1<<row, cols|1<<col)))
+			}
+		}
+		m.known[key] = Add(terms...)
+	}
+	return m.known[key]
+}
+
+func (m minors) adjugate() []*Node {
+	entries := make([]*Node, len(m.entries))
+	for i := range entries {
+		row, col := i/m.size, i%m.size
+		entries[i] = Mul(Int(1-2*((row+col)%2)), m.without(1<<col, 1<<row))
+	}
+	return entries
+}
+
+func (m minors) inverse() []*Node {
+	return xslices.Map(m.adjugate(), func(entry *Node) *Node { return Div(entry, m.without(0, 0)) })
+}

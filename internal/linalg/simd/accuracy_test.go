@@ -1,0 +1,186 @@
+package simd
+
+import (
+	"flag"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"gdsh/internal/ir/op"
+	"gdsh/internal/verify/ball"
+)
+
+var samples = flag.Int("samples", 600, "random arguments per function in the accuracy test")
+
+type sampler func(r *rand.Rand) float64
+
+func between(lo, hi float64) sampler {
+	return func(r *rand.Rand) float64 { return lo + (hi-lo)*r.Float64() }
+}
+
+// sizes draws numbers of both signs from 2^lo to 2^hi.
+func sizes(lo, hi int) sampler {
+	return func(r *rand.Rand) float64 {
+		return math.Copysign(math.Ldexp(1+r.Float64(), lo+r.IntN(hi-lo)), r.NormFloat64())
+	}
+}
+
+func positive(r *rand.Rand) float64 { return math.Abs(sizes(-1074, 1024)(r)) }
+func nearOne(r *rand.Rand) float64  { return 1 + sizes(-52, -1)(r) }
+func nearQuarterTurn(r *rand.Rand) float64 {
+	return math.Round(sizes(0, 31)(r)) * (math.Pi / 2)
+}
+
+// accuracies holds the bounds that the package comment states, and where to look for the worst errors.
+var accuracies = map[op.Op]struct {
+	ulp  float64
+	args []sampler
+}{
+	op.Exp:      {1, []sampler{between(-2, 2), between(-750, 710), sizes(-60, 4)}},
+	op.Expm1:    {3, []sampler{between(-2, 2), between(-60, 710), sizes(-60, 4)}},
+	op.Log:      {1, []sampler{between(0.3, 3), positive, nearOne}},
+	op.Log2:     {1, []sampler{between(0.3, 3), positive, nearOne}},
+	op.Log10:    {1, []sampler{between(0.3, 3), positive, nearOne}},
+	op.Log1p:    {2, []sampler{between(-1, 3), positive, sizes(-60, 0)}},
+	op.Sin:      {2, []sampler{between(-7, 7), sizes(-40, 32), nearQuarterTurn}},
+	op.Cos:      {2, []sampler{between(-7, 7), sizes(-40, 32), nearQuarterTurn}},
+	op.Tan:      {3, []sampler{between(-7, 7), sizes(-40, 32), nearQuarterTurn}},
+	op.Sinh:     {3, []sampler{between(-2, 2), between(-712, 712), sizes(-60, 6)}},
+	op.Cosh:     {3, []sampler{between(-2, 2), between(-712, 712), sizes(-60, 6)}},
+	op.Atan:     {2, []sampler{between(-3, 3), sizes(-60, 60)}},
+	op.Tanh:     {3, []sampler{between(-1, 1), between(-21, 21), sizes(-60, 4)}},
+	op.Sigmoid:  {3, []sampler{between(-5, 5), between(-750, 50), sizes(-60, 6)}},
+	op.Softplus: {3, []sampler{between(-5, 5), between(-750, 50), sizes(-60, 6)}},
+	op.Erf:      {3, []sampler{between(-2, 2), between(-7, 7), sizes(-60, 3)}},
+	op.Pow:      {1, []sampler{between(0.3, 3), positive, nearOne}},
+}
+
+// forEachAssembly leaves out the portable set, whose functions are those of package op.
+func forEachAssembly(t *testing.T, test func(t *testing.T, k *kernels, r *rand.Rand)) {
+	t.Helper()
+	forEachSet(t, func(t *testing.T, k *kernels, r *rand.Rand) {
+		if k.name == portable().name {
+			t.Skip("it has no approximations of its own")
+		}
+		test(t, k, r)
+	})
+}
+
+// ulpError measures got against the true value of o. y is used only by pow.
+func ulpError(o op.Op, x, y, got float64) float64 {
+	const precision = ball.Precision(160)
+	args := []ball.Ball{ball.Float(x), ball.Float(y)}
+	if o.IsUnary() {
+		args = args[:1]
+	}
+	want := precision.Apply(o, args...)
+	if rounded := want.Float64(); math.IsInf(rounded, 0) && rounded == got {
+		return 0
+	}
+	_, exponent := math.Frexp(max(math.Abs(want.Float64()), 0x1p-1022))
+	gap := precision.Sub(ball.Float(got), want)
+	if !gap.IsReal() {
+		return math.Inf(1)
+	}
+	return gap.Abs().Shift(53 - exponent).Float64()
+}
+
+func TestAccuracy(t *testing.T) {
+	forEachAssembly(t, func(t *testing.T, k *kernels, _ *rand.Rand) {
+		for o, accuracy := range accuracies {
+			r, m := rand.New(rand.NewPCG(1, uint64(o))), opMapping(k, o)
+			var worst, worstX, worstY float64
+			for i := range *samples {
+				x := accuracy.args[i%len(accuracy.args)](r)
+				y := between(-1080, 1030)(r) / math.Log2(x) // spreads x^y over all sizes
+				if err := ulpError(o, x, y, m.at(x, y, 0)); err > worst {
+					worst, worstX, worstY = err, x, y
+				}
+			}
+			t.Logf("%v: %.2f ulp", o, worst)
+			assert.LessOrEqual(t, worst, accuracy.ulp, "%v at %v, %v", o, worstX, worstY)
+		}
+	})
+}
+
+// A result must be the portable one, or, where that is an ordinary number, within the bound of the true value.
+func TestSpecialValues(t *testing.T) {
+	forEachAssembly(t, func(t *testing.T, k *kernels, _ *rand.Rand) {
+		for o, accuracy := range accuracies {
+			m, scalar, ys := opMapping(k, o), opMapping(portable(), o), specials
+			if o.IsUnary() {
+				ys = ys[:1]
+			}
+			for _, x := range specials {
+				for _, y := range ys {
+					got, want := m.at(x, y, 0), scalar.at(x, y, 0)
+					if same(got, want) {
+						continue
+					}
+					assert.Equal(t, math.Signbit(want), math.Signbit(got), "sign of %v at %v, %v", o, x, y)
+					assert.LessOrEqual(t, ulpError(o, x, y, got), accuracy.ulp, "%v at %v, %v is %v", o, x, y, got)
+				}
+			}
+		}
+	})
+}
+
+func TestPowersThatFloat64HoldsAreExact(t *testing.T) {
+	forEachAssembly(t, func(t *testing.T, k *kernels, _ *rand.Rand) {
+		pow := opMapping(k, op.Pow)
+		for base := 2.0; base < 1000; base++ {
+			for n, want := 1.0, base; want < 1<<53; n, want = n+1, want*base {
+				assert.Equal(t, want, pow.at(base, n, 0))
+				assert.Equal(t, want, pow.at(base*base, n/2, 0))
+			}
+		}
+	})
+}
+
+func TestLogarithmsOfPowersOfTheBaseAreExact(t *testing.T) {
+	forEachSet(t, func(t *testing.T, k *kernels, _ *rand.Rand) {
+		for n := -1074; n < 1024; n++ {
+			assert.Equal(t, float64(n), opMapping(k, op.Log2).at(math.Ldexp(1, n), 0, 0))
+		}
+		for n := -307; n <= 308; n++ {
+			assert.Equal(t, float64(n), opMapping(k, op.Log10).at(math.Pow10(n), 0, 0))
+		}
+	})
+}
+
+func TestValuesThatUsersKnowAreExact(t *testing.T) {
+	forEachSet(t, func(t *testing.T, k *kernels, _ *rand.Rand) {
+		for _, c := range []struct {
+			o       op.Op
+			x, want float64
+		}{
+			{op.Exp, 0, 1}, {op.Log, 1, 0}, {op.Log, math.E, 1}, {op.Sin, math.Pi / 2, 1}, {op.Cos, 0, 1},
+			{op.Cos, math.Pi, -1}, {op.Atan, 1, math.Pi / 4}, {op.Sigmoid, 0, 0.5}, {op.Softplus, 0, math.Ln2},
+			{op.Tanh, 20, 1}, {op.Erf, 6, 1}, {op.Cosh, 0, 1},
+		} {
+			assert.Equal(t, c.want, opMapping(k, c.o).at(c.x, 0, 0), "%v(%v)", c.o, c.x)
+		}
+	})
+}
+
+// The sets run the same formulas, so their elementwise results must not differ at all.
+func TestAssemblySetsAgreeBitForBit(t *testing.T) {
+	sets := available()
+	if len(sets) < 3 {
+		t.Skip("this processor runs fewer than two sets of assembly")
+	}
+	for o, accuracy := range accuracies {
+		r := rand.New(rand.NewPCG(1, uint64(o)))
+		x := slices.Clone(specials)
+		for _, next := range accuracy.args {
+			x = append(x, draw(make([]float64, *samples), r, next)...)
+		}
+		y, want, got := draw(slices.Clone(x), r, mixed), slices.Clone(x), slices.Clone(x)
+		opMapping(sets[0], o).run(got, x, y, nil)
+		opMapping(sets[1], o).run(want, x, y, nil)
+		t.Run(o.String(), func(t *testing.T) { requireSame(t, want, got) })
+	}
+}

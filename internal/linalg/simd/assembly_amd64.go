@@ -1,0 +1,107 @@
+//go:build !purego
+
+package simd
+
+import (
+	"math"
+
+	"golang.org/x/sys/cpu"
+
+	"gdsh/internal/ir/op"
+)
+
+//go:generate go run -C gen .
+
+// Widths that the generator also knows.
+const (
+	thinCols      = 3
+	narrowVectors = 8
+	tileVectors   = 3
+)
+
+// available returns the kernels that this processor can run, fastest first.
+func available() []*kernels {
+	var sets []*kernels
+	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
+		sets = append(sets, assemblyAVX512().complete("avx512"))
+	}
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
+		sets = append(sets, assemblyAVX2().complete("avx2"))
+	}
+	return append(sets, portable())
+}
+
+// assembly is the generated functions of one instruction set. Most are kernels as they stand.
+type assembly struct {
+	kernels
+	lanes int
+
+	// These stop near the first argument beyond ±2^32, and return how many entries they have set.
+	sin, cos, tan func(dst, x []float64) int
+	// These take 1 to thinCols columns, and only as many rows as fill whole vectors.
+	thinMatVec, addThinRows func(dst, a, x []float64)
+	wideMatVec              func(dst, a, x []float64)
+	// These add A.T@x to dst, for rows of at most narrowVectors and for exactly four rows.
+	addNarrowRows, addFourRows func(dst, a, x []float64)
+	panel                      panelFunc
+}
+
+// complete builds the remaining kernels from their parts.
+func (s *assembly) complete(name string) *kernels {
+	s.name = name
+	s.unary[op.Sin] = withFallback(s.sin, op.Sin.Unary(), s.lanes)
+	s.unary[op.Cos] = withFallback(s.cos, op.Cos.Unary(), s.lanes)
+	s.unary[op.Tan] = withFallback(s.tan, op.Tan.Unary(), s.lanes)
+	s.matVec, s.matTVecAdd = s.dotRows, s.addRows
+	s.matMulAdd = multiplier{panel: s.panel, lanes: s.lanes, width: tileVectors * s.lanes}.matMulAdd
+	return &s.kernels
+}
+
+// withFallback goes entry by entry for a stretch wherever vector stops. Only an entry that vector refuses alone
+// goes to scalar, so no result depends on its neighbours.
+func withFallback(vector func(dst, x []float64) int, scalar func(float64) float64, lanes int) func(dst, x []float64) {
+	return func(dst, x []float64) {
+		for i := vector(dst, x); i < len(dst); i += vector(dst[i:], x[i:]) {
+			for end := min(i+4*lanes, len(dst)); i < end; i++ {
+				if vector(dst[i:i+1], x[i:]) == 0 {
+					dst[i] = scalar(x[i])
+				}
+			}
+		}
+	}
+}
+
+func (s *assembly) dotRows(dst, a, x []float64) {
+	cols := len(x)
+	if cols == 0 || cols > thinCols {
+		s.wideMatVec(dst, a, x)
+		return
+	}
+	s.thinMatVec(dst, a, x)
+	for i := len(dst) &^ (s.lanes - 1); i < len(dst); i++ {
+		total := 0.0
+		for j, weight := range x {
+			total = math.FMA(a[i*cols+j], weight, total) // rounds as thinMatVec does
+		}
+		dst[i] = total
+	}
+}
+
+func (s *assembly) addRows(dst, a, x []float64) {
+	cols := len(dst)
+	if 0 < cols && cols <= thinCols {
+		s.addThinRows(dst, a, x)
+		done := len(x) &^ (s.lanes - 1)
+		a, x = a[done*cols:], x[done:]
+	}
+	if 0 < cols && cols <= narrowVectors*s.lanes {
+		s.addNarrowRows(dst, a, x)
+		return
+	}
+	for ; len(x) >= 4; a, x = a[4*cols:], x[4:] {
+		s.addFourRows(dst, a, x)
+	}
+	for i, weight := range x {
+		s.scaleAdd(dst, weight, a[i*cols:], dst)
+	}
+}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"strings"
+
+	"gdsh/internal/linalg/simd/gen/approx"
+	"gdsh/internal/linalg/simd/gen/vec"
+)
+
+// kernel is one assembly function, and the field of simd's assembly type that holds it.
+type kernel struct {
+	name, field, signature string
+	body                   func(*vec.File)
+}
+
+const (
+	mapsOne      = "func(dst, x []float64)"
+	mapsTwo      = "func(dst, x, y []float64)"
+	mapsThree    = "func(dst, x, y, z []float64)"
+	stopsOne     = "func(dst, x []float64) int"
+	matrixVector = "func(dst, a, x []float64)"
+	foldsOne     = "func(x []float64) float64"
+)
+
+var kernels = []kernel{
+	binaryOp("Add", direct(vec.Vec.Add)),
+	binaryOp("Mul", direct(vec.Vec.Mul)),
+	binaryOp("Max", direct(greater)),
+	binaryOp("Min", direct(lesser)),
+	binaryOp("Pow", pow),
+	binaryOp("Less", comparison(vec.Less)),
+	binaryOp("LessEq", comparison(vec.LessEq)),
+	binaryOp("Equal", comparison(vec.Equal)),
+	binaryOp("NotEqual", comparison(vec.NotEqual)),
+	binaryOp("And", and),
+	binaryOp("Or", or),
+
+	unaryOp("Not", not),
+	unaryOp("Abs", abs),
+	unaryOp("Sign", sign),
+	unaryOp("Floor", floor),
+	unaryOp("Exp", exp),
+	unaryOp("Expm1", expm1),
+	unaryOp("Sinh", sinh),
+	unaryOp("Cosh", cosh),
+	unaryOp("Tanh", tanh),
+	unaryOp("Sigmoid", sigmoid),
+	unaryOp("Softplus", softplus),
+	unaryOp("Erf", erf),
+	unaryOp("Log", logarithm),
+	unaryOp("Log2", logTimes(approx.Log2E)),
+	unaryOp("Log10", logTimes(approx.Log10E)),
+	unaryOp("Log1p", log1p),
+	unaryOp("Atan", atan),
+	named("sin", stopsOne, periodic(sin)),
+	named("cos", stopsOne, periodic(cos)),
+	named("tan", stopsOne, periodic(tan)),
+
+	named("sub", mapsTwo, mapTwo(direct(vec.Vec.Sub))),
+	named("div", mapsTwo, mapTwo(direct(vec.Vec.Div))),
+	named("sqrt", mapsOne, mapOne(sqrt)),
+	named("mulAdd", mapsThree, mulAdd),
+	named("choose", mapsThree, choose),
+	named("affine", "func(dst, x []float64, a, b float64)", affine),
+	named("combine", "func(dst []float64, a float64, x []float64, b float64, z []float64)", combine),
+	named("scaleMul", "func(dst []float64, a float64, x, y []float64, b float64)", scaleMul),
+	named("scaleMulAdd", "func(dst []float64, a float64, x, y []float64, b float64, z []float64)", scaleMulAdd),
+	named("scalarOver", "func(dst []float64, a float64, x []float64)", scalarOver),
+	named("scaleAdd", "func(dst []float64, a float64, x, y []float64)", scaleAdd),
+	named("fill", "func(dst []float64, a float64)", fill),
+	named("uniform", "func(dst []float64, state uint64)", uniform),
+
+	named("sum", foldsOne, sum),
+	named("dot", "func(x, y []float64) float64", dot),
+	named("smallest", foldsOne, extreme(func(v vec.Vec) vec.Vec { return v })),
+	named("largest", foldsOne, extreme(vec.Vec.Neg)),
+
+	named("wideMatVec", matrixVector, wideMatVec),
+	named("thinMatVec", matrixVector, thinMatVec),
+	named("addThinRows", matrixVector, addThinRows),
+	named("addNarrowRows", matrixVector, addNarrowRows),
+	named("addFourRows", matrixVector, addFourRows),
+	named("panel", "func(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int)", panel),
+}
+
+func named(name, signature string, body func(*vec.File)) kernel {
+	return kernel{name, name, signature, body}
+}
+
+func unaryOp(op string, formula unaryFormula) kernel {
+	return kernel{lowerFirst(op), "unary[op." + op + "]", mapsOne, mapOne(formula)}
+}
+
+func binaryOp(op string, formula binaryFormula) kernel {
+	return kernel{lowerFirst(op), "binary[op." + op + "]", mapsTwo, mapTwo(formula)}
+}
+
+func lowerFirst(name string) string { return strings.ToLower(name[:1]) + name[1:] }

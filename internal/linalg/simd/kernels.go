@@ -1,0 +1,50 @@
+package simd
+
+import "gdsh/internal/ir/op"
+
+// kernels is every loop of the package, written for one instruction set.
+type kernels struct {
+	name string
+
+	// A nil row means a loop over the operation's scalar form.
+	unary  [op.Count]func(dst, x []float64)
+	binary [op.Count]func(dst, x, y []float64)
+
+	sub, div       func(dst, x, y []float64)
+	sqrt           func(dst, x []float64)
+	affine         func(dst, x []float64, a, b float64)
+	combine        func(dst []float64, a float64, x []float64, b float64, z []float64)
+	scaleMul       func(dst []float64, a float64, x, y []float64, b float64)
+	scaleMulAdd    func(dst []float64, a float64, x, y []float64, b float64, z []float64)
+	scalarOver     func(dst []float64, a float64, x []float64)
+	fill           func(dst []float64, a float64)
+	scaleAdd       func(dst []float64, a float64, x, y []float64)
+	mulAdd, choose func(dst, x, y, z []float64)
+	uniform        func(dst []float64, state uint64)
+
+	sum, smallest, largest func(x []float64) float64
+	dot                    func(x, y []float64) float64
+
+	// The lengths of dst and x give the shape of a.
+	matVec, matTVecAdd func(dst, a, x []float64)
+	matMulAdd          func(dst, a, b Matrix)
+}
+
+// active is the fastest set that this processor can run.
+var active = available()[0]
+
+func (k *kernels) unaryKernel(o op.Op) func(dst, x []float64) {
+	if k.unary[o] != nil || !o.IsUnary() {
+		return k.unary[o]
+	}
+	f := o.Unary()
+	return func(dst, x []float64) { each(dst, x, f) }
+}
+
+func (k *kernels) binaryKernel(o op.Op) func(dst, x, y []float64) {
+	if k.binary[o] != nil || !o.IsBinary() {
+		return k.binary[o]
+	}
+	f := o.Binary()
+	return func(dst, x, y []float64) { eachPair(dst, x, y, f) }
+}

@@ -1,0 +1,140 @@
+package leastsq
+
+// A descent that ends where the residual is at right angles to sound slopes has found a minimum. But many fits have
+// none: they improve for ever as a rate grows, or as two rates merge and their amplitudes cancel. Rounding makes those
+// look settled, even exact, so their marks are looked for first. What is still unclear goes to Newton's method.
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/linalg/qr"
+	"gdsh/internal/solve/local"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/solve/trustregion"
+)
+
+const (
+	newtonSteps    = 100
+	typicalSamples = 12
+	illConditioned = 1e6
+	cancelling     = 1e3  // terms this much larger than the data mostly cancel each other
+	levelShare     = 1e-7 // of the response: a change of the misfit that counts as none
+)
+
+// judge says what kind of place e is. It may move e on.
+func (s *solver) judge(ctx context.Context, e *end) trustregion.Outcome {
+	if ctx.Err() != nil {
+		return trustregion.Interrupted
+	}
+	size := s.whole.size
+	degenerate := s.isDegenerate(ctx, e.tangent)
+	switch level := s.isOnPlateau(ctx, e); {
+	case ctx.Err() != nil:
+		return trustregion.Interrupted
+	case level, degenerate && e.terms > cancelling*size, e.outcome == trustregion.Runaway:
+		return trustregion.Limit
+	case e.isExact(size):
+		return trustregion.Minimum
+	case e.isStationary(size) && !degenerate && !e.unmoved:
+		return trustregion.Minimum
+	case len(e.path) > s.MaxSteps:
+		return trustregion.OutOfSteps
+	}
+	return s.probe(ctx, e)
+}
+
+// typicalPoints returns guesses at all parameters, which show what the model is like away from any special place.
+func (s *solver) typicalPoints(ctx context.Context) (points [][]float64) {
+	guesser, err := s.newGuesser(ctx)
+	if err != nil {
+		return nil
+	}
+	for range typicalSamples {
+		x := unknown(len(s.whole.params))
+		guesser.Draw(x)
+		points = append(points, x)
+	}
+	return points
+}
+
+// isDegenerate reports whether the slopes are much nearer to dependent than at a typical point.
+// Those of a*b*x are dependent everywhere, which does no harm.
+func (s *solver) isDegenerate(ctx context.Context, t *tangent) bool {
+	condition := t.factor.Condition()
+	if t.rank() == len(t.x) && condition < illConditioned {
+		return false
+	}
+	seen := false
+	for _, x := range s.typicalPoints(ctx) {
+		typical := s.sample.tangentAt(ctx, x)
+		if typical == nil {
+			continue
+		}
+		if seen = true; typical.rank() > t.rank() ||
+			typical.rank() == t.rank() && condition > max(illConditioned, 1e4*typical.factor.Condition()) {
+			return true
+		}
+	}
+	return !seen
+}
+
+// isOnPlateau reports whether a parameter has gone so far towards infinity, or towards a 0 that it cannot reach, that
+// halving and doubling it change nothing. It notes in e those parameters of which no value changes anything.
+func (s *solver) isOnPlateau(ctx context.Context, e *end) bool {
+	root, size, box := e.factor.Inverse(), s.whole.size, s.whole.box
+	for j := s.whole.linear; j < len(e.x); j++ {
+		change := func(value float64) float64 {
+			x := slices.Clone(e.x)
+			x[j] = value
+			return math.Abs(math.Sqrt(s.whole.project(ctx, x)) - e.misfit)
+		}
+		isLevel := func(value float64) bool {
+			return box.Lo[j] <= value && value <= box.Hi[j] && change(value) <= levelShare*size
+		}
+		matters := root[j] != nil && math.Abs(e.x[j]) > 100*levelShare*size*qr.Norm(root[j])
+		if matters || !isLevel(2*e.x[j]) || !isLevel(e.x[j]/2) {
+			continue
+		}
+		largest := 0.0
+		for _, x := range s.typicalPoints(ctx) {
+			if c := change(x[j]); c > largest {
+				largest = c
+			}
+		}
+		if largest <= 8*e.noise {
+			e.idle = append(e.idle, j)
+		} else if largest > 100*levelShare*size && !isLevel(0) {
+			return true
+		}
+	}
+	return false
+}
+
+// probe hands the end over to the general minimiser, which also knows kinks, saddles and plateaus.
+func (s *solver) probe(ctx context.Context, e *end) trustregion.Outcome {
+	m := s.whole.model
+	residual := graph.Broadcast(graph.Mul(m.weight, graph.Sub(m.response, m.curve)), m.response.Shape)
+	squares := graph.NewFunction(m.params, graph.Sum(graph.Square(residual)), m.guards)
+	solver, err := local.New(ctx, problem.New(ctx, squares), m.box, nil, local.Automatic)
+	if err != nil {
+		return trustregion.Stuck
+	}
+	from := slices.Clone(e.x)
+	solver.Box.Clamp(from)
+	steps := min(newtonSteps, s.MaxSteps+1-len(e.path))
+	result, err := solver.Solve(ctx, local.Attempt{From: from, MaxSteps: steps, Newton: true, Observe: s.recorder(e)})
+	if err != nil {
+		return trustregion.Stuck
+	}
+	t := s.whole.tangentAt(ctx, result.X)
+	if t == nil || t.misfit > e.misfit+4*e.noise {
+		return trustregion.Stuck
+	}
+	if e.tangent = t; result.Outcome == trustregion.OutOfSteps && steps == newtonSteps {
+		return trustregion.Stuck
+	}
+	return result.Outcome
+}

@@ -1,0 +1,80 @@
+package leastsq
+
+import (
+	"gdsh/internal/ir/array"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+)
+
+// Picker returns the replacement for mapRows that keeps only the given rows.
+// What mixes the rows, such as the mean of a column, still sees all of them.
+func Picker(rows []int) func(source *graph.Node) *graph.Node {
+	return func(source *graph.Node) *graph.Node {
+		if source.Op != op.Data {
+			place := graph.Place{graph.Listed(rows), graph.Whole(source.Shape.Dims[1])}
+			return graph.Index(source, place[:source.Shape.Rank])
+		}
+		from := source.Array
+		picked := &array.Array{Rank: from.Rank, Rows: len(rows), Cols: from.Cols}
+		picked.Data = make([]float64, 0, len(rows)*from.Cols)
+		for _, row := range rows {
+			picked.Data = append(picked.Data, from.Row(row)...)
+		}
+		return graph.Data(picked, source.Name)
+	}
+}
+
+// mapRows rebuilds nodes from other rows. It follows the operations that work row by row down to the arrays that
+// they take their rows from, and replaces each of those once. A number that is repeated for all rows becomes that
+// number, and nodes without the given number of rows stay as they are.
+func mapRows(rows int, nodes []*graph.Node, replace func(source *graph.Node) *graph.Node) []*graph.Node {
+	hasRows := func(n *graph.Node) bool { return n.Shape.Rank > 0 && n.Shape.Dims[0] == graph.Fixed(rows) }
+	replaced := map[graph.ID]*graph.Node{}
+	current := func(n *graph.Node) *graph.Node {
+		if !hasRows(n) {
+			return n
+		}
+		if replaced[n.ID] == nil {
+			replaced[n.ID] = replace(n)
+		}
+		return replaced[n.ID]
+	}
+	for _, n := range graph.OrderWithin(func(n *graph.Node) bool { return hasRows(n) && keepsRows(n) }, nodes...) {
+		switch n.Op {
+		case op.Broadcast:
+			replaced[n.ID] = n.Args[0]
+		case op.MatMul:
+			replaced[n.ID] = graph.MatMul(current(n.Args[0]), n.Args[1])
+		case op.Index:
+			matrix := current(n.Args[0])
+			replaced[n.ID] = graph.Index(matrix, graph.Place{graph.Whole(matrix.Shape.Dims[0]), n.Places[0][1]})
+		default:
+			args := make([]*graph.Node, len(n.Args))
+			for i, arg := range n.Args {
+				args[i] = current(arg)
+			}
+			replaced[n.ID] = graph.Rebuild(n, args)
+		}
+	}
+	mapped := make([]*graph.Node, len(nodes))
+	for i, n := range nodes {
+		mapped[i] = current(n)
+	}
+	return mapped
+}
+
+// keepsRows reports whether n is a vector each of whose entries comes from the same row of its arguments.
+func keepsRows(n *graph.Node) bool {
+	if n.Shape.Rank != 1 || len(n.Args) == 0 {
+		return false
+	}
+	switch first := n.Args[0]; n.Op {
+	case op.Broadcast:
+		return first.Shape.IsScalar()
+	case op.MatMul:
+		return first.IsClosed()
+	case op.Index:
+		return first.IsClosed() && first.Shape.Rank == 2 && n.Places[0][0].IsWhole(first.Shape.Dims[0])
+	}
+	return n.Op.IsElementwise()
+}

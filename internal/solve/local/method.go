@@ -1,0 +1,180 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/solve/trustregion"
+)
+
+// Method is a way to take steps.
+type Method string
+
+// The methods.
+const (
+	Automatic          Method = ""
+	Newton             Method = "newton"
+	LevenbergMarquardt Method = "lm"
+	NewtonCG           Method = "newton-cg"
+	LBFGS              Method = "lbfgs"
+)
+
+const (
+	alwaysDense      = 24   // variables up to which no band is looked for
+	maxDense         = 300  // past this, products with the Hessian cost less than factoring it
+	maxDenseStiff    = 1200 // the same under penalties, which slow conjugate gradients down
+	maxDenseFallback = 2000 // when conjugate gradients prove slow
+	maxDenseForced   = 4000
+	maxWidth         = 64
+	maxBandEntries   = 1 << 23
+	maxSquaresVars   = 100
+	maxJacobian      = 1 << 24 // entries
+	costlyWork       = 1e6     // floating-point operations in a gradient
+)
+
+// smooth is an objective with the means of getting its second derivatives.
+type smooth struct {
+	*problem.Objective
+	method    Method
+	curvature func(x []float64) trustregion.Curvature
+	squares   trustregion.Problem // for Levenberg-Marquardt, or nil
+	options   trustregion.Options
+}
+
+func (s *smooth) Curvature(x []float64) trustregion.Curvature { return s.curvature(x) }
+
+// newSmooth chooses a method for o from its formula and size, unless one is given. Stiff says that it has penalties.
+func newSmooth(ctx context.Context, o *problem.Objective, method Method, stiff bool) (*smooth, error) {
+	s := &smooth{Objective: o, method: method}
+	n, f := o.Len(), o.Function()
+	width := n - 1
+	if n > alwaysDense && method != NewtonCG && method != LBFGS {
+		slope, err := o.Slope()
+		if err != nil {
+			return nil, err
+		}
+		width = bandwidth(f.Params(), slope)
+	}
+	banded := n > alwaysDense && width <= min(maxWidth, n/8) && n*(width+1) <= maxBandEntries
+	if method == Automatic {
+		s.method = NewtonCG
+		if banded || n <= maxDense || stiff && n <= maxDenseStiff {
+			s.method = Newton
+		}
+	}
+	s.options = trustregion.Options{Costly: o.Cost()+50*float64(n) > costlyWork}
+	switch {
+	case method == Automatic && s.method == NewtonCG && n <= maxDenseFallback:
+		s.curvature = s.byProductsWhileCheap()
+	case s.method == NewtonCG || s.method == LBFGS:
+		s.curvature = byProducts(o.Len(), o.HessianTimes)
+	case banded:
+		s.curvature = inBand(o, width)
+	case n > maxDenseForced:
+		return nil, errors.New(`the Hessian is too large to factor; leave method out, or use "newton-cg" or "lbfgs"`)
+	default:
+		s.curvature = dense(o)
+		s.options.Secant = !stiff && s.options.Costly && n >= 5
+	}
+	if method == LevenbergMarquardt || method == Automatic && !banded && !stiff && n <= maxSquaresVars {
+		return s, s.trySquares(ctx)
+	}
+	return s, nil
+}
+
+// trySquares switches to Levenberg-Marquardt if the formula is a sum of squares and that gains anything.
+func (s *smooth) trySquares(ctx context.Context) error {
+	residuals, ok := residualsOf(s.Function().Body())
+	rows := 0
+	for _, r := range residuals {
+		rows += r.Shape.Len()
+	}
+	switch forced := s.method == LevenbergMarquardt; {
+	case forced && (!ok || rows == 0):
+		return errors.New(`the method "lm" needs a sum of squares to minimise; leave method out`)
+	case forced, ok && rows*s.Len() <= maxJacobian && slices.Contains(problem.AreAffine(residuals...), false):
+		s.method = LevenbergMarquardt
+		s.squares = trustregion.LevenbergMarquardt(newSquares(ctx, s.Objective, residuals), s.Len())
+	}
+	return nil
+}
+
+// hasCompactHessian reports whether the Hessian has a short formula, which that by a large matrix has not.
+func hasCompactHessian(o *problem.Objective) bool {
+	isMatrix := func(p *graph.Node) bool { return p.Shape.Rank == 2 }
+	return o.Len() <= alwaysDense || !slices.ContainsFunc(o.Function().Params(), isMatrix)
+}
+
+func dense(o *problem.Objective) func(x []float64) trustregion.Curvature {
+	if !hasCompactHessian(o) {
+		return inBand(o, o.Len()-1)
+	}
+	band := trustregion.NewBand(o.Len(), o.Len())
+	return func(x []float64) trustregion.Curvature {
+		if h := o.Hessian(x); h != nil {
+			band.SetDense(1, h)
+		}
+		return band
+	}
+}
+
+func inBand(o *problem.Objective, width int) func(x []float64) trustregion.Curvature {
+	band := trustregion.NewBand(o.Len(), width)
+	return func(x []float64) trustregion.Curvature {
+		band.SetFromProducts(func(dst, v []float64) { o.HessianTimes(dst, x, v) })
+		return band
+	}
+}
+
+func byProducts(n int, product func(dst, x, v []float64)) func(x []float64) trustregion.Curvature {
+	at := make([]float64, n)
+	operator := trustregion.NewOperator(n, func(dst, v []float64) { product(dst, at, v) })
+	return func(x []float64) trustregion.Curvature {
+		copy(at, x)
+		return operator
+	}
+}
+
+// byProductsWhileCheap changes to Newton's method for good once the steps have taken more products than the Hessian has
+// rows, as they do when it is badly conditioned. Where forming it takes that many, only slow steps count.
+func (s *smooth) byProductsWhileCheap() func(x []float64) trustregion.Curvature {
+	products, freePerStep := 0, 0
+	if !hasCompactHessian(s.Objective) {
+		freePerStep = s.Len() / 8
+	}
+	operator := byProducts(s.Len(), func(dst, x, v []float64) {
+		products++
+		s.HessianTimes(dst, x, v)
+	})
+	return func(x []float64) trustregion.Curvature {
+		if products = max(0, products-freePerStep); products <= s.Len() {
+			return operator(x)
+		}
+		s.method, s.curvature = Newton, dense(s.Objective)
+		return s.curvature(x)
+	}
+}
+
+// sluggish is the gain per step, as a share of the value, below which Levenberg-Marquardt hands over to Newton.
+// Its curvature leaves out a term that matters once the residuals have stopped shrinking.
+const sluggish = 0.02
+
+// approach takes the cheap or robust first steps of the method, if it has any, and leaves the rest to Newton's.
+func (s *smooth) approach(ctx context.Context, search *trustregion.Search) trustregion.Outcome {
+	switch s.method {
+	case LBFGS:
+		return search.LBFGS(ctx)
+	case LevenbergMarquardt:
+		search.Reset(s.squares, search.X)
+		options := search.Options
+		search.Sluggish, search.Secant = sluggish, false
+		outcome := search.Settle(ctx)
+		search.Options = options
+		search.Reset(s, search.X)
+		return outcome
+	}
+	return trustregion.Settled
+}

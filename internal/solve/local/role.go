@@ -1,0 +1,209 @@
+package local
+
+import (
+	"math"
+	"slices"
+
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+)
+
+// role says how the objective and the constraints answer to a rise of a subformula.
+type role uint8
+
+const (
+	raises role = 1 << iota
+	lowers
+	bare // it is the base of a power or under a logarithm, where an envelope's dip below 0 would do harm
+
+	either = raises | lowers
+)
+
+func (r role) flipped() role { return r&raises<<1 | r&lowers>>1 }
+
+// rolesOf hands the roles of roots down to all nodes of order, which is as graph.Order gives it.
+func rolesOf(roles map[graph.ID]role, order []*graph.Node) {
+	for _, n := range slices.Backward(order) {
+		own := roles[n.ID] & either
+		switch {
+		case n.Op == op.Mul:
+			own = roleInProduct(own, n)
+		case n.Op == op.Pow && normParts(n) == nil && (n.Args[0].Op == op.Abs || n.Args[0].IsNonNegative()),
+			n.Op == op.Log:
+			roles[n.Args[0].ID] |= bare
+			own = either
+		case !passesRises(n.Op):
+			own = either
+		}
+		for _, arg := range n.Args {
+			roles[arg.ID] |= own
+		}
+	}
+}
+
+func passesRises(o op.Op) bool {
+	return slices.Contains([]op.Op{
+		op.Add, op.Max, op.Min, op.Sum, op.Largest, op.Smallest, op.Broadcast, op.Reshape, op.Index, op.Scatter,
+	}, o)
+}
+
+// roleInProduct returns the role of the factors of n, which is known if only one of them varies.
+func roleInProduct(own role, n *graph.Node) role {
+	varying := 0
+	for _, factor := range n.Args {
+		switch {
+		case factor.HasVar():
+			varying++
+		case factor.Op == op.Number && factor.Value.Sign() < 0:
+			own = own.flipped()
+		case !isWeight(factor):
+			return either
+		}
+	}
+	if varying > 1 {
+		return either
+	}
+	return own
+}
+
+// withoutKinks returns roots, whose roles are given, with an envelope in place of each kink.
+func (m *smoother) withoutKinks(roots []*graph.Node, rootRoles []role) []*graph.Node {
+	order := graph.OrderWithin((*graph.Node).HasVar, roots...)
+	if !slices.ContainsFunc(order, isKink) {
+		m.rough = slices.ContainsFunc(order, isRoughOperation)
+		return roots
+	}
+	roles := map[graph.ID]role{}
+	for i, root := range roots {
+		roles[root.ID] |= rootRoles[i]
+	}
+	rolesOf(roles, order)
+	return graph.Transform(roots, order, func(n *graph.Node, args []*graph.Node) *graph.Node {
+		own := roles[n.ID]
+		if !isKink(n) || own&bare != 0 {
+			m.rough = m.rough || isRoughOperation(n)
+			return graph.Rebuild(n, args)
+		}
+		isMax := n.Op != op.Min && n.Op != op.Smallest && whereAsExtreme(n) != op.Min
+		if !isMax {
+			own = own.flipped()
+		}
+		m.convex, m.doubtful = m.convex || own == raises, m.doubtful || own != raises
+		return m.envelope(n, args, isMax)
+	})
+}
+
+func isKink(n *graph.Node) bool {
+	switch n.Op {
+	case op.Abs, op.Max, op.Min, op.Largest, op.Smallest:
+		return true
+	}
+	return whereAsExtreme(n) != op.Where || normParts(n) != nil
+}
+
+// whereAsExtreme returns Max or Min if n is a where that picks the larger or the smaller side, and otherwise Where.
+// It does if the difference of the sides is a multiple of that in the condition.
+func whereAsExtreme(n *graph.Node) op.Op {
+	if n.Op != op.Where || n.Args[0].Op != op.Less && n.Args[0].Op != op.LessEq {
+		return op.Where
+	}
+	lead, margin := multiples{}, multiples{}
+	lead.add(1, graph.Sub(n.Args[1], n.Args[2]))
+	margin.add(1, graph.Sub(n.Args[0].Args[1], n.Args[0].Args[0]))
+	ratio := 0.0
+	for id, k := range margin {
+		r := lead[id] / k
+		if len(lead) != len(margin) || r == 0 || ratio != 0 && math.Abs(r/ratio-1) > 1e-14 {
+			return op.Where
+		}
+		ratio = r
+	}
+	switch {
+	case ratio > 0:
+		return op.Max
+	case ratio < 0:
+		return op.Min
+	}
+	return op.Where
+}
+
+// withKinksSpelt returns roots with a where in place of each product that hides a kink, as do x*sign(x) and the
+// quantile loss r*(0.9 - (r < 0)).
+func withKinksSpelt(roots []*graph.Node) []*graph.Node {
+	order := graph.OrderWithin((*graph.Node).HasVar, roots...)
+	return graph.Transform(roots, order, func(n *graph.Node, args []*graph.Node) *graph.Node {
+		n = graph.Rebuild(n, args)
+		for i := 0; n.Op == op.Mul && i < len(n.Args); i++ {
+			condition, yes, no := asSwitch(n.Args[i])
+			if condition == nil {
+				continue
+			}
+			rest := graph.Mul(slices.Delete(slices.Clone(n.Args), i, i+1)...)
+			if spelt := graph.Where(condition, graph.Mul(yes, rest), graph.Mul(no, rest)); spelt.Shape == n.Shape &&
+				whereAsExtreme(spelt) != op.Where {
+				return spelt
+			}
+		}
+		return n
+	})
+}
+
+// asSwitch writes n as the constant yes where a condition holds and no elsewhere, or gives nil for the condition.
+func asSwitch(n *graph.Node) (condition, yes, no *graph.Node) {
+	scale, offset, inner := asLineIn(n, isSwitch)
+	switch {
+	case inner == nil:
+		return nil, nil, nil
+	case inner.Op == op.Sign:
+		condition, yes, no = graph.Less(graph.Zero, inner.Args[0]), graph.One, graph.Int(-1)
+	case inner.Op == op.Where:
+		condition, yes, no = inner.Args[0], inner.Args[1], inner.Args[2]
+	default:
+		condition, yes, no = inner, graph.One, graph.Zero
+	}
+	return condition, graph.Add(graph.Mul(scale, yes), offset), graph.Add(graph.Mul(scale, no), offset)
+}
+
+func isSwitch(n *graph.Node) bool {
+	return n.HasVar() && (n.Op == op.Less || n.Op == op.LessEq || n.Op == op.Sign ||
+		n.Op == op.Where && !n.Args[1].HasVar() && !n.Args[2].HasVar())
+}
+
+// multiples is a sum with its brackets multiplied out: the coefficient of each distinct term.
+type multiples map[graph.ID]float64
+
+func (m multiples) add(scale float64, n *graph.Node) {
+	for _, term := range graph.Terms(n) {
+		coefficient, factors := graph.Coefficient(term)
+		k, rest := scale*coefficient.Float64(), graph.Mul(factors...)
+		if rest.Op == op.Add {
+			m.add(k, rest)
+		} else if m[rest.ID] += k; m[rest.ID] == 0 {
+			delete(m, rest.ID)
+		}
+	}
+}
+
+// envelope returns the envelope of the kink n, whose arguments have become args.
+func (m *smoother) envelope(n *graph.Node, args []*graph.Node, isMax bool) *graph.Node {
+	switch n.Op {
+	case op.Abs:
+		return m.larger(args[0], graph.Neg(args[0]))
+	case op.Largest:
+		return m.largest(args[0], n.Axis)
+	case op.Smallest:
+		return graph.Neg(m.largest(graph.Neg(args[0]), n.Axis))
+	case op.Where:
+		return m.extreme(isMax, args[1], args[2])
+	case op.Pow:
+		rebuilt := graph.Rebuild(n, args)
+		if parts := normParts(rebuilt); parts != nil {
+			return m.norm(parts, n.Shape)
+		}
+		return rebuilt
+	}
+	for args = slices.Clone(args); len(args) > 1; {
+		args = append(args[2:], m.extreme(isMax, args[0], args[1]))
+	}
+	return args[0]
+}

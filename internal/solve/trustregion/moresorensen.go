@@ -1,0 +1,144 @@
+package trustregion
+
+// The trust-region step of Moré and Sorensen (1983). The best step of a given length solves (H + λW)p = -g for a
+// shift λ ≥ 0 that makes the matrix positive definite, and λ is found by Newton's method on 1/|p(λ)|, kept inside a
+// bracket. In the hard case, where g has no part along the most negative curvature (as at a saddle), no shift gives
+// a step long enough, and that direction is added to make up the length.
+
+import (
+	"context"
+	"math"
+
+	"gdsh/internal/ir/number"
+	"gdsh/internal/linalg/simd"
+)
+
+const (
+	lengthSlack = 0.2   // how far the length of a step may be off the radius
+	overshoot   = 1.7   // a step up to this many radii long is just shortened, which keeps over 80% of the best fall
+	leastShift  = 1e-13 // makes a singular matrix definite, and so picks the shortest of equally good steps
+	maxShifts   = 60
+)
+
+func (b *Band) step(ctx context.Context, p, g []float64, m *metric, radius float64) step {
+	lo, hi := 0.0, math.Inf(1)
+	shift, triedZero, indefinite := b.shift, false, false
+	for try := 0; try < maxShifts && ctx.Err() == nil; try++ {
+		triedZero = triedZero || shift == 0
+		if b.prepare(ctx, m, shift); !b.solve(ctx, p, g) {
+			lo = shift + max(0, finiteOrZero(-b.pivot/m.dot(p, p)))
+			indefinite = lo > leastShift
+			if shift = between(lo, hi); !indefinite {
+				shift = 2 * leastShift
+			}
+			continue
+		}
+		simd.Affine(p, p, -1, 0)
+		length, descent := m.length(p), -simd.Dot(g, p)
+		found := step{fall: (descent + shift*length*length) / 2, length: length, interior: shift <= 2*leastShift}
+		b.shift = shift
+		switch {
+		case !(length <= overshoot*radius):
+			lo = shift
+		case length > (1+lengthSlack)*radius:
+			t := radius / length
+			simd.Affine(p, p, t, 0)
+			return step{fall: t*descent - t*t*(descent-shift*length*length)/2, length: radius}
+		case found.interior && !indefinite:
+			b.shift = 0
+			return found
+		case length >= (1-lengthSlack)*radius || shift*(radius*radius-length*length)/2 < 0.25*found.fall && try == 0:
+			b.shift /= 4
+			return found
+		case indefinite:
+			bend := b.weakest(ctx, m)
+			if hard, ok := b.lengthen(p, m, found, bend, radius); ok || hi-lo < 1e-6*lo {
+				return hard
+			}
+			lo, hi = max(lo, shift-bend), shift
+		default:
+			hi = shift
+		}
+		switch shift += (length/radius - 1) * length * length / b.sensitivity(p, m); {
+		case shift <= 2*leastShift && lo == 0 && !triedZero:
+			shift = 0
+		case shift <= 2*leastShift && lo <= leastShift && hi > 2*leastShift:
+			shift = 2 * leastShift
+		case !(lo < shift && shift < hi):
+			shift = between(lo, hi)
+		}
+	}
+	b.shift = 0
+	return cauchy(b, p, g, b.u, m, radius)
+}
+
+// between returns the next shift to try when only a bracket is known.
+func between(lo, hi float64) float64 {
+	if math.IsInf(hi, 1) {
+		return max(2*lo, 4*leastShift)
+	}
+	return max(math.Sqrt(lo)*math.Sqrt(hi), lo+0.01*(hi-lo))
+}
+
+// sensitivity returns -d(|p|²/2)/dλ.
+func (b *Band) sensitivity(p []float64, m *metric) float64 {
+	for i, w := range m.weight {
+		b.u[i] = w * p[i]
+	}
+	b.forward(b.u, b.u)
+	sum := 0.0
+	for i, inverse := range b.inverse {
+		sum += b.u[i] * inverse * b.u[i]
+	}
+	return sum
+}
+
+// weakest finds by inverse iteration a unit vector, left in b.v, along which the factored matrix curves little.
+// It returns that curvature.
+func (b *Band) weakest(ctx context.Context, m *metric) (bend float64) {
+	simd.Uniform(b.v, 1, 0)
+	for i, w := range m.weight {
+		b.v[i] = (b.v[i] - 0.4) / math.Sqrt(w)
+	}
+	for range 3 {
+		for i, w := range m.weight {
+			b.u[i] = w * b.v[i]
+		}
+		b.solve(ctx, b.v, b.u)
+		length := m.length(b.v)
+		simd.Affine(b.v, b.v, 1/length, 0)
+		bend = simd.Dot(b.v, b.u) / length
+	}
+	return bend
+}
+
+// lengthen extends the short step p along b.v to the radius, unless that is far from the best step there is.
+func (b *Band) lengthen(p []float64, m *metric, short step, bend, radius float64) (step, bool) {
+	along := m.dot(p, b.v)
+	t := math.Copysign(toEdge(short.length*short.length, math.Abs(along), 1, radius), along)
+	best := short.fall + b.shift*(radius*radius-short.length*short.length)/2
+	if loss := t * t * bend / 2; loss <= 0.3*best {
+		simd.ScaleAdd(p, t, b.v, p)
+		return step{fall: best - loss, length: radius}, true
+	}
+	return short, false
+}
+
+// cauchy writes the best step straight downhill.
+func cauchy(h Curvature, p, g, scratch []float64, m *metric, radius float64) step {
+	slope := m.slope(g)
+	if !(slope > 0 && number.IsFinite(slope)) {
+		clear(p)
+		return step{interior: true}
+	}
+	for i, w := range m.weight {
+		p[i] = -g[i] / w / slope
+	}
+	h.times(scratch, p)
+	bend, length := simd.Dot(p, scratch), radius
+	if bend > 0 {
+		length = min(radius, slope/bend)
+	}
+	simd.Affine(p, p, length, 0)
+	return step{fall: length * (slope - length*bend/2), length: length}
+}

@@ -1,0 +1,363 @@
+// Package trustregion finds local minima of smooth functions within bounds by trust-region methods, and decides whether the
+// place where they stop really is one.
+//
+// One loop serves all methods. At each point it takes a quadratic model, whose curvature is the exact Hessian
+// (Newton), the Gram matrix of the residuals (Levenberg-Marquardt) or known only by products (Hessian-free Newton),
+// and steps to the model's lowest point within a radius that follows how well the last steps were predicted.
+// No test in it compares a value or a slope with a fixed number, so the units of the problem do not matter.
+package trustregion
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"gdsh/internal/ir/number"
+	"gdsh/internal/linalg/simd"
+	"gdsh/internal/solve/problem"
+)
+
+// Problem is a function to minimise.
+type Problem interface {
+	// Gradient returns the value at x, or NaN where there is none, and writes the gradient into g.
+	Gradient(x, g []float64) float64
+	// Curvature returns the second derivatives at x, which hold until the next call.
+	Curvature(x []float64) Curvature
+	// CrossesPole reports whether the straight way between two points passes a pole.
+	CrossesPole(from, to []float64) bool
+}
+
+// Options adjust a search. The zero value works.
+type Options struct {
+	Box      problem.Box // nil slices mean no bounds
+	Domain   problem.Box // limits that may be approached but not reached; likewise optional
+	MaxSteps int         // 0 means no limit
+	// Observe is called after each step, with slices that it must not keep.
+	Observe func(x []float64, value float64, g []float64)
+
+	// Sluggish ends Settle after a few steps in a row that each gain less than this share of the value.
+	Sluggish float64
+	// Secant is for a dense curvature that costs many gradients: between evaluations it is updated by BFGS.
+	Secant bool
+	// Costly makes probing coarser, for a function that takes milliseconds.
+	Costly bool
+	// Cautious keeps each step within half the point's largest entry, so that it cannot leap over a ridge.
+	Cautious bool
+	// Piecewise says that the function is put together from pieces, so a stretch of it may be truly level.
+	Piecewise bool
+	// Rough says that it may have kinks or jumps, so derivatives alone never show a minimum.
+	Rough bool
+	// Saturation, if set, measures how far functions such as exp and tanh are into the tails where rounding
+	// makes them constant. It is 0 if none is.
+	Saturation func(x []float64) float64
+}
+
+// Outcome says why a search stopped.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Settled     Outcome = iota // no step gains any more; whether this is a minimum has not been examined
+	Minimum                    // a local minimum
+	Stuck                      // the slope is not 0, yet no step goes down
+	Plateau                    // the function is constant to rounding, but not in truth
+	Limit                      // it falls towards a limit as the variables grow
+	Runaway                    // it was still falling when it or the variables grew too large to go on
+	Pole                       // it falls without limit towards a point where it is undefined
+	Edge                       // it falls towards a point where it is undefined
+	OutOfSteps                 // Options.MaxSteps were taken
+	Interrupted                // the context was cancelled
+	moved                      // a step was taken
+)
+
+const (
+	hugePoint     = 1e100
+	hugeValue     = 1e250
+	maxRejections = 40   // in a row
+	weightMemory  = 0.5  // the share of a weight that outlasts a step
+	slopeShare    = 0.1  // of the slope over the size of an entry: the least weight it gets
+	zeroShare     = 1e-8 // an entry counts as at least this share of the largest size it has had
+)
+
+// Point is a place with the value and gradient there.
+type Point struct {
+	X, G  []float64
+	Value float64
+}
+
+// Search is a minimisation under way. Its Point is the best so far.
+type Search struct {
+	Point
+	Options
+	Steps int
+
+	problem Problem
+	model   Curvature
+	age     modelAge
+	updates int // steps since the curvature was evaluated
+	metric  metric
+	radius  float64 // 0 when there is nothing to go by
+	noise   float64 // of the value at X; 0 until measured
+	trial   Point
+	spare   Point
+	bounds  *bounds // nil if there are none
+
+	p, slope, scratch []float64 // the step, and the gradient with pinned entries cleared
+	start, peak       []float64 // the first point, and the largest size of each entry since
+	startValue        float64
+	drift             drift
+	blind             blindSteps
+}
+
+// New returns a search that starts at x, which must be within the bounds.
+func New(p Problem, x []float64, options Options) *Search {
+	n := len(x)
+	s := &Search{Options: options, metric: newMetric(n), bounds: newBounds(n, options.Box, options.Domain)}
+	vectors(n, &s.X, &s.G, &s.trial.X, &s.trial.G, &s.spare.X, &s.spare.G,
+		&s.p, &s.slope, &s.scratch, &s.start, &s.peak, &s.drift.mark)
+	s.Restart(p, x)
+	return s
+}
+
+// Restart is Reset that also forgets where the search has been.
+func (s *Search) Restart(p Problem, x []float64) {
+	copy(s.start, x)
+	clear(s.peak)
+	s.drift = drift{mark: s.drift.mark}
+	for i, entry := range x {
+		s.drift.mark[i] = math.Abs(entry)
+	}
+	s.Reset(p, x)
+	s.startValue = s.Value
+}
+
+// Reset goes on from x with a problem that may have changed. It keeps the count of steps.
+func (s *Search) Reset(p Problem, x []float64) {
+	copy(s.X, x)
+	s.problem, s.age, s.noise = p, stale, 0
+	s.evaluate(&s.Point)
+	for i, entry := range s.X {
+		s.peak[i] = max(s.peak[i], math.Abs(entry))
+	}
+}
+
+// Settle takes steps until none gains any more.
+func (s *Search) Settle(ctx context.Context) Outcome {
+	s.radius, s.blind = 0, blindSteps{}
+	s.metric.reset()
+	for slow, crawling := 0, 0; slow < 3 && crawling < 20 && s.isUsable(&s.Point); {
+		before := s.Value
+		if outcome := s.advance(ctx); outcome != moved {
+			return outcome
+		}
+		gain := (before - s.Value) / math.Abs(before)
+		if slow++; s.Sluggish == 0 || gain >= s.Sluggish {
+			slow = 0
+		}
+		if crawling++; gain > 0.5 || !s.isCrawl(s.p) {
+			crawling = 0
+		}
+	}
+	return Settled
+}
+
+// isCrawl reports whether a step is tiny beside the way that the search has come.
+// Many such steps with little gain mean that the Hessian is singular to rounding, as close to a flat minimum.
+func (s *Search) isCrawl(p []float64) bool {
+	for i, change := range p {
+		if math.Abs(change) > 1e-10*s.peak[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// advance takes one step, shortening it until the function bears out the model.
+func (s *Search) advance(ctx context.Context) Outcome {
+	s.refresh()
+	guessed := s.radius == 0
+	for rejected := 0; rejected < maxRejections; {
+		if s.radius == 0 {
+			s.radius = s.firstRadius(ctx)
+		}
+		st := s.propose(ctx)
+		share := s.shareOf(s.p)
+		switch negligible := s.isNegligible(st, share); {
+		case ctx.Err() != nil:
+			return Interrupted
+		case s.age == estimated && (negligible || rejected > 0 || s.isNearEnd(st, share)):
+			s.age = stale
+			s.refresh()
+			continue
+		case negligible && !st.interior && !guessed && rejected == 0: // the radius is left from other weights
+			s.radius, guessed = 0, true
+			continue
+		case negligible:
+			return Settled
+		case s.MaxSteps > 0 && s.Steps >= s.MaxSteps:
+			return OutOfSteps
+		}
+		ratio, blind := s.try(st)
+		s.resize(st, ratio, rejected)
+		switch {
+		case blind && s.blind.lost(st, share, s.noise > 100*number.Epsilon*math.Abs(s.Value), s.Costly),
+			ratio < acceptable && share < 1e-12:
+			return Settled
+		case ratio >= acceptable:
+			s.extend(ctx, st, ratio)
+			return s.accept(s.ageAfterStep(s.isNearEnd(st, share)))
+		case s.backtrack(st):
+			return s.accept(stale)
+		}
+		rejected++
+	}
+	return Settled
+}
+
+// refresh brings the model, the metric and the set of pinned entries up to date with the point.
+func (s *Search) refresh() {
+	if s.age == stale {
+		s.model, s.age, s.updates = s.problem.Curvature(s.X), exact, 0
+	}
+	s.model.sizes(s.scratch)
+	weights := s.metric.weight
+	sizes, g, peak := s.scratch[:len(weights)], s.G[:len(weights)], s.peak[:len(weights)]
+	for i, size := range sizes {
+		// At an inflection the curvature vanishes, and the slope must keep the step to about the entry's size.
+		if steepness := slopeShare * math.Abs(g[i]); size < steepness && size*peak[i] < steepness {
+			size = steepness / max(1, peak[i])
+		}
+		if kept := weightMemory * weights[i]; kept > size {
+			size = kept
+		}
+		if !(size > 1e-300) {
+			size = max(1e-300, cmp.Or(math.Abs(s.Value), 1)/s.reach(i)/s.reach(i))
+		}
+		weights[i] = size
+	}
+	copy(s.slope, s.G)
+	if s.bounds != nil {
+		s.bounds.update(&s.Point, s.metric.pinned)
+		s.metric.free(s.slope, s.G)
+	}
+}
+
+// Peak returns the largest size that entry i has had.
+func (s *Search) Peak(i int) float64 { return s.peak[i] }
+
+// reach returns the scale of entry i, as far as the search has seen.
+func (s *Search) reach(i int) float64 {
+	if s.peak[i] < 1e-100 {
+		return 1
+	}
+	return s.peak[i]
+}
+
+// shareOf returns the largest share of an entry's size by which p changes it.
+func (s *Search) shareOf(p []float64) float64 {
+	share, x, peak := 0.0, s.X[:len(p)], s.peak[:len(p)]
+	for i, entry := range p {
+		size := math.Abs(x[i]) + zeroShare*peak[i]
+		if change := math.Abs(entry); change > share*size {
+			share = change / size
+		}
+	}
+	return share
+}
+
+// firstRadius trusts a whole Newton step if there is one, and otherwise a step as long as the slope suggests.
+func (s *Search) firstRadius(ctx context.Context) float64 {
+	radius := s.metric.slope(s.slope)
+	if band, ok := s.model.(*Band); ok {
+		band.shift = 0
+		if band.prepare(ctx, &s.metric, 0); band.solve(ctx, s.p, s.slope) {
+			radius = min(s.metric.length(s.p), 1e3*max(radius, s.metric.length(s.X)))
+		}
+	} else {
+		radius *= 10
+	}
+	if radius > 0 && number.IsFinite(radius) {
+		return radius
+	}
+	for i := range s.p {
+		s.p[i] = s.reach(i) / 10
+	}
+	return s.metric.length(s.p)
+}
+
+// propose writes the next step into s.p and its end into s.trial.X.
+func (s *Search) propose(ctx context.Context) step {
+	st := s.model.step(ctx, s.p, s.slope, &s.metric, s.radius)
+	simd.ScaleAdd(s.trial.X, 1, s.p, s.X)
+	if s.bounds != nil && s.bounds.near.Clamp(s.trial.X) {
+		return s.proposeWithin(ctx, st)
+	}
+	return st
+}
+
+// isNegligible reports whether a step would change neither the point nor, even in twice the precision, the value.
+func (s *Search) isNegligible(st step, share float64) bool {
+	if s.bounds != nil && st.fall > 0 && s.bounds.lands(s.X, s.trial.X) {
+		return false
+	}
+	floor := 16 * number.Epsilon * number.Epsilon * math.Abs(s.Value)
+	if share > 1e-13 && !s.Costly { // the value may be mostly a constant
+		floor *= 1e-12
+	}
+	return share <= number.Epsilon || !(st.fall > max(floor, 1e-300))
+}
+
+// accept moves to the trial point, for which the model has the given age.
+func (s *Search) accept(age modelAge) Outcome {
+	s.age = age
+	s.Point, s.trial, s.noise = s.trial, s.Point, 0
+	s.Steps++
+	largest := 0.0
+	for i, entry := range s.X {
+		if size := math.Abs(entry); size > s.peak[i] {
+			s.peak[i], largest = size, max(largest, size)
+		}
+	}
+	s.drift.note(&s.Point, largest > 0)
+	if s.Observe != nil {
+		s.Observe(s.X, s.Value, s.G)
+	}
+	if s.Value < -hugeValue || largest > hugePoint && largest > 1e10*maxAbs(s.start) {
+		return Runaway
+	}
+	// Going on would only reach subnormal numbers, which are slow and mislead every test.
+	if largest > 0 && 0 < s.Value && s.Value < math.Abs(s.startValue)/hugeValue && s.headsOutward() {
+		return Limit
+	}
+	return moved
+}
+
+// evaluate fills in the value and gradient of a point. An infinite slope against a bound becomes a finite one.
+func (s *Search) evaluate(at *Point) {
+	at.Value = s.problem.Gradient(at.X, at.G)
+	if s.bounds == nil || number.IsFinite(simd.Sum(at.G)) {
+		return
+	}
+	for i, slope := range at.G {
+		if !number.IsFinite(slope) && s.bounds.box.Blocks(i, at.X[i], slope) {
+			at.G[i] = math.Copysign(hugePoint, slope)
+		}
+	}
+}
+
+func (s *Search) isUsable(at *Point) bool {
+	return number.IsFinite(at.Value) && number.IsFinite(simd.Sum(at.G))
+}
+
+// visit evaluates a point, and reports whether the search could step there.
+func (s *Search) visit(at *Point) bool {
+	if s.Cautious && floats.Distance(at.X, s.X, math.Inf(1)) > cmp.Or(maxAbs(s.X), 1)/2 {
+		return false
+	}
+	s.evaluate(at)
+	return s.isUsable(at) && !s.problem.CrossesPole(s.X, at.X)
+}
+
+func maxAbs(x []float64) float64 { return max(simd.Max(x), -simd.Min(x)) }

@@ -1,0 +1,240 @@
+package derive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/sym/algebra"
+)
+
+// maxSide bounds the rows and columns of a dense Hessian or Jacobian: it has at most MaxSide² entries.
+const maxSide = 10_000
+
+var errSymbolic = errors.New("this matrix of derivatives has no form for symbolic sizes; declare the sizes as numbers")
+
+// Directional returns the derivative of f, of any shape, as vars move along directions: its Jacobian times a vector.
+func Directional(ctx context.Context, f *g.Node, vars, directions []*g.Node) (*g.Node, error) {
+	seed := seedFor(f)
+	pulled, err := Pullback(ctx, f, seed, vars)
+	if err != nil {
+		return nil, err
+	}
+	// What was pulled back is linear in the seed, so a second sweep transposes it.
+	pushed, err := Gradient(ctx, dotAll(pulled, directions), []*g.Node{seed})
+	if err != nil {
+		return nil, err
+	}
+	return pushed[0], nil
+}
+
+// Partial returns the derivative of f, of any shape, by the scalar v; or of a scalar f by any v.
+func Partial(ctx context.Context, f, v *g.Node) (*g.Node, error) {
+	if !f.Shape.IsScalar() {
+		return Directional(ctx, f, []*g.Node{v}, []*g.Node{g.One})
+	}
+	gradient, err := Gradient(ctx, f, []*g.Node{v})
+	if err != nil {
+		return nil, err
+	}
+	return gradient[0], nil
+}
+
+// Repeated returns the derivative of fn, which may be one already, taken once by each of vars in turn.
+func Repeated(ctx context.Context, fn *g.Function, vars []*g.Node) (*g.Node, error) {
+	f, order := fn.Body(), orderOf(fn)+len(vars)
+	if order > maxOrder {
+		return nil, fmt.Errorf("a derivative of order %d is too high: the limit is %d", order, maxOrder)
+	}
+	for _, v := range vars {
+		if !v.Shape.IsScalar() && !f.Shape.IsScalar() {
+			return nil, errors.New("the derivative of an array by an array is a matrix: " +
+				"ask for the Jacobian or the Hessian")
+		}
+		d, err := Partial(ctx, f, v)
+		if err != nil {
+			return nil, err
+		}
+		if f = asQuotient(f, d); order > 2 {
+			f = collected(ctx, f)
+		}
+	}
+	return f, nil
+}
+
+// orderOf returns the most times that f has been differentiated by one variable.
+func orderOf(f *g.Function) (order int) {
+	times := map[g.ID]int{}
+	for _, v := range f.Varied() {
+		times[v.ID]++
+		order = max(order, times[v.ID])
+	}
+	return order
+}
+
+// collected returns a long f multiplied out, if that is shorter. Sweep upon sweep
+// grows exponentially with the order, while the distinct terms seldom do.
+func collected(ctx context.Context, f *g.Node) *g.Node {
+	const long = 300
+	if size := len(g.Order(f)); size > long && !f.HasArray() {
+		if expanded, err := algebra.Expand(ctx, f); err == nil && len(g.Order(expanded)) < size {
+			return expanded
+		}
+	}
+	return f
+}
+
+// seedFor returns an unknown in the shape of f, with a name that cannot be typed.
+func seedFor(f *g.Node) *g.Node { return g.Var("`seed", f.Shape) }
+
+func dotAll(as, bs []*g.Node) *g.Node {
+	terms := make([]*g.Node, len(as))
+	for i := range as {
+		terms[i] = g.Dot(as[i], bs[i])
+	}
+	return g.Add(terms...)
+}
+
+// Jacobian returns the matrix with a row for each entry of f and a column for each entry of vars.
+func Jacobian(ctx context.Context, f *g.Node, vars []*g.Node) (*g.Node, error) {
+	return blocks(ctx, []*g.Node{f}, vars, false)
+}
+
+// layout places arrays one after another along an axis of a matrix.
+type layout struct {
+	spans []g.Span
+	size  g.Dim
+}
+
+func layOut(parts []*g.Node) (layout, error) {
+	var l layout
+	for _, p := range parts {
+		span := g.At(l.size)
+		switch {
+		case p.Shape.Rank == 1:
+			span = g.Run(l.size, p.Shape.Dims[0])
+		case !p.Shape.Known():
+			return layout{}, errSymbolic
+		case p.Shape.Rank == 2:
+			span = g.Run(l.size, g.Fixed(p.Shape.Len()))
+		}
+		var ok bool
+		if l.size, ok = l.size.Plus(span.Count); !ok {
+			return layout{}, errSymbolic
+		}
+		l.spans = append(l.spans, span)
+	}
+	return l, nil
+}
+
+// matrix collects the blocks of a Jacobian.
+type matrix struct {
+	cols      layout
+	vars      []*g.Node
+	symmetric bool
+	pieces    []*g.Node
+	places    []g.Place
+}
+
+func blocks(ctx context.Context, outputs, vars []*g.Node, symmetric bool) (*g.Node, error) {
+	rows, rowsErr := layOut(outputs)
+	cols, colsErr := layOut(vars)
+	if rowsErr != nil || colsErr != nil {
+		return nil, errSymbolic
+	}
+	if rows.size.N*cols.size.N > maxSide*maxSide {
+		return nil, fmt.Errorf("a dense %dx%d matrix of derivatives is too large: the limit is %d entries",
+			rows.size.N, cols.size.N, maxSide*maxSide)
+	}
+	m := matrix{cols: cols, vars: vars, symmetric: symmetric}
+	for i, output := range outputs {
+		first := 0
+		if symmetric {
+			first = i
+		}
+		if err := m.addRows(ctx, output, rows.spans[i], first); err != nil {
+			return nil, err
+		}
+	}
+	return g.Scatter(g.Matrix(rows.size, cols.size), m.pieces, m.places), nil
+}
+
+// addRows adds the derivatives of output by vars[first:]: in matrix form if it can, else row by row.
+func (m *matrix) addRows(ctx context.Context, output *g.Node, rows g.Span, first int) error {
+	if output.Shape.Rank == 1 && !isKnownList(output) {
+		if done, err := m.addInMatrixForm(ctx, output, rows, first); done || err != nil {
+			return err
+		}
+	}
+	if !output.Shape.Known() || !rows.Known() {
+		return errSymbolic
+	}
+	for i, entry := range entriesOf(output) {
+		gradient, err := Gradient(ctx, entry, m.vars[first:])
+		if err != nil {
+			return err
+		}
+		for k, d := range gradient {
+			m.addRow(d, g.At(g.Fixed(rows.Position(i))), first+k, m.symmetric && k > 0)
+		}
+		if len(m.pieces) > maxSize/8 {
+			return errTooLarge
+		}
+	}
+	return nil
+}
+
+func (m *matrix) addInMatrixForm(ctx context.Context, output *g.Node, rows g.Span, first int) (bool, error) {
+	seed := seedFor(output)
+	pulled, err := Pullback(ctx, output, seed, m.vars[first:])
+	if err != nil {
+		return false, err
+	}
+	transposed, ok := coefficients(pulled, seed)
+	for k, block := range transposed {
+		if !m.symmetric || k > 0 {
+			block = g.Transpose(block)
+		}
+		m.add(block, rows, m.cols.spans[first+k], m.symmetric && k > 0)
+	}
+	return ok, nil
+}
+
+func (m *matrix) addRow(d *g.Node, row g.Span, variable int, mirror bool) {
+	cols := m.cols.spans[variable]
+	if !isKnownList(d) || !cols.Known() {
+		m.add(g.Reshape(d, g.Place{cols}.Shape()), row, cols, mirror)
+		return
+	}
+	for i, piece := range d.Args {
+		m.add(piece, row, g.At(g.Fixed(cols.Position(d.Places[i].Offsets(d.Shape)[0]))), mirror)
+	}
+}
+
+func (m *matrix) add(block *g.Node, rows, cols g.Span, mirror bool) {
+	if block.IsZero() {
+		return
+	}
+	m.pieces, m.places = append(m.pieces, block), append(m.places, g.Place{rows, cols})
+	if mirror {
+		m.pieces, m.places = append(m.pieces, g.Transpose(block)), append(m.places, g.Place{cols, rows})
+	}
+}
+
+func isKnownList(n *g.Node) bool { return n.Shape.Known() && n.IsListOfScalars() }
+
+// entriesOf returns the entries of an array of known shape.
+func entriesOf(n *g.Node) []*g.Node {
+	entries := make([]*g.Node, n.Shape.Len())
+	listed := isKnownList(n)
+	for i := range entries {
+		if entries[i] = g.Zero; !listed {
+			entries[i] = g.Item(n, i)
+		}
+	}
+	for i := 0; listed && i < len(n.Args); i++ {
+		entries[n.Places[i].Offsets(n.Shape)[0]] = n.Args[i]
+	}
+	return entries
+}

@@ -1,0 +1,52 @@
+package layout
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const root = "../../.."
+
+// layers lists the groups of packages. A package imports only from its own group and those after it.
+var layers = []string{
+	"bench", "cmd", "repl", "internal/viz", "autodiff/gradcheck", "optim", "autodiff", "internal/interp",
+	"internal/testkit", "internal/solve", "internal/verify", "internal/exec", "internal/linalg", "internal/sym",
+	"internal/data", "internal/ir", "lang", "internal/base",
+}
+
+func layerOf(path string) int {
+	return slices.IndexFunc(layers, func(layer string) bool { return strings.HasPrefix(path+"/", "gdsh/"+layer+"/") })
+}
+
+func goCommand(t *testing.T, folder string, args ...string) string {
+	command := exec.CommandContext(t.Context(), "go", args...)
+	var messages strings.Builder
+	command.Dir, command.Stderr = folder, &messages
+	output, err := command.Output()
+	require.NoError(t, err, messages.String())
+	return string(output)
+}
+
+// imports returns, for each package of the module, those of the module that it imports.
+func imports(t *testing.T) map[string][]string {
+	all := map[string][]string{}
+	for line := range strings.Lines(goCommand(t, root, "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")) {
+		paths := strings.Fields(line)
+		all[paths[0]] = slices.DeleteFunc(paths[1:], func(path string) bool { return !strings.HasPrefix(path, "gdsh/") })
+	}
+	return all
+}
+
+func TestImportsPointDownTheLayers(t *testing.T) {
+	for path, imported := range imports(t) {
+		require.GreaterOrEqual(t, layerOf(path), 0, "%s is in no layer", path)
+		for _, other := range imported {
+			assert.GreaterOrEqual(t, layerOf(other), layerOf(path), "%s imports %s", path, other)
+		}
+	}
+}

@@ -1,0 +1,191 @@
+// Package curvature proves functions convex or concave.
+//
+// A function counts as infinite where it is undefined, so a proof has two halves. The guards must cut out a
+// convex set, and the body must bend the right way on it. The body is asked from the top down. Each operation
+// has a composition rule, which asks in turn about its arguments, with signs and monotonicity read from
+// intervals. Where a rule fails, the node is taken as a quadratic form, or as a function of a few inner formulas
+// whose Hessian is examined. Terms of a sum that fail alone are tried together with others.
+//
+// Every step is sound and none is complete: the lack of a proof says nothing.
+package curvature
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/linalg/simd"
+	"gdsh/internal/verify/interval"
+)
+
+// Bend is the way a function curves. Negating it gives the other.
+type Bend int
+
+// The bends.
+const (
+	Convex  Bend = 1
+	Concave Bend = -1
+)
+
+func (b Bend) String() string { return b.pick("convex", "concave") }
+
+func (b Bend) pick(convex, concave string) string {
+	if b == Convex {
+		return convex
+	}
+	return concave
+}
+
+// orient returns the formula that is convex if n has the bend b.
+func (b Bend) orient(n *g.Node) *g.Node { return g.Mul(g.Int(int(b)), n) }
+
+// Effort says how hard to look for a proof.
+type Effort int
+
+// The efforts.
+const (
+	RulesOnly Effort = iota // composition rules and quadratic forms, in about one walk of the formula
+	Brief                   // also Hessians, algebra and subdivision, for up to some tens of milliseconds
+	Thorough                // the same for up to about a second
+)
+
+// Question is a function on a box. Unknowns that are not parameters stand for any value, and so do symbolic sizes.
+type Question struct {
+	Function *g.Function
+	// Over has the bounds of each parameter: one interval for all its entries, or one for each.
+	// An end stands for the simple number that rounds to it, if there is one, such as 1/3 or pi/2.
+	Over [][]interval.Interval
+}
+
+// Proof says why a function has a bend.
+type Proof struct {
+	Reason string
+	Strict bool
+	Affine bool
+}
+
+// Prove returns a proof that the function has the given bend on a convex domain, or nil.
+// It also returns nil once ctx is cancelled.
+func (q Question) Prove(ctx context.Context, want Bend, effort Effort) *Proof {
+	p, top := q.settle(ctx, want, effort)
+	if top == nil {
+		return nil
+	}
+	strict := p.isStrict(top)
+	if !strict && p.degree(p.root) > quadratic && !p.root.HasArray() && len(p.vars) <= 3 {
+		// The rules often cannot tell, where a small Hessian can.
+		p.effort, p.work = Brief, briefBudget
+		if other := p.asComposition(p.root, want); other != nil && p.isStrict(other) {
+			if strict = true; len(p.vars) == 1 {
+				top = other
+			} else {
+				top = &step{parts: []*step{top, fact("its second derivatives show that it is strictly so")}}
+			}
+		}
+	}
+	return &Proof{Reason: p.explain(top), Strict: strict, Affine: p.degree(p.root) <= affine}
+}
+
+// Holds reports whether Prove would find a proof, without the work of writing it out.
+func (q Question) Holds(ctx context.Context, want Bend, effort Effort) bool {
+	_, top := q.settle(ctx, want, effort)
+	return top != nil
+}
+
+func (q Question) settle(ctx context.Context, want Bend, effort Effort) (*prover, *step) {
+	p, guards := q.prover(ctx, effort)
+	if !p.isFinite(q.Function.Roots()) || len(p.admit(guards)) > 0 {
+		return p, nil
+	}
+	if top := p.prove(p.root, want); ctx.Err() == nil {
+		return p, top
+	}
+	return p, nil
+}
+
+// Domain is what the rules show of the set on which a function is defined.
+type Domain struct {
+	// Hull holds, for each parameter, all values that its entries take in the set.
+	Hull []interval.Interval
+	// Impossible is a guard that holds nowhere in the box, and Doubtful one that may leave the set not convex.
+	Impossible, Doubtful *g.Guard
+}
+
+// Domain examines the guards of the function.
+func (q Question) Domain(ctx context.Context, effort Effort) Domain {
+	p, guards := q.prover(ctx, effort)
+	var d Domain
+	if left := p.admit(guards); len(left) > 0 {
+		d.Doubtful = &left[0]
+	}
+	d.Impossible = p.impossible
+	for _, param := range q.Function.Params() {
+		d.Hull = append(d.Hull, p.span(param).Interval)
+	}
+	return d
+}
+
+// prover returns a prover of the body on the box, and the guards, all in exact numbers.
+func (q Question) prover(ctx context.Context, effort Effort) (*prover, []g.Guard) {
+	f := q.Function.Map(q.Function.Params(), func(roots []*g.Node) []*g.Node {
+		return g.Rewrite(roots, g.ExactNumber)
+	})
+	work := budget
+	if effort < Thorough {
+		work = briefBudget
+	}
+	if effort > RulesOnly {
+		work += workPerNode * len(g.Order(f.Body()))
+	}
+	var vars []*g.Node
+	for i, param := range f.Params() {
+		if slices.ContainsFunc(q.Over[i], func(side interval.Interval) bool { return !side.IsPoint() }) {
+			vars = append(vars, param)
+		}
+	}
+	p := newProver(&job{ctx: ctx, effort: effort, work: work, data: map[g.ID]interval.Interval{}}, vars)
+	for i, param := range f.Params() {
+		p.confine(param, q.Over[i])
+	}
+	p.root = f.Body()
+	return p, f.Guards()
+}
+
+// The work of one proof, in interval operations or their like. A long sum gets more, for each of its terms.
+const budget, briefBudget, workPerNode = 30_000_000, 2_000_000, 5000
+
+// A job is what the provers of one question share.
+type job struct {
+	ctx    context.Context
+	effort Effort
+	work   int
+	data   map[g.ID]interval.Interval
+}
+
+// spend reports whether there is room for more work, and counts it.
+func (j *job) spend(work int) bool {
+	if work > j.work || j.ctx.Err() != nil {
+		return false
+	}
+	j.work -= work
+	return true
+}
+
+// dataRange returns the hull of the entries of a Data node, which is empty if one is not a number.
+func (j *job) dataRange(n *g.Node) interval.Interval {
+	r, known := j.data[n.ID]
+	if !known && len(n.Array.Data) > 0 {
+		r = interval.Interval{Lo: simd.Min(n.Array.Data), Hi: simd.Max(n.Array.Data)}
+		j.data[n.ID] = r
+	}
+	return r
+}
+
+// isFinite reports whether all numbers under roots are real, as the rules assume.
+func (j *job) isFinite(roots []*g.Node) bool {
+	return !slices.ContainsFunc(g.Order(roots...), func(n *g.Node) bool {
+		return n.Op == op.Number && !n.Value.IsFinite() || n.Op == op.Data && !(j.dataRange(n).Mag() < math.Inf(1))
+	})
+}

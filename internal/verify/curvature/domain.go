@@ -1,0 +1,246 @@
+package curvature
+
+import (
+	"slices"
+
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/verify/interval"
+)
+
+// admit narrows the region by each guard that leaves it convex, and returns the others.
+//
+// A guard can only be judged where its argument is defined, so it waits for the guards of that argument. One
+// that fails is tried again after the rest, since x ≠ 0 is harmless once x ≥ 0 is known.
+func (p *prover) admit(guards []g.Guard) []g.Guard {
+	for progress := true; progress && len(guards) > 0 && p.ctx.Err() == nil; {
+		before := len(guards)
+		guards = slices.DeleteFunc(slices.Clone(guards), func(guard g.Guard) bool {
+			return guard.Need == g.NeedPresent || p.admitWithParts(guard)
+		})
+		progress = len(guards) < before
+	}
+	return guards
+}
+
+func (p *prover) admitWithParts(guard g.Guard) bool {
+	if x := gammaArgument(guard); x != nil && p.span(x).Lo >= 0 {
+		guard = g.Guard{Need: g.NeedPositive, Arg: x, Text: guard.Text}
+	}
+	if guard.When != nil {
+		return !p.varies(guard.Arg) && !p.varies(guard.When) || p.holdsWhenNeeded(guard)
+	}
+	guard = p.withoutReciprocal(guard)
+	for _, inner := range append(naturalGuards(guard.Arg), guard) {
+		if !p.admitOne(inner) {
+			return false
+		}
+	}
+	return true
+}
+
+// withoutReciprocal turns the guard that c/u is positive into the one that c*u is, which needs no other before it.
+func (p *prover) withoutReciprocal(guard g.Guard) g.Guard {
+	constants, varying := p.split(g.Factors(guard.Arg))
+	if guard.Need == g.NeedNonZero || len(varying) != 1 || !p.span(g.Mul(constants...)).nonZero {
+		return guard
+	}
+	if u, k := g.AsPower(varying[0]); k.Is(-1) {
+		guard.Need, guard.Arg = g.NeedPositive, g.Mul(append(constants, u)...)
+	}
+	return guard
+}
+
+// gammaArgument returns x if the guard is that of gamma(x), and nil otherwise.
+func gammaArgument(guard g.Guard) *g.Node {
+	if guard.When == nil || guard.When.Op != op.LessEq {
+		return nil
+	}
+	x := guard.When.Args[0]
+	if !slices.ContainsFunc(g.DomainOf(op.Gamma, "", x).Guards(), func(own g.Guard) bool {
+		return own.Need == guard.Need && own.Arg.Same(guard.Arg) && own.When != nil && own.When.Same(guard.When)
+	}) {
+		return nil
+	}
+	return x
+}
+
+// naturalGuards returns the guards of the operations in n, innermost first, but not those under a where.
+func naturalGuards(n *g.Node) []g.Guard {
+	var domains []*g.Domain
+	for _, m := range g.OrderWithin(func(m *g.Node) bool { return m.HasVar() && m.Op != op.Where }, n) {
+		if m.Op.IsElementwise() {
+			domains = append(domains, g.DomainOf(m.Op, "", m.Args...))
+		}
+	}
+	return g.Intersect(domains...).Guards()
+}
+
+func spanFor(need g.Need) span {
+	if need == g.NeedNonZero {
+		return span{interval.Entire(), true}
+	}
+	return span{from(0), need == g.NeedPositive}
+}
+
+func (s span) meets(need g.Need) bool {
+	return (need == g.NeedNonZero || s.Lo >= 0) && (need == g.NeedNonNegative || s.nonZero)
+}
+
+func (p *prover) admitOne(guard g.Guard) bool {
+	if guard.When != nil {
+		return p.admitWithParts(guard)
+	}
+	values := p.span(guard.Arg)
+	if values.meets(guard.Need) {
+		return true
+	}
+	allowed := values.meet(spanFor(guard.Need))
+	if p.impossible == nil && (allowed.IsEmpty() || allowed.nonZero && allowed.Mag() == 0) {
+		p.impossible = &guard
+	}
+	if p.varies(guard.Arg) && !p.leavesConvex(guard.Arg, guard.Need) {
+		return false
+	}
+	p.guards = append(p.guards, guard)
+	p.assume(guard.Arg, spanFor(guard.Need))
+	p.sharpenEnds(guard)
+	p.steps = map[claim]*step{}
+	return true
+}
+
+// leavesConvex reports whether the points of the region at which n meets a need form a convex set.
+func (p *prover) leavesConvex(n *g.Node, need g.Need) bool {
+	values := p.span(n)
+	if need == g.NeedNonZero {
+		if sign := values.sign(); sign != 0 {
+			return p.leavesConvex(sign.orient(n), g.NeedPositive)
+		}
+		return p.alwaysMeets(n, g.NeedPositive) || p.alwaysMeets(g.Neg(n), g.NeedPositive)
+	}
+	if values.meets(need) || p.degree(n) <= affine {
+		return true
+	}
+	if p.prove(n, Concave) != nil {
+		p.domain = append(p.domain, fact("the domain is convex, since %s is concave", n))
+		return true
+	}
+	if p.factorsLeaveConvex(n, need) || p.alwaysMeets(n, need) {
+		return true
+	}
+	if p.cone(n, g.Half) == nil && !p.isMonotone(n) {
+		return false
+	}
+	p.domain = append(p.domain, fact("%s ≥ 0 marks out a convex domain", n))
+	return true
+}
+
+// factorsLeaveConvex judges a product by its factors, if at most one of them can be negative.
+func (p *prover) factorsLeaveConvex(n *g.Node, need g.Need) bool {
+	if !p.spend(100) {
+		return false
+	}
+	if n.Op == op.Prod {
+		return need == g.NeedPositive && p.span(n.Args[0]).Lo >= 0 && p.leavesConvex(n.Args[0], need)
+	}
+	if base, k := g.AsPower(n); n.Op == op.Pow && k.Op == op.Number && k.Value.IsWhole() && !k.Value.IsEven() {
+		return p.leavesConvex(base, need)
+	}
+	if _, factors := g.Coefficient(n); n.Op != op.Mul || len(factors) == 1 && n.Args[0].Is(-1) {
+		return false
+	}
+	sign, unsigned := Convex, g.One
+	for _, factor := range n.Args {
+		switch values := p.span(factor); {
+		case values.sign() == 0 && unsigned == g.One:
+			unsigned = factor
+		case values.sign() == 0:
+			return false
+		case values.nonZero || need == g.NeedPositive && p.leavesConvex(factor, g.NeedNonZero):
+			sign *= values.sign()
+		default:
+			return false
+		}
+	}
+	rest := sign.orient(unsigned)
+	return !rest.Same(n) && p.leavesConvex(rest, need)
+}
+
+// isMonotone reports whether n only rises or only falls with one affine formula.
+func (p *prover) isMonotone(n *g.Node) bool {
+	inner := p.affineParts(n)
+	if p.effort == RulesOnly || len(inner) != 1 {
+		return false
+	}
+	h := p.abstract(n, inner)
+	if h == nil {
+		return false
+	}
+	pieces := h.pieces()
+	return pieces != nil && (moves(pieces, 0, Convex) || moves(pieces, 0, Concave))
+}
+
+// alwaysMeets reports whether n is positive, or not negative, throughout the region. If so, it remembers that.
+func (p *prover) alwaysMeets(n *g.Node, need g.Need) bool {
+	met := p.degree(n) == quadratic && p.quadraticSign(n).meets(need)
+	if !met && p.effort > RulesOnly && !n.HasArray() {
+		if need == g.NeedNonNegative {
+			met = p.isNonNegative(n, 0)
+		} else {
+			met = p.isPositiveOnBoxes(n)
+		}
+	}
+	if met {
+		p.learn(n, spanFor(need))
+	}
+	return met
+}
+
+// holdsWhenNeeded reports whether a guard is met wherever its condition makes it apply.
+func (p *prover) holdsWhenNeeded(guard g.Guard) bool {
+	applies := p.part()
+	applies.whole = p.region
+	applies.assumeCondition(guard.When, true)
+	return p.span(guard.When).Hi == 0 || applies.span(guard.Arg).meets(guard.Need)
+}
+
+// assumeCondition narrows r by what it can read from a condition that has the given truth.
+func (r *region) assumeCondition(c *g.Node, truth bool) {
+	switch {
+	case c.Op == op.Not:
+		r.assumeCondition(c.Args[0], !truth)
+	case c.Op == op.And && truth || c.Op == op.Or && !truth:
+		r.assumeCondition(c.Args[0], truth)
+		r.assumeCondition(c.Args[1], truth)
+	case c.Op == op.Less || c.Op == op.LessEq:
+		// A comparison is also false where a side is undefined.
+		if !truth && len(naturalGuards(c)) > 0 {
+			return
+		}
+		below, above := c.Args[0], c.Args[1]
+		if !truth {
+			below, above = above, below
+		}
+		r.assume(g.Add(above, g.Opposite(below)), span{from(0), truth == (c.Op == op.Less)})
+	}
+}
+
+// sharpenEnds gives an unknown the exact end at which a guard that is affine in it alone vanishes.
+func (p *prover) sharpenEnds(guard g.Guard) {
+	offset, terms := p.split(flatTerms(guard.Arg))
+	if len(terms) != 1 || guard.Need == g.NeedNonZero {
+		return
+	}
+	slope, factors := g.Coefficient(terms[0])
+	end := g.Div(g.Neg(g.Add(offset...)), g.Num(slope))
+	if x := factors[0]; len(factors) == 1 && x.Op == op.Var && end.IsClosed() && !end.HasArray() {
+		s := p.ends[x.ID]
+		switch {
+		case !p.isInside(end, s):
+		case slope.Sign() > 0:
+			p.ends[x.ID] = stretch{end, s.hi}
+		default:
+			p.ends[x.ID] = stretch{s.lo, end}
+		}
+	}
+}

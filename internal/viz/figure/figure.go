@@ -1,0 +1,146 @@
+// Package figure decides how functions, points and results are pictured: on which axes, over what ranges and under
+// what labels. Package plot does the drawing.
+//
+// A [Figure] keeps its subjects, not their samples, so that figures laid over one another settle their ranges anew.
+// Each subject first gives an outline of what it needs. The outlines fix the axes, the functions behind the subjects
+// are sampled once each, and then every subject adds its own marks.
+package figure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/viz/render"
+	"gdsh/optim"
+)
+
+// MaxItems is the most things in one figure.
+const MaxItems = 200
+
+// A Figure is things to show on one pair of axes. What is left empty is chosen to suit them.
+type Figure struct {
+	Items                 []Item
+	Title, XLabel, YLabel string
+	Log                   *Scales
+	View                  View
+}
+
+// Scales says which axes are logarithmic.
+type Scales struct{ X, Y bool }
+
+// A View is a way to show runs.
+type View string
+
+// The views.
+const (
+	Paths  View = "path"  // among the variables, on the function's curve or contours
+	Values View = "value" // the value against the step
+)
+
+// An Item is a subject with what the user said about it.
+type Item struct {
+	Subject   Subject
+	Variables []*graph.Node // the names that its axes go by
+	Label     string        // in the legend, in place of the subject's own
+	Over      []optim.Range // one for all variables, or one for each
+}
+
+// A Subject is something that has a picture. The kinds are listed below.
+type Subject interface {
+	outline() outline
+	// mark adds what the subject shows besides its function.
+	mark(s *sheet, label string) error
+}
+
+var _ = [...]Subject{Function{}, Level(0), Points{}, Run{}, Basins{}, Fit{}, Verdict{}, Chord{}, Minima{}}
+
+// An outline is what must be known of a subject before anything is drawn.
+type outline struct {
+	f      Function      // drawn behind the marks, if there is one
+	curve  bool          // the subject is just f, and its label is that of f
+	own    *backdrop     // of f, unless an earlier subject has brought it
+	places [2][]float64  // along each axis, values that must be in view
+	snug   bool          // the places are data, beyond which a function is of no interest
+	bounds []optim.Range // within which the subject was sought
+
+	title string    // if the subject is alone
+	label string    // if it is not
+	axes  [2]string // their names
+}
+
+// Include adds the items of g, and takes over the settings that f lacks.
+func (f *Figure) Include(g Figure) {
+	f.Items = append(f.Items, g.Items...)
+	f.Title, f.XLabel, f.YLabel = cmp.Or(f.Title, g.Title), cmp.Or(f.XLabel, g.XLabel), cmp.Or(f.YLabel, g.YLabel)
+	f.Log, f.View = cmp.Or(f.Log, g.Log), cmp.Or(f.View, g.View)
+}
+
+// Picture samples the functions and lays out the figure.
+func (f Figure) Picture(ctx context.Context) (render.Picture, error) {
+	if len(f.Items) == 0 {
+		return render.Picture{}, errors.New("there is nothing to plot")
+	}
+	draw := f.onSheet
+	if f.showsValues() {
+		draw = f.againstSteps
+	}
+	p, err := draw(ctx)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return p, err
+	}
+	top := &p.Panels[0]
+	p.Title = cmp.Or(f.Title, p.Title)
+	top.X.Label, top.Y.Label = cmp.Or(f.XLabel, top.X.Label), cmp.Or(f.YLabel, top.Y.Label)
+	return p, nil
+}
+
+// outlines returns those of the items, with the labels that the legend is to show.
+func (f Figure) outlines() []outline {
+	outlines := make([]outline, len(f.Items))
+	for i, item := range f.Items {
+		outlines[i] = item.Subject.outline()
+		if r, ok := item.Subject.(Run); ok && len(f.Items) > 1 {
+			outlines[i].places = r.nearPlaces(reachAmongOthers)
+		}
+	}
+	if len(f.Items) == 1 {
+		outlines[0].label = ""
+	}
+	for i, label := range runLabels(f.Items) {
+		outlines[i].label = cmp.Or(f.Items[i].Label, label, outlines[i].label)
+	}
+	return outlines
+}
+
+// title is that of the only result among functions and points, or else that of the function that all share.
+func title(outlines []outline) string {
+	results := slices.DeleteFunc(slices.Clone(outlines), func(o outline) bool { return o.curve || o.title == "" })
+	first := outlines[0].f
+	switch {
+	case len(results) == 1:
+		return results[0].title
+	case slices.ContainsFunc(outlines, func(o outline) bool { return o.f.Function == nil || !o.f.same(first) }):
+		return ""
+	}
+	return first.outline().title
+}
+
+// axisName joins the few different names that the subjects have for an axis. Those of data come before all others.
+func axisName(outlines []outline, axis int) string {
+	const most = 3
+	var names []string
+	hasData := slices.ContainsFunc(outlines, func(o outline) bool { return o.snug && o.axes[axis] != "" })
+	for _, o := range outlines {
+		if name := o.axes[axis]; name != "" && o.snug == hasData && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	if len(names) > most {
+		return ""
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,45 @@
+package render
+
+import "image/color"
+
+// palette holds the colours of groups, each with a near one among the terminal's that reads on dark and light.
+// The first six are from Okabe and Ito's set for readers with colour blindness.
+var palette = [...]struct {
+	file     color.RGBA
+	terminal uint8
+}{
+	{color.RGBA{0x00, 0x72, 0xb2, 0xff}, 32},
+	{color.RGBA{0xd5, 0x5e, 0x00, 0xff}, 166},
+	{color.RGBA{0x00, 0x9e, 0x73, 0xff}, 35},
+	{color.RGBA{0xcc, 0x79, 0xa7, 0xff}, 175},
+	{color.RGBA{0xe6, 0x9f, 0x00, 0xff}, 178},
+	{color.RGBA{0x56, 0xb4, 0xe9, 0xff}, 74},
+	{color.RGBA{0x6a, 0x3d, 0x9a, 0xff}, 98},
+	{color.RGBA{0x8c, 0x56, 0x4b, 0xff}, 131},
+}
+
+var (
+	textColour    = color.RGBA{0x22, 0x26, 0x2b, 0xff}
+	mutedColour   = color.RGBA{0x5f, 0x66, 0x6e, 0xff}
+	gridColour    = color.RGBA{0xe8, 0xea, 0xed, 0xff}
+	contourColour = color.RGBA{0x80, 0x96, 0xa6, 0xff}
+)
+
+func (st style) fileColour() color.RGBA {
+	switch {
+	case st.kind == Contours:
+		return contourColour
+	case st.colour != neutral:
+		return palette[st.colour%len(palette)].file
+	case st.kind.depth() < 0:
+		return mutedColour
+	}
+	return textColour
+}
+
+// bandColour shades the band above a number of the levels: darkest at the bottom, yet pale enough to draw over.
+func bandColour(band, levels int) color.RGBA {
+	t := float64(band) / float64(max(levels, 1))
+	mix := func(low, high float64) uint8 { return uint8(low + t*(high-low)) }
+	return color.RGBA{mix(0xa9, 0xfd), mix(0xc6, 0xfb), mix(0xd6, 0xf2), 0xff}
+}

@@ -1,0 +1,73 @@
+// Package render draws pictures in the terminal and as PNG, SVG and PDF. It knows only numbers and labels.
+//
+// A [Picture] is plain data: a stack of panels, each a list of layers. [NewScene] settles its ranges, ticks,
+// contours, clipping and thinning, so layers may hold millions of points and any float64. [Scene.Text] then draws
+// it in braille, and [Scene.Write] as a file.
+//
+// For functions, [ChooseRange] and [Around] pick where to look, and [SampleCurve] and [SampleGrid] make the layers.
+package render
+
+// A Picture is a title over panels stacked from top to bottom. Drawing never changes it or its slices.
+type Picture struct {
+	Title  string
+	Panels []Panel
+	Notes  []string // what the reader must know is missing
+}
+
+// A Panel is one pair of axes. Later layers are drawn over earlier ones.
+type Panel struct {
+	X, Y   Axis
+	Layers []Layer
+	// Strip makes this a short panel that shares the x axis of the one above, as for residuals. Its X is ignored.
+	Strip bool
+}
+
+// An Axis says how one coordinate is shown.
+type Axis struct {
+	Label string
+	Log   bool  // values that are not positive are left out, and the picture says how many
+	Whole bool  // ticks fall on whole numbers only, as for steps
+	View  Range // if zero, the axis fits the layers
+}
+
+// Kind says how a layer is drawn.
+type Kind int
+
+// The kinds of layer. Lines break at NaN and at infinities.
+const (
+	Line     Kind = iota // X and Y joined up
+	Dashed               // a dashed Line
+	Path                 // a Line with a mark at each point
+	Points               // a mark at each point, with error bars if there is Err
+	Start                // rings, for where runs begin
+	End                  // stars, for where runs end
+	Level                // a horizontal reference line at each Y
+	Upright              // a vertical reference line at each X
+	Contours             // contour lines of Grid, shaded between in files
+)
+
+// A Layer is one series of a panel. Entries of X or Y that lack a partner are ignored.
+type Layer struct {
+	Kind  Kind
+	Label string // its entry in the legend; none if empty
+	// Group, unless 0, gives all layers of the picture with that number one colour and shape of mark.
+	// A layer with no group gets its own, except that Start, End and reference lines are then neutral.
+	Group int
+	X, Y  []float64
+	Err   []float64 // half the height of each error bar
+	Focus Range     // unless zero, the y axis fits this instead of Y, which may run off to a pole
+	Grid  *Grid
+}
+
+// Trail returns the layers of a path with its start and end marked, all in one group.
+func Trail(label string, group int, xs, ys []float64) []Layer {
+	n := min(len(xs), len(ys))
+	if n == 0 {
+		return nil
+	}
+	return []Layer{
+		{Kind: Path, Label: label, Group: group, X: xs, Y: ys},
+		{Kind: Start, Label: "start", Group: group, X: xs[:1], Y: ys[:1]},
+		{Kind: End, Label: "end", Group: group, X: xs[n-1 : n], Y: ys[n-1 : n]},
+	}
+}

@@ -1,0 +1,117 @@
+package render
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestTicksAreRound(t *testing.T) {
+	for want, axis := range map[string]Axis{
+		"0 0.1 0.2 0.3 0.4 0.5 0.6 0.7":             {View: Range{0, 0.7}},
+		"0 1 2":                                     {View: Range{0, 2}, Whole: true},
+		"0 2e6 4e6 6e6 8e6 1e7":                     {View: Range{0, 1e7}},
+		"0.1 0.2 0.5 1 2 5 10":                      {View: Range{0.1, 10}, Log: true},
+		"1e-300 1e-200 1e-100 1 1e100":              {View: Range{1e-300, 1e150}, Log: true},
+		"-1.5e308 -1e308 -5e307 0 5e307":            {View: Range{-math.MaxFloat64, 7e307}},
+		"1000.0 1000.2 1000.4 1000.6 1000.8 1001.0": {View: Range{1000, 1001}},
+	} {
+		var labels []string
+		for _, tick := range newFitter(axis).scale().ticks {
+			labels = append(labels, tick.label)
+		}
+		assert.Equal(t, want, strings.Join(labels, " "))
+	}
+}
+
+func TestContoursLieOnTheirLevelsAndShowTheValley(t *testing.T) {
+	f := NewScene(single("", "", "", contours(t, rosenbrock, Range{-2, 2}, Range{-1, 3}))).frames[0]
+	r := f.shaded()
+	assert.Less(t, r.levels[0], 0.5)
+	assert.Less(t, r.levels[2], 5.0)
+	for i, level := range r.levels {
+		require.NotEmpty(t, r.lines[i])
+		for _, p := range slices.Concat(r.lines[i]...) {
+			require.InDelta(t, level, rosenbrock(f.x.value(p.x), f.y.value(p.y)), 0.2+level/1000)
+		}
+	}
+}
+
+func TestLinesBreakAtGapsAndAtTheFrame(t *testing.T) {
+	got := clip([]point{{0, 0}, {0.5, 2}, {1, 0}, {1, math.NaN()}, {0.5, 0.5}, {math.NaN(), 0}, {-1, 0.5}, {3, 0.5}})
+	assert.Equal(t, [][]point{{{0, 0}, {0.25, 1}}, {{0.75, 1}, {1, 0}}, {{0.5, 0.5}}, {{0, 0.5}, {1, 0.5}}}, got)
+}
+
+// largeLayers have n points each, and an outlier as their highest.
+func largeLayers(n int) map[string]Layer {
+	random := rand.New(rand.NewPCG(3, 4))
+	steps, xs, ys := Range{0, 1}.spaced(n), make([]float64, n), make([]float64, n)
+	for i := range n {
+		xs[i], ys[i] = random.NormFloat64(), random.NormFloat64()
+	}
+	ys[n*2/3] = 9
+	return map[string]Layer{
+		"noise":    {Kind: Line, X: steps, Y: ys},
+		"cloud":    {Kind: Points, X: xs, Y: ys},
+		"scribble": {Kind: Path, X: xs, Y: ys},
+	}
+}
+
+func TestThinningKeepsOutliersAndFilesSmall(t *testing.T) {
+	for name, layer := range largeLayers(200_000) {
+		p := single("", "", "", layer)
+		f := NewScene(p).frames[0]
+		_, ys := unzip(append(slices.Concat(f.series[0].strokes...), f.series[0].marks...))
+		assert.InDelta(t, f.y.place(9), slices.Max(ys), 0.005, name)
+		assert.Less(t, len(file(t, p, SVG)), 450_000, name)
+	}
+}
+
+func TestDegenerateInputIsDrawn(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	odd := []float64{0, 1, -1, 1 + 1e-15, 1 + 1e-12, 5e-324, 1e-300, 1e-299, 1e308, -1e308, math.MaxFloat64,
+		-math.MaxFloat64, math.Inf(1), math.Inf(-1), math.NaN()}
+	for round := range 1500 {
+		pool := []float64{odd[random.IntN(len(odd))], odd[random.IntN(len(odd))], odd[random.IntN(len(odd))]}
+		pick := func(float64) float64 { return pool[random.IntN(len(pool))] }
+		some := func(n int) []float64 { return apply(pick, make([]float64, random.IntN(n))) }
+		span := func() Range { return Range{pick(0), pick(0)} }
+		axis := func() Axis { return Axis{Log: random.IntN(2) == 0, Whole: random.IntN(2) == 0, View: span()} }
+		layer := Layer{Kind: Kind(random.IntN(int(Contours) + 1)), X: some(6), Y: some(6), Err: some(6), Focus: span(),
+			Grid: &Grid{X: Around(some(3)...), Y: Around(some(3)...), Cols: random.IntN(4), Z: some(20)}}
+		if round%100 == 0 {
+			over := ChooseRange(t.Context(), batch(pick), plenty, some(3)...)
+			require.True(t, over.valid(), over)
+			layer = curve(t, "", pick, span())
+		}
+		p := Picture{Panels: []Panel{{X: axis(), Y: axis(), Layers: []Layer{layer}, Strip: round%2 == 0}}}
+		terminal := Terminal{Width: random.IntN(90) - 5, Height: random.IntN(30) - 5}
+		require.NotRegexp(t, "NaN|Inf", NewScene(p).Text(terminal))
+		if layer.Kind != Contours || round%20 == 0 {
+			require.NotRegexp(t, `[ ,ML"(+-](NaN|Inf)\b`, string(file(t, p, SVG)))
+		}
+	}
+}
+
+func BenchmarkMillionPoints(b *testing.B) {
+	for name, layer := range largeLayers(1_000_000) {
+		p := single("", "", "", layer)
+		b.Run(name+"/text", func(b *testing.B) {
+			for b.Loop() {
+				NewScene(p).Text(Terminal{})
+			}
+		})
+		for _, format := range []Format{SVG, PNG} {
+			b.Run(name+"/"+string(format), func(b *testing.B) {
+				for b.Loop() {
+					b.ReportMetric(float64(len(file(b, p, format))), "bytes")
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package render
+
+func (st style) ink() ink {
+	const grey = 244
+	switch {
+	case st.kind.depth() < 0 && st.colour == neutral:
+		return ink{grey, true}
+	case st.colour == neutral:
+		return ink{}
+	}
+	return ink{palette[st.colour%len(palette)].terminal, st.kind.depth() < 0}
+}
+
+func (st style) glyph() rune {
+	switch st.kind {
+	case Start:
+		return 'S'
+	case End:
+		return 'E'
+	}
+	shapes := []rune("•×+▪▴◦*#")
+	return shapes[st.shape%len(shapes)]
+}
+
+func (st style) tag() rune { return 'a' + rune(st.line%26) }
+
+// tagged says whether lines carry letters, which they do when colour cannot tell them apart.
+func (s screen) tagged() bool { return s.lines > 1 && (!s.Colour || s.lines >= len(palette)) }
+
+// key is the sample of a style shown in the legend.
+func (s screen) key(st style) string {
+	switch st.kind {
+	case Line:
+		if s.tagged() {
+			return "⠒" + string(st.tag()) + "⠒"
+		}
+		return "⠒⠒⠒"
+	case Dashed:
+		return "⠒ ⠒"
+	case Path:
+		return "⠒" + string(st.glyph()) + "⠒"
+	case Level, Upright, Contours:
+		return "⠂⠂⠂"
+	}
+	return string(st.glyph())
+}
+
+func (s screen) draw(c *canvas, one series) {
+	in := one.ink()
+	switch one.kind {
+	case Contours:
+		if one.relief != nil {
+			stride := 1 + len(one.relief.lines)*3/c.rows // a small canvas has room for only some of the levels
+			for i := min(stride, len(one.relief.lines)) / 2; i < len(one.relief.lines); i += stride {
+				c.stroke(one.relief.lines[i], "- ", in)
+			}
+		}
+	case Level, Upright:
+		c.stroke(one.strokes, "- ", in)
+	case Dashed:
+		c.stroke(one.strokes, "--  ", in)
+	default:
+		c.stroke(one.strokes, "-", in)
+	}
+	c.stroke(one.bars, "-", in)
+	for _, p := range one.marks {
+		if one.kind == Points && one.shape == 0 && len(one.marks) > crowd {
+			r := 0.4 * one.grain
+			square := box{max(p.x-r, 0), max(p.y-r, 0), min(p.x+r, 1), min(p.y+r, 1)}
+			c.stroke([][]point{closed(square.corners())}, "-", in)
+		} else {
+			c.stamp(p, one.glyph(), in)
+		}
+	}
+}
+
+// tagLines writes each line's letter on it in a few places, in cells that no mark and, if possible, no other line
+// passes through.
+func tagLines(c *canvas, all []series) {
+	const tags = 3
+	covered := make([][]int, len(all))
+	visitors := make([]int, len(c.cells))
+	for i, one := range all {
+		if one.kind == Line {
+			covered[i] = coveredCells(c, one.strokes)
+			for _, at := range covered[i] {
+				visitors[at]++
+			}
+		}
+	}
+	for i, one := range all {
+		var free, own []int
+		for _, at := range covered[i] {
+			if c.cells[at].glyph == 0 {
+				free = append(free, at)
+				if visitors[at] == 1 {
+					own = append(own, at)
+				}
+			}
+		}
+		if len(own) == 0 {
+			own = free
+		}
+		for k, n := 0, min(tags, (len(own)+7)/8); k < n; k++ {
+			c.cells[own[len(own)*(2*k+1)/(2*n)]] = cell{glyph: one.tag(), ink: one.ink()}
+		}
+	}
+}
+
+// coveredCells lists, from left to right, the cells of c that strokes pass through.
+func coveredCells(c *canvas, strokes [][]point) []int {
+	alone := newCanvas(c.cols, c.rows)
+	alone.stroke(strokes, "-", ink{})
+	var cells []int
+	for col := range c.cols {
+		for at := col; at < len(alone.cells); at += c.cols {
+			if alone.cells[at].dots != 0 {
+				cells = append(cells, at)
+			}
+		}
+	}
+	return cells
+}
