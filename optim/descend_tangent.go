@@ -8,9 +8,9 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/linalg/simd"
-	"gdsh/internal/solve/problem"
 )
 
 const (
@@ -36,7 +36,7 @@ func (s *swarm) newTangent() *tangent {
 	gradient, err := s.objective.Slope()
 	if err != nil || s.n*s.n > s.cost || s.n > maxTangentLen || s.Method == Backtracking ||
 		slices.ContainsFunc(s.objective.Function().Guards(), func(g graph.Guard) bool { return g.Holds().HasVar() }) ||
-		slices.Contains(problem.AreAffine(gradient...), false) {
+		slices.Contains(analysis.AreAffine(gradient...), false) {
 		return nil
 	}
 	hessian := s.objective.Hessian(s.x)

@@ -12,11 +12,11 @@ import (
 	"gdsh/internal/data/table"
 	"gdsh/internal/interp/display"
 	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/solve/local"
-	"gdsh/internal/solve/problem"
 	"gdsh/optim"
 	"gdsh/optim/convex"
 )
@@ -99,7 +99,7 @@ func allConvex(ctx context.Context, p request, constraints []*autodiff.Func) boo
 			return false
 		}
 		for _, c := range comparisons {
-			if problem.AreAffine(c.Gap)[0] && len(condition.Guards()) == 0 {
+			if analysis.AreAffine(c.Gap)[0] && len(condition.Guards()) == 0 {
 				continue
 			}
 			worst := graph.NewFunction(p.f.Params(), graph.Reduce(op.Largest, c.Gap, graph.All), condition.Guards())

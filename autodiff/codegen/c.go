@@ -18,6 +18,7 @@ var cSyntax = syntax{
 		op.Max: "maximum", op.Min: "minimum", op.Pow: "pow", op.Atan2: "atan2", op.Polygamma: "polygamma",
 		op.Exp: "exp", op.Expm1: "expm1", op.Log: "log", op.Log2: "log2", op.Log10: "log10", op.Log1p: "log1p",
 		op.Cbrt: "cbrt", op.Abs: "fabs", op.Sign: "sign", op.Floor: "floor",
+		op.Ceil: "ceil", op.Round: "rint", op.Erfc: "erfc", op.Erfcx: "erfcx", op.IsNaN: "isnan",
 		op.Sin: "sin", op.Cos: "cos", op.Tan: "tan", op.Asin: "asin", op.Acos: "acos", op.Atan: "atan",
 		op.Sinh: "sinh", op.Cosh: "cosh", op.Tanh: "tanh", op.Asinh: "asinh", op.Acosh: "acosh", op.Atanh: "atanh",
 		op.Erf: "erf", op.Gamma: "tgamma", op.Lgamma: "lgamma", op.Sigmoid: "sigmoid", op.Softplus: "softplus",
@@ -35,7 +36,7 @@ var cSyntax = syntax{
 		and bitand bitor catch class compl concept decltype delete explicit export friend mutable namespace new
 		noexcept not operator or private protected public requires template this throw try typeid typename using
 		virtual xor calloc errno free i386 linux math_errhandling size_t sqrt unix work`,
-	helpers: cHelpers,
+	helpers: func() []helper { return splitHelpers(cHelpers) },
 }
 
 // cStorage keeps arrays on the stack while they are few and small, and the rest in one block from the heap.
@@ -111,7 +112,7 @@ func writeC(ctx context.Context, m *module, _ Options) (string, error) {
 	if strings.Contains(code, "size_t ") || strings.Contains(code, "calloc(") {
 		includes += "#include <stdlib.h>\n"
 	}
-	return m.preamble("//", ", row after row") + "\n" + includes + "\n" + code, ctx.Err()
+	return "// Exported by gdsh.\n//\n" + m.preamble("//", ", row after row") + "\n" + includes + "\n" + code, ctx.Err()
 }
 
 // cName has a suffix even for the value, which keeps it clear of all names in the C library.

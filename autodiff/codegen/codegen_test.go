@@ -22,6 +22,8 @@ var sources = []string{
 	"f(x, y) = 2/3 - x/(3*y^2) + 1e-30*x^5 + 2^x + x^y - (x*y)^3 + 1/sqrt(x) + y^(1/3) + 1e20*0.123456789123/1e19*x",
 	"f(x) = expm1(x) + log2(x) + log10(x) + log1p(x) + cbrt(x - 1)*abs(x - 1) + sign(x - 0.5) + floor(5*x) + e*x",
 	"f(x, y) = cos(x)*tan(y) + asin(x) + acos(y)*atan(x) + atan2(y, x) + erf(x*y)",
+	"f(x) = x*pi*1e308/1e300 + (pi*1e308 + x > 0)",
+	"f(x) = erfc(x) + erfcx(9*x) + ceil(3*x) + round(7*x) + where(isnan(x), 0, x)",
 	"f(x) = sinh(x) + cosh(x)*tanh(x) + asinh(x) + acosh(1 + x^2) + atanh(x/4)",
 	"f(x) = gamma(3*x) + lgamma(2*x) + polygamma(2, x)",
 	"f(x, y) = max(x, y, 0.5)*min(x^2, y) + where(x > 0 and not (y <= 0.5 or x == y), log(x), y^2) + 1/(1 + (x != y))",
@@ -100,18 +102,16 @@ func TestSourcesUseEveryOperation(t *testing.T) {
 		}
 	}
 	for o := range op.Count {
-		assert.True(t, used[o], "no source uses %s", o)
+		if cSyntax.checkOperations([]*g.Node{{Op: o}}) == nil {
+			assert.True(t, used[o], "no source uses %s", o)
+		}
 	}
 }
 
-func TestEveryFunctionHasAName(t *testing.T) {
-	ownNotation := []op.Op{op.Expm1, op.Log1p, op.Cbrt, op.Abs, op.Floor, op.Lgamma}
-	for o := op.Exp; o.IsUnary(); o++ {
-		for _, s := range []*syntax{&goSyntax, &cSyntax, &pythonSyntax} {
-			assert.NotEmpty(t, s.functions[o], o)
-		}
-		assert.NotEqual(t, slices.Contains(ownNotation, o), latexFunctions[o] != "", o)
-	}
+func TestAFunctionWithoutASpellingIsRefusedByName(t *testing.T) {
+	f := parse(t, "f(x) = lambertw(x)")
+	_, err := Export(t.Context(), f, C, Options{})
+	require.EqualError(t, err, "lambertw cannot be exported to this language")
 }
 
 func TestSharedPartsAreComputedOnce(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 // preamble returns the comment that opens a file: the formula, and what the arguments are. Each line that holds the
 // user's text starts and ends with ours, so the text can neither be a directive nor splice the next line on.
 func (m *module) preamble(marker, matrixLayout string) string {
-	lines := []string{"Exported by gdsh.", "", "The function is " + m.title + "."}
+	lines := []string{"The function is " + m.title + "."}
 	var notes []string
 	for _, n := range m.arguments {
 		if name := m.names[n.ID]; !n.Shape.IsScalar() || name != n.Name {

@@ -154,6 +154,8 @@ func (f formula) logic(n *g.Node) phrase {
 	switch n.Op {
 	case op.Not:
 		return f.negate(f.condition(n.Args[0]))
+	case op.IsNaN:
+		return phrase{f.call(f.functions[n.Op], f.value(n.Args[0])).text, levelCall, true}
 	case op.And:
 		return f.both(f.and, f.logicOperand, f.condition(n.Args[0]), f.condition(n.Args[1]))
 	case op.Or:

@@ -4,6 +4,7 @@ package codegen
 // and single entries with subscripts under a sum or a maximum. Subscripts count from 0, as indexes do in gd.
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,13 +16,12 @@ import (
 )
 
 var latexFunctions = [op.Count]string{
-	op.Max: `\max`, op.Min: `\min`, op.Atan2: `\operatorname{atan2}`, op.Exp: `\exp`,
+	op.Max: `\max`, op.Min: `\min`, op.Exp: `\exp`,
 	op.Log: `\ln`, op.Log2: `\log_{2}`, op.Log10: `\log_{10}`, op.Sign: `\operatorname{sgn}`,
 	op.Sin: `\sin`, op.Cos: `\cos`, op.Tan: `\tan`, op.Asin: `\arcsin`, op.Acos: `\arccos`, op.Atan: `\arctan`,
 	op.Sinh: `\sinh`, op.Cosh: `\cosh`, op.Tanh: `\tanh`,
 	op.Asinh: `\operatorname{arsinh}`, op.Acosh: `\operatorname{arcosh}`, op.Atanh: `\operatorname{artanh}`,
-	op.Erf: `\operatorname{erf}`, op.Gamma: `\Gamma`,
-	op.Sigmoid: `\operatorname{sigmoid}`, op.Softplus: `\operatorname{softplus}`,
+	op.Gamma: `\Gamma`, op.LambertW: "W",
 	op.Sum: `\sum`, op.Prod: `\prod`, op.Largest: `\max`, op.Smallest: `\min`,
 	op.ArgMax: `\operatorname*{arg\,max}`, op.ArgMin: `\operatorname*{arg\,min}`, op.LogSumExp: `\ln \sum`,
 	op.Diag: `\operatorname{diag}`, op.Diagonal: `\operatorname{diag}`, op.Det: `\det`, op.LogDet: `\ln \det`,
@@ -192,8 +192,10 @@ func (t typesetter) function(n *g.Node, args []phrase) phrase {
 		return fenced(`\lvert `, x.text, `\rvert`)
 	case op.Floor:
 		return fenced(`\lfloor `, x.text, `\rfloor`)
+	case op.Ceil:
+		return fenced(`\lceil `, x.text, `\rceil`)
 	}
-	return applied(latexFunctions[n.Op], args...)
+	return applied(cmp.Or(latexFunctions[n.Op], `\operatorname{`+n.Op.String()+"}"), args...)
 }
 
 // exp raises e to x if that is small enough to read.

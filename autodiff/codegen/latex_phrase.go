@@ -203,22 +203,38 @@ func latexWord(text string) string {
 	isPlain := func(r rune) bool {
 		return r == '.' || r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
 	}
-	if strings.TrimFunc(text, isPlain) == "" {
-		return `\mathit{` + text + "}"
-	}
-	var escaped strings.Builder
-	for _, r := range text {
-		switch {
-		case latexSymbols[r] != "":
-			escaped.WriteString(latexSymbols[r] + "{}")
-		case strings.ContainsRune("#$%&_{}", r):
-			escaped.WriteString(`\` + string(r))
+	// Greek letters stay outside \text, since pdfLaTeX has them only in math mode.
+	var set, run strings.Builder
+	flush := func() {
+		switch word := run.String(); {
+		case word == "":
+		case strings.TrimFunc(word, isPlain) == "":
+			set.WriteString(`\mathit{` + word + "}")
 		default:
-			escaped.WriteRune(printable(r))
+			set.WriteString(`\text{` + word + "}")
+		}
+		run.Reset()
+	}
+	for _, r := range lookalikes.Replace(norm.NFKC.String(text)) {
+		switch {
+		case unicode.Is(unicode.Greek, r) && latexLetter(string(r)) != "":
+			flush()
+			set.WriteString("{" + latexLetter(string(r)) + "}")
+		case latexSymbols[r] != "":
+			run.WriteString(latexSymbols[r] + "{}")
+		case strings.ContainsRune("#$%&_{}", r):
+			run.WriteString(`\` + string(r))
+		default:
+			run.WriteRune(printable(r))
 		}
 	}
-	return `\text{` + escaped.String() + "}"
+	flush()
+	return set.String()
 }
+
+// lookalikes replaces the Greek letters that LaTeX has no command for.
+var lookalikes = strings.NewReplacer("Α", "A", "Β", "B", "Ε", "E", "Ζ", "Z", "Η", "H", "Ι", "I", "Κ", "K", "Μ", "M",
+	"Ν", "N", "Ο", "O", "Ρ", "P", "Τ", "T", "Χ", "X", "ο", "o", "ς", "σ")
 
 var latexSymbols = map[rune]string{
 	'\\': `\textbackslash`, '^': `\textasciicircum`, '~': `\textasciitilde`,

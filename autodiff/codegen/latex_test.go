@@ -20,6 +20,7 @@ func TestLaTeX(t *testing.T) {
 		{"z*expm1(x) + abs(x)*(x > 0)", `z (e^{x} - 1) + \lvert x \rvert \lbrack x > 0 \rbrack`},
 		{"where(x <= 1, x^2, 1)", `\begin{cases} x^{2} & \text{if } x \le 1 \\ 1 & \text{otherwise} \end{cases}`},
 		{"θ₀ + alpha_max + ŷ + x12 + rate", `\theta_{0} + \alpha_{\mathit{max}} + \hat{y} + x_{12} + \mathit{rate}`},
+		{"ΔH + k_Δt", `{\Delta}\mathit{H} + k_{{\Delta}\mathit{t}}`},
 		{"θ + theta", `\theta + \mathit{theta}`},
 		{"`\\input{a} 5% $_^`", `\text{\textbackslash{}input\{a\} 5\% \$\_\textasciicircum{}}`},
 		{"[[x, 0], [1, z]]", `\begin{bmatrix} x & 0 \\ 1 & z \end{bmatrix}`},

@@ -56,8 +56,16 @@ func (r routine) outputs() []*g.Node {
 
 func newModule(ctx context.Context, f *g.Function, s *syntax, options Options) (*module, error) {
 	m := &module{syntax: s, params: f.Params(), title: title(options.Name, f)}
+	if err := s.checkOperations(g.Order(f.Roots()...)); err != nil {
+		return nil, err
+	}
 	if err := m.addRoutines(ctx, f, options.Hessian); err != nil {
 		return nil, err
+	}
+	for _, r := range m.routines { // derivatives and stable forms may bring in others
+		if err := s.checkOperations(g.Order(slices.Concat(r.guards, r.outputs())...)); err != nil {
+			return nil, err
+		}
 	}
 	roots := slices.Concat(f.Params(), f.Roots())
 	m.least = g.LeastSizes(roots...)

@@ -20,6 +20,7 @@ var pythonSyntax = syntax{
 		op.Polygamma: "polygamma", op.Exp: "np.exp", op.Expm1: "np.expm1",
 		op.Log: "np.log", op.Log2: "np.log2", op.Log10: "np.log10", op.Log1p: "np.log1p",
 		op.Cbrt: "np.cbrt", op.Abs: "np.abs", op.Sign: "np.sign", op.Floor: "np.floor",
+		op.Ceil: "np.ceil", op.Round: "np.rint", op.Erfc: "erfc", op.Erfcx: "erfcx", op.IsNaN: "np.isnan",
 		op.Sin: "np.sin", op.Cos: "np.cos", op.Tan: "np.tan",
 		op.Asin: "np.arcsin", op.Acos: "np.arccos", op.Atan: "np.arctan",
 		op.Sinh: "np.sinh", op.Cosh: "np.cosh", op.Tanh: "np.tanh",
@@ -36,7 +37,7 @@ var pythonSyntax = syntax{
 	reserved: `False None True and as assert async await break class continue def del elif else except finally for from
 		global if import in is lambda nonlocal not or pass raise return try while with yield
 		OverflowError ValueError abs dict enumerate float int len math np tuple`,
-	helpers: pythonHelpers,
+	helpers: func() []helper { return splitHelpers(pythonHelpers) },
 }
 
 func writePython(ctx context.Context, m *module, _ Options) (string, error) {
@@ -49,7 +50,8 @@ func writePython(ctx context.Context, m *module, _ Options) (string, error) {
 	if strings.Contains(strings.Join(helpers, ""), "math.") {
 		imports = "import math\n\n" + imports
 	}
-	sections := slices.Concat([]string{m.preamble("#", "") + "\n" + imports}, definitions, helpers)
+	head := "# Exported by gdsh.\n#\n" + m.preamble("#", "") + "\n" + imports
+	sections := slices.Concat([]string{head}, definitions, helpers)
 	return strings.Join(sections, "\n\n"), ctx.Err()
 }
 

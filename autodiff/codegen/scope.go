@@ -23,7 +23,7 @@ func newScope(s *syntax) scope {
 	for word := range strings.FieldsSeq(s.reserved) {
 		taken[word] = true
 	}
-	for _, h := range splitHelpers(s.helpers) {
+	for _, h := range s.helpers() {
 		taken[h.name] = true
 	}
 	for _, function := range s.functions {

@@ -123,6 +123,9 @@ func randomTrials() []trial {
 	var trials []trial
 	for seed := range uint64(12) {
 		draw := formulatest.New(seed, 3)
+		draw.Functions = slices.DeleteFunc(draw.Functions, func(o op.Op) bool {
+			return cSyntax.checkOperations([]*g.Node{{Op: o}}) != nil
+		})
 		formula := draw.Formula(4)
 		trials = append(trials, newTrial(fmt.Sprint(formula), draw.Function(formula), 1, 1, -2))
 	}

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
@@ -89,7 +90,7 @@ func (in *instance) features(parts []*part) []*feature {
 	}
 	order := g.OrderWithin((*g.Node).HasVar, roots...)
 	for _, n := range order {
-		for _, u := range switchesOf(n) {
+		for _, u := range analysis.Switches(n, mostFeatures) {
 			s.add(u, sidesOf(n))
 			if (n.Op == op.Equal || n.Op == op.NotEqual) && slices.ContainsFunc(g.Order(u), isFloor) {
 				s.add(g.Sub(g.Half, g.Apply(op.Abs, u)), algebra.Positive) // it may hold along a whole step
@@ -113,7 +114,7 @@ func (in *instance) features(parts []*part) []*feature {
 	return s.list
 }
 
-func isFloor(n *g.Node) bool { return n.Op == op.Floor }
+func isFloor(n *g.Node) bool { return n.Op.Traits().Switch == op.AtWhole }
 
 // sidesOf returns the signs of its switches that n tells apart, and that may both occur.
 func sidesOf(n *g.Node) algebra.Signs {
@@ -128,34 +129,6 @@ func sidesOf(n *g.Node) algebra.Signs {
 		return 0
 	}
 	return algebra.Negative | algebra.Positive
-}
-
-// switchesOf returns the formulas whose signs choose among the branches of n.
-func switchesOf(n *g.Node) []*g.Node {
-	switch n.Op {
-	case op.Abs, op.Sign, op.Atan2:
-		return n.Args[:1]
-	case op.Less, op.LessEq, op.Equal, op.NotEqual:
-		return []*g.Node{difference(n.Args[0], n.Args[1])}
-	case op.Max, op.Min:
-		if len(n.Args) == 2 {
-			return []*g.Node{difference(n.Args[0], n.Args[1])}
-		}
-		leads := make([]*g.Node, min(len(n.Args), mostFeatures))
-		for i := range leads {
-			leads[i] = difference(n.Args[i], g.Apply(n.Op, slices.Concat(n.Args[:i], n.Args[i+1:])...))
-		}
-		return leads
-	}
-	return nil
-}
-
-// difference returns a-b or b-a, whichever has its unknowns in front.
-func difference(a, b *g.Node) *g.Node {
-	if !a.HasVar() {
-		a, b = b, a
-	}
-	return g.Sub(a, b)
 }
 
 // around returns the points of the domain at and beside the zeros of features, and those zeros.

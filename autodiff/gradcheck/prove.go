@@ -3,6 +3,7 @@ package gradcheck
 import (
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/algebra"
@@ -51,7 +52,7 @@ func (p *exercise) prove(pt *part) proof {
 // f has a derivative there, but the formula for it may have no value, and then algebra and points both pass it by.
 func (p *exercise) findPlateau() *g.Node {
 	isFlat := func(n *g.Node) bool {
-		return jumps(n) || switchesOf(n) != nil || !n.HasArray() && derive.Steepness(n) != nil
+		return jumps(n) || analysis.Switches(n, mostFeatures) != nil || !n.HasArray() && derive.Steepness(n) != nil
 	}
 	for _, n := range g.OrderWithin((*g.Node).HasVar, p.f.Body()) {
 		u := derive.Steepness(n)
@@ -67,13 +68,7 @@ func (p *exercise) findPlateau() *g.Node {
 }
 
 func jumps(n *g.Node) bool {
-	switch n.Op {
-	case op.Sign, op.Floor, op.Where, op.Atan2, op.ArgMax, op.ArgMin:
-		return true
-	case op.Pow:
-		return n.Args[1].HasVar() && !n.Args[0].IsPositive() // at 0^0
-	}
-	return n.Op.IsCondition()
+	return n.Op.MayJump() || n.Op == op.Pow && n.Args[1].HasVar() && !n.Args[0].IsPositive() // at 0^0
 }
 
 // hasGuard reports whether f itself is only defined where guard holds.

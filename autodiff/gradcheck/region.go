@@ -3,6 +3,7 @@ package gradcheck
 import (
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
@@ -17,7 +18,7 @@ func (q *inquiry) region() []slip {
 	}
 	var kinks []*g.Node
 	for _, n := range g.OrderWithin((*g.Node).HasVar, roots...) {
-		kinks = append(kinks, switchesOf(n)...)
+		kinks = append(kinks, analysis.Switches(n, mostFeatures)...)
 		if n.Op == op.Pow && n.Args[1].Op == op.Number && n.Args[1].Value.IsEven() {
 			kinks = append(kinks, n.Args[0]) // under a root, a square hides an abs
 		}
@@ -42,7 +43,8 @@ func (q *inquiry) region() []slip {
 // isRightInPart reports whether the claim agrees at too many points for that to be chance or an error lost in rounding.
 func (q *inquiry) isRightInPart(roots []*g.Node) bool {
 	findings := q.pt.findings
-	if !slices.ContainsFunc(g.Order(roots...), func(n *g.Node) bool { return switchesOf(n) != nil || jumps(n) }) {
+	isPiecewise := func(n *g.Node) bool { return analysis.Switches(n, mostFeatures) != nil || jumps(n) }
+	if !slices.ContainsFunc(g.Order(roots...), isPiecewise) {
 		findings = findings[:min(len(findings), ordinaryPoints)]
 		if q.claim == nil || q.precise {
 			return false

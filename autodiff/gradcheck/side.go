@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/algebra"
@@ -56,7 +57,7 @@ func (p *exercise) sizeSwitches(parts []*part) []*g.Node {
 	}
 	var switches []*g.Node
 	for _, n := range g.OrderWithin((*g.Node).HasSymbolicSize, roots...) {
-		for _, u := range switchesOf(n) {
+		for _, u := range analysis.Switches(n, mostFeatures) {
 			if slices.ContainsFunc(g.OrderWithin((*g.Node).HasSymbolicSize, u), counts) {
 				switches = append(switches, u)
 			}

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
@@ -54,13 +55,11 @@ func triggers(f *graph.Function) []trigger {
 	}
 	nodes := graph.OrderWithin((*graph.Node).HasVar, f.Body())
 	for _, n := range nodes {
-		switch n.Op {
-		case op.Abs, op.Sign, op.Floor, op.Cbrt, op.Atan2:
+		for _, u := range analysis.Switches(n, 4) {
+			add(u, true)
+		}
+		if n.Op == op.Cbrt || n.Op.Traits().Switch == op.AtWhole {
 			add(n.Args[0], true)
-		case op.Max, op.Min, op.Less, op.LessEq, op.Equal, op.NotEqual:
-			for i := 1; i < min(len(n.Args), 4); i++ {
-				add(graph.Sub(n.Args[i-1], n.Args[i]), true)
-			}
 		}
 	}
 	for _, n := range nodes {

@@ -1,25 +1,14 @@
 package vm
 
-import "gdsh/internal/ir/op"
-
-// callCost is what exp, log and their like cost, in multiplications.
-const callCost = 16
-
 // entryCost returns the rough cost of one entry of an apply value.
 func entryCost(v *value) int {
 	switch {
 	case v.code == div, v.code == sqrt:
 		return 4
-	case v.code != unary && v.code != binary, v.op.IsCondition():
-		return 1
+	case v.code == unary, v.code == binary:
+		return v.op.Cost()
 	}
-	switch v.op {
-	case op.Max, op.Min, op.Abs, op.Sign, op.Floor:
-		return 1
-	case op.Pow, op.Gamma, op.Lgamma, op.Polygamma:
-		return 4 * callCost
-	}
-	return callCost
+	return 1
 }
 
 // cost returns the rough number of floating-point operations that v takes.

@@ -3,6 +3,8 @@ package vm
 import (
 	"context"
 	"slices"
+
+	"gdsh/internal/ir/op"
 )
 
 const (
@@ -58,7 +60,7 @@ func worthKeeping(v *value) bool {
 		return v.isScalar() || !v.isDense() && v.size() <= smallArray
 	case !v.streams():
 		return true
-	case v.kind == join, v.kind == apply && entryCost(v) < callCost:
+	case v.kind == join, v.kind == apply && entryCost(v) < op.CallCost:
 		return v.size() <= smallArray
 	}
 	return v.size() <= maxHoisted

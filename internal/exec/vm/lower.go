@@ -52,11 +52,10 @@ func (b *builder) lower(ctx context.Context, vars, outputs []*graph.Node) ([]*va
 
 func (l *lowering) noteArguments(i int) {
 	o := l.nodes.Nodes[i].Op
-	jumps := o.IsCondition() || o == op.Floor || o == op.Sign || o == op.ArgMax || o == op.ArgMin
 	l.notes[i].strict = l.notes[i].strict || l.strict
 	for _, arg := range l.nodes.Args(i) {
 		note := &l.notes[arg]
-		note.strict = note.strict || l.notes[i].strict || jumps
+		note.strict = note.strict || l.notes[i].strict || o.IsStep()
 		if o == op.Mul {
 			note.products++
 		}

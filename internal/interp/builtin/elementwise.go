@@ -10,6 +10,9 @@ import (
 // maxPolygammaOrder is where k! nears the largest float64.
 const maxPolygammaOrder = 100
 
+// maxDigits is the largest power of ten that float64 holds exactly.
+const maxDigits = 22
+
 func elementwise() []eval.Builtin {
 	row := func(signature, doc, example string, run func(*eval.Call) (eval.Value, error)) eval.Builtin {
 		return eval.Builtin{Signature: signature, Group: eval.Elementary, Doc: doc, Example: example, Run: run}
@@ -30,6 +33,10 @@ func elementwise() []eval.Builtin {
 		unary(op.Abs, "The size of x. Its slope at 0 counts as 0."),
 		unary(op.Sign, "-1, 0 or 1."),
 		unary(op.Floor, "The largest whole number that is not above x."),
+		unary(op.Ceil, "The least whole number that is not below x."),
+		row("round(x, digits?)", "x to so many decimals, by default none. Halves go to the even neighbour.",
+			"round([0.5, 1.5, pi], 2)", round),
+		row("clip(x, low, high)", "x, held between low and high.", "clip([-2, 0.5, 3], 0, 1)", clip),
 		unary(op.Sin, "The sine, in radians."),
 		unary(op.Cos, "The cosine, in radians."),
 		unary(op.Tan, "The tangent, in radians."),
@@ -44,6 +51,9 @@ func elementwise() []eval.Builtin {
 		unary(op.Acosh, "The inverse of cosh."),
 		unary(op.Atanh, "The inverse of tanh."),
 		unary(op.Erf, "The error function."),
+		unary(op.Erfc, "1 - erf(x), accurate in the tail."),
+		unary(op.Erfcx, "exp(x^2)*erfc(x), without overflow."),
+		unary(op.LambertW, "The w from -1 up for which w*exp(w) is x."),
 		unary(op.Gamma, "The gamma function: gamma(n + 1) is n factorial."),
 		unary(op.Lgamma, "log(abs(gamma(x))), without overflow."),
 		row("polygamma(k, x)", "Derivative number k + 1 of lgamma.", "polygamma(0, 1)", polygamma),
@@ -53,6 +63,7 @@ func elementwise() []eval.Builtin {
 		row("where(condition, a, b)",
 			"a where the condition holds, and b elsewhere. The side not taken may be undefined.",
 			"diff(where(x > 0, sqrt(x), x))", apply(op.Where)),
+		row("isnan(x)", "True where x is not a number.", "isnan([1, 0/0])", apply(op.IsNaN)),
 		row("missing(values)", "True where a cell is empty; of a table, for each row that has an empty cell.",
 			"missing([1, 2])", missing),
 	}
@@ -70,6 +81,38 @@ func apply(o op.Op, fixed ...*graph.Node) func(*eval.Call) (eval.Value, error) {
 		}
 		return c.Apply(o, c.Span, args...)
 	}
+}
+
+func round(c *eval.Call) (eval.Value, error) {
+	x, err := c.Args[0].Math()
+	if err != nil {
+		return nil, err
+	}
+	digits := 0
+	if len(c.Args) > 1 {
+		digits, err = c.Args[1].Int()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if max(digits, -digits) > maxDigits {
+		return nil, c.Args[1].Errorf("the digits must be from %d to %d", -maxDigits, maxDigits)
+	}
+	scale := graph.Pow(graph.Int(10), graph.Int(digits))
+	x.Node, x.Bool = graph.Div(graph.Apply(op.Round, graph.Mul(x.Node, scale)), scale), false
+	return x, nil
+}
+
+func clip(c *eval.Call) (eval.Value, error) {
+	args, err := maths(c)
+	if err != nil {
+		return nil, err
+	}
+	raised, err := c.Apply(op.Max, c.Span, args[0], args[1])
+	if err != nil {
+		return nil, err
+	}
+	return c.Apply(op.Min, c.Span, raised, args[2])
 }
 
 func polygamma(c *eval.Call) (eval.Value, error) {

@@ -63,10 +63,9 @@ func (s *Scope) Combine(at lang.Span, args []Math, combine func(nodes []*graph.N
 
 // withMissing computes n, which mixes inputs that have missing values, and marks what they reach.
 func (s *Scope) withMissing(n *graph.Node, inputs []*graph.Node, at lang.Span) (Math, error) {
-	reached := graph.NotEqual(n, n)
+	reached := graph.IsNaN(n)
 	if n.Op == op.ArgMax || n.Op == op.ArgMin {
-		largest := graph.Reduce(op.Largest, inputs[0], n.Axis)
-		reached = graph.NotEqual(largest, largest)
+		reached = graph.IsNaN(graph.Reduce(op.Largest, inputs[0], n.Axis))
 	}
 	return s.force(Math{Node: graph.Where(reached, missing(), n)}, at)
 }

@@ -97,9 +97,9 @@ func simplerUnary(o op.Op, x *Node) *Node {
 		if x.IsPositive() {
 			return One
 		}
-	case op.Floor:
+	case op.Floor, op.Ceil:
 		if v, ok := quickValue(x); ok && clearlyDiffer(v, math.Round(v)) {
-			return Float(math.Floor(v))
+			return Float(o.Unary()(v))
 		}
 	case op.Sin, op.Cos:
 		return atQuarterTurn(o, x)
@@ -115,18 +115,18 @@ func unaryOfNumber(o op.Op, x *Node) *Node {
 		return Num(v.Abs())
 	case o == op.Floor:
 		return Num(v.Floor())
+	case o == op.Ceil:
+		return Num(v.Neg().Floor().Neg())
 	case o == op.Sign && v.IsFinite():
 		return Int(v.Sign())
 	}
 	y := o.Unary()(v.Float64())
-	isLog := o == op.Log || o == op.Log2 || o == op.Log10
-	switch {
-	case !v.IsFinite() || isLog && v.Sign() <= 0:
+	isLog := o.Traits().Domain == op.Log.Traits().Domain
+	switch at, value, exact := o.ExactPoint(); {
+	case !v.IsFinite() || isLog && v.Sign() <= 0 || o == op.Round && math.Abs(y) < 1<<52:
 		return Float(y)
-	case v.Is(0) && y == 0.5:
-		return Half
-	case v.Is(0) && (y == 0 || y == 1), v.Is(1) && y == 0:
-		return Float(y)
+	case exact && v.Is(int64(at)):
+		return Div(Float(2*value), Two)
 	}
 	return nil
 }

@@ -40,13 +40,7 @@ func seal(n *Node, seed ID) *Node {
 }
 
 func isFragile(n *Node) bool {
-	switch n.Op {
-	case op.Exp, op.Sinh, op.Cosh, op.Sigmoid, op.Gamma, op.Cbrt, op.Det:
-		return true
-	case op.Pow:
-		return n.Args[1].Op != op.Number || !n.Args[1].Value.IsWhole()
-	}
-	return false
+	return n.Op.Traits().Overflows || n.Op == op.Pow && (n.Args[1].Op != op.Number || !n.Args[1].Value.IsWhole())
 }
 
 // unordered returns a hash of nodes that ignores their order. For one node it is that node's ID.
@@ -68,23 +62,14 @@ func signOf(n *Node) facts {
 		some |= arg.facts & signs
 	}
 	switch n.Op {
-	case op.Pi, op.Exp, op.Cosh, op.Sigmoid, op.Softplus, op.Softmax:
-		return signs
 	case op.Abs:
 		return every | nonNegative
-	case op.Acos, op.Acosh, op.ArgMax, op.ArgMin:
-		return nonNegative
 	case op.Add:
 		if every&nonNegative != 0 {
 			return some
 		}
 	case op.Max:
 		return some
-	case op.Mul, op.Min, op.Expm1, op.Log1p, op.Cbrt, op.Sign, op.Atan, op.Sinh, op.Tanh, op.Asinh, op.Erf,
-		op.Sum, op.Prod, op.Largest, op.Smallest, op.Broadcast, op.Reshape, op.Transpose, op.Index, op.Outer:
-		return every
-	case op.Scatter, op.Diag, op.Floor, op.MatMul:
-		return every & nonNegative
 	case op.Pow:
 		return signOfPower(n.Args[0], n.Args[1])
 	case op.Where:
@@ -94,8 +79,15 @@ func signOf(n *Node) facts {
 			return signs
 		}
 	}
-	if n.Op.IsCondition() {
+	switch n.Op.Traits().Sign {
+	case op.Positive:
+		return signs
+	case op.NonNegative:
 		return nonNegative
+	case op.KeepsSign:
+		return every
+	case op.KeepsNonNegative:
+		return every & nonNegative
 	}
 	return 0
 }

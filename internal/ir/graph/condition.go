@@ -27,14 +27,28 @@ func Equal(a, b *Node) *Node { return Apply(op.Equal, a, b) }
 // NotEqual returns the condition a != b.
 func NotEqual(a, b *Node) *Node { return Apply(op.NotEqual, a, b) }
 
+// IsNaN returns the condition that a is not a number.
+func IsNaN(a *Node) *Node { return Apply(op.IsNaN, a) }
+
 func simplerCondition(o op.Op, args []*Node) *Node {
 	switch o {
 	case op.Not:
 		return simplerNot(args[0])
+	case op.IsNaN:
+		if x := args[0]; x.Op == op.Number {
+			return Bool(math.IsNaN(x.Value.Float64()))
+		}
+		return nil
 	case op.And, op.Or:
 		return simplerConnective(o, args[0], args[1])
 	}
 	a, b := args[0], args[1]
+	switch {
+	case a.Same(b) && o == op.Equal:
+		return Not(IsNaN(a))
+	case a.Same(b) && o == op.NotEqual:
+		return IsNaN(a)
+	}
 	if a.Op == op.Number && b.Op == op.Number && a.Value.IsExact() && b.Value.IsExact() {
 		return Float(o.Binary()(float64(a.Value.Cmp(b.Value)), 0))
 	}

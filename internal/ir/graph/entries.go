@@ -34,6 +34,9 @@ func Entries(limit int, roots ...*Node) ([][]*Node, error) {
 			args[i] = of(arg)
 		}
 		done[n.ID] = writeOut(n, args)
+		if done[n.ID] == nil && n.Shape.Len() > 0 {
+			return nil, ErrTooLarge
+		}
 	}
 	written := make([][]*Node, len(roots))
 	for i, root := range roots {
@@ -59,6 +62,7 @@ func writingCost(n *Node) int {
 	return n.Shape.Len()
 }
 
+// writeOut returns the entries of n from those of its arguments, or nil if it is opaque.
 func writeOut(n *Node, args [][]*Node) []*Node {
 	rows, cols := n.Shape.Extent()
 	entry := func(row, col int) *Node { return Item(n, row*cols+col) }
@@ -100,6 +104,10 @@ func writeOut(n *Node, args [][]*Node) []*Node {
 		return []*Node{newMinors(args[0], n.Args[0].Shape.Dims[0].N).without(0, 0)}
 	case op.LogDet:
 		return []*Node{Log(newMinors(args[0], n.Args[0].Shape.Dims[0].N).without(0, 0))}
+	default:
+		if !n.Op.IsLeaf() && !n.Op.IsElementwise() && n.Op != op.Broadcast {
+			return nil
+		}
 	}
 	entries := make([]*Node, rows*cols)
 	for i := range entries {

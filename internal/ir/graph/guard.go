@@ -32,7 +32,7 @@ func (g Guard) Holds() *Node {
 	var met *Node
 	switch {
 	case g.Need == NeedPresent:
-		met = Equal(g.Arg, g.Arg)
+		met = Not(IsNaN(g.Arg))
 	case g.Need == NeedNonZero:
 		met = NotEqual(g.Arg, Zero)
 	case g.Need == NeedNonNegative:
@@ -55,16 +55,6 @@ func DomainOf(o op.Op, text string, args ...*Node) *Domain {
 		return Guarded(Guard{Need: need, Arg: arg, When: when, Text: text})
 	}
 	switch o {
-	case op.Log, op.Log2, op.Log10:
-		return need(NeedPositive, x, nil)
-	case op.Log1p:
-		return need(NeedPositive, Add(One, x), nil)
-	case op.Asin, op.Acos:
-		return Intersect(need(NeedNonNegative, Sub(One, x), nil), need(NeedNonNegative, Add(One, x), nil))
-	case op.Atanh:
-		return Intersect(need(NeedPositive, Sub(One, x), nil), need(NeedPositive, Add(One, x), nil))
-	case op.Acosh:
-		return need(NeedNonNegative, Sub(x, One), nil)
 	case op.Tan:
 		return need(NeedNonZero, Apply(op.Cos, x), nil)
 	case op.Gamma, op.Lgamma, op.Polygamma:
@@ -81,6 +71,16 @@ func DomainOf(o op.Op, text string, args ...*Node) *Domain {
 			return need(NeedPositive, x, nil)
 		}
 		return Intersect(need(NeedNonNegative, x, fractional), need(NeedNonZero, x, negative))
+	}
+	span, inside := o.Traits().Domain, NeedPositive
+	if span.Closed {
+		inside = NeedNonNegative
+	}
+	switch lo, hi := span.Ends(); {
+	case !math.IsInf(hi, 0):
+		return Intersect(need(inside, Sub(Float(hi), x), nil), need(inside, Add(Float(-lo), x), nil))
+	case !math.IsInf(lo, 0):
+		return need(inside, Sub(x, Float(lo)), nil)
 	}
 	return nil
 }

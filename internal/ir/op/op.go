@@ -1,7 +1,7 @@
 // Package op lists the operations a graph is made of.
 //
-// Each later stage (derivatives, kernels, intervals, curvature, spelling) keeps
-// one table indexed by this list, and a test that no row is absent.
+// What is known of each is a row of [Traits], which the passes over a graph read. A pass may have a sharper rule
+// of its own. An operation that it knows nothing of is opaque to it: proofs are undecided, and export refuses.
 package op
 
 // Op names one operation.
@@ -34,6 +34,8 @@ const (
 	Abs
 	Sign
 	Floor
+	Ceil
+	Round // halves go to the even neighbour
 	Sin
 	Cos
 	Tan
@@ -47,6 +49,9 @@ const (
 	Acosh
 	Atanh
 	Erf
+	Erfc
+	Erfcx    // exp(x^2)*erfc(x)
+	LambertW // the principal branch
 	Gamma
 	Lgamma // log(abs(gamma(x)))
 	Sigmoid
@@ -58,6 +63,7 @@ const (
 	And
 	Or
 	Not
+	IsNaN
 	Where // the second argument where the first is not 0, else the third
 
 	// Operations along an axis, or over all entries.
@@ -94,24 +100,8 @@ const (
 	Count
 )
 
-var names = [Count]string{
-	Number: "number", Pi: "pi", Var: "variable", Data: "data", Size: "size",
-	Add: "+", Mul: "*", Max: "max", Min: "min", Pow: "^", Atan2: "atan2", Polygamma: "polygamma",
-	Exp: "exp", Expm1: "expm1", Log: "log", Log2: "log2", Log10: "log10", Log1p: "log1p",
-	Cbrt: "cbrt", Abs: "abs", Sign: "sign", Floor: "floor",
-	Sin: "sin", Cos: "cos", Tan: "tan", Asin: "asin", Acos: "acos", Atan: "atan",
-	Sinh: "sinh", Cosh: "cosh", Tanh: "tanh", Asinh: "asinh", Acosh: "acosh", Atanh: "atanh",
-	Erf: "erf", Gamma: "gamma", Lgamma: "lgamma", Sigmoid: "sigmoid", Softplus: "softplus",
-	Less: "<", LessEq: "<=", Equal: "==", NotEqual: "!=", And: "and", Or: "or", Not: "not", Where: "where",
-	Sum: "sum", Prod: "prod", Largest: "max", Smallest: "min", ArgMax: "argmax", ArgMin: "argmin",
-	LogSumExp: "logsumexp", Softmax: "softmax",
-	Broadcast: "broadcast", Reshape: "reshape", Transpose: "transpose", Index: "index", Scatter: "scatter",
-	Diag: "diag", Diagonal: "diag",
-	MatMul: "@", Outer: "outer", Inv: "inv", Det: "det", LogDet: "logdet", Solve: "solve",
-}
-
 // String returns the operation's name or symbol in the language.
-func (o Op) String() string { return names[o] }
+func (o Op) String() string { return table[o].Name }
 
 // IsLeaf reports whether o takes no arguments.
 func (o Op) IsLeaf() bool { return o < Add }
@@ -123,13 +113,16 @@ func (o Op) IsElementwise() bool { return Add <= o && o <= Where }
 func (o Op) IsVariadic() bool { return Add <= o && o <= Min }
 
 // IsUnary reports whether o works entry by entry on one argument.
-func (o Op) IsUnary() bool { return Exp <= o && o <= Softplus || o == Not }
+func (o Op) IsUnary() bool { return Exp <= o && o <= Softplus || o == Not || o == IsNaN }
 
 // IsBinary reports whether o works entry by entry and can take two arguments.
 func (o Op) IsBinary() bool { return o.IsElementwise() && !o.IsUnary() && o != Where }
 
 // IsCondition reports whether o gives only 0 and 1.
-func (o Op) IsCondition() bool { return Less <= o && o <= Not }
+func (o Op) IsCondition() bool { return Less <= o && o <= IsNaN }
+
+// MovesEntries reports whether each entry of the result is an entry of an argument, a sum of such, or 0.
+func (o Op) MovesEntries() bool { return Broadcast <= o && o <= Diagonal }
 
 // HasAxis reports whether o works along an axis.
 func (o Op) HasAxis() bool { return Sum <= o && o <= Softmax }

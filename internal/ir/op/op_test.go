@@ -2,9 +2,11 @@ package op
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestEveryOperationHasItsRows(t *testing.T) {
@@ -22,6 +24,10 @@ func TestValuesWhereTheObviousFormulaFails(t *testing.T) {
 	}{
 		{Exp, 709.5, 1.3549863193146328e308},
 		{Log, 1e-310, -713.8013788281542},
+		{Cosh, 710, 1.1169973830808555e308},
+		{Sinh, -710, -1.1169973830808555e308},
+		{Erfcx, 30, 0.018795888861416751},
+		{LambertW, 1, 0.5671432904097838},
 		{Sigmoid, -700, 9.85967654375977e-305},
 		{Softplus, 800, 800},
 		{Softplus, -40, 4.248354255291589e-18},
@@ -29,6 +35,7 @@ func TestValuesWhereTheObviousFormulaFails(t *testing.T) {
 	} {
 		assert.InEpsilon(t, c.want, c.op.Unary()(c.x), 1e-13, "%v(%v)", c.op, c.x)
 	}
+	assert.InEpsilon(t, 1e-31, pow(1e-310, 0.1), 1e-13)
 	assert.Equal(t, 3.0, Log10.Unary()(1000))
 }
 
@@ -38,5 +45,36 @@ func TestPolygamma(t *testing.T) {
 	assert.InEpsilon(t, math.Pi*math.Pi/6, polygamma(1, 1), 1e-14)
 	for _, x := range []float64{-3.3, -0.5, 0.25, 7} {
 		assert.InEpsilon(t, 2/(x*x*x), polygamma(2, x+1)-polygamma(2, x), 1e-10, "the recurrence at %v", x)
+	}
+}
+
+func TestTraitsHoldOfTheValues(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for o := Exp; o.IsUnary(); o++ {
+		f, traits := o.Unary(), o.Traits()
+		first, last := traits.Domain.Ends()
+		least, most := traits.Range.Ends()
+		for range 2000 {
+			const h = 1.0 / 64
+			x := 8*r.Float64() - 4
+			y := f(x)
+			require.Equal(t, x < first || x > last, math.IsNaN(y), "the domain of %v at %v", o, x)
+			if math.IsNaN(f(x-h) + f(x+h)) {
+				continue
+			}
+			require.True(t, least <= y && y <= most, "the range of %v at %v", o, x)
+			require.GreaterOrEqual(t, float64(traits.Direction)*(f(x+h)-y), 0.0, "the direction of %v at %v", o, x)
+			require.True(t, traits.Parity != Even || f(-x) == y, "%v is even", o)
+			require.True(t, traits.Parity != Odd || f(-x) == -y, "%v is odd", o)
+			require.True(t, traits.Sign != KeepsSign || sign(y) == sign(x), "%v keeps the sign", o)
+			require.True(t, traits.Sign != Positive || y > 0, "%v is positive", o)
+			convexity := traits.Convexity.Above
+			if x < 0 {
+				convexity = traits.Convexity.Below
+			}
+			if math.Abs(x) > h {
+				require.GreaterOrEqual(t, float64(convexity)*(f(x-h)-2*y+f(x+h)), -1e-14, "the curvature of %v", o)
+			}
+		}
 	}
 }

@@ -154,7 +154,7 @@ func (m *model) putLinearFirst() {
 // jumps returns the parts of n that change by jumps, of which slopes show nothing.
 func jumps(n *graph.Node) []*graph.Node {
 	return slices.DeleteFunc(graph.OrderWithin((*graph.Node).HasVar, n), func(part *graph.Node) bool {
-		return !part.Op.IsCondition() && !slices.Contains([]op.Op{op.Sign, op.Floor, op.ArgMax, op.ArgMin}, part.Op)
+		return !part.Op.IsStep()
 	})
 }
 

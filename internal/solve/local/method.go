@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/solve/trustregion"
@@ -95,7 +96,7 @@ func (s *smooth) trySquares(ctx context.Context) error {
 	switch forced := s.method == LevenbergMarquardt; {
 	case forced && (!ok || rows == 0):
 		return errors.New(`the method "lm" needs a sum of squares to minimise; leave method out`)
-	case forced, ok && rows*s.Len() <= maxJacobian && slices.Contains(problem.AreAffine(residuals...), false):
+	case forced, ok && rows*s.Len() <= maxJacobian && slices.Contains(analysis.AreAffine(residuals...), false):
 		s.method = LevenbergMarquardt
 		s.squares = trustregion.LevenbergMarquardt(newSquares(ctx, s.Objective, residuals), s.Len())
 	}

@@ -94,11 +94,7 @@ func (m *smoother) withoutKinks(roots []*graph.Node, rootRoles []role) []*graph.
 }
 
 func isKink(n *graph.Node) bool {
-	switch n.Op {
-	case op.Abs, op.Max, op.Min, op.Largest, op.Smallest:
-		return true
-	}
-	return whereAsExtreme(n) != op.Where || normParts(n) != nil
+	return n.Op.Traits().Smoothness == op.Kinks || whereAsExtreme(n) != op.Where || normParts(n) != nil
 }
 
 // whereAsExtreme returns Max or Min if n is a where that picks the larger or the smaller side, and otherwise Where.

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/solve/trustregion"
@@ -132,7 +133,8 @@ func (s *Solver) solveAsStated(ctx context.Context, a Attempt) (Result, error) {
 		r.Steps, a.From = search.Steps, search.X
 	}
 	l := s.lagrangian
-	if s.plain != nil && (r.Outcome != trustregion.Stuck && r.Outcome != trustregion.OutOfSteps || r.Steps >= a.MaxSteps) {
+	if s.plain != nil && (r.Outcome != trustregion.Stuck && r.Outcome != trustregion.OutOfSteps ||
+		r.Steps >= a.MaxSteps) {
 		l = nil
 	}
 	if l != nil {
@@ -169,7 +171,8 @@ func (s *Solver) solvePlain(ctx context.Context, a Attempt) (*trustregion.Search
 	}
 	search := trustregion.New(s.plain, a.From, options)
 	if !a.Newton {
-		if outcome := s.plain.approach(ctx, search); outcome != trustregion.Settled && outcome != trustregion.OutOfSteps {
+		if outcome := s.plain.approach(ctx, search); outcome != trustregion.Settled &&
+			outcome != trustregion.OutOfSteps {
 			return search, outcome
 		}
 	}
@@ -197,5 +200,5 @@ func (s *Solver) solveByMultipliers(ctx context.Context, a Attempt, steps int) (
 
 // HasCurvedConstraints reports whether any constraint is not affine, so that a failure to meet them may be local.
 func (s *Solver) HasCurvedConstraints() bool {
-	return slices.ContainsFunc(s.comparisons, func(c Comparison) bool { return !problem.AreAffine(c.Gap)[0] })
+	return slices.ContainsFunc(s.comparisons, func(c Comparison) bool { return !analysis.AreAffine(c.Gap)[0] })
 }

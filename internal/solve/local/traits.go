@@ -15,13 +15,7 @@ func isRough(body *graph.Node) bool {
 	return slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasVar, body), isRoughOperation)
 }
 
-func isRoughOperation(n *graph.Node) bool {
-	switch n.Op {
-	case op.Abs, op.Max, op.Min, op.Largest, op.Smallest, op.ArgMax, op.ArgMin, op.Sign, op.Floor, op.Where:
-		return true
-	}
-	return n.Op.IsCondition()
-}
+func isRoughOperation(n *graph.Node) bool { return n.Op.IsPiecewise() }
 
 // steepEnd says what a search has met that ended where the function is too steep to follow.
 // Only a division or a logarithm can make that a pole.

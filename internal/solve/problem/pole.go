@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
@@ -34,7 +35,7 @@ func polesOf(f *graph.Function) poles {
 		}
 	}
 	var p poles
-	for i, affine := range AreAffine(args...) {
+	for i, affine := range analysis.AreAffine(args...) {
 		if !affine || candidates[i].Need == graph.NeedNonZero {
 			p.guards = append(p.guards, candidates[i])
 		}

@@ -53,10 +53,13 @@ func (r *ring) function(o op.Op, u term) term {
 		return r.div(turn.sin, turn.cos)
 	case op.Acos:
 		return r.sub(r.mul(half, r.opaque(g.Pi)), r.function(op.Asin, u))
-	case op.Asin, op.Atan, op.Erf:
-		if u.isNegated() {
-			return r.function(o, u.neg()).neg()
-		}
+	case op.Erfc:
+		return r.sub(one, r.function(op.Erf, u))
+	case op.Erfcx:
+		return r.mul(r.exp(r.mul(u, u)), r.function(op.Erfc, u))
+	}
+	if o.Traits().Parity == op.Odd && u.isNegated() {
+		return r.function(o, u.neg()).neg()
 	}
 	return r.opaque(g.Apply(o, r.canonical(u)))
 }

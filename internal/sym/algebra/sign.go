@@ -172,14 +172,13 @@ func hasOwnUnknown(p poly) bool {
 func isSmooth(nodes ...*g.Node) bool {
 	return !slices.ContainsFunc(g.Order(nodes...), func(n *g.Node) bool {
 		switch n.Op {
-		case op.Abs, op.Sign, op.Floor, op.Max, op.Min, op.Where, op.Largest, op.Smallest, op.ArgMax, op.ArgMin,
-			op.Data, op.Size, op.Diag, op.Scatter, op.Asin, op.Acos, op.Acosh, op.Atan2:
+		case op.Data, op.Size, op.Diag, op.Scatter:
 			return true
 		case op.Pow:
 			k := n.Args[1]
 			return (k.Op != op.Number || !k.Value.IsWhole()) && !n.Args[0].IsPositive() && n.Args[0].Op != op.Var
 		}
-		return n.Op.IsCondition()
+		return !n.Op.IsSmooth() || n.Op.Traits().Domain.Closed // asin(sin(x)) has kinks
 	})
 }
 

@@ -10,7 +10,7 @@ import (
 // slope returns the derivative of the elementwise node y by its ith argument, x.
 type slope func(y, x *g.Node, i int) *g.Node
 
-// slopes has a row for each elementwise operation.
+// slopes has a row for each elementwise operation but the steps, whose derivative is 0.
 var slopes = [op.Count]slope{
 	op.Add:       unit,
 	op.Mul:       productSlope,
@@ -27,8 +27,6 @@ var slopes = [op.Count]slope{
 	op.Log1p:     unary(func(_, x *g.Node) *g.Node { return over(g.Add(g.One, x)) }),
 	op.Cbrt:      unary(func(y, _ *g.Node) *g.Node { return over(g.Mul(g.Int(3), g.Square(y))) }),
 	op.Abs:       unary(func(_, x *g.Node) *g.Node { return g.Apply(op.Sign, x) }),
-	op.Sign:      flat,
-	op.Floor:     flat,
 	op.Sin:       unary(func(_, x *g.Node) *g.Node { return g.Apply(op.Cos, x) }),
 	op.Cos:       unary(func(_, x *g.Node) *g.Node { return g.Neg(g.Apply(op.Sin, x)) }),
 	op.Tan:       unary(func(_, x *g.Node) *g.Node { return over(g.Square(g.Apply(op.Cos, x))) }),
@@ -42,17 +40,13 @@ var slopes = [op.Count]slope{
 	op.Acosh:     unary(func(_, x *g.Node) *g.Node { return over(g.Sqrt(g.Sub(g.Square(x), g.One))) }),
 	op.Atanh:     unary(func(_, x *g.Node) *g.Node { return over(g.Sub(g.One, g.Square(x))) }),
 	op.Erf:       erfSlope,
+	op.Erfc:      func(y, x *g.Node, i int) *g.Node { return g.Neg(erfSlope(y, x, i)) },
+	op.Erfcx:     unary(func(y, x *g.Node) *g.Node { return g.Mul(g.Two, g.Sub(g.Mul(x, y), over(g.Sqrt(g.Pi)))) }),
+	op.LambertW:  unary(func(y, _ *g.Node) *g.Node { return g.Div(g.Exp(g.Neg(y)), g.Add(g.One, y)) }),
 	op.Gamma:     unary(func(y, x *g.Node) *g.Node { return g.Mul(y, g.Apply(op.Polygamma, g.Zero, x)) }),
 	op.Lgamma:    unary(func(_, x *g.Node) *g.Node { return g.Apply(op.Polygamma, g.Zero, x) }),
 	op.Sigmoid:   unary(func(y, _ *g.Node) *g.Node { return g.Mul(y, g.Sub(g.One, y)) }),
 	op.Softplus:  unary(func(_, x *g.Node) *g.Node { return g.Apply(op.Sigmoid, x) }),
-	op.Less:      flat,
-	op.LessEq:    flat,
-	op.Equal:     flat,
-	op.NotEqual:  flat,
-	op.And:       flat,
-	op.Or:        flat,
-	op.Not:       flat,
 	op.Where:     func(_, _ *g.Node, i int) *g.Node { return g.Bool(i > 0) }, // the sweep masks each side
 }
 
@@ -61,8 +55,6 @@ func unary(rule func(y, x *g.Node) *g.Node) slope {
 }
 
 func unit(_, _ *g.Node, _ int) *g.Node { return g.One }
-
-func flat(_, _ *g.Node, _ int) *g.Node { return g.Zero }
 
 func over(x *g.Node) *g.Node { return g.Div(g.One, x) }
 
@@ -164,14 +156,11 @@ func taken(y *g.Node, i int) *g.Node {
 
 // hasFiniteSlope reports whether a zero stays zero when multiplied by any slope of y.
 func hasFiniteSlope(y *g.Node) bool {
-	switch y.Op {
-	case op.Add, op.Mul, op.Max, op.Min, op.Abs, op.Sin, op.Cos, op.Atan, op.Tanh, op.Erf, op.Sigmoid, op.Softplus:
-		return true
-	case op.Pow:
+	if y.Op == op.Pow {
 		k := y.Args[1]
 		return k.Op == op.Number && k.Value.IsWhole() && k.IsPositive()
 	}
-	return !y.Op.IsElementwise()
+	return y.Op.Traits().BoundedDerivative || !y.Op.IsElementwise()
 }
 
 // Steepness returns the formula at whose zeros y has a value but no finite slope, or nil if there are none.
@@ -187,6 +176,8 @@ func Steepness(y *g.Node) *g.Node {
 		return y.Args[0]
 	case op.Asin, op.Acos, op.Acosh:
 		return g.Sub(g.One, g.Square(y.Args[0]))
+	case op.LambertW:
+		return g.Add(g.One, y)
 	}
 	return nil
 }

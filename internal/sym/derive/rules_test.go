@@ -12,7 +12,7 @@ import (
 
 func TestEveryOperationHasOneRule(t *testing.T) {
 	for o := range op.Count {
-		assert.Equal(t, o.IsElementwise(), slopes[o] != nil, o)
+		assert.Equal(t, o.IsElementwise() && !o.IsStep(), slopes[o] != nil, o)
 		assert.Equal(t, !o.IsElementwise() && !o.IsLeaf(), pullbacks[o] != nil, o)
 	}
 }

@@ -142,6 +142,8 @@ func (s *sweep) handOn(node int32) int {
 		switch {
 		case together != nil:
 			share.adjoint = dy.throughEntries(y, i, together[i])
+		case y.Op.IsElementwise() && y.Op.IsStep():
+			share.adjoint = dy.throughEntries(y, i, g.Zero)
 		case y.Op.IsElementwise():
 			share.adjoint = dy.throughEntries(y, i, slopes[y.Op](y, y.Args[i], i))
 		default:

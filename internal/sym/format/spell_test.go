@@ -25,7 +25,7 @@ func TestEveryOperationIsWrittenAsTyped(t *testing.T) {
 		"where(x < y and not x, x <= y, x == 1 or y != 2)", "prod(v) + max(v) + min(v) + argmax(v) + argmin(v)",
 		"logsumexp(X, axis=0)", "softmax(X, axis=1)", "X - sum(X, axis=1, keepdims=true)", "x*ones([m, n])",
 		"X[1:, -1]", "v[-2::-1]", "concat(x, v)", "[[x, 0], [1, y]]", "reshape(K, 6)", "diag(v)@inv(A).T", "trace(A)",
-		"X*outer(u, v)", "det(A) + log(det(A))", "solve(A, v)", "norm(X)", "`a b` + 0.1", "X.T@(u*(X@v))",
+		"X*outer(u, v)", "det(A) + log(det(A))", "solve(A, v)", "norm(X)", "isnan(x)", "`a b` + 0.1", "X.T@(u*(X@v))",
 	}
 	for o := op.Exp; o <= op.Softplus; o++ {
 		texts = append(texts, o.String()+"(x)")

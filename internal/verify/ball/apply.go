@@ -13,6 +13,8 @@ var (
 		op.Asinh: Precision.asinh, op.Acosh: Precision.acosh, op.Atanh: Precision.atanh,
 		op.Erf: Precision.erf, op.Gamma: Precision.gamma, op.Lgamma: Precision.lgamma,
 		op.Sigmoid: Precision.sigmoid, op.Softplus: Precision.softplus, op.Floor: Precision.floor,
+		op.Ceil: Precision.ceil, op.Round: Precision.roundToEven,
+		op.Erfc: Precision.erfc, op.Erfcx: Precision.erfcx, op.LambertW: Precision.lambertw,
 		op.Abs:  func(_ Precision, x Ball) Ball { return x.Abs() },
 		op.Sign: func(_ Precision, x Ball) Ball { return sign(x) },
 	}
@@ -22,7 +24,7 @@ var (
 	}
 )
 
-// Apply returns the result of an elementwise operation.
+// Apply returns the result of an elementwise operation, which is unknown if the operation has no row.
 // As in float64, a condition on something undefined is defined itself.
 func (p Precision) Apply(o op.Op, args ...Ball) Ball {
 	x := args[0]
@@ -31,6 +33,10 @@ func (p Precision) Apply(o op.Op, args ...Ball) Ball {
 		return p.where(x, args[1], args[2])
 	case o == op.Not:
 		return not(x)
+	case o == op.IsNaN:
+		return decided(x.undefined, x.IsReal())
+	case !o.IsCondition() && unary[o] == nil && binary[o] == nil:
+		return Unknown()
 	case o.IsUnary() && x.IsReal():
 		return p.round(unary[o](p+guardBits, x))
 	}

@@ -12,14 +12,6 @@ import (
 	"gdsh/internal/ir/op"
 )
 
-func TestEveryOperationHasARow(t *testing.T) {
-	for o := range op.Count {
-		if o.IsElementwise() && !o.IsCondition() && o != op.Where {
-			assert.True(t, unary[o] != nil || binary[o] != nil, o)
-		}
-	}
-}
-
 func TestAgreesWithMpmath(t *testing.T) {
 	const p = Precision(192)
 	for _, c := range references {

@@ -1,6 +1,10 @@
 package ball
 
-import "math"
+import (
+	"math"
+
+	"gdsh/internal/ir/op"
+)
 
 // The functions of this package that are not exported take real balls, unless they are built
 // only from arithmetic. exp and log take any, since the others are built on them.
@@ -135,20 +139,25 @@ func (p Precision) softplus(x Ball) Ball {
 	return p.log1p(p.exp(x))
 }
 
-// erf sums 2/sqrt(π) * exp(-x^2) * (x + 2x^3/3 + 4x^5/15 + ...), whose terms have one sign.
-func (p Precision) erf(x Ball) Ball {
-	if !x.IsExact() { // the slope is under 2*exp(-x^2)
-		least := newBall(x.lower().float(), magnitude{})
-		slope := powerOfTwo(1)
-		if decay := p.exp(p.Mul(least, least).Neg()); decay.IsReal() {
-			slope = slope.mul(decay.upper())
-		}
-		return p.erf(x.center()).widen(slope.mul(x.radius))
+// lambertw refines the float64 value by Newton's method, and bounds its error by a change of sign in w*exp(w) - x.
+func (p Precision) lambertw(x Ball) Ball {
+	if x.IsZero() {
+		return x
 	}
-	square := p.Mul(x, x)
-	if estimate := x.Float64(); estimate*estimate > float64(p) { // then 1 - |erf(x)| < exp(-x^2) < 2^-p
-		return Int(int64(x.mid.Sign())).widen(powerOfTwo(-int(p)))
+	excess := func(w Ball) Ball { return p.Sub(p.Mul(w, p.exp(w)), x) }
+	w := Float(op.LambertW.Unary()(x.Float64()))
+	var step Ball
+	for bits := Precision(8); bits < 4*p && w.IsReal(); bits *= 2 {
+		step = p.Div(excess(w.center()), p.Mul(p.exp(w.center()), p.Add(w.center(), Int(1))))
+		w = p.Sub(w.center(), step)
 	}
-	sum := p.series(x, func(k int64, term Ball) Ball { return p.Div(p.Mul(term, square), Float(float64(k)+0.5)) })
-	return p.Div(p.Mul(sum, p.exp(square.Neg())), p.sqrt(p.Pi())).Shift(1)
+	if !w.IsReal() {
+		return outsideIf(excess(Int(-1)).IsPositive())
+	}
+	reach := newBall(step.upper().add(w.size.shift(-int(p))).shift(3).float(), magnitude{})
+	below, above := (2*p).Sub(w.center(), reach), (2*p).Add(w.center(), reach)
+	if !excess(below).IsNegative() || !excess(above).IsPositive() {
+		return Unknown()
+	}
+	return w.center().widen(reach.upper().shift(1))
 }

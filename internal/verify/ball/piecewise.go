@@ -19,6 +19,16 @@ func (p Precision) floor(x Ball) Ball {
 	return x.widen(powerOfTwo(0))
 }
 
+func (p Precision) ceil(x Ball) Ball { return p.floor(x.Neg()).Neg() }
+
+func (p Precision) roundToEven(x Ball) Ball {
+	above := p.Add(x, Float(0.5))
+	if above.isWhole() {
+		return p.floor(above.Shift(-1)).Shift(1)
+	}
+	return p.floor(above)
+}
+
 func (p Precision) max(x, y Ball) Ball {
 	if x.mid.Cmp(y.mid) < 0 {
 		x, y = y, x

@@ -14,6 +14,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/linalg/simd"
@@ -74,7 +75,7 @@ func (q Question) Prove(ctx context.Context, want Bend, effort Effort) *Proof {
 		return nil
 	}
 	strict := p.isStrict(top)
-	if !strict && p.degree(p.root) > quadratic && !p.root.HasArray() && len(p.vars) <= 3 {
+	if !strict && p.degree(p.root) > analysis.Quadratic && !p.root.HasArray() && len(p.vars) <= 3 {
 		// The rules often cannot tell, where a small Hessian can.
 		p.effort, p.work = Brief, briefBudget
 		if other := p.asComposition(p.root, want); other != nil && p.isStrict(other) {
@@ -85,7 +86,7 @@ func (q Question) Prove(ctx context.Context, want Bend, effort Effort) *Proof {
 			}
 		}
 	}
-	return &Proof{Reason: p.explain(top), Strict: strict, Affine: p.degree(p.root) <= affine}
+	return &Proof{Reason: p.explain(top), Strict: strict, Affine: p.degree(p.root) <= analysis.Affine}
 }
 
 // Holds reports whether Prove would find a proof, without the work of writing it out.

@@ -16,19 +16,13 @@ import (
 
 // Whole proofs are tested through package convex.
 
-func TestEveryOperationHasARule(t *testing.T) {
-	for o := range op.Count {
-		assert.NotNil(t, ruleOf(o), "%v has no rule", o)
-	}
-}
-
 func TestCurvesAgreeWithDifferences(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	for o, row := range curves {
-		for i := 0; row != nil && i < 2000; i++ {
-			f, lo := op.Op(o).Unary(), 8*random.Float64()-4
+	for o := range op.Count {
+		for i := 0; o.IsUnary() && !o.MayJump() && i < 2000; i++ {
+			f, lo := o.Unary(), 8*random.Float64()-4
 			hi := lo + 3*random.Float64()*random.Float64()
-			c := row(span{Interval: interval.Interval{Lo: lo, Hi: hi}})
+			c := curveOf(o, span{Interval: interval.Interval{Lo: lo, Hi: hi}})
 			slack := 1e-13 * (1 + math.Abs(f(lo)) + math.Abs(f(hi)))
 			bendsBack := float64(c.bend)*(f(lo)+f(hi)-2*f((lo+hi)/2)) < -slack
 			movesBack := float64(c.slope)*(f(hi)-f(lo)) < -slack

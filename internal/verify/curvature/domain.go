@@ -3,6 +3,7 @@ package curvature
 import (
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/verify/interval"
@@ -118,7 +119,7 @@ func (p *prover) leavesConvex(n *g.Node, need g.Need) bool {
 		}
 		return p.alwaysMeets(n, g.NeedPositive) || p.alwaysMeets(g.Neg(n), g.NeedPositive)
 	}
-	if values.meets(need) || p.degree(n) <= affine {
+	if values.meets(need) || p.degree(n) <= analysis.Affine {
 		return true
 	}
 	if p.prove(n, Concave) != nil {
@@ -182,7 +183,7 @@ func (p *prover) isMonotone(n *g.Node) bool {
 
 // alwaysMeets reports whether n is positive, or not negative, throughout the region. If so, it remembers that.
 func (p *prover) alwaysMeets(n *g.Node, need g.Need) bool {
-	met := p.degree(n) == quadratic && p.quadraticSign(n).meets(need)
+	met := p.degree(n) == analysis.Quadratic && p.quadraticSign(n).meets(need)
 	if !met && p.effort > RulesOnly && !n.HasArray() {
 		if need == g.NeedNonNegative {
 			met = p.isNonNegative(n, 0)

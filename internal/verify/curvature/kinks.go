@@ -3,6 +3,7 @@ package curvature
 import (
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/derive"
@@ -70,7 +71,7 @@ func withoutZeroLogZero(n, x, end *g.Node) *g.Node {
 
 func (p *prover) mayJump(n *g.Node) bool {
 	return slices.ContainsFunc(p.varyingNodes(n), func(m *g.Node) bool {
-		return isJump(m.Op) || m.Op == op.Where && p.varies(m.Args[0])
+		return m.Op.MayJump() && p.switches(m)
 	})
 }
 
@@ -90,7 +91,7 @@ func (p *prover) cut(body *g.Node, cuts *int) []*piece {
 	if trigger == nil || !p.spend(1000) {
 		return nil
 	}
-	if side := p.sideOf(trigger, isJump(kink.Op)); side != 0 {
+	if side := p.sideOf(trigger, kink.Op.MayJump()); side != 0 {
 		return p.cut(replace(body, map[g.ID]*g.Node{kink.ID: resolved(kink, side)}), cuts)
 	}
 	if *cuts--; len(p.vars) > 1 || *cuts < 0 {
@@ -196,7 +197,7 @@ func (p *prover) polynomialRoots(n, x *g.Node) []*g.Node {
 
 // coefficients writes n as a*x^2 + b*x + c, or returns nils.
 func (r *region) coefficients(n, x *g.Node) (a, b, c *g.Node) {
-	if newProver(r.job, []*g.Node{x}).degree(n) > quadratic {
+	if newProver(r.job, []*g.Node{x}).degree(n) > analysis.Quadratic {
 		return nil, nil, nil
 	}
 	slope, err := derive.Partial(r.ctx, n, x)

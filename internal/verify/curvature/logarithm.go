@@ -58,7 +58,7 @@ func (p *prover) logOfParts(x *g.Node, want Bend) *step {
 	case op.Broadcast, op.Reshape, op.Transpose, op.Index:
 		return logOf(x.Args[0]).blunted()
 	case op.Cosh:
-		return p.compose(outerName{text: "log(cosh(u))"}, valley(p.span(x.Args[0])), x.Args[0], want, true)
+		return p.compose(outerName{text: "log(cosh(u))"}, curveOf(op.Abs, p.span(x.Args[0])), x.Args[0], want, true)
 	case op.Gamma:
 		return p.compose(outerName{text: "log(gamma(u))"}, gamma(p.span(x.Args[0])), x.Args[0], want, true)
 	}

@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/array"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
@@ -132,7 +133,7 @@ func exactEntries(n *g.Node) []*g.Node {
 }
 
 func (p *prover) logDet(m *g.Node, want Bend) *step {
-	if want != Concave || p.degree(m) != affine || !p.isPositiveDefinite(m) {
+	if want != Concave || p.degree(m) != analysis.Affine || !p.isPositiveDefinite(m) {
 		return nil
 	}
 	s := fact("log(det(X)) is concave on positive definite matrices X")
@@ -142,7 +143,7 @@ func (p *prover) logDet(m *g.Node, want Bend) *step {
 
 func (p *prover) diagonal(n *g.Node, want Bend) *step {
 	switch m := n.Args[0]; {
-	case m.Op == op.Inv && want == Convex && p.degree(m.Args[0]) == affine && p.isPositiveDefinite(m.Args[0]):
+	case m.Op == op.Inv && want == Convex && p.degree(m.Args[0]) == analysis.Affine && p.isPositiveDefinite(m.Args[0]):
 		return fact("the diagonal of inv(X) is convex on positive definite matrices X")
 	case m.Op == op.MatMul:
 		return p.prove(g.Reduce(op.Sum, g.Mul(m.Args[0], g.Transpose(m.Args[1])), g.Across), want)

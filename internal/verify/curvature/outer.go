@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
@@ -104,7 +105,7 @@ func (p *prover) leaves(n *g.Node, isLeaf func(*g.Node) bool) []*g.Node {
 }
 
 func (p *prover) affineParts(n *g.Node) []*g.Node {
-	return p.leaves(n, func(m *g.Node) bool { return p.degree(m) == affine })
+	return p.leaves(n, func(m *g.Node) bool { return p.degree(m) == analysis.Affine })
 }
 
 // isMultiple reports whether n is a number times part, plus a constant.
@@ -270,7 +271,7 @@ func (p *prover) through(h *outer, n *g.Node, want Bend) *step {
 		return nil
 	}
 	for i, part := range h.inner {
-		if p.degree(part) > affine {
+		if p.degree(part) > analysis.Affine {
 			inner := p.innerStep(h, pieces, i, want)
 			if inner == nil {
 				return nil

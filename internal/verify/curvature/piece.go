@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/derive"
@@ -42,21 +43,18 @@ func (p *prover) newPiece(body *g.Node, r *region) *piece {
 	return c
 }
 
-func isKink(o op.Op) bool {
-	return o == op.Abs || o == op.Max || o == op.Min || o == op.Largest || o == op.Smallest || isJump(o)
-}
-
-func isJump(o op.Op) bool { return o == op.Sign || o == op.Floor || o.IsCondition() }
-
 // firstKink returns the innermost node of n that may have a kink or a jump, or nil.
 func (p *prover) firstKink(n *g.Node) *g.Node {
 	for _, m := range p.varyingNodes(n) {
-		if isKink(m.Op) || m.Op == op.Where && p.varies(m.Args[0]) {
+		if !m.Op.IsSmooth() && p.switches(m) {
 			return m
 		}
 	}
 	return nil
 }
+
+// switches reports whether a piecewise n may change pieces, as a where on a constant condition cannot.
+func (p *prover) switches(n *g.Node) bool { return n.Op != op.Where || p.varies(n.Args[0]) }
 
 func (p *prover) hasKink(n *g.Node) bool { return p.firstKink(n) != nil }
 
@@ -102,7 +100,7 @@ func (c *piece) isAnalytic(n *g.Node) bool {
 
 // avoidsZero reports whether the analytic formula n has no zero inside the region.
 func (c *piece) avoidsZero(n *g.Node) bool {
-	if c.span(n).nonZero || c.degree(n) == quadratic && c.quadraticSign(n).nonZero {
+	if c.span(n).nonZero || c.degree(n) == analysis.Quadratic && c.quadraticSign(n).nonZero {
 		return true
 	}
 	c.rough = true

@@ -3,6 +3,7 @@ package curvature
 import (
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 )
@@ -76,9 +77,9 @@ func powerCurve(x span, k *g.Node, exponent span) curve {
 	whole := k.Op == op.Number && k.Value.IsWhole()
 	switch {
 	case whole && k.Value.Sign() > 0 && k.Value.IsEven():
-		return valley(x)
+		return curveOf(op.Abs, x)
 	case whole && k.Value.Sign() > 0:
-		return steepening(x)
+		return curveOf(op.Sinh, x)
 	case whole && x.Hi <= 0 && k.Value.IsEven():
 		return curve{Convex, 1}
 	case whole && x.Hi <= 0:
@@ -160,13 +161,14 @@ func (p *prover) norm(sum, k *g.Node, want Bend) *step {
 		}
 		return p.power(term, k, want)
 	})
-	if s == nil && want == Convex && exponent.Lo >= 0.5 && p.degree(sum) == quadratic && p.quadraticSign(sum).Lo >= 0 {
+	if s == nil && want == Convex && exponent.Lo >= 0.5 && p.degree(sum) == analysis.Quadratic &&
+		p.quadraticSign(sum).Lo >= 0 {
 		return fact("%s is a quadratic that is never negative, so its square root is a norm of something affine", sum)
 	}
 	if s == nil {
 		return nil
 	}
-	if k.Same(g.Half) && p.degree(sum) == quadratic {
+	if k.Same(g.Half) && p.degree(sum) == analysis.Quadratic {
 		return fact("%s is the length of an affine vector, which is convex", g.Pow(sum, k))
 	}
 	return s.blunted().saying("%s is %s of %s functions", g.Pow(sum, k), want.pick("a norm", "a power mean"), want)
@@ -263,7 +265,7 @@ func (p *prover) meanPower(base, k *g.Node, want Bend) *step {
 	switch {
 	case base.Op == op.Prod && p.span(x).Lo >= 0:
 		factors, count = p.prove(x, Concave), g.Count(x.Shape, base.Axis)
-	case base.Op == op.Det && p.degree(x) == affine && p.isPositiveDefinite(x):
+	case base.Op == op.Det && p.degree(x) == analysis.Affine && p.isPositiveDefinite(x):
 		factors, count = &step{}, g.Size(x.Shape.Dims[0])
 	}
 	if factors == nil || !(p.span(k).Lo >= 0 && p.span(g.Mul(k, count)).Hi <= 1) {

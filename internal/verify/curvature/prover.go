@@ -3,6 +3,7 @@ package curvature
 import (
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 )
@@ -15,7 +16,7 @@ type prover struct {
 	root       *g.Node // the formula that reasons call f
 	impossible *g.Guard
 	domain     []*step // why the guards leave a convex set
-	degrees    map[g.ID]degree
+	degrees    analysis.Degrees
 	steps      map[claim]*step
 }
 
@@ -35,11 +36,7 @@ type step struct {
 }
 
 func newProver(j *job, vars []*g.Node) *prover {
-	p := &prover{region: newRegion(j), vars: vars, degrees: map[g.ID]degree{}, steps: map[claim]*step{}}
-	for _, v := range vars {
-		p.degrees[v.ID] = affine
-	}
-	return p
+	return &prover{region: newRegion(j), vars: vars, degrees: analysis.DegreesIn(vars), steps: map[claim]*step{}}
 }
 
 // within returns a prover of the same variables on a part of the region.
@@ -49,7 +46,7 @@ func (p *prover) within(r *region) *prover {
 
 // prove returns the proof that n has the given bend, or nil.
 func (p *prover) prove(n *g.Node, want Bend) *step {
-	if p.degree(n) <= affine {
+	if p.degree(n) <= analysis.Affine {
 		return &step{}
 	}
 	key := claim{n.ID, want}
@@ -90,7 +87,7 @@ func (p *prover) beyondRules(n *g.Node, want Bend) *step {
 	if _, varying := p.split(g.Factors(n)); n.Op == op.Mul && len(varying) == 1 && p.signOfConstants(n) != 0 {
 		return nil // its one factor has been through all this
 	}
-	if p.degree(n) == quadratic {
+	if p.degree(n) == analysis.Quadratic {
 		if s := p.quadraticForm(n, want); s != nil {
 			return s
 		}
@@ -107,46 +104,9 @@ func (p *prover) beyondRules(n *g.Node, want Bend) *step {
 	return nil
 }
 
-// degree is how a formula depends on the variables, by its form.
-type degree int
+func (p *prover) degree(n *g.Node) analysis.Degree { return p.degrees.Of(n) }
 
-const (
-	constant degree = iota
-	affine
-	quadratic
-	curved
-)
-
-func (p *prover) degree(n *g.Node) degree {
-	if !n.HasVar() {
-		return constant
-	}
-	if d, known := p.degrees[n.ID]; known {
-		return d
-	}
-	var largest, total degree
-	for _, arg := range n.Args {
-		d := p.degree(arg)
-		largest, total = max(largest, d), min(total+d, curved)
-	}
-	d := curved
-	switch {
-	case largest == constant || n.Op == op.Add || n.Op == op.Sum || movesEntries(n.Op):
-		d = largest
-	case n.Op == op.Mul || n.Op == op.MatMul || n.Op == op.Outer:
-		d = total
-	case n.Op == op.Pow && n.Args[1].Is(2):
-		d = min(2*largest, curved)
-	case (n.Op == op.Where || n.Op == op.Solve) && !p.varies(n.Args[0]):
-		d = largest
-	}
-	p.degrees[n.ID] = d
-	return d
-}
-
-func movesEntries(o op.Op) bool { return op.Broadcast <= o && o <= op.Diagonal }
-
-func (p *prover) varies(n *g.Node) bool { return p.degree(n) > constant }
+func (p *prover) varies(n *g.Node) bool { return p.degree(n) > analysis.Constant }
 
 // split parts nodes into those that are constant and those that vary.
 func (p *prover) split(nodes []*g.Node) (constants, varying []*g.Node) {

@@ -3,6 +3,7 @@ package curvature
 import (
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/derive"
@@ -138,7 +139,7 @@ func (p *prover) dotProduct(n *g.Node) (definiteness, *g.Node) {
 	}
 	a, b := n.Args[0].Args[0], n.Args[0].Args[1]
 	for _, pair := range [][2]*g.Node{{a, b}, {b, a}} {
-		if u := pair[0]; u.Shape == pair[1].Shape && p.degree(u) <= affine {
+		if u := pair[0]; u.Shape == pair[1].Shape && p.degree(u) <= analysis.Affine {
 			if d := p.pairing(u, pair[1]); d != unproved {
 				return d, u
 			}
@@ -169,7 +170,7 @@ func (p *prover) pairing(u, v *g.Node) definiteness {
 		if m.Op == op.Transpose {
 			m = m.Args[0]
 		}
-		if m.Op == op.Inv && p.degree(m.Args[0]) == affine && p.isPositiveDefinite(m.Args[0]) {
+		if m.Op == op.Inv && p.degree(m.Args[0]) == analysis.Affine && p.isPositiveDefinite(m.Args[0]) {
 			return semidefinite
 		}
 	case !p.varies(m):
@@ -184,7 +185,7 @@ func (p *prover) pairing(u, v *g.Node) definiteness {
 func (p *prover) reduction(n *g.Node, want Bend) *step {
 	if d, u := p.dotProduct(n); d != unproved && want == Convex {
 		s := fact("%s is a quadratic form with a positive semidefinite matrix", p.nameOf(n))
-		if p.degree(n) > quadratic {
+		if p.degree(n) > analysis.Quadratic {
 			s = fact("%s has the form x@inv(P)@x, which is convex in x and a positive definite P", p.nameOf(n))
 		} else if d == definite {
 			s = fact("%s is a quadratic form with a positive definite matrix", p.nameOf(n))

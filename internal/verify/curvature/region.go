@@ -171,9 +171,8 @@ func (r *region) elementwiseSpan(n *g.Node) span {
 		s.nonZero = lean != 0 && someNonZero
 	case op.Pow:
 		s.nonZero = r.span(n.Args[0]).nonZero
-	case op.Mul, op.Max, op.Min, op.Abs, op.Sign, op.Cbrt, op.Expm1, op.Log1p, op.Sinh, op.Tanh, op.Asinh, op.Atan,
-		op.Asin, op.Atanh, op.Erf:
-		s.nonZero = allNonZero
+	default:
+		s.nonZero = allNonZero && (n.Op == op.Abs || n.Op.Traits().Sign == op.KeepsSign)
 	}
 	return s
 }

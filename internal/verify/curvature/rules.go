@@ -3,6 +3,7 @@ package curvature
 import (
 	"math"
 
+	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/verify/interval"
@@ -11,7 +12,7 @@ import (
 // A rule proves a bend of a node that is not affine from the bends of its arguments.
 type rule func(p *prover, n *g.Node, want Bend) *step
 
-// ruleOf has a row for each operation.
+// ruleOf returns the rule of o. That of an operation which is opaque proves nothing.
 func ruleOf(o op.Op) rule {
 	switch o {
 	case op.Add:
@@ -42,15 +43,11 @@ func ruleOf(o op.Op) rule {
 		return (*prover).weighted
 	case op.LogDet:
 		return func(p *prover, n *g.Node, want Bend) *step { return p.logDet(n.Args[0], want) }
-	case op.Number, op.Pi, op.Var, op.Data, op.Size, // never asked, being affine
-		op.Sign, op.Floor, op.Less, op.LessEq, op.Equal, op.NotEqual, op.And, op.Or, op.Not, op.ArgMax, op.ArgMin,
-		op.Atan2, op.Polygamma, op.Softmax, op.Inv, op.Det, op.Solve:
-		return func(*prover, *g.Node, Bend) *step { return nil }
 	}
-	if curves[o] == nil {
-		return nil
+	if o.IsUnary() && !o.MayJump() {
+		return (*prover).unary
 	}
-	return (*prover).unary
+	return func(*prover, *g.Node, Bend) *step { return nil }
 }
 
 // A curve is how a function of one number behaves on a span, or on as much of it as is in its domain.
@@ -59,29 +56,32 @@ type curve struct {
 	slope Bend // 1 if it never falls, -1 if it never rises, else 0
 }
 
-// curves has a row for each function of one argument that is curved somewhere.
-var curves = [op.Count]func(x span) curve{
-	op.Exp: always(Convex), op.Expm1: always(Convex), op.Softplus: always(Convex),
-	op.Log: always(Concave), op.Log2: always(Concave), op.Log10: always(Concave), op.Log1p: always(Concave),
-	op.Acosh: always(Concave),
-	op.Abs:   valley, op.Cosh: valley,
-	op.Sinh: steepening, op.Asin: steepening, op.Atanh: steepening,
-	op.Atan: flattening, op.Tanh: flattening, op.Asinh: flattening, op.Erf: flattening, op.Cbrt: flattening,
-	op.Sigmoid: flattening,
-	op.Acos:    func(x span) curve { return curve{-x.sign(), -1} },
-	op.Sin:     func(x span) curve { return curve{-signOf(op.Sin, x), signOf(op.Cos, x)} },
-	op.Cos:     func(x span) curve { return curve{-signOf(op.Cos, x), -signOf(op.Sin, x)} },
-	op.Tan:     tangent,
-	op.Gamma:   gamma, op.Lgamma: gamma,
+// curveOf returns how a continuous function of one number behaves on x.
+func curveOf(o op.Op, x span) curve {
+	switch o {
+	case op.Sin:
+		return curve{-signOf(op.Sin, x), signOf(op.Cos, x)}
+	case op.Cos:
+		return curve{-signOf(op.Cos, x), -signOf(op.Sin, x)}
+	case op.Tan:
+		return tangent(x)
+	case op.Gamma, op.Lgamma:
+		return gamma(x)
+	}
+	traits := o.Traits()
+	below, above := Bend(traits.Convexity.Below), Bend(traits.Convexity.Above)
+	c := curve{slope: Bend(traits.Direction)}
+	switch {
+	case below == above || x.sign() > 0:
+		c.bend = above
+	case x.sign() < 0:
+		c.bend = below
+	}
+	if traits.Parity == op.Even && below == above {
+		c.slope = above * x.sign()
+	}
+	return c
 }
-
-func always(b Bend) func(span) curve { return func(span) curve { return curve{b, 1} } }
-
-func valley(x span) curve { return curve{Convex, x.sign()} }
-
-func steepening(x span) curve { return curve{x.sign(), 1} }
-
-func flattening(x span) curve { return curve{-x.sign(), 1} }
 
 func signOf(o op.Op, x span) Bend {
 	return span{Interval: interval.Unary(o, interval.Of(x.Interval)).Interval}.sign()
@@ -89,7 +89,7 @@ func signOf(o op.Op, x span) Bend {
 
 func tangent(x span) curve {
 	if x.Mag() <= math.Pi/2 {
-		return steepening(x)
+		return curve{x.sign(), 1}
 	}
 	return curve{}
 }
@@ -109,7 +109,7 @@ func gamma(x span) curve {
 
 func (p *prover) unary(n *g.Node, want Bend) *step {
 	x := n.Args[0]
-	if sign := p.span(x).sign(); n.Op == op.Abs && sign != 0 && p.degree(x) > affine {
+	if sign := p.span(x).sign(); n.Op == op.Abs && sign != 0 && p.degree(x) > analysis.Affine {
 		return p.prove(x, want*sign)
 	}
 	if n.Op == op.Cbrt && p.span(x).Lo >= 0 {
@@ -119,7 +119,7 @@ func (p *prover) unary(n *g.Node, want Bend) *step {
 	if n.Op == op.Softplus { // it often stands for what was typed another way
 		name = "softplus(u) = log(1 + exp(u)) = -log(sigmoid(-u))"
 	}
-	s := p.compose(outerName{text: name}, curves[n.Op](p.span(x)), x, want, n.Op != op.Abs)
+	s := p.compose(outerName{text: name}, curveOf(n.Op, p.span(x)), x, want, n.Op != op.Abs)
 	if s == nil && n.Op == op.Abs && p.span(x).sign() != 0 {
 		return fact("%s keeps its sign", x)
 	}
@@ -148,7 +148,7 @@ func (p *prover) compose(name outerName, c curve, x *g.Node, want Bend, strict b
 	switch {
 	case c.bend != want:
 		return nil
-	case p.degree(x) <= affine:
+	case p.degree(x) <= analysis.Affine:
 		s := fact("%s is %s, and %s%s is affine", name, want, label, x)
 		if x.Op == op.Var || isEntry(x) {
 			s = fact("%s is %s", name, want)
@@ -163,7 +163,7 @@ func (p *prover) compose(name outerName, c curve, x *g.Node, want Bend, strict b
 	direction := c.slope.pick("increasing", "decreasing")
 	s := p.prove(x, want*c.slope).
 		saying("%s is %s and %s, and %s%s is %s", name, want, direction, label, x, want*c.slope)
-	if s != nil && strict && x.Op == op.Abs && p.degree(x.Args[0]) == affine {
+	if s != nil && strict && x.Op == op.Abs && p.degree(x.Args[0]) == analysis.Affine {
 		s.parts, s.pins = nil, x.Args
 	}
 	return s

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 )
@@ -40,7 +41,7 @@ func (p *prover) sum(n *g.Node, want Bend) *step {
 		for _, t := range opened {
 			if p.prove(t, want) == nil {
 				bad = append(bad, t)
-			} else if p.degree(t) > affine {
+			} else if p.degree(t) > analysis.Affine {
 				good = append(good, t)
 			}
 		}
@@ -118,7 +119,7 @@ func (p *prover) rescue(whole *g.Node, bad []*g.Node, spare *pool, want Bend) *s
 		entries := slices.Collect(maps.Keys(p.entriesOf(t)))
 		return !slices.ContainsFunc(entries, func(id g.ID) bool { return !involved[id] })
 	}
-	isQuadratic := func(t *g.Node) bool { return p.degree(t) == quadratic }
+	isQuadratic := func(t *g.Node) bool { return p.degree(t) == analysis.Quadratic }
 	isSmooth := func(t *g.Node) bool { return !p.hasKink(t) }
 	near := spare.touching(involved)
 	for _, joins := range []func(*g.Node) bool{

@@ -149,9 +149,6 @@ func (c *compiler) operation(n *graph.Node) register {
 	switch {
 	case n.Op == op.Pow && n.Args[1].Is(2):
 		return c.emit(square, args[0])
-	case n.Op == op.Equal && args[0] == args[1]: // true wherever defined, which two enclosures would not show
-		zero := c.number(graph.Zero)
-		return c.emit(op.Equal, c.emit(op.Mul, args[0], zero), zero)
 	case n.Op.IsVariadic():
 		for len(args) > 2 {
 			args = append(args[2:], c.emit(n.Op, args[0], args[1]))

@@ -62,7 +62,7 @@ func (t *Tape) Cost() int {
 	cost := t.inputs + len(t.outputs)
 	for _, s := range t.steps {
 		switch {
-		case s.op == op.Gamma || s.op == op.Lgamma || s.op == op.Polygamma:
+		case s.op.Cost() > op.CallCost && s.op != op.Pow:
 			cost += 50
 		case s.op == op.Add || s.op == op.Mul || subtract <= s.op && s.op <= square:
 			cost++

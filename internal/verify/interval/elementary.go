@@ -34,28 +34,61 @@ func rising(f func(float64) float64, x Interval, point, value float64) Interval 
 	return y
 }
 
-// odd encloses an increasing function through the origin whose size is at most limit.
-func odd(f func(float64) float64, x Interval, limit float64) Interval {
-	return rising(f, x, 0, 0).Intersect(Interval{-limit, limit})
-}
-
 func (x Interval) atLeast(lo float64) Interval { return x.Intersect(Interval{lo, inf}) }
 
-func exp(x Interval) Range { return smooth(rising(op.Exp.Unary(), x, 0, 1).atLeast(0)) }
-
-func expm1(x Interval) Range { return smooth(rising(math.Expm1, x, 0, 0).atLeast(-1)) }
-
-func log(x Interval) Range   { return logarithm(op.Log, x, 0) }
-func log2(x Interval) Range  { return logarithm(op.Log2, x, 0) }
-func log10(x Interval) Range { return logarithm(op.Log10, x, 0) }
-func log1p(x Interval) Range { return logarithm(op.Log1p, x, -1) }
-
-func logarithm(o op.Op, x Interval, pole float64) Range {
-	if x.Hi <= pole {
-		return Range{Empty(), Undefined}
+// fromTraits returns the rule that the traits of a function of one number give. Where they give no direction, the
+// function is opaque: it may take any value of its range, or none.
+func fromTraits(o op.Op) func(Interval) Range {
+	traits, f := o.Traits(), o.Unary()
+	domain, image := spanned(traits.Domain), spanned(traits.Range)
+	switch {
+	case traits.Direction == op.Rising && o.IsStep():
+		return staircase(f)
+	case traits.Direction == 0 || !o.IsSmooth():
+		return func(Interval) Range { return Range{image, Partial} }
 	}
-	return graded(rising(o.Unary(), x.atLeast(pole), pole+1, 0), x.Lo > pole, Partial)
+	point, value, exact := o.ExactPoint()
+	if !exact {
+		point = math.NaN()
+	}
+	over := func(x Interval) Interval { return rising(f, x, point, value) }
+	if traits.Direction == op.Falling {
+		negated := func(v float64) float64 { return -f(v) }
+		over = func(x Interval) Interval { return rising(negated, x, point, -value).Neg() }
+	}
+	if domain == Entire() {
+		return func(x Interval) Range { return smooth(over(x).Intersect(image)) }
+	}
+	return func(x Interval) Range {
+		grade := gradeWithin(x, domain, traits.Domain.Closed)
+		if grade == Undefined {
+			return Range{Empty(), Undefined}
+		}
+		return Range{over(x.Intersect(domain)).Intersect(image), grade}
+	}
 }
+
+func spanned(s op.Span) Interval {
+	lo, hi := s.Ends()
+	return Interval{lo, hi}
+}
+
+// gradeWithin grades a function that is smooth inside its domain, and continuous up to the ends if that is closed.
+func gradeWithin(x, domain Interval, closed bool) Grade {
+	reachesEnd := x.Lo <= domain.Lo || x.Hi >= domain.Hi && domain.Hi < inf
+	switch {
+	case !reachesEnd:
+		return Smooth
+	case !closed && (x.Hi <= domain.Lo || x.Lo >= domain.Hi):
+		return Undefined
+	case !closed || x.Lo < domain.Lo || x.Hi > domain.Hi || domain.Lo != math.Trunc(domain.Lo): // a rounded end
+		return Partial
+	}
+	return Continuous
+}
+
+// The functions that other rules are built on.
+var exp, log, atan = fromTraits(op.Exp), fromTraits(op.Log), fromTraits(op.Atan)
 
 // TimesLog returns the range of x*log(x), which unlike the product of the two ranges stays bounded towards 0.
 func TimesLog(x Range) Range {
@@ -76,38 +109,6 @@ func TimesLog(x Range) Range {
 	return graded(y, x.Lo > 0, Partial).Within(x.Grade)
 }
 
-func cbrt(x Interval) Range { return graded(odd(math.Cbrt, x, inf), !x.Contains(0), Continuous) }
+func cbrt(x Interval) Range { return graded(rising(math.Cbrt, x, 0, 0), !x.Contains(0), Continuous) }
 
-func sinh(x Interval) Range  { return smooth(odd(math.Sinh, x, inf)) }
-func cosh(x Interval) Range  { return smooth(rising(math.Cosh, x.Abs(), 0, 1)) }
-func tanh(x Interval) Range  { return smooth(odd(math.Tanh, x, 1)) }
-func asinh(x Interval) Range { return smooth(odd(math.Asinh, x, inf)) }
-func erf(x Interval) Range   { return smooth(odd(math.Erf, x, 1)) }
-
-func acosh(x Interval) Range {
-	return Range{rising(math.Acosh, x.atLeast(1), 1, 0), closedDomainGrade(x, Interval{1, inf})}
-}
-
-func atanh(x Interval) Range {
-	if x.Mig() >= 1 {
-		return Range{Empty(), Undefined}
-	}
-	return graded(odd(math.Atanh, x.Intersect(Interval{-1, 1}), inf), x.Mag() < 1, Partial)
-}
-
-func sigmoid(x Interval) Range {
-	return smooth(rising(op.Sigmoid.Unary(), x, 0, 0.5).Intersect(Interval{0, 1}))
-}
-
-func softplus(x Interval) Range { return smooth(rising(op.Softplus.Unary(), x, -inf, 0)) }
-
-// closedDomainGrade grades a function that is smooth inside its domain and continuous up to the ends.
-func closedDomainGrade(x, domain Interval) Grade {
-	switch {
-	case x.Lo < domain.Lo || x.Hi > domain.Hi:
-		return Partial
-	case x.Lo == domain.Lo || x.Hi == domain.Hi && domain.Hi < inf:
-		return Continuous
-	}
-	return Smooth
-}
+func cosh(x Interval) Range { return smooth(rising(op.Cosh.Unary(), x.Abs(), 0, 1)) }

@@ -13,15 +13,11 @@ import (
 	"gdsh/internal/verify/ball"
 )
 
-const precision = ball.Precision(128)
-
-func TestEveryOperationHasARow(t *testing.T) {
-	for o := range op.Count {
-		if o.IsElementwise() && !o.IsCondition() && o != op.Where {
-			assert.True(t, unary[o] != nil || binary[o] != nil, o)
-		}
-	}
+func TestAnOperationWithoutARuleOrADirectionIsOpaque(t *testing.T) {
+	assert.Equal(t, Range{Interval{-1, 1}, Partial}, fromTraits(op.Sin)(Point(0)))
 }
+
+const precision = ball.Precision(128)
 
 func span(lo, hi float64) Range { return Of(Interval{lo, hi}) }
 func at(x float64) Range        { return Of(Point(x)) }

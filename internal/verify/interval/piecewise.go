@@ -1,20 +1,21 @@
 package interval
 
 import (
-	"math"
-
 	"gdsh/internal/ir/op"
 )
 
 func abs(x Interval) Range { return graded(x.Abs(), !x.Contains(0), Continuous) }
 
-func sign(x Interval) Range {
-	of := op.Sign.Unary()
-	return steps(Interval{of(x.Lo), of(x.Hi)}, !x.Contains(0))
+// staircase returns the rule of a rising step function. It is clear of jumps if it is the same just beyond the ends.
+func staircase(f func(float64) float64) func(Interval) Range {
+	return func(x Interval) Range {
+		return steps(Interval{f(x.Lo), f(x.Hi)}, f(Around(x.Lo).Lo) == f(Around(x.Hi).Hi))
+	}
 }
 
-func floor(x Interval) Range {
-	return steps(Interval{math.Floor(x.Lo), math.Floor(x.Hi)}, !x.hasWhole())
+// isUndefined returns the range of the condition that x has no value.
+func isUndefined(x Range) Range {
+	return steps(Interval{op.Truth(x.Grade == Undefined), op.Truth(x.Grade < Defined)}, x.Grade == Smooth)
 }
 
 // steps grades the values of a piecewise constant function.

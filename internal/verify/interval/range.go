@@ -46,6 +46,8 @@ func Unary(o op.Op, x Range) Range {
 	case o == op.Not:
 		x = truth(x)
 		return Range{Point(1).Sub(x.Interval), x.Grade}
+	case o == op.IsNaN:
+		return isUndefined(x)
 	case x.Grade == Undefined:
 		return x
 	}
@@ -62,6 +64,9 @@ func Binary(o op.Op, x, y Range) Range {
 		return compare(o, x, y)
 	case x.Grade == Undefined || y.Grade == Undefined:
 		return Range{Empty(), Undefined}
+	}
+	if binary[o] == nil {
+		return Range{Entire(), Partial}
 	}
 	return binary[o](x.Interval, y.Interval).Within(min(x.Grade, y.Grade))
 }
@@ -86,13 +91,18 @@ func graded(x Interval, isSmooth bool, otherwise Grade) Range {
 
 // The rows take arguments that are not empty.
 var (
-	unary = [op.Count]func(x Interval) Range{
-		op.Exp: exp, op.Expm1: expm1, op.Log: log, op.Log2: log2, op.Log10: log10, op.Log1p: log1p,
-		op.Cbrt: cbrt, op.Abs: abs, op.Sign: sign, op.Floor: floor,
-		op.Sin: sin, op.Cos: cos, op.Tan: tan, op.Asin: asin, op.Acos: acos, op.Atan: atan,
-		op.Sinh: sinh, op.Cosh: cosh, op.Tanh: tanh, op.Asinh: asinh, op.Acosh: acosh, op.Atanh: atanh,
-		op.Erf: erf, op.Gamma: gamma, op.Lgamma: lgamma, op.Sigmoid: sigmoid, op.Softplus: softplus,
-	}
+	unary = func() [op.Count]func(x Interval) Range {
+		rules := [op.Count]func(x Interval) Range{
+			op.Cbrt: cbrt, op.Abs: abs, op.Sin: sin, op.Cos: cos, op.Tan: tan, op.Cosh: cosh,
+			op.Gamma: gamma, op.Lgamma: lgamma,
+		}
+		for o := range op.Count {
+			if o.IsUnary() && rules[o] == nil {
+				rules[o] = fromTraits(o)
+			}
+		}
+		return rules
+	}()
 	binary = [op.Count]func(x, y Interval) Range{
 		op.Add: func(x, y Interval) Range { return smooth(x.Add(y)) },
 		op.Mul: func(x, y Interval) Range { return smooth(x.Mul(y)) },

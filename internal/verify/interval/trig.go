@@ -53,22 +53,6 @@ func tan(x Interval) Range {
 	return smooth(Interval{at(x.Lo).Lo, at(x.Hi).Hi})
 }
 
-// leg returns sqrt(1 - x^2) without the cancellation that costs math.Asin and math.Acos digits near 1.
-func leg(x float64) float64 { return math.Sqrt((1 - x) * (1 + x)) }
-
-func asin(x Interval) Range {
-	f, domain := func(v float64) float64 { return math.Atan2(v, leg(v)) }, Interval{-1, 1}
-	return Range{odd(f, x.Intersect(domain), halfPi().Hi), closedDomainGrade(x, domain)}
-}
-
-func acos(x Interval) Range {
-	negated, domain := func(v float64) float64 { return -math.Atan2(leg(v), v) }, Interval{-1, 1}
-	y := rising(negated, x.Intersect(domain), 1, 0).Neg().Intersect(Interval{0, Pi().Hi})
-	return Range{y, closedDomainGrade(x, domain)}
-}
-
-func atan(x Interval) Range { return smooth(odd(math.Atan, x, halfPi().Hi)) }
-
 // atan2 is 0 at the origin and π on the negative x axis, where it jumps.
 func atan2(y, x Interval) Range {
 	switch {
