@@ -45,7 +45,7 @@ func (d *descent) isCheapToProbe() bool {
 // judge examines x. If curious, it also finds out where a run that has not converged should have gone.
 func (d *descent) judge(ctx context.Context, x []float64, curious bool) finding {
 	value, g, free := d.slopeAt(x)
-	f := finding{status: Stalled, newton: d.spectrumAt(ctx, x, g, free).newtonLength()}
+	f := finding{status: Stalled, newton: newtonLength(d.spectrumAt(ctx, x, g, free))}
 	near := nearness(x)
 	reach, leash := max(near, newtonReach*f.newton), math.Inf(1)
 	if !curious || !d.isCheapToProbe() {

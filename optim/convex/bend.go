@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"gdsh/internal/ir/number"
+	"gdsh/internal/linalg/lanczos"
 )
 
 const (
@@ -74,38 +75,26 @@ func leastEigenpair(entries []float64, n int) (float64, []float64) {
 	return size * eigen.Values(nil)[0], mat.Col(nil, 0, &vectors)
 }
 
-// krylovBend is Lanczos's method with full reorthogonalisation, from a random direction.
+// krylovBend is Lanczos's method from a random direction, within the entries that are not fixed.
 func (s *search) krylovBend(x []float64) bend {
-	var basis, images [][]float64
-	for next := s.randomDirection(); next != nil && len(basis) < krylovSteps; {
-		for range 2 {
-			for _, q := range basis {
-				floats.AddScaled(next, -floats.Dot(q, next), q)
+	it := lanczos.New(func(dst, v []float64) {
+		s.objective.HessianTimes(dst, x, v)
+		for j := range dst {
+			if s.box.Lo[j] == s.box.Hi[j] {
+				dst[j] = 0
 			}
 		}
-		length := floats.Norm(next, 2)
-		if length < 1e-9 || !s.spend(3*s.objective.Cost()+float64(10*krylovSteps*len(x))) {
+	}, s.randomDirection())
+	for range krylovSteps {
+		if !s.spend(3*s.objective.Cost()+float64(10*krylovSteps*len(x))) || !it.Step() {
 			break
 		}
-		floats.Scale(1/length, next)
-		image := make([]float64, len(x))
-		s.objective.HessianTimes(image, x, next)
-		basis, images = append(basis, next), append(images, image)
-		next = s.normalised(slices.Clone(image))
 	}
-	k := len(basis)
-	if k == 0 || !s.spend(float64(100*k*k*k)) {
+	k := it.Len()
+	spectrum := it.Spectrum()
+	if len(spectrum.Values) == 0 || !s.spend(float64(100*k*k*k)) {
 		return bend{}
 	}
-	projected := make([]float64, k*k)
-	for i := range projected {
-		projected[i] = floats.Dot(basis[i/k], images[i%k])
-	}
-	size := magnitude(projected)
-	least, weights := leastEigenpair(projected, k)
-	v := make([]float64, len(x))
-	for i, weight := range weights {
-		floats.AddScaled(v, weight, basis[i])
-	}
-	return bend{at: x, direction: s.normalised(v), curvature: least, relative: least / size}
+	least := spectrum.Values[0]
+	return bend{at: x, direction: s.normalised(spectrum.Vector(0)), curvature: least, relative: least / spectrum.Norm()}
 }
