@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"gdsh/internal/ir/number"
-	"gdsh/internal/solve/problem"
 	"gdsh/internal/solve/trustregion"
+	"gdsh/internal/sym/format"
 )
 
 // conclude fills in the result of a run from how it ended.
@@ -169,7 +169,7 @@ func (d *descent) whyStalled(f finding, x []float64) string {
 	case f.outcome == trustregion.Minimum:
 		distance := number.Rounded(floats.Distance(x, f.minimum, 2), 3)
 		return fmt.Sprintf("the minimum is still %s away, at %s; %s",
-			distance, problem.PointText(d.objective.Function(), f.minimum), advice)
+			distance, format.PointText(d.objective.Function(), f.minimum), advice)
 	case f.outcome == trustregion.Plateau:
 		return "on a plateau, where the function is constant to rounding; give from= another start"
 	case f.newton > nearness(x):

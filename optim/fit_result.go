@@ -18,6 +18,7 @@ import (
 	"gdsh/internal/solve/leastsq"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/solve/trustregion"
+	"gdsh/internal/sym/format"
 )
 
 // FitResult is the outcome of [Fit]. At holds the estimates, and Value is the RSS.
@@ -125,7 +126,7 @@ func newFitResult(ctx context.Context, p *leastsq.Problem, s *leastsq.Solution) 
 		r.R2 = 1 - s.Misfit/s.Spread*(s.Misfit/s.Spread)
 	}
 	for i, root := range s.Root {
-		r.Names = append(r.Names, problem.EntryName(p.Model, i))
+		r.Names = append(r.Names, format.EntryName(p.Model, i))
 		if root == nil && s.Outcome != trustregion.Interrupted {
 			r.Undetermined = append(r.Undetermined, r.Names[i])
 		}

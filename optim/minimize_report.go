@@ -7,8 +7,8 @@ import (
 
 	"gdsh/internal/base/prose"
 	"gdsh/internal/ir/number"
-	"gdsh/internal/solve/problem"
 	"gdsh/internal/solve/trustregion"
+	"gdsh/internal/sym/format"
 )
 
 // sense is the way a function is to go, with the words for it.
@@ -74,7 +74,7 @@ func (m *minimizer) verdict(s *search) (Status, string) {
 		"look for a jump or a cusp in the function, or try another start", words.better, words.goal)
 }
 
-func (m *minimizer) point(s *search) string { return problem.PointText(m.objective.Function(), s.X) }
+func (m *minimizer) point(s *search) string { return format.PointText(m.objective.Function(), s.X) }
 
 // runaway names the entry that has grown most.
 func (m *minimizer) runaway(s *search) string {
@@ -85,7 +85,7 @@ func (m *minimizer) runaway(s *search) string {
 			worst = i
 		}
 	}
-	return problem.EntryName(m.objective.Function(), worst)
+	return format.EntryName(m.objective.Function(), worst)
 }
 
 func (m *minimizer) infeasibleMessage(constraints []Constraint) string {
@@ -115,7 +115,7 @@ func (m *minimizer) conflictingBounds(start []float64, entry int) *Run {
 	run := &Run{At: start, Value: value, Method: "none", Status: Infeasible}
 	run.GradientNorm = m.over.GradientNorm(start, g)
 	run.Message = fmt.Sprintf("no point meets the constraints: %s must be at least %s and at most %s",
-		problem.EntryName(m.objective.Function(), entry),
+		format.EntryName(m.objective.Function(), entry),
 		number.Brief(m.solver.Box.Lo[entry]), number.Brief(m.solver.Box.Hi[entry]))
 	run.History.finish(0, start, value)
 	return run

@@ -1,5 +1,13 @@
 package optim
 
+import (
+	"context"
+
+	"gdsh/autodiff"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/solve/problem"
+)
+
 // Run is the outcome of a search for a minimum or a maximum.
 type Run struct {
 	At           []float64 // where it ended
@@ -40,4 +48,10 @@ type Progress struct {
 	Step         int
 	Value        float64
 	GradientNorm float64
+}
+
+// Check returns an error unless f is what every search here needs: one number that depends on variables of known
+// sizes, and that meets no missing value.
+func Check(ctx context.Context, f *autodiff.Func) error {
+	return problem.Check(ctx, (*graph.Function)(f))
 }

@@ -9,7 +9,6 @@ import (
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
-	"gdsh/internal/solve/problem"
 	"gdsh/internal/sym/format"
 	"gdsh/optim"
 	"gdsh/optim/convex"
@@ -135,7 +134,7 @@ func (*convexResult) Warning() string { return "" }
 func witnessText(f *eval.Func, x []float64) string {
 	const mostEntries = 9
 	if len(x) > mostEntries {
-		return problem.PointText(f.Function, x)
+		return format.PointText(f.Function, x)
 	}
 	var parts []string
 	for _, param := range f.Params() {

@@ -9,7 +9,7 @@ import (
 	"gdsh/internal/data/table"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/number"
-	"gdsh/internal/solve/problem"
+	"gdsh/internal/sym/format"
 	"gdsh/optim"
 )
 
@@ -122,7 +122,7 @@ func minimaNotes(f *eval.Func, d *optim.Descent) []string {
 			continue
 		}
 		note := fmt.Sprintf("%s reached %s at %s",
-			prose.Count(p.Count, "start"), number.Brief(p.Value), problem.PointText(f.Function, p.At))
+			prose.Count(p.Count, "start"), number.Brief(p.Value), format.PointText(f.Function, p.At))
 		if p.Status != optim.Converged {
 			note += " (" + string(p.Status) + ")"
 		}

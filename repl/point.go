@@ -6,7 +6,7 @@ import (
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
-	"gdsh/internal/solve/problem"
+	"gdsh/internal/sym/format"
 	"gdsh/lang"
 )
 
@@ -31,7 +31,7 @@ func pointColumns(f *eval.Func, points [][]float64) []*table.Column {
 		for i, x := range points {
 			entries[i] = x[j]
 		}
-		columns[j] = table.Numbers(problem.EntryName(f.Function, j), entries)
+		columns[j] = table.Numbers(format.EntryName(f.Function, j), entries)
 	}
 	return columns
 }

@@ -12,7 +12,6 @@ import (
 
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
-	"gdsh/internal/solve/problem"
 	"gdsh/internal/sym/format"
 )
 
@@ -227,7 +226,7 @@ func (q *inquiry) inEntry(k int, wrong []int, entry func(root, k int) *g.Node) s
 		one.claim = entry(1, k)
 	}
 	one.measure(func(all []float64) []float64 { return all[k : k+1] })
-	name := func(k int) string { return "entry " + problem.Subscript(q.variable.Shape, k) }
+	name := func(k int) string { return "entry " + format.Subscript(q.variable.Shape, k) }
 	for _, other := range wrong[:min(len(wrong), longestList)] {
 		if one.isClaim(entry(0, other)) {
 			return slip{Swap, name(k) + " holds what belongs in " + name(other), nil}

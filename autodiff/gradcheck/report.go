@@ -11,7 +11,6 @@ import (
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
-	"gdsh/internal/solve/problem"
 	"gdsh/internal/sym/format"
 	"gdsh/lang"
 )
@@ -290,7 +289,7 @@ func (f finding) valuesText(pt *part) string {
 	const digits = 6
 	subject := "the claim"
 	if !pt.variable.Shape.IsScalar() {
-		subject = "entry " + problem.Subscript(f.in.binding.Shape(pt.variable.Shape), f.entry) + " of the claim"
+		subject = "entry " + format.Subscript(f.in.binding.Shape(pt.variable.Shape), f.entry) + " of the claim"
 	}
 	claimed, actual := number.Rounded(f.claimed, digits), number.Rounded(f.actual, digits)
 	switch {

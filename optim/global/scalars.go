@@ -6,7 +6,7 @@ import (
 
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
-	"gdsh/internal/solve/problem"
+	"gdsh/internal/sym/format"
 )
 
 var errTooLarge = fmt.Errorf("the formula is too large for a global search: its arrays may hold %d entries in all; "+
@@ -23,7 +23,7 @@ func writeOut(f *graph.Function) (*graph.Function, error) {
 		}
 		first := len(vars)
 		for range p.Shape.Len() {
-			vars = append(vars, graph.Var(problem.EntryName(f, len(vars)), graph.Shape{}))
+			vars = append(vars, graph.Var(format.EntryName(f, len(vars)), graph.Shape{}))
 		}
 		arrays[p.ID] = graph.Assemble(p.Shape, vars[first:])
 	}

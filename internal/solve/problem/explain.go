@@ -26,7 +26,7 @@ func (o *Objective) Explain(ctx context.Context, x []float64) error {
 	if err := o.BrokenGuard(x); err != nil {
 		return err
 	}
-	point := PointText(o.f, x)
+	point := format.PointText(o.f, x)
 	if !number.IsFinite(o.Value(x)) {
 		n, offset, value := o.firstNotFinite(ctx, x)
 		if array.IsMissing(value) && n.Op == op.Data {
@@ -37,7 +37,7 @@ func (o *Objective) Explain(ctx context.Context, x []float64) error {
 	g := make([]float64, o.n)
 	o.Gradient(x, g)
 	if i := slices.IndexFunc(g, number.NotFinite); i >= 0 {
-		return fmt.Errorf("the derivative by %s is %s at %s", EntryName(o.f, i), number.Brief(g[i]), point)
+		return fmt.Errorf("the derivative by %s is %s at %s", format.EntryName(o.f, i), number.Brief(g[i]), point)
 	}
 	return fmt.Errorf("the function cannot be computed near %s", point)
 }
@@ -63,7 +63,7 @@ func (o *Objective) BrokenGuard(x []float64) error {
 		graph.NeedPositive: "above 0", graph.NeedNonNegative: "at least 0", graph.NeedNonZero: "other than 0",
 	}[g.Need]
 	return fmt.Errorf("%s is undefined at %s%s: %s is %s, but must be %s",
-		prose.Brief(g.Text, shownEnds), PointText(o.f, x), o.placeText(holds[i], offset),
+		prose.Brief(g.Text, shownEnds), format.PointText(o.f, x), o.placeText(holds[i], offset),
 		ShortText(g.Arg), number.Brief(o.evaluate(x, arg)[offset]), need)
 }
 
@@ -124,7 +124,7 @@ func (o *Objective) placeText(n *graph.Node, offset int) string {
 		}
 		return fmt.Sprintf(", in row %d of the data", offset/cols)
 	}
-	return ", in entry " + Subscript(n.Shape, offset)
+	return ", in entry " + format.Subscript(n.Shape, offset)
 }
 
 // ShortText returns the text of n for a message, cut in the middle if it is long.

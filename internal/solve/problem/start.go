@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"gdsh/internal/ir/number"
+	"gdsh/internal/sym/format"
 )
 
 // The search for a point where the function is defined tries at most this many, and fewer if they cost much.
@@ -53,10 +54,10 @@ func NewStarts[R Range](o *Objective, box Box, from []float64, ranges []R, seed 
 		case open || number.IsFinite(s.Lo) && number.IsFinite(s.Hi):
 		case s.Lo < s.Hi:
 			return nil, fmt.Errorf("from gives %s the range %v; a random start needs two finite ends",
-				EntryName(f, i), s)
+				format.EntryName(f, i), s)
 		default:
 			return nil, fmt.Errorf("from gives %s the value %s; a start must be a finite number",
-				EntryName(f, i), number.Brief(s.Lo+s.Hi))
+				format.EntryName(f, i), number.Brief(s.Lo+s.Hi))
 		}
 	}
 	given, err := newBox(f, "from", spans)
@@ -133,9 +134,9 @@ func (s *Starts) draw(x []float64, try int) (moved bool) {
 		_, cols := p.Shape.Extent()
 		for k := range p.Shape.Len() {
 			switch lo, hi := s.from.Lo[i], s.from.Hi[i]; {
-			case s.from.isOpen(i) && try == atZero:
+			case s.from.IsOpen(i) && try == atZero:
 				x[i] = 0
-			case s.from.isOpen(i):
+			case s.from.IsOpen(i):
 				x[i] = s.inside(i, scale*s.guess(try%ways, i, p.Shape.IsSquare() && k/cols != k%cols))
 			case lo <= s.box.Hi[i] && hi >= s.box.Lo[i]:
 				x[i] = s.between(max(lo, s.box.Lo[i]), min(hi, s.box.Hi[i]))

@@ -9,7 +9,7 @@ import (
 
 	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/simd"
-	"gdsh/internal/solve/problem"
+	"gdsh/internal/solve/bounds"
 )
 
 const (
@@ -17,30 +17,30 @@ const (
 	domainShare = 0.01 // of its distance to a limit of the domain, an entry keeps this much in one step
 )
 
-type bounds struct {
-	box, domain problem.Box
-	near        problem.Box // what the next step must keep to
+type activeSet struct {
+	box, domain bounds.Box
+	near        bounds.Box // what the next step must keep to
 	metric      metric
 	end, p, g   []float64
 }
 
-func newBounds(n int, box, domain problem.Box) *bounds {
+func newActiveSet(n int, box, domain bounds.Box) *activeSet {
 	if !box.Bounded() && !domain.Bounded() {
 		return nil
 	}
-	b := &bounds{box: box, domain: domain, metric: newMetric(n)}
+	b := &activeSet{box: box, domain: domain, metric: newMetric(n)}
 	vectors(n, &b.near.Lo, &b.near.Hi, &b.end, &b.p, &b.g)
 	if box.Lo == nil {
-		b.box = problem.Everywhere(n)
+		b.box = bounds.Everywhere(n)
 	}
 	if domain.Lo == nil {
-		b.domain = problem.Everywhere(n)
+		b.domain = bounds.Everywhere(n)
 	}
 	return b
 }
 
 // update finds the entries that cannot move at a point, and how far the others can.
-func (b *bounds) update(at *Point, pinned []bool) {
+func (b *activeSet) update(at *Point, pinned []bool) {
 	for i, x := range at.X {
 		pinned[i] = b.box.Blocks(i, x, at.G[i])
 		b.near.Lo[i], b.near.Hi[i] = b.box.Lo[i], b.box.Hi[i]
@@ -54,10 +54,10 @@ func (b *bounds) update(at *Point, pinned []bool) {
 }
 
 // isNear reports whether the next step may take entry i to x.
-func (b *bounds) isNear(i int, x float64) bool { return b.near.Lo[i] <= x && x <= b.near.Hi[i] }
+func (b *activeSet) isNear(i int, x float64) bool { return b.near.Lo[i] <= x && x <= b.near.Hi[i] }
 
 // lands reports whether a step puts an entry on a bound.
-func (b *bounds) lands(from, to []float64) bool {
+func (b *activeSet) lands(from, to []float64) bool {
 	for i, x := range to {
 		if x != from[i] && (x == b.box.Lo[i] || x == b.box.Hi[i]) {
 			return true
@@ -107,7 +107,7 @@ func (s *Search) proposeWithin(ctx context.Context, unbounded step) step {
 }
 
 // pinOutside pins the entries of b.end that lie outside the bounds, and reports whether there were any.
-func (b *bounds) pinOutside() (found bool) {
+func (b *activeSet) pinOutside() (found bool) {
 	for i, x := range b.end {
 		if !b.isNear(i, x) {
 			b.metric.pinned[i], found = true, true

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gdsh/internal/solve/problem"
+	"gdsh/internal/solve/bounds"
 )
 
 // decay fits a*exp(-k*t) to points.
@@ -53,7 +53,7 @@ func TestLevenbergMarquardtIsIndependentOfUnits(t *testing.T) {
 }
 
 func TestLevenbergMarquardtStopsOnABound(t *testing.T) {
-	box := problem.Box{Lo: []float64{0, 0.5}, Hi: []float64{10, 2}}
+	box := bounds.Box{Lo: []float64{0, 0.5}, Hi: []float64{10, 2}}
 	s := New(LevenbergMarquardt(noisyDecay(1, 1), 2), []float64{1, 1}, Options{Box: box})
 	require.Equal(t, Minimum, s.Minimize(t.Context()))
 	assert.Equal(t, 0.5, s.X[1])

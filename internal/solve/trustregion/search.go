@@ -1,5 +1,4 @@
-// Package trustregion finds local minima of smooth functions within bounds by trust-region methods, and decides whether the
-// place where they stop really is one.
+// Package trustregion minimises smooth functions within bounds by trust-region methods.
 //
 // One loop serves all methods. At each point it takes a quadratic model, whose curvature is the exact Hessian
 // (Newton), the Gram matrix of the residuals (Levenberg-Marquardt) or known only by products (Hessian-free Newton),
@@ -16,7 +15,7 @@ import (
 
 	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/simd"
-	"gdsh/internal/solve/problem"
+	"gdsh/internal/solve/bounds"
 )
 
 // Problem is a function to minimise.
@@ -31,9 +30,9 @@ type Problem interface {
 
 // Options adjust a search. The zero value works.
 type Options struct {
-	Box      problem.Box // nil slices mean no bounds
-	Domain   problem.Box // limits that may be approached but not reached; likewise optional
-	MaxSteps int         // 0 means no limit
+	Box      bounds.Box // nil slices mean no bounds
+	Domain   bounds.Box // limits that may be approached but not reached; likewise optional
+	MaxSteps int        // 0 means no limit
 	// Observe is called after each step, with slices that it must not keep.
 	Observe func(x []float64, value float64, g []float64)
 
@@ -102,7 +101,7 @@ type Search struct {
 	noise   float64 // of the value at X; 0 until measured
 	trial   Point
 	spare   Point
-	bounds  *bounds // nil if there are none
+	bounds  *activeSet // nil if there are none
 
 	p, slope, scratch []float64 // the step, and the gradient with pinned entries cleared
 	start, peak       []float64 // the first point, and the largest size of each entry since
@@ -114,7 +113,7 @@ type Search struct {
 // New returns a search that starts at x, which must be within the bounds.
 func New(p Problem, x []float64, options Options) *Search {
 	n := len(x)
-	s := &Search{Options: options, metric: newMetric(n), bounds: newBounds(n, options.Box, options.Domain)}
+	s := &Search{Options: options, metric: newMetric(n), bounds: newActiveSet(n, options.Box, options.Domain)}
 	vectors(n, &s.X, &s.G, &s.trial.X, &s.trial.G, &s.spare.X, &s.spare.G,
 		&s.p, &s.slope, &s.scratch, &s.start, &s.peak, &s.drift.mark)
 	s.Restart(p, x)

@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"gdsh/autodiff"
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/graph"
-	"gdsh/internal/solve/problem"
 	"gdsh/internal/sym/format"
 	"gdsh/internal/viz/render"
+	"gdsh/optim"
 )
 
 // A Function gives one number. As a subject it is a curve if it has one variable, and contours if it has two.
@@ -39,7 +40,7 @@ func (Function) mark(*sheet, string) error { return nil }
 func (f Function) backdrop() outline {
 	o := outline{f: f}
 	for axis := range min(f.Len(), len(o.axes)) {
-		o.axes[axis] = strings.ReplaceAll(problem.EntryName(f.Function, axis), "`", "")
+		o.axes[axis] = strings.ReplaceAll(format.EntryName(f.Function, axis), "`", "")
 	}
 	return o
 }
@@ -56,7 +57,7 @@ func (f Function) same(g Function) bool {
 
 // Check returns an error unless f can be drawn.
 func (f Function) Check(ctx context.Context) error {
-	if err := problem.Check(ctx, f.Function); err != nil {
+	if err := optim.Check(ctx, (*autodiff.Func)(f.Function)); err != nil {
 		return err
 	}
 	if free := f.Free(); len(free) > 0 {

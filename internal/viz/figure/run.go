@@ -10,8 +10,8 @@ import (
 
 	"gdsh/internal/base/prose"
 	"gdsh/internal/ir/graph"
-	"gdsh/internal/solve/problem"
 	"gdsh/internal/sym/derive"
+	"gdsh/internal/sym/format"
 	"gdsh/internal/viz/render"
 	"gdsh/optim"
 )
@@ -97,7 +97,7 @@ func (r Run) markPath(s *sheet, label string, xs, ys []float64) {
 	trail := render.Trail(label, s.newGroup(), xs[:end], ys[:end])
 	s.add(slices.DeleteFunc(trail, func(l render.Layer) bool { return l.Kind == render.End })...)
 	if s.alone {
-		s.note("the run ends outside the picture, at %s", problem.PointText(r.F.Function, r.At))
+		s.note("the run ends outside the picture, at %s", format.PointText(r.F.Function, r.At))
 	}
 }
 

@@ -1,13 +1,11 @@
-package problem
+package format
 
 import (
 	"fmt"
 	"strings"
 
-	"gdsh/internal/base/prose"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
-	"gdsh/internal/sym/format"
 )
 
 // Messages show this many parameters of a point, and this many entries of each.
@@ -23,7 +21,7 @@ func EntryName(f *graph.Function, i int) string {
 			i -= p.Shape.Len()
 			continue
 		}
-		return format.Text(p) + Subscript(p.Shape, i)
+		return Text(p) + Subscript(p.Shape, i)
 	}
 	return ""
 }
@@ -53,7 +51,7 @@ func PointText(f *graph.Function, x []float64) string {
 		if !p.Shape.IsScalar() {
 			text = "[" + text + "]"
 		}
-		parts, x = append(parts, format.Text(p)+" = "+text), x[n:]
+		parts, x = append(parts, Text(p)+" = "+text), x[n:]
 	}
 	return strings.Join(parts, ", ")
 }
@@ -67,19 +65,4 @@ func entriesText(x []float64) string {
 		parts = append(parts, "...")
 	}
 	return strings.Join(parts, ", ")
-}
-
-// wrongLength is the error for an option that has neither one element nor one per entry.
-func wrongLength(f *graph.Function, option string, got int, noun string) error {
-	names := EntryName(f, 0)
-	switch n := f.Len(); {
-	case n == 2:
-		names += ", " + EntryName(f, 1)
-	case n == 3:
-		names += ", " + EntryName(f, 1) + ", " + EntryName(f, 2)
-	case n > 3:
-		names += ", ..., " + EntryName(f, n-1)
-	}
-	return fmt.Errorf("%s has %s, but the function has %s (%s)",
-		option, prose.Count(got, noun), prose.Count(f.Len(), "variable"), names)
 }
