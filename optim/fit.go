@@ -7,9 +7,10 @@ import (
 	"fmt"
 
 	"gdsh/autodiff"
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
-	"gdsh/internal/solve/leastsq"
+	"gdsh/internal/solve/fitting"
 	"gdsh/internal/solve/problem"
 	"gdsh/lang"
 )
@@ -68,7 +69,7 @@ func Fit(
 	if err != nil {
 		return nil, err
 	}
-	solution, err := leastsq.Solve(ctx, problem)
+	solution, err := fitting.Solve(ctx, problem)
 	if err != nil {
 		return nil, err
 	}
@@ -97,12 +98,12 @@ func withColumns(f *graph.Function, columns Columns, rows int) (*graph.Function,
 	if len(data) == 0 && len(columns) > 0 && !f.Body().HasArray() {
 		return nil, errors.New("the model uses none of the columns; check their names")
 	}
-	return leastsq.WithData(f, rows, data)
+	return analysis.WithData(f, rows, data)
 }
 
 func newFitProblem(
 	ctx context.Context, f *graph.Function, response []float64, options FitOptions,
-) (*leastsq.Problem, error) {
+) (*fitting.Problem, error) {
 	box, err := problem.NewBox(f, options.Over)
 	if err != nil {
 		return nil, err
@@ -111,7 +112,7 @@ func newFitProblem(
 	if err != nil {
 		return nil, err
 	}
-	p := &leastsq.Problem{
+	p := &fitting.Problem{
 		Model: f, Response: graph.Data(array.Vector(response), ""), Box: box, From: starts.Given(),
 		MaxSteps: cmp.Or(options.MaxSteps, 1000), Seed: options.Seed, Locate: options.Locate,
 	}

@@ -8,12 +8,13 @@ import (
 	"slices"
 
 	"gdsh/internal/exec/vm"
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/linalg/simd"
-	"gdsh/internal/solve/leastsq"
+	"gdsh/internal/solve/fitting"
 	"gdsh/internal/solve/problem"
 )
 
@@ -43,7 +44,7 @@ func checkFit(ctx context.Context, f *graph.Function, response []float64, option
 	if err := checkSigma(options); err != nil {
 		return err
 	}
-	for _, source := range leastsq.Sources(f, rows) {
+	for _, source := range analysis.RowSources(rows, f.Roots()...) {
 		if source.Op == op.Data {
 			if err := checkFinite(dataName(source), source.Array, options.Locate); err != nil {
 				return err
@@ -107,7 +108,7 @@ func checkDomain(ctx context.Context, f *graph.Function, rows int, locate func(r
 	return nil
 }
 
-func checkEnoughRows(p *leastsq.Problem) error {
+func checkEnoughRows(p *fitting.Problem) error {
 	free := 0
 	for i, lo := range p.Box.Lo {
 		if lo < p.Box.Hi[i] {

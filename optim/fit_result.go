@@ -11,11 +11,12 @@ import (
 
 	"gdsh/autodiff"
 	"gdsh/internal/exec/vm"
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/linalg/qr"
 	"gdsh/internal/linalg/simd"
-	"gdsh/internal/solve/leastsq"
+	"gdsh/internal/solve/fitting"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/solve/trustregion"
 	"gdsh/internal/sym/format"
@@ -101,7 +102,7 @@ func (r *FitResult) Predict(ctx context.Context, columns Columns) ([]float64, er
 		}
 		data[p.Name] = graph.Data(&array.Array{Rank: max(1, p.Shape.Rank), Rows: rows, Cols: width, Data: values}, "")
 	}
-	f, err := leastsq.WithData(f, rows, data)
+	f, err := analysis.WithData(f, rows, data)
 	if err != nil {
 		return nil, err
 	}
@@ -113,17 +114,17 @@ func (r *FitResult) Predict(ctx context.Context, columns Columns) ([]float64, er
 	return slices.Clone(predicted.Data), nil
 }
 
-func newFitResult(ctx context.Context, p *leastsq.Problem, s *leastsq.Solution) (*FitResult, error) {
+func newFitResult(ctx context.Context, p *fitting.Problem, s *fitting.Solution) (*FitResult, error) {
 	rows := p.Response.Shape.Len()
 	r := &FitResult{
-		RSS: s.Misfit * s.Misfit, DOF: rows - s.Rank, Deviation: math.NaN(), R2: math.NaN(), Rows: rows,
+		RSS: s.Norm * s.Norm, DOF: rows - s.Rank, Deviation: math.NaN(), R2: math.NaN(), Rows: rows,
 		Residuals: s.Residuals, Data: Columns{}, knownSigma: p.Sigma != nil,
 	}
 	if r.DOF > 0 {
-		r.Deviation = s.Misfit / math.Sqrt(float64(r.DOF))
+		r.Deviation = s.Norm / math.Sqrt(float64(r.DOF))
 	}
 	if s.Spread > 0 {
-		r.R2 = 1 - s.Misfit/s.Spread*(s.Misfit/s.Spread)
+		r.R2 = 1 - s.Norm/s.Spread*(s.Norm/s.Spread)
 	}
 	for i, root := range s.Root {
 		r.Names = append(r.Names, format.EntryName(p.Model, i))
@@ -135,7 +136,7 @@ func newFitResult(ctx context.Context, p *leastsq.Problem, s *leastsq.Solution) 
 	if r.setRun(p, s); r.Status == Unbounded { // there is no best fit for errors to be measured from
 		r.setCovariance(fixedOnly(s.Root, p.Box))
 	}
-	model, data, err := leastsq.Predictor(context.WithoutCancel(ctx), p.Model, rows, s.X)
+	model, data, err := fitting.Predictor(context.WithoutCancel(ctx), p.Model, rows, s.X)
 	for i, values := range data {
 		r.Data[model.Params()[i].Name] = values.Data
 	}

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"gdsh/internal/base/prose"
-	"gdsh/internal/solve/leastsq"
+	"gdsh/internal/solve/fitting"
 	"gdsh/internal/solve/trustregion"
 )
 
 // setRun fills in how the fit went.
-func (r *FitResult) setRun(p *leastsq.Problem, s *leastsq.Solution) {
+func (r *FitResult) setRun(p *fitting.Problem, s *fitting.Solution) {
 	r.At, r.Value, r.GradientNorm = s.X, r.RSS, p.Box.GradientNorm(s.X, s.Gradient)
 	r.Steps = len(s.Path) - 1
 	switch s.Linear {
@@ -29,14 +29,14 @@ func (r *FitResult) setRun(p *leastsq.Problem, s *leastsq.Solution) {
 	for i := range r.At {
 		r.StartMoved = r.StartMoved || p.From.Hi[i] < p.Box.Lo[i] || p.From.Lo[i] > p.Box.Hi[i]
 	}
-	if s.Origin != leastsq.Given {
-		r.Starts, r.StartReplaced = s.Tries, s.Origin == leastsq.Replaced
+	if s.Origin != fitting.Given {
+		r.Starts, r.StartReplaced = s.Tries, s.Origin == fitting.Replaced
 	}
 	r.Constraints = boundsReached(p.Model, p.Box, s.X, s.Gradient)
 	r.Status, r.Message = r.verdict(s)
 }
 
-func (r *FitResult) verdict(s *leastsq.Solution) (Status, string) {
+func (r *FitResult) verdict(s *fitting.Solution) (Status, string) {
 	const advice = "use a simpler model, bound the parameters with over=, or give from= another start"
 	switch s.Outcome {
 	case trustregion.Minimum:
@@ -45,9 +45,9 @@ func (r *FitResult) verdict(s *leastsq.Solution) (Status, string) {
 			return Converged, "the model is linear in its parameters, and no fit is better as far as float64 tells"
 		case s.Linear == s.Free:
 			return Converged, "the model is linear in its parameters, so this is the best fit there is"
-		case s.Origin == leastsq.Found:
+		case s.Origin == fitting.Found:
 			return Converged, "reached a local minimum, the best from many starts"
-		case s.Origin == leastsq.Replaced:
+		case s.Origin == fitting.Replaced:
 			return Converged, "reached a local minimum from another start, as the given one did worse; " +
 				"use over= to keep the parameters near the given one"
 		}

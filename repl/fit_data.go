@@ -6,10 +6,10 @@ import (
 	"gdsh/internal/base/prose"
 	"gdsh/internal/data/table"
 	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
-	"gdsh/internal/solve/leastsq"
 	"gdsh/lang"
 )
 
@@ -178,7 +178,7 @@ func (d *fitData) dropLacking() {
 	if len(d.sigma) == all {
 		columns = append(columns, array.Vector(d.sigma))
 	}
-	for _, source := range leastsq.Sources(d.model.Function, all) {
+	for _, source := range analysis.RowSources(all, d.model.Function.Roots()...) {
 		if source.Op == op.Data {
 			columns = append(columns, source.Array)
 		}
@@ -210,6 +210,6 @@ func (d *fitData) keep(rows []int) {
 		d.sigma = pick(d.sigma)
 	}
 	if d.locate = func(row int) string { return locate(rows[row]) }; len(rows) > 0 {
-		d.model = d.model.With(leastsq.WithRows(d.model.Function, all, leastsq.Picker(rows)))
+		d.model = d.model.With(analysis.WithRows(d.model.Function, all, analysis.PickRows(rows)))
 	}
 }

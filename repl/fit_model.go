@@ -7,9 +7,9 @@ import (
 	"gdsh/internal/base/prose"
 	"gdsh/internal/data/table"
 	"gdsh/internal/interp/eval"
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
-	"gdsh/internal/solve/leastsq"
 	"gdsh/lang"
 )
 
@@ -83,7 +83,7 @@ func (r *fitReader) function(scope *eval.Scope, rows int) (*eval.Func, error) {
 			r.hold(name, m)
 		}
 	}
-	bound, err := leastsq.WithData(f.Function, rows, data)
+	bound, err := analysis.WithData(f.Function, rows, data)
 	if err != nil {
 		return nil, eval.Locate(err, at)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
@@ -15,7 +16,7 @@ const (
 	chunkRows = 128 // keeps the registers in the first cache
 )
 
-// Stream computes columns a few rows at a time. Their outer sums, products and whole powers are twofold;
+// Stream computes columns a few rows at a time. Their outer sums, products and whole powers are double-double;
 // whatever lies under those is computed in float64 and taken as exact.
 type Stream struct {
 	leaves  *vm.Stream
@@ -47,7 +48,7 @@ func Compile(ctx context.Context, vars []*graph.Node, rows int, columns []*graph
 		}
 		return register[n.ID]
 	}
-	for _, n := range graph.OrderWithin(isTwofold, columns...) {
+	for _, n := range graph.OrderWithin(isExtended, columns...) {
 		in, args := instruction{op: n.Op}, n.Args
 		if n.Op == op.Pow {
 			in.exponent, _ = args[1].Value.Int()
@@ -71,7 +72,7 @@ func Compile(ctx context.Context, vars []*graph.Node, rows int, columns []*graph
 	return s, err
 }
 
-func isTwofold(n *graph.Node) bool {
+func isExtended(n *graph.Node) bool {
 	if n.Op == op.Pow && n.Args[1].Op == op.Number {
 		k, whole := n.Args[1].Value.Int()
 		return whole && -maxPower <= k && k <= maxPower
@@ -79,12 +80,24 @@ func isTwofold(n *graph.Node) bool {
 	return n.Op == op.Add || n.Op == op.Mul
 }
 
-// Parts returns how many runs of rows the stream is cut into.
-func (s *Stream) Parts() int { return s.leaves.Parts() }
+// ProductsWithLast returns the dot product of each column with the last at x, rounded once.
+func (s *Stream) ProductsWithLast(ctx context.Context, x []float64) ([]float64, error) {
+	n := len(s.outputs)
+	sums := make([]Number, s.leaves.Parts()*n)
+	err := s.run(ctx, x, func(part int, columns [][]Number) {
+		for j, column := range columns {
+			sums[part*n+j] = sums[part*n+j].Add(Dot(column, columns[n-1]))
+		}
+	})
+	for i, sum := range sums[n:] {
+		sums[i%n] = sums[i%n].Add(sum)
+	}
+	return xslices.Map(sums[:n], func(sum Number) float64 { return sum.Hi }), err
+}
 
-// Run computes the columns at x and hands them to read, with the part that they belong to.
+// run computes the columns at x and hands them to read, with the part that they belong to.
 // The rows of one part come in order, but different parts may come at the same time.
-func (s *Stream) Run(ctx context.Context, x []float64, read func(part int, columns [][]Number)) error {
+func (s *Stream) run(ctx context.Context, x []float64, read func(part int, columns [][]Number)) error {
 	return s.leaves.Run(ctx, x, func(b vm.Block) {
 		f := s.frames.Get().(*frame)
 		defer s.frames.Put(f)

@@ -3,42 +3,65 @@ package leastsq
 import (
 	"context"
 
-	"gdsh/internal/exec/vm"
-	"gdsh/internal/ir/graph"
 	"gdsh/internal/linalg/qr"
 )
 
-// passOverhead is the work of a pass over no rows, in the units of [vm.Program.Cost].
+// A Stream computes long columns a block of rows at a time, so that they never exist whole.
+type Stream interface {
+	// Parts returns how many runs of rows there are.
+	Parts() int
+	// Cost returns the rough number of floating-point operations in one Run.
+	Cost() int
+	// Run hands the columns at x to read. The blocks of one part come in order, but parts may come at the same time.
+	Run(ctx context.Context, x []float64, read func(Block)) error
+}
+
+// A Block is some rows of the columns of a [Stream].
+type Block struct {
+	Part, First int // which part it belongs to, and its first row
+	Columns     [][]float64
+}
+
+// passOverhead is the work of a pass over no rows, in the units of [Stream.Cost].
 const passOverhead = 20_000
 
 // pass streams columns through all rows, and keeps their factor R.
 type pass struct {
-	stream *vm.Stream
+	stream Stream
 	parts  []*qr.Triangle
 	grams  []*qr.Gram // stand in for the parts while the columns are far from dependent; or nil
-	read   func(vm.Block)
+	read   func(Block)
 	cost   int
 	work   int // of all runs so far
 }
 
-func newPass(ctx context.Context, m *model, columns []*graph.Node) (*pass, error) {
-	stream, err := vm.CompileStream(ctx, m.params, m.rows, columns)
+func (p *Problem) newPass(derivatives int) (*pass, error) {
+	stream, err := p.Columns(derivatives)
 	if err != nil {
 		return nil, err
 	}
-	n := len(columns)
+	return newPass(stream, p.Rows, derivatives+1), nil
+}
+
+// Factor returns the factor R of the n columns of a stream at x, or nil if any entry is not finite.
+func Factor(ctx context.Context, stream Stream, n int, x []float64) *qr.Triangle {
+	return newPass(stream, 0, n).run(ctx, x)
+}
+
+func newPass(stream Stream, rows, n int) *pass {
 	p := &pass{stream: stream, parts: make([]*qr.Triangle, stream.Parts())}
 	for i := range p.parts {
 		p.parts[i] = qr.NewTriangle(n)
 	}
-	p.read = func(b vm.Block) { p.parts[b.Part].Add(b.Columns) }
-	p.cost = passOverhead + stream.Cost() + 2*n*n*(m.rows+n)
-	return p, nil
+	p.read = func(b Block) { p.parts[b.Part].Add(b.Columns) }
+	p.cost = passOverhead + stream.Cost() + 2*n*n*(rows+n)
+	return p
 }
 
 // run returns the factor at x until the next run, or nil if any entry is not finite or ctx is cancelled.
 func (p *pass) run(ctx context.Context, x []float64) *qr.Triangle {
-	if p.work += p.cost; p.grams != nil {
+	p.work += p.cost
+	if p.grams != nil {
 		if p.runGrams(ctx, x) {
 			return p.parts[0]
 		}
@@ -52,7 +75,8 @@ func (p *pass) run(ctx context.Context, x []float64) *qr.Triangle {
 	}
 	whole := p.parts[0]
 	for _, part := range p.parts[1:] {
-		if whole.Add(part.Columns()); ctx.Err() != nil {
+		whole.Add(part.Columns())
+		if ctx.Err() != nil {
 			return nil
 		}
 	}
@@ -74,7 +98,7 @@ func (p *pass) runGrams(ctx context.Context, x []float64) bool {
 	for _, gram := range p.grams {
 		gram.Reset()
 	}
-	if p.stream.Run(ctx, x, func(b vm.Block) { p.grams[b.Part].Add(b.Columns) }) != nil {
+	if p.stream.Run(ctx, x, func(b Block) { p.grams[b.Part].Add(b.Columns) }) != nil {
 		return false
 	}
 	for _, gram := range p.grams[1:] {

@@ -1,116 +1,82 @@
+// Package leastsq has the local methods of least squares.
+//
+// All their work on the data is one kind of pass: the Jacobian and the residual stream through QR in blocks, and leave
+// a small triangle. A linear model needs one such pass and refinement. Otherwise the linear parameters are projected
+// out and the rest found by Levenberg-Marquardt; the last digits come from Gauss-Newton steps.
 package leastsq
 
 import (
 	"context"
 	"math"
-	"slices"
 
-	"gdsh/internal/exec/vm"
-	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/qr"
-	"gdsh/internal/linalg/simd"
+	"gdsh/internal/solve/problem"
 )
 
-// isLarge reports whether the slopes have so many entries that it pays to save passes, and work within them.
-func (m *model) isLarge() bool { return m.rows*(len(m.params)+1) >= 150_000 }
+// Problem is a curve to be brought near a response. Its Jacobian and residual carry the weights of the rows.
+type Problem struct {
+	Rows   int
+	Linear int // the curve is jointly affine in this many parameters, which come first
+	Box    problem.Box
+	Size   float64 // the norm of the response
 
-// system is a model that is compiled for its rows. It serves one goroutine.
-type system struct {
-	*model
-	all  []int   // the index of each parameter
-	size float64 // the length of the weighted response
+	// Columns returns the stream of the first n columns of the Jacobian, and then the response less the curve.
+	Columns func(n int) (Stream, error)
+}
 
-	full        *pass // all slopes, then the residual
-	basis       *pass // only the slopes by the linear parameters, then the residual; nil if those are all
+// isLarge reports whether the Jacobian has so many entries that it pays to save passes, and work within them.
+func (p *Problem) isLarge() bool { return p.Rows*(len(p.Box.Lo)+1) >= 150_000 }
+
+// System is a problem with the room to solve it in. It serves one goroutine.
+type System struct {
+	Problem
+	all []int // the index of each parameter
+
+	full        *pass // the whole Jacobian, then the residual
+	basis       *pass // only the columns of the linear parameters, then the residual
+	bare        *pass // only the residual; made on first use
 	basisFactor *qr.Pivoted
 }
 
-func newSystem(ctx context.Context, m *model, size float64) (s *system, err error) {
-	s = &system{model: m, all: indexes(len(m.params)), size: size}
-	if s.full, err = newPass(ctx, m, m.columns(len(m.params))); err != nil {
+// New prepares to solve p.
+func New(p Problem) (s *System, err error) {
+	s = &System{Problem: p, basisFactor: qr.NewPivoted(p.Linear+1, projectionTolerance)}
+	for j := range p.Box.Lo {
+		s.all = append(s.all, j)
+	}
+	if s.full, err = p.newPass(len(s.all)); err != nil {
 		return nil, err
 	}
-	if m.isLarge() {
+	if p.isLarge() {
 		s.full.tryGrams()
 	}
-	if m.linear == len(m.params) {
-		return s, nil
+	if s.basis = s.full; p.Linear < len(s.all) {
+		s.basis, err = p.newPass(p.Linear)
 	}
-	s.basisFactor = qr.NewPivoted(m.linear+1, projectionTolerance)
-	s.basis, err = newPass(ctx, m, m.columns(m.linear))
 	return s, err
 }
 
-func (s *system) work() int { return s.full.work + s.basis.work }
+// Work returns the rough number of floating-point operations in all passes so far.
+func (s *System) Work() int { return s.full.work + s.basis.work }
 
-// residuals returns the weighted residuals at x.
-func (s *system) residuals(ctx context.Context, x []float64) ([]float64, error) {
-	residuals := make([]float64, s.rows)
-	err := s.basis.stream.Run(ctx, x, func(b vm.Block) { copy(residuals[b.First:], b.Columns[s.linear]) })
+// Residuals returns the residual of each row at x.
+func (s *System) Residuals(ctx context.Context, x []float64) ([]float64, error) {
+	residuals := make([]float64, s.Rows)
+	err := s.basis.stream.Run(ctx, x, func(b Block) { copy(residuals[b.First:], b.Columns[s.Linear]) })
 	return residuals, err
 }
 
-// misfitAt returns the length of the residual at x, or NaN if there is none.
-func (s *system) misfitAt(ctx context.Context, x []float64) float64 {
-	if p, err := newPass(ctx, s.model, s.columns(0)); err == nil {
-		if triangle := p.run(ctx, x); triangle != nil {
-			return qr.Norm(triangle.Columns()[0])
+// ResidualNorm returns the norm of the residual at x, or NaN if there is none.
+func (s *System) ResidualNorm(ctx context.Context, x []float64) float64 {
+	if s.bare == nil {
+		bare, err := s.newPass(0)
+		if err != nil {
+			return math.NaN()
 		}
+		s.bare = bare
+	}
+	if triangle := s.bare.run(ctx, x); triangle != nil {
+		return qr.Norm(triangle.Columns()[0])
 	}
 	return math.NaN()
-}
-
-// tangent is the linear problem that stands for the true one near a point.
-type tangent struct {
-	x        []float64
-	next     []float64 // the solution of the linear problem
-	misfit   float64   // the length of the residual at x
-	offset   float64   // how far the step to next moves the curve
-	noise    float64   // how far rounding alone may move it
-	terms    float64   // the length of the largest term that a linear parameter multiplies
-	gradient []float64 // of the sum of squares
-
-	factor *qr.Pivoted // of the slopes by all parameters
-}
-
-// tangentAt returns the tangent at x, or nil if there is none.
-func (s *system) tangentAt(ctx context.Context, x []float64) *tangent {
-	triangle := s.full.run(ctx, x)
-	if triangle == nil {
-		return nil
-	}
-	n, columns := len(x), triangle.Columns()
-	t := &tangent{
-		x: slices.Clone(x), next: slices.Clone(x), misfit: qr.Norm(columns[n]), noise: number.Epsilon * s.size,
-	}
-	t.factor, t.gradient = qr.NewPivoted(n+1, s.rankTolerance()), make([]float64, n)
-	t.factor.Minimize(ctx, triangle, s.all, t.next, s.box.Lo, s.box.Hi)
-	move := make([]float64, n+1)
-	for j, column := range columns[:n] {
-		simd.ScaleAdd(move, t.next[j]-x[j], column, move)
-		effect := math.Abs(x[j]) * qr.Norm(column)
-		if t.noise += number.Epsilon * effect; j < s.linear {
-			t.terms = max(t.terms, effect)
-		}
-		t.gradient[j] = -2 * simd.Dot(column, columns[n])
-	}
-	if t.offset = qr.Norm(move); len(t.factor.Kept) < n && ctx.Err() == nil {
-		t.factor.Factor(triangle, s.all)
-	}
-	return t
-}
-
-// rankTolerance is the share of a column that rounding could have put outside the span of the others.
-func (s *system) rankTolerance() float64 { return number.Epsilon * (200 + math.Sqrt(float64(s.rows))) }
-
-func (t *tangent) rank() int { return len(t.factor.Kept) }
-
-// isExact reports whether the curve goes through the data to rounding, so that no fit can be better.
-func (t *tangent) isExact(size float64) bool { return t.misfit <= min(8*t.noise, 1e-9*size) }
-
-// isStationary reports whether the residual is at right angles to the slopes, as far as rounding lets it be
-// (the relative offset of Bates and Watts, 1981). Terms that cancel so badly as to hide the answer do not count.
-func (t *tangent) isStationary(size float64) bool {
-	angle := max(1e-7, min(1e-4, 10*number.Epsilon*t.factor.Condition()))
-	return t.offset <= angle*t.misfit+min(8*t.noise, 1e-3*t.misfit) || t.isExact(size)
 }

@@ -1,4 +1,4 @@
-package leastsq
+package fitting
 
 // The search for a start. Each try draws a batch of guesses, keeps the one that fits best once its linear parameters
 // are projected out, and takes a few steps from it. Tries take turns between fresh guesses and the best fit so far
@@ -12,6 +12,7 @@ import (
 
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/solve/initial"
+	"gdsh/internal/solve/leastsq"
 	"gdsh/internal/solve/problem"
 )
 
@@ -52,13 +53,15 @@ func (s *solver) search(ctx context.Context, from problem.Box, known ...candidat
 	for _, c := range known {
 		h.offer(ctx, c)
 	}
-	components, limit := s.sample.components(), s.sample.work()+searchWork
-	for try, idle := 0, 0; idle < h.patience() && s.sample.work() < limit && ctx.Err() == nil; try++ {
+	components, limit := s.sample.components(), s.sample.Work()+searchWork
+	for try, idle := 0, 0; idle < h.patience() && s.sample.Work() < limit && ctx.Err() == nil; try++ {
 		template := unknown(len(s.whole.params))
 		if len(h.best) > 0 && try%3 != 0 {
 			h.keepAllBut(template, components)
 		}
-		if idle++; h.offer(ctx, h.try(ctx, template)) {
+		idle++
+		leads := h.offer(ctx, h.try(ctx, template))
+		if leads {
 			idle = 0
 		}
 	}
@@ -77,7 +80,7 @@ func (s *solver) newGuesser(ctx context.Context) (*initial.Guesser, error) {
 func (h *search) patience() int {
 	curved := len(h.whole.params) - h.whole.linear
 	switch {
-	case len(h.best) > 0 && math.Sqrt(h.best[0].rss) <= 1e-13*h.sample.size:
+	case len(h.best) > 0 && math.Sqrt(h.best[0].rss) <= 1e-13*h.sample.Size:
 		return 0
 	case h.doubtful || len(h.jumpers) > 0:
 		return doubtfulPatience * (1 + curved)
@@ -115,18 +118,18 @@ func (h *search) try(ctx context.Context, template []float64) candidate {
 		if nudging {
 			h.nudge(x)
 		}
-		if rss := h.sample.project(ctx, x); rss < best.rss {
+		if rss := h.sample.Project(ctx, x); rss < best.rss {
 			best.rss = rss
 			copy(best.x, x)
 		}
 	}
 	if !math.IsInf(best.rss, 1) {
-		best.rss, _ = h.sample.descend(ctx, best.x, descent{sluggish: h.resolution(), maxSteps: trySteps})
+		best.rss, _ = h.sample.Descend(ctx, best.x, leastsq.Descent{MinGain: h.resolution(), MaxSteps: trySteps})
 	}
 	return best
 }
 
-// nudge brings the places of jumps most of the way back to those of the best fit. No slope leads to the right row.
+// nudge brings the places of jumps most of the way back to those of the best fit. No gradient leads to the right row.
 func (h *search) nudge(x []float64) {
 	for _, j := range h.jumpers {
 		share := math.Pow(float64(h.sample.rows), -h.random.Float64())
@@ -134,7 +137,7 @@ func (h *search) nudge(x []float64) {
 	}
 }
 
-// draw fills in the open entries of x within the bounds, and returns what [guess.Guesser.Draw] does.
+// draw fills in the open entries of x within the bounds, and returns what [initial.Guesser.Draw] does.
 func (h *search) draw(x []float64) (frequencies float64) {
 	within := func(lo, hi float64) float64 { return lo + (hi-lo)*h.random.Float64() }
 	for j := range x {
@@ -173,10 +176,11 @@ func (h *search) offer(ctx context.Context, c candidate) bool {
 	}
 	leads := len(h.best) == 0 || c.rss < h.best[0].rss
 	if leads {
-		if rss, _ := h.sample.descend(ctx, c.x, descent{sluggish: 1e-7, maxSteps: 4 * trySteps}); !math.IsNaN(rss) {
+		rss, _ := h.sample.Descend(ctx, c.x, leastsq.Descent{MinGain: 1e-7, MaxSteps: 4 * trySteps})
+		if !math.IsNaN(rss) {
 			c.rss = rss
 		}
-		residuals, _ := h.sample.residuals(ctx, c.x) // it only fails on cancellation, which ends the search
+		residuals, _ := h.sample.Residuals(ctx, c.x) // it only fails on cancellation, which ends the search
 		h.guesser.Focus(residuals)
 		h.doubtful = h.looksWrong(residuals)
 	}

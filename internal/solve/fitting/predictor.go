@@ -1,62 +1,17 @@
-package leastsq
+package fitting
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 
 	"gdsh/internal/exec/vm"
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/lang"
 )
-
-// WithData returns f with arrays of equally many rows put in for some of its parameters.
-// A parameter that is a number takes a whole column, provided that f works on it entry by entry.
-func WithData(f *graph.Function, rows int, data map[string]*graph.Node) (*graph.Function, error) {
-	binding := graph.Binding{Values: data, Sizes: map[string]graph.Dim{}}
-	for _, p := range f.Params() {
-		value := data[p.Name]
-		if value == nil {
-			continue
-		}
-		if size := p.Shape.Dims[0]; !size.Known() && size.N == 0 {
-			binding.Sizes[size.Name] = graph.Fixed(rows)
-		}
-		if fits := binding.Shape(p.Shape) == value.Shape || p.Shape.IsScalar() && spreads(f, p, value.Shape); !fits {
-			return nil, fmt.Errorf("the model cannot take an array of %v for %s", value.Shape, lang.QuoteName(p.Name))
-		}
-	}
-	if len(data) == 0 {
-		return f, nil
-	}
-	return f.Bind(binding), nil
-}
-
-// spreads reports whether f uses a scalar parameter only in ways that also work on an array of the given shape.
-func spreads(f *graph.Function, param *graph.Node, shape graph.Shape) bool {
-	depends := graph.Dependents([]*graph.Node{param}, f.Roots()...)
-	return !slices.ContainsFunc(graph.Order(f.Roots()...), func(n *graph.Node) bool {
-		byEntry := n.Op == op.Var || n.Op.IsElementwise() && (n.Shape.IsScalar() || n.Shape == shape)
-		return depends[n.ID] && !byEntry
-	})
-}
-
-// WithRows returns f with its rows replaced as mapRows does.
-func WithRows(f *graph.Function, rows int, replace func(source *graph.Node) *graph.Node) *graph.Function {
-	return f.Map(f.Params(), func(roots []*graph.Node) []*graph.Node { return mapRows(rows, roots, replace) })
-}
-
-// Sources returns the arrays that f takes its rows from, as mapRows finds them.
-func Sources(f *graph.Function, rows int) (sources []*graph.Node) {
-	mapRows(rows, f.Roots(), func(source *graph.Node) *graph.Node {
-		sources = append(sources, source)
-		return source
-	})
-	return sources
-}
 
 // Predictor returns the model at the point x as a function of its data, along with that data in the same order.
 // Each column becomes a number; but beside a matrix, all data become arrays with any number of rows.
@@ -65,7 +20,7 @@ func Predictor(ctx context.Context, f *graph.Function, rows int, x []float64) (*
 	f = graph.NewFunction(f.Params(), f.Body(), slices.DeleteFunc(slices.Clone(f.Guards()), func(g graph.Guard) bool {
 		return g.Need == graph.NeedPresent
 	}))
-	sources := Sources(f, rows)
+	sources := analysis.RowSources(rows, f.Roots()...)
 	if slices.ContainsFunc(sources, (*graph.Node).HasVar) {
 		return nil, nil, nil
 	}
@@ -76,7 +31,7 @@ func Predictor(ctx context.Context, f *graph.Function, rows int, x []float64) (*
 			return nil, nil, err
 		}
 	}
-	fitted := WithRows(f.Bind(bindingAt(f, x)), rows, func(source *graph.Node) *graph.Node {
+	fitted := analysis.WithRows(f.Bind(bindingAt(f, x)), rows, func(source *graph.Node) *graph.Node {
 		if i := slices.IndexFunc(sources, source.Same); i >= 0 {
 			return inputs[i]
 		}
@@ -132,7 +87,7 @@ func inputsFor(sources []*graph.Node) []*graph.Node {
 	return inputs
 }
 
-// columnName returns the x of data that prints as x, t.x or t["x"], and "column" for any other.
+// columnName returns the x of data that prints as x, t.X or t["x"], and "column" for any other.
 func columnName(source *graph.Node) string {
 	const nameless = "column"
 	if source.Op != op.Data {

@@ -1,6 +1,6 @@
-package leastsq
+package fitting
 
-// A descent that ends where the residual is at right angles to sound slopes has found a minimum. But many fits have
+// A descent that ends where the residual is at right angles to a sound Jacobian has found a minimum. But many fits have
 // none: they improve for ever as a rate grows, or as two rates merge and their amplitudes cancel. Rounding makes those
 // look settled, even exact, so their marks are looked for first. What is still unclear goes to Newton's method.
 
@@ -11,6 +11,7 @@ import (
 
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/linalg/qr"
+	"gdsh/internal/solve/leastsq"
 	"gdsh/internal/solve/local"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/solve/trustregion"
@@ -21,7 +22,7 @@ const (
 	typicalSamples = 12
 	illConditioned = 1e6
 	cancelling     = 1e3  // terms this much larger than the data mostly cancel each other
-	levelShare     = 1e-7 // of the response: a change of the misfit that counts as none
+	levelShare     = 1e-7 // of the response: a change of the residual that counts as none
 )
 
 // judge says what kind of place e is. It may move e on.
@@ -29,16 +30,16 @@ func (s *solver) judge(ctx context.Context, e *end) trustregion.Outcome {
 	if ctx.Err() != nil {
 		return trustregion.Interrupted
 	}
-	size := s.whole.size
-	degenerate := s.isDegenerate(ctx, e.tangent)
+	size := s.whole.Size
+	degenerate := s.isDegenerate(ctx, e.Linearization)
 	switch level := s.isOnPlateau(ctx, e); {
 	case ctx.Err() != nil:
 		return trustregion.Interrupted
-	case level, degenerate && e.terms > cancelling*size, e.outcome == trustregion.Runaway:
+	case level, degenerate && e.Terms > cancelling*size, e.outcome == trustregion.Runaway:
 		return trustregion.Limit
-	case e.isExact(size):
+	case e.IsExact():
 		return trustregion.Minimum
-	case e.isStationary(size) && !degenerate && !e.unmoved:
+	case e.IsStationary() && !degenerate && !e.unmoved:
 		return trustregion.Minimum
 	case len(e.path) > s.MaxSteps:
 		return trustregion.OutOfSteps
@@ -60,21 +61,22 @@ func (s *solver) typicalPoints(ctx context.Context) (points [][]float64) {
 	return points
 }
 
-// isDegenerate reports whether the slopes are much nearer to dependent than at a typical point.
-// Those of a*b*x are dependent everywhere, which does no harm.
-func (s *solver) isDegenerate(ctx context.Context, t *tangent) bool {
-	condition := t.factor.Condition()
-	if t.rank() == len(t.x) && condition < illConditioned {
+// isDegenerate reports whether the Jacobian is much nearer to singular than at a typical point.
+// That of a*b*x is singular everywhere, which does no harm.
+func (s *solver) isDegenerate(ctx context.Context, t *leastsq.Linearization) bool {
+	condition := t.Factor.Condition()
+	if t.Rank() == len(t.X) && condition < illConditioned {
 		return false
 	}
 	seen := false
 	for _, x := range s.typicalPoints(ctx) {
-		typical := s.sample.tangentAt(ctx, x)
+		typical := s.sample.Linearize(ctx, x)
 		if typical == nil {
 			continue
 		}
-		if seen = true; typical.rank() > t.rank() ||
-			typical.rank() == t.rank() && condition > max(illConditioned, 1e4*typical.factor.Condition()) {
+		seen = true
+		if typical.Rank() > t.Rank() ||
+			typical.Rank() == t.Rank() && condition > max(illConditioned, 1e4*typical.Factor.Condition()) {
 			return true
 		}
 	}
@@ -84,18 +86,18 @@ func (s *solver) isDegenerate(ctx context.Context, t *tangent) bool {
 // isOnPlateau reports whether a parameter has gone so far towards infinity, or towards a 0 that it cannot reach, that
 // halving and doubling it change nothing. It notes in e those parameters of which no value changes anything.
 func (s *solver) isOnPlateau(ctx context.Context, e *end) bool {
-	root, size, box := e.factor.Inverse(), s.whole.size, s.whole.box
-	for j := s.whole.linear; j < len(e.x); j++ {
+	root, size, box := e.Factor.Inverse(), s.whole.Size, s.whole.box
+	for j := s.whole.linear; j < len(e.X); j++ {
 		change := func(value float64) float64 {
-			x := slices.Clone(e.x)
+			x := slices.Clone(e.X)
 			x[j] = value
-			return math.Abs(math.Sqrt(s.whole.project(ctx, x)) - e.misfit)
+			return math.Abs(math.Sqrt(s.whole.Project(ctx, x)) - e.Norm)
 		}
 		isLevel := func(value float64) bool {
 			return box.Lo[j] <= value && value <= box.Hi[j] && change(value) <= levelShare*size
 		}
-		matters := root[j] != nil && math.Abs(e.x[j]) > 100*levelShare*size*qr.Norm(root[j])
-		if matters || !isLevel(2*e.x[j]) || !isLevel(e.x[j]/2) {
+		matters := root[j] != nil && math.Abs(e.X[j]) > 100*levelShare*size*qr.Norm(root[j])
+		if matters || !isLevel(2*e.X[j]) || !isLevel(e.X[j]/2) {
 			continue
 		}
 		largest := 0.0
@@ -104,7 +106,7 @@ func (s *solver) isOnPlateau(ctx context.Context, e *end) bool {
 				largest = c
 			}
 		}
-		if largest <= 8*e.noise {
+		if largest <= 8*e.Noise {
 			e.idle = append(e.idle, j)
 		} else if largest > 100*levelShare*size && !isLevel(0) {
 			return true
@@ -122,18 +124,19 @@ func (s *solver) probe(ctx context.Context, e *end) trustregion.Outcome {
 	if err != nil {
 		return trustregion.Stuck
 	}
-	from := slices.Clone(e.x)
+	from := slices.Clone(e.X)
 	solver.Box.Clamp(from)
 	steps := min(newtonSteps, s.MaxSteps+1-len(e.path))
 	result, err := solver.Solve(ctx, local.Attempt{From: from, MaxSteps: steps, Newton: true, Observe: s.recorder(e)})
 	if err != nil {
 		return trustregion.Stuck
 	}
-	t := s.whole.tangentAt(ctx, result.X)
-	if t == nil || t.misfit > e.misfit+4*e.noise {
+	t := s.whole.Linearize(ctx, result.X)
+	if t == nil || t.Norm > e.Norm+4*e.Noise {
 		return trustregion.Stuck
 	}
-	if e.tangent = t; result.Outcome == trustregion.OutOfSteps && steps == newtonSteps {
+	e.Linearization = t
+	if result.Outcome == trustregion.OutOfSteps && steps == newtonSteps {
 		return trustregion.Stuck
 	}
 	return result.Outcome

@@ -1,4 +1,4 @@
-package leastsq
+package fitting
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"gdsh/internal/base/xslices"
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/solve/problem"
@@ -24,7 +25,7 @@ type model struct {
 	rows    int
 
 	curve, response, weight *graph.Node
-	slopes                  []*graph.Node // of the curve by each parameter
+	jacobian                []*graph.Node // of the curve by each parameter
 	defined                 *graph.Node   // 1 where the guards that depend on parameters hold
 	guards                  []graph.Guard // on all rows
 }
@@ -84,7 +85,7 @@ func (m *model) spellOut(f *graph.Function, box problem.Box) *graph.Function {
 	})
 }
 
-// byColumns writes X@v as a sum over the columns of X, so that the slope by an entry of v is just a column.
+// byColumns writes X@v as a sum over the columns of X, so that the derivative by an entry of v is just a column.
 func byColumns(n *graph.Node) *graph.Node {
 	if n.Op != op.MatMul || n.Shape.Rank != 1 || n.Args[0].HasVar() || !n.HasVar() {
 		return n
@@ -98,7 +99,7 @@ func byColumns(n *graph.Node) *graph.Node {
 	return graph.Add(terms...)
 }
 
-// differentiate finds each slope from only the terms that have its parameter, which keeps long sums cheap.
+// differentiate finds each derivative from only the terms that have its parameter, which keeps long sums cheap.
 func (m *model) differentiate(ctx context.Context) error {
 	termsWith := map[graph.ID][]*graph.Node{}
 	for _, term := range terms(m.curve) {
@@ -107,11 +108,11 @@ func (m *model) differentiate(ctx context.Context) error {
 		}
 	}
 	for _, param := range m.params {
-		slope, err := derive.Partial(ctx, graph.Add(termsWith[param.ID]...), param)
+		column, err := derive.Partial(ctx, graph.Add(termsWith[param.ID]...), param)
 		if err != nil {
 			return err
 		}
-		m.slopes = append(m.slopes, slope)
+		m.jacobian = append(m.jacobian, column)
 	}
 	return nil
 }
@@ -127,31 +128,31 @@ func terms(n *graph.Node) (all []*graph.Node) {
 	return all
 }
 
-// putLinearFirst picks a large set of parameters none of whose slopes has any of them in it.
+// putLinearFirst picks a large set of parameters none of whose derivatives has any of them in it.
 func (m *model) putLinearFirst() {
 	excluded := m.within(append(jumps(m.curve), m.defined)...)
-	inSlope, order := make([][]int, len(m.params)), indexes(len(m.params))
-	for j, slope := range m.slopes {
-		inSlope[j] = m.within(slope)
+	inColumn, order := make([][]int, len(m.params)), indexes(len(m.params))
+	for j, column := range m.jacobian {
+		inColumn[j] = m.within(column)
 	}
 	// A common factor clashes with all that it multiplies, so it gets its turn last.
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(len(inSlope[i]), len(inSlope[j])) })
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(len(inColumn[i]), len(inColumn[j])) })
 	var linear, curved []int
 	for _, j := range order {
-		if slices.Contains(excluded, j) || slices.Contains(inSlope[j], j) {
+		if slices.Contains(excluded, j) || slices.Contains(inColumn[j], j) {
 			curved = append(curved, j)
 		} else {
-			linear, excluded = append(linear, j), append(excluded, inSlope[j]...)
+			linear, excluded = append(linear, j), append(excluded, inColumn[j]...)
 		}
 	}
 	slices.Sort(linear)
 	slices.Sort(curved)
 	order, m.linear = append(linear, curved...), len(linear)
 	m.params, m.entries = xslices.Pick(m.params, order), xslices.Pick(m.entries, order)
-	m.slopes = xslices.Pick(m.slopes, order)
+	m.jacobian = xslices.Pick(m.jacobian, order)
 }
 
-// jumps returns the parts of n that change by jumps, of which slopes show nothing.
+// jumps returns the parts of n that change by jumps, of which derivatives show nothing.
 func jumps(n *graph.Node) []*graph.Node {
 	return slices.DeleteFunc(graph.OrderWithin((*graph.Node).HasVar, n), func(part *graph.Node) bool {
 		return !part.Op.IsStep()
@@ -199,11 +200,11 @@ func (m *model) residual() *graph.Node {
 	return graph.Where(m.defined, graph.Mul(m.weight, graph.Sub(m.response, m.curve)), graph.Float(math.NaN()))
 }
 
-// columns returns the weighted slopes by the first n parameters, and then the residual.
+// columns returns the weighted derivatives by the first n parameters, and then the residual.
 func (m *model) columns(n int) []*graph.Node {
 	columns := make([]*graph.Node, n, n+1)
 	for j := range columns {
-		columns[j] = graph.Mul(m.weight, m.slopes[j])
+		columns[j] = graph.Mul(m.weight, m.jacobian[j])
 	}
 	return append(columns, m.residual())
 }
@@ -211,8 +212,9 @@ func (m *model) columns(n int) []*graph.Node {
 // pick returns the model of some of the rows.
 func (m *model) pick(rows []int) *model {
 	picked := *m
-	nodes := mapRows(m.rows, append([]*graph.Node{m.curve, m.response, m.weight, m.defined}, m.slopes...), Picker(rows))
-	picked.rows, picked.slopes = len(rows), nodes[4:]
+	nodes := append([]*graph.Node{m.curve, m.response, m.weight, m.defined}, m.jacobian...)
+	nodes = analysis.MapRows(m.rows, nodes, analysis.PickRows(rows))
+	picked.rows, picked.jacobian = len(rows), nodes[4:]
 	picked.curve, picked.response, picked.weight, picked.defined = nodes[0], nodes[1], nodes[2], nodes[3]
 	return &picked
 }

@@ -1,4 +1,4 @@
-package leastsq
+package fitting
 
 import (
 	"cmp"
@@ -56,14 +56,14 @@ func (s *solver) drawSample(ctx context.Context, count int) (*system, error) {
 		first, next := i*all/count, (i+1)*all/count
 		rows[i] = first + s.random.IntN(next-first)
 	}
-	return newSystem(ctx, s.whole.pick(rows), s.whole.size*math.Sqrt(float64(count)/float64(all)))
+	return newSystem(ctx, s.whole.pick(rows), s.whole.Size*math.Sqrt(float64(count)/float64(all)))
 }
 
 // follow descends from the given start: with the linear parameters projected out and, if that fails, as they are.
 func (s *solver) follow(ctx context.Context) (*end, error) {
 	start := s.start()
 	if slices.ContainsFunc(s.like[:s.whole.linear], math.IsNaN) {
-		if projected := slices.Clone(start); !math.IsNaN(s.sample.project(ctx, projected)) {
+		if projected := slices.Clone(start); !math.IsNaN(s.sample.Project(ctx, projected)) {
 			start = projected
 		}
 	}
@@ -84,7 +84,7 @@ func (s *solver) findAfresh(ctx context.Context) (*end, error) {
 	if err != nil || ctx.Err() != nil {
 		return best, err
 	}
-	signal := s.spread*s.spread/(best.misfit*best.misfit) - 1
+	signal := s.spread*s.spread/(best.Norm*best.Norm) - 1
 	if s.sample != s.whole && signal*float64(s.sample.rows) < clearSignal {
 		if s.sample, err = s.drawSample(ctx, sampleGrowth*s.sample.rows); err != nil {
 			return best, err
@@ -99,8 +99,8 @@ func (s *solver) findAfresh(ctx context.Context) (*end, error) {
 func (s *solver) find(ctx context.Context, from problem.Box, best *end) (*end, error) {
 	var known []candidate
 	if best != nil {
-		x := slices.Clone(best.x)
-		known = append(known, candidate{x, s.sample.project(ctx, x)})
+		x := slices.Clone(best.X)
+		known = append(known, candidate{x, s.sample.Project(ctx, x)})
 	}
 	candidates, err := s.search(ctx, from, known...)
 	if err != nil {
@@ -146,7 +146,7 @@ func (s *solver) better(first, second *end) *end {
 	case second.converged() && !first.converged():
 		margin = 1 / math.Sqrt(s.indifference(s.whole))
 	}
-	if second.misfit*margin+8*number.Epsilon*s.whole.size < first.misfit && !first.isExact(s.whole.size) {
+	if second.Norm*margin+8*number.Epsilon*s.whole.Size < first.Norm && !first.IsExact() {
 		return second
 	}
 	return first
@@ -154,9 +154,9 @@ func (s *solver) better(first, second *end) *end {
 
 // isDoubtful reports whether another start might well give a better fit.
 func (s *solver) isDoubtful(ctx context.Context, e *end) bool {
-	if ctx.Err() != nil || e.isExact(s.whole.size) {
+	if ctx.Err() != nil || e.IsExact() {
 		return false
 	}
-	residuals, err := s.sample.residuals(ctx, e.x)
-	return err == nil && (!e.converged() || e.rank() < len(e.x) || s.looksWrong(residuals))
+	residuals, err := s.sample.Residuals(ctx, e.X)
+	return err == nil && (!e.converged() || e.Rank() < len(e.X) || s.looksWrong(residuals))
 }

@@ -30,7 +30,7 @@ func TestStreamKeepsThirtyDigits(t *testing.T) {
 	stream, err := Compile(t.Context(), []*graph.Node{a}, len(values), []*graph.Node{formula})
 	require.NoError(t, err)
 	var got []Number
-	require.NoError(t, stream.Run(t.Context(), []float64{0.1}, func(_ int, columns [][]Number) {
+	require.NoError(t, stream.run(t.Context(), []float64{0.1}, func(_ int, columns [][]Number) {
 		got = append(got, columns[0]...)
 	}))
 	require.Len(t, got, len(values))

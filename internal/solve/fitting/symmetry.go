@@ -1,4 +1,4 @@
-package leastsq
+package fitting
 
 // Many models give the same curve at several points: a width may change sign, two exponentials may trade places,
 // a phase may turn. Such moves are proposed from the form of the model, and kept where the fit stays the same,
@@ -24,7 +24,7 @@ type mirror struct {
 // resemble replaces x by the equally good point that is most like another.
 func (s *system) resemble(ctx context.Context, x, like []float64) {
 	m := &mirror{system: s, x: slices.Clone(x), like: like, angles: s.phases()}
-	m.rss = s.project(ctx, m.x)
+	m.rss = s.Project(ctx, m.x)
 	reached, components := slices.Clone(m.x), s.components()
 	for range components {
 		for i, a := range components {
@@ -33,7 +33,7 @@ func (s *system) resemble(ctx context.Context, x, like []float64) {
 			}
 		}
 	}
-	for _, j := range s.all[s.linear:] {
+	for _, j := range indexes(len(x))[s.linear:] {
 		m.flip(ctx, j, components)
 	}
 	for _, j := range m.angles {
@@ -47,10 +47,12 @@ func (s *system) resemble(ctx context.Context, x, like []float64) {
 // equal returns the point that a change of the nonlinear parameters leads to, or nil unless it fits equally well.
 func (m *mirror) equal(ctx context.Context, change func(x []float64)) []float64 {
 	x := slices.Clone(m.x)
-	if change(x); m.box.Clamp(x) {
+	change(x)
+	moved := m.box.Clamp(x)
+	if moved {
 		return nil
 	}
-	if gap := math.Abs(math.Sqrt(m.project(ctx, x)) - math.Sqrt(m.rss)); gap <= 1e-9*math.Sqrt(m.rss)+1e-12*m.size {
+	if gap := math.Abs(math.Sqrt(m.Project(ctx, x)) - math.Sqrt(m.rss)); gap <= 1e-9*math.Sqrt(m.rss)+1e-12*m.Size {
 		return x
 	}
 	return nil

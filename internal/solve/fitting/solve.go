@@ -1,15 +1,12 @@
-// Package leastsq fits a model to data by least squares.
+// Package fitting fits a formula to data.
 //
-// All work on the data is one kind of pass: the slopes of the model and its residual stream through QR in blocks,
-// and leave a small triangle. A linear model needs one such pass and refinement. Otherwise the linear parameters are
-// projected out and the rest found by Levenberg-Marquardt, from a start that is given or searched for, on a sample
-// if the data is long; the last digits come from Gauss-Newton steps on all rows.
-package leastsq
+// It reads from the formula which parameters are linear, compiles it for the methods of package leastsq, and runs those
+// from a start that is given or searched for, on a sample if the data is long.
+package fitting
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -17,8 +14,6 @@ import (
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/graph"
-	"gdsh/internal/ir/number"
-	"gdsh/internal/linalg/qr"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/solve/trustregion"
@@ -40,7 +35,7 @@ type Problem struct {
 // Solution is the end of a fit.
 type Solution struct {
 	X, Gradient []float64
-	Misfit      float64 // the length of the weighted residual
+	Norm        float64 // the norm of the weighted residual
 	Spread      float64 // the same for the best constant
 	Outcome     trustregion.Outcome
 	Origin      Origin
@@ -48,7 +43,7 @@ type Solution struct {
 	Path        []Step // from the start on; the last step may not be exactly at X
 
 	Linear, Free int // how many entries are linear, and how many the bounds leave free
-	Rank         int // of the slopes
+	Rank         int // of the Jacobian
 
 	// Root has a row for each entry, and the products of two rows are the inverse of JᵀJ. A row is nil if the data
 	// does not determine its entry, and zeros if the bounds fix it.
@@ -101,7 +96,7 @@ func Solve(ctx context.Context, p *Problem) (*Solution, error) {
 	}
 	var residuals []float64
 	if err == nil {
-		residuals, err = s.plainResiduals(ctx, e.x)
+		residuals, err = s.plainResiduals(ctx, e.X)
 	}
 	if ctx.Err() != nil {
 		e.outcome, residuals = trustregion.Interrupted, nil
@@ -124,24 +119,16 @@ func newSolver(ctx context.Context, p *Problem) (*solver, error) {
 	for j := range m.params {
 		s.like = append(s.like, s.from.Lo[j]/2+s.from.Hi[j]/2)
 	}
-	// The best constant is itself a linear fit.
-	constant, err := newPass(ctx, m, []*graph.Node{m.weight, graph.Mul(m.weight, m.response)})
+	size, spread, err := m.measureResponse(ctx)
 	if err != nil {
 		return nil, err
 	}
-	triangle := constant.run(ctx, make([]float64, len(m.params)))
-	if triangle == nil {
-		return nil, cmp.Or(ctx.Err(), errors.New("the response is too large for float64; fit it in larger units"))
-	}
-	response := triangle.Columns()[1]
-	size := qr.Norm(response)
-	if s.unit = 1; size > 1e50 || 1e-300 < size && size < 1e-50 {
+	s.unit = 1
+	if size > 1e50 || 1e-300 < size && size < 1e-50 {
 		s.unit = math.Ldexp(1, math.Ilogb(size))
 		m.weight = graph.Mul(graph.Float(1/s.unit), m.weight)
 	}
-	if math.Abs(response[1]) > 8*number.Epsilon*size {
-		s.spread = math.Abs(response[1]) / s.unit
-	}
+	s.spread = spread / s.unit
 	s.whole, err = newSystem(ctx, m, size/s.unit)
 	return s, err
 }
@@ -169,21 +156,21 @@ func (s *solver) point(x []float64) []float64 {
 
 func (s *solver) solution(e *end, origin Origin) *Solution {
 	solution := &Solution{
-		X: s.point(e.x), Misfit: e.misfit * s.unit, Spread: s.spread * s.unit,
+		X: s.point(e.X), Norm: e.Norm * s.unit, Spread: s.spread * s.unit,
 		Outcome: e.outcome, Origin: origin, Tries: s.tries,
-		Linear: s.whole.linear, Free: len(e.x), Rank: e.rank(), Gradient: make([]float64, len(s.Box.Lo)),
-		Root: slices.Repeat([][]float64{make([]float64, e.rank())}, len(s.Box.Lo)),
+		Linear: s.whole.linear, Free: len(e.X), Rank: e.Rank(), Gradient: make([]float64, len(s.Box.Lo)),
+		Root: slices.Repeat([][]float64{make([]float64, e.Rank())}, len(s.Box.Lo)),
 	}
-	root := make([][]float64, len(e.x))
+	root := make([][]float64, len(e.X))
 	if e.outcome != trustregion.Interrupted { // else the factor may be that of an earlier point
-		root = e.factor.Inverse()
+		root = e.Factor.Inverse()
 	}
 	for _, j := range e.idle {
 		root[j] = nil
 	}
 	for j, entry := range s.whole.entries {
 		simd.Affine(root[j], root[j], 1/s.unit, 0)
-		solution.Gradient[entry], solution.Root[entry] = e.gradient[j]*s.unit*s.unit, root[j]
+		solution.Gradient[entry], solution.Root[entry] = e.Gradient[j]*s.unit*s.unit, root[j]
 	}
 	for _, step := range e.path {
 		solution.Path = append(solution.Path, Step{s.point(step.X), step.RSS * s.unit * s.unit})
@@ -204,7 +191,7 @@ func (s *solver) plainResiduals(ctx context.Context, x []float64) ([]float64, er
 	})
 }
 
-// explain says why the model or a slope of it is not finite at x.
+// explain says why the model or a derivative of it is not finite at x.
 func (s *solver) explain(ctx context.Context, x []float64) error {
 	if err := ctx.Err(); err != nil {
 		return err

@@ -1,14 +1,18 @@
-package leastsq
+package analysis
 
 import (
+	"fmt"
+	"slices"
+
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
+	"gdsh/lang"
 )
 
-// Picker returns the replacement for mapRows that keeps only the given rows.
+// PickRows returns the replacement for MapRows that keeps only the given rows.
 // What mixes the rows, such as the mean of a column, still sees all of them.
-func Picker(rows []int) func(source *graph.Node) *graph.Node {
+func PickRows(rows []int) func(source *graph.Node) *graph.Node {
 	return func(source *graph.Node) *graph.Node {
 		if source.Op != op.Data {
 			place := graph.Place{graph.Listed(rows), graph.Whole(source.Shape.Dims[1])}
@@ -24,10 +28,10 @@ func Picker(rows []int) func(source *graph.Node) *graph.Node {
 	}
 }
 
-// mapRows rebuilds nodes from other rows. It follows the operations that work row by row down to the arrays that
+// MapRows rebuilds nodes from other rows. It follows the operations that work row by row down to the arrays that
 // they take their rows from, and replaces each of those once. A number that is repeated for all rows becomes that
 // number, and nodes without the given number of rows stay as they are.
-func mapRows(rows int, nodes []*graph.Node, replace func(source *graph.Node) *graph.Node) []*graph.Node {
+func MapRows(rows int, nodes []*graph.Node, replace func(source *graph.Node) *graph.Node) []*graph.Node {
 	hasRows := func(n *graph.Node) bool { return n.Shape.Rank > 0 && n.Shape.Dims[0] == graph.Fixed(rows) }
 	replaced := map[graph.ID]*graph.Node{}
 	current := func(n *graph.Node) *graph.Node {
@@ -77,4 +81,49 @@ func keepsRows(n *graph.Node) bool {
 		return first.IsClosed() && first.Shape.Rank == 2 && n.Places[0][0].IsWhole(first.Shape.Dims[0])
 	}
 	return n.Op.IsElementwise()
+}
+
+// WithData returns f with arrays of equally many rows put in for some of its parameters.
+// A parameter that is a number takes a whole column, provided that f works on it entry by entry.
+func WithData(f *graph.Function, rows int, data map[string]*graph.Node) (*graph.Function, error) {
+	binding := graph.Binding{Values: data, Sizes: map[string]graph.Dim{}}
+	for _, p := range f.Params() {
+		value := data[p.Name]
+		if value == nil {
+			continue
+		}
+		if size := p.Shape.Dims[0]; !size.Known() && size.N == 0 {
+			binding.Sizes[size.Name] = graph.Fixed(rows)
+		}
+		if fits := binding.Shape(p.Shape) == value.Shape || p.Shape.IsScalar() && spreads(f, p, value.Shape); !fits {
+			return nil, fmt.Errorf("the model cannot take an array of %v for %s", value.Shape, lang.QuoteName(p.Name))
+		}
+	}
+	if len(data) == 0 {
+		return f, nil
+	}
+	return f.Bind(binding), nil
+}
+
+// spreads reports whether f uses a scalar parameter only in ways that also work on an array of the given shape.
+func spreads(f *graph.Function, param *graph.Node, shape graph.Shape) bool {
+	depends := graph.Dependents([]*graph.Node{param}, f.Roots()...)
+	return !slices.ContainsFunc(graph.Order(f.Roots()...), func(n *graph.Node) bool {
+		byEntry := n.Op == op.Var || n.Op.IsElementwise() && (n.Shape.IsScalar() || n.Shape == shape)
+		return depends[n.ID] && !byEntry
+	})
+}
+
+// WithRows returns f with its rows replaced as MapRows does.
+func WithRows(f *graph.Function, rows int, replace func(source *graph.Node) *graph.Node) *graph.Function {
+	return f.Map(f.Params(), func(roots []*graph.Node) []*graph.Node { return MapRows(rows, roots, replace) })
+}
+
+// RowSources returns the arrays that nodes take their rows from, as MapRows finds them.
+func RowSources(rows int, nodes ...*graph.Node) (sources []*graph.Node) {
+	MapRows(rows, nodes, func(source *graph.Node) *graph.Node {
+		sources = append(sources, source)
+		return source
+	})
+	return sources
 }

@@ -1,0 +1,91 @@
+package leastsq
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gdsh/internal/ir/number"
+	"gdsh/internal/linalg/qr"
+	"gdsh/internal/linalg/simd"
+)
+
+// Linearization is the linear problem that stands for the true one near a point.
+type Linearization struct {
+	X        []float64
+	Next     []float64 // the solution of the linear problem
+	Norm     float64   // of the residual at X
+	Offset   float64   // how far the step to Next moves the curve
+	Noise    float64   // how far rounding alone may move it
+	Terms    float64   // the norm of the largest term that a linear parameter multiplies
+	Gradient []float64 // of the sum of squares
+
+	Factor *qr.Pivoted // of the Jacobian
+	size   float64     // the norm of the response
+}
+
+// Linearize returns the linearization at x, or nil if there is none.
+func (s *System) Linearize(ctx context.Context, x []float64) *Linearization {
+	triangle := s.full.run(ctx, x)
+	if triangle == nil {
+		return nil
+	}
+	n, columns := len(x), triangle.Columns()
+	l := &Linearization{
+		X: slices.Clone(x), Next: slices.Clone(x), Norm: qr.Norm(columns[n]), Noise: number.Epsilon * s.Size,
+		Gradient: make([]float64, n), Factor: qr.NewPivoted(n+1, s.rankTolerance()), size: s.Size,
+	}
+	l.Factor.Minimize(ctx, triangle, s.all, l.Next, s.Box.Lo, s.Box.Hi)
+	move := make([]float64, n+1)
+	for j, column := range columns[:n] {
+		simd.ScaleAdd(move, l.Next[j]-x[j], column, move)
+		effect := math.Abs(x[j]) * qr.Norm(column)
+		l.Noise += number.Epsilon * effect
+		if j < s.Linear {
+			l.Terms = max(l.Terms, effect)
+		}
+		l.Gradient[j] = -2 * simd.Dot(column, columns[n])
+	}
+	l.Offset = qr.Norm(move)
+	if l.Rank() < n && ctx.Err() == nil {
+		l.Factor.Factor(triangle, s.all)
+	}
+	return l
+}
+
+// rankTolerance is the share of a column that rounding could have put outside the span of the others.
+func (s *System) rankTolerance() float64 { return number.Epsilon * (200 + math.Sqrt(float64(s.Rows))) }
+
+// Rank returns that of the Jacobian.
+func (l *Linearization) Rank() int { return len(l.Factor.Kept) }
+
+// IsExact reports whether the curve goes through the data to rounding, so that no fit can be better.
+func (l *Linearization) IsExact() bool { return l.Norm <= min(8*l.Noise, 1e-9*l.size) }
+
+// IsStationary reports whether the residual is at right angles to the Jacobian, as far as rounding lets it be
+// (the relative offset of Bates and Watts, 1981). Terms that cancel so badly as to hide the answer do not count.
+func (l *Linearization) IsStationary() bool {
+	angle := max(1e-7, min(1e-4, 10*number.Epsilon*l.Factor.Condition()))
+	return l.Offset <= angle*l.Norm+min(8*l.Noise, 1e-3*l.Norm) || l.IsExact()
+}
+
+// Polish takes Gauss-Newton steps from x, by QR, for as long as they shrink, and returns where they end; or nil if x is
+// unusable. The sum of squares stops falling when half the digits are still wrong, so it only has to not rise.
+func (s *System) Polish(ctx context.Context, x []float64, maxSteps int, observe Observer) *Linearization {
+	l := s.Linearize(ctx, x)
+	for step := 0; step < maxSteps && l != nil && l.Offset > l.Noise/8; step++ {
+		next := s.Linearize(ctx, l.Next)
+		if next == nil || next.Offset > 0.9*l.Offset || next.Norm > l.Norm+4*l.Noise {
+			break
+		}
+		shrinkage := next.Offset / l.Offset
+		l = next
+		observe(l.X, l.Norm*l.Norm, l.Gradient)
+		// A last step that will not show in the residual, and will leave next to nothing, needs no pass to check it.
+		if s.isLarge() && l.Offset <= 1e-8*l.Norm && shrinkage*l.Offset <= 8*l.Noise+1e-11*l.Norm {
+			l.X = l.Next
+			break
+		}
+	}
+	return l
+}
