@@ -134,6 +134,8 @@ func (e *emitter) entrywise(v *value) kernel {
 		k.x, k.unary = block(0), simd.Unary(v.op)
 	case v.code == where:
 		k.form, k.x, k.y, k.z = selectBlocks, block(0), block(1), block(2)
+	case v.code == ternary:
+		k.form, k.op, k.x, k.y, k.z = ternaryBlocks, v.op, block(0), block(1), block(2)
 	case v.code == binary:
 		k.form, k.x, k.y, k.binary = binaryBlocks, block(0), block(1), simd.Binary(v.op)
 	case !e.isLane(v.args[0]):

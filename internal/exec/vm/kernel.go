@@ -17,6 +17,7 @@ const (
 	scaleMulAddBlock             // a*(x*y) + b*z
 	unaryBlock
 	binaryBlocks
+	ternaryBlocks
 	overBlock    // a/x
 	dividedBlock // x/a
 	selectBlocks
@@ -76,6 +77,10 @@ func (w *worker) runKernels(s *stage, part, first int) {
 			k.unary(blocks[k.dst], blocks[k.x])
 		case binaryBlocks:
 			k.binary(blocks[k.dst], blocks[k.x], blocks[k.y])
+		case ternaryBlocks:
+			for j := range blocks[k.dst] {
+				blocks[k.dst][j] = k.op.Ternary()(blocks[k.x][j], blocks[k.y][j], blocks[k.z][j])
+			}
 		case overBlock:
 			simd.ScalarOver(blocks[k.dst], r[k.a], blocks[k.x])
 		case dividedBlock:

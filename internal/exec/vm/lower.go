@@ -147,6 +147,8 @@ func (l *lowering) elementwise(n *graph.Node) *value {
 	switch {
 	case n.Op == op.Where:
 		return l.apply(where, 0, args...)
+	case n.Op.IsTernary():
+		return l.apply(ternary, n.Op, args...)
 	case n.Op.IsUnary():
 		return l.unary(n.Op, args[0])
 	case n.Op == op.Pow && isEasyPower(args[1]):

@@ -2,12 +2,18 @@ package vm
 
 import (
 	"math"
+	"slices"
 
 	"gdsh/internal/exec/native"
 )
 
 // compileNative returns the loop as machine code, or nil if that would be no faster or is not to be had.
 func (l *Loop) compileNative() *native.Kernel {
+	for _, s := range l.program.steps { // a function of three numbers would take all the time anyway
+		if slices.ContainsFunc(s.tape, func(in instruction) bool { return in.code == ternary }) {
+			return nil
+		}
+	}
 	loop := l.nativeLoop()
 	if !loop.Gains() {
 		return nil

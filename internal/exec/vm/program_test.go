@@ -31,6 +31,8 @@ func example(o op.Op, a, v *g.Node) *g.Node {
 		return g.Apply(o, g.Less(a, g.Half), g.Less(v, g.Half))
 	case o.IsUnary():
 		return g.Apply(o, v)
+	case o.IsTernary():
+		return g.Apply(o, v, a, g.Apply(op.Sigmoid, v))
 	case o.IsBinary():
 		return g.Apply(o, a, v)
 	case o.HasAxis():

@@ -125,10 +125,8 @@ func (r reference) entrywise(n *g.Node, i, j int) float64 {
 	switch {
 	case n.Op.IsUnary():
 		return n.Op.Unary()(arg(0))
-	case n.Op == op.Where && arg(0) != 0:
-		return arg(1)
-	case n.Op == op.Where:
-		return arg(2)
+	case n.Op.IsTernary():
+		return n.Op.Ternary()(arg(0), arg(1), arg(2))
 	}
 	result := arg(0)
 	for k := 1; k < len(n.Args); k++ {

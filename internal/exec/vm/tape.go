@@ -53,6 +53,8 @@ func (c code) of(o op.Op, x, y, z float64) float64 {
 		return o.Unary()(x)
 	case binary:
 		return o.Binary()(x, y)
+	case ternary:
+		return o.Ternary()(x, y, z)
 	case where:
 		if x != 0 {
 			return y

@@ -53,8 +53,9 @@ const (
 	mul
 	div
 	sqrt
-	unary  // by op
-	binary // by op
+	unary   // by op
+	binary  // by op
+	ternary // by op
 	where
 
 	// Fusion gives the rest. Each operation in them is rounded on its own.

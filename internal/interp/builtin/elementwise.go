@@ -57,6 +57,16 @@ func elementwise() []eval.Builtin {
 		unary(op.Gamma, "The gamma function: gamma(n + 1) is n factorial."),
 		unary(op.Lgamma, "log(abs(gamma(x))), without overflow."),
 		row("polygamma(k, x)", "Derivative number k + 1 of lgamma.", "polygamma(0, 1)", polygamma),
+		row("gammainc(a, x)", "The regularised lower incomplete gamma function.", "gammainc(2, 1)", apply(op.GammaInc)),
+		row("gammaincc(a, x)", "1 - gammainc(a, x), accurate in the tail.", "gammaincc(2, 50)", apply(op.GammaIncC)),
+		row("gammaincinv(a, p)", "The x at which gammainc is p.", "gammaincinv(2, 0.5)", apply(op.GammaIncInv)),
+		row("betainc(a, b, x)", "The regularised incomplete beta function.", "betainc(2, 3, 0.5)", apply(op.BetaInc)),
+		row("betaincinv(a, b, p)", "The x at which betainc is p.", "betaincinv(2, 3, 0.5)", apply(op.BetaIncInv)),
+		row("voigt(x, sigma, gamma)", "The Voigt profile of area 1: a Gaussian of standard deviation sigma, "+
+			"convolved with a Lorentzian of half-width gamma.", "voigt([0, 1], 1, 0.5)", voigt),
+		row("wofz_re(x, y)", "The real part of the Faddeeva function of x + i*y, which voigt is made of.",
+			"wofz_re(1, 2)", apply(op.FaddeevaRe)),
+		row("wofz_im(x, y)", "Its imaginary part.", "wofz_im(1, 2)", apply(op.FaddeevaIm)),
 		unary(op.Sigmoid, "1/(1 + exp(-x))."),
 		unary(op.Softplus, "log(1 + exp(x))."),
 		row("relu(x)", "max(x, 0).", "relu([-1, 2])", apply(op.Max, graph.Zero)),
@@ -113,6 +123,28 @@ func clip(c *eval.Call) (eval.Value, error) {
 		return nil, err
 	}
 	return c.Apply(op.Min, c.Span, raised, args[2])
+}
+
+func voigt(c *eval.Call) (eval.Value, error) {
+	args, err := maths(c)
+	if err != nil {
+		return nil, err
+	}
+	result, err := c.Apply(op.Add, c.Span, args...) // for its shape and domain
+	if err != nil {
+		return nil, err
+	}
+	x, sigma, gamma := args[0].Node, args[1].Node, args[2].Node
+	width := graph.Mul(graph.Sqrt(graph.Two), sigma)
+	profile := graph.Div(graph.Apply(op.FaddeevaRe, graph.Div(x, width), graph.Div(gamma, width)),
+		graph.Mul(graph.Sqrt(graph.Pi), width))
+	lorentzian := graph.Div(gamma, graph.Mul(graph.Pi, graph.Add(graph.Square(x), graph.Square(gamma))))
+	result.Node = graph.Where(graph.Equal(sigma, graph.Zero), lorentzian, profile)
+	for _, width := range []*graph.Node{sigma, gamma} {
+		result.Domain = graph.Intersect(result.Domain,
+			graph.Guarded(graph.Guard{Need: graph.NeedNonNegative, Arg: width, Text: c.Span.Text()}))
+	}
+	return result, nil
 }
 
 func polygamma(c *eval.Call) (eval.Value, error) {

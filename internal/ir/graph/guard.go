@@ -61,6 +61,13 @@ func DomainOf(o op.Op, text string, args ...*Node) *Domain {
 		if x = args[len(args)-1]; !x.IsPositive() {
 			return need(NeedNonZero, Apply(op.Sin, Mul(Pi, x)), LessEq(x, Zero))
 		}
+	case op.GammaInc, op.GammaIncC, op.GammaIncInv, op.BetaInc, op.BetaIncInv:
+		last := args[len(args)-1]
+		domains := mapDomains(args[:len(args)-1], func(shape *Node) *Domain { return need(NeedPositive, shape, nil) })
+		if o != op.GammaInc && o != op.GammaIncC {
+			domains = append(domains, need(NeedNonNegative, Sub(One, last), nil))
+		}
+		return Intersect(append(domains, need(NeedNonNegative, last, nil))...)
 	case op.Pow:
 		k := args[1]
 		if k.Op == op.Number && k.Value.IsWhole() && k.Value.Sign() >= 0 {

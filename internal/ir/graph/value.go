@@ -20,10 +20,8 @@ func Value(n *Node) float64 {
 			v = m.Value.Float64()
 		case m.Op == op.Pi:
 			v = math.Pi
-		case m.Op == op.Where && arg(0) != 0:
-			v = arg(1)
-		case m.Op == op.Where:
-			v = arg(2)
+		case m.Op.IsTernary():
+			v = m.Op.Ternary()(arg(0), arg(1), arg(2))
 		case m.Op == op.Mul:
 			v = quotient(m.Args, values)
 		case m.Op.IsUnary():

@@ -23,8 +23,15 @@ const (
 	Min // two or more arguments
 	Pow // sqrt(x) is x^(1/2); 0^0 is 1; a negative base needs a whole exponent
 	Atan2
-	Polygamma // the order, a whole Number, comes first
-	Exp       // the constant e is exp(1)
+	Polygamma   // the order, a whole Number, comes first
+	GammaInc    // the regularised lower incomplete gamma function of a shape and x
+	GammaIncC   // 1 less that
+	GammaIncInv // the x at which GammaInc of a shape is p
+	FaddeevaRe  // the real part of w(x + i*y), where w(z) = exp(-z^2)*erfc(-i*z)
+	FaddeevaIm
+	BetaInc    // the regularised incomplete beta function of two shapes and x
+	BetaIncInv // the x at which that is p
+	Exp        // the constant e is exp(1)
 	Expm1
 	Log
 	Log2
@@ -116,7 +123,10 @@ func (o Op) IsVariadic() bool { return Add <= o && o <= Min }
 func (o Op) IsUnary() bool { return Exp <= o && o <= Softplus || o == Not || o == IsNaN }
 
 // IsBinary reports whether o works entry by entry and can take two arguments.
-func (o Op) IsBinary() bool { return o.IsElementwise() && !o.IsUnary() && o != Where }
+func (o Op) IsBinary() bool { return o.IsElementwise() && !o.IsUnary() && !o.IsTernary() }
+
+// IsTernary reports whether o works entry by entry on three arguments.
+func (o Op) IsTernary() bool { return table[o].ternary != nil }
 
 // IsCondition reports whether o gives only 0 and 1.
 func (o Op) IsCondition() bool { return Less <= o && o <= IsNaN }

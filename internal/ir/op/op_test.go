@@ -78,3 +78,17 @@ func TestTraitsHoldOfTheValues(t *testing.T) {
 		}
 	}
 }
+
+// The values are SciPy's.
+func TestFunctionsOfSeveralNumbers(t *testing.T) {
+	assert.InEpsilon(t, 0.21849261527489067, real(faddeeva(1, 2)), 1e-14)
+	assert.InEpsilon(t, -0.09299780939260188, imag(faddeeva(-1, 2)), 1e-14)
+	assert.InEpsilon(t, math.Exp(-100), real(faddeeva(10, 0)), 1e-14)
+	assert.InEpsilon(t, 51*math.Exp(-50), gammaIncC(2, 50), 1e-13)
+	assert.InEpsilon(t, 11.0/16, betaInc(2, 3, 0.5), 1e-14)
+	assert.True(t, math.IsNaN(gammaInc(-1, 1)))
+	for _, p := range []float64{1e-200, 1e-5, 0.5, 0.999} {
+		assert.InEpsilon(t, p, gammaInc(3.5, gammaIncInv(3.5, p)), 1e-12)
+		assert.InEpsilon(t, p, betaInc(3.5, 20, betaIncInv(3.5, 20, p)), 1e-12)
+	}
+}

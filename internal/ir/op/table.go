@@ -27,6 +27,16 @@ var table = [math.MaxUint8 + 1]Traits{
 	Atan2:     {Name: "atan2", binary: math.Atan2, Smoothness: Jumps, Switch: AtZero},
 	Polygamma: {Name: "polygamma", binary: polygamma, Smoothness: Smooth, Cost: slow},
 
+	GammaInc:    {Name: "gammainc", binary: gammaInc, Smoothness: Smooth, Sign: NonNegative, Cost: slow},
+	GammaIncC:   {Name: "gammaincc", binary: gammaIncC, Smoothness: Smooth, Sign: NonNegative, Cost: slow},
+	GammaIncInv: {Name: "gammaincinv", binary: gammaIncInv, Smoothness: Smooth, Sign: NonNegative, Cost: slow},
+	BetaInc:     {Name: "betainc", ternary: betaInc, Smoothness: Smooth, Sign: NonNegative, Cost: slow},
+	BetaIncInv:  {Name: "betaincinv", ternary: betaIncInv, Smoothness: Smooth, Sign: NonNegative, Cost: slow},
+	FaddeevaRe: {Name: "wofz_re", Smoothness: Smooth, Cost: slow,
+		binary: func(x, y float64) float64 { return real(faddeeva(x, y)) }},
+	FaddeevaIm: {Name: "wofz_im", Smoothness: Smooth, Cost: slow,
+		binary: func(x, y float64) float64 { return imag(faddeeva(x, y)) }},
+
 	Exp: {Name: "exp", unary: exp, Smoothness: Smooth, Sign: Positive, Direction: Rising, Convexity: convex,
 		Range: above(0), Overflows: true},
 	Expm1: {Name: "expm1", unary: math.Expm1, Smoothness: Smooth, Sign: KeepsSign, Direction: Rising,
@@ -97,7 +107,7 @@ var table = [math.MaxUint8 + 1]Traits{
 		unary: func(x float64) float64 { return Truth(x == 0) }},
 	IsNaN: {Name: "isnan", Smoothness: Steps, Sign: NonNegative,
 		unary: func(x float64) float64 { return Truth(math.IsNaN(x)) }},
-	Where: {Name: "where", Smoothness: Jumps, Switch: WithCondition, Cost: 1},
+	Where: {Name: "where", Smoothness: Jumps, Switch: WithCondition, Cost: 1, ternary: where},
 
 	Sum:       {Name: "sum", Smoothness: Smooth, Sign: KeepsSign},
 	Prod:      {Name: "prod", Smoothness: Smooth, Sign: KeepsSign},
@@ -122,6 +132,13 @@ var table = [math.MaxUint8 + 1]Traits{
 	Det:    {Name: "det", Smoothness: Smooth, Overflows: true},
 	LogDet: {Name: "logdet", Smoothness: Smooth},
 	Solve:  {Name: "solve", Smoothness: Smooth},
+}
+
+func where(condition, yes, no float64) float64 {
+	if condition != 0 {
+		return yes
+	}
+	return no
 }
 
 func condition(name string, at Switch, value func(x, y float64) float64) Traits {

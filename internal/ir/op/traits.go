@@ -21,8 +21,9 @@ type Traits struct {
 	Overflows         bool // its value, or that of a usual formula for it, leaves float64 at modest arguments
 	Cost              int  // of one entry, in multiplications, where that is not that of exp
 
-	unary  func(x float64) float64
-	binary func(x, y float64) float64
+	unary   func(x float64) float64
+	binary  func(x, y float64) float64
+	ternary func(x, y, z float64) float64
 }
 
 // Traits returns the row of o, which the caller must not change.
@@ -141,6 +142,9 @@ func (o Op) Unary() func(x float64) float64 { return table[o].unary }
 
 // Binary returns the float64 form of o, or nil unless o.IsBinary.
 func (o Op) Binary() func(x, y float64) float64 { return table[o].binary }
+
+// Ternary returns the float64 form of o, or nil unless o.IsTernary.
+func (o Op) Ternary() func(x, y, z float64) float64 { return table[o].ternary }
 
 // ExactPoint returns a point of the graph of a function of one number that float64 holds exactly, if it has one of
 // the usual: a value of 0, 1/2 or 1 at 0, or of 0 at 1.

@@ -99,6 +99,8 @@ func (g *Guesser) compute(t *term, row int) float64 {
 		value = g.compute(t.args[1], row)
 	case t.op == op.Where:
 		value = g.compute(t.args[2], row)
+	case t.op.IsTernary():
+		value = t.op.Ternary()(value, g.compute(t.args[1], row), g.compute(t.args[2], row))
 	default:
 		for _, arg := range t.args[1:] {
 			value = t.op.Binary()(value, g.compute(arg, row))

@@ -25,7 +25,9 @@ func TestEveryOperationIsWrittenAsTyped(t *testing.T) {
 		"where(x < y and not x, x <= y, x == 1 or y != 2)", "prod(v) + max(v) + min(v) + argmax(v) + argmin(v)",
 		"logsumexp(X, axis=0)", "softmax(X, axis=1)", "X - sum(X, axis=1, keepdims=true)", "x*ones([m, n])",
 		"X[1:, -1]", "v[-2::-1]", "concat(x, v)", "[[x, 0], [1, y]]", "reshape(K, 6)", "diag(v)@inv(A).T", "trace(A)",
-		"X*outer(u, v)", "det(A) + log(det(A))", "solve(A, v)", "norm(X)", "isnan(x)", "`a b` + 0.1", "X.T@(u*(X@v))",
+		"X*outer(u, v)", "det(A) + log(det(A))", "solve(A, v)", "norm(X)", "isnan(x)",
+		"gammainc(x, y) + gammaincc(x, y) + gammaincinv(x, y) + betainc(x, y, 1) + betaincinv(x, y, 1)",
+		"wofz_re(x, y)*wofz_im(x, y)", "`a b` + 0.1", "X.T@(u*(X@v))",
 	}
 	for o := op.Exp; o <= op.Softplus; o++ {
 		texts = append(texts, o.String()+"(x)")

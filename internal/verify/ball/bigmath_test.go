@@ -97,7 +97,7 @@ func TestBallsHoldTheResultsOfTheirMembers(t *testing.T) {
 			switch {
 			case o.IsUnary():
 				arity = 1
-			case o == op.Where:
+			case o.IsTernary():
 				arity = 3
 			case o == op.Polygamma:
 				wide[0] = Int(r.Int64N(5))

@@ -94,9 +94,12 @@ func (e *Evaluator) run(steps []step) {
 		case op.Where:
 			r[s.to] = interval.Where(x, y, r[s.z])
 		default:
-			if s.op.IsUnary() {
+			switch {
+			case s.op.IsUnary():
 				r[s.to] = interval.Unary(s.op, x)
-			} else {
+			case s.op.IsTernary():
+				r[s.to] = interval.Apply(s.op, x, y, r[s.z])
+			default:
 				r[s.to] = interval.Binary(s.op, x, y)
 			}
 		}

@@ -45,7 +45,7 @@ func applyStep(p ball.Precision, o op.Op, x, y, z ball.Ball) ball.Ball {
 		return p.Mul(x, p.Apply(op.Log, x))
 	case o == sinc:
 		return p.Div(p.Apply(op.Sin, x), x)
-	case o == op.Where:
+	case o.IsTernary():
 		return p.Apply(o, x, y, z)
 	case o.IsUnary():
 		return p.Apply(o, x)

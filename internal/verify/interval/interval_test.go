@@ -124,7 +124,7 @@ func randomArguments(r *rand.Rand, o op.Op) (ranges []Range, members []ball.Ball
 	switch {
 	case o.IsUnary():
 		arity = 1
-	case o == op.Where:
+	case o.IsTernary():
 		arity = 3
 	}
 	for i := range arity {

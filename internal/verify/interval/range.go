@@ -30,6 +30,8 @@ func Apply(o op.Op, args ...Range) Range {
 	switch {
 	case o == op.Where:
 		return Where(args[0], args[1], args[2])
+	case o.IsTernary():
+		return Range{Entire(), Partial}
 	case o.IsUnary():
 		return Unary(o, args[0])
 	}
