@@ -9,6 +9,7 @@ import (
 
 	"gdsh/internal/data/safefile"
 	"gdsh/internal/data/table"
+	"gdsh/internal/data/tablefile"
 	"gdsh/internal/interp/display"
 	"gdsh/internal/interp/eval"
 )
@@ -52,7 +53,7 @@ func (sh *session) load(c *eval.Call) (eval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := table.Options{
+	options := tablefile.Options{
 		Skip:      c.CountOption("skip", 0, 0, math.MaxInt32),
 		Rows:      c.CountOption("rows", 0, 1, math.MaxInt32),
 		Sheet:     c.TextOption("sheet", ""),
@@ -71,14 +72,14 @@ func (sh *session) load(c *eval.Call) (eval.Value, error) {
 	if c.Err() != nil {
 		return nil, c.Err()
 	}
-	t, err := table.Load(c.Context(), path, options)
+	t, err := tablefile.Load(c.Context(), path, options)
 	if err != nil {
 		return nil, eval.Locate(err, c.Args[0].Span())
 	}
-	for _, note := range t.Notes() {
+	for _, note := range t.Notes {
 		sh.remark("note: " + note)
 	}
-	return eval.Table{Table: t}, nil
+	return eval.Table{Table: t.Table}, nil
 }
 
 func textsArg(arg *eval.Arg) ([]string, error) {
@@ -142,7 +143,7 @@ func writerFor(c *eval.Call, v eval.Value, extension string) (func(io.Writer) er
 		return textWriter(string(text)), nil
 	case extension == ".csv":
 		t, err := tableFrom(c, v)
-		return func(w io.Writer) error { return t.WriteCSV(ctx, w) }, err
+		return func(w io.Writer) error { return tablefile.WriteCSV(ctx, w, t) }, err
 	case !display.IsWhole(v):
 		return nil, c.Args[1].Errorf("%s is saved as .csv or .json", v.Kind())
 	}

@@ -32,7 +32,7 @@ type picture struct {
 // Kind implements eval.Value.
 func (*picture) Kind() string { return "a picture" }
 
-// Draw implements show.Drawing. It keeps a pleasant shape on a large screen, and leaves room for the prompt.
+// Draw implements display.Drawing. It keeps a pleasant shape on a large screen, and leaves room for the prompt.
 func (p *picture) Draw(screen display.Screen) string {
 	const widest, tallest, promptLines = 110, 32, 2
 	height := min(screen.Height-promptLines, tallest)

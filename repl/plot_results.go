@@ -25,7 +25,8 @@ func (r *runResult) subject() (figure.Subject, *eval.Func, error) {
 	if d == nil {
 		return run, r.f, nil
 	}
-	if run.StepsPerPass = d.StepsPerEpoch; d.Starts > 1 {
+	run.StepsPerPass = d.StepsPerEpoch
+	if d.Starts > 1 {
 		run.Settings += ", best of " + prose.Count(d.Starts, "start")
 	}
 	if d.Starts > 1 && r.f.Len() <= 2 {

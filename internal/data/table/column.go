@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"gdsh/internal/base/prose"
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/array"
 )
@@ -20,30 +21,31 @@ import (
 type Column struct {
 	name    string
 	numbers *array.Array // nil in a text column
-	strays  []stray      // by rising row
+	strays  []Stray      // by rising row
+	explain func(Stray) error
 	texts   []string
-	origin  string // the file, for messages about strays
-	place   int    // the column's position there, from 1
 }
 
-// stray is a cell of a numeric column that is not a number.
-type stray struct {
-	row, line int
-	text      string
-	topmost   bool // it is in the file's first row
+// Stray is a cell of a numeric column that is not a number.
+type Stray struct {
+	Row, Line int
+	Text      string
 }
 
 // Numbers returns a column that refers to values, in which array.Missing() marks an empty cell.
 func Numbers(name string, values []float64) *Column {
-	return &Column{name: normalName(name), numbers: array.Vector(values)}
+	return &Column{name: norm.NFC.String(name), numbers: array.Vector(values)}
 }
 
 // Texts returns a column that refers to values, in which "" marks an empty cell.
 func Texts(name string, values []string) *Column {
-	return &Column{name: normalName(name), texts: values}
+	return &Column{name: norm.NFC.String(name), texts: values}
 }
 
-func normalName(name string) string { return norm.NFC.String(name) }
+// WithStrays returns a numeric column with words in some cells, by rising row. explain says why one is no number.
+func (c *Column) WithStrays(strays []Stray, explain func(Stray) error) *Column {
+	return &Column{name: c.name, numbers: c.numbers, strays: strays, explain: explain}
+}
 
 // Name returns the column's name, in Unicode normal form C like the names of the language.
 func (c *Column) Name() string { return c.name }
@@ -73,7 +75,7 @@ func (c *Column) Numbers() (*array.Array, error) {
 	case c.IsText():
 		return nil, c.textError()
 	case len(c.strays) > 0:
-		return nil, c.strayError(c.strays[0])
+		return nil, c.explain(c.strays[0])
 	}
 	return c.numbers, nil
 }
@@ -84,17 +86,22 @@ func (c *Column) Number(row int) (float64, error) {
 		return 0, c.textError()
 	}
 	if s, ok := c.strayAt(row); ok {
-		return 0, c.strayError(s)
+		return 0, c.explain(s)
 	}
 	return c.numbers.Data[row], nil
 }
 
 // Text returns one cell as text: "" when it is empty, a stray word as it stood, a number in full precision.
 func (c *Column) Text(row int) string {
-	if word, ok := c.word(row); ok {
+	if word, ok := c.Word(row); ok {
 		return word
 	}
-	return string(appendNumber(nil, c.numbers.Data[row]))
+	return string(c.AppendNumber(nil, row))
+}
+
+// AppendNumber appends a cell that is no word as Text would give it.
+func (c *Column) AppendNumber(dst []byte, row int) []byte {
+	return appendNumber(dst, c.numbers.Data[row])
 }
 
 // Texts returns every cell as Text does. The caller must not change the slice.
@@ -109,19 +116,19 @@ func (c *Column) Texts() []string {
 	return texts
 }
 
-// word returns a cell of a text column, or a stray word.
-func (c *Column) word(row int) (string, bool) {
+// Word returns a cell of a text column, or a stray word.
+func (c *Column) Word(row int) (string, bool) {
 	if c.IsText() {
 		return c.texts[row], true
 	}
 	s, ok := c.strayAt(row)
-	return s.text, ok
+	return s.Text, ok
 }
 
-func (c *Column) strayAt(row int) (stray, bool) {
-	k, ok := slices.BinarySearchFunc(c.strays, row, func(s stray, row int) int { return cmp.Compare(s.row, row) })
+func (c *Column) strayAt(row int) (Stray, bool) {
+	k, ok := slices.BinarySearchFunc(c.strays, row, func(s Stray, row int) int { return cmp.Compare(s.Row, row) })
 	if !ok {
-		return stray{}, false
+		return Stray{}, false
 	}
 	return c.strays[k], true
 }
@@ -131,10 +138,10 @@ func (c *Column) pick(rows []int) *Column {
 		return Texts(c.name, xslices.Pick(c.texts, rows))
 	}
 	picked := Numbers(c.name, xslices.Pick(c.numbers.Data, rows))
-	picked.origin, picked.place = c.origin, c.place
+	picked.explain = c.explain
 	for k := 0; k < len(rows) && len(c.strays) > 0; k++ {
 		if s, ok := c.strayAt(rows[k]); ok {
-			s.row = k
+			s.Row = k
 			picked.strays = append(picked.strays, s)
 		}
 	}
@@ -144,23 +151,10 @@ func (c *Column) pick(rows []int) *Column {
 func (c *Column) textError() error {
 	for _, text := range c.texts {
 		if text != "" {
-			return fmt.Errorf("column %s holds text such as %s, not numbers", quote(c.name), quote(text))
+			return fmt.Errorf("column %s holds text such as %s, not numbers", prose.Quote(c.name), prose.Quote(text))
 		}
 	}
-	return fmt.Errorf("column %s holds text, not numbers", quote(c.name))
-}
-
-func (c *Column) strayError(s stray) error {
-	problem := "is not a number; correct it, or write NA for a missing value"
-	switch {
-	case isNumber(s.text):
-		problem = `depends on which mark is the decimal one; load with decimal="." or decimal=","`
-	case s.topmost:
-		problem += fmt.Sprintf(" (if this line is the header, load with skip=%d; if it holds units, "+
-			"with skip=%d and names=[...])", s.line-1, s.line)
-	}
-	return fmt.Errorf("%s, line %d, column %d (%s): %s %s",
-		c.origin, s.line, c.place, quote(c.name), quote(s.text), problem)
+	return fmt.Errorf("column %s holds text, not numbers", prose.Quote(c.name))
 }
 
 // appendNumber appends the shortest text that reads back as x, and nothing for a missing value.

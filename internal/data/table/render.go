@@ -103,7 +103,7 @@ func (c *Column) shown(row int) string {
 	if c.IsMissing(row) {
 		return "NA"
 	}
-	if text, ok := c.word(row); ok {
+	if text, ok := c.Word(row); ok {
 		return text
 	}
 	return number.Rounded(c.numbers.Data[row], shownDigits)

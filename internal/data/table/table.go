@@ -1,11 +1,12 @@
-// Package table holds named columns of numbers or text, reads them from the files people really have,
-// writes them as CSV and lays them out for a terminal.
+// Package table holds named columns of numbers or text, and lays them out for a terminal.
 package table
 
 import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"golang.org/x/text/unicode/norm"
 
 	"gdsh/internal/base/prose"
 )
@@ -16,7 +17,6 @@ type Table struct {
 	byName  map[string]*Column
 	source  string  // the file it came from, if any
 	lines   []int32 // each row's line in source, or else its position before rows were picked; may be nil
-	notes   []string
 }
 
 // New returns a table of the given columns.
@@ -27,11 +27,11 @@ func New(columns ...*Column) (*Table, error) {
 	t := &Table{columns: slices.Clone(columns), byName: make(map[string]*Column, len(columns))}
 	for _, c := range columns {
 		if t.byName[c.name] != nil {
-			return nil, fmt.Errorf("two columns are named %s", quote(c.name))
+			return nil, fmt.Errorf("two columns are named %s", prose.Quote(c.name))
 		}
 		if c.Len() != t.Len() {
 			return nil, fmt.Errorf("column %s has %s, but column %s has %d",
-				quote(c.name), prose.Count(c.Len(), "row"), quote(columns[0].name), t.Len())
+				prose.Quote(c.name), prose.Count(c.Len(), "row"), prose.Quote(columns[0].name), t.Len())
 		}
 		t.byName[c.name] = c
 	}
@@ -55,7 +55,7 @@ func (t *Table) Names() []string {
 
 // Column returns the column of that name, if there is one.
 func (t *Table) Column(name string) (*Column, bool) {
-	c, ok := t.byName[normalName(name)]
+	c, ok := t.byName[norm.NFC.String(name)]
 	return c, ok
 }
 
@@ -65,7 +65,7 @@ func (t *Table) PickColumns(names ...string) (*Table, error) {
 	for j, name := range names {
 		c, ok := t.Column(name)
 		if !ok {
-			return nil, fmt.Errorf("the table has no column %s; it has %s", quote(name), quoteSome(t.Names()))
+			return nil, fmt.Errorf("the table has no column %s; it has %s", prose.Quote(name), prose.QuoteSome(t.Names()))
 		}
 		columns[j] = c
 	}
@@ -73,8 +73,7 @@ func (t *Table) PickColumns(names ...string) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	picked.source, picked.lines = t.source, t.lines
-	return picked, nil
+	return picked.From(t.source, t.lines), nil
 }
 
 // PickRows returns a table of the rows at the given positions, which count from 0 and may repeat.
@@ -94,12 +93,13 @@ func (t *Table) PickRows(rows []int) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	picked.source, picked.lines = t.source, lines
-	return picked, nil
+	return picked.From(t.source, lines), nil
 }
 
-// Notes returns a sentence for each thing Load passed over or renamed, for the user to see.
-func (t *Table) Notes() []string { return t.notes }
+// From returns the table with the file that it came from and each row's line there, for [Table.Locate].
+func (t *Table) From(source string, lines []int32) *Table {
+	return &Table{columns: t.columns, byName: t.byName, source: source, lines: lines}
+}
 
 // Locate says where a row came from, for messages: "line 12 of heights.csv", or "row 10" for a table made in memory.
 // Picking rows does not change the answer.

@@ -17,30 +17,6 @@ func TestNewChecksItsColumns(t *testing.T) {
 	require.EqualError(t, err, `column "b" has 0 rows, but column "a" has 1`)
 }
 
-func TestPickingKeepsLinesAndStrays(t *testing.T) {
-	table := mustParse(t, "k,x\na,1\n\nb,oops\nc,3\n")
-
-	clean, err := table.PickRows([]int{2, 0})
-	require.NoError(t, err)
-	clean, err = clean.PickColumns("x")
-	require.NoError(t, err)
-	x, err := clean.Columns()[0].Numbers()
-	require.NoError(t, err)
-	assert.Equal(t, []float64{3, 1}, x.Data)
-	assert.Equal(t, "line 5 of t.csv", clean.Locate(0))
-
-	dirty, err := table.PickRows([]int{1})
-	require.NoError(t, err)
-	_, err = dirty.Columns()[1].Number(0)
-	require.ErrorContains(t, err, "line 4, column 2")
-	assert.Equal(t, []string{"oops"}, dirty.Columns()[1].Texts())
-
-	_, err = table.PickRows([]int{3})
-	require.EqualError(t, err, "there is no row 3 in a table of 3 rows")
-	_, err = table.PickColumns("y")
-	require.EqualError(t, err, `the table has no column "y"; it has "k", "x"`)
-}
-
 func TestRenderAlignsAndEscapes(t *testing.T) {
 	table := mustNew(t,
 		Texts("名前", []string{"\x1b[1m", "学习率"}),
@@ -73,4 +49,11 @@ func TestRenderCutsTheMiddle(t *testing.T) {
 998  998  …  998
 999  999  …  999
 1,000 rows, 9 columns`, mustNew(t, columns...).Render(20))
+}
+
+func mustNew(t *testing.T, columns ...*Column) *Table {
+	t.Helper()
+	table, err := New(columns...)
+	require.NoError(t, err)
+	return table
 }

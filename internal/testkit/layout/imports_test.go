@@ -50,3 +50,9 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLibrariesLeaveOutSpreadsheetsAndPictures(t *testing.T) {
+	for path := range strings.Lines(goCommand(t, root, "list", "-deps", "./autodiff/...", "./optim/...")) {
+		assert.NotRegexp(t, `excelize|gonum.org/v1/plot|go-fonts|image|gdsh/internal/viz`, path)
+	}
+}

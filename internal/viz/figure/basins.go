@@ -76,7 +76,8 @@ func (m Minima) outline() outline {
 
 func (m Minima) mark(s *sheet, label string) error {
 	if label == "" {
-		if label = "value " + number.Rounded(m.Value, 6); len(m.At) == 1 {
+		label = "value " + number.Rounded(m.Value, 6)
+		if len(m.At) == 1 {
 			label += " at " + s.placeText(m.At[0])
 		}
 	}

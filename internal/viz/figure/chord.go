@@ -78,7 +78,8 @@ func (c Chord) mark(s *sheet, label string) error {
 	onChord := c.T*values[0] + (1-c.T)*values[1]
 	s.add(render.Layer{Kind: render.Path, Label: cmp.Or(label, "chord"), X: []float64{c.A, c.B}, Y: values[:2]})
 	gap := render.Layer{Kind: render.Dashed, Label: "gap " + number.Rounded(c.Gap, 3), X: []float64{between, between}}
-	if gap.Y = []float64{onChord, values[2]}; math.IsInf(c.Gap, 1) {
+	gap.Y = []float64{onChord, values[2]}
+	if math.IsInf(c.Gap, 1) {
 		gap = render.Layer{Kind: render.Upright, Label: "undefined here", X: []float64{between}}
 	}
 	s.add(gap)

@@ -1,5 +1,5 @@
 // Package figure decides how functions, points and results are pictured: on which axes, over what ranges and under
-// what labels. Package plot does the drawing.
+// what labels. Package render does the drawing.
 //
 // A [Figure] keeps its subjects, not their samples, so that figures laid over one another settle their ranges anew.
 // Each subject first gives an outline of what it needs. The outlines fix the axes, the functions behind the subjects

@@ -25,7 +25,8 @@ type Function struct {
 func (f Function) outline() outline {
 	o := f.backdrop()
 	o.curve, o.title = true, cmp.Or(f.Formula, format.Brief(f.Body()))
-	if o.label = cmp.Or(f.Name, o.title); f.Name != "" {
+	o.label = cmp.Or(f.Name, o.title)
+	if f.Name != "" {
 		o.title = f.Name + " = " + o.title
 		if !strings.Contains(f.Name, "(") {
 			o.title = strings.Replace(o.title, " = ", "("+f.parameters()+") = ", 1)

@@ -68,8 +68,9 @@ func (r Run) mark(s *sheet, label string) error {
 	places := coordinates(r.path())
 	xs, ys := places[0], places[1]
 	if !s.plane {
-		if ys = r.values(); s.alone && !s.log.Y {
-			if err := r.markSlope(s); err != nil {
+		ys = r.values()
+		if s.alone && !s.log.Y {
+			if err := r.markDerivative(s); err != nil {
 				return err
 			}
 		}
@@ -101,17 +102,17 @@ func (r Run) markPath(s *sheet, label string, xs, ys []float64) {
 	}
 }
 
-// markSlope adds the derivative, and the level at which it shows a minimum.
-func (r Run) markSlope(s *sheet) error {
+// markDerivative adds the derivative, and the level at which it shows a minimum.
+func (r Run) markDerivative(s *sheet) error {
 	gradient, err := derive.Gradient(s.ctx, r.F.Body(), r.F.Params())
 	if err != nil {
 		return err
 	}
-	slope, err := newProbe(s.ctx, r.F.WithBody(gradient[0]))
+	derivative, err := newProbe(s.ctx, r.F.WithBody(gradient[0]))
 	if err != nil {
 		return err
 	}
-	layer, err := s.sample(&backdrop{probe: slope, label: r.F.shortName() + "'", window: s.behind(r.F).window})
+	layer, err := s.sample(&backdrop{probe: derivative, label: r.F.shortName() + "'", window: s.behind(r.F).window})
 	s.add(layer, render.Layer{Kind: render.Level, Y: []float64{0}})
 	return err
 }

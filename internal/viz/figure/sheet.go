@@ -145,7 +145,8 @@ func (s *sheet) sample(b *backdrop) (layer render.Layer, err error) {
 	case s.log != Scales{}:
 		err = errors.New("contours are drawn on linear axes; leave out log=, or plot the function of 10^x")
 	case b == s.backdrops[0]:
-		if layer, err = render.SampleGrid(s.ctx, b.surface, b.window[0], b.window[1], b.samples()); b.listed {
+		layer, err = render.SampleGrid(s.ctx, b.surface, b.window[0], b.window[1], b.samples())
+		if b.listed {
 			layer.Label = b.label
 		}
 	}
@@ -167,7 +168,8 @@ func (s *sheet) newGroup() int {
 // spots puts some points of f in a layer: in the plane, or on its curve, as many as can be afforded.
 func (s *sheet) spots(layer render.Layer, f Function, points [][]float64) render.Layer {
 	places := coordinates(points)
-	if layer.X, layer.Y = places[0], places[1]; s.plane {
+	layer.X, layer.Y = places[0], places[1]
+	if s.plane {
 		return layer
 	}
 	b := s.behind(f)

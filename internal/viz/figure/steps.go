@@ -85,7 +85,8 @@ func measureFromBest(panel *render.Panel, runs []Run) {
 	rising := true
 	for i, r := range runs {
 		values := panel.Layers[i].Y
-		if all = append(all, values...); !r.fliesOff() && len(values) > 0 {
+		all = append(all, values...)
+		if !r.fliesOff() && len(values) > 0 {
 			settled, rising = append(settled, values...), rising && r.Converged() && r.Value > values[0]
 		}
 	}
@@ -103,7 +104,8 @@ func measureFromBest(panel *render.Panel, runs []Run) {
 	panel.Y.Label = name
 	for _, layer := range panel.Layers {
 		for i, value := range layer.Y {
-			if layer.Y[i] = value - best; rising {
+			layer.Y[i] = value - best
+			if rising {
 				layer.Y[i] = best - value
 			}
 			if math.Abs(value-best) <= rounding*math.Abs(best) {

@@ -76,7 +76,8 @@ func (s *sheet) frameAxis(outlines []outline, items []Item, axis int) (render.Ra
 	case len(asked)+len(data) == 0:
 		window = s.choose(outlines, axis, places)
 	}
-	if window = limited(window, limit); s.log.X && len(asked) > 0 && window.Lo <= 0 {
+	window = limited(window, limit)
+	if s.log.X && len(asked) > 0 && window.Lo <= 0 {
 		return window, errors.New("a logarithmic axis needs a range above 0, as in over=0.01..100")
 	}
 	for i, o := range outlines {

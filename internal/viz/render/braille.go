@@ -60,7 +60,8 @@ func (c *canvas) stroke(strokes [][]point, pattern string, in ink) {
 			dx, dy := float64(toX-x), float64(toY-y)
 			n := max(math.Abs(dx), math.Abs(dy))
 			for k := 1.0; k <= n; k++ {
-				if count++; pattern[count%len(pattern)] == '-' {
+				count++
+				if pattern[count%len(pattern)] == '-' {
 					c.set(x+int(math.Round(dx*k/n)), y+int(math.Round(dy*k/n)), in)
 				}
 			}

@@ -99,7 +99,8 @@ func contourLevels(z []float64) []float64 {
 	}
 	bulk := Range{s.quantile(0.002), s.quantile(0.998)}
 	if bulk.opened() != bulk {
-		if bulk = (Range{s[0], s[len(s)-1]}); bulk.opened() != bulk {
+		bulk = Range{s[0], s[len(s)-1]}
+		if bulk.opened() != bulk {
 			return nil
 		}
 	}

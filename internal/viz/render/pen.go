@@ -78,7 +78,8 @@ func (p pen) stroke(colour color.Color, width float64, dashes []vg.Length, lines
 	var path vg.Path
 	var dots [][]point
 	for _, line := range lines {
-		if line = slices.Compact(line); len(line) == 1 {
+		line = slices.Compact(line)
+		if len(line) == 1 {
 			dots = append(dots, polygon(line[0], 8, 0, width*0.8, width*0.8))
 			continue
 		}
@@ -88,7 +89,8 @@ func (p pen) stroke(colour color.Color, width float64, dashes []vg.Length, lines
 				n = len(line)
 			}
 			addLine(&path, line[:n])
-			if line = line[n-1:]; len(path) >= batch {
+			line = line[n-1:]
+			if len(path) >= batch {
 				p.canvas.Stroke(path)
 				path = nil
 			}

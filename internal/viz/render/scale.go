@@ -68,7 +68,8 @@ func fitSeries(x, y *fitter, xs *Range, l Layer) {
 		if x.View.valid() && !x.View.Holds(at) {
 			continue
 		}
-		if y.addData(&ys, l.Y[i:i+1]); i < len(l.Err) {
+		y.addData(&ys, l.Y[i:i+1])
+		if i < len(l.Err) {
 			y.add(&ys, l.Y[i]-l.Err[i], l.Y[i]+l.Err[i])
 		}
 	}
@@ -114,7 +115,8 @@ func log10(v float64) float64 { return math.Log2(v) * (math.Ln2 / math.Ln10) }
 // place is where v lies along the axis, or NaN if it has no place.
 func (s scale) place(v float64) float64 {
 	const far = 1e9 // as good as any greater distance, and safe to compute with
-	if v = s.warp(v); !number.IsFinite(v) {
+	v = s.warp(v)
+	if !number.IsFinite(v) {
 		return math.NaN()
 	}
 	return clamp(s.span.fraction(v), -far, far)

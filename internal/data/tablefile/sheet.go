@@ -1,4 +1,4 @@
-package table
+package tablefile
 
 import (
 	"archive/zip"
@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+	"golang.org/x/text/unicode/norm"
 
 	"gdsh/internal/base/parallel"
 	"gdsh/internal/base/prose"
@@ -69,7 +70,8 @@ func openArchive(file *io.SectionReader) (*zip.Reader, error) {
 	}
 	var size uint64
 	for _, part := range archive.File {
-		if size += min(part.UncompressedSize64, maxUnpackedSize+1); size > maxUnpackedSize {
+		size += min(part.UncompressedSize64, maxUnpackedSize+1)
+		if size > maxUnpackedSize {
 			return nil, fmt.Errorf("the workbook unpacks to more than %d MB; save it as CSV", maxUnpackedSize>>20)
 		}
 	}
@@ -125,10 +127,10 @@ func chooseSheet(book *excelize.File, wanted string) (string, error) {
 	names := book.GetSheetList()
 	if wanted != "" {
 		k := slices.IndexFunc(names, func(name string) bool {
-			return strings.EqualFold(normalName(name), normalName(wanted))
+			return strings.EqualFold(norm.NFC.String(name), norm.NFC.String(wanted))
 		})
 		if k < 0 {
-			return "", fmt.Errorf("there is no sheet %s; the workbook has %s", quote(wanted), quoteSome(names))
+			return "", fmt.Errorf("there is no sheet %s; the workbook has %s", prose.Quote(wanted), prose.QuoteSome(names))
 		}
 		return names[k], nil
 	}
@@ -140,7 +142,7 @@ func chooseSheet(book *excelize.File, wanted string) (string, error) {
 		return names[0], nil
 	}
 	return "", fmt.Errorf("the workbook has the sheets %s; choose one, as in sheet=%s",
-		quoteSome(names), quote(names[0]))
+		prose.QuoteSome(names), prose.Quote(names[0]))
 }
 
 var rawValues = excelize.Options{RawCellValue: true}
@@ -204,7 +206,8 @@ func readRows(ctx context.Context, book *excelize.File, name string, skip int) (
 		if err = errors.Join(err, dates.spellOut(cells)); err != nil {
 			return nil, damaged(err)
 		}
-		if size += len(cells); size > maxSheetCells {
+		size += len(cells)
+		if size > maxSheetCells {
 			return nil, fmt.Errorf("a sheet may have %s; save this one as CSV", prose.Count(maxSheetCells, "cell"))
 		}
 		for j, cell := range cells {

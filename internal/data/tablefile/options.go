@@ -1,10 +1,11 @@
-package table
+package tablefile
 
 import (
 	"errors"
 	"fmt"
 	"slices"
 
+	"gdsh/internal/base/prose"
 	"gdsh/internal/ir/array"
 )
 
@@ -38,9 +39,9 @@ func (o Options) check() error {
 	case o.Rows < 0:
 		return fmt.Errorf("rows is a number of rows, so it cannot be %d", o.Rows)
 	case o.Separator != "" && !knownSeparator:
-		return fmt.Errorf(`separator must be ",", ";", "\t", "|", " " or "none", not %s`, quote(o.Separator))
+		return fmt.Errorf(`separator must be ",", ";", "\t", "|", " " or "none", not %s`, prose.Quote(o.Separator))
 	case o.Decimal != "" && o.Decimal != "." && o.Decimal != ",":
-		return fmt.Errorf(`decimal must be "." or ",", not %s`, quote(o.Decimal))
+		return fmt.Errorf(`decimal must be "." or ",", not %s`, prose.Quote(o.Decimal))
 	case slices.Contains(o.Names, ""):
 		return errors.New("names must not hold an empty name")
 	}

@@ -1,4 +1,4 @@
-package table
+package tablefile
 
 import (
 	"context"
@@ -40,7 +40,8 @@ func openText(file *io.SectionReader, opts Options) (*textFile, error) {
 		sep = findSeparator(head)
 	}
 	t.separator = sep
-	if t.first, err = sampleOf(head, sep); len(t.first) == 0 && err != nil {
+	t.first, err = sampleOf(head, sep)
+	if len(t.first) == 0 && err != nil {
 		return nil, err // with some records to go by, the scan reports it in its turn
 	}
 	return t, nil
@@ -65,7 +66,8 @@ func (t *textFile) scan(ctx context.Context, l *layout, use func(*block) error) 
 		for ctx.Err() == nil {
 			b := blocks.Get().(*block)
 			var c chunk
-			if c, readErr = chunks.next(t.separator, b.buffer); readErr != nil {
+			c, readErr = chunks.next(t.separator, b.buffer)
+			if readErr != nil {
 				return
 			}
 			parsed := make(chan *block, 1)
@@ -106,7 +108,8 @@ func (t *textFile) parse(c chunk, l *layout, b *block) *block {
 		if err == nil {
 			err = b.add(r)
 		}
-		if b.err = err; err != nil {
+		if err != nil {
+			b.err = err
 			break
 		}
 	}

@@ -1,4 +1,4 @@
-package table
+package tablefile
 
 import (
 	"bytes"
@@ -128,7 +128,8 @@ func usualWidth(sample []record) int {
 	usual := 0
 	for _, r := range sample {
 		n := len(r.cells)
-		if counts[n]++; counts[n] >= counts[usual] {
+		counts[n]++
+		if counts[n] >= counts[usual] {
 			usual = n
 		}
 	}

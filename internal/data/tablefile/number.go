@@ -1,4 +1,4 @@
-package table
+package tablefile
 
 import (
 	"math"
@@ -135,7 +135,8 @@ func readWritten(cell, decimal, group string) (float64, bool) {
 	whole, fraction, hasFraction := strings.Cut(cell, decimal)
 	if i := strings.IndexAny(whole, group+otherGroupMarks); i >= 0 {
 		mark, _ := utf8.DecodeRuneInString(whole[i:])
-		if whole = strings.ReplaceAll(whole, string(mark), "_"); !grouped().MatchString(whole) {
+		whole = strings.ReplaceAll(whole, string(mark), "_")
+		if !grouped().MatchString(whole) {
 			return 0, false
 		}
 		whole = strings.ReplaceAll(whole, "_", "")

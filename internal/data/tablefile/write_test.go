@@ -1,4 +1,4 @@
-package table
+package tablefile
 
 import (
 	"math"
@@ -9,38 +9,33 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/unicode/norm"
 
 	"gdsh/internal/base/prose"
+	"gdsh/internal/data/table"
 	"gdsh/internal/ir/array"
 )
 
-func mustNew(t *testing.T, columns ...*Column) *Table {
-	t.Helper()
-	table, err := New(columns...)
-	require.NoError(t, err)
-	return table
-}
-
-func requireRoundTrip(t *testing.T, table *Table) {
+func requireRoundTrip(t *testing.T, written *table.Table) {
 	t.Helper()
 	var text strings.Builder
-	require.NoError(t, table.WriteCSV(t.Context(), &text))
+	require.NoError(t, WriteCSV(t.Context(), &text, written))
 	again, err := parse(text.String(), Options{})
 	require.NoError(t, err, "%q", text.String())
-	require.Equal(t, describe(table), describe(again), "%q", text.String())
+	require.Equal(t, describe(written), describe(again), "%q", text.String())
 }
 
 func TestFormulasStayText(t *testing.T) {
-	table := mustNew(t,
-		Texts("=name", []string{"=1+1", "@cmd", "\t+x", "007", ""}),
-		Numbers("x", []float64{-1, 0.1, 1e300, math.Inf(-1), array.Missing()}))
+	written := mustNew(t,
+		table.Texts("=name", []string{"=1+1", "@cmd", "\t+x", "007", ""}),
+		table.Numbers("x", []float64{-1, 0.1, 1e300, math.Inf(-1), array.Missing()}))
 	var text strings.Builder
-	require.NoError(t, table.WriteCSV(t.Context(), &text))
+	require.NoError(t, WriteCSV(t.Context(), &text, written))
 	assert.Equal(t, "'=name,x\n'=1+1,-1\n'@cmd,0.1\n\"'\t+x'\",1e+300\n'007,-inf\nNA,NA\n", text.String())
 }
 
 func TestTextThatCannotReadBackIsRefused(t *testing.T) {
-	err := mustNew(t, Texts("a", []string{"x\ry"})).WriteCSV(t.Context(), new(strings.Builder))
+	err := WriteCSV(t.Context(), new(strings.Builder), mustNew(t, table.Texts("a", []string{"x\ry"})))
 	assert.ErrorContains(t, err, `row 0, column "a": "x\ry" would not read back`)
 }
 
@@ -64,9 +59,9 @@ func TestRandomTablesReadBackExactly(t *testing.T) {
 		return choices[random.IntN(len(choices))]
 	}
 	for range 4000 {
-		rows, columns, taken := random.IntN(5), make([]*Column, 1+random.IntN(3)), map[string]bool{}
+		rows, columns, taken := random.IntN(5), make([]*table.Column, 1+random.IntN(3)), map[string]bool{}
 		for j := range columns {
-			name := normalName(word())
+			name := norm.NFC.String(word())
 			if taken[name] {
 				name += "c" + strconv.Itoa(j)
 			}
@@ -77,7 +72,7 @@ func TestRandomTablesReadBackExactly(t *testing.T) {
 					texts[i] = word()
 				}
 			}
-			columns[j] = []*Column{Texts(name, texts), Numbers(name, numbers)}[random.IntN(2)]
+			columns[j] = []*table.Column{table.Texts(name, texts), table.Numbers(name, numbers)}[random.IntN(2)]
 		}
 		requireRoundTrip(t, mustNew(t, columns...))
 	}
@@ -95,18 +90,25 @@ func FuzzLoad(f *testing.F) {
 		if flags&16 != 0 {
 			opts.Header = new(flags&32 != 0)
 		}
-		table, err := parse(text, opts)
+		got, err := parse(text, opts)
 		if err != nil {
 			require.Equal(t, prose.OneLine(err.Error()), err.Error())
 			return
 		}
-		shown := strings.ReplaceAll(table.Render(0), "\n", "")
+		shown := strings.ReplaceAll(got.Render(0), "\n", "")
 		require.Equal(t, prose.OneLine(shown), shown)
-		for _, c := range table.Columns() {
-			if len(c.strays) > 0 {
+		for _, c := range got.Columns() {
+			if _, err := c.Numbers(); err != nil && !c.IsText() {
 				return // such a file is open to interpretation again
 			}
 		}
-		requireRoundTrip(t, table)
+		requireRoundTrip(t, got.Table)
 	})
+}
+
+func mustNew(t *testing.T, columns ...*table.Column) *table.Table {
+	t.Helper()
+	made, err := table.New(columns...)
+	require.NoError(t, err)
+	return made
 }

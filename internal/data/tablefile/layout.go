@@ -1,10 +1,12 @@
-package table
+package tablefile
 
 import (
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+
+	"golang.org/x/text/unicode/norm"
 
 	"gdsh/internal/base/prose"
 )
@@ -44,7 +46,8 @@ func findLayout(sample []record, sep separator, opts Options) (*layout, error) {
 		return nil, err
 	}
 	rows := o.records[top.firstRow:]
-	if l.firstLine = o.records[len(o.records)-1].line + 1; len(rows) > 0 {
+	l.firstLine = o.records[len(o.records)-1].line + 1
+	if len(rows) > 0 {
 		l.firstLine = rows[0].line
 	}
 	if opts.Rows > 0 {
@@ -85,7 +88,7 @@ func (l *layout) name(header record, o *outline, given []string) error {
 	l.names = make([]string, width)
 	taken := make(map[string]bool, width)
 	for j := range l.names {
-		l.names[j] = normalName(textOf(header.cell(j)))
+		l.names[j] = norm.NFC.String(textOf(header.cell(j)))
 		taken[l.names[j]] = true
 	}
 	uses := make(map[string]int, width)
@@ -101,7 +104,7 @@ func (l *layout) name(header record, o *outline, given []string) error {
 		}
 	}
 	if len(renamed) > 0 {
-		l.note("repeated names in the header became %s", quoteSome(renamed))
+		l.note("repeated names in the header became %s", prose.QuoteSome(renamed))
 	}
 	return nil
 }

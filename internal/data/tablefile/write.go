@@ -1,4 +1,4 @@
-package table
+package tablefile
 
 import (
 	"context"
@@ -6,21 +6,24 @@ import (
 	"io"
 	"strings"
 	"unicode/utf8"
+
+	"gdsh/internal/base/prose"
+	"gdsh/internal/data/table"
 )
 
 // WriteCSV writes the table as comma-separated UTF-8 that Load reads back exactly.
-func (t *Table) WriteCSV(ctx context.Context, w io.Writer) error {
+func WriteCSV(ctx context.Context, w io.Writer, t *table.Table) error {
 	var out []byte
-	for _, c := range t.columns {
-		if err := checkWritable(c.name); err != nil {
+	for _, c := range t.Columns() {
+		if err := checkWritable(c.Name()); err != nil {
 			return fmt.Errorf("the name of a column: %w", err)
 		}
-		out = append(appendText(out, c.name), ',')
+		out = append(appendText(out, c.Name()), ',')
 	}
 	out[len(out)-1] = '\n'
 	for i := range t.Len() {
 		var err error
-		if out, err = t.appendRow(out, i); err != nil {
+		if out, err = appendRow(out, t, i); err != nil {
 			return err
 		}
 		if len(out) < chunkSize {
@@ -38,21 +41,21 @@ func (t *Table) WriteCSV(ctx context.Context, w io.Writer) error {
 	return err
 }
 
-func (t *Table) appendRow(out []byte, i int) ([]byte, error) {
+func appendRow(out []byte, t *table.Table, i int) ([]byte, error) {
 	start := len(out)
-	for _, c := range t.columns {
-		if text, ok := c.word(i); ok {
+	for _, c := range t.Columns() {
+		if text, ok := c.Word(i); ok {
 			if err := checkWritable(text); err != nil {
-				return nil, fmt.Errorf("%s, column %s: %w", t.Locate(i), quote(c.name), err)
+				return nil, fmt.Errorf("%s, column %s: %w", t.Locate(i), prose.Quote(c.Name()), err)
 			}
 			out = appendText(out, text)
 		} else {
-			out = appendNumber(out, c.numbers.Data[i])
+			out = c.AppendNumber(out, i)
 		}
 		out = append(out, ',')
 	}
-	if len(out)-start == len(t.columns) { // bare commas would be taken for an empty row
-		out = append(out[:start], strings.Repeat("NA,", len(t.columns))...)
+	if len(out)-start == len(t.Columns()) { // bare commas would be taken for an empty row
+		out = append(out[:start], strings.Repeat("NA,", len(t.Columns()))...)
 	}
 	out[len(out)-1] = '\n'
 	return out, nil
@@ -61,7 +64,7 @@ func (t *Table) appendRow(out []byte, i int) ([]byte, error) {
 func checkWritable(text string) error {
 	if strings.ContainsAny(text, "\r\x00") || !utf8.ValidString(text) {
 		return fmt.Errorf("%s would not read back from CSV, which cannot hold a carriage return, "+
-			"a NUL or invalid UTF-8", quote(text))
+			"a NUL or invalid UTF-8", prose.Quote(text))
 	}
 	return nil
 }

@@ -3,7 +3,7 @@
 // the numeric columns and the most distinct names; whatever precedes the header is a title. Nothing below the header
 // is ever passed over, so a row of units stays in the table and is reported as stray words.
 
-package table
+package tablefile
 
 import (
 	"bytes"

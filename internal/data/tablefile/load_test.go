@@ -1,4 +1,4 @@
-package table
+package tablefile
 
 import (
 	"context"
@@ -13,28 +13,30 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
+
+	"gdsh/internal/data/table"
 )
 
-func parse(text string, opts Options) (*Table, error) {
+func parse(text string, opts Options) (*File, error) {
 	t, err := read(context.Background(), inMemory([]byte(text)), "t.csv", opts)
 	return t, nameFile(err, "t.csv")
 }
 
-func mustParse(t *testing.T, text string) *Table {
+func mustParse(t *testing.T, text string) *File {
 	t.Helper()
-	table, err := parse(text, Options{})
+	got, err := parse(text, Options{})
 	require.NoError(t, err)
-	return table
+	return got
 }
 
 // describe spells out a table as `x=1|2 name="a"|"b"`, with words in quotes and nothing for a missing value.
-func describe(t *Table) string {
+func describe(t interface{ Columns() []*table.Column }) string {
 	var columns []string
 	for _, c := range t.Columns() {
 		cells := make([]string, c.Len())
 		for i := range cells {
 			cells[i] = c.Text(i)
-			if word, ok := c.word(i); ok && word != "" {
+			if word, ok := c.Word(i); ok && word != "" {
 				cells[i] = strconv.Quote(word)
 			}
 		}
@@ -179,7 +181,7 @@ func TestLoadReportsMissingFilesAndCancellation(t *testing.T) {
 func TestDoubtfulCellsAreReportedWhenUsed(t *testing.T) {
 	for text, want := range map[string]string{
 		"a,x\n1,2\n\n3,oops\n5,6\n":    `t.csv, line 4, column 2 ("x"): "oops" is not a number`,
-		"a,x\n,cm\n1,2\n3,4\n":         "skip=2 and names=",
+		"a,x\n,cm\n1,2\n3,4\n":         `"cm" is not a number`,
 		"a;x\n1;1.234\n":               `decimal="." or decimal=","`,
 		"a\tx\n1\t1,234\n":             `decimal="." or decimal=","`,
 		"a\tx\n1\t1.234\n2\t1,5\n":     `"1.234" depends on which mark`,
@@ -199,7 +201,7 @@ func TestWhatIsPassedOverIsNoted(t *testing.T) {
 		"passed over 1 line above the table, from line 1",
 		`repeated names in the header became "x_2"`,
 		"passed over 1 comment line among the rows",
-	}, mustParse(t, "Title\nx,x\n1,2\n# 3,4\n5,6\n").Notes())
+	}, mustParse(t, "Title\nx,x\n1,2\n# 3,4\n5,6\n").Notes)
 }
 
 func TestChunksKeepRowsAndLinesInStep(t *testing.T) {
@@ -210,21 +212,21 @@ func TestChunksKeepRowsAndLinesInStep(t *testing.T) {
 		for i := range rows {
 			fmt.Fprintf(&text, "%d,\"a \"\"%d\"\",\nb\",x\n# it's 5,\" long\n%d,plain,5\" pipe\n", i, i, i)
 		}
-		table := mustParse(t, strings.ReplaceAll(text.String(), "\n", end))
-		require.Equal(t, 2*rows, table.Len())
+		got := mustParse(t, strings.ReplaceAll(text.String(), "\n", end))
+		require.Equal(t, 2*rows, got.Len())
 		for i := range rows {
-			require.Equal(t, strconv.Itoa(i), table.columns[0].Text(2*i))
-			require.Equal(t, fmt.Sprintf("a \"%d\",\nb", i), table.columns[1].Text(2*i))
-			require.Equal(t, 2+4*i, table.line(2*i))
+			require.Equal(t, strconv.Itoa(i), got.Columns()[0].Text(2*i))
+			require.Equal(t, fmt.Sprintf("a \"%d\",\nb", i), got.Columns()[1].Text(2*i))
+			require.Equal(t, fmt.Sprintf("line %d of t.csv", 2+4*i), got.Locate(2*i))
 		}
 	}
 }
 
 func TestTypesFollowTheWholeFile(t *testing.T) {
-	table := mustParse(t, "i,code,x\n"+strings.Repeat("1,007,low\n", 2000)+strings.Repeat("1,A7,2\n", 3000))
-	assert.True(t, table.columns[1].IsText())
-	assert.Equal(t, "007", table.columns[1].Text(0))
-	assert.False(t, table.columns[2].IsText())
+	got := mustParse(t, "i,code,x\n"+strings.Repeat("1,007,low\n", 2000)+strings.Repeat("1,A7,2\n", 3000))
+	assert.True(t, got.Columns()[1].IsText())
+	assert.Equal(t, "007", got.Columns()[1].Text(0))
+	assert.False(t, got.Columns()[2].IsText())
 }
 
 func TestNumbersAreCorrectlyRounded(t *testing.T) {
@@ -235,7 +237,7 @@ func TestNumbersAreCorrectlyRounded(t *testing.T) {
 		point := random.IntN(len(digits) + 1)
 		cells[i] = "-"[:i%2] + digits[:point] + "." + digits[point:]
 	}
-	got, err := mustParse(t, strings.Join(cells, "\n")).columns[0].Numbers()
+	got, err := mustParse(t, strings.Join(cells, "\n")).Columns()[0].Numbers()
 	require.NoError(t, err)
 	for i, cell := range cells {
 		want, err := strconv.ParseFloat(cell, 64)
@@ -264,4 +266,28 @@ func BenchmarkLoad(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestPickingKeepsLinesAndStrays(t *testing.T) {
+	file := mustParse(t, "k,x\na,1\n\nb,oops\nc,3\n")
+
+	clean, err := file.PickRows([]int{2, 0})
+	require.NoError(t, err)
+	clean, err = clean.PickColumns("x")
+	require.NoError(t, err)
+	x, err := clean.Columns()[0].Numbers()
+	require.NoError(t, err)
+	assert.Equal(t, []float64{3, 1}, x.Data)
+	assert.Equal(t, "line 5 of t.csv", clean.Locate(0))
+
+	dirty, err := file.PickRows([]int{1})
+	require.NoError(t, err)
+	_, err = dirty.Columns()[1].Number(0)
+	require.ErrorContains(t, err, "line 4, column 2")
+	assert.Equal(t, []string{"oops"}, dirty.Columns()[1].Texts())
+
+	_, err = file.PickRows([]int{3})
+	require.EqualError(t, err, "there is no row 3 in a table of 3 rows")
+	_, err = file.PickColumns("y")
+	require.EqualError(t, err, `the table has no column "y"; it has "k", "x"`)
 }

@@ -1,4 +1,4 @@
-package table
+package tablefile
 
 import (
 	"archive/zip"
@@ -42,9 +42,9 @@ func workbook(t *testing.T, sheets ...string) string {
 }
 
 func TestSheetsGiveStoredValues(t *testing.T) {
-	table := mustParse(t, workbook(t, "Data"))
-	assert.Equal(t, `day="2024-01-31"|"2024-02-01 09:30:00" share=0.12345678901234568|"oops" x=1.234|`, describe(table))
-	assert.Equal(t, "line 6 of t.csv", table.Locate(1))
+	got := mustParse(t, workbook(t, "Data"))
+	assert.Equal(t, `day="2024-01-31"|"2024-02-01 09:30:00" share=0.12345678901234568|"oops" x=1.234|`, describe(got))
+	assert.Equal(t, "line 6 of t.csv", got.Locate(1))
 }
 
 func TestOneOfSeveralSheetsMustBeNamed(t *testing.T) {
@@ -53,9 +53,9 @@ func TestOneOfSeveralSheetsMustBeNamed(t *testing.T) {
 	require.ErrorContains(t, err, `the sheets "May", "June"; choose one`)
 	_, err = parse(file, Options{Sheet: "July"})
 	require.ErrorContains(t, err, `there is no sheet "July"`)
-	table, err := parse(file, Options{Sheet: "june", Skip: 3, Rows: 1})
+	got, err := parse(file, Options{Sheet: "june", Skip: 3, Rows: 1})
 	require.NoError(t, err)
-	assert.Equal(t, `c1="2024-01-31" c2=0.12345678901234568 c3=1.234`, describe(table))
+	assert.Equal(t, `c1="2024-01-31" c2=0.12345678901234568 c3=1.234`, describe(got))
 }
 
 func TestASheetCutShortIsRefused(t *testing.T) {

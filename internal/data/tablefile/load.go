@@ -1,4 +1,5 @@
-package table
+// Package tablefile reads tables from the files that people really have, and writes them as CSV.
+package tablefile
 
 import (
 	"bytes"
@@ -11,6 +12,7 @@ import (
 
 	"gdsh/internal/base/parallel"
 	"gdsh/internal/base/prose"
+	"gdsh/internal/data/table"
 )
 
 // A source yields the records of a text file or of a sheet.
@@ -21,13 +23,19 @@ type source interface {
 	scan(ctx context.Context, l *layout, use func(*block) error) error
 }
 
+// File is a table as it was read.
+type File struct {
+	*table.Table
+	Notes []string // a sentence for each thing that was passed over or renamed, for the user to see
+}
+
 // Load reads a table from separated text or an .xlsx workbook, whatever the file's extension.
-func Load(ctx context.Context, path string, opts Options) (*Table, error) {
+func Load(ctx context.Context, path string, opts Options) (*File, error) {
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
 	// Waiting on a pipe and unpacking a workbook cannot be interrupted, so they are left behind to finish.
-	t, err := parallel.Abandonable(ctx, func() (*Table, error) { return loadFile(ctx, path, opts) })
+	t, err := parallel.Abandonable(ctx, func() (*File, error) { return loadFile(ctx, path, opts) })
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -47,7 +55,7 @@ func nameFile(err error, name string) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
-func loadFile(ctx context.Context, path string, opts Options) (*Table, error) {
+func loadFile(ctx context.Context, path string, opts Options) (*File, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -77,7 +85,7 @@ func inMemory(data []byte) *io.SectionReader {
 	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
 }
 
-func read(ctx context.Context, file *io.SectionReader, name string, opts Options) (*Table, error) {
+func read(ctx context.Context, file *io.SectionReader, name string, opts Options) (*File, error) {
 	src, sep, err := open(ctx, file, opts)
 	if err != nil {
 		return nil, err

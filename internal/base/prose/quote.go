@@ -1,28 +1,29 @@
-package table
+package prose
 
 import (
 	"strconv"
 	"strings"
 )
 
-// quote returns a user's text fit for a message: in quotes, short, and with no control characters.
-func quote(text string) string {
+// Quote returns a user's text fit for a message: in quotes, short, and with no control characters.
+func Quote(text string) string {
 	const most = 40
 	seen := 0
 	for i := range text {
-		if seen++; seen > most {
+		if seen == most {
 			return strconv.Quote(text[:i] + "…")
 		}
+		seen++
 	}
 	return strconv.Quote(text)
 }
 
-// quoteSome lists the first few of texts.
-func quoteSome(texts []string) string {
+// QuoteSome lists the first few of texts.
+func QuoteSome(texts []string) string {
 	const most = 12
 	var quoted []string
 	for _, text := range texts[:min(len(texts), most)] {
-		quoted = append(quoted, quote(text))
+		quoted = append(quoted, Quote(text))
 	}
 	list := strings.Join(quoted, ", ")
 	if len(texts) > most {

@@ -1,4 +1,4 @@
-package table
+package tablefile
 
 import (
 	"bufio"
@@ -110,7 +110,8 @@ func (c *chunker) next(sep separator, spare []byte) (chunk, error) {
 		c.handedOut += int64(end)
 		next := chunk{c.pending[:end], c.line, min(1, float64(c.handedOut)/float64(c.size))}
 		c.pending = append(spare[:0], c.pending[end:]...)
-		if c.line += countLines(next.data); c.line > math.MaxInt32 {
+		c.line += countLines(next.data)
+		if c.line > math.MaxInt32 {
 			return chunk{}, errors.New("the file has too many lines")
 		}
 		return next, nil
@@ -136,11 +137,12 @@ func (c *chunker) fill() error {
 		c.pending = append(c.pending, '\n')
 	}
 	replaceLoneReturns(c.pending[max(had-1, 0):])
-	for found := true; found && c.line <= c.skip; {
-		var rest []byte
-		if _, rest, found = bytes.Cut(c.pending, []byte{'\n'}); found {
-			c.pending, c.line = rest, c.line+1
+	for c.line <= c.skip {
+		_, rest, found := bytes.Cut(c.pending, []byte{'\n'})
+		if !found {
+			break
 		}
+		c.pending, c.line = rest, c.line+1
 	}
 	return nil
 }
@@ -189,7 +191,8 @@ func quotedLength(data []byte) int {
 		if k < 0 {
 			return -1
 		}
-		if i += k + 1; i == len(data) || data[i] != '"' {
+		i += k + 1
+		if i == len(data) || data[i] != '"' {
 			return i
 		}
 	}

@@ -1,4 +1,4 @@
-package table
+package tablefile
 
 import (
 	"errors"
@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gdsh/internal/base/prose"
+	"gdsh/internal/data/table"
 	"gdsh/internal/ir/array"
 )
 
@@ -26,7 +27,7 @@ type builder struct {
 // draft is a column while it is read.
 type draft struct {
 	numbers []float64
-	strays  []stray
+	strays  []table.Stray
 	texts   []string
 	words   tally // of the cells that are held as text
 }
@@ -122,7 +123,7 @@ func (b *builder) addWords(words []word, start int) {
 		if b.layout.isText[w.column] {
 			c.texts[row] = w.text
 		} else {
-			c.strays = append(c.strays, stray{row: row, line: int(b.lines[row]), text: w.text, topmost: row == 0})
+			c.strays = append(c.strays, table.Stray{Row: row, Line: int(b.lines[row]), Text: w.text})
 		}
 	}
 }
@@ -153,29 +154,39 @@ func countPresent(numbers []float64) int {
 	return n
 }
 
-func (b *builder) table(source string) (*Table, error) {
+func (b *builder) table(source string) (*File, error) {
 	if rows := len(b.lines); b.limit == 0 && b.endsInTotals() {
 		return nil, errorAt(int(b.lines[rows-1]), "the last row, %s, holds the totals of the rows above; "+
-			"load with rows=%d to leave it out, or rows=%d to keep it", quote(trim(b.label)), rows-1, rows)
+			"load with rows=%d to leave it out, or rows=%d to keep it", prose.Quote(trim(b.label)), rows-1, rows)
 	}
-	columns := make([]*Column, len(b.columns))
+	columns := make([]*table.Column, len(b.columns))
 	for j, c := range b.columns {
 		if name := b.layout.names[j]; b.layout.isText[j] {
-			columns[j] = Texts(name, slices.Clip(c.texts))
+			columns[j] = table.Texts(name, slices.Clip(c.texts))
 		} else {
-			columns[j] = Numbers(name, slices.Clip(c.numbers))
-			columns[j].strays, columns[j].origin, columns[j].place = c.strays, source, j+1
+			columns[j] = table.Numbers(name, slices.Clip(c.numbers)).WithStrays(c.strays, explainer(source, j, name))
 		}
 	}
-	t, err := New(columns...)
+	t, err := table.New(columns...)
 	if err != nil {
 		return nil, err
 	}
 	if b.comments > 0 {
 		b.layout.note("passed over %s among the rows", prose.Count(b.comments, "comment line"))
 	}
-	t.source, t.lines, t.notes = source, b.lines, b.layout.notes
-	return t, nil
+	return &File{t.From(source, b.lines), b.layout.notes}, nil
+}
+
+// explainer returns what says why a cell of column j is no number.
+func explainer(source string, j int, name string) func(table.Stray) error {
+	return func(s table.Stray) error {
+		problem := "is not a number; correct it, or write NA for a missing value"
+		if isNumber(s.Text) {
+			problem = `depends on which mark is the decimal one; load with decimal="." or decimal=","`
+		}
+		return fmt.Errorf("%s, line %d, column %d (%s): %s %s",
+			source, s.Line, j+1, prose.Quote(name), prose.Quote(s.Text), problem)
+	}
 }
 
 // endsInTotals reports whether the last row is labelled as a total, and is one in some column, to within rounding.
