@@ -65,7 +65,8 @@ func (t *Table) PickColumns(names ...string) (*Table, error) {
 	for j, name := range names {
 		c, ok := t.Column(name)
 		if !ok {
-			return nil, fmt.Errorf("the table has no column %s; it has %s", prose.Quote(name), prose.QuoteSome(t.Names()))
+			return nil, fmt.Errorf("the table has no column %s; it has %s",
+				prose.Quote(name), prose.QuoteSome(t.Names()))
 		}
 		columns[j] = c
 	}

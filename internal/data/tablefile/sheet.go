@@ -130,7 +130,8 @@ func chooseSheet(book *excelize.File, wanted string) (string, error) {
 			return strings.EqualFold(norm.NFC.String(name), norm.NFC.String(wanted))
 		})
 		if k < 0 {
-			return "", fmt.Errorf("there is no sheet %s; the workbook has %s", prose.Quote(wanted), prose.QuoteSome(names))
+			return "", fmt.Errorf("there is no sheet %s; the workbook has %s",
+				prose.Quote(wanted), prose.QuoteSome(names))
 		}
 		return names[k], nil
 	}

@@ -35,9 +35,10 @@ func goCommand(t *testing.T, folder string, args ...string) string {
 // imports returns, for each package of the module, those of the module that it imports.
 func imports(t *testing.T) map[string][]string {
 	all := map[string][]string{}
-	for line := range strings.Lines(goCommand(t, root, "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")) {
+	listed := goCommand(t, root, "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")
+	for line := range strings.Lines(listed) {
 		paths := strings.Fields(line)
-		all[paths[0]] = slices.DeleteFunc(paths[1:], func(path string) bool { return !strings.HasPrefix(path, "gdsh/") })
+		all[paths[0]] = slices.DeleteFunc(paths[1:], func(path string) bool { return layerOf(path) < 0 })
 	}
 	return all
 }

@@ -52,6 +52,7 @@ func (f Fit) mark(s *sheet, label string) error {
 	if f.Model.Function == nil {
 		ends := render.Extent(p.X...)
 		line.X, line.Y = []float64{ends.Lo, ends.Hi}, []float64{ends.Lo, ends.Hi}
+		line.Continuous = true
 		s.add(line)
 	} else {
 		b := s.behind(f.Model)

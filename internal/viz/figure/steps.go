@@ -42,7 +42,10 @@ func (f Figure) againstSteps(context.Context) (render.Picture, error) {
 		return render.Picture{}, errors.New("over= is for variables, and this picture is of the value against the step")
 	}
 	log := *cmp.Or(f.Log, &Scales{Y: true})
-	panel := render.Panel{X: render.Axis{Label: "step", Whole: true, Log: log.X}, Y: render.Axis{Label: "value", Log: log.Y}}
+	panel := render.Panel{
+		X: render.Axis{Label: "step", Whole: true, Log: log.X},
+		Y: render.Axis{Label: "value", Log: log.Y},
+	}
 	if slices.ContainsFunc(runs, Run.isStochastic) {
 		panel.X.Label = "passes over the data"
 	}

@@ -43,7 +43,7 @@ func (item Item) hasRange() bool { return item.Over != nil }
 // round, and a descent crosses the contours at right angles.
 func toScale(view [2]render.Range) [2]render.Range {
 	const most = 6
-	stretch := render.Aspect * (view[1].Hi - view[1].Lo) / (view[0].Hi - view[0].Lo)
+	stretch := render.Size{}.Aspect() * (view[1].Hi - view[1].Lo) / (view[0].Hi - view[0].Lo)
 	switch {
 	case 1 < stretch && stretch < most:
 		view[0] = view[0].Widened((stretch - 1) / 2)

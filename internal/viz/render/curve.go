@@ -59,7 +59,7 @@ func SampleCurve(ctx context.Context, f Func, over Range, logX bool, samples int
 	}
 	s := &sampler{ctx: ctx, f: f}
 	even := s.sample(xs)
-	var layer Layer
+	layer := Layer{Continuous: true}
 	var breaks []float64
 	if _, ys := unzip(even); samples >= 3*evenSamples && slices.ContainsFunc(ys, number.IsFinite) {
 		layer.Focus, breaks = s.focus(even, sortFinite(ys))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"image"
+	"image/color"
 	"io"
 	"maps"
 	"regexp"
@@ -38,15 +39,15 @@ func (s Scene) Write(w io.Writer, format Format) (missing []rune, err error) {
 		return nil, err
 	}
 	pg := newPage(s, fonts)
-	height := vg.Length(pg.height)
+	width, height := vg.Length(pg.width), vg.Length(pg.height)
 	var canvas vg.CanvasWriterTo
 	switch format {
 	case PNG:
-		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(pageWidth, height), vgimg.UseDPI(pngDPI))}
+		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(pngDPI))}
 	case SVG:
-		canvas, pg.keepText = vgsvg.New(pageWidth, height), true
+		canvas, pg.keepText = vgsvg.New(width, height), true
 	case PDF:
-		canvas = uprightPDF{vgpdf.New(pageWidth, height)}
+		canvas = mendedPDF{vgpdf.New(width, height)}
 	default:
 		return nil, fmt.Errorf("a picture cannot be written as %q: use png, svg or pdf", format)
 	}
@@ -59,15 +60,20 @@ func (s Scene) Write(w io.Writer, format Format) (missing []rune, err error) {
 	return slices.Sorted(maps.Keys(fonts.missing)), err
 }
 
-// uprightPDF corrects a canvas that draws images upside down.
-type uprightPDF struct{ *vgpdf.Canvas }
+// mendedPDF corrects a canvas that draws images upside down, and darkens translucent colours.
+type mendedPDF struct{ *vgpdf.Canvas }
 
-func (c uprightPDF) DrawImage(area vg.Rectangle, img image.Image) {
+func (c mendedPDF) DrawImage(area vg.Rectangle, img image.Image) {
 	c.Push()
 	defer c.Pop()
 	c.Translate(vg.Point{Y: area.Min.Y + area.Max.Y})
 	c.Scale(1, -1)
 	c.Canvas.DrawImage(area, img)
+}
+
+func (c mendedPDF) SetColor(colour color.Color) {
+	// The canvas takes what RGBA returns for channels that are not multiplied by the opacity.
+	c.Canvas.SetColor(color.RGBA(color.NRGBAModel.Convert(colour).(color.NRGBA)))
 }
 
 // amend changes what the canvases have no setting for.

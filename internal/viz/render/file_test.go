@@ -76,8 +76,8 @@ func TestPDFShadesAreUpright(t *testing.T) {
 	require.NoError(t, err)
 	img, err := png.Decode(bytes.NewReader(out))
 	require.NoError(t, err)
-	high, _, _, _ := img.At(pageWidth/2, img.Bounds().Dy()/4).RGBA()
-	low, _, _, _ := img.At(pageWidth/2, img.Bounds().Dy()*3/4).RGBA()
+	high, _, _, _ := img.At(usualWidth/2, img.Bounds().Dy()/4).RGBA()
+	low, _, _, _ := img.At(usualWidth/2, img.Bounds().Dy()*3/4).RGBA()
 	assert.Greater(t, high, low)
 }
 

@@ -14,13 +14,19 @@ func (pg *page) drawSeries(one series, b box) {
 			pg.stroke(colour, 0.5, nil, b.allAt(strokes)...)
 		}
 	}
-	width, dashes := one.lineStyle()
-	pg.stroke(colour, width, dashes, b.allAt(one.strokes)...)
+	pg.fill(one.tint(), b.allAt(one.fills)...)
+	if width, dashes := one.lineStyle(); width > 0 {
+		pg.stroke(colour, width, dashes, b.allAt(one.strokes)...)
+	}
 	for _, bar := range b.allAt(one.bars) {
 		lines := [][]point{bar}
 		if len(one.bars) <= crowd {
+			serif := point{2, 0}
+			if bar[0].x != bar[1].x {
+				serif = point{0, 2}
+			}
 			for _, end := range bar {
-				lines = append(lines, []point{{end.x - 2, end.y}, {end.x + 2, end.y}})
+				lines = append(lines, []point{{end.x - serif.x, end.y - serif.y}, {end.x + serif.x, end.y + serif.y}})
 			}
 		}
 		pg.stroke(colour, 0.8, nil, lines...)
@@ -31,7 +37,9 @@ func (pg *page) drawSeries(one series, b box) {
 // lineStyle is the width and dashes of a line. Dashes take over where colours repeat.
 func (st style) lineStyle() (width float64, dashes []vg.Length) {
 	switch {
-	case st.kind == Contours:
+	case st.kind == Band:
+		return 0, nil
+	case st.kind == Contours, st.kind == Bars:
 		return 0.5, nil
 	case st.kind.depth() < 0:
 		return 0.8, []vg.Length{3, 3}
@@ -104,18 +112,28 @@ func polygon(centre point, corners int, turn, outer, inner float64) []point {
 	return points
 }
 
-// drawKey draws the legend's sample of a style to the right of at, and returns its width.
-func (pg *page) drawKey(st style, at point) float64 {
-	sample, width := series{style: st}, float64(keyWidth)
-	switch st.kind {
-	case Points, Start, End:
-		sample.marks, width = []point{{0.5, 0}}, keyWidth/2
-	case Path:
-		sample.marks = []point{{0.5, 0}}
-		fallthrough
-	default:
-		sample.strokes = [][]point{{{0, 0}, {1, 0}}}
+// drawKey draws the legend's sample of some styles to the right of at, and returns its width.
+func (pg *page) drawKey(styles []style, at point) float64 {
+	width := keyWidth / 2.0
+	samples := make([]series, len(styles))
+	for i, st := range styles {
+		samples[i].style = st
+		switch st.kind {
+		case Points, Start, End:
+			samples[i].marks = []point{{0.5, 0.5}}
+			continue
+		case Band, Bars, Region:
+			samples[i].fills = [][]point{box{0, 0, 1, 1}.corners()}
+		case Path:
+			samples[i].marks = []point{{0.5, 0.5}}
+			fallthrough
+		default:
+			samples[i].strokes = [][]point{{{0, 0.5}, {1, 0.5}}}
+		}
+		width = keyWidth
 	}
-	pg.drawSeries(sample, box{at.x, at.y, at.x + width, at.y})
+	for _, sample := range samples {
+		pg.drawSeries(sample, box{at.x, at.y - 4.5, at.x + width, at.y + 4.5})
+	}
 	return width
 }

@@ -37,6 +37,15 @@ func (st style) fileColour() color.RGBA {
 	return textColour
 }
 
+// tint is the colour of a style's shapes, through which others show.
+func (st style) tint() color.NRGBA {
+	c, opacity := st.fileColour(), uint8(0x38)
+	if st.kind == Bars {
+		opacity = 0x70
+	}
+	return color.NRGBA{c.R, c.G, c.B, opacity}
+}
+
 // bandColour shades the band above a number of the levels: darkest at the bottom, yet pale enough to draw over.
 func bandColour(band, levels int) color.RGBA {
 	t := float64(band) / float64(max(levels, 1))

@@ -58,6 +58,9 @@ type pen struct {
 }
 
 func (p pen) fill(colour color.Color, polygons ...[]point) {
+	if len(polygons) == 0 {
+		return
+	}
 	p.canvas.SetColor(colour)
 	for batch := range slices.Chunk(polygons, 100) {
 		var path vg.Path

@@ -73,6 +73,23 @@ func (r Range) opened() Range {
 	return Range{max(r.Lo-by, -math.MaxFloat64), min(r.Hi+by, math.MaxFloat64)}
 }
 
+// withEnds returns r with those ends of limits that are finite. It keeps its width if nothing else would be left.
+func (r Range) withEnds(limits Range) Range {
+	switch hasLo, hasHi := number.IsFinite(limits.Lo), number.IsFinite(limits.Hi); {
+	case hasLo && hasHi:
+		r = limits
+	case hasLo && limits.Lo < r.Hi:
+		r.Lo = limits.Lo
+	case hasHi && limits.Hi > r.Lo:
+		r.Hi = limits.Hi
+	case hasLo:
+		r = Range{limits.Lo, limits.Lo + 2*r.half()}
+	case hasHi:
+		r = Range{limits.Hi - 2*r.half(), limits.Hi}
+	}
+	return r.opened()
+}
+
 // spaced returns n evenly spaced points, the ends included.
 func (r Range) spaced(n int) []float64 {
 	xs := make([]float64, n)

@@ -2,7 +2,9 @@ package render
 
 import (
 	"math"
+	"strings"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/number"
 )
 
@@ -17,42 +19,47 @@ type scale struct {
 // A fitter collects what an axis must show.
 type fitter struct {
 	Axis
-	flush  Range // may touch the frame: grids, and curves from left to right
-	roomy  Range // needs a margin
-	hidden int   // values that a log axis cannot show
+	flush Range // may touch the frame: grids, and curves from left to right
+	roomy Range // needs a margin
 }
 
 func newFitter(a Axis) *fitter { return &fitter{Axis: a, flush: emptyRange(), roomy: emptyRange()} }
 
 func (f *fitter) add(into *Range, values ...float64) {
 	for _, v := range values {
-		if !f.Log || v > 0 {
+		if !f.offScale(v) {
 			into.include(v)
 		}
 	}
 }
 
-// addData is add for values whose absence the reader must be told of.
-func (f *fitter) addData(into *Range, values []float64) {
-	f.add(into, values...)
-	for _, v := range values {
-		if f.Log && v <= 0 {
-			f.hidden++
-		}
-	}
-}
+// offScale reports whether the axis has no place for v because it is logarithmic.
+func (a Axis) offScale(v float64) bool { return a.Log && v <= 0 }
+
+func (a Axis) shows(v float64) bool { return !(a.View.Lo < a.View.Hi) || a.View.Holds(v) }
 
 func fitLayer(x, y *fitter, l Layer) {
 	switch l.Kind {
-	case Contours:
+	case Contours, Region:
 		if l.Grid.valid() {
 			x.add(&x.flush, l.Grid.X.Lo, l.Grid.X.Hi)
 			y.add(&y.flush, l.Grid.Y.Lo, l.Grid.Y.Hi)
 		}
 	case Level:
-		y.addData(&y.roomy, l.Y)
+		y.add(&y.roomy, l.Y...)
 	case Upright:
-		x.addData(&x.roomy, l.X)
+		x.add(&x.roomy, l.X...)
+	case Bars:
+		x.add(&x.roomy, l.X...)
+		y.add(&y.flush, 0)
+		y.add(&y.roomy, Extent(l.Y...).Hi)
+		for _, height := range l.Y {
+			y.add(&y.flush, height/2) // on a logarithmic axis, the lowest bar then shows
+		}
+	case Band:
+		fitSeries(x, y, &x.flush, l)
+		l.Y = l.Upper
+		fitSeries(x, y, &x.flush, l)
 	case Line, Dashed:
 		fitSeries(x, y, &x.flush, l)
 	default:
@@ -61,14 +68,16 @@ func fitLayer(x, y *fitter, l Layer) {
 }
 
 func fitSeries(x, y *fitter, xs *Range, l Layer) {
-	n := min(len(l.X), len(l.Y))
-	x.addData(xs, l.X[:n])
 	ys := emptyRange()
-	for i, at := range l.X[:n] {
-		if x.View.valid() && !x.View.Holds(at) {
+	for i, at := range l.X[:min(len(l.X), len(l.Y))] {
+		x.add(xs, at)
+		if i < len(l.XErr) {
+			x.add(xs, at-l.XErr[i], at+l.XErr[i])
+		}
+		if !x.shows(at) || x.offScale(at) {
 			continue
 		}
-		y.addData(&ys, l.Y[i:i+1])
+		y.add(&ys, l.Y[i])
 		if i < len(l.Err) {
 			y.add(&ys, l.Y[i]-l.Err[i], l.Y[i]+l.Err[i])
 		}
@@ -82,21 +91,42 @@ func fitSeries(x, y *fitter, xs *Range, l Layer) {
 	y.add(&y.roomy, ys.Lo, ys.Hi)
 }
 
-func (f *fitter) scale() scale {
-	s := scale{label: plain(f.Label), log: f.Log}
-	if view := s.warpRange(f.View); view.valid() {
-		s.span = view.opened()
-	} else {
-		s.span = s.warpRange(f.flush.union(f.roomy)).opened()
-		padded := s.span.Widened(0.05)
-		if f.roomy.Lo <= f.flush.Lo {
-			s.span.Lo = padded.Lo
-		}
-		if f.roomy.Hi >= f.flush.Hi {
-			s.span.Hi = padded.Hi
+// offScale counts the points of a layer that logarithmic axes leave off.
+func (l Layer) offScale(x, y Axis) (count int) {
+	if l.Kind == Band || l.Kind == Bars {
+		return 0
+	}
+	for i := range max(len(l.X), len(l.Y)) {
+		if i < len(l.X) && x.offScale(l.X[i]) || i < len(l.Y) && y.offScale(l.Y[i]) {
+			count++
 		}
 	}
-	s.ticks = s.roundTicks(f.Whole)
+	return count
+}
+
+func (f *fitter) scale() scale {
+	s := scale{label: plain(f.Label), log: f.Log}
+	s.span = s.warpRange(f.flush.union(f.roomy)).opened()
+	padded := s.span.Widened(0.05)
+	if f.roomy.Lo <= f.flush.Lo {
+		s.span.Lo = padded.Lo
+	}
+	if f.roomy.Hi >= f.flush.Hi {
+		s.span.Hi = padded.Hi
+	}
+	if f.View.Lo < f.View.Hi {
+		s.span = s.span.withEnds(s.warpRange(f.View))
+	}
+	const shortestTime, longestTime = 1e-4, 1e12 // seconds
+	if f.Unit == Plain || f.Log || max(-s.span.Lo, s.span.Hi) > longestTime || s.span.half() < shortestTime {
+		s.ticks = s.roundTicks(f.Whole)
+		return s
+	}
+	var date string
+	s.ticks, date = s.timeTicks(f.Unit)
+	if date != "" {
+		s.label = strings.TrimSpace(s.label + " (" + date + ")")
+	}
 	return s
 }
 
@@ -129,3 +159,22 @@ func (s scale) value(place float64) float64 {
 	}
 	return s.span.at(place)
 }
+
+// reach is place for the end of a shape, which is off the frame on its own side if v is infinite or off the scale.
+func (s scale) reach(v float64) float64 {
+	switch {
+	case math.IsInf(v, 1):
+		return 2
+	case math.IsInf(v, -1), s.log && v <= 0:
+		return -1
+	}
+	return s.place(v)
+}
+
+// around returns the part of the frame that lies within some distance of v.
+func (s scale) around(v, distance float64) Range {
+	return Range{max(s.reach(v-distance), 0), min(s.reach(v+distance), 1)}
+}
+
+// lattice returns rising values that are evenly placed, too close for a bend between two of them to show.
+func (s scale) lattice() []float64 { return xslices.Map(Range{0, 1}.spaced(200), s.value) }

@@ -9,6 +9,7 @@ import (
 // square, clipped and thinned, and its text is plain.
 type Scene struct {
 	title  string
+	size   Size
 	frames []frame
 	legend []entry
 	notes  []string // what the reader must know is missing
@@ -38,22 +39,30 @@ type series struct {
 	style
 	strokes [][]point
 	bars    [][]point
+	fills   [][]point
 	marks   []point
 	grain   float64 // each mark stands for the points in a square of this side
 	relief  *relief
+	region  *Grid
+}
+
+func (s series) isEmpty() bool {
+	return len(s.strokes)+len(s.marks)+len(s.fills) == 0 && s.relief == nil && s.region == nil
 }
 
 type entry struct {
-	style
+	styles     []style // of the series that share it, from back to front
 	label      string
 	levelsOnly bool // it says no more than the key of shades in a file does
 }
+
+func (e entry) front() style { return e.styles[len(e.styles)-1] }
 
 const maxLegend = 16
 
 // NewScene settles a picture. The scene is small however many points that has, and drawing never changes it.
 func NewScene(p Picture) Scene {
-	s := Scene{title: plain(p.Title)}
+	s := Scene{title: plain(p.Title), size: p.Size}
 	panels := p.Panels
 	if len(panels) == 0 {
 		panels = []Panel{{}}
@@ -62,6 +71,7 @@ func NewScene(p Picture) Scene {
 		s.notes = append(s.notes, plain(note))
 	}
 	s.fitFrames(panels)
+	s.noteOffScale(panels)
 	styles := newStylist(panels)
 	drawn := false
 	for i, panel := range panels {
@@ -75,7 +85,7 @@ func NewScene(p Picture) Scene {
 				note := fmt.Sprintf("a costly function: interpolated from %d×%[1]d samples", layer.Grid.Sampled)
 				s.notes = append(s.notes, note)
 			}
-			drawn = drawn || len(one.strokes)+len(one.marks) > 0 || one.relief != nil
+			drawn = drawn || !one.isEmpty()
 		}
 		slices.SortStableFunc(f.series, func(a, b series) int { return a.kind.depth() - b.kind.depth() })
 	}
@@ -84,7 +94,9 @@ func NewScene(p Picture) Scene {
 		s.notes = append(s.notes, fmt.Sprintf("the legend leaves out %d more", len(s.legend)-maxLegend))
 		s.legend = s.legend[:maxLegend]
 	}
-	slices.SortStableFunc(s.legend, func(a, b entry) int { return max(a.kind.depth(), 0) - max(b.kind.depth(), 0) })
+	slices.SortStableFunc(s.legend, func(a, b entry) int {
+		return max(a.front().kind.depth(), 0) - max(b.front().kind.depth(), 0)
+	})
 	if !drawn {
 		s.notes = append(s.notes, "nothing to draw: no finite values in range")
 	}
@@ -93,13 +105,15 @@ func NewScene(p Picture) Scene {
 
 // depth keeps backgrounds behind, and starts and ends in front, whatever the order of overlaying.
 func (k Kind) depth() int {
-	return [...]int{Contours: -2, Level: -1, Upright: -1, Start: 1, End: 2}[k]
+	return [...]int{Contours: -3, Region: -2, Band: -2, Bars: -2, Level: -1, Upright: -1, Start: 1, End: 2}[k]
 }
+
+// isShape reports whether layers of this kind are filled in their colour.
+func (k Kind) isShape() bool { return k == Band || k == Bars || k == Region }
 
 func (s *Scene) fitFrames(panels []Panel) {
 	s.frames = make([]frame, len(panels))
 	xs := make([]*fitter, len(panels))
-	hidden := 0
 	for i, panel := range panels {
 		xs[i] = newFitter(panel.X)
 		if panel.Strip && i > 0 {
@@ -110,20 +124,37 @@ func (s *Scene) fitFrames(panels []Panel) {
 			fitLayer(xs[i], y, layer)
 		}
 		s.frames[i].y = y.scale()
-		hidden += y.hidden
 	}
 	for i, x := range xs {
 		s.frames[i].x = x.scale()
-		if !s.frames[i].strip {
-			hidden += x.hidden
-		}
-	}
-	if hidden > 0 {
-		s.notes = append(s.notes, fmt.Sprintf("zero or negative values left off the log scale: %d", hidden))
 	}
 }
 
-// addEntry lists a series in the legend. Starts and ends of several groups under one label share a neutral entry.
+// noteOffScale says what logarithmic axes leave off. A strip shows the points above it again, so they count once.
+func (s *Scene) noteOffScale(panels []Panel) {
+	points, curves := 0, false
+	for i, panel := range panels {
+		if s.frames[i].strip {
+			panel.X = Axis{}
+		}
+		for _, layer := range panel.Layers {
+			if n := layer.offScale(panel.X, panel.Y); layer.Continuous {
+				curves = curves || n > 0
+			} else {
+				points += n
+			}
+		}
+	}
+	switch {
+	case points > 0:
+		s.notes = append(s.notes, fmt.Sprintf("zero or negative values left off the log scale: %d", points))
+	case curves:
+		s.notes = append(s.notes, "where a curve is zero or negative, it is left off the log scale")
+	}
+}
+
+// addEntry lists a series in the legend. Series of one colour and label share an entry, and so do the starts or the
+// ends of several groups, in a neutral colour.
 func (s *Scene) addEntry(one series, label string) {
 	levelsOnly := label == ""
 	if one.relief != nil && len(one.relief.levels) > 0 {
@@ -132,59 +163,19 @@ func (s *Scene) addEntry(one series, label string) {
 	if label == "" {
 		return
 	}
-	for i, e := range s.legend {
-		if e.label == label && e.kind == one.kind && (e.style == one.style || e.kind == Start || e.kind == End) {
-			if e.colour != one.colour {
-				s.legend[i].colour = neutral
-			}
+	for i := range s.legend {
+		switch e := &s.legend[i]; {
+		case e.label != label:
+		case slices.Contains(e.styles, one.style):
+			return
+		case one.kind.depth() > 0 && e.front().kind == one.kind:
+			e.styles[len(e.styles)-1].colour = neutral
+			return
+		case e.front().colour == one.colour:
+			e.styles = append(e.styles, one.style)
+			slices.SortStableFunc(e.styles, func(a, b style) int { return a.kind.depth() - b.kind.depth() })
 			return
 		}
 	}
-	s.legend = append(s.legend, entry{one.style, label, levelsOnly})
-}
-
-// A stylist hands out colours, shapes and line numbers to groups in order of first use.
-type stylist struct {
-	colours, shapes, lines []groupKey
-	loners                 int
-}
-
-type groupKey struct{ group, loner int }
-
-// newStylist skips the first colour if there are contours, whose shades are too like it.
-func newStylist(panels []Panel) *stylist {
-	for _, panel := range panels {
-		if slices.ContainsFunc(panel.Layers, func(l Layer) bool { return l.Kind == Contours }) {
-			return &stylist{colours: []groupKey{{}}}
-		}
-	}
-	return &stylist{}
-}
-
-func (s *stylist) next(l Layer) style {
-	st, key := style{kind: l.Kind, colour: neutral}, groupKey{group: l.Group}
-	if l.Kind == Contours || l.Group == 0 && l.Kind.depth() != 0 {
-		return st
-	}
-	if l.Group == 0 {
-		s.loners++
-		key.loner = s.loners
-	}
-	st.colour = rank(&s.colours, key)
-	switch l.Kind {
-	case Path, Points:
-		st.shape = rank(&s.shapes, key)
-	case Line:
-		st.line = rank(&s.lines, key)
-	}
-	return st
-}
-
-// rank is the index of key in seen, to which it is added if new.
-func rank(seen *[]groupKey, key groupKey) int {
-	if i := slices.Index(*seen, key); i >= 0 {
-		return i
-	}
-	*seen = append(*seen, key)
-	return len(*seen) - 1
+	s.legend = append(s.legend, entry{[]style{one.style}, label, levelsOnly})
 }

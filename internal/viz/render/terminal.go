@@ -90,6 +90,9 @@ func (s screen) frameLines(f frame, rows int) []string {
 	c := newCanvas(s.Width-s.margin-1, rows)
 	for _, one := range f.series {
 		s.draw(c, one)
+		if one.region != nil {
+			stipple(c, f, one)
+		}
 	}
 	if s.tagged() {
 		tagLines(c, f.series)
@@ -137,7 +140,7 @@ func (s screen) footer() []string {
 	for _, row := range flow(s.legend, float64(s.Width), keyAndGaps, columns) {
 		var entries []string
 		for _, e := range row {
-			entries = append(entries, e.ink().paint(s.key(e.style), s.Colour)+" "+e.label)
+			entries = append(entries, e.front().ink().paint(s.key(e.styles), s.Colour)+" "+e.label)
 		}
 		lines = append(lines, "  "+strings.Join(entries, "   "))
 	}

@@ -1,5 +1,7 @@
 package render
 
+import "slices"
+
 func (st style) ink() ink {
 	const grey = 244
 	switch {
@@ -8,7 +10,7 @@ func (st style) ink() ink {
 	case st.colour == neutral:
 		return ink{}
 	}
-	return ink{palette[st.colour%len(palette)].terminal, st.kind.depth() < 0}
+	return ink{palette[st.colour%len(palette)].terminal, st.kind.depth() < 0 && st.kind != Bars}
 }
 
 func (st style) glyph() rune {
@@ -27,8 +29,13 @@ func (st style) tag() rune { return 'a' + rune(st.line%26) }
 // tagged says whether lines carry letters, which they do when colour cannot tell them apart.
 func (s screen) tagged() bool { return s.lines > 1 && (!s.Colour || s.lines >= len(palette)) }
 
-// key is the sample of a style shown in the legend.
-func (s screen) key(st style) string {
+// key is what the legend shows for some styles: the front one's sample, or marks on their line.
+func (s screen) key(styles []style) string {
+	st := styles[len(styles)-1]
+	marks := slices.IndexFunc(styles, func(st style) bool { return st.kind == Points })
+	if marks >= 0 && slices.ContainsFunc(styles, func(st style) bool { return st.kind == Line }) {
+		st = style{kind: Path, shape: styles[marks].shape}
+	}
 	switch st.kind {
 	case Line:
 		if s.tagged() {
@@ -41,6 +48,12 @@ func (s screen) key(st style) string {
 		return "⠒" + string(st.glyph()) + "⠒"
 	case Level, Upright, Contours:
 		return "⠂⠂⠂"
+	case Band:
+		return "⠅⠅⠅"
+	case Region:
+		return "⠡⠡⠡"
+	case Bars:
+		return "⡏⠉⢹"
 	}
 	return string(st.glyph())
 }
@@ -55,7 +68,7 @@ func (s screen) draw(c *canvas, one series) {
 				c.stroke(one.relief.lines[i], "- ", in)
 			}
 		}
-	case Level, Upright:
+	case Level, Upright, Band:
 		c.stroke(one.strokes, "- ", in)
 	case Dashed:
 		c.stroke(one.strokes, "--  ", in)
@@ -70,6 +83,17 @@ func (s screen) draw(c *canvas, one series) {
 			c.stroke([][]point{closed(square.corners())}, "-", in)
 		} else {
 			c.stamp(p, one.glyph(), in)
+		}
+	}
+}
+
+// stipple sets a sparse lattice of dots where a region lies.
+func stipple(c *canvas, f frame, one series) {
+	for y := 0; y < 4*c.rows; y += 2 {
+		for x := y / 2 % 2; x < 2*c.cols; x += 2 {
+			if f.inRegion(one.region, point{float64(x) / float64(2*c.cols-1), 1 - float64(y)/float64(4*c.rows-1)}) {
+				c.set(x, y, one.ink())
+			}
 		}
 	}
 }
