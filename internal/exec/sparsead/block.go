@@ -1,0 +1,203 @@
+package sparsead
+
+// A part of a graph stays whole, and is compiled with dense derivatives by the variables in it, if it has no form on
+// the tape, as a determinant has not, or if it sums much data over few variables, which array kernels do faster.
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gdsh/internal/exec/vm"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/sym/derive"
+)
+
+// treatment is what becomes of a node of the graph.
+type treatment uint8
+
+const (
+	unused treatment = iota
+	writtenOut
+	asBlock
+)
+
+// worthCompiling is the operations in a sum from which the tape would spend more on it than compiling does.
+const worthCompiling = 20_000
+
+func canWriteOut(n *graph.Node) bool {
+	switch n.Op {
+	case op.Var, op.Sum, op.Broadcast, op.Reshape, op.Transpose, op.Index, op.Scatter, op.Diag, op.Diagonal,
+		op.MatMul, op.Outer:
+		return true
+	case op.Prod, op.Largest, op.Smallest, op.LogSumExp, op.Softmax:
+		return n.Args[0].Shape.Len() > 0
+	}
+	return n.Op.IsElementwise()
+}
+
+// cost returns the operations that n adds to a tape.
+func cost(n *graph.Node, t treatment) int {
+	switch {
+	case t == asBlock:
+		inputs := graph.TotalLen(graph.Vars(n))
+		return inputs * (n.Shape.Len() + inputs/2)
+	case n.Op == op.MatMul:
+		return n.Shape.Len() * n.Args[0].Shape.Dims[1].N
+	case n.Op.HasAxis():
+		return n.Args[0].Shape.Len()
+	}
+	return n.Shape.Len()
+}
+
+func (b *builder) treatments(list *graph.Listing) []treatment {
+	work := make([]float64, len(list.Nodes)) // counts a shared node at each use
+	for i, n := range list.Nodes {
+		work[i] = float64(cost(n, writtenOut))
+		for _, arg := range list.Args(i) {
+			if arg != graph.Unlisted {
+				work[i] += work[arg]
+			}
+		}
+	}
+	all := make([]treatment, len(list.Nodes))
+	use := func(numbers []int32) {
+		for _, i := range numbers {
+			if i != graph.Unlisted {
+				all[i] = writtenOut
+			}
+		}
+	}
+	use(list.Roots)
+	for i, n := range slices.Backward(list.Nodes) {
+		switch {
+		case all[i] == unused:
+		case !canWriteOut(n), work[i] >= worthCompiling && n.Op == op.Sum && n.Shape.IsScalar() && isDense(n):
+			all[i] = asBlock
+		default:
+			use(list.Args(i))
+		}
+	}
+	return all
+}
+
+// isDense reports whether n is curved and takes more operations than its whole Hessian has entries.
+func isDense(n *graph.Node) bool {
+	list := graph.ListWithin((*graph.Node).HasVar, n)
+	operations, inputs := 0, 0
+	for _, m := range list.Nodes {
+		operations += cost(m, writtenOut)
+		if m.Op == op.Var {
+			inputs += m.Shape.Len()
+		}
+	}
+	return operations >= max(worthCompiling, inputs*inputs) && degreesOf(list, 0).objective > 1
+}
+
+// degrees are those of formulas as polynomials, where 3 stands for any higher degree and for no polynomial.
+type degrees struct{ objective, constraints int8 }
+
+// degreesOf returns the degree of the first root of a listing, and the highest among so many after it.
+func degreesOf(list *graph.Listing, constraints int) degrees {
+	const other = 3
+	all := make([]int8, 1+len(list.Nodes)) // that of the unlisted comes first
+	for i, n := range list.Nodes {
+		var highest, total int8
+		for _, arg := range list.Args(i) {
+			highest, total = max(highest, all[arg+1]), min(other, total+all[arg+1])
+		}
+		switch {
+		case n.Op == op.Var:
+			all[i+1] = 1
+		case n.Op == op.Mul || n.Op == op.MatMul || n.Op == op.Outer:
+			all[i+1] = total
+		case n.Op == op.Pow && n.Args[1].Is(2):
+			all[i+1] = min(other, 2*highest)
+		case n.Op == op.Add || n.Op == op.Sum || canWriteOut(n) && !n.Op.IsElementwise() && !n.Op.HasAxis():
+			all[i+1] = highest
+		default:
+			all[i+1] = other
+		}
+	}
+	d := degrees{objective: all[list.Roots[0]+1]}
+	for _, root := range list.Roots[1 : 1+constraints] {
+		d.constraints = max(d.constraints, all[root+1])
+	}
+	return d
+}
+
+// routine is a compiled program whose results are NaN once the job is cancelled.
+type routine struct {
+	ctx     context.Context
+	machine *vm.Machine
+	out     []float64
+}
+
+func (r *routine) run(in []float64) []float64 {
+	if r.machine.RunContext(r.ctx, in, r.out) != nil {
+		for i := range r.out {
+			r.out[i] = math.NaN()
+		}
+	}
+	return r.out
+}
+
+// block is a node of the graph that stays whole.
+type block struct {
+	inputs                   []int32 // the slots of its variables
+	first, size              int32   // the slots of its entries
+	value, jacobian, hessian routine
+	in                       []float64 // the inputs, then weights for the entries
+	seconds                  []float64 // the last Hessian, by rows
+}
+
+// block returns the entries of n, computed as a block.
+func (b *builder) block(n *graph.Node) []term {
+	vars := graph.Vars(n)
+	bl := &block{first: int32(len(b.nodes)), size: int32(n.Shape.Len())}
+	for _, v := range vars {
+		for i := range int32(v.Shape.Len()) {
+			bl.inputs = append(bl.inputs, b.first[v.ID]+i)
+		}
+	}
+	bl.in, b.blocks = make([]float64, len(bl.inputs)+n.Shape.Len()), append(b.blocks, bl)
+	weights := graph.Var("`weights", n.Shape)
+	compile := func(formula *graph.Node, err error) routine {
+		var program *vm.Program
+		if err == nil {
+			program, err = vm.Compile(b.ctx, append(slices.Clip(vars), weights), []*graph.Node{formula})
+		}
+		if err != nil {
+			b.failure = err
+			return routine{}
+		}
+		return routine{b.ctx, program.NewMachine(), make([]float64, program.OutputLen())}
+	}
+	bl.value, bl.jacobian = compile(n, nil), compile(derive.Jacobian(b.ctx, n, vars))
+	bl.hessian = compile(derive.Hessian(b.ctx, graph.Sum(graph.Mul(weights, n)), vars))
+	return b.each(n.Shape.Len(), func(int) term {
+		b.args, b.partials = append(b.args, bl.inputs...), append(b.partials, make([]float64, len(bl.inputs))...)
+		return b.push(node{kind: external, from: int32(len(b.args) - len(bl.inputs))})
+	})
+}
+
+func (bl *block) evaluate(values []float64) {
+	for i, slot := range bl.inputs {
+		bl.in[i] = values[slot]
+	}
+	copy(values[bl.first:], bl.value.run(bl.in))
+}
+
+func (bl *block) differentiate(t *Tape) {
+	jacobian := bl.jacobian.run(bl.in)
+	for i, nd := range t.nodes[bl.first:][:bl.size] {
+		copy(t.partials[nd.from:nd.to], jacobian[i*len(bl.inputs):])
+	}
+}
+
+// curve computes the Hessian of the entries, weighted by their adjoints.
+func (bl *block) curve(adjoints []float64) {
+	copy(bl.in[len(bl.inputs):], adjoints[bl.first:])
+	bl.seconds = bl.hessian.run(bl.in)
+}

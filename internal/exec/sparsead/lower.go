@@ -1,0 +1,373 @@
+package sparsead
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"gdsh/internal/base/budget"
+	"gdsh/internal/exec/vm"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+)
+
+// entries are those of an array by rows: terms, or else known numbers.
+type entries struct {
+	terms []term
+	known []float64
+}
+
+func (e entries) at(i int) term {
+	if e.terms != nil {
+		return e.terms[i]
+	}
+	return term{0, e.known[i]}
+}
+
+// appendTo appends the entries, repeated to fill shape if rewriting has left a single one.
+func (e entries) appendTo(terms []term, shape graph.Shape) []term {
+	for i := range shape.Len() {
+		terms = append(terms, e.at(min(i, len(e.terms)+len(e.known)-1)))
+	}
+	return terms
+}
+
+// builder writes a graph out on a tape.
+type builder struct {
+	*Tape
+	ctx      context.Context
+	budget   *budget.Budget
+	failure  error
+	first    map[graph.ID]int32 // the first slot of each variable
+	kernelOf map[graph.ID]int32
+	known    map[graph.ID][]float64
+	arena    []term
+	scratch  []term
+}
+
+func newBuilder(ctx context.Context, vars []*graph.Node) *builder {
+	b := &builder{
+		Tape: &Tape{}, ctx: ctx, budget: budget.New(ctx, MaxOperations), first: make(map[graph.ID]int32, len(vars)),
+		kernelOf: map[graph.ID]int32{}, known: map[graph.ID][]float64{},
+	}
+	for _, v := range vars {
+		b.first[v.ID] = int32(1 + b.n)
+		b.n += v.Shape.Len()
+	}
+	b.nodes = make([]node, 1+b.n, 2*b.n+64)
+	return b
+}
+
+func (b *builder) err() error {
+	if errors.Is(b.budget.Err(), budget.ErrExhausted) {
+		return ErrTooLarge
+	}
+	return cmp.Or(b.failure, b.budget.Err())
+}
+
+// lower returns the entries of the roots: the objective, so many constraints, and others.
+func (b *builder) lower(roots []*graph.Node, constraints int) ([]entries, error) {
+	list := graph.ListWithin((*graph.Node).HasVar, roots...)
+	b.degrees = degreesOf(list, constraints)
+	treatments, lowered := b.treatments(list), make([]entries, len(list.Nodes))
+	var operands []entries
+	fetch := func(nodes []*graph.Node, numbers []int32) []entries {
+		operands = operands[:0]
+		for k, number := range numbers {
+			if number == graph.Unlisted {
+				operands = append(operands, entries{known: b.constant(nodes[k])})
+			} else {
+				operands = append(operands, lowered[number])
+			}
+		}
+		return operands
+	}
+	for i, n := range list.Nodes {
+		if treatments[i] != unused && !b.budget.Spend(cost(n, treatments[i])) {
+			break
+		}
+		switch treatments[i] {
+		case asBlock:
+			lowered[i].terms = b.block(n)
+		case writtenOut:
+			lowered[i].terms = b.writeOut(n, fetch(n.Args, list.Args(i)))
+		case unused:
+		}
+		if b.failure != nil {
+			break
+		}
+	}
+	fetch(roots, list.Roots)
+	return operands, b.err()
+}
+
+// constant returns the entries of a closed formula.
+func (b *builder) constant(n *graph.Node) []float64 {
+	switch {
+	case n.Op == op.Data:
+		return n.Array.Data
+	case !n.HasArray():
+		return []float64{graph.Value(n)}
+	case b.known[n.ID] == nil:
+		value, err := vm.Evaluate(b.ctx, n)
+		if err != nil {
+			b.failure = err
+			return make([]float64, n.Shape.Len())
+		}
+		b.known[n.ID] = value.Data
+	}
+	return b.known[n.ID]
+}
+
+// each returns the n terms that entry gives.
+func (b *builder) each(n int, entry func(i int) term) []term {
+	if len(b.arena) < n || b.arena == nil {
+		b.arena = make([]term, max(n, 128))
+	}
+	terms := b.arena[:n:n]
+	b.arena = b.arena[n:]
+	for i := range terms {
+		terms[i] = entry(i)
+	}
+	return terms
+}
+
+// writeOut returns the entries of n, given those of its arguments. It has a case for all that canWriteOut accepts.
+func (b *builder) writeOut(n *graph.Node, args []entries) []term {
+	size := n.Shape.Len()
+	rows, cols := n.Shape.Extent()
+	switch {
+	case n.Op.IsElementwise():
+		return b.elementwise(n, args)
+	case n.Op.HasAxis():
+		return b.reduce(n, args[0])
+	}
+	switch n.Op {
+	case op.Var:
+		first := b.first[n.ID]
+		return b.each(size, func(i int) term { return term{first + int32(i), 1} })
+	case op.Broadcast:
+		from := broadcasting(n.Args[0].Shape, n.Shape)
+		return b.each(size, func(i int) term { return args[0].at(from.offset(i)) })
+	case op.Index:
+		offsets := n.Places[0].Offsets(n.Args[0].Shape)
+		return b.each(size, func(i int) term { return args[0].at(offsets[i]) })
+	case op.Transpose:
+		return b.each(size, func(i int) term { return args[0].at(i%cols*rows + i/cols) })
+	case op.Diagonal:
+		return b.each(size, func(i int) term { return args[0].at(i*rows + i) })
+	case op.Diag:
+		terms := make([]term, size)
+		for i := range rows {
+			terms[i*rows+i] = args[0].at(i)
+		}
+		return terms
+	case op.Outer:
+		return b.each(size, func(i int) term { return b.times(args[0].at(i/cols), args[1].at(i%cols)) })
+	case op.Scatter:
+		return b.scatter(n, args)
+	case op.MatMul:
+		inner := make([]term, n.Args[0].Shape.Dims[1].N)
+		b.reserve(size * len(inner))
+		return b.each(size, func(i int) term {
+			left, right := i/cols*len(inner), i%cols
+			for k := range inner {
+				inner[k] = b.times(args[0].at(left+k), args[1].at(k*cols+right))
+			}
+			return b.add(inner...)
+		})
+	}
+	return args[0].terms // of a Reshape
+}
+
+// reserve makes room for so many more arguments.
+func (b *builder) reserve(edges int) {
+	b.args, b.partials = slices.Grow(b.args, edges), slices.Grow(b.partials, edges)
+}
+
+// stretch finds the entry of an argument that each entry of a broadcast result comes from.
+type stretch struct{ cols, rowStep, colStep int }
+
+func broadcasting(from, to graph.Shape) stretch {
+	if from.Len() == to.Len() {
+		return stretch{colStep: 1}
+	}
+	rows, cols := from.Extent()
+	if from.Rank < 2 {
+		rows, cols = 1, rows
+	}
+	return stretch{to.Dims[to.Rank-1].N, min(1, rows-1) * cols, min(1, cols-1)}
+}
+
+func (s stretch) offset(i int) int {
+	if s.rowStep+s.colStep == 0 || s.cols == 0 {
+		return i * s.colStep
+	}
+	return i/s.cols*s.rowStep + i%s.cols*s.colStep
+}
+
+func (b *builder) elementwise(n *graph.Node, args []entries) []term {
+	b.scratch = slices.Grow(b.scratch[:0], len(args))
+	operands, apply := b.scratch[:len(args)], b.operation(n)
+	var stretches []stretch
+	if size := n.Shape.Len(); size > 1 {
+		b.reserve(size * len(args))
+		b.nodes = slices.Grow(b.nodes, size)
+		for _, arg := range n.Args {
+			stretches = append(stretches, broadcasting(arg.Shape, n.Shape))
+		}
+	}
+	return b.each(n.Shape.Len(), func(i int) term {
+		for k, arg := range args {
+			if i == 0 {
+				operands[k] = arg.at(0)
+			} else {
+				operands[k] = arg.at(stretches[k].offset(i))
+			}
+		}
+		return apply(b, operands)
+	})
+}
+
+// operation returns what writes one entry of the elementwise node n. It may overwrite its operands.
+func (b *builder) operation(n *graph.Node) func(*builder, []term) term {
+	switch {
+	case n.Op == op.Add:
+		return func(b *builder, terms []term) term { return b.add(terms...) }
+	case n.Op == op.Mul:
+		return func(b *builder, factors []term) term { return pairwise(factors, b.times) }
+	case n.Op.IsVariadic():
+		both := b.binary(func(x, y *graph.Node) *graph.Node { return graph.Apply(n.Op, x, y) })
+		return func(_ *builder, terms []term) term { return pairwise(terms, both) }
+	case n.Op == op.Pow && n.Args[1].Op == op.Number:
+		exponent := int32(len(b.exponents))
+		b.exponents = append(b.exponents, n.Args[1].Value.Float64())
+		return func(b *builder, operands []term) term { return b.apply(power, exponent, 1, operands[0]) }
+	}
+	return b.elementwiseKernel(n)
+}
+
+func (b *builder) reduce(n *graph.Node, arg entries) []term {
+	rows, cols := n.Args[0].Shape.Extent()
+	count, length, laneStep, step := 1, rows*cols, 0, 1
+	switch n.Axis {
+	case graph.Down:
+		count, length, laneStep, step = cols, rows, 1, cols
+	case graph.Across:
+		count, length, laneStep = rows, cols, cols
+	case graph.All:
+	}
+	combine, lane := b.reduction(n.Op), make([]term, length)
+	b.reserve(count * length)
+	reduced := b.each(count, func(i int) term {
+		for k := range lane {
+			lane[k] = arg.at(i*laneStep + k*step)
+		}
+		return combine(lane)
+	})
+	if n.Op != op.Softmax {
+		return reduced
+	}
+	share := b.binary(func(x, total *graph.Node) *graph.Node { return graph.Exp(graph.Sub(x, total)) })
+	shares := make([]term, count*length)
+	for i, total := range reduced {
+		for k := range length {
+			shares[i*laneStep+k*step] = share(arg.at(i*laneStep+k*step), total)
+		}
+	}
+	return shares
+}
+
+// reduction returns what reduces a lane. For Softmax that gives the logarithm of the denominator.
+func (b *builder) reduction(o op.Op) func(lane []term) term {
+	both := b.times
+	switch o {
+	case op.Sum:
+		return func(lane []term) term { return b.add(lane...) }
+	case op.Largest:
+		both = b.binary(func(x, y *graph.Node) *graph.Node { return graph.Apply(op.Max, x, y) })
+	case op.Smallest:
+		both = b.binary(func(x, y *graph.Node) *graph.Node { return graph.Apply(op.Min, x, y) })
+	case op.LogSumExp, op.Softmax:
+		both = b.binary(func(x, y *graph.Node) *graph.Node {
+			return graph.Reduce(op.LogSumExp, graph.Stack(x, y), graph.All)
+		})
+	}
+	return func(lane []term) term { return pairwise(lane, both) }
+}
+
+// pairwise combines terms, of which there must be some, in a balanced tree so that gradients stay short.
+func pairwise(terms []term, both func(x, y term) term) term {
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	return both(pairwise(terms[:len(terms)/2], both), pairwise(terms[len(terms)/2:], both))
+}
+
+func (b *builder) scatter(n *graph.Node, args []entries) []term {
+	terms := make([]term, n.Shape.Len())
+	for k, place := range n.Places {
+		from := broadcasting(n.Args[k].Shape, place.Shape())
+		for i, offset := range place.Offsets(n.Shape) {
+			terms[offset] = b.add(terms[offset], args[k].at(from.offset(i)))
+		}
+	}
+	return terms
+}
+
+// add returns the sum of terms.
+func (b *builder) add(terms ...term) term {
+	from := len(b.args)
+	for _, t := range terms {
+		if t.weight != 0 {
+			b.args, b.partials = append(b.args, t.slot), append(b.partials, t.weight)
+		}
+	}
+	switch len(b.args) - from {
+	case 0:
+		return term{}
+	case 1:
+		only := term{b.args[from], b.partials[from]}
+		b.args, b.partials = b.args[:from], b.partials[:from]
+		return only
+	}
+	return b.push(node{kind: sum, from: int32(from)})
+}
+
+// times returns the product of two terms. A factor that is known to be 0 makes it 0.
+func (b *builder) times(x, y term) term {
+	switch {
+	case x.weight == 0 || y.weight == 0:
+		return term{}
+	case x.slot == 0 || y.slot == 0:
+		return term{x.slot + y.slot, x.weight * y.weight}
+	}
+	b.args, b.partials = append(b.args, x.slot, y.slot), append(b.partials, 0, 0)
+	b.seconds = append(b.seconds, 1)
+	slot := b.push(node{kind: product, from: int32(len(b.args) - 2), seconds: int32(len(b.seconds) - 1)}).slot
+	return term{slot, x.weight * y.weight}
+}
+
+// apply returns a curved operation with so many second derivatives. It overwrites the operands.
+func (b *builder) apply(k kind, detail int32, seconds int, operands ...term) term {
+	for i, t := range operands {
+		if t.weight != 1 {
+			b.args, b.partials = append(b.args, t.slot), append(b.partials, t.weight)
+			operands[i] = b.push(node{kind: sum, from: int32(len(b.args) - 1)})
+		}
+	}
+	nd := node{kind: k, from: int32(len(b.args)), detail: detail, seconds: int32(len(b.seconds))}
+	for _, t := range operands {
+		b.args, b.partials = append(b.args, t.slot), append(b.partials, 0)
+	}
+	b.seconds = append(b.seconds, make([]float64, seconds)...)
+	return b.push(nd)
+}
+
+// push adds a node whose arguments are the last that were listed.
+func (b *builder) push(nd node) term {
+	nd.to = int32(len(b.args))
+	b.nodes = append(b.nodes, nd)
+	return term{int32(len(b.nodes) - 1), 1}
+}
