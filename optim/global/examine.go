@@ -15,16 +15,15 @@ import (
 // since a slope may lead down for ever and then no point is a local minimum.
 
 const (
-	maxRounds  = 12  // of tests on one box
-	worthAgain = 0.5 // the share of its width that a side must shrink to for another round
-	overhead   = 12  // the work of a round for each variable, beside the tapes
+	maxRounds = 12 // of tests on one box
+	overhead  = 12 // the work of a round for each variable, beside the tapes
 )
 
 // examiner holds what one goroutine needs to bound and shrink boxes.
 type examiner struct {
-	search                            *search
-	value, slope, curvature, minorant evaluator
-	work                              int64
+	search                               *search
+	value, firstOrder, hessian, minorant evaluator
+	work                                 int
 
 	box      *box
 	ceiling  float64 // the best value known
@@ -39,7 +38,7 @@ type examiner struct {
 
 type evaluator struct {
 	*enclose.Evaluator
-	cost int64
+	cost int
 }
 
 func (t tape) evaluator() evaluator {
@@ -52,12 +51,12 @@ func (t tape) evaluator() evaluator {
 func newExaminer(s *search) *examiner {
 	n := len(s.entries)
 	e := &examiner{
-		search: s, value: s.value.evaluator(), slope: s.slope.evaluator(),
-		curvature: s.curvature.evaluator(), minorant: s.minorant.evaluator(),
+		search: s, value: s.value.evaluator(), firstOrder: s.firstOrder.evaluator(),
+		hessian: s.hessian.evaluator(), minorant: s.minorant.evaluator(),
 		x: make([]float64, n), gradient: intervals(n),
 		around: intervals(n), before: intervals(n), allowed: intervals(n + 1),
 	}
-	e.taylor = newTaylor(n, s.curvature.Tape != nil)
+	e.taylor = newTaylor(n, s.hessian.Tape != nil)
 	return e
 }
 
@@ -73,13 +72,13 @@ func (e *examiner) examine(ctx context.Context, b *box, isLocating bool) point {
 	e.box, e.ceiling, e.found = b, e.search.best.value.Hi, noPoint()
 	b.sample = inf
 	for round := 0; round < maxRounds && ctx.Err() == nil; round++ {
-		e.work += overhead * int64(len(b.sides)+2)
+		e.work += overhead * (len(b.sides) + 2)
 		copy(e.before, b.sides)
-		if !e.testValues() || !e.testSlopes() {
+		if !e.testValues() || !e.testGradient() {
 			b.sides = nil
 			return e.found
 		}
-		if !e.hasShrunk() {
+		if !b.sides.HasShrunk(e.before) {
 			break
 		}
 	}
@@ -89,15 +88,6 @@ func (e *examiner) examine(ctx context.Context, b *box, isLocating bool) point {
 	}
 	e.planSplit(isLocating)
 	return e.found
-}
-
-func (e *examiner) hasShrunk() bool {
-	for i, side := range e.box.sides {
-		if side.Width() < worthAgain*e.before[i].Width() {
-			return true
-		}
-	}
-	return false
 }
 
 // raise takes up a lower bound, and reports whether the box may still hold the minimum.
@@ -114,10 +104,6 @@ func (e *examiner) confine(i int, to interval.Interval) bool {
 	return !e.box.sides[i].IsEmpty()
 }
 
-func isBounded(sides []interval.Interval) bool {
-	return !slices.ContainsFunc(sides, func(side interval.Interval) bool { return !side.IsBounded() })
-}
-
 // testValues bounds the function directly, and cuts off what lies above the best value or outside the domain.
 func (e *examiner) testValues() bool {
 	sides := e.box.sides
@@ -130,20 +116,21 @@ func (e *examiner) testValues() bool {
 	if e.minorant.Evaluator != nil && !e.raise(e.over(e.minorant, sides)[0].Lo) {
 		return false
 	}
-	if isBounded(e.box.sides) {
+	if e.box.sides.IsBounded() {
 		return true
 	}
-	e.work += 4 * e.value.cost * int64(len(sides))
+	e.work += 4 * e.value.cost * len(sides)
 	far := e.value.Far(sides)
 	return !far.IsEmpty() && e.raise(far.Lo)
 }
 
-func (e *examiner) testSlopes() bool {
-	ranges := e.over(e.slope, e.box.sides)
+func (e *examiner) testGradient() bool {
+	ranges := e.over(e.firstOrder, e.box.sides)
 	e.grade = ranges[0].Grade
 	e.box.isFlat = e.grade >= interval.Continuous
-	for i, slope := range ranges[1:] {
-		if e.gradient[i] = slope.Interval; e.grade < interval.Continuous || slope.Grade < interval.Defined {
+	for i, partial := range ranges[1:] {
+		e.gradient[i] = known(partial)
+		if e.grade < interval.Continuous {
 			e.gradient[i] = interval.Entire()
 		}
 		e.box.isFlat = e.box.isFlat && (e.gradient[i].Mag() == 0 || e.box.sides[i].IsPoint())
@@ -153,21 +140,22 @@ func (e *examiner) testSlopes() bool {
 	}
 	if e.mustBeStationary() {
 		for i := range e.gradient {
-			if e.allowed[i+1] = e.slopesAtMinimum(i); ranges[i+1].Grade < interval.Defined {
+			e.allowed[i+1] = e.slopesAtMinimum(i)
+			if ranges[i+1].Grade < interval.Defined {
 				e.allowed[i+1] = interval.Entire()
 			}
 		}
-		e.work += e.slope.cost
-		if !e.slope.Narrow(e.box.sides, e.allowed) {
+		e.work += e.firstOrder.cost
+		if !e.firstOrder.Narrow(e.box.sides, e.allowed) {
 			return false
 		}
 	}
-	return e.testMonotony() && e.testExpansions()
+	return e.testMonotonicity() && e.testExpansions()
 }
 
 // mustBeStationary reports whether a point of the box can be dropped for being no local minimum.
 func (e *examiner) mustBeStationary() bool {
-	return e.grade == interval.Smooth && isBounded(e.box.sides)
+	return e.grade == interval.Smooth && e.box.sides.IsBounded()
 }
 
 // touches reports whether the box reaches each end of the region along variable i.
@@ -189,8 +177,8 @@ func (e *examiner) slopesAtMinimum(i int) interval.Interval {
 	return slopes
 }
 
-// testMonotony keeps only the lowest face along each variable in which the function is strictly monotonic.
-func (e *examiner) testMonotony() bool {
+// testMonotonicity keeps only the lowest face along each variable in which the function is strictly monotonic.
+func (e *examiner) testMonotonicity() bool {
 	for i, slope := range e.gradient {
 		side := &e.box.sides[i]
 		switch {
@@ -227,7 +215,12 @@ func (e *examiner) valueAt(x []float64) interval.Interval {
 		return interval.Entire()
 	}
 	e.search.region.admit(x, e.around)
-	if f := e.over(e.value, e.around)[0]; f.Grade >= interval.Defined {
+	return known(e.over(e.value, e.around)[0])
+}
+
+// known returns the values of a function that is certainly defined, and otherwise the whole line.
+func known(f interval.Range) interval.Interval {
+	if f.Grade >= interval.Defined {
 		return f.Interval
 	}
 	return interval.Entire()

@@ -98,23 +98,24 @@ func Minimize(ctx context.Context, f *autodiff.Func, options Options) (*Result, 
 	}
 	searches := make([]*search, len(parts))
 	for i, p := range parts { // every part gets a point first, so that an interrupted search has a result
-		if searches[i], err = newSearch(ctx, p, len(parts)); err != nil {
+		searches[i], err = newSearch(ctx, p, len(parts))
+		if err != nil {
 			return nil, err
 		}
 	}
-	budget, boxes := cmp.Or(options.Budget, DefaultBudget), 0
+	left, boxes := int(min(cmp.Or(options.Budget, DefaultBudget), math.MaxInt)), 0
 	for i, s := range searches {
-		s.budget = budget / int64(len(parts)-i)
 		s.report = func(gap float64) {
 			if options.Progress != nil {
 				options.Progress(Progress{Boxes: boxes + s.boxes, Gap: gap})
 			}
 		}
-		s.run(ctx)
+		share := left / (len(parts) - i)
+		left -= share - s.run(ctx, share)
 		if math.IsInf(s.best.value.Hi, 1) {
 			return nil, cmp.Or(ctx.Err(), s.whyNoPoint())
 		}
-		budget, boxes = budget-s.work, boxes+s.boxes
+		boxes += s.boxes
 	}
 	return conclude(ctx, function, searches), nil
 }

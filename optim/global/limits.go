@@ -45,7 +45,7 @@ func (s *search) fallsOutward(ctx context.Context, x []float64, sides []interval
 
 // seemsUnbounded reports whether the best point looks to be on a way down without end.
 func (s *search) seemsUnbounded(ctx context.Context) bool {
-	return s.keepsFalling(ctx) || s.isBesidePole() || s.best.value.Hi < overflowing && !isBounded(s.region.outer)
+	return s.keepsFalling(ctx) || s.isBesidePole() || s.best.value.Hi < overflowing && !s.region.outer.IsBounded()
 }
 
 // isBesidePole reports whether the function climbs most of the way back to 0 a hair from the best point.

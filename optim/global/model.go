@@ -19,15 +19,15 @@ const (
 
 // model holds the tapes of one part.
 type model struct {
-	value     tape // f
-	slope     tape // f, then its gradient
-	curvature tape // the lower triangle of the Hessian by rows; absent if that is too large
-	minorant  tape // a function under f that is easier to bound far out; absent if there is no need
+	value      tape // f
+	firstOrder tape // f, then its gradient
+	hessian    tape // the lower triangle of the Hessian by rows; absent if that is too large
+	minorant   tape // a function under f that is easier to bound far out; absent if there is no need
 }
 
 type tape struct {
 	*enclose.Tape
-	cost int64
+	cost int
 }
 
 func newModel(ctx context.Context, p part) (*model, error) {
@@ -41,21 +41,22 @@ func newModel(ctx context.Context, p part) (*model, error) {
 			return tape{}
 		}
 		var t *enclose.Tape
-		if t, err = enclose.Compile(vars, outputs, guards); err != nil {
+		t, err = enclose.Compile(vars, outputs, guards)
+		if err != nil {
 			return tape{}
 		}
 		err = ctx.Err()
-		return tape{t, int64(t.Cost())}
+		return tape{t, t.Cost()}
 	}
 	m := &model{
-		value:    compile(p.f.Guards(), body),
-		slope:    compile(p.f.Guards(), slices.Concat([]*graph.Node{body}, unrounded(gradient))...),
-		minorant: compile(nil, unrounded(minorant(ctx, p))...),
+		value:      compile(p.f.Guards(), body),
+		firstOrder: compile(p.f.Guards(), slices.Concat([]*graph.Node{body}, unrounded(gradient))...),
+		minorant:   compile(nil, unrounded(minorant(ctx, p))...),
 	}
-	if n := len(vars); err == nil && n <= maxCurvedVariables && m.slope.cost*int64(n) <= maxCurvatureCost {
+	if n := len(vars); err == nil && n <= maxCurvedVariables && m.firstOrder.cost*n <= maxCurvatureCost {
 		var hessian []*graph.Node
 		hessian, err = lowerHessian(ctx, gradient, vars)
-		m.curvature = compile(nil, unrounded(hessian)...)
+		m.hessian = compile(nil, unrounded(hessian)...)
 	}
 	return m, err
 }
@@ -79,8 +80,8 @@ func unrounded(formulas []*graph.Node) []*graph.Node {
 
 func lowerHessian(ctx context.Context, gradient, vars []*graph.Node) ([]*graph.Node, error) {
 	var entries []*graph.Node
-	for i, slope := range gradient {
-		row, err := derive.Gradient(ctx, slope, vars[:i+1])
+	for i, partial := range gradient {
+		row, err := derive.Gradient(ctx, partial, vars[:i+1])
 		if err != nil {
 			return nil, err
 		}
@@ -88,8 +89,5 @@ func lowerHessian(ctx context.Context, gradient, vars []*graph.Node) ([]*graph.N
 	}
 	return entries, nil
 }
-
-// triangle returns the position of entry (i, j) of a symmetric matrix in its lower triangle.
-func triangle(i, j int) int { return max(i, j)*(max(i, j)+1)/2 + min(i, j) }
 
 var inf = math.Inf(1)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gdsh/internal/base/xslices"
+	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/interval"
 )
 
@@ -16,7 +17,7 @@ const isolatedWidth = 1e-3
 
 // cluster is a group of boxes that touch.
 type cluster struct {
-	hull  []interval.Interval
+	hull  branch.Box
 	best  *box // the one with the lowest sample
 	point      // that stands for it
 }
@@ -166,14 +167,14 @@ func (s *search) representative(ctx context.Context, c cluster) point {
 	if c.at != nil {
 		candidates = append(candidates, c.point)
 	}
-	if holds(c.hull, s.best.at) {
+	if c.hull.Contains(s.best.at) {
 		candidates = append(candidates, s.best)
 	}
 	lowest := func() point {
 		return slices.MinFunc(candidates, func(a, b point) int { return cmp.Compare(a.value.Hi, b.value.Hi) })
 	}
 	if !s.reaches(lowest().value.Hi) {
-		if end := s.descend(ctx, lowest().at); holds(c.hull, end.at) {
+		if end := s.descend(ctx, lowest().at); c.hull.Contains(end.at) {
 			candidates = append(candidates, end)
 		}
 	}
@@ -187,13 +188,4 @@ func (s *search) representative(ctx context.Context, c cluster) point {
 		}
 	}
 	return noPoint()
-}
-
-func holds(sides []interval.Interval, x []float64) bool {
-	for i, v := range x {
-		if !sides[i].Contains(v) {
-			return false
-		}
-	}
-	return x != nil
 }

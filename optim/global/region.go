@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"gdsh/internal/ir/number"
+	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/interval"
 )
 
@@ -11,7 +12,7 @@ import (
 // the function may be steep there, so the two bounds treat an end differently.
 type region struct {
 	given []interval.Interval // holds the points that are reported
-	outer []interval.Interval // holds the true range: the lower bound covers all of it
+	outer branch.Box          // holds the true range: the lower bound covers all of it
 }
 
 func (r *region) add(lo, hi float64) {

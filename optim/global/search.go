@@ -6,8 +6,10 @@ import (
 	"runtime"
 	"slices"
 
+	"gdsh/internal/base/budget"
 	"gdsh/internal/base/parallel"
 	"gdsh/internal/solve/problem"
+	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/interval"
 )
 
@@ -31,11 +33,11 @@ const (
 
 // box is a piece of the region that may hold a global minimizer.
 type box struct {
-	sides  []interval.Interval // nil once it is known not to
-	lower  float64             // bounds the function over it
-	sample float64             // a value that the function does not exceed somewhere in it, or +Inf
-	isFlat bool                // the function is constant on it
-	axis   int                 // along which to split it, or -1 if it is too small
+	sides  branch.Box // nil once it is known not to
+	lower  float64    // bounds the function over it
+	sample float64    // a value that the function does not exceed somewhere in it, or +Inf
+	isFlat bool       // the function is constant on it
+	axis   int        // along which to split it, or -1 if it is too small
 	cut    float64
 }
 
@@ -67,10 +69,10 @@ type search struct {
 	waiting  queue
 	finished []*box // those that will not be split again
 
-	budget, work int64
-	boxes        int
-	descents     int
-	outOfRoom    bool // the budget or the memory ran out
+	budget    *budget.Budget
+	boxes     int
+	descents  int
+	outOfRoom bool // the budget or the memory ran out
 }
 
 func newSearch(ctx context.Context, p part, parts int) (*search, error) {
@@ -85,7 +87,9 @@ func newSearch(ctx context.Context, p part, parts int) (*search, error) {
 	return s, nil
 }
 
-func (s *search) run(ctx context.Context) {
+// run searches with at most so many operations, and returns how many of them are left.
+func (s *search) run(ctx context.Context, operations int) int {
+	s.budget = budget.New(ctx, operations)
 	s.descend(ctx, s.best.at)
 	s.waiting = s.examine(ctx, s.waiting, false)
 	s.closeGap(ctx)
@@ -94,8 +98,10 @@ func (s *search) run(ctx context.Context) {
 		s.closeGap(ctx)
 	}
 	if s.best.value.Hi-s.lower() <= s.tolerance() {
-		s.locate(ctx)
+		spent := operations - s.budget.Left()
+		s.budget.Attempt(max(spent/2, operations/8), func() { s.locate(ctx) })
 	}
+	return s.budget.Left()
 }
 
 // aim returns the gap that a proof leaves room for.
@@ -131,12 +137,12 @@ func (s *search) lower() float64 {
 }
 
 func (s *search) mayGoOn(ctx context.Context) bool {
-	s.outOfRoom = s.work >= s.budget || len(s.waiting)*(len(s.entries)+4) > maxSides
+	s.outOfRoom = s.budget.Left() == 0 || len(s.waiting)*(len(s.entries)+4) > maxSides
 	return !s.outOfRoom && ctx.Err() == nil
 }
 
 func (s *search) batchSize() int {
-	return int(min(max(batchWork/(s.slope.cost+s.curvature.cost), 1), maxBatch))
+	return min(max(batchWork/(s.firstOrder.cost+s.hessian.cost), 1), maxBatch)
 }
 
 func (s *search) closeGap(ctx context.Context) {
@@ -162,14 +168,14 @@ func (s *search) closeGap(ctx context.Context) {
 
 // locate splits the boxes that are left, breadth first, until each is a speck at which the value is reached.
 func (s *search) locate(ctx context.Context) {
-	s.budget = min(s.budget, s.work+max(s.work/2, s.budget/8))
 	s.waiting = slices.DeleteFunc(s.waiting, s.isBeaten)
 	room := maxLocating + 2*len(s.waiting)
 	for len(s.waiting) > 0 && len(s.waiting)+len(s.finished) < room && s.mayGoOn(ctx) {
 		var batch []*box
 		for len(batch) < s.batchSize() && len(s.waiting) > 0 {
 			b := s.waiting[0]
-			switch s.waiting = s.waiting[1:]; {
+			s.waiting = s.waiting[1:]
+			switch {
 			case s.isBeaten(b):
 			case b.axis < 0 || b.isFlat || s.isWithin(b.sides, speckWidth) && s.reaches(b.sample),
 				s.isWithin(b.sides, 1e-17):
@@ -202,8 +208,7 @@ func halves(boxes []*box) []*box {
 	halves := make([]*box, 0, 2*len(boxes))
 	for _, b := range boxes {
 		upper := *b
-		upper.sides = slices.Clone(b.sides)
-		b.sides[b.axis].Hi, upper.sides[b.axis].Lo = b.cut, b.cut
+		b.sides, upper.sides = b.sides.Halves(b.axis, b.cut)
 		halves = append(halves, b, &upper)
 	}
 	return halves
@@ -212,7 +217,7 @@ func halves(boxes []*box) []*box {
 // examine bounds and shrinks boxes on all cores, takes up the best point met, and returns the boxes that are left.
 func (s *search) examine(ctx context.Context, boxes []*box, isLocating bool) []*box {
 	found := make([]point, len(boxes))
-	cores := min(runtime.GOMAXPROCS(0), 1+len(boxes)*int(s.slope.cost+s.curvature.cost)/parallelWork)
+	cores := min(runtime.GOMAXPROCS(0), 1+len(boxes)*(s.firstOrder.cost+s.hessian.cost)/parallelWork)
 	for len(s.examiners) < cores {
 		s.examiners = append(s.examiners, newExaminer(s))
 	}
@@ -223,7 +228,8 @@ func (s *search) examine(ctx context.Context, boxes []*box, isLocating bool) []*
 	})
 
 	for _, e := range s.examiners {
-		s.work, e.work = s.work+e.work, 0
+		s.budget.Spend(e.work)
+		e.work = 0
 	}
 	s.boxes += len(boxes)
 	toBeat := s.best.value.Hi - s.tolerance()

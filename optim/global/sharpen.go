@@ -20,7 +20,7 @@ const (
 // sharpen looks between the float64 numbers beside p. Where the slope is vertical, as that of sqrt(x - 0.1), none
 // of them comes close to the minimum. The point that it returns stands for the one found, which rounds to about it.
 func (s *search) sharpen(ctx context.Context, p point) point {
-	if p.at == nil || s.value.cost*int64(len(p.at)) > maxSharpenedCost {
+	if p.at == nil || s.value.cost*len(p.at) > maxSharpenedCost {
 		return p
 	}
 	x := ball.Floats(p.at...)

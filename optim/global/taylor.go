@@ -1,6 +1,9 @@
 package global
 
-import "gdsh/internal/verify/interval"
+import (
+	"gdsh/internal/verify/branch"
+	"gdsh/internal/verify/interval"
+)
 
 // Expansions about a centre c, with d = x - c and G, H the gradient and Hessian over the box:
 //
@@ -12,22 +15,22 @@ import "gdsh/internal/verify/interval"
 
 // taylor is the scratch space of the expansions.
 type taylor struct {
-	center  []interval.Interval // a point
-	offsets []interval.Interval // d
-	value   interval.Interval   // f(c)
-	slope   []interval.Interval // g(c)
-	hessian []interval.Interval // H, as a lower triangle
+	center   []interval.Interval // a point
+	offsets  []interval.Interval // d
+	value    interval.Interval   // f(c)
+	gradient []interval.Interval // g(c)
+	hessian  []interval.Interval // H, as a lower triangle
 
 	free    []int               // the variables whose sides are no points
-	factors []interval.Interval // H = L·D·Lᵀ over the free variables, D on the diagonal
+	factors branch.LDL          // H = L·D·Lᵀ over the free variables, D on the diagonal
 	solved  []interval.Interval // L⁻¹·g(c)
 	steps   []interval.Interval
 }
 
 func newTaylor(n int, isCurved bool) taylor {
-	t := taylor{center: intervals(n), offsets: intervals(n), slope: intervals(n)}
+	t := taylor{center: intervals(n), offsets: intervals(n), gradient: intervals(n)}
 	if isCurved {
-		t.hessian, t.factors = intervals(triangle(n, 0)), intervals(triangle(n, 0))
+		t.hessian, t.factors = intervals(branch.Triangle(n, 0)), intervals(branch.Triangle(n, 0))
 		t.solved, t.steps = intervals(n), intervals(n)
 	}
 	return t
@@ -38,29 +41,28 @@ func (e *examiner) testExpansions() bool {
 	if !e.expand() {
 		return true
 	}
-	meanValue := t.value
-	for i, d := range t.offsets {
-		meanValue = meanValue.Add(e.gradient[i].Mul(d))
-	}
-	if !e.raise(meanValue.Lo) {
+	if !e.raise(branch.MeanValue(t.value, e.gradient, t.offsets).Lo) {
 		return false
 	}
-	if e.grade < interval.Smooth || e.curvature.Evaluator == nil {
+	if e.grade < interval.Smooth || e.hessian.Evaluator == nil {
 		return true
 	}
-	for i, h := range e.over(e.curvature, e.box.sides) {
-		if t.hessian[i] = h.Interval; h.Grade < interval.Defined {
+	for i, h := range e.over(e.hessian, e.box.sides) {
+		t.hessian[i] = h.Interval
+		if h.Grade < interval.Defined {
 			return true
 		}
 	}
-	e.work += int64(4 * len(t.hessian))
+	e.work += 4 * len(t.hessian)
 	if !e.raise(t.secondOrderBound()) {
 		return false
 	}
-	if t.factor(&e.work) && !e.testConvex() {
+	positive := t.factors.Factor(t.hessian, t.free)
+	e.work += positive * (positive + 1) * (2*positive + 1) / 6
+	if positive == len(t.free) && !e.testConvex() {
 		return false
 	}
-	return e.testGaussSeidel() && e.testMonotony()
+	return e.testGaussSeidel() && e.testMonotonicity()
 }
 
 // expand evaluates at the centre, which is the best point if that is in the box. It reports whether all is defined.
@@ -69,31 +71,26 @@ func (e *examiner) expand() bool {
 	if e.found.at != nil {
 		best = e.found.at
 	}
-	for i := 0; best != nil && i < len(t.center); i++ {
-		if !e.box.sides[i].Contains(best[i]) {
-			best = nil
-		}
-	}
+	holdsBest := e.box.sides.Contains(best)
 	t.free = t.free[:0]
 	for i, side := range e.box.sides {
 		switch {
-		case best != nil:
+		case holdsBest:
 			t.center[i] = interval.Point(best[i])
 		case side.IsBounded():
 			t.center[i] = interval.Point(side.Mid())
 		default: // the end nearest 0, from which the offsets have one sign
 			t.center[i] = interval.Point(min(max(0, side.Lo), side.Hi))
 		}
-		if t.offsets[i] = side.Sub(t.center[i]); !side.IsPoint() {
+		t.offsets[i] = side.Sub(t.center[i])
+		if !side.IsPoint() {
 			t.free = append(t.free, i)
 		}
 	}
-	at := e.over(e.slope, t.center)
+	at := e.over(e.firstOrder, t.center)
 	t.value = at[0].Interval
-	for i, slope := range at[1:] {
-		if t.slope[i] = slope.Interval; slope.Grade < interval.Defined {
-			t.slope[i] = interval.Entire()
-		}
+	for i, partial := range at[1:] {
+		t.gradient[i] = known(partial)
 	}
 	return at[0].Grade >= interval.Defined
 }
@@ -102,54 +99,31 @@ func (e *examiner) expand() bool {
 func (t *taylor) secondOrderBound() float64 {
 	sum := t.value
 	for _, i := range t.free {
-		slope := t.slope[i]
+		slope := t.gradient[i]
 		for j := range i {
-			slope = slope.Add(t.hessian[triangle(i, j)].Mul(t.offsets[j]))
+			slope = slope.Add(t.hessian[branch.Triangle(i, j)].Mul(t.offsets[j]))
 		}
-		bend, d := t.hessian[triangle(i, i)].Lo, t.offsets[i]
-		lowest := min(parabolaBound(slope.Lo, bend, d.Hi), parabolaBound(-slope.Hi, bend, -d.Lo))
+		curvature, d := t.hessian[branch.Triangle(i, i)].Lo, t.offsets[i]
+		lowest := min(parabolaBound(slope.Lo, curvature, d.Hi), parabolaBound(-slope.Hi, curvature, -d.Lo))
 		sum = sum.Add(interval.Interval{Lo: lowest, Hi: inf})
 	}
 	return sum.Lo
 }
 
-// parabolaBound returns a bound under slope*d + bend*d^2/2 for d from 0 to reach.
-func parabolaBound(slope, bend, reach float64) float64 {
+// parabolaBound returns a bound under slope*d + curvature*d^2/2 for d from 0 to reach.
+func parabolaBound(slope, curvature, reach float64) float64 {
 	switch {
-	case reach == 0 || slope >= 0 && bend >= 0:
+	case reach == 0 || slope >= 0 && curvature >= 0:
 		return 0
-	case slope == -inf || bend == -inf:
+	case slope == -inf || curvature == -inf:
 		return -inf
 	}
-	a, b, d := interval.Point(slope), interval.Point(bend), interval.Point(reach)
-	if bend > 0 && a.Add(b.Mul(d)).Hi >= 0 { // it may turn on the way
+	a, b, d := interval.Point(slope), interval.Point(curvature), interval.Point(reach)
+	if curvature > 0 && a.Add(b.Mul(d)).Hi >= 0 { // it may turn on the way
 		return a.Square().Div(b.Add(b)).Neg().Lo
 	}
 	return min(0, d.Mul(a.Add(b.Mul(d).Mul(interval.Point(0.5)))).Lo)
 }
-
-// factor reports whether all pivots are positive, so that the function is strictly convex on the box.
-func (t *taylor) factor(work *int64) bool {
-	for row, i := range t.free {
-		*work += int64(row * row)
-		pivot, solved := t.hessian[triangle(i, i)], t.slope[i]
-		for col, j := range t.free[:row] {
-			entry := t.hessian[triangle(i, j)]
-			for k := range col {
-				entry = entry.Sub(t.factors[triangle(row, k)].Mul(t.factors[triangle(col, k)]).Mul(t.pivot(k)))
-			}
-			multiplier := entry.Div(t.pivot(col))
-			t.factors[triangle(row, col)] = multiplier
-			pivot, solved = pivot.Sub(entry.Square().Div(t.pivot(col))), solved.Sub(multiplier.Mul(t.solved[col]))
-		}
-		if t.factors[triangle(row, row)], t.solved[row] = pivot, solved; !(pivot.Lo > 0) {
-			return false
-		}
-	}
-	return true
-}
-
-func (t *taylor) pivot(k int) interval.Interval { return t.factors[triangle(k, k)] }
 
 // testConvex completes the squares of the second-order form: with y = Lᵀ·d and z = L⁻¹·g(c), it is
 //
@@ -160,7 +134,11 @@ func (e *examiner) testConvex() bool {
 	t := &e.taylor
 	lowest, isInner := t.value, e.mustBeStationary()
 	for k, i := range t.free {
-		lowest = lowest.Sub(t.solved[k].Square().Div(t.pivot(k).Add(t.pivot(k))))
+		t.solved[k] = t.gradient[i]
+		for col := range k {
+			t.solved[k] = t.solved[k].Sub(t.factors[branch.Triangle(k, col)].Mul(t.solved[col]))
+		}
+		lowest = lowest.Sub(t.solved[k].Square().Div(t.factors.Pivot(k).Add(t.factors.Pivot(k))))
 		isInner = isInner && e.slopesAtMinimum(i).IsPoint()
 	}
 	if !e.raise(lowest.Lo) {
@@ -171,16 +149,17 @@ func (e *examiner) testConvex() bool {
 		e.x[i] = t.center[i].Lo
 	}
 	for k := len(t.free) - 1; k >= 0; k-- {
-		step := t.solved[k].Div(t.pivot(k)).Neg()
+		step := t.solved[k].Div(t.factors.Pivot(k)).Neg()
 		if !isInner {
-			radius := room.Add(room).Div(t.pivot(k)).Sqrt()
+			radius := room.Add(room).Div(t.factors.Pivot(k)).Sqrt()
 			step = step.Add(radius.Hull(radius.Neg()))
 		}
 		for later := k + 1; later < len(t.free); later++ {
-			step = step.Sub(t.factors[triangle(later, k)].Mul(t.steps[later]))
+			step = step.Sub(t.factors[branch.Triangle(later, k)].Mul(t.steps[later]))
 		}
 		i := t.free[k]
-		if t.steps[k] = step.Intersect(t.offsets[i]); !e.confine(i, t.center[i].Add(t.steps[k])) {
+		t.steps[k] = step.Intersect(t.offsets[i])
+		if !e.confine(i, t.center[i].Add(t.steps[k])) {
 			return false
 		}
 		e.x[i] = e.box.sides[i].Mid()
@@ -190,29 +169,29 @@ func (e *examiner) testConvex() bool {
 }
 
 // testGaussSeidel sharpens the gradient by its own expansion, solves each of its
-// entries for its variable, and drops inner points where the function bends down.
+// entries for its variable, and drops inner points where the curvature is negative.
 func (e *examiner) testGaussSeidel() bool {
 	t := &e.taylor
 	for i := range t.center {
-		rest, bend := t.slope[i], t.hessian[triangle(i, i)]
+		rest, curvature := t.gradient[i], t.hessian[branch.Triangle(i, i)]
 		for _, j := range t.free {
 			if j != i {
-				rest = rest.Add(t.hessian[triangle(i, j)].Mul(t.offsets[j]))
+				rest = rest.Add(t.hessian[branch.Triangle(i, j)].Mul(t.offsets[j]))
 			}
 		}
-		e.gradient[i] = e.gradient[i].Intersect(rest.Add(bend.Mul(t.offsets[i])))
+		e.gradient[i] = e.gradient[i].Intersect(rest.Add(curvature.Mul(t.offsets[i])))
 		if !e.mustBeStationary() {
 			continue
 		}
 		slopes := e.slopesAtMinimum(i)
 		switch low, high := e.touches(i); {
-		case bend.Hi < 0 && !low && !high:
+		case curvature.Hi < 0 && !low && !high:
 			return false
-		case bend.Hi < 0 && !high:
+		case curvature.Hi < 0 && !high:
 			e.box.sides[i].Hi = e.box.sides[i].Lo
-		case bend.Hi < 0 && !low:
+		case curvature.Hi < 0 && !low:
 			e.box.sides[i].Lo = e.box.sides[i].Hi
-		case !bend.Contains(0) && !e.confine(i, t.center[i].Add(slopes.Sub(rest).Div(bend))):
+		case !curvature.Contains(0) && !e.confine(i, t.center[i].Add(slopes.Sub(rest).Div(curvature))):
 			return false
 		}
 	}

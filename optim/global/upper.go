@@ -47,8 +47,9 @@ func (s *search) evaluate(x []float64) point {
 func (s *search) scatter(ctx context.Context) {
 	random := rand.New(rand.NewPCG(1, 1))
 	x := xslices.Map(s.region.given, interval.Interval.Mid)
-	for tried := int64(0); tried < min(scatteredPoints, 1+batchWork/s.value.cost); tried++ {
-		if s.consider(s.evaluate(x)); ctx.Err() != nil {
+	for range min(scatteredPoints, 1+batchWork/s.value.cost) {
+		s.consider(s.evaluate(x))
+		if ctx.Err() != nil {
 			return
 		}
 		x = xslices.Map(s.region.given, func(side interval.Interval) float64 {
@@ -72,20 +73,22 @@ func (s *search) neighbourhood(x []float64, reach float64) []interval.Interval {
 
 // descend returns the local minimum that is reached from x, and takes it up if it is the best so far.
 func (s *search) descend(ctx context.Context, x []float64) point {
-	if s.descents++; x == nil || s.descents > maxDescents || ctx.Err() != nil {
+	s.descents++
+	if x == nil || s.descents > maxDescents || ctx.Err() != nil {
 		return noPoint()
 	}
 	bounds := problem.Box{
 		Lo: xslices.Map(s.region.given, func(side interval.Interval) float64 { return side.Lo }),
 		Hi: xslices.Map(s.region.given, func(side interval.Interval) float64 { return side.Hi }),
 	}
-	local := trustregion.New(newton{s.objective}, slices.Clone(x), trustregion.Options{Box: bounds, MaxSteps: maxDescentSteps})
-	if s.curvature.Tape != nil {
+	options := trustregion.Options{Box: bounds, MaxSteps: maxDescentSteps}
+	local := trustregion.New(newton{s.objective}, slices.Clone(x), options)
+	if s.hessian.Tape != nil {
 		local.Settle(ctx)
 	} else {
 		local.LBFGS(ctx)
 	}
-	s.work += int64(local.Steps) * (s.slope.cost + s.curvature.cost) / 4
+	s.budget.Spend(local.Steps * (s.firstOrder.cost + s.hessian.cost) / 4)
 	end := s.evaluate(local.X)
 	// Kinks and flat minima, which descent only nears, are often at round numbers.
 	for _, reach := range []float64{1e-12, 1e-7, 1e-3} {

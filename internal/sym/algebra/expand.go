@@ -27,7 +27,8 @@ var ErrTooLarge = fmt.Errorf("the expansion is too large: the limit is %d terms,
 func Expand(ctx context.Context, n *g.Node) (*g.Node, error) {
 	e := expander{ctx: ctx, done: map[g.ID][]*g.Node{}}
 	for _, m := range g.Order(n) {
-		if e.done[m.ID] = e.open(m); e.err != nil {
+		e.done[m.ID] = e.open(m)
+		if e.err != nil {
 			return nil, e.err
 		}
 	}
@@ -90,19 +91,22 @@ func (e *expander) collect(terms []*g.Node) []*g.Node {
 	if sum.Op == op.Broadcast {
 		sum = sum.Args[0]
 	}
-	if terms = g.Terms(sum); len(terms) > maxTerms {
+	terms = g.Terms(sum)
+	if len(terms) > maxTerms {
 		e.err = ErrTooLarge
 	}
 	return terms
 }
 
 func (e *expander) distribute(as, bs []*g.Node, product func(a, b *g.Node) *g.Node) []*g.Node {
-	if e.products += len(as) * len(bs); e.products > maxProducts {
+	e.products += len(as) * len(bs)
+	if e.products > maxProducts {
 		e.err = ErrTooLarge
 	}
 	var terms []*g.Node
 	for _, a := range as {
-		if e.err = cmp.Or(e.err, e.ctx.Err()); e.err != nil {
+		e.err = cmp.Or(e.err, e.ctx.Err())
+		if e.err != nil {
 			return as
 		}
 		for _, b := range bs {

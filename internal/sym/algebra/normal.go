@@ -27,7 +27,8 @@ func (r *ring) of(n *g.Node) term {
 	if !r.spend(len(n.Args)) {
 		return integer(1)
 	}
-	if t = r.open(n); !r.failed {
+	t = r.open(n)
+	if !r.failed {
 		r.forms[n.ID] = t
 	}
 	return t
@@ -105,7 +106,8 @@ func (r *ring) closedBox(n *g.Node) term {
 	}
 	args := make([]*g.Node, len(n.Args))
 	for i, arg := range n.Args {
-		if args[i] = r.canonical(r.of(arg)); !n.Op.IsElementwise() {
+		args[i] = r.canonical(r.of(arg))
+		if !n.Op.IsElementwise() {
 			args[i] = g.Broadcast(args[i], arg.Shape)
 		}
 	}

@@ -65,7 +65,8 @@ func (r *ring) divide(p, d poly, exactly bool) (quotient, remainder poly) {
 			quotient, p = append(quotient, step), r.minusMultiple(p, poly{step}, d)
 			continue
 		}
-		if remainder, p = append(remainder, p[0]), p[1:]; exactly {
+		remainder, p = append(remainder, p[0]), p[1:]
+		if exactly {
 			break
 		}
 	}

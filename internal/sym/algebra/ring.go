@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"slices"
 
+	"gdsh/internal/base/budget"
 	g "gdsh/internal/ir/graph"
 )
 
@@ -58,10 +59,9 @@ type atomKey struct {
 
 // ring holds the atoms of one computation. Once it has failed, its results mean nothing.
 type ring struct {
-	ctx    context.Context
 	domain Domain
 	depth  depth
-	budget int
+	budget *budget.Budget
 	failed bool
 
 	atoms   map[atomKey]*atom
@@ -78,7 +78,7 @@ type ring struct {
 
 func newRing(ctx context.Context, domain Domain, depth depth, roots ...*g.Node) *ring {
 	r := &ring{
-		ctx: ctx, domain: domain, depth: depth, budget: proofBudget,
+		domain: domain, depth: depth, budget: budget.New(ctx, proofBudget),
 		atoms: map[atomKey]*atom{}, forms: map[g.ID]term{}, aliases: map[g.ID]term{}, angles: map[g.ID]*big.Rat{},
 	}
 	for _, v := range g.Vars(roots...) {
@@ -90,25 +90,17 @@ func newRing(ctx context.Context, domain Domain, depth depth, roots ...*g.Node) 
 
 // spend takes work from the budget and reports whether the computation may go on.
 func (r *ring) spend(work int) bool {
-	const pollBits = 10
-	before := r.budget
-	r.budget -= work + 1
-	if r.budget < 0 || before>>pollBits != r.budget>>pollBits && r.ctx.Err() != nil {
-		r.failed = true
-	}
+	r.failed = !r.budget.Spend(work+1) || r.failed
 	return !r.failed
 }
 
 // attempt runs a step on a part of the budget and reports whether it finished. If not, the ring stays usable.
-func (r *ring) attempt(budget int, step func()) bool {
+func (r *ring) attempt(work int, step func()) bool {
 	if r.failed {
 		return false
 	}
-	reserve := max(r.budget-budget, 0)
-	r.budget -= reserve
-	step()
-	finished := !r.failed
-	r.budget, r.failed = max(r.budget, 0)+reserve, r.ctx.Err() != nil
+	finished := r.budget.Attempt(work, step) && !r.failed
+	r.failed = r.budget.Err() != nil
 	return finished
 }
 

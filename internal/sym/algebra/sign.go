@@ -110,7 +110,8 @@ func (r *ring) signsOf(a *atom) Signs {
 	if a.judged {
 		return a.signs
 	}
-	switch a.judged = true; {
+	a.judged = true
+	switch {
 	case a.node.IsPositive():
 		a.signs = Positive
 		return a.signs
@@ -243,7 +244,8 @@ func (r *ring) magnitudeOfAtom(a *atom, k exponent) term {
 	case a.kind == signAtom:
 		return a.to(2 * whole)
 	case signs&Positive == 0:
-		if node = g.Neg(a.node); a.kind == sumAtom {
+		node = g.Neg(a.node)
+		if a.kind == sumAtom {
 			node = r.writeSum(a.value.negated())
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/base/budget"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 )
@@ -25,7 +26,8 @@ func (d Domain) Simplify(ctx context.Context, n *g.Node) (*g.Node, error) {
 	s := simplifier{lengths: map[g.ID]float64{}}
 	for _, depth := range []depth{surface, structural, transcendental} {
 		r := newRing(ctx, d, depth, n)
-		r.budget, r.keepRounded, r.decimals = simplifyBudget, true, slices.ContainsFunc(order, isDecimal)
+		r.budget = budget.New(ctx, simplifyBudget)
+		r.keepRounded, r.decimals = true, slices.ContainsFunc(order, isDecimal)
 		s.rings = append(s.rings, r)
 	}
 	simpler := g.Transform([]*g.Node{n}, order, func(m *g.Node, args []*g.Node) *g.Node {
@@ -61,7 +63,7 @@ func (s *simplifier) shortest(n, original *g.Node) *g.Node {
 		for _, source := range slices.CompactFunc([]*g.Node{n, original}, (*g.Node).Same) {
 			for _, write := range []func(*g.Node) []*g.Node{r.rewritings, r.namedForms} {
 				var written []*g.Node
-				if r.budget <= 0 || !r.attempt(nodeBudget, func() { written = write(source) }) {
+				if !r.attempt(nodeBudget, func() { written = write(source) }) {
 					break
 				}
 				forms = append(forms, written...)
@@ -70,7 +72,8 @@ func (s *simplifier) shortest(n, original *g.Node) *g.Node {
 	}
 	best := n
 	for _, form := range forms {
-		if form = g.Broadcast(form, n.Shape); s.length(form) < s.length(best) {
+		form = g.Broadcast(form, n.Shape)
+		if s.length(form) < s.length(best) {
 			best = form
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/format"
+	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/interval"
 )
 
@@ -50,8 +51,8 @@ func TestDefiniteness(t *testing.T) {
 				exact[k], enclosed[k] = new(big.Rat).SetFloat64(x), interval.Point(x)
 			}
 			assert.Equal(t, want, (&job{ctx: t.Context(), work: budget}).eliminate(exact, n))
-			assert.LessOrEqual(t, verify(enclosed, n), want)
-			assert.Equal(t, want == definite, verify(enclosed, n) == definite)
+			assert.LessOrEqual(t, branch.DefinitenessOf(enclosed, n), want)
+			assert.Equal(t, want == definite, branch.DefinitenessOf(enclosed, n) == definite)
 		}
 	}
 }

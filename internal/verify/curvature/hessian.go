@@ -9,6 +9,7 @@ import (
 	"gdsh/internal/ir/number"
 	"gdsh/internal/sym/derive"
 	"gdsh/internal/sym/format"
+	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/interval"
 )
 
@@ -104,10 +105,11 @@ func (c *piece) hessianBends(want Bend) (func() string, definiteness) {
 		hessian = append(hessian, row...)
 	}
 	// This quick test spares the work on a hopeless Hessian. It need not be right.
-	if slices.ContainsFunc(c.samples, func(at *region) bool { return looksIndefinite(spansOf(at, hessian), n) }) {
+	refutes := func(at *region) bool { return branch.LooksIndefinite(spansOf(at, hessian), n) }
+	if slices.ContainsFunc(c.samples, refutes) {
 		return nil, unproved
 	}
-	plain := verify(spansOf(c.region, hessian), n)
+	plain := branch.DefinitenessOf(spansOf(c.region, hessian), n)
 	if n <= mostPivots && plain != definite {
 		if pivots, d := c.pivots(slices.Clone(hessian), n); d != unproved {
 			return func() string { return describePivots(pivots, want) }, d

@@ -8,6 +8,7 @@ import (
 	"gdsh/internal/ir/array"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/enclose"
 )
 
@@ -98,18 +99,18 @@ func (j *job) numericDefiniteness(m *g.Node) definiteness {
 	if err != nil {
 		return unproved
 	}
-	if d := verify(entries, n); d == definite {
+	if d := branch.DefinitenessOf(entries, n); d == definite {
 		return d
 	}
 	var exact []*big.Rat
 	for _, entry := range exactEntries(m) {
 		if entry.Op != op.Number || !entry.IsExact() {
-			return dominance(entries, n)
+			return branch.Dominance(entries, n)
 		}
 		exact = append(exact, entry.Value.Rat())
 	}
 	if exact == nil {
-		return dominance(entries, n)
+		return branch.Dominance(entries, n)
 	}
 	return j.eliminate(exact, n)
 }

@@ -73,7 +73,8 @@ func (e *encloser) tabulate(count, cost int, entry cells) []interval.Interval {
 		if i%between == 0 {
 			e.err = e.ctx.Err()
 		}
-		if entries[i] = entry(i); entries[i].IsEmpty() {
+		entries[i] = entry(i)
+		if entries[i].IsEmpty() {
 			e.err = ErrNoEnclosure
 		}
 	}

@@ -74,7 +74,8 @@ func connect(o op.Op, x, y Range) Range {
 
 // Where returns the range of a where condition is not 0, and of b elsewhere.
 func Where(condition, a, b Range) Range {
-	switch condition = truth(condition); {
+	condition = truth(condition)
+	switch {
 	case condition.Lo == 1:
 		return a.Within(condition.Grade)
 	case condition.Hi == 0:
