@@ -37,18 +37,53 @@ func (s *Scope) call(e *lang.Call) (Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.callFunc(f, args)
+	return s.callFunc(f, args, e.Span())
 }
 
-func (s *Scope) callFunc(f *Func, args map[string]argument) (Value, error) {
-	if result, done, err := s.compute(f, args); done || err != nil {
-		return result, err
+func (s *Scope) callFunc(f *Func, args map[string]argument, at lang.Span) (Value, error) {
+	f, err := s.withSizesOf(f, args)
+	if err != nil {
+		return nil, err
 	}
-	f, err := s.bind(f, args)
-	if err != nil || len(f.Params()) > 0 {
-		return f, err
+	result, done, err := s.compute(f, args)
+	if err != nil {
+		return nil, err
 	}
-	return f.formula(), nil
+	if !done {
+		bound, err := s.bind(f, args)
+		if err != nil || len(bound.Params()) > 0 {
+			return bound, err
+		}
+		result = bound.formula()
+	}
+	if len(f.Varied()) > 0 && result.IsKnown() {
+		return s.derivativeAt(f, args, result, at)
+	}
+	return result, nil
+}
+
+// withSizesOf returns a derivative with the symbolic sizes that a full set of known arguments gives it.
+func (s *Scope) withSizesOf(f *Func, args map[string]argument) (*Func, error) {
+	sizes := map[string]graph.Dim{}
+	for _, p := range f.Params() {
+		m, isMath := args[p.Name].value.(Math)
+		if !isMath || !m.IsKnown() || len(f.Varied()) == 0 {
+			return f, nil
+		}
+		if p.Shape.Known() {
+			continue
+		}
+		if err := s.matchShape(p, m, sizes, args[p.Name].at); err != nil {
+			return nil, err
+		}
+	}
+	if len(sizes) == 0 {
+		return f, nil
+	}
+	if err := checkSizes(f.Function, sizes, args[f.Params()[0].Name].at); err != nil {
+		return nil, err
+	}
+	return f.With(f.Bind(graph.Binding{Sizes: sizes})), nil
 }
 
 // callEach calls a record of functions of the same parameters, such as a gradient by several arrays.
@@ -60,7 +95,7 @@ func (s *Scope) callEach(functions *Record, e *lang.Call) (Value, error) {
 	}
 	results := &Record{}
 	for _, field := range functions.Fields {
-		v, err := s.callFunc(field.value.(*Func), args)
+		v, err := s.callFunc(field.value.(*Func), args, e.Span())
 		if err != nil {
 			return nil, err
 		}

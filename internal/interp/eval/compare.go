@@ -3,14 +3,15 @@ package eval
 import (
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
 	"gdsh/lang"
 )
 
 // The tolerances of ~=.
-const (
-	relativeTolerance = 1e-6
-	absoluteTolerance = 1e-12
+var (
+	relativeTolerance = graph.Num(number.Ratio(1, 1e6))
+	absoluteTolerance = graph.Num(number.Ratio(1, 1e12))
 )
 
 func (s *Scope) comparison(e *lang.Comparison) (Value, error) {
@@ -48,6 +49,14 @@ func (s *Scope) compare(left, right Value, operator lang.Operator, leftAt, right
 	if err != nil {
 		return Math{}, err
 	}
+	if operator.Op == lang.Approx && a.IsKnown() && b.IsKnown() { // each side to its full digits
+		if a, err = s.force(a, leftAt); err != nil {
+			return Math{}, err
+		}
+		if b, err = s.force(b, rightAt); err != nil {
+			return Math{}, err
+		}
+	}
 	result, err := joinShapes(a, b, operator)
 	if err != nil {
 		return Math{}, err
@@ -76,8 +85,8 @@ func relation(o lang.Op, a, b *graph.Node) *graph.Node {
 		return graph.NotEqual(a, b)
 	}
 	abs := func(x *graph.Node) *graph.Node { return graph.Apply(op.Abs, x) }
-	allowed := graph.Mul(graph.Float(relativeTolerance), graph.Apply(op.Min, abs(a), abs(b)))
-	allowed = graph.Apply(op.Max, allowed, graph.Float(absoluteTolerance))
+	allowed := graph.Mul(relativeTolerance, graph.Apply(op.Min, abs(a), abs(b)))
+	allowed = graph.Apply(op.Max, allowed, absoluteTolerance)
 	return graph.Or(graph.Equal(a, b), graph.Less(abs(graph.Sub(a, b)), allowed))
 }
 

@@ -2,22 +2,28 @@ package eval
 
 import (
 	"slices"
+	"sync"
 
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/sym/stabilize"
+	"gdsh/internal/verify/precise"
 )
 
-// compute calls a large f on known numbers by running it, which spares rebuilding its graph with them in.
+// compute calls f on known numbers by running it. That spares rebuilding a large graph with them in, and keeps
+// rounded ones from being folded into a small one, where nothing could repair what they lose.
 // It declines whatever needs more than that: formulas, symbolic sizes, arrays for numbers, missing values.
 func (s *Scope) compute(f *Func, args map[string]argument) (result Math, done bool, err error) {
+	staysExact := f.Body().Shape.IsScalar()
 	for _, p := range f.Params() {
 		m, isMath := args[p.Name].value.(Math)
 		if !isMath || !m.IsKnown() || m.Node.Shape != p.Shape {
 			return result, false, nil
 		}
+		staysExact = staysExact && m.Node.IsExact()
 	}
-	if len(args) == 0 || !isLarge(f.Body()) || f.Body().HasSymbolicSize() || len(f.Free()) > 0 {
+	c := s.compiledForm(f)
+	if len(args) == 0 || !c.runs || !c.large && (staysExact || c.precise() == nil) {
 		return result, false, nil
 	}
 	var x []float64
@@ -28,20 +34,44 @@ func (s *Scope) compute(f *Func, args map[string]argument) (result Math, done bo
 		}
 		x = append(x, entries.Data...)
 	}
-	if slices.ContainsFunc(f.Guards(), func(g graph.Guard) bool { return g.Need == graph.NeedPresent }) {
-		return result, false, nil
-	}
-	program, err := vm.Compile(s.ctx, f.Params(), []*graph.Node{stabilize.Strict(f.Function)})
+	program, err := c.program()
 	if err != nil {
 		return result, false, Locate(err, args[f.Params()[0].Name].at)
 	}
-	shape := f.Body().Shape
-	entries := shape.Array(make([]float64, shape.Len()))
-	err = program.NewMachine().RunContext(s.ctx, x, entries.Data)
-	result = Numbers(entries, "")
+	entries := make([]float64, f.Body().Shape.Len())
+	err = program.NewMachine().RunContext(s.ctx, x, entries)
+	result = Numbers(f.Body().Shape.Array(c.precise().Refine(s.ctx, x, entries)), "")
 	result.Bool = f.isBool
 	return result, true, err
 }
+
+// compiled is what a statement keeps of a function that it calls, since it may call it often.
+type compiled struct {
+	runs, large bool
+	program     func() (*vm.Program, error)
+	precise     func() *precise.Formula
+}
+
+func (t *task) compiledForm(f *Func) *compiled {
+	if c := t.compiled[f.Function]; c != nil {
+		return c
+	}
+	if len(t.compiled) == mostCompiled || t.compiled == nil {
+		t.compiled = map[*graph.Function]*compiled{}
+	}
+	hasGaps := slices.ContainsFunc(f.Guards(), func(g graph.Guard) bool { return g.Need == graph.NeedPresent })
+	t.compiled[f.Function] = &compiled{
+		runs:  !f.Body().HasSymbolicSize() && len(f.Free()) == 0 && !hasGaps,
+		large: isLarge(f.Body()),
+		program: sync.OnceValues(func() (*vm.Program, error) {
+			return vm.Compile(t.ctx, f.Params(), []*graph.Node{stabilize.Strict(f.Function)})
+		}),
+		precise: sync.OnceValue(func() *precise.Formula { return precise.Compile(f.Function) }),
+	}
+	return t.compiled[f.Function]
+}
+
+const mostCompiled = 16
 
 // isLarge reports whether n has more operations than a constant may have and stay exact.
 func isLarge(n *graph.Node) bool {

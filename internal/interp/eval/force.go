@@ -11,6 +11,7 @@ import (
 	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/stabilize"
+	"gdsh/internal/verify/precise"
 	"gdsh/lang"
 )
 
@@ -57,26 +58,40 @@ func (s *Scope) force(m Math, at lang.Span) (Math, error) {
 	n := graph.Enforce(m.Node, guards)
 	var forced Math
 	switch {
+	case n.Op == op.Broadcast && !n.Args[0].HasArray() && n.Args[0].Op != op.Number:
+		m.Node, m.Domain = graph.Broadcast(graph.Float(scalarValue(s.ctx, n.Args[0], nil)), n.Shape), nil
+		return s.force(m, at)
 	case n.HasArray():
 		entries, err := vm.Evaluate(s.ctx, n)
 		if err != nil {
 			return Math{}, Locate(err, at)
 		}
+		if m.Node.Depth() > 1 { // one operation on given numbers is as good as they are
+			entries.Data = precise.Compile(graph.NewFunction(nil, m.Node, guards)).Refine(s.ctx, nil, entries.Data)
+		}
 		forced = Numbers(entries, "")
-	case n.IsExact() && !m.Bool && !isLarge(n) && !math.IsNaN(scalarValue(n)):
-		forced.Node = n
 	default:
-		forced = Number(scalarValue(n))
+		value := scalarValue(s.ctx, m.Node, guards)
+		forced = Number(value)
+		if n.IsExact() && !m.Bool && !isLarge(n) && !math.IsNaN(value) {
+			forced.Node = n
+		}
 	}
 	forced.Bool, forced.PerRow = m.Bool, m.PerRow
 	return forced, nil
 }
 
-func scalarValue(n *graph.Node) float64 {
+// scalarValue returns the value of a closed formula without arrays, or NaN where a guard fails.
+func scalarValue(ctx context.Context, body *graph.Node, guards []graph.Guard) float64 {
+	n := graph.Enforce(body, guards)
 	if n.Op == op.Number {
 		return n.Value.Float64()
 	}
-	return graph.Value(stabilize.Rewrite([]*graph.Node{n}, nil)[0])
+	if e := graph.Estimate(n); number.IsFinite(e.Value) && e.Error <= precise.Tolerance/16*math.Abs(e.Value) {
+		return e.Value
+	}
+	value := graph.Value(stabilize.Rewrite([]*graph.Node{n}, nil)[0])
+	return precise.Compile(graph.NewFunction(nil, body, guards)).Refine(ctx, nil, []float64{value})[0]
 }
 
 func missing() *graph.Node { return graph.Float(array.Missing()) }

@@ -95,6 +95,7 @@ type task struct {
 	unknowns []*lang.Name // the first use of each unknown, for warnings
 	seen     map[string]bool
 	calls    map[callKey]pastCall
+	compiled map[*graph.Function]*compiled
 }
 
 func (t *task) warn(remark *lang.Error) {

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"context"
+
 	"gdsh/internal/data/table"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
@@ -67,7 +69,7 @@ func (m Math) Array() *array.Array {
 	case m.Node.HasArray():
 		return nil
 	}
-	return array.Scalar(scalarValue(m.Node))
+	return array.Scalar(scalarValue(context.Background(), m.Node, nil))
 }
 
 // Number returns the value x.

@@ -98,8 +98,8 @@ func simplerUnary(o op.Op, x *Node) *Node {
 			return One
 		}
 	case op.Floor, op.Ceil:
-		if v, ok := quickValue(x); ok && clearlyDiffer(v, math.Round(v)) {
-			return Float(o.Unary()(v))
+		if v, ok := quickValue(x); ok && clearlyDiffer(v, Estimated{Value: math.Round(v.Value)}) {
+			return Float(o.Unary()(v.Value))
 		}
 	case op.Sin, op.Cos:
 		return atQuarterTurn(o, x)

@@ -40,7 +40,7 @@ func seal(n *Node, seed ID) *Node {
 }
 
 func isFragile(n *Node) bool {
-	return n.Op.Traits().Overflows || n.Op == op.Pow && (n.Args[1].Op != op.Number || !n.Args[1].Value.IsWhole())
+	return n.Op.Traits().Fragile || n.Op == op.Pow && (n.Args[1].Op != op.Number || !n.Args[1].Value.IsWhole())
 }
 
 // unordered returns a hash of nodes that ignores their order. For one node it is that node's ID.

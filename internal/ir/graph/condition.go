@@ -55,7 +55,7 @@ func simplerCondition(o op.Op, args []*Node) *Node {
 	x, xKnown := quickValue(a)
 	y, yKnown := quickValue(b)
 	if xKnown && yKnown && (a.Op == op.Number && b.Op == op.Number || clearlyDiffer(x, y)) {
-		return Float(o.Binary()(x, y))
+		return Float(o.Binary()(x.Value, y.Value))
 	}
 	return nil
 }
@@ -111,9 +111,4 @@ func simplerWhere(condition, a, b *Node) *Node {
 		return Where(condition, a, b.Args[2])
 	}
 	return nil
-}
-
-// clearlyDiffer reports whether x and y are further apart than rounding in a constant could explain.
-func clearlyDiffer(x, y float64) bool {
-	return math.Abs(x-y) > 1e-9*max(1, math.Abs(x), math.Abs(y))
 }

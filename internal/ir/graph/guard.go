@@ -109,7 +109,7 @@ func Guarded(g Guard) *Domain {
 	case g.Need == NeedPresent:
 	case x.IsPositive() || OneMinusSigmoid(x) != nil || g.Need == NeedNonNegative && x.IsNonNegative():
 		return nil
-	case x.IsClosed() && !x.HasArray() && Value(Guard{Need: g.Need, Arg: x}.Holds()) != 0:
+	case x.IsClosed() && !x.HasArray() && Estimate(Guard{Need: g.Need, Arg: x}.Holds()) == (Estimated{Value: 1}):
 		return nil
 	case g.Need == NeedPositive && x.IsNonNegative():
 		return on(NeedNonZero, x)
@@ -152,10 +152,19 @@ func mapDomains(nodes []*Node, f func(*Node) *Domain) []*Domain {
 // Enforce returns body with each entry that is outside the domain made NaN, or missing if its data is.
 // An entry that is infinite anyway stays so, as 1/0 and log(0) do in NumPy.
 func Enforce(body *Node, guards []Guard) *Node {
-	defined, present := One, One
+	defined, present := Conditions(body.Shape, guards)
+	if !defined.Is(1) {
+		body = Where(Or(defined, Equal(Apply(op.Abs, body), Inf(1))), body, Float(math.NaN()))
+	}
+	return Where(present, body, Float(array.Missing()))
+}
+
+// Conditions returns, for each entry of a result, whether it is inside the domain and whether its data is there.
+func Conditions(result Shape, guards []Guard) (defined, present *Node) {
+	defined, present = One, One
 	for _, g := range guards {
 		holds := g.Holds()
-		if shape, ok := body.Shape.Join(holds.Shape); !ok || shape != body.Shape {
+		if shape, ok := result.Join(holds.Shape); !ok || shape != result {
 			holds = Reduce(op.Smallest, holds, All)
 		}
 		if g.Need == NeedPresent {
@@ -164,10 +173,7 @@ func Enforce(body *Node, guards []Guard) *Node {
 			defined = And(defined, holds)
 		}
 	}
-	if !defined.Is(1) {
-		body = Where(Or(defined, Equal(Apply(op.Abs, body), Inf(1))), body, Float(math.NaN()))
-	}
-	return Where(present, body, Float(array.Missing()))
+	return defined, present
 }
 
 // Wholly returns guards that fail for every entry of a result wherever the given ones fail for any.

@@ -83,8 +83,8 @@ func (n *Node) IsClosed() bool { return n.facts&(hasVar|hasSize) == 0 }
 // HasArray reports whether n or anything under it is a vector or a matrix.
 func (n *Node) HasArray() bool { return n.facts&hasArray != 0 }
 
-// HasFragile reports whether n or anything under it is apt to overflow or to meet 0*inf: exp, sinh,
-// cosh, sigmoid, gamma, det, a root, or any power whose exponent is not a whole number.
+// HasFragile reports whether n or anything under it is apt to overflow, to cancel or to meet 0*inf: an operation
+// with that trait, or a power whose exponent is not a whole number.
 func (n *Node) HasFragile() bool { return n.facts&hasFragile != 0 }
 
 // IsExact reports whether n is free of data and of rounded numbers.

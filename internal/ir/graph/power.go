@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"math"
+
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/op"
 )
@@ -45,7 +47,7 @@ func constantPower(base, exponent *Node) *Node {
 		return powerOfPower(base.Args[0], base.Args[1], exponent)
 	case op.Mul:
 		// Higher powers stay whole, since (x/y)^100 is often finite where x^100 is not.
-		if (k.Is(-1) || k.Is(2) || k.Is(-2)) && len(base.Args) < longProduct {
+		if (k.Is(-1) || (k.Is(2) || k.Is(-2)) && isModest(base.Args[0])) && len(base.Args) < longProduct {
 			return Mul(xslices.Map(base.Args, func(f *Node) *Node { return Pow(f, exponent) })...)
 		}
 	case op.Abs:
@@ -58,6 +60,11 @@ func constantPower(base, exponent *Node) *Node {
 		}
 	}
 	return nil
+}
+
+// isModest reports whether a factor is anything but a number whose square float64 cannot hold.
+func isModest(factor *Node) bool {
+	return factor.Op != op.Number || math.Abs(math.Logb(factor.Value.Float64())) < 500
 }
 
 // powerOfPower returns (x^inner)^outer as one power, or nil where that could lose the sign of x.

@@ -18,7 +18,7 @@ type Traits struct {
 	Range     Span
 
 	BoundedDerivative bool // bounded wherever the arguments are
-	Overflows         bool // its value, or that of a usual formula for it, leaves float64 at modest arguments
+	Fragile           bool // usual formulas around it overflow or cancel, so the pass to stable forms looks at them
 	Cost              int  // of one entry, in multiplications, where that is not that of exp
 
 	unary   func(x float64) float64

@@ -58,6 +58,9 @@ func withoutDoubleMinus(term *g.Node) *g.Node {
 // which leaves the gradient of a softmax loss that was written out by hand in its usual form.
 func timesSlope(dy, slope *g.Node) *g.Node {
 	product := g.Mul(dy, slope)
+	if slope.Op == op.Sign && slices.ContainsFunc(g.Factors(product), g.Square(slope).Same) {
+		return g.Div(product, g.Square(slope)) // it is 1 on both sides of the kink, and so in the limit
+	}
 	if slope.Op != op.Exp {
 		return product
 	}

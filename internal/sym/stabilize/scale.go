@@ -17,13 +17,18 @@ type scaled struct {
 // scaler remembers the scaled form of each node.
 type scaler map[g.ID]scaled
 
-// log returns the logarithm n as shift + log(rest).
+// log returns the logarithm n as shift + log(rest), or as the function that is made for its argument.
 func (s scaler) log(n *g.Node) *g.Node {
-	form := s.of(n.Args[0])
-	if form.shift == nil {
-		return n
+	x := n.Args[0]
+	switch form := s.of(x); {
+	case x.Op == op.Gamma:
+		return g.Apply(op.Lgamma, x.Args[0])
+	case form.shift != nil:
+		return g.Broadcast(g.Add(form.shift, g.Log(form.rest)), n.Shape)
+	case x.Op == op.Add && len(x.Args) == 2 && slices.ContainsFunc(x.Args, g.One.Same):
+		return g.Apply(op.Log1p, g.Sub(x, g.One))
 	}
-	return g.Broadcast(g.Add(form.shift, g.Log(form.rest)), n.Shape)
+	return n
 }
 
 // quotient cancels the exponentials above the line of a product against those below it.
@@ -32,18 +37,30 @@ func (s scaler) quotient(n *g.Node) *g.Node {
 		_, exponent := g.AsPower(f)
 		return !g.IsNegated(exponent) && s.of(f).shift != nil
 	}
-	if !s.dividesByExp(n) || !slices.ContainsFunc(n.Args, isAbove) {
+	if !(s.dividesByExp(n) && slices.ContainsFunc(n.Args, isAbove) || meetsTail(n)) {
 		return n
 	}
 	form := s.of(n)
 	return g.Broadcast(g.Mul(s.settle(g.Exp(form.shift)), form.rest), n.Shape)
 }
 
+// meetsTail reports whether an exponential in a product meets a factor that may underflow as it overflows.
+func meetsTail(product *g.Node) bool {
+	return slices.ContainsFunc(product.Args, isExp) && slices.ContainsFunc(product.Args, func(f *g.Node) bool {
+		base, _ := g.AsPower(f)
+		return base.Op == op.Sigmoid || base.Op == op.Erfc
+	})
+}
+
+func isExp(n *g.Node) bool {
+	base, _ := g.AsPower(n)
+	return base.Op == op.Exp
+}
+
 // opened multiplies an exponential into a bracket of quotients by exponentials, as the gradient of
 // exp(a)/(exp(a) + exp(b)) has one, so that the two meet in a product and cancel there.
 func (s scaler) opened(n *g.Node) *g.Node {
 	const short = 4
-	isExp := func(f *g.Node) bool { return f.Op == op.Exp }
 	if n.Op != op.Mul || !slices.ContainsFunc(n.Args, isExp) {
 		return n
 	}
@@ -84,6 +101,14 @@ func (s scaler) scale(n *g.Node) scaled {
 		if n.Args[0].Op != op.Number || n.Args[0].Value.Abs().Float64() > 100 {
 			return scaled{n.Args[0], g.One}
 		}
+	case op.Expm1:
+		u := n.Args[0]
+		decay := g.Apply(op.Expm1, g.Neg(g.Apply(op.Abs, u)))
+		return scaled{g.Apply(op.Max, u, g.Zero), g.Neg(g.Mul(g.Apply(op.Sign, u), s.settle(decay)))}
+	case op.Erfc:
+		u := n.Args[0]
+		rest := g.Where(g.Less(g.Zero, u), g.Apply(op.Erfcx, u), n)
+		return scaled{g.Neg(g.Square(g.Apply(op.Max, u, g.Zero))), rest}
 	case op.Cosh, op.Sinh:
 		return s.hyperbolic(n)
 	case op.Add:
@@ -96,7 +121,7 @@ func (s scaler) scale(n *g.Node) scaled {
 		}
 	case op.Sum:
 		// Only a weighted sum of exponentials: anything else would cost a second pass over the data for little.
-		if x := n.Args[0]; slices.ContainsFunc(g.Factors(x), func(f *g.Node) bool { return f.Op == op.Exp }) {
+		if x := n.Args[0]; slices.ContainsFunc(g.Factors(x), isExp) {
 			return s.total(x, n.Axis)
 		}
 	case op.Outer, op.Diag:
@@ -128,7 +153,8 @@ func (s scaler) spread(n *g.Node) scaled {
 	var shifts, rests []*g.Node
 	for i, v := range n.Args {
 		form := s.of(v)
-		if rests = append(rests, g.Broadcast(form.rest, v.Shape)); form.shift != nil {
+		rests = append(rests, g.Broadcast(form.rest, v.Shape))
+		if form.shift != nil {
 			shifts = append(shifts, g.KeepAxis(g.Broadcast(form.shift, v.Shape), g.Across-g.Axis(i)))
 		}
 	}
@@ -151,7 +177,12 @@ func (s scaler) product(n *g.Node) scaled {
 	var shifts, rests []*g.Node
 	for _, f := range n.Args {
 		form := s.of(f)
-		if rests = append(rests, form.rest); form.shift != nil {
+		if base, k := g.AsPower(f); base.Op == op.Sigmoid && meetsTail(n) {
+			u := base.Args[0]
+			form = scaled{g.Mul(k, g.Apply(op.Min, u, g.Zero)), g.Pow(g.Apply(op.Sigmoid, g.Apply(op.Abs, u)), k)}
+		}
+		rests = append(rests, form.rest)
+		if form.shift != nil {
 			shifts = append(shifts, form.shift)
 		}
 	}
@@ -164,7 +195,8 @@ func (s scaler) product(n *g.Node) scaled {
 func (s scaler) sum(n *g.Node) scaled {
 	shifts, found := make([]*g.Node, len(n.Args)), false
 	for i, t := range n.Args {
-		if shifts[i] = s.of(t).shift; shifts[i] == nil {
+		shifts[i] = s.of(t).shift
+		if shifts[i] == nil {
 			shifts[i] = g.Zero
 		} else {
 			found = true

@@ -9,23 +9,24 @@ import (
 // Rewrite returns outputs in forms that neither overflow nor cancel needlessly, and
 // in which a zero factor that is free of vars makes its product zero.
 func Rewrite(outputs, vars []*g.Node) []*g.Node {
-	s := scaler{}
+	s, norms := scaler{}, normScaler{}
 	return rewrite(rewrite(Zeros(outputs, vars), scaler{}.opened), func(n *g.Node) *g.Node {
 		switch n.Op {
 		case op.Add:
-			if u := g.OneMinusSigmoid(n); u != nil {
-				return g.Apply(op.Sigmoid, g.Opposite(u))
-			}
+			return complement(n)
 		case op.Log:
-			if x := n.Args[0]; x.Op == op.Gamma {
-				return g.Apply(op.Lgamma, x.Args[0])
-			}
 			return s.log(n)
+		case op.Less, op.NotEqual: // a guard, on what has turned out to be positive even where it underflows
+			if a, b := n.Args[0], n.Args[1]; a.Is(0) && b.IsPositive() || n.Op == op.NotEqual && b.Is(0) && a.IsPositive() {
+				return g.Broadcast(g.Not(g.IsNaN(g.Add(a, b))), n.Shape)
+			}
+		case op.Pow:
+			return norms.power(n)
 		case op.Mul:
 			if cofactored := adjugate(n); cofactored != n {
 				return cofactored
 			}
-			return s.quotient(n)
+			return s.quotient(norms.product(n))
 		}
 		return n
 	})

@@ -24,6 +24,11 @@ var (
 	}
 )
 
+// Knows reports whether the elementwise operation o has a rule.
+func Knows(o op.Op) bool {
+	return o == op.Where || o.IsCondition() || unary[o] != nil || binary[o] != nil
+}
+
 // Apply returns the result of an elementwise operation, which is unknown if the operation has no row.
 // As in float64, a condition on something undefined is defined itself.
 func (p Precision) Apply(o op.Op, args ...Ball) Ball {
@@ -35,7 +40,7 @@ func (p Precision) Apply(o op.Op, args ...Ball) Ball {
 		return not(x)
 	case o == op.IsNaN:
 		return decided(x.undefined, x.IsReal())
-	case !o.IsCondition() && unary[o] == nil && binary[o] == nil:
+	case !Knows(o):
 		return Unknown()
 	case o.IsUnary() && x.IsReal():
 		return p.round(unary[o](p+guardBits, x))
