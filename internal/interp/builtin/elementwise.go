@@ -54,6 +54,7 @@ func elementwise() []eval.Builtin {
 		unary(op.Erfc, "1 - erf(x), accurate in the tail."),
 		unary(op.Erfcx, "exp(x^2)*erfc(x), without overflow."),
 		unary(op.LambertW, "The w from -1 up for which w*exp(w) is x."),
+		unary(op.Probit, "The quantile of the standard normal distribution."),
 		unary(op.Gamma, "The gamma function: gamma(n + 1) is n factorial."),
 		unary(op.Lgamma, "log(abs(gamma(x))), without overflow."),
 		row("polygamma(k, x)", "Derivative number k + 1 of lgamma.", "polygamma(0, 1)", polygamma),

@@ -110,11 +110,16 @@ func reduction(o op.Op) func(*eval.Call) (eval.Value, error) {
 }
 
 // generated returns the items of the first argument if it is a comprehension to combine item by item.
-// As in Python, sum(v for v in vectors) is then a vector, while sum([v for v in vectors]) sums a matrix.
+// As in Python, sum(v for v in vectors) is then a vector.
 // Leading numbers may come already folded by each, so it returns their count too.
 func generated(c *eval.Call, each op.Op) (items []eval.Math, count int, ok bool, err error) {
 	e, ok := c.Args[0].Expr.(*lang.Comprehension)
-	if !ok || c.Option("axis") != nil || isBracketed(e) {
+	switch {
+	case !ok || c.Option("axis") != nil:
+		return nil, 0, false, nil
+	case isBracketed(e) && each == op.Add:
+		return nil, 0, false, checkOneReading(c)
+	case isBracketed(e):
 		return nil, 0, false, nil
 	}
 	err = c.Each(e, func(v eval.Value) error {
@@ -127,6 +132,17 @@ func generated(c *eval.Call, each op.Op) (items []eval.Math, count int, ok bool,
 		return err
 	})
 	return items, count, true, err
+}
+
+// checkOneReading refuses a bracketed comprehension of arrays, which Python adds item by item and NumPy all over.
+func checkOneReading(c *eval.Call) error {
+	x, err := c.Args[0].Math()
+	if err != nil || x.Node.Shape.Rank < 2 {
+		return err
+	}
+	return lang.Errorf(c.Span, "%s of a list of arrays can be read in two ways", c.Name()).
+		WithHint("add axis=0 to combine the arrays into one, or write %[1]s(%[1]s([...], axis=0)) for a number",
+			c.Name())
 }
 
 // foldBatch is how many numbers are folded at once, so that a long series takes little memory.

@@ -36,6 +36,9 @@ func (s *Scope) EvalFunction(e lang.Expr, variables ...string) (*Func, error) {
 	if m, isMath := v.(Math); isMath {
 		f := formulaFunc(m, inner.writtenUnknowns(e)...)
 		f.outer = outer
+		if len(variables) == 0 && s.locals == nil {
+			s.warnOfLikelyVariables(e, f)
+		}
 		return f, checkDistinct(f, e.Span())
 	}
 	f, err := inner.Function(v, e.Span())

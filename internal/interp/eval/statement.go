@@ -66,6 +66,10 @@ func (s *Scope) declare(stmt *lang.Sym) error {
 		}
 	}
 	for size := inner.locals; size != nil; size = size.outer {
+		if old := s.in.globals[size.name]; old != nil && !isUnknown(old, size.name) {
+			return lang.Errorf(stmt.Span(), "%s is %s, not a size", size.name, old.Kind()).
+				WithHint("for its length write len(%s); for a symbolic size choose a name that is free", size.name)
+		}
 		for _, decl := range stmt.Decls {
 			if decl.Name.Name == size.name {
 				return lang.Errorf(decl.Name.Span(), "%s is a size here, so it cannot be an unknown too", size.name)
@@ -81,4 +85,10 @@ func (s *Scope) declare(stmt *lang.Sym) error {
 		s.in.globals[unknown.Name], s.in.declared[unknown.Name] = Math{Node: unknown}, unknown
 	}
 	return nil
+}
+
+// isUnknown reports whether v is just the unknown of that name.
+func isUnknown(v Value, name string) bool {
+	m, isMath := v.(Math)
+	return isMath && m.Node.IsVarNamed(name)
 }

@@ -2,7 +2,9 @@ package eval
 
 import (
 	"slices"
+	"strings"
 
+	"gdsh/internal/ir/number"
 	"gdsh/lang"
 )
 
@@ -38,4 +40,28 @@ func (s *Scope) EachUse(e lang.Expr, hidden func(name string) bool, visit func(n
 		})
 	}
 	walk(s, e, hidden)
+}
+
+// warnOfLikelyVariables points out each name in the formula e that has a number for its value, though by custom it
+// would be a variable of f: x, y, z or w, or x1 beside the unknown x2.
+func (s *Scope) warnOfLikelyVariables(e lang.Expr, f *Func) {
+	stem := func(name string) string { return strings.TrimRight(name, "0123456789") }
+	isLikely := func(name string) bool {
+		isSibling := func(other string) bool { return other != stem(other) && stem(other) == stem(name) }
+		return slices.Contains([]string{"x", "y", "z", "w"}, name) ||
+			name != stem(name) && slices.ContainsFunc(f.ParamNames(), isSibling)
+	}
+	told := map[string]bool{}
+	lang.Inspect(e, func(n lang.Node) bool {
+		if name, isName := n.(*lang.Name); isName && len(f.Params()) > 0 && !told[name.Name] {
+			m, isMath := s.in.globals[name.Name].(Math)
+			if isMath && m.IsKnown() && m.Node.Shape.IsScalar() && isLikely(name.Name) {
+				told[name.Name] = true
+				s.warn(lang.Errorf(name.Span(), "%s is %s here, not a variable", name.Name,
+					number.Brief(m.Array().Data[0])).WithHint("sym %s makes it an unknown again", name.Name))
+			}
+		}
+		_, isLoop := n.(*lang.Comprehension)
+		return !isLoop
+	})
 }

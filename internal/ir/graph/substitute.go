@@ -103,7 +103,9 @@ func (f *Function) Bind(b Binding) *Function {
 			params = append(params, StructuredVar(p.Name, b.Shape(p.Shape), p.Structure))
 		}
 	}
-	return f.Map(params, func(roots []*Node) []*Node { return Substitute(b, roots...) })
+	bound := f.Map(params, func(roots []*Node) []*Node { return Substitute(b, roots...) })
+	bound.varied = Substitute(Binding{Sizes: b.Sizes}, f.varied...)
+	return bound
 }
 
 // Map returns the function of params whose body and guards are those of f, rewritten together.

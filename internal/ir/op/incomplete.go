@@ -74,3 +74,10 @@ func leastWhere(most float64, holds func(x float64) bool) float64 {
 	}
 	return math.Float64frombits(low)
 }
+
+func probit(p float64) float64 {
+	if !isFraction(p) {
+		return math.NaN()
+	}
+	return mathext.NormalQuantile(p)
+}

@@ -59,6 +59,7 @@ const (
 	Erfc
 	Erfcx    // exp(x^2)*erfc(x)
 	LambertW // the principal branch
+	Probit   // the quantile of the standard normal distribution
 	Gamma
 	Lgamma // log(abs(gamma(x)))
 	Sigmoid

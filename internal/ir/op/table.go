@@ -91,6 +91,7 @@ var table = [math.MaxUint8 + 1]Traits{
 		Range: above(0)},
 	LambertW: {Name: "lambertw", unary: lambertw, Smoothness: Smooth, Sign: KeepsSign, Direction: Rising,
 		Convexity: concave, Domain: from(-1 / math.E), Range: from(-1), Cost: slow},
+	Probit: {Name: "probit", unary: probit, Smoothness: Smooth, Domain: between(0, 1), Cost: slow},
 	Gamma:  {Name: "gamma", unary: math.Gamma, Smoothness: Smooth, Fragile: true, Cost: slow},
 	Lgamma: {Name: "lgamma", unary: lgamma, Smoothness: Smooth, Cost: slow},
 	Sigmoid: {Name: "sigmoid", unary: sigmoid, Smoothness: Smooth, Sign: Positive, Direction: Rising,

@@ -50,6 +50,7 @@ var slopes = [op.Count]slope{
 	op.Erfc:        func(y, x *g.Node, i int) *g.Node { return g.Neg(erfSlope(y, x, i)) },
 	op.Erfcx:       unary(func(y, x *g.Node) *g.Node { return g.Mul(g.Two, g.Sub(g.Mul(x, y), over(g.Sqrt(g.Pi)))) }),
 	op.LambertW:    unary(func(y, _ *g.Node) *g.Node { return g.Div(g.Exp(g.Neg(y)), g.Add(g.One, y)) }),
+	op.Probit:      unary(probitDerivative),
 	op.Gamma:       unary(func(y, x *g.Node) *g.Node { return g.Mul(y, g.Apply(op.Polygamma, g.Zero, x)) }),
 	op.Lgamma:      unary(func(_, x *g.Node) *g.Node { return g.Apply(op.Polygamma, g.Zero, x) }),
 	op.Sigmoid:     unary(func(y, _ *g.Node) *g.Node { return g.Mul(y, g.Sub(g.One, y)) }),

@@ -10,6 +10,10 @@ import (
 
 func lgamma(x *g.Node) *g.Node { return g.Apply(op.Lgamma, x) }
 
+func probitDerivative(y, _ *g.Node) *g.Node {
+	return g.Mul(g.Sqrt(g.Mul(g.Two, g.Pi)), g.Exp(g.Div(g.Square(y), g.Two)))
+}
+
 // gammaIncPartial is the density of the gamma distribution, or by the shape its integral against the score.
 func gammaIncPartial(y, _ *g.Node, i int) *g.Node {
 	a, x := y.Args[0], y.Args[1]

@@ -17,7 +17,8 @@ func Rewrite(outputs, vars []*g.Node) []*g.Node {
 		case op.Log:
 			return s.log(n)
 		case op.Less, op.NotEqual: // a guard, on what has turned out to be positive even where it underflows
-			if a, b := n.Args[0], n.Args[1]; a.Is(0) && b.IsPositive() || n.Op == op.NotEqual && b.Is(0) && a.IsPositive() {
+			a, b := n.Args[0], n.Args[1]
+			if a.Is(0) && b.IsPositive() || n.Op == op.NotEqual && b.Is(0) && a.IsPositive() {
 				return g.Broadcast(g.Not(g.IsNaN(g.Add(a, b))), n.Shape)
 			}
 		case op.Pow:

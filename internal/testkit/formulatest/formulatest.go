@@ -45,7 +45,7 @@ func New(seed uint64, variables int, functions ...op.Op) *Generator {
 		g.Vars = append(g.Vars, graph.Var(variableName(i), graph.Shape{}))
 	}
 	for o := op.Max; len(functions) == 0 && o <= op.Where; o++ {
-		if !o.IsCondition() && (o < op.GammaInc || o > op.BetaIncInv) { // those have no rule in ball
+		if !o.IsCondition() && ball.Knows(o) {
 			g.Functions = append(g.Functions, o)
 		}
 	}

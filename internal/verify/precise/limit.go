@@ -35,7 +35,8 @@ func Limit(ctx context.Context, f *graph.Function) (entries []float64, ok bool) 
 		all[i] = i
 	}
 	for _, direction := range directions(f.Len()) {
-		far, near := settle(ctx, tape, shifted(direction, farBits), all), settle(ctx, tape, shifted(direction, nearBits), all)
+		far := settle(ctx, tape, shifted(direction, farBits), all)
+		near := settle(ctx, tape, shifted(direction, nearBits), all)
 		if near[count].IsUndefined() {
 			continue
 		}
