@@ -22,7 +22,6 @@ type Column struct {
 	name    string
 	numbers *array.Array // nil in a text column
 	strays  []Stray      // by rising row
-	explain func(Stray) error
 	texts   []string
 }
 
@@ -30,6 +29,7 @@ type Column struct {
 type Stray struct {
 	Row, Line int
 	Text      string
+	Explain   func(Stray) error // says where it is and why it is no number
 }
 
 // Numbers returns a column that refers to values, in which array.Missing() marks an empty cell.
@@ -42,9 +42,9 @@ func Texts(name string, values []string) *Column {
 	return &Column{name: norm.NFC.String(name), texts: values}
 }
 
-// WithStrays returns a numeric column with words in some cells, by rising row. explain says why one is no number.
-func (c *Column) WithStrays(strays []Stray, explain func(Stray) error) *Column {
-	return &Column{name: c.name, numbers: c.numbers, strays: strays, explain: explain}
+// WithStrays returns a numeric column with words in some cells, by rising row.
+func (c *Column) WithStrays(strays []Stray) *Column {
+	return &Column{name: c.name, numbers: c.numbers, strays: strays}
 }
 
 // Name returns the column's name, in Unicode normal form C like the names of the language.
@@ -75,7 +75,7 @@ func (c *Column) Numbers() (*array.Array, error) {
 	case c.IsText():
 		return nil, c.textError()
 	case len(c.strays) > 0:
-		return nil, c.explain(c.strays[0])
+		return nil, c.strays[0].Explain(c.strays[0])
 	}
 	return c.numbers, nil
 }
@@ -86,7 +86,7 @@ func (c *Column) Number(row int) (float64, error) {
 		return 0, c.textError()
 	}
 	if s, ok := c.strayAt(row); ok {
-		return 0, c.explain(s)
+		return 0, s.Explain(s)
 	}
 	return c.numbers.Data[row], nil
 }
@@ -138,7 +138,6 @@ func (c *Column) pick(rows []int) *Column {
 		return Texts(c.name, xslices.Pick(c.texts, rows))
 	}
 	picked := Numbers(c.name, xslices.Pick(c.numbers.Data, rows))
-	picked.explain = c.explain
 	for k := 0; k < len(rows) && len(c.strays) > 0; k++ {
 		if s, ok := c.strayAt(rows[k]); ok {
 			s.Row = k

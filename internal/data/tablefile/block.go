@@ -20,7 +20,7 @@ type block struct {
 	label    string // the first cell of the last row that has one
 	comments int
 	progress float64 // roughly the share of the file that ends with this block
-	err      error   // what stopped it after its last row
+	ending
 
 	// Kept for the next chunk.
 	buffer []byte
@@ -42,27 +42,33 @@ func (b *block) reset(l *layout, progress float64) {
 	}
 	clear(b.interned)
 	b.lines, b.numbers, b.words = b.lines[:0], b.numbers[:0], b.words[:0]
-	b.comments, b.progress, b.err = 0, progress, nil
+	b.comments, b.progress, b.ending = 0, progress, ending{}
 }
 
-// add parses a record, unless it is above the table, empty or a comment.
-func (b *block) add(r record) error {
+// add parses a record, unless it is above the table, empty or a comment, or cannot be a row.
+func (b *block) add(r record) {
 	l, width, extent := b.layout, len(b.marks), r.extent()
 	switch {
 	case r.line < l.firstLine || extent == 0:
-		return nil
+		return
 	case r.isComment(l.separator, width):
 		b.comments++
-		return nil
+		return
+	case r.fault != nil:
+		b.reject(r, r.fault)
+		return
 	case extent > width:
-		return errorAt(r.line, "this row has %s, but the table has %s; "+
+		b.reject(r, errorAt(r.line, "this row has %s, but the table has %s; "+
 			"put quotes around a cell that holds the separator, or load with skip= if the table starts further down",
-			prose.Count(extent, "cell"), prose.Count(width, "column"))
+			prose.Count(extent, "cell"), prose.Count(width, "column")))
+		return
 	case len(r.cells) < width && !l.pad:
-		return errorAt(r.line, "this row has %s, but the table has %s; "+
+		b.reject(r, errorAt(r.line, "this row has %s, but the table has %s; "+
 			"write NA where a value is missing, or load with pad=true if it is the last cells that are left out",
-			prose.Count(len(r.cells), "cell"), prose.Count(width, "column"))
+			prose.Count(len(r.cells), "cell"), prose.Count(width, "column")))
+		return
 	}
+	earlierWords := len(b.words)
 	start := len(b.numbers)
 	b.numbers = slices.Grow(b.numbers, width)[:start+width]
 	row := b.numbers[start:]
@@ -77,8 +83,8 @@ func (b *block) add(r record) error {
 		row[j] = array.Missing()
 	}
 	b.lines = append(b.lines, int32(r.line))
-	b.label = r.cells[slices.IndexFunc(r.cells, func(cell string) bool { return trim(cell) != "" })]
-	return nil
+	b.label = r.cells[r.margin()]
+	b.judgeRow(row, b.words[earlierWords:], extent)
 }
 
 // readCell returns a cell's value. For a word it returns NaN, and keeps the word.

@@ -22,6 +22,7 @@ type builder struct {
 	lines    []int32
 	label    string // of the last row
 	comments int
+	ending
 }
 
 // draft is a column while it is read.
@@ -48,18 +49,21 @@ func (b *builder) add(blk *block) error {
 	b.reserve(start+n, blk.progress)
 	b.lines = append(b.lines, blk.lines[:n]...)
 	b.comments += blk.comments
-	if n > 0 {
+	if n == len(blk.lines) && n > 0 {
 		b.label = blk.label
+	}
+	if n > 0 {
 		b.addNumbers(blk.numbers, start)
 		b.addWords(blk.words, start)
 	}
+	err := b.follow(blk.ending, start)
 	switch {
-	case b.limit > 0 && len(b.lines) == b.limit:
+	case b.limit > 0 && len(b.lines) == b.limit && (b.misfit == nil || b.misfit.above >= b.limit):
 		return errEnoughRows
-	case blk.err != nil && n > 0 && b.layout.separator != sheetCells:
-		return fmt.Errorf("%w (rows=%d reads only what is above it)", blk.err, len(b.lines))
+	case err != nil && b.misfit.above > 0 && b.layout.separator != sheetCells:
+		return fmt.Errorf("%w (rows=%d reads only what is above it)", err, b.misfit.above)
 	}
-	return blk.err
+	return err
 }
 
 // fewRows is the room that a wide table gets while its rows so far are too few to judge its length by.
@@ -155,16 +159,16 @@ func countPresent(numbers []float64) int {
 }
 
 func (b *builder) table(source string) (*File, error) {
-	if rows := len(b.lines); b.limit == 0 && b.endsInTotals() {
-		return nil, errorAt(int(b.lines[rows-1]), "the last row, %s, holds the totals of the rows above; "+
-			"load with rows=%d to leave it out, or rows=%d to keep it", prose.Quote(trim(b.label)), rows-1, rows)
-	}
 	columns := make([]*table.Column, len(b.columns))
 	for j, c := range b.columns {
 		if name := b.layout.names[j]; b.layout.isText[j] {
 			columns[j] = table.Texts(name, slices.Clip(c.texts))
 		} else {
-			columns[j] = table.Numbers(name, slices.Clip(c.numbers)).WithStrays(c.strays, explainer(source, j, name))
+			explain := explainer(source, j, name)
+			for k := range c.strays {
+				c.strays[k].Explain = explain
+			}
+			columns[j] = table.Numbers(name, slices.Clip(c.numbers)).WithStrays(c.strays)
 		}
 	}
 	t, err := table.New(columns...)
@@ -187,6 +191,15 @@ func explainer(source string, j int, name string) func(table.Stray) error {
 		return fmt.Errorf("%s, line %d, column %d (%s): %s %s",
 			source, s.Line, j+1, prose.Quote(name), prose.Quote(s.Text), problem)
 	}
+}
+
+func (b *builder) checkTotals() error {
+	if !b.endsInTotals() {
+		return nil
+	}
+	rows := len(b.lines)
+	return errorAt(int(b.lines[rows-1]), "the last row, %s, holds the totals of the rows above; "+
+		"load with rows=%d to leave it out, or rows=%d to keep it", prose.Quote(trim(b.label)), rows-1, rows)
 }
 
 // endsInTotals reports whether the last row is labelled as a total, and is one in some column, to within rounding.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -23,24 +24,7 @@ type chunk struct {
 	progress float64 // roughly the share of the file that ends with it
 }
 
-// checkText refuses what is not text.
-func (c chunk) checkText() error {
-	if bytes.IndexByte(c.data, 0) < 0 && utf8.Valid(c.data) {
-		return nil
-	}
-	if i := bytes.IndexByte(c.data, 0); i >= 0 {
-		return errorAt(c.line+countLines(c.data[:i]), "a NUL byte: this is a binary file, "+
-			"or UTF-16 without a byte-order mark; save the table as CSV in UTF-8")
-	}
-	line := c.line
-	for text := range bytes.Lines(c.data) {
-		if !utf8.Valid(text) {
-			break
-		}
-		line++
-	}
-	return errorAt(line, `the text is not in the UTF-8 encoding; save the file as UTF-8 ("CSV UTF-8" in a spreadsheet)`)
-}
+func (c chunk) isText() bool { return bytes.IndexByte(c.data, 0) < 0 && utf8.Valid(c.data) }
 
 // from returns what follows the first n bytes.
 func (c chunk) from(n int) chunk {
@@ -69,9 +53,9 @@ type chunker struct {
 	handedOut, size int64
 }
 
-func newChunker(file *io.SectionReader, skip int) *chunker {
+func newChunker(file *io.SectionReader, encoding encoding.Encoding, skip int) *chunker {
 	raw := bufio.NewReaderSize(io.NewSectionReader(file, 0, file.Size()), 64<<10)
-	text := transform.NewReader(raw, unicode.BOMOverride(transform.Nop))
+	text := transform.NewReader(raw, unicode.BOMOverride(encoding.NewDecoder()))
 	return &chunker{text: text, line: 1, skip: skip, stride: chunkSize, size: file.Size()}
 }
 
@@ -83,13 +67,9 @@ func (c *chunker) head() (chunk, error) {
 			return chunk{}, err
 		}
 		head := chunk{data: c.pending[:bytes.LastIndexByte(c.pending, '\n')+1], line: c.line}
-		if bytes.IndexByte(c.pending, 0) >= 0 {
-			head.data = c.pending
-			return head, head.checkText()
-		}
 		lines := countLines(head.data) - bytes.Count(head.data, []byte("\n#"))
 		if c.atEnd || lines >= enoughLines || lines > 0 && len(c.pending) >= maxRowBytes/4 {
-			return head, head.checkText()
+			return head, nil
 		}
 	}
 }

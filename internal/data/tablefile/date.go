@@ -1,6 +1,8 @@
 package tablefile
 
 import (
+	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -9,8 +11,9 @@ import (
 
 // dateReader finds the dates in a sheet, which are numbers of days that only their style sets apart.
 //
-// The row reader of excelize does not tell a cell's style. So every date style is set to show a clock and every other
-// to show nothing special, and a second reader follows the first with the cells as shown.
+// The row reader of excelize does not tell a cell's style. So every date style is set to show a clock, every style of
+// durations a percentage and every other nothing special. A second reader follows the first with the cells
+// as shown.
 type dateReader struct {
 	shown    *excelize.Rows // nil if no style is a date
 	from1904 bool
@@ -20,6 +23,7 @@ type dateReader struct {
 const (
 	generalFormat = 0
 	clockFormat   = 20 // h:mm
+	percentFormat = 9  // 0%
 )
 
 func newDateReader(book *excelize.File, sheet string) (dateReader, error) {
@@ -29,10 +33,8 @@ func newDateReader(book *excelize.File, sheet string) (dateReader, error) {
 		if err != nil {
 			break // past the last style
 		}
-		format := generalFormat
-		if isDateStyle(style) {
-			format, hasDates = clockFormat, true
-		}
+		format := markerOf(style)
+		hasDates = hasDates || format != generalFormat
 		book.Styles.CellXfs.Xf[id].NumFmtID = &format
 	}
 	if !hasDates {
@@ -49,16 +51,24 @@ func newDateReader(book *excelize.File, sheet string) (dateReader, error) {
 // formatLiterals matches the parts of a number format that are shown as they are, and its colours and locales.
 var formatLiterals = pattern(`"[^"]*"|[\\_*].|\[[^\]]*\]`)
 
-// isDateStyle reports whether a style shows a date or a time of day. Durations such as [h]:mm stay numbers of days.
-func isDateStyle(style *excelize.Style) bool {
+// markerOf returns the format that stands for a style: one for dates and times of day, and one for durations.
+func markerOf(style *excelize.Style) int {
+	id, format := style.NumFmt, ""
 	if style.CustomNumFmt != nil {
-		format := strings.ToLower(*style.CustomNumFmt)
-		codes := formatLiterals().ReplaceAllString(format, "")
-		return strings.ContainsAny(codes, "ydh") && !strings.Contains(format, "[h")
+		id, format = generalFormat, strings.ToLower(*style.CustomNumFmt)
 	}
-	id := style.NumFmt
-	return 14 <= id && id <= 22 || 27 <= id && id <= 36 || 50 <= id && id <= 58
+	codes := formatLiterals().ReplaceAllString(format, "")
+	switch {
+	case 45 <= id && id <= 47, elapsed().MatchString(format),
+		strings.Contains(codes, "s") && !strings.ContainsAny(codes, "ydh"):
+		return percentFormat
+	case 14 <= id && id <= 22, 27 <= id && id <= 36, 50 <= id && id <= 58, strings.ContainsAny(codes, "ydh"):
+		return clockFormat
+	}
+	return generalFormat
 }
+
+var elapsed = pattern(`\[(h+|m+|s+)\]`)
 
 // spellOut replaces the dates among the next row's raw cells by ISO 8601 text.
 func (d dateReader) spellOut(cells []string) error {
@@ -68,22 +78,39 @@ func (d dateReader) spellOut(cells []string) error {
 	shown, err := d.shown.Columns()
 	for j := range min(len(cells), len(shown)) {
 		days, ok := readPlain(cells[j])
-		if !ok || !strings.Contains(shown[j], ":") {
-			continue
-		}
-		if moment, err := excelize.ExcelDateToTime(days, d.from1904); err == nil {
-			cells[j] = moment.Round(time.Millisecond).Format(dateLayout(days))
+		switch isDate := strings.Contains(shown[j], ":"); {
+		case !ok || !(math.Abs(days) <= lastDay):
+		case strings.HasSuffix(shown[j], "%") || isDate && 0 <= days && days < 1:
+			cells[j] = clockText(days)
+		case isDate && days > 0:
+			cells[j] = d.dateText(days)
 		}
 	}
 	return err
 }
 
-func dateLayout(days float64) string {
-	switch {
-	case days < 1:
-		return time.TimeOnly + ".999"
-	case days == float64(int64(days)):
-		return time.DateOnly
+// lastDay is the serial number of 9999-12-31.
+const lastDay = 2958465
+
+// sinceMidnight returns a fraction of a day to the millisecond, which is as fine as spreadsheets show it.
+func sinceMidnight(days float64) time.Duration {
+	_, fraction := math.Modf(math.Abs(days))
+	return time.Duration(fraction * float64(24*time.Hour)).Round(time.Millisecond)
+}
+
+func clockText(days float64) string {
+	rest := sinceMidnight(days)
+	text := fmt.Sprintf("%02d", 24*int(math.Abs(days))+int(rest.Hours())) + time.Time{}.Add(rest).Format(":04:05.999")
+	if days < 0 {
+		return "-" + text
 	}
-	return time.DateTime + ".999"
+	return text
+}
+
+func (d dateReader) dateText(days float64) string {
+	date, _ := excelize.ExcelDateToTime(math.Floor(days), d.from1904) // it fails only below 0, and rounds to seconds
+	if days == math.Floor(days) {
+		return date.Format(time.DateOnly)
+	}
+	return date.Add(sinceMidnight(days)).Format(time.DateTime + ".999")
 }

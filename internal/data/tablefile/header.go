@@ -1,156 +1,122 @@
-// Finding the header. Most records have the table's width, and those show which columns are numeric. The rows start
-// no later than the first record with numbers in most of them. Above it, the header is the record that has words over
-// the numeric columns and the most distinct names; whatever precedes the header is a title. Nothing below the header
-// is ever passed over, so a row of units stays in the table and is reported as stray words.
-
 package tablefile
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"gdsh/internal/base/prose"
 )
-
-// outline is the shape of a file's first records.
-type outline struct {
-	records  []record // without comments
-	comments []record
-	sep      separator
-	pad      bool
-	width    int   // the usual number of cells
-	used     int   // that, less the cells after a trailing separator
-	numeric  []int // the columns of numbers
-}
 
 // top is how a table begins.
 type top struct {
 	titles   int    // records above the table
 	header   record // without cells if there is none
+	units    record // likewise
 	firstRow int
-}
-
-func newOutline(sample []record, sep separator, pad bool) *outline {
-	o := &outline{sep: sep, pad: pad}
-	plain := withoutHashed(sample)
-	o.width = usualWidth(plain)
-	for _, r := range plain {
-		if pad {
-			o.width = max(o.width, r.extent())
-		}
-		if pad || len(r.cells) == o.width {
-			o.used = max(o.used, r.extent())
-		}
-	}
-	for _, r := range sample {
-		if r.isComment(sep, o.used) {
-			o.comments = append(o.comments, r)
-		} else {
-			o.records = append(o.records, r)
-			if o.fits(r) {
-				o.used = max(o.used, r.extent())
-			}
-		}
-	}
-	if first := slices.IndexFunc(o.records, func(r record) bool { return o.fits(r) && hasNumber(r) }); first >= 0 {
-		for j := range o.used {
-			if t := tallyColumn(o.records[first:], j); t.numbers > 0 && !t.isText() {
-				o.numeric = append(o.numeric, j)
-			}
-		}
-	}
-	return o
-}
-
-func (o *outline) fits(r record) bool {
-	return o.pad || len(r.cells) >= o.used && r.extent() <= o.width
-}
-
-// overNumbers counts what a record has in the numeric columns.
-func (o *outline) overNumbers(r record) tally {
-	var t tally
-	for _, j := range o.numeric {
-		t.add(r.cell(j))
-	}
-	return t
 }
 
 func (o *outline) findTop(opts Options) (top, error) {
 	switch {
 	case opts.Header != nil && *opts.Header:
 		return o.headerAt(0)
-	case opts.Header != nil, len(o.numeric) == 0 && len(opts.Names) > 0:
+	case opts.Header != nil, o.measured == 0 && len(opts.Names) > 0:
 		return top{}, nil
-	case len(o.numeric) == 0:
+	case o.measured == 0:
 		isHeader := func(r record) bool { return o.fits(r) && (r.extent() > 1 || o.used == 1) }
 		return o.headerAt(max(0, slices.IndexFunc(o.records, isHeader)))
 	}
-	if i := o.bestHeader(); i >= 0 {
-		return o.headerAt(i)
+	first := o.firstRow(0)
+	header := o.headerAbove(first)
+	if own := o.headerAbove(o.firstRow(o.run.from)); own > first && o.startsAnotherTable(own, header) {
+		header = own
 	}
-	return o.withoutHeader(len(opts.Names) > 0)
+	if header < 0 {
+		return o.withoutHeader(first, len(opts.Names) > 0)
+	}
+	return o.headerAt(header)
 }
 
-func (o *outline) headerAt(i int) (top, error) {
-	header := o.records[i]
-	if !o.pad && len(header.cells) < o.used {
-		return top{}, o.misfit(header)
+// startsAnotherTable reports whether the line of words at i names a table of its own, so that the like rows above it
+// are settings or a smaller table. Under an earlier header, one word could be a stray and the same words a repeat.
+func (o *outline) startsAnotherTable(i, earlier int) bool {
+	setApart := o.gapAbove(i) && !o.gapAbove(i+1) || !o.fits(o.records[i-1])
+	namesAll := o.measured > 1 && countNames(o.records[i]) >= o.used
+	if earlier < 0 {
+		return setApart || namesAll
 	}
-	return top{titles: i, header: header, firstRow: i + 1}, nil
+	return setApart && namesAll && !slices.Equal(o.records[i].cells, o.records[earlier].cells)
 }
 
-// bestHeader returns the position of the header among the records above the numbers, or -1.
-func (o *outline) bestHeader() int {
-	best, bestScore := -1, 0
-	for i, r := range o.records {
-		t := o.overNumbers(r)
-		if o.fits(r) && (2*t.numbers > len(o.numeric) || t.numbers > 0 && distinctCells(r) > 2) {
-			break
-		}
-		if !o.fits(r) || t.numbers > 0 || t.words == 0 {
+// headerAbove returns the position of the line of words with the most names, among the lines of the table's width
+// right above a row, or -1. In a tie the upper one wins if the lower could be a row with stray words.
+func (o *outline) headerAbove(row int) int {
+	start := row
+	for start > 0 && o.fits(o.records[start-1]) {
+		start--
+	}
+	best, most := -1, 0
+	for i := start; i < row; i++ {
+		r := o.records[i]
+		t := o.likeness(r)
+		if t.words == 0 || t.numbers > 0 && hasNumber(r) {
 			continue
 		}
-		score := distinctCells(r)
-		if score > 0 && r.cell(0) == "" {
-			score++ // the unnamed index that pandas and R write
+		if i > start && o.holdsUnits(i) {
+			if best < 0 || countNames(o.records[i-1]) >= most {
+				best, most = i-1, countNames(o.records[i-1])
+			}
+			continue
 		}
-		if r.hashed && score > 1 {
-			score-- // it may be a comment that happens to have the table's width
-		}
-		if score > bestScore || score == bestScore && o.gapAbove(i) && !o.gapAbove(i+1) {
-			best, bestScore = i, score
+		couldBeRow := (t.words < o.used || o.used == 1) && (!o.gapAbove(i) || o.gapAbove(i+1))
+		if names := countNames(r); names > most || names == most && !couldBeRow {
+			best, most = i, names
 		}
 	}
 	return best
 }
 
-func distinctCells(r record) int {
+// countNames counts the different cells of a record.
+func countNames(r record) int {
 	seen := map[string]bool{}
 	for j := range r.cells {
-		if cell := r.cell(j); !isMissingWord(cell) {
+		if cell := r.cell(j); !isMissingWord(cell) || j == 0 && cell == "" { // pandas and R leave the index unnamed
 			seen[cell] = true
 		}
+	}
+	if r.hashed && len(seen) > 1 {
+		return len(seen) - 1 // it may be a comment that happens to have the table's width
 	}
 	return len(seen)
 }
 
-// gapAbove reports whether an empty line sets record i apart from the one before.
-func (o *outline) gapAbove(i int) bool {
-	if i == 0 || i == len(o.records) {
-		return false
+func (o *outline) headerAt(i int) (top, error) {
+	header := o.records[i]
+	if o.hasRowNames(i) {
+		header.cells = slices.Insert(slices.Clone(header.cells), 0, "")
 	}
-	above := o.records[i-1]
-	return o.records[i].line > above.line+1+strings.Count(strings.Join(above.cells, ""), "\n")
+	if !o.pad && len(header.cells) < o.used {
+		return top{}, o.misfit(header)
+	}
+	return o.under(top{titles: i, header: header, firstRow: i + 1}), nil
 }
 
-// withoutHeader settles a table above whose numbers no line is plainly a header.
-func (o *outline) withoutHeader(named bool) (top, error) {
-	i := slices.IndexFunc(o.records, o.fits)
+// under moves the top of a table past a row of units.
+func (o *outline) under(t top) top {
+	if t.firstRow < len(o.records) && o.holdsUnits(t.firstRow) {
+		t.units = o.records[t.firstRow]
+		t.firstRow++
+	}
+	return t
+}
+
+// withoutHeader settles a table above whose first row no line of its width is plainly a header.
+func (o *outline) withoutHeader(i int, named bool) (top, error) {
+	for i > 0 && o.fits(o.records[i-1]) && !o.gapAbove(i) {
+		i--
+	}
 	first := o.records[i]
-	if t := o.overNumbers(first); !named && (t.words > 0 || o.holdsYears(first)) {
+	if !named && (o.likeness(first).words > 0 || o.holdsYears(first)) {
 		option := "header=true or header=false"
 		if i > 0 {
 			option = "skip=" + strconv.Itoa(first.line-1) + ", and " + option
@@ -158,68 +124,40 @@ func (o *outline) withoutHeader(named bool) (top, error) {
 		return top{}, errorAt(first.line, "this line mixes words and numbers, so it may be a header or a row; "+
 			"load with %s", option)
 	}
-	if i == 0 {
-		return top{header: o.commentedHeader(first, named)}, nil
+	if header := o.commentedHeader(first, named); i == 0 || header.cells != nil {
+		return top{titles: i, header: header, firstRow: i}, nil
 	}
 	above := o.records[i-1]
 	if names := o.namesWithSpaces(above); names != nil {
 		above.cells = names
 		return top{titles: i - 1, header: above, firstRow: i}, nil
 	}
-	if o.gapAbove(i) && above.extent() == 1 && !hasNumber(above) {
-		return top{titles: i, firstRow: i}, nil
+	switch {
+	case o.hasRowNames(i - 1):
+		return o.headerAt(i - 1)
+	case o.belongsToTable(i - 1):
+		return top{}, o.misfit(above)
 	}
-	return top{}, o.misfit(above)
+	return top{titles: i, firstRow: i}, nil
 }
 
-var namePatterns = [...]func() *regexp.Regexp{
-	pattern(`\S+( \S+)*`),               // Body height   Body weight
-	pattern(`\S+( [(\[][^)\]]*[)\]])?`), // Height (cm) Weight (kg)
-}
-
-// namesWithSpaces returns one name a column from a line that blanks cut into too many, or nil if it cannot.
-func (o *outline) namesWithSpaces(r record) []string {
-	if o.sep != blanks || o.used == 1 {
-		return nil
+// belongsToTable reports whether record i, which is just above the rows and does not fit, may be a damaged row or
+// header rather than a title.
+func (o *outline) belongsToTable(i int) bool {
+	r := o.records[i]
+	t := o.likeness(r)
+	switch {
+	case t.numbers > t.words:
+		return true
+	case o.gapAbove(i+1) && !o.gapAbove(i+2):
+		return false
+	case r.extent() > 1 && o.sep != blanks:
+		return !hasNumber(r) || t.words == 0
 	}
-	line, _, _ := bytes.Cut(bytes.TrimSpace(r.raw), []byte{'\n'})
-	if strings.HasSuffix(r.cell(0), ":") { // Data: y x
-		_, line, _ = bytes.Cut(line, []byte{':'})
-	}
-	for _, name := range namePatterns {
-		names := name().FindAllString(string(line), -1)
-		if len(names) == o.used && !slices.ContainsFunc(names, isNumber) {
-			return names
-		}
-	}
-	return nil
-}
-
-// holdsYears reports whether a record looks like "country, 2019, 2020" and the next does not.
-func (o *outline) holdsYears(r record) bool {
-	isYears := func(r record) bool {
-		return !slices.ContainsFunc(o.numeric, func(j int) bool {
-			year, err := strconv.Atoi(r.cell(j))
-			return err != nil || year < 1800 || year > 2200
-		})
-	}
-	return len(o.numeric) > 1 && len(o.numeric) < o.used && isYears(r) && !isYears(o.records[len(o.records)-1])
-}
-
-// commentedHeader returns the names in a comment like NumPy's "# x y" right above the first row, if there is one.
-func (o *outline) commentedHeader(first record, named bool) record {
-	k := slices.IndexFunc(o.comments, func(r record) bool { return r.line == first.line-1 })
-	if k < 0 || named {
-		return record{}
-	}
-	header := record{line: first.line - 1, cells: slices.Clone(o.comments[k].cells)}
-	if header.cells[0] = strings.TrimLeft(header.cell(0), "# "); header.cells[0] == "" && o.sep == blanks {
-		header.cells = header.cells[1:]
-	}
-	if header.extent() != o.used || hasNumber(header) || o.used == 1 && strings.Contains(header.cell(0), " ") {
-		return record{}
-	}
-	return header
+	hasFraction := func(r record) bool { return bytes.ContainsRune(firstLine(r.raw), '.') }
+	mayBeOneColumn := o.sep == ',' && o.used == 2 && o.measured == 2 && // with decimal commas
+		!slices.ContainsFunc(o.records[i+1:], hasFraction)
+	return mayBeOneColumn || i > 0 && o.fits(o.records[i-1]) && (t.words == 0 || r.repaired)
 }
 
 // misfit explains that a line above the rows cannot name their columns.

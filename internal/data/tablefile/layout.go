@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-
-	"golang.org/x/text/unicode/norm"
+	"strings"
 
 	"gdsh/internal/base/prose"
 )
@@ -45,16 +43,24 @@ func findLayout(sample []record, sep separator, opts Options) (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := top.header.checkText(); err != nil {
+		return nil, err
+	}
 	rows := o.records[top.firstRow:]
-	l.firstLine = o.records[len(o.records)-1].line + 1
+	last := o.records[len(o.records)-1]
+	l.firstLine = last.line + 1 + strings.Count(strings.Join(last.cells, ""), "\n")
 	if len(rows) > 0 {
 		l.firstLine = rows[0].line
 	}
+	rows = o.fitting(rows)
 	if opts.Rows > 0 {
 		rows = rows[:min(opts.Rows, len(rows))]
 	}
 	if top.titles > 0 {
 		l.note("passed over %s above the table, from line %d", prose.Count(top.titles, "line"), o.records[0].line)
+	}
+	if top.units.cells != nil {
+		l.note("passed over the units on line %d: %s", top.units.line, prose.QuoteSome(top.units.cells))
 	}
 	if err := l.name(top.header, o, opts.Names); err != nil {
 		return nil, err
@@ -69,58 +75,6 @@ func findLayout(sample []record, sep separator, opts Options) (*layout, error) {
 
 func (l *layout) note(format string, args ...any) {
 	l.notes = append(l.notes, fmt.Sprintf(format, args...))
-}
-
-// name settles how many columns there are, and their names. header has no cells if the file has none.
-func (l *layout) name(header record, o *outline, given []string) error {
-	width := max(o.used, header.extent())
-	if len(given) > 0 {
-		if len(given) < width || len(given) > max(width, o.width) {
-			return fmt.Errorf("names= has %s, but the table has %s",
-				prose.Count(len(given), "name"), prose.Count(width, "column"))
-		}
-		if header.cells != nil {
-			l.note("names= replaces the header on line %d", header.line)
-		}
-		l.names = given
-		return nil
-	}
-	l.names = make([]string, width)
-	taken := make(map[string]bool, width)
-	for j := range l.names {
-		l.names[j] = norm.NFC.String(textOf(header.cell(j)))
-		taken[l.names[j]] = true
-	}
-	uses := make(map[string]int, width)
-	var renamed []string
-	for j, name := range l.names {
-		uses[name]++
-		switch {
-		case name == "":
-			l.names[j] = freeName("c"+strconv.Itoa(j+1), 1, taken)
-		case uses[name] > 1:
-			l.names[j] = freeName(name, uses[name], taken)
-			renamed = append(renamed, l.names[j])
-		}
-	}
-	if len(renamed) > 0 {
-		l.note("repeated names in the header became %s", prose.QuoteSome(renamed))
-	}
-	return nil
-}
-
-// freeName takes the first free name from the nth on of name, name_2, name_3 and so on.
-func freeName(name string, nth int, taken map[string]bool) string {
-	for ; ; nth++ {
-		candidate := name
-		if nth > 1 {
-			candidate += "_" + strconv.Itoa(nth)
-		}
-		if !taken[candidate] {
-			taken[candidate] = true
-			return candidate
-		}
-	}
 }
 
 // tally counts cells that are not missing.
@@ -146,3 +100,44 @@ func tallyColumn(rows []record, j int) tally {
 }
 
 func hasNumber(r record) bool { return slices.ContainsFunc(r.cells, isNumber) }
+
+// kind is what a cell holds, as far as that tells rows from other lines.
+type kind uint8
+
+const (
+	missingCell kind = iota
+	wordCell
+	numberCell
+	timeCell
+)
+
+// timeLike matches the start of a date or a time in any of the usual spellings.
+var timeLike = pattern(`^(\d+:\d\d|\d{1,4}[-/.](\d\d?|\pL{3})[-/.]\d)`)
+
+func kindOf(cell string) kind {
+	var t tally
+	t.add(cell)
+	switch {
+	case t.numbers > 0:
+		return numberCell
+	case t.words == 0:
+		return missingCell
+	case timeLike().MatchString(cell):
+		return timeCell
+	}
+	return wordCell
+}
+
+func kindOfColumn(rows []record, j int) kind {
+	var count [timeCell + 1]int
+	for _, r := range rows {
+		count[kindOf(r.cell(j))]++
+	}
+	switch {
+	case count[numberCell] >= max(1, count[wordCell]+count[timeCell]):
+		return numberCell
+	case count[timeCell] > count[wordCell]:
+		return timeCell
+	}
+	return wordCell
+}

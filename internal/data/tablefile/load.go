@@ -3,12 +3,14 @@ package tablefile
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 
 	"gdsh/internal/base/parallel"
 	"gdsh/internal/base/prose"
@@ -92,18 +94,51 @@ func read(ctx context.Context, file *io.SectionReader, name string, opts Options
 	}
 	l, err := findLayout(src.sample(), sep, opts)
 	if err != nil {
+		return nil, cmp.Or(checkNotBinary(src.sample()), err)
+	}
+	b, err := gather(ctx, src, l, opts.Rows)
+	if err != nil {
 		return nil, err
 	}
-	// The sample says which columns are text. When the whole file disagrees, a second pass reads them again.
-	for pass := 1; ; pass++ {
-		b := newBuilder(l, opts.Rows)
-		if err := src.scan(ctx, l, b.add); err != nil && !errors.Is(err, errEnoughRows) {
-			return nil, err
-		}
-		if pass == 2 || !b.correctTypes() {
-			return b.table(name)
+	rows, footer := b.footer(b.lines)
+	if footer > 0 && (opts.Rows == 0 || rows < opts.Rows && b.misfit != nil) {
+		l.note("passed over what is below the table, from line %d", footer)
+	} else {
+		rows = len(b.lines)
+	}
+	// Seldom, the first pass has taken in a footer, or the whole file disagrees with its sample about a column's type.
+	if rows < len(b.lines) {
+		b, err = gather(ctx, src, l, rows)
+	}
+	if err == nil && b.correctTypes() {
+		b, err = gather(ctx, src, l, rows)
+	}
+	if err == nil && opts.Rows == 0 {
+		err = b.checkTotals()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return b.table(name)
+}
+
+// gather reads up to limit rows, or all for 0.
+func gather(ctx context.Context, src source, l *layout, limit int) (*builder, error) {
+	b := newBuilder(l, limit)
+	if err := src.scan(ctx, l, b.add); !errors.Is(err, errEnoughRows) {
+		return b, err
+	}
+	return b, nil
+}
+
+// checkNotBinary gives the likelier cause when no table can be made out.
+func checkNotBinary(sample []record) error {
+	for _, r := range sample {
+		if strings.Contains(strings.Join(r.cells, ""), "\x00") {
+			return r.checkText()
 		}
 	}
+	return nil
 }
 
 func open(ctx context.Context, file *io.SectionReader, opts Options) (source, separator, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"gdsh/internal/base/prose"
 	"gdsh/internal/data/table"
 )
 
@@ -90,6 +91,27 @@ func TestLayouts(t *testing.T) {
 		want string
 	}{
 		{"1,2\n3,4\n", Options{}, "c1=1|3 c2=2|4"},
+		{"Export\n>>Begin Data<<\n1\t2\n3\t4\n>>End Data<<\n", Options{}, "c1=1|3 c2=2|4"},
+		{"Our own export\n[Data]\n1 2\n3 4\nEnd here\n", Options{}, "c1=1|3 c2=2|4"},
+		{"25 \xb0C\x00\n\"open\nx;y\n1;2\n3;4\nby J\xfcrgen\n", Options{}, "x=1|3 y=2|4"},
+		{"x,y\n1,2\n3,4\n5,6\n[Details]\nPitch,1\nName,a,b\n", Options{}, "x=1|3|5 y=2|4|6"},
+		{"x,y\n1,2\n3,4\nSource: us,\n", Options{}, "x=1|3 y=2|4"},
+		{"Operator,Smith\nGain,3\ntime,signal\n1,2\n3,4\n", Options{}, "time=1|3 signal=2|4"},
+		{"Serial,12\nStep,5\nt,y\n0:01,2\n0:02,4\n", Options{}, `t="0:01"|"0:02" y=2|4`},
+		{"Version,2\n\nk,x\na,1\nb,2\n", Options{}, `k="a"|"b" x=1|2`},
+		{"lo,hi\n0,9\n\nx,y\n1,2\n3,4\n", Options{}, "x=1|3 y=2|4"},
+		{"k,x\na,n.d.\nb,2\nc,3\nd,n.d.\n", Options{}, `k="a"|"b"|"c"|"d" x="n.d."|2|3|"n.d."`},
+		{"x\n1\noops\n2\n3\n", Options{}, `x=1|"oops"|2|3`},
+		{"k,2024-01-01\na,1\n", Options{}, `k="a" 2024-01-01=1`},
+		{"axis,1,2\nsecond,Volt,Volt\n0,1,2\n", Options{}, "axis=0 1=1 2=2"},
+		{"k,c,T\n,mg/L,°C\na,1,2\n", Options{}, `k="a" c=1 T=2`},
+		{"t u\n[s] [furlong]\n1 2\n", Options{}, "t=1 u=2"},
+		{"x,y\n-,-\n1,2\n", Options{}, "x=1 y=2"},
+		{"Title,\nm,s\n1,2\n", Options{}, "m=1 s=2"},
+		{"\"x\"\n\"1\" 0.5\n\"3\" 1\n", Options{}, "c1=1|3 x=0.5|1"},
+		{"x\ty\na\t1\t2\nb\t3\t4\n", Options{}, `c1="a"|"b" x=1|3 y=2|4`},
+		{"1.5 49\t2\n2.5 39\t4\n", Options{}, "c1=1.5|2.5 c2=49|39 c3=2|4"},
+		{"\xb5;y\n1;2\n", Options{Encoding: "latin1"}, "µ=1 y=2"},
 		{"Run 5\n\n1,2\n3,4\n", Options{}, "c1=1|3 c2=2|4"},
 		{"1,2\n3,4\n", Options{Header: new(true)}, "1=3 2=4"},
 		{"x,y\nu,v\n", Options{Header: new(false)}, `c1="x"|"u" c2="y"|"v"`},
@@ -130,7 +152,11 @@ func TestRefusals(t *testing.T) {
 		"x,y\n1,2\n3,4,5\n6,7\n":      "line 3: this row has 3 cells",
 		"x,y\n1,2\nSource\n3,4\n":     "rows=1 reads only",
 		"x,y,z\n1,2\n3,4\n":           "pad=true",
-		"x y\na 1 2\nb 3 4\n":         "line 1: this line has 2 cells, but the rows below have 3",
+		"x,y\n1,5,2\n1,6,4\n":         "line 1: this line has 2 cells, but the rows below have 3",
+		"x,y\n1\n2,3\n4,5\n":          "line 2: this line has 1 cell",
+		"k,x\nBo\nAnn,3\nCy,5\n":      "line 2: this line has 1 cell",
+		"x,y\n1,2\n3,4\n5\n":          "line 4: this row has 1 cell",
+		"T (\xb0C),y\n1,2\n":          `encoding="windows-1252"`,
 		"x\n1,5\n2,5\n":               `separator="none"`,
 		"x,1\n2,3\n4,5\n":             "header=true or header=false",
 		"land,2019,2020\nA,1.5,2\n":   "header=true or header=false",
@@ -144,7 +170,7 @@ func TestRefusals(t *testing.T) {
 		strings.Repeat("1,", 1<<20+1): "1,000,000 columns",
 	} {
 		_, err := parse(text, Options{})
-		assert.ErrorContains(t, err, want)
+		assert.ErrorContains(t, err, want, prose.Brief(text, 20))
 	}
 }
 
@@ -160,6 +186,7 @@ func TestOptionsAreChecked(t *testing.T) {
 		"an empty name":     {Names: []string{"a", ""}},
 		"names= has 1 name": {Names: []string{"a"}},
 		"two columns":       {Names: []string{"a", "a"}},
+		"no encoding":       {Encoding: "ansi"},
 		"sheet= is for":     {Sheet: "a"},
 	} {
 		_, err := Load(t.Context(), path, opts)
@@ -181,7 +208,7 @@ func TestLoadReportsMissingFilesAndCancellation(t *testing.T) {
 func TestDoubtfulCellsAreReportedWhenUsed(t *testing.T) {
 	for text, want := range map[string]string{
 		"a,x\n1,2\n\n3,oops\n5,6\n":    `t.csv, line 4, column 2 ("x"): "oops" is not a number`,
-		"a,x\n,cm\n1,2\n3,4\n":         `"cm" is not a number`,
+		"k,x\n1,n.d.\n1,2\n3,4\n":      `"n.d." is not a number`,
 		"a;x\n1;1.234\n":               `decimal="." or decimal=","`,
 		"a\tx\n1\t1,234\n":             `decimal="." or decimal=","`,
 		"a\tx\n1\t1.234\n2\t1,5\n":     `"1.234" depends on which mark`,
@@ -199,9 +226,11 @@ func TestDoubtfulCellsAreReportedWhenUsed(t *testing.T) {
 func TestWhatIsPassedOverIsNoted(t *testing.T) {
 	assert.Equal(t, []string{
 		"passed over 1 line above the table, from line 1",
+		`passed over the units on line 3: "s", "V"`,
 		`repeated names in the header became "x_2"`,
+		"passed over what is below the table, from line 7",
 		"passed over 1 comment line among the rows",
-	}, mustParse(t, "Title\nx,x\n1,2\n# 3,4\n5,6\n").Notes)
+	}, mustParse(t, "Title\nx,x\ns,V\n1,2\n# 3,4\n5,6\nEnd\n").Notes)
 }
 
 func TestChunksKeepRowsAndLinesInStep(t *testing.T) {

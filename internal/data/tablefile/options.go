@@ -28,6 +28,7 @@ type Options struct {
 	Separator string   // ",", ";", "\t", "|", " " for any run of blanks, or "none" for one column
 	Decimal   string   // "." or ","
 	Header    *bool    // whether the first row holds names
+	Encoding  string   // of a text file that is not UTF-8, by any of its WHATWG labels
 	Pad       bool     // short rows end in missing values
 }
 

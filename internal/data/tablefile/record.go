@@ -9,6 +9,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // record is one line of a file, or several if a quoted cell spans them.
@@ -18,6 +19,7 @@ type record struct {
 	raw      []byte // the text from its start on; nil in a sheet
 	hashed   bool   // it starts with an unquoted #
 	repaired bool   // its quotes break the rules of CSV
+	fault    error  // says why they cannot be read; its one cell is then the whole line
 }
 
 // extent returns the number of cells up to the last that is not empty.
@@ -27,6 +29,23 @@ func (r record) extent() int {
 		n--
 	}
 	return n
+}
+
+// margin returns the number of cells before the first that is not empty.
+func (r record) margin() int {
+	return slices.IndexFunc(r.cells, func(cell string) bool { return trim(cell) != "" })
+}
+
+// checkText refuses a record whose cells are not text.
+func (r record) checkText() error {
+	switch text := strings.Join(r.cells, " "); {
+	case strings.Contains(text, "\x00"):
+		return errorAt(r.line, `a NUL byte: this is a binary file, or needs encoding="utf-16le"`)
+	case !utf8.ValidString(text):
+		return errorAt(r.line, `the text is not in the UTF-8 encoding; name its own, as in encoding="windows-1252" `+
+			`for Windows in Western Europe and the Americas`)
+	}
+	return r.fault
 }
 
 // isComment tells a comment from a row that starts with a cell like #ff0000 or #N/A, in a table of that width.
@@ -73,9 +92,9 @@ func (r *recordReader) reset(data []byte) {
 	r.csv.TrimLeadingSpace = sep == blanks || sep != '\t' && bytes.IndexByte(data, '"') >= 0
 }
 
-// records yields a chunk's records, whose cells are valid until the next one. It stops after an error.
-func (r *recordReader) records(c chunk) iter.Seq2[record, error] {
-	return func(yield func(record, error) bool) {
+// records yields a chunk's records, whose cells are valid until the next one.
+func (r *recordReader) records(c chunk) iter.Seq[record] {
+	return func(yield func(record) bool) {
 		sep := r.separator()
 		if sep == blanks {
 			c.data = tabsToSpaces(c.data)
@@ -87,7 +106,7 @@ func (r *recordReader) records(c chunk) iter.Seq2[record, error] {
 			case errors.Is(err, io.EOF):
 				return
 			case err == nil:
-				if !yield(newRecord(c.pastBlankLines().line, cells, c.data, sep), nil) {
+				if !yield(newRecord(c.pastBlankLines().line, cells, c.data, sep)) {
 					return
 				}
 				c = c.from(length)
@@ -97,7 +116,11 @@ func (r *recordReader) records(c chunk) iter.Seq2[record, error] {
 			c = c.pastBlankLines()
 			faulty, rest, _ := bytes.Cut(c.data, []byte{'\n'})
 			repaired, err := r.repair(chunk{data: faulty, line: c.line}, err)
-			if !yield(repaired, err) || err != nil {
+			if err != nil {
+				repaired = newRecord(c.line, []string{string(faulty)}, faulty, sep)
+				repaired.repaired, repaired.fault = true, err
+			}
+			if !yield(repaired) {
 				return
 			}
 			c.data, c.line = rest, c.line+1
@@ -159,13 +182,13 @@ func tabsToSpaces(data []byte) []byte {
 // sampleSize is how many records the layout is judged by.
 const sampleSize = 1000
 
-// sampleOf returns the first records that are not empty, up to the first error.
-func sampleOf(head chunk, sep separator) ([]record, error) {
+// sampleOf returns the first records that are not empty.
+func sampleOf(head chunk, sep separator) []record {
 	var sample []record
 	plain := 0
-	for r, err := range newRecordReader(sep).records(head) {
-		if err != nil || plain == sampleSize {
-			return sample, err
+	for r := range newRecordReader(sep).records(head) {
+		if plain == sampleSize {
+			break
 		}
 		if r.extent() == 0 {
 			continue
@@ -176,5 +199,5 @@ func sampleOf(head chunk, sep separator) ([]record, error) {
 		r.cells = slices.Clone(r.cells)
 		sample = append(sample, r)
 	}
-	return sample, nil
+	return sample
 }

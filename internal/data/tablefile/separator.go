@@ -44,6 +44,8 @@ type split struct {
 	separator separator
 	rows      []record // from the first of the usual width
 	share     float64  // of those rows that have the usual width; 0 if that is a single cell
+	run       run
+	typical   record // the first of the run
 	repairs   int
 }
 
@@ -52,9 +54,13 @@ func trySeparator(head chunk, sep separator) split {
 	if sep != blanks && bytes.IndexByte(head.data, byte(sep)) < 0 {
 		return s
 	}
-	sample, _ := sampleOf(head, sep) // a wrong separator may well trip over quotes
-	sample = withoutHashed(sample)
-	width := usualWidth(sample)
+	sample := withoutHashed(sampleOf(head, sep))
+	if len(sample) == 0 {
+		return s
+	}
+	s.run = longestRun(sample)
+	s.typical = sample[s.run.from]
+	width := len(s.typical.cells)
 	if width < 2 {
 		return s
 	}
@@ -98,7 +104,8 @@ func findSeparator(head chunk) separator {
 	case !s.hasCell(isNumber):
 		return best.separator
 	case best.share == 0,
-		best.separator == '\t' && s.share == 1 && (best.share < 1 || len(s.rows) > len(best.rows)+1), // +1 for a title
+		best.separator == '\t' && s.run.len() > best.run.len(),
+		best.separator == '\t' && s.run.len() == best.run.len() && s.isAllNumbers() && !best.isAllNumbers(),
 		best.separator == ',' && !best.beats(s) && s.commasAreInNumbers():
 		return blanks
 	}
@@ -107,6 +114,11 @@ func findSeparator(head chunk) separator {
 
 func (s split) hasCell(such func(string) bool) bool {
 	return slices.ContainsFunc(s.rows, func(r record) bool { return slices.ContainsFunc(r.cells, such) })
+}
+
+// isAllNumbers reports whether a typical row is.
+func (s split) isAllNumbers() bool {
+	return !slices.ContainsFunc(s.typical.cells, func(cell string) bool { return !isNumber(cell) })
 }
 
 func (s split) commasAreInNumbers() bool {
@@ -120,18 +132,4 @@ func withoutHashed(sample []record) []record {
 		return sample
 	}
 	return plain
-}
-
-// usualWidth returns the commonest number of cells; in a tie, that of the later records, which are not titles.
-func usualWidth(sample []record) int {
-	counts := map[int]int{}
-	usual := 0
-	for _, r := range sample {
-		n := len(r.cells)
-		counts[n]++
-		if counts[n] >= counts[usual] {
-			usual = n
-		}
-	}
-	return usual
 }

@@ -89,3 +89,26 @@ func TestAHugeWorkbookIsRefusedUnread(t *testing.T) {
 	_, err = parse(file.String(), Options{})
 	assert.ErrorContains(t, err, "unpacks to more than 512 MB")
 }
+
+func TestSheetsKeepTimesAndFillMergedCells(t *testing.T) {
+	book := excelize.NewFile()
+	for cell, row := range map[string][]any{
+		"A1": {"Plate 1"},
+		"A2": {"dose", "when", "lap", "total"},
+		"A3": {5, 45000.5 + 0.25/86400, 30.5 / 86400, 1.5},
+		"B4": {45000, 60.0 / 86400, 2},
+	} {
+		require.NoError(t, book.SetSheetRow("Sheet1", cell, &row))
+	}
+	for column, format := range map[string]string{"B": "yyyy-mm-dd hh:mm:ss.000", "C": "mm:ss.0", "D": "[h]:mm"} {
+		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &format})
+		require.NoError(t, err)
+		require.NoError(t, book.SetCellStyle("Sheet1", column+"3", column+"4", style))
+	}
+	require.NoError(t, book.MergeCell("Sheet1", "A1", "D1"))
+	require.NoError(t, book.MergeCell("Sheet1", "A3", "A4"))
+	file, err := book.WriteToBuffer()
+	require.NoError(t, err)
+	assert.Equal(t, `dose=5|5 when="2023-03-15 12:00:00.25"|"2023-03-15" lap="00:00:30.5"|"00:01:00" `+
+		`total="36:00:00"|"48:00:00"`, describe(mustParse(t, file.String())))
+}

@@ -3,18 +3,24 @@ package tablefile
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"runtime"
 	"slices"
 	"sync"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+
 	"gdsh/internal/base/parallel"
+	"gdsh/internal/base/prose"
 )
 
 // textFile is a source of separated text.
 type textFile struct {
 	file      *io.SectionReader
-	skip      int
+	encoding  encoding.Encoding
 	separator separator
 	first     []record
 }
@@ -23,15 +29,24 @@ type textFile struct {
 var separatorLine = pattern(`^(?i:sep)=([,;\t|])[,;\t| ]*\r?\n`)
 
 func openText(file *io.SectionReader, opts Options) (*textFile, error) {
-	head, err := newChunker(file, opts.Skip).head()
+	t := &textFile{file: file, encoding: encoding.Nop}
+	if opts.Encoding != "" {
+		named, err := htmlindex.Get(opts.Encoding)
+		if err != nil {
+			return nil, fmt.Errorf(`there is no encoding %s; some are "windows-1252", "shift_jis" and "utf-16le"`,
+				prose.Quote(opts.Encoding))
+		}
+		if named != unicode.UTF8 { // whose decoder would hide bad bytes
+			t.encoding = named
+		}
+	}
+	head, err := newChunker(file, t.encoding, opts.Skip).head()
 	if err != nil {
 		return nil, err
 	}
-	t := &textFile{file: file, skip: opts.Skip}
 	sep, known := separatorNamed(opts.Separator)
 	if match := separatorLine().FindSubmatch(head.data); match != nil {
 		head.data, head.line = head.data[len(match[0]):], head.line+1
-		t.skip++
 		if !known {
 			sep, known = separator(match[1][0]), true
 		}
@@ -39,11 +54,7 @@ func openText(file *io.SectionReader, opts Options) (*textFile, error) {
 	if !known {
 		sep = findSeparator(head)
 	}
-	t.separator = sep
-	t.first, err = sampleOf(head, sep)
-	if len(t.first) == 0 && err != nil {
-		return nil, err // with some records to go by, the scan reports it in its turn
-	}
+	t.separator, t.first = sep, sampleOf(head, sep)
 	return t, nil
 }
 
@@ -61,7 +72,7 @@ func (t *textFile) scan(ctx context.Context, l *layout, use func(*block) error) 
 	var readErr error
 	running.Go(func() {
 		defer close(queue)
-		chunks := newChunker(t.file, t.skip)
+		chunks := newChunker(t.file, t.encoding, l.firstLine-1)
 		chunks.stride = min(max(chunkSize, 64*len(l.names)), 16*chunkSize) // several rows, even of a wide table
 		for ctx.Err() == nil {
 			b := blocks.Get().(*block)
@@ -101,17 +112,12 @@ func (t *textFile) parse(c chunk, l *layout, b *block) *block {
 	b.reset(l, c.progress)
 	b.buffer = c.data
 	b.numbers = slices.Grow(b.numbers, min(countLines(c.data)*len(l.names), len(c.data)))
-	if b.err = c.checkText(); b.err != nil {
-		return b
-	}
-	for r, err := range b.reader.records(c) {
-		if err == nil {
-			err = b.add(r)
+	isText := c.isText()
+	for r := range b.reader.records(c) {
+		if !isText {
+			r.fault = r.checkText()
 		}
-		if err != nil {
-			b.err = err
-			break
-		}
+		b.add(r)
 	}
 	return b
 }

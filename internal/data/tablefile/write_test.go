@@ -43,7 +43,7 @@ func TestRandomTablesReadBackExactly(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	pieces := []string{
 		"a", "é", "e\u0301", "身", "1", "2019", ".", ",", ";", "|", " ", "\t", "\n", `"`, "'", "=", "-", "#", "NA",
-		"nan", "Total", "sep=", "\ufeff", "\u00a0", "\x1b", ":",
+		"nan", "Total", "sep=", "\ufeff", "\u00a0", "\x1b", ":", "s", "V", "2024-01-31", "0:30", "(", ")",
 	}
 	word := func() (text string) {
 		for range 1 + random.IntN(3) {
@@ -58,7 +58,7 @@ func TestRandomTablesReadBackExactly(t *testing.T) {
 		}
 		return choices[random.IntN(len(choices))]
 	}
-	for range 4000 {
+	for range 8000 {
 		rows, columns, taken := random.IntN(5), make([]*table.Column, 1+random.IntN(3)), map[string]bool{}
 		for j := range columns {
 			name := norm.NFC.String(word())
@@ -111,4 +111,16 @@ func mustNew(t *testing.T, columns ...*table.Column) *table.Table {
 	made, err := table.New(columns...)
 	require.NoError(t, err)
 	return made
+}
+
+func TestFilesOfTheFirstReleaseLoadAsTheyDid(t *testing.T) {
+	for text, want := range map[string]string{
+		"'2019,'2020\n1,2\n":                   "2019=1 2020=2",
+		"k,x\nV,\ns,\n\"End of data\",1\nm,\n": `k="V"|"s"|"End of data"|"m" x=||1|`,
+		"x,k\n,(a)\n1,b\nNA,NA\n,Source\n":     `x=|1|| k="(a)"|"b"||"Source"`,
+		"a,b\nu,v\n2024-01-31,9:30\n":          `a="u"|"2024-01-31" b="v"|"9:30"`,
+		"k,x\n'=1,oops\n'Total,2\nc,3\n":       `k="=1"|"Total"|"c" x="oops"|2|3`,
+	} {
+		assert.Equal(t, want, describe(mustParse(t, text)))
+	}
 }
