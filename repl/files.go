@@ -7,24 +7,32 @@ import (
 	"strconv"
 	"strings"
 
+	"gdsh/internal/base/parallel"
+	"gdsh/internal/data/npy"
 	"gdsh/internal/data/safefile"
 	"gdsh/internal/data/table"
 	"gdsh/internal/data/tablefile"
 	"gdsh/internal/interp/display"
 	"gdsh/internal/interp/eval"
+	"gdsh/lang"
 )
 
 func (sh *session) fileCommands() []eval.Builtin {
 	return []eval.Builtin{{
-		Signature: "load(path, skip=0, rows=, names=, sheet=, separator=, decimal=, header=, pad=false)",
+		Signature: "load(path, skip=0, rows=, names=, sheet=, separator=, decimal=, header=, pad=false, encoding=)",
 		Group:     fileGroup, Run: sh.load,
-		Doc: "A table from comma, semicolon, tab or space separated text, or from .xlsx. The layout is found from " +
+		Doc: "A table from comma, semicolon, tab or space separated text, or from .xlsx; an array from " +
+			"NumPy's .npy, or a record of them from .npz. The layout is found from " +
 			"the file; a message names the option to give where it is ambiguous. " +
 			"t.name is a column, and t[t.age > 30] picks rows.",
 		Example: `data = load("heights.csv"); mean(data.height)`,
 	}, {
+		Signature: "files(pattern)", Group: fileGroup, Run: listFiles,
+		Doc:     "The paths of the files that match, with numbers in their natural order. * stands for any text.",
+		Example: `concat([load(path) for path in files("height*.csv")])`,
+	}, {
 		Signature: "save(x, path)", Group: fileGroup, Run: sh.save,
-		Doc: "Writes a table or numbers (.csv), a picture (.png, .svg, .pdf), any value (.json) or text. " +
+		Doc: "Writes a table or numbers (.csv), a picture (.png, .svg, .pdf, .gif), any value (.json) or text. " +
 			"If it fails, the old file stays whole.",
 		Example: `save({x: [1, 2], y: [3, 4]}, "points.csv")`,
 	}, {
@@ -53,12 +61,16 @@ func (sh *session) load(c *eval.Call) (eval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	if extension := strings.ToLower(filepath.Ext(path)); extension == ".npy" || extension == ".npz" {
+		return loadArrays(c, path, extension == ".npz")
+	}
 	options := tablefile.Options{
 		Skip:      c.CountOption("skip", 0, 0, math.MaxInt32),
 		Rows:      c.CountOption("rows", 0, 1, math.MaxInt32),
 		Sheet:     c.TextOption("sheet", ""),
 		Separator: c.TextOption("separator", ""),
 		Decimal:   c.TextOption("decimal", ""),
+		Encoding:  c.TextOption("encoding", ""),
 		Pad:       c.BoolOption("pad", false),
 	}
 	if c.Option("header") != nil {
@@ -80,6 +92,38 @@ func (sh *session) load(c *eval.Call) (eval.Value, error) {
 		sh.remark("note: " + note)
 	}
 	return eval.Table{Table: t.Table}, nil
+}
+
+func loadArrays(c *eval.Call, path string, isArchive bool) (eval.Value, error) {
+	for name, arg := range c.Options() {
+		return nil, arg.Errorf("%s= is for tables, and this is a NumPy file", name)
+	}
+	if !isArchive {
+		a, err := npy.Load(c.Context(), path)
+		if err != nil {
+			return nil, eval.Locate(err, c.Args[0].Span())
+		}
+		return eval.Numbers(a, ""), nil
+	}
+	arrays, err := npy.LoadArchive(c.Context(), path)
+	record := &eval.Record{}
+	for _, a := range arrays {
+		record.Add(a.Name, eval.Numbers(a.Array, lang.QuoteName(a.Name)))
+	}
+	return record, eval.Locate(err, c.Args[0].Span())
+}
+
+// listFiles gives paths that are relative to the script, as the pattern is.
+func listFiles(c *eval.Call) (eval.Value, error) {
+	arg := c.Args[0]
+	pattern, err := arg.Text()
+	if err != nil {
+		return nil, err
+	}
+	paths, err := parallel.Abandonable(c.Context(), func() ([]string, error) {
+		return tablefile.List(filepath.Dir(arg.Span().Source.Name), pattern)
+	})
+	return eval.Texts(paths), eval.Locate(err, arg.Span())
 }
 
 func textsArg(arg *eval.Arg) ([]string, error) {
@@ -136,7 +180,7 @@ func writerFor(c *eval.Call, v eval.Value, extension string) (func(io.Writer) er
 		return nil, c.Args[0].Errorf("this gives nothing to save")
 	case extension == ".json":
 		return func(w io.Writer) error { return display.JSON(ctx, w, v) }, nil
-	case extension == ".png" || extension == ".pdf" || extension == ".svg" && !isText:
+	case extension == ".png" || extension == ".pdf" || extension == ".gif" || extension == ".svg" && !isText:
 		return nil, c.Args[0].Errorf("a %s file holds a picture, and this is %s", extension, v.Kind()).
 			WithHint("save plot(%s)", c.Args[0].Span().Brief())
 	case isText:

@@ -10,7 +10,8 @@ import (
 
 // All returns the rows of every mathematical built-in.
 func All() []eval.Builtin {
-	return slices.Concat(elementwise(), reductions(), matrices(), constructors(), randoms(), derivatives(), rewrites())
+	return slices.Concat(elementwise(), reductions(), matrices(), constructors(), randoms(), derivatives(), rewrites(),
+		tables())
 }
 
 // maths evaluates all positional arguments as numbers, arrays or formulas.

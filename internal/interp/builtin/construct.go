@@ -26,7 +26,7 @@ func constructors() []eval.Builtin {
 		row("linspace(low, high, n?)", "n (50) evenly spaced numbers from low to high, both included.",
 			"linspace(0, 1, 5)", linspace),
 		row("concat(x, ..., axis=0)",
-			"Numbers and vectors end to end, or matrices one under another (axis=1: side by side).",
+			"Numbers and vectors end to end, or tables or matrices one under another (axis=1: side by side).",
 			"concat(0, [1, 2], [3])", concat),
 		row("columns(x, ...)",
 			"The matrix of the given vectors, matrices and tables side by side. A number fills a column.",
@@ -157,6 +157,9 @@ func reshape(c *eval.Call) (eval.Value, error) {
 }
 
 func concat(c *eval.Call) (eval.Value, error) {
+	if t, err := concatTables(c); t != nil || err != nil {
+		return t, err
+	}
 	parts, err := maths(c)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -43,6 +44,17 @@ func (c *Call) Option(name string) *Arg {
 		return c.options[i]
 	}
 	return nil
+}
+
+// Options yields the arguments given by name, in their order.
+func (c *Call) Options() iter.Seq2[string, *Arg] {
+	return func(yield func(string, *Arg) bool) {
+		for _, arg := range c.options {
+			if !yield(arg.name, arg) {
+				return
+			}
+		}
+	}
 }
 
 // Err returns the first error met in reading options.

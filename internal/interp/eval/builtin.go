@@ -12,6 +12,7 @@ import (
 type Builtin struct {
 	// Signature is as help shows it: "norm(x, order?)", "max(x, ..., axis=)", "descend(f, lr=0.01)".
 	// A name with ? may be left out, ... stands for any more, and a name with = is an option, given by name.
+	// ...= stands for options of any name.
 	Signature string
 	Group     string // the heading that help lists it under
 	Doc       string // a sentence or a few
@@ -43,12 +44,15 @@ func (b *Builtin) isElementary() bool {
 type signature struct {
 	least, most int
 	options     []string
+	anyOption   bool
 }
 
 func (b *Builtin) parse() (sig signature) {
 	_, params, _ := strings.Cut(strings.TrimSuffix(b.Signature, ")"), "(")
 	for param := range strings.SplitSeq(params, ", ") {
 		switch option, _, isOption := strings.Cut(param, "="); {
+		case param == "...=":
+			sig.anyOption = true
 		case isOption:
 			sig.options = append(sig.options, option)
 		case param == "...":
@@ -79,10 +83,8 @@ func (s *Scope) callBuiltin(b *Builtin, e *lang.Call) (Value, error) {
 	}
 	call := s.newCall(b, e.Span(), e.Args)
 	for _, option := range e.Named {
-		if !slices.Contains(sig.options, option.Name.Name) {
-			err := NoSuch(option.Name.Span(), "option", option.Name.Name, sig.options)
-			err.Message += " for " + b.Name()
-			return nil, err
+		if !sig.anyOption && !slices.Contains(sig.options, option.Name.Name) {
+			return nil, noSuchOption(b, option.Name)
 		}
 		call.options = append(call.options, &Arg{Expr: option.Value, name: option.Name.Name, call: call})
 	}

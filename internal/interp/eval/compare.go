@@ -39,6 +39,9 @@ func (s *Scope) compareAll(e *lang.Comparison, values []Value) (Value, error) {
 
 func (s *Scope) compare(left, right Value, operator lang.Operator, leftAt, rightAt lang.Span) (Math, error) {
 	if isTextual(left) || isTextual(right) {
+		if result, ok, err := s.compareTimes(left, right, operator); ok {
+			return result, err
+		}
 		return compareTexts(left, right, operator)
 	}
 	a, err := s.Math(left, leftAt)
@@ -131,7 +134,8 @@ func compareTexts(left, right Value, operator lang.Operator) (Math, error) {
 	case !aIsText && !aIsMany || !bIsText && !bIsMany:
 		return Math{}, lang.Errorf(operator.Span, "%s cannot be compared with %s", KindOf(left), KindOf(right))
 	case operator.Op != lang.Equal && operator.Op != lang.NotEqual:
-		return Math{}, lang.Errorf(operator.Span, "texts can only be compared with == and !=")
+		return Math{}, lang.Errorf(operator.Span, "texts can only be compared with == and !=").
+			WithHint(`dates like "2024-01-31" and times like "9:30" have an order; days(x, format=) reads others`)
 	case aIsText && bIsText:
 		return Bool(verdict(a == b) == 1), nil
 	case aIsText:

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -8,23 +9,6 @@ import (
 	"gdsh/internal/ir/graph"
 	"gdsh/lang"
 )
-
-// habits are names from other languages, and what to write here.
-var habits = map[string]string{
-	"np": prefixHint, "numpy": prefixHint, "math": prefixHint, "jnp": prefixHint, "torch": prefixHint,
-	"sp": prefixHint, "sympy": prefixHint, "scipy": prefixHint, "Math": prefixHint,
-	"pow": "write x^y", "power": "write x^y", "square": "write x^2", "transpose": "write A.T", "matmul": "write A@B",
-	"arcsin": "write asin", "arccos": "write acos", "arctan": "write atan", "arange": "write range",
-	"maximum": "write max(a, b)", "minimum": "write min(a, b)", "array": "write the list alone: [1, 2, 3]",
-	"ceil": "write -floor(-x)", "round": "write floor(x + 0.5)", "var": "write std(x)^2",
-	"sec": "write 1/cos(x)", "csc": "write 1/sin(x)", "cot": "write cos(x)/sin(x)", "erfc": "write 1 - erf(x)",
-	"gradient": "write grad", "derivative": "write diff", "length": "write len", "size": "write len or shape",
-	"rand": "write random", "randn": "write normal", "True": "write true", "False": "write false",
-	"read_csv": "write load", "curve_fit": "write fit(y ~ model)", "digamma": "write polygamma(0, x)",
-	"dx": "for d/dx, write diff(f, x)", "None": "to make a vector a column, write columns(v)",
-}
-
-const prefixHint = "functions need no prefix here: write sin(x), not np.sin(x)"
 
 // undefined returns the error for a name that must have a value and has none.
 func (s *Scope) undefined(e *lang.Name) *lang.Error {
@@ -35,7 +19,7 @@ func (s *Scope) undefined(e *lang.Name) *lang.Error {
 	if near := Nearest(e.Name, s.valueNames()); near != "" {
 		return err.WithHint("did you mean %s?", lang.QuoteName(near))
 	}
-	if habit := habits[e.Name]; habit != "" {
+	if habit := valueHabits[e.Name]; habit != "" {
 		return err.WithHint("%s", habit)
 	}
 	return err.WithHint("give it one, make it a parameter, or declare it an unknown: sym %s", e.Span().Text())
@@ -46,11 +30,11 @@ func (s *Scope) notAFunction(call *lang.Call, e *lang.Name, v Value) *lang.Error
 	err := lang.Errorf(e.Span(), "%s is %s, not a function", e.Span().Text(), KindOf(v))
 	if v == nil {
 		err = lang.Errorf(e.Span(), "there is no function %s", e.Span().Text())
-		names := slices.Concat(s.in.Names(), slices.Sorted(maps.Keys(s.in.builtins)))
-		if habit := habits[e.Name]; habit != "" {
+		// A short name may well be a factor, as in c(x + 1).
+		if habit := functionHabits[e.Name]; habit != "" && (len(e.Name) > 1 || len(call.Args) > 1) {
 			return err.WithHint("%s", habit)
 		}
-		if near := Nearest(e.Name, names); near != "" {
+		if near := cmp.Or(Nearest(e.Name, s.in.Names()), s.misspeltBuiltin(e.Name)); near != "" {
 			return err.WithHint("did you mean %s?", lang.QuoteName(near))
 		}
 		if len([]rune(e.Name)) > 2 { // too long to be meant as a factor
@@ -68,6 +52,34 @@ func (s *Scope) notAFunction(call *lang.Call, e *lang.Name, v Value) *lang.Error
 	return err.WithHint("did you mean %s*(%s)?", name, inner)
 }
 
+// misspeltBuiltin returns the built-in that name is one slip away from, or "". A name of its own, such as cov for
+// cos, is no slip: so well-known names are left alone, and a letter may be wrong only in a long name.
+func (s *Scope) misspeltBuiltin(name string) string {
+	const long = 5
+	if slices.Contains(strings.Fields(otherFunctions), name) {
+		return ""
+	}
+	typed := []rune(strings.ToLower(name))
+	for _, builtin := range slices.Sorted(maps.Keys(s.in.builtins)) {
+		other := []rune(strings.ToLower(builtin))
+		isSwap := slices.Equal(slices.Sorted(slices.Values(typed)), slices.Sorted(slices.Values(other)))
+		isRepeat := slices.Equal(slices.Compact(slices.Clone(typed)), slices.Compact(slices.Clone(other)))
+		if editDistance(typed, other) <= 1 && (isSwap || isRepeat || max(len(typed), len(other)) >= long) {
+			return builtin
+		}
+	}
+	return ""
+}
+
+func noSuchOption(b *Builtin, name *lang.Name) *lang.Error {
+	err := NoSuch(name.Span(), "option", name.Name, b.Options())
+	err.Message += " for " + b.Name()
+	if ours := optionHabits[name.Name]; slices.Contains(b.Options(), ours) {
+		return err.WithHint("here it is %s=", ours)
+	}
+	return err
+}
+
 // NeedsValue returns the error for a formula where something known, such as "a number", is needed.
 func NeedsValue(m Math, at lang.Span, needed string) error {
 	f := formulaFunc(m)
@@ -76,7 +88,7 @@ func NeedsValue(m Math, at lang.Span, needed string) error {
 	}
 	name := f.Params()[0].Name
 	err := lang.Errorf(at, "this must be %s, and %s has no value", needed, lang.QuoteName(name))
-	if habit := habits[name]; habit != "" {
+	if habit := valueHabits[name]; habit != "" {
 		return err.WithHint("%s", habit)
 	}
 	return err

@@ -14,7 +14,8 @@ const root = "../../.."
 
 // layers lists the groups of packages. A package imports only from its own group and those after it.
 var layers = []string{
-	"bench", "cmd", "repl", "internal/viz", "autodiff/gradcheck", "optim", "autodiff", "internal/interp",
+	"bench", "cmd", "repl", "tables",
+	"internal/viz", "autodiff/gradcheck", "optim", "autodiff", "internal/interp",
 	"internal/testkit", "internal/solve", "internal/verify", "internal/exec", "internal/linalg", "internal/sym",
 	"internal/data", "internal/ir", "lang", "internal/base",
 }
