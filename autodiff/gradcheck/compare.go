@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gdsh/internal/ir/number"
+	"gdsh/internal/verify/probe"
 )
 
 // outcome is what one point shows of a claim.
@@ -71,7 +72,8 @@ func (p *exercise) compare(parts []*part) error {
 			continue
 		}
 		points := in.ordinary(affordable(pointBudget, in.pointCost(), leastPoints+1, ordinaryPoints))
-		if points = append(points, in.scaled()...); len(points) == 0 {
+		points = append(points, in.scaled()...)
+		if len(points) == 0 {
 			continue
 		}
 		hasDomain = true
@@ -118,7 +120,7 @@ func (in *instance) compareAt(pt *part, points, roots [][]float64, share float64
 	if i := slices.IndexFunc(roots, precise.hidesFlaw); i >= 0 {
 		near := finding{in: in, x: make([]float64, len(roots[i]))}
 		for k, x := range roots[i] {
-			near.x[k] = rounded(x, 6)
+			near.x[k] = probe.ToDigits(x, 6)
 		}
 		pt.flaw = "it seems to have a pole or a jump near " + near.pointText() + ", where the function has none"
 	}
@@ -136,7 +138,8 @@ func (in *instance) compareAt(pt *part, points, roots [][]float64, share float64
 	var findings []finding
 	for i, x := range points {
 		f := precise.compare(x)
-		if findings = append(findings, f); f.outcome == unknown && rough.compare(x).outcome == differs {
+		findings = append(findings, f)
+		if f.outcome == unknown && rough.compare(x).outcome == differs {
 			pt.doubt = "at one point it differs in float64, and high precision could not settle that"
 		}
 		// A witness settles the verdict. Further points only help to describe the slip.

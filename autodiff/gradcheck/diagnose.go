@@ -41,7 +41,8 @@ func (p *exercise) diagnose(pt *part, witness finding) []slip {
 		return []slip{undefinedSlip(pt, witness)}
 	}
 	q := &inquiry{exercise: p, sampler: newSampler(pt, witness), pt: pt, variable: pt.variable, subject: "the claim"}
-	if q.truth = pt.truth; pt.claim != nil {
+	q.truth = pt.truth
+	if pt.claim != nil {
 		q.claim = g.UseSymmetry(pt.claim.Body())
 	}
 	q.measure(func(all []float64) []float64 { return all })

@@ -13,6 +13,7 @@ import (
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/sym/derive"
+	"gdsh/internal/verify/ranges"
 	"gdsh/lang"
 	"gdsh/optim"
 )
@@ -23,6 +24,7 @@ type exercise struct {
 	f         *g.Function // its parameters are followed by the other unknowns that it has
 	unknowns  map[string]int
 	over      []optim.Range
+	facts     *ranges.Facts
 	hasVolume bool     // no range is a single number
 	sizes     []string // the symbolic ones
 	parts     []*part  // one for each parameter
@@ -129,7 +131,8 @@ func splitClaim(params []*g.Node, claim *g.Function) (map[string]*autodiff.Func,
 	entries := make([]*g.Node, len(params))
 	offset := 0
 	for i, v := range params {
-		if entries[i] = g.Item(body, offset); !v.Shape.IsScalar() {
+		entries[i] = g.Item(body, offset)
+		if !v.Shape.IsScalar() {
 			entries[i] = g.Reshape(g.Index(body, g.Place{g.Run(g.Fixed(offset), g.Fixed(v.Shape.Len()))}), v.Shape)
 		}
 		offset += v.Shape.Len()
@@ -189,13 +192,15 @@ func (p *exercise) check() (*Report, error) {
 	for i, pt := range p.parts {
 		pt.truth = g.UseSymmetry(gradient[i])
 	}
+	p.facts = p.knownRanges()
 	p.plateau = p.findPlateau()
 	var open []*part
 	for _, pt := range p.claimed() {
 		if pt.hasWrongShape() {
 			continue
 		}
-		if pt.proof = p.prove(pt); pt.proof != provedEverywhere {
+		pt.proof = p.prove(pt)
+		if pt.proof != provedEverywhere {
 			open = append(open, pt)
 		}
 		if pt.proof == unproved && pt.claim != nil {

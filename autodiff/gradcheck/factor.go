@@ -8,6 +8,7 @@ import (
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/verify/probe"
 )
 
 // wholeFactor finds a claim that is a constant multiple of the derivative.
@@ -143,7 +144,7 @@ func (q *inquiry) constant(c float64) *g.Node {
 			}
 		}
 	}
-	return g.Float(rounded(c, 9))
+	return g.Float(probe.ToDigits(c, 9))
 }
 
 // shortFraction returns x as a ratio of small whole numbers or as a decimal of a few digits, or nil.
@@ -158,7 +159,7 @@ func shortFraction(x float64) *g.Node {
 			return g.Num(number.Rat(big.NewRat(int64(k), int64(math.Round(k/x)))))
 		}
 	}
-	if short := rounded(x, 4); math.Abs(short-x) < tolerance*math.Abs(x) {
+	if short := probe.ToDigits(x, 4); math.Abs(short-x) < tolerance*math.Abs(x) {
 		decimal, _ := number.Parse(number.Text(short))
 		return g.Num(decimal)
 	}
@@ -205,12 +206,13 @@ func (q *inquiry) unusedFactors() []*g.Node {
 		unused := slices.DeleteFunc(slices.Clone(s.node.Args), func(f *g.Node) bool {
 			return used[f.ID] || f.Op == op.Number
 		})
-		if singles = append(singles, unused...); len(unused) > 1 {
+		singles = append(singles, unused...)
+		if len(unused) > 1 {
 			products = append(products, g.Mul(unused...))
 		}
 	}
 	for _, l := range q.linksIn(q.claim) {
-		singles = append(singles, l.slope)
+		singles = append(singles, l.derivative)
 	}
 	var factors []*g.Node
 	for _, f := range slices.Concat(products, singles) {

@@ -5,24 +5,17 @@ package gradcheck
 // the root and at several distances on both sides of it.
 
 import (
-	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
-	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/sym/algebra"
+	"gdsh/internal/verify/probe"
 )
 
-const (
-	mostFeatures = 160
-	newtonSteps  = 48
-	rootStep     = 1e-12 // to which a root is rounded, as a part of its size
-)
+const mostFeatures = 160
 
 // feature is a number that depends on the point, near whose zeros the formulas may change abruptly.
 type feature struct {
@@ -150,77 +143,19 @@ func (in *instance) around(features []*feature, starts [][]float64) (points, roo
 			case pass > 1:
 				x = slices.Clone(starts[in.random.IntN(len(starts))])
 			}
-			slope, steps := in.solve(f, x)
-			work += float64(steps) * (f.Cost() + 10*float64(len(x)))
-			if slope == nil || slices.ContainsFunc(roots, func(root []float64) bool { return isClose(root, x) }) {
+			normal := probe.Zero(in.box, x, func() bool {
+				work += f.Cost() + 10*float64(len(x))
+				return in.ctx.Err() == nil
+			}, f)
+			if normal == nil || slices.ContainsFunc(roots, func(r []float64) bool { return probe.IsClose(r, x) }) {
 				continue
 			}
 			roots = append(roots, slices.Clone(x))
-			near := in.beside(x, slope)
+			near := slices.DeleteFunc(probe.Beside(x, normal), func(y []float64) bool {
+				return !in.admit(y) || !in.isInside(y)
+			})
 			points, work = append(points, near...), work+float64(len(near))*in.pointCost()
 		}
 	}
 	return points, roots
-}
-
-func isClose(a, b []float64) bool {
-	return floats.Distance(a, b, math.Inf(1)) <= 1e-13*floats.Norm(a, math.Inf(1))
-}
-
-// solve moves x to where f is nearest 0, and returns the last slope that was of use, if any, and the steps taken.
-func (in *instance) solve(f *feature, x []float64) (slope []float64, steps int) {
-	trial, trialSlope := slices.Clone(x), make([]float64, len(x))
-	best := math.Inf(1)
-	for ; steps < newtonSteps && best > 0 && in.ctx.Err() == nil; steps++ {
-		value := f.Gradient(trial, trialSlope)
-		isSteep := floats.Norm(trialSlope, 2) > 0 && !slices.ContainsFunc(trialSlope, number.NotFinite)
-		if !(math.Abs(value) < best) || !isSteep && slope == nil {
-			if slope == nil || isClose(trial, x) {
-				break
-			}
-			floats.Add(trial, x) // the step was too long
-			floats.Scale(0.5, trial)
-			continue
-		}
-		best = math.Abs(value)
-		if copy(x, trial); !isSteep {
-			break
-		}
-		slope = slices.Clone(trialSlope)
-		in.newtonStep(trial, trialSlope, value)
-	}
-	return slope, steps + 1
-}
-
-// newtonStep makes the shortest move within the bounds that would lower a linear function by drop.
-func (in *instance) newtonStep(x, slope []float64, drop float64) {
-	length := floats.Norm(slope, 2)
-	floats.AddScaled(x, -drop/length/length, slope)
-	in.box.Clamp(x)
-}
-
-// beside returns a root as a short decimal, and points on both sides of it from far to very near.
-func (in *instance) beside(root, slope []float64) [][]float64 {
-	length, size := floats.Norm(slope, 2), max(floats.Norm(root, math.Inf(1)), 1)
-	distances := []float64{0}
-	for _, d := range []float64{size / 2, size / 100, size * 1e-4, size * 1e-7, size * 1e-11, 0.7 / length} {
-		distances = append(distances, d, -d)
-	}
-	var points [][]float64
-	for _, d := range distances {
-		x := floats.AddScaledTo(make([]float64, len(root)), root, d/length, slope)
-		step := math.Abs(d) / 20
-		if d == 0 {
-			step = size * rootStep
-		}
-		for i := range x {
-			if x[i] != root[i] || d == 0 || slope[i] != 0 {
-				x[i] = roundedTo(x[i], step)
-			}
-		}
-		if in.admit(x) && in.isInside(x) {
-			points = append(points, x)
-		}
-	}
-	return points
 }

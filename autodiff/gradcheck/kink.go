@@ -8,6 +8,7 @@ import (
 
 	"gdsh/internal/verify/ball"
 	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/probe"
 )
 
 // The neighbours of a kink lie at 2^-nearBits from it, and those that they are measured against at 2^-farBits.
@@ -46,10 +47,10 @@ func (c *precise) compareAtKink(x []float64) finding {
 
 // hidesFlaw reports whether the claim may have a pole or a jump, and f none, at a root that no decimal hits.
 func (c *precise) hidesFlaw(root []float64) bool {
-	step := rootStep * max(floats.Norm(root, math.Inf(1)), 1)
+	step := probe.RootStep * max(floats.Norm(root, math.Inf(1)), 1)
 	nearest, around := make([]float64, len(root)), make([]interval.Interval, len(root))
 	for i, x := range root {
-		nearest[i], around[i] = roundedTo(x, step), interval.Interval{Lo: x - step, Hi: x + step}
+		nearest[i], around[i] = probe.Near(x, step), interval.Interval{Lo: x - step, Hi: x + step}
 	}
 	isFlawed := func(r interval.Range) bool {
 		return r.Grade < interval.Defined || r.Grade < interval.Continuous && r.Width() > 1e-6*max(1, r.Mag())

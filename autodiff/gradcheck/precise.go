@@ -42,10 +42,12 @@ func (in *instance) newPrecise(pt *part) *precise {
 		return nil
 	}
 	c := &precise{in: in, claim: in.claimOf(pt), onlyKinks: pt.proof != unproved}
-	if c.truth = in.tape(in.f.Guards(), in.f.Body(), pt.truth); c.truth == nil {
+	c.truth = in.tape(in.f.Guards(), in.f.Body(), pt.truth)
+	if c.truth == nil {
 		return nil
 	}
-	if c.claimed = in.tape(c.claim.Guards(), c.claim.Body()); c.claimed == nil {
+	c.claimed = in.tape(c.claim.Guards(), c.claim.Body())
+	if c.claimed == nil {
 		return nil
 	}
 	c.cost = float64(c.truth.Cost() + c.claimed.Cost())
@@ -127,7 +129,8 @@ func (c *precise) judge(x []float64, truth, residual []ball.Ball, p ball.Precisi
 		if residual != nil && gap.IsReal() && residual[i].IsAccurate(roundingSlack) && residual[i].IsNonZero() {
 			gap = residual[i]
 		}
-		switch f.gap = gap.Float64(); {
+		f.gap = gap.Float64()
+		switch {
 		case actual.IsReal() && claimed[i].IsUndefined():
 			if !c.in.isOnEdge(x) {
 				f.outcome = undefined

@@ -24,8 +24,8 @@ const seeds = 30
 // drawn is a random function with its derivative by the first variable.
 type drawn struct {
 	*formulatest.Generator
-	f     *g.Function
-	slope *g.Node
+	f          *g.Function
+	derivative *g.Node
 }
 
 func draw(t *testing.T, seed uint64) drawn {
@@ -72,9 +72,9 @@ func TestTrueGradientsInOtherFormsAreNeverWrong(t *testing.T) {
 	right := 0
 	for seed := range uint64(seeds) {
 		d := draw(t, seed)
-		expanded, err := algebra.Expand(t.Context(), d.slope)
+		expanded, err := algebra.Expand(t.Context(), d.derivative)
 		require.NoError(t, err)
-		for _, claim := range []*g.Node{expanded, disguised(d.slope)} {
+		for _, claim := range []*g.Node{expanded, disguised(d.derivative)} {
 			verdict := d.verdictOn(t, claim)
 			assert.NotEqual(t, gradcheck.Wrong, verdict,
 				"seed %d: %s | %s", seed, format.Text(d.f.Body()), format.Text(claim))
@@ -91,10 +91,11 @@ func TestMutatedGradientsAreNeverRight(t *testing.T) {
 	tried := 0
 	for seed := range uint64(seeds) {
 		d := draw(t, seed)
-		order := g.Order(d.slope)
+		order := g.Order(d.derivative)
 		target, mutation := order[d.IntN(len(order))], d.IntN(3)
-		claim := g.Transform([]*g.Node{d.slope}, order, func(n *g.Node, args []*g.Node) *g.Node {
-			if n = g.Rebuild(n, args); n.Same(target) {
+		claim := g.Transform([]*g.Node{d.derivative}, order, func(n *g.Node, args []*g.Node) *g.Node {
+			n = g.Rebuild(n, args)
+			if n.Same(target) {
 				return []*g.Node{g.Neg(n), g.Mul(g.Two, n), g.Add(n, tiny)}[mutation]
 			}
 			return n
@@ -110,7 +111,7 @@ func TestMutatedGradientsAreNeverRight(t *testing.T) {
 
 // differsSomewhere tells a mutation that matters from one that does not, such as negating the base of a square.
 func (d drawn) differsSomewhere(t *testing.T, claim *g.Node) bool {
-	tape, err := enclose.Compile(d.Vars, []*g.Node{claim, d.slope}, d.f.Guards())
+	tape, err := enclose.Compile(d.Vars, []*g.Node{claim, d.derivative}, d.f.Guards())
 	require.NoError(t, err)
 	for range 8 {
 		x := d.Point()

@@ -8,8 +8,7 @@ import (
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/algebra"
 	"gdsh/internal/sym/derive"
-	"gdsh/internal/verify/enclose"
-	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/ranges"
 )
 
 // proof is how far algebra settles a claim.
@@ -48,7 +47,7 @@ func (p *exercise) prove(pt *part) proof {
 	return result
 }
 
-// findPlateau returns a root or the like whose argument may rest, over a whole region, where its slope is infinite.
+// findPlateau returns a root or the like whose argument may rest, over a region, where its derivative is infinite.
 // f has a derivative there, but the formula for it may have no value, and then algebra and points both pass it by.
 func (p *exercise) findPlateau() *g.Node {
 	isFlat := func(n *g.Node) bool {
@@ -80,50 +79,19 @@ func (p *exercise) hasGuard(guard g.Guard) bool {
 }
 
 func (p *exercise) domain(almostEverywhere bool) algebra.Domain {
-	return algebra.Domain{Guards: p.f.Guards(), Signs: p.signs, AlmostEverywhere: almostEverywhere && p.hasVolume}
+	return algebra.Domain{
+		Guards: p.f.Guards(), Signs: p.facts.Signs, AlmostEverywhere: almostEverywhere && p.hasVolume,
+	}
 }
 
-// signs returns the signs that n can take within the bounds, by interval arithmetic.
-func (p *exercise) signs(n *g.Node) algebra.Signs {
-	if n.Op == op.Var {
-		return signsIn(p.rangeOf(n))
+// knownRanges returns what the bounds and the guards of f show of the values of formulas.
+func (p *exercise) knownRanges() *ranges.Facts {
+	facts := ranges.NewFacts()
+	for i, v := range p.f.Params() {
+		facts.Learn(v, ranges.Span{Interval: p.instances[0].hull(i)})
 	}
-	if n.HasArray() {
-		return algebra.AnySign
-	}
-	vars := g.Vars(n)
-	tape, err := enclose.Compile(vars, []*g.Node{n}, nil)
-	if err != nil {
-		return algebra.AnySign
-	}
-	box := make([]interval.Interval, len(vars))
-	for i, v := range vars {
-		box[i] = p.rangeOf(v)
-	}
-	return signsIn(tape.NewEvaluator().Over(box)[0].Interval)
-}
-
-// rangeOf returns the bounds of an unknown, narrowed by the guards of f that are linear in it alone.
-func (p *exercise) rangeOf(v *g.Node) interval.Interval {
-	values := p.instances[0].hull(p.unknowns[v.Name])
-	for _, guard := range p.f.Guards() {
-		if guard.When != nil || guard.Need > g.NeedNonNegative || guard.Arg.Op != op.Add || len(guard.Arg.Args) != 2 {
-			continue
-		}
-		for i, t := range guard.Arg.Args {
-			slope, factors := g.Coefficient(t)
-			offset := guard.Arg.Args[1-i]
-			if len(factors) != 1 || !factors[0].Same(v) || offset.Op != op.Number {
-				continue
-			}
-			if root := interval.Number(offset.Value.Neg()).Div(interval.Number(slope)); slope.Sign() > 0 {
-				values.Lo = max(values.Lo, root.Lo)
-			} else {
-				values.Hi = min(values.Hi, root.Hi)
-			}
-		}
-	}
-	return values
+	facts.AssumeGuards(p.f.Guards())
+	return facts
 }
 
 // residual returns claim - truth with all that algebra can cancel gone, or nil if data or rounded numbers remain in it.
@@ -146,18 +114,4 @@ func (p *exercise) residual(pt *part) *g.Node {
 		}
 	}
 	return shortest
-}
-
-func signsIn(values interval.Interval) algebra.Signs {
-	signs := algebra.AnySign
-	if values.Lo >= 0 {
-		signs &^= algebra.Negative
-	}
-	if values.Hi <= 0 && values.Lo < 0 {
-		signs &^= algebra.Positive
-	}
-	if values.Lo > 0 || values.Hi < 0 {
-		signs &^= algebra.Zero
-	}
-	return signs
 }

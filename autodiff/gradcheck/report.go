@@ -127,7 +127,8 @@ func names(parts []*part) string {
 func (p *exercise) rightText(parts []*part) string {
 	least, points, arithmetic := provedEverywhere, math.MaxInt, "in high precision"
 	for _, pt := range parts {
-		if least = min(least, pt.proof); pt.proof == unproved {
+		least = min(least, pt.proof)
+		if pt.proof == unproved {
 			points = min(points, pt.count(agrees))
 			if slices.ContainsFunc(pt.findings, func(f finding) bool { return f.outcome == agrees && !f.certain }) {
 				arithmetic = "within rounding"

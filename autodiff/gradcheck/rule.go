@@ -10,17 +10,17 @@ import (
 	"gdsh/internal/sym/derive"
 )
 
-// slope returns the derivative of the number n by the variable in question, or 0 if it has no short one.
-func (q *inquiry) slope(n *g.Node) *g.Node {
+// derivative returns the derivative of the number n by the variable in question, or 0 if it has no short one.
+func (q *inquiry) derivative(n *g.Node) *g.Node {
 	v := q.pt.variable
-	slopes, err := derive.Gradient(q.ctx, n, []*g.Node{v})
+	gradient, err := derive.Gradient(q.ctx, n, []*g.Node{v})
 	switch {
 	case err != nil:
 		return g.Zero
 	case q.variable != v:
-		return g.Item(slopes[0], q.variable.Places[0].Offsets(v.Shape)[0])
+		return g.Item(gradient[0], q.variable.Places[0].Offsets(v.Shape)[0])
 	}
-	return g.UseSymmetry(slopes[0])
+	return g.UseSymmetry(gradient[0])
 }
 
 // partsOfF returns the first nodes of f that vary.
@@ -30,7 +30,7 @@ func (q *inquiry) partsOfF() []*g.Node {
 }
 
 // link is the inner part of a function in f, and its derivative, which the chain rule multiplies by.
-type link struct{ inner, slope *g.Node }
+type link struct{ inner, derivative *g.Node }
 
 // linksIn returns the links whose inner parts occur in n.
 func (q *inquiry) linksIn(n *g.Node) []link {
@@ -39,7 +39,8 @@ func (q *inquiry) linksIn(n *g.Node) []link {
 	}
 	var links []link
 	order := g.Order(n)
-	if q.work += compileCost * float64(len(order)); q.isSpent() {
+	q.work += compileCost * float64(len(order))
+	if q.isSpent() {
 		return nil
 	}
 	for _, outer := range q.partsOfF() {
@@ -47,8 +48,8 @@ func (q *inquiry) linksIn(n *g.Node) []link {
 			isFunction := outer.Op.IsUnary() || outer.Op == op.Pow
 			isShown := inner.Shape.IsScalar() && slices.ContainsFunc(order, inner.Same)
 			if isFunction && isShown && len(links) < longestList {
-				if slope := q.slope(inner); !slope.IsZero() && !slope.Is(1) {
-					links = append(links, link{inner, slope})
+				if derivative := q.derivative(inner); !derivative.IsZero() && !derivative.Is(1) {
+					links = append(links, link{inner, derivative})
 				}
 			}
 		}
@@ -63,7 +64,7 @@ func (q *inquiry) chainFactor() []slip {
 			continue
 		}
 		for _, l := range q.linksIn(s.node) {
-			if slips := q.tryFactor(s, l.slope); slips != nil {
+			if slips := q.tryFactor(s, l.derivative); slips != nil {
 				return slips
 			}
 		}
@@ -74,7 +75,7 @@ func (q *inquiry) chainFactor() []slip {
 // source says where a factor that part lacks comes from: the chain rule, or a mean.
 func (q *inquiry) source(factor, part *g.Node) string {
 	for _, l := range q.linksIn(part) {
-		if c, ok := ratio(q.of(l.slope), q.of(factor), make([]float64, len(q.points))); ok && isNear(c, 1) {
+		if c, ok := ratio(q.of(l.derivative), q.of(factor), make([]float64, len(q.points))); ok && isNear(c, 1) {
 			return " (chain rule: the derivative of " + brief(l.inner) + ")"
 		}
 	}
@@ -82,7 +83,7 @@ func (q *inquiry) source(factor, part *g.Node) string {
 		switch {
 		case n.Op == op.Sum && n.Axis == g.All && isMeanFactor(factor, n.Args[0].Shape):
 			return " (f takes a mean, and this is the derivative of the sum)"
-		case n.Op.IsUnary() && factor.HasVar() && q.isSlopeOf(n, factor):
+		case n.Op.IsUnary() && factor.HasVar() && q.isDerivativeOf(n, factor):
 			return " (chain rule: the derivative of " + n.Op.String() + ")"
 		}
 	}
@@ -95,11 +96,11 @@ func isMeanFactor(factor *g.Node, summed g.Shape) bool {
 	})
 }
 
-// isSlopeOf reports whether factor is the derivative of the function n by its argument.
-func (q *inquiry) isSlopeOf(n, factor *g.Node) bool {
+// isDerivativeOf reports whether factor is the derivative of the function n by its argument.
+func (q *inquiry) isDerivativeOf(n, factor *g.Node) bool {
 	u := g.Var("u", g.Shape{})
-	slope, err := derive.Partial(q.ctx, g.Apply(n.Op, u), u)
-	return err == nil && g.Substitute(g.Binding{Values: map[string]*g.Node{"u": n.Args[0]}}, slope)[0].Same(factor)
+	derivative, err := derive.Partial(q.ctx, g.Apply(n.Op, u), u)
+	return err == nil && g.Replace(map[g.ID]*g.Node{u.ID: n.Args[0]}, derivative)[0].Same(factor)
 }
 
 // termsOfF returns the terms of f, each with the constant factors of the brackets around it.
@@ -123,7 +124,7 @@ func (q *inquiry) termsOfF() []*g.Node {
 // omittedTerm returns a term of f whose derivative the claim leaves out, or nil.
 func (q *inquiry) omittedTerm() *g.Node {
 	for _, term := range q.termsOfF()[1:] {
-		if slope := q.slope(term); !slope.IsZero() && q.lacks(slope) {
+		if derivative := q.derivative(term); !derivative.IsZero() && q.lacks(derivative) {
 			return term
 		}
 	}
@@ -134,14 +135,15 @@ func (q *inquiry) omittedTerm() *g.Node {
 func (q *inquiry) pieces(yield func(piece *g.Node, source string) bool) {
 	terms := q.termsOfF()
 	for _, term := range terms[1:] {
-		if slope := q.slope(term); !slope.IsZero() && !yield(slope, "the derivative of "+brief(term)) {
+		if d := q.derivative(term); !d.IsZero() && !yield(d, "the derivative of "+brief(term)) {
 			return
 		}
 	}
 	for _, term := range terms {
 		for i, f := range g.Factors(term) {
 			others := g.Mul(slices.Delete(slices.Clone(g.Factors(term)), i, i+1)...)
-			if piece := g.Mul(others, q.slope(f)); !piece.IsZero() && !q.slope(others).IsZero() &&
+			piece := g.Mul(others, q.derivative(f))
+			if !piece.IsZero() && !q.derivative(others).IsZero() &&
 				!yield(piece, "product rule: "+brief(others)+" times the derivative of "+brief(f)) {
 				return
 			}

@@ -80,7 +80,8 @@ func (s *sampler) evaluator(in *instance, n *g.Node) func([]float64) []float64 {
 		balls := in.at(tape, balls(decimals(x), firstPrecision), firstPrecision)
 		values := make([]float64, len(balls))
 		for i, ball := range balls {
-			if values[i] = ball.Float64(); ball.IsReal() && !ball.IsNonZero() {
+			values[i] = ball.Float64()
+			if ball.IsReal() && !ball.IsNonZero() {
 				values[i] = 0
 			}
 		}

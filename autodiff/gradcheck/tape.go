@@ -20,7 +20,8 @@ func (in *instance) tape(guards []g.Guard, formulas ...*g.Node) *enclose.Tape {
 	outputs := in.bindAll(formulas)
 	entries := in.f.Len()
 	for _, n := range g.OrderWithin((*g.Node).HasArray, outputs...) {
-		if entries += n.Shape.Len(); n.Op == op.MatMul {
+		entries += n.Shape.Len()
+		if n.Op == op.MatMul {
 			entries += n.Shape.Len() * n.Args[0].Shape.Dims[1].N
 		}
 	}

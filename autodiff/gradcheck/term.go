@@ -65,14 +65,16 @@ func (q *inquiry) termByTerm() []slip {
 			extra = append(extra, t)
 			continue
 		}
-		if wanted = slices.Delete(wanted, i, i+1); !isNear(c, 1) {
+		wanted = slices.Delete(wanted, i, i+1)
+		if !isNear(c, 1) {
 			slips = append(slips, q.factorSlip(brief(withoutSign(t)), q.constant(c), t, nil)...)
 		}
 	}
 	if len(extra) == len(all) {
 		return nil
 	}
-	if slips = append(slips, q.unpaired(g.Add(extra...), g.Add(wanted...))...); len(slips) > mostSlips {
+	slips = append(slips, q.unpaired(g.Add(extra...), g.Add(wanted...))...)
+	if len(slips) > mostSlips {
 		return nil
 	}
 	return slips

@@ -49,7 +49,8 @@ func eachLine(t *testing.T, path string, test func(t *testing.T, line string)) {
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
 	for line := range strings.Lines(string(text)) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			t.Run(line, func(t *testing.T) {
 				t.Parallel()
 				test(t, line)

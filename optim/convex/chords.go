@@ -7,6 +7,7 @@ import (
 	"gdsh/internal/base/parallel"
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/linalg/simd"
+	"gdsh/internal/verify/probe"
 )
 
 // Chords are drawn in blocks. Each block has its own window around the centre and its own length of chord, and
@@ -50,7 +51,8 @@ func (s *search) tryChords() bool {
 		first := s.chords / size
 		wave := min(first+1, longestWave, (total-s.chords-1)/size+1)
 		for _, c := range s.runWave(samplers, first, wave, size, total) {
-			if s.chords += min(size, total-s.chords); c.a == nil || rejections == mostRejections {
+			s.chords += min(size, total-s.chords)
+			if c.a == nil || rejections == mostRejections {
 				continue
 			}
 			if s.submit(c) {
@@ -102,8 +104,7 @@ func (s *search) window(j, round int) (lo, hi float64) {
 	if round%2 == 0 && hi-lo < math.Inf(1) {
 		return lo, hi
 	}
-	reach := reaches[round%len(reaches)] * max(1, math.Abs(s.centre[j]))
-	return max(lo, s.centre[j]-reach), min(hi, s.centre[j]+reach)
+	return probe.Window(lo, hi, s.centre[j], reaches[round%len(reaches)])
 }
 
 // run tries n chords. They are the steps of short random walks, each step part of the way to a fresh random point,

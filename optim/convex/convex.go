@@ -131,11 +131,11 @@ func (p *question) decide(ctx context.Context) (*Result, error) {
 	return p.undecided(ctx, searches[0]), searches[0].objective.Err()
 }
 
-func (p *question) proof(ctx context.Context, bend curvature.Bend, effort curvature.Effort) *curvature.Proof {
+func (p *question) proof(ctx context.Context, want curvature.Sign, effort curvature.Effort) *curvature.Proof {
 	if p.options.Method == Sample {
 		return nil
 	}
-	return p.question.Prove(ctx, bend, effort)
+	return p.question.Prove(ctx, want, effort)
 }
 
 func (p *question) prove(ctx context.Context, effort curvature.Effort) *Result {

@@ -22,7 +22,8 @@ func withoutInfinity(f *graph.Function) *graph.Function {
 			continue
 		}
 		finite := term.Args[0]
-		if terms[i], changed = term.Args[1], true; isInfinite(terms[i]) {
+		terms[i], changed = term.Args[1], true
+		if isInfinite(terms[i]) {
 			finite, terms[i] = graph.Not(finite), term.Args[2]
 		}
 		for k, guard := range guards {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"gdsh/internal/base/budget"
 	"gdsh/internal/base/parallel"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
@@ -36,12 +37,12 @@ type judge struct {
 	box      problem.Box
 	cost     int
 	tape     func() (*enclose.Tape, error)
-	work     int
+	work     *budget.Budget
 	verdicts int
 }
 
 func newJudge(ctx context.Context, f *graph.Function, box problem.Box) *judge {
-	return &judge{ctx: ctx, f: f, box: box, work: judgeWork, cost: enclose.ArrayCost(f.Body()),
+	return &judge{ctx: ctx, f: f, box: box, work: budget.New(ctx, judgeWork), cost: enclose.ArrayCost(f.Body()),
 		tape: sync.OnceValues(func() (*enclose.Tape, error) {
 			tape, err := enclose.Compile(f.Params(), []*graph.Node{f.Body()}, f.Guards())
 			if err != nil {
@@ -52,7 +53,7 @@ func newJudge(ctx context.Context, f *graph.Function, box problem.Box) *judge {
 }
 
 func (j *judge) isTired() bool {
-	return j.work < 0 && j.verdicts >= leastVerdicts || j.ctx.Err() != nil
+	return j.work.Err() != nil && j.verdicts >= leastVerdicts || j.ctx.Err() != nil
 }
 
 // gap returns how far f is above the middle of c if it certainly is, and otherwise 0.
@@ -68,11 +69,11 @@ func (j *judge) gap(c chord) float64 {
 	}
 	tape, err := j.tape()
 	if err != nil {
-		j.work = -1
+		j.work.Spend(judgeWork + 1)
 		return 0
 	}
 	for precision := ball.Precision(128); precision <= 512; precision *= 4 {
-		j.work -= 3 * tape.Cost() * int(precision/128)
+		j.work.Spend(3 * tape.Cost() * int(precision/128))
 		if gap, settled := j.gapInBalls(tape, c, precision); settled {
 			return gap
 		}
@@ -94,7 +95,8 @@ func (j *judge) gapInBalls(tape *enclose.Tape, c chord, p ball.Precision) (gap f
 	}
 	var values [3]ball.Ball
 	for k, point := range points {
-		if values[k] = j.valueAt(tape, point, p); k < 2 && !values[k].IsReal() {
+		values[k] = j.valueAt(tape, point, p)
+		if k < 2 && !values[k].IsReal() {
 			return 0, values[k].IsUndefined()
 		}
 	}
@@ -127,7 +129,7 @@ func (j *judge) valueAt(tape *enclose.Tape, point []*big.Rat, p ball.Precision) 
 		!tape.IsExact() || uncertain != nil || j.cost > largestTape {
 		return value
 	}
-	j.work -= tape.Cost()
+	j.work.Spend(tape.Cost())
 	exact := graph.Binding{Values: map[string]*graph.Node{}}
 	for _, param := range j.f.Params() {
 		entries := make([]*graph.Node, param.Shape.Len())
@@ -141,7 +143,8 @@ func (j *judge) valueAt(tape *enclose.Tape, point []*big.Rat, p ball.Precision) 
 	if err != nil || !formula[1].IsExact() && !formula[0].Is(0) || !isExactAt(exact, j.f.Guards()) {
 		return values[0]
 	}
-	if values, err = closed.At(j.ctx, nil, p); err != nil {
+	values, err = closed.At(j.ctx, nil, p)
+	if err != nil {
 		return ball.Unknown()
 	}
 	return p.Apply(op.Where, values[0], values[1], ball.Undefined())
@@ -155,7 +158,7 @@ func isExactAt(point graph.Binding, guards []graph.Guard) bool {
 }
 
 func (j *judge) gapInIntervals(c chord) (float64, error) {
-	j.work -= 3 * j.cost / intervalsPerBall
+	j.work.Spend(3 * j.cost / intervalsPerBall)
 	var boxes [3][]interval.Interval
 	half := interval.Point(0.5)
 	for i := range c.a {
@@ -168,7 +171,8 @@ func (j *judge) gapInIntervals(c chord) (float64, error) {
 	var values [3]interval.Interval
 	err := parallel.Try(j.ctx, len(boxes), func(ctx context.Context, k int) error {
 		outputs, err := enclose.Enclose(ctx, both, j.f.Params(), boxes[k])
-		if values[k] = interval.Empty(); err == nil && outputs[1].Lo == 1 {
+		values[k] = interval.Empty()
+		if err == nil && outputs[1].Lo == 1 {
 			values[k] = outputs[0]
 		}
 		return err

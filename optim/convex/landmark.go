@@ -3,22 +3,22 @@ package convex
 import (
 	"math"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/solve/problem"
+	"gdsh/internal/verify/probe"
 )
 
 const (
 	mostTriggers = 32
 	// mostEntries bounds the arrays that are written out to find triggers.
 	mostEntries = 2000
-	newtonSteps = 80
 )
 
 // A landmark is where the argument of a function vanishes, or comes closest to that. Kinks, poles and jumps lie
@@ -90,35 +90,24 @@ func (s *search) landmarks() []landmark {
 	return found
 }
 
-// seekZero is Newton's method along the gradient, with steps halved until they bring the value closer to 0.
-func (s *search) seekZero(o *problem.Objective, x []float64) landmark {
-	slope := make([]float64, len(x))
-	value := o.Gradient(x, slope)
-	for step, fraction := 0, 1.0; step < newtonSteps && value != 0 && s.spend(o.Cost()); step++ {
-		next := s.moved(x, -fraction*value/floats.Dot(slope, slope), slope)
-		if !(math.Abs(o.Value(next)) < math.Abs(value)) {
-			fraction /= 4
-			continue
-		}
-		x, fraction = next, min(1, 2*fraction)
-		value = o.Gradient(x, slope)
-	}
+// seekZero walks from start to the nearest landmark of a trigger.
+func (s *search) seekZero(o *problem.Objective, start []float64) landmark {
+	x := slices.Clone(start)
+	normal := probe.Zero(s.box, x, func() bool { return s.spend(2 * o.Cost()) }, o)
+	value := o.Value(x)
 	if !number.IsFinite(value) {
 		return landmark{}
 	}
 	// A pole at a short decimal is only hit exactly after rounding.
-	short := make([]float64, len(x))
-	for j := range x {
-		short[j], _ = strconv.ParseFloat(strconv.FormatFloat(roundTo(x[j], 9), 'g', 9, 64), 64)
-	}
-	if s.box.Clamp(short); math.Abs(o.Value(short)) <= math.Abs(value)+1e-15 {
+	short := xslices.Map(x, func(entry float64) float64 { return probe.ToDigits(probe.ToPlaces(entry, 9), 9) })
+	s.box.Clamp(short)
+	if math.Abs(o.Value(short)) <= math.Abs(value)+1e-15 {
 		x = short
 	}
-	across := s.normalised(slope)
-	if across == nil {
-		across = s.randomDirection()
+	if normal == nil {
+		return landmark{at: x, across: s.randomDirection()}
 	}
-	return landmark{at: x, across: across}
+	return landmark{at: x, across: s.normalised(normal)}
 }
 
 // visit tries chords across a landmark, and has look examine points at all distances from it.
@@ -132,7 +121,7 @@ func (s *search) visit(l landmark, look func([]float64) bool) bool {
 		s.tryLengths(l.at, s.randomDirection(), false)) {
 		return true
 	}
-	for distance := 100.0; distance > 1e-10 && s.work > 0; distance /= 1.7 {
+	for distance := 100.0; distance > 1e-10 && s.work.Err() == nil; distance /= 1.7 {
 		if look(s.moved(l.at, distance, l.across)) || look(s.moved(l.at, -distance, l.across)) ||
 			len(l.at) > 1 && look(s.moved(l.at, distance, s.randomDirection())) {
 			return true

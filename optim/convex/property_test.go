@@ -116,11 +116,11 @@ func (tr trial) checkProofs(t *testing.T) (proved int) {
 		}
 		question.Over = append(question.Over, sides)
 	}
-	for _, bend := range []curvature.Bend{curvature.Convex, curvature.Concave} {
-		if proof := question.Prove(t.Context(), bend, curvature.Brief); proof != nil {
+	for _, want := range []curvature.Sign{curvature.Convex, curvature.Concave} {
+		if proof := question.Prove(t.Context(), want, curvature.Brief); proof != nil {
 			proved++
-			assert.Nil(t, tr.refutation(t, int64(bend), proof.Strict), "%s over %v is called %s: %+v",
-				tr.name, tr.over, bend, proof)
+			assert.Nil(t, tr.refutation(t, int64(want), proof.Strict), "%s over %v is called %s: %+v",
+				tr.name, tr.over, want, proof)
 		}
 	}
 	return proved

@@ -6,13 +6,14 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 
 	"gdsh/autodiff"
+	"gdsh/internal/base/budget"
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/solve/problem"
+	"gdsh/internal/verify/probe"
 	"gdsh/optim"
 )
 
@@ -29,8 +30,8 @@ type search struct {
 	program   *vm.Program // the body, and whether it is defined
 	judge     *judge
 	random    *rand.Rand
-	centre    []float64 // a point near 0, in the domain if one was found
-	work      float64   // left for probing, in floating-point operations
+	centre    []float64      // a point near 0, in the domain if one was found
+	work      *budget.Budget // for probing
 
 	chords  int
 	witness *Witness
@@ -48,10 +49,10 @@ func newSearch(ctx context.Context, declared *graph.Function, box problem.Box, o
 	s := &search{
 		ctx: ctx, options: options, declared: declared, f: f, box: box, program: program,
 		objective: problem.New(ctx, f), judge: newJudge(ctx, f, box), random: rand.New(rand.NewPCG(options.Seed, 1)),
-		centre: make([]float64, f.Len()), work: thoroughWork,
+		centre: make([]float64, f.Len()), work: budget.New(ctx, thoroughWork),
 	}
 	if options.Method == Sample {
-		s.work = quickWork + 200*float64(program.Cost())
+		s.work = budget.New(ctx, quickWork+200*int(program.Cost()))
 	}
 	starts, err := problem.NewStarts[optim.Range](s.objective, box, nil, nil, options.Seed)
 	if err != nil {
@@ -68,8 +69,7 @@ func newSearch(ctx context.Context, declared *graph.Function, box problem.Box, o
 // small the formula.
 func (s *search) spend(operations float64) bool {
 	const overhead = 2000
-	s.work -= operations + overhead
-	return s.work > 0 && s.ctx.Err() == nil
+	return s.work.Spend(int(operations) + overhead)
 }
 
 // A chord joins two points.
@@ -109,28 +109,12 @@ func (s *search) rounded(c chord, digits int) chord {
 		x = slices.Clone(x)
 		s.declared.Symmetrise(x)
 		for i := range x {
-			x[i] = roundTo(x[i], places)
+			x[i] = probe.ToPlaces(x[i], places)
 		}
 		s.box.Clamp(x)
 		return x
 	}
 	return chord{round(c.a), round(c.b)}
-}
-
-// roundTo returns x to so many decimal places, which may be fewer than none.
-func roundTo(x float64, places int) float64 {
-	whole := math.Round(x * math.Pow10(places))
-	if !(math.Abs(whole) < 1e15) {
-		return x
-	}
-	if 0 <= places && places <= 22 { // the power is exact, so the quotient is the nearest float64
-		return whole/math.Pow10(places) + 0
-	}
-	rounded, err := strconv.ParseFloat(fmt.Sprintf("%.0fe%d", whole, -places), 64)
-	if err != nil {
-		return x
-	}
-	return rounded + 0
 }
 
 // allDigits is as many as a float64 has.

@@ -7,6 +7,7 @@ import (
 
 	"gdsh/internal/verify/curvature"
 	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/probe"
 	"gdsh/optim"
 )
 
@@ -17,17 +18,17 @@ const (
 	stretchDigits = 6
 )
 
-// A reading is the slope and curvature of a function of one variable at a point.
+// A reading is the derivative and curvature of a function of one variable at a point.
 type reading struct {
-	x, slope float64
-	state    state
+	x, derivative float64
+	state         state
 }
 
 type state int
 
 const (
-	bad        state = iota // undefined or bending down
-	good                    // bending up or straight
+	bad        state = iota // undefined or curving down
+	good                    // curving up or straight
 	overflowed              // float64 cannot tell
 )
 
@@ -49,15 +50,15 @@ func (s *search) stretches() (proved []optim.Range, more bool) {
 }
 
 func (s *search) read(x float64) reading {
-	at, slope := []float64{x}, []float64{0}
-	value, second := s.objective.Gradient(at, slope), s.objective.Hessian(at)
+	at, derivative := []float64{x}, []float64{0}
+	value, second := s.objective.Gradient(at, derivative), s.objective.Hessian(at)
 	switch {
 	case second == nil || second[0] < 0 || math.IsNaN(value) && s.objective.BrokenGuard(at) != nil:
-		return reading{x, slope[0], bad}
-	case math.IsNaN(value+second[0]) || second[0] == 0 && slope[0] == 0 && math.Abs(x) > 20:
-		return reading{x, slope[0], overflowed}
+		return reading{x, derivative[0], bad}
+	case math.IsNaN(value+second[0]) || second[0] == 0 && derivative[0] == 0 && math.Abs(x) > 20:
+		return reading{x, derivative[0], overflowed}
 	}
-	return reading{x, slope[0], good}
+	return reading{x, derivative[0], good}
 }
 
 // joins reports whether the function seems convex from one reading to the next.
@@ -65,7 +66,7 @@ func joins(a, b reading) bool {
 	if a.x > b.x {
 		a, b = b, a
 	}
-	return a.state == good && b.state == good && !(a.slope-b.slope > 1e-12*math.Abs(a.slope))
+	return a.state == good && b.state == good && !(a.derivative-b.derivative > 1e-12*math.Abs(a.derivative))
 }
 
 // grid returns points of the range in order: evenly spread nearby, at all scales, and around the landmarks.
@@ -150,8 +151,8 @@ func (s *search) endsNear(x, inward float64) []float64 {
 		return []float64{0, inward * 1e-6}
 	}
 	places := stretchDigits - 1 - int(math.Floor(math.Log10(math.Abs(x))))
-	nearest := roundTo(x, places)
-	inner := roundTo(nearest+inward*math.Pow10(-places), places)
+	nearest := probe.ToPlaces(x, places)
+	inner := probe.ToPlaces(nearest+inward*math.Pow10(-places), places)
 	if (x-nearest)*inward > 1e-10*math.Abs(x) {
 		return []float64{inner}
 	}

@@ -2,7 +2,6 @@ package global
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/solve/trustregion"
 	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/probe"
 )
 
 // The upper bound comes from points. However one was found, it only counts by its value in interval arithmetic.
@@ -53,10 +53,10 @@ func (s *search) scatter(ctx context.Context) {
 			return
 		}
 		x = xslices.Map(s.region.given, func(side interval.Interval) float64 {
-			if t := random.Float64(); side.IsBounded() {
-				return (1-t)*side.Lo + t*side.Hi
+			if side.IsBounded() {
+				return probe.Between(random, side.Lo, side.Hi)
 			}
-			return side.Mid() + random.NormFloat64()*math.Exp(random.NormFloat64())
+			return probe.Scatter(side, random, int(tried))
 		})
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"gdsh/internal/ir/number"
 	"gdsh/internal/sym/format"
+	"gdsh/internal/verify/probe"
 )
 
 // The search for a point where the function is defined tries at most this many, and fewer if they cost much.
@@ -111,24 +112,13 @@ func (s *Starts) drawAll(x []float64) (moved bool) {
 	if s.drawn == 1 {
 		return s.draw(x, atZero)
 	}
-	return s.draw(x, eitherSign)
+	return s.draw(x, probe.EitherSign)
 }
 
-// The ways to draw an entry that was left out. Later tries cycle through them at scales further and further from 1.
-const (
-	atZero        = iota - 1
-	positive      // logs and roots
-	eitherSign    // the common case
-	rising        // ordered thresholds
-	smallShares   // probabilities that sum to less than 1
-	diagonalHeavy // matrices under log(det(A)) or declared positive definite
-	negative
-	ways
-)
+// atZero is the try that leaves at 0 the entries that were left out.
+const atZero = -1
 
 func (s *Starts) draw(x []float64, try int) (moved bool) {
-	round := try / ways
-	scale := math.Ldexp(1, (round+1)/2%32*(round%2*2-1))
 	i := 0
 	for _, p := range s.objective.Function().Params() {
 		_, cols := p.Shape.Extent()
@@ -137,9 +127,9 @@ func (s *Starts) draw(x []float64, try int) (moved bool) {
 			case s.from.IsOpen(i) && try == atZero:
 				x[i] = 0
 			case s.from.IsOpen(i):
-				x[i] = s.inside(i, scale*s.guess(try%ways, i, p.Shape.IsSquare() && k/cols != k%cols))
+				x[i] = s.inside(i, probe.Guess(s.random, try, i, len(x), p.Shape.IsSquare() && k/cols != k%cols))
 			case lo <= s.box.Hi[i] && hi >= s.box.Lo[i]:
-				x[i] = s.between(max(lo, s.box.Lo[i]), min(hi, s.box.Hi[i]))
+				x[i] = probe.Between(s.random, max(lo, s.box.Lo[i]), min(hi, s.box.Hi[i]))
 			default:
 				x[i], moved = lo, true
 			}
@@ -150,40 +140,15 @@ func (s *Starts) draw(x []float64, try int) (moved bool) {
 	return moved
 }
 
-func (s *Starts) guess(way, i int, offDiagonal bool) float64 {
-	u, n := s.between(0.1, 1), float64(s.objective.Len())
-	switch {
-	case way == eitherSign:
-		return s.between(-1, 1)
-	case way == rising:
-		return float64(i) + u
-	case way == smallShares:
-		return u / n
-	case way == diagonalHeavy && offDiagonal:
-		return 0
-	case way == negative:
-		return -u
-	}
-	return u
-}
-
 // inside turns a guess that knows nothing of the bounds of entry i into one that lies strictly between them.
 func (s *Starts) inside(i int, guess float64) float64 {
 	switch lo, hi := s.box.Lo[i], s.box.Hi[i]; {
 	case number.IsFinite(lo) && number.IsFinite(hi) && (s.drawn > 1 || guess <= lo || guess >= hi):
-		return s.between(lo, hi)
+		return probe.Between(s.random, lo, hi)
 	case guess <= lo:
 		return lo + math.Abs(guess)*max(1, math.Abs(lo))
 	case guess >= hi:
 		return hi - math.Abs(guess)*max(1, math.Abs(hi))
 	}
 	return guess
-}
-
-func (s *Starts) between(lo, hi float64) float64 {
-	if lo == hi {
-		return lo
-	}
-	u := s.random.Float64()
-	return float64(lo*(1-u)) + float64(hi*u)
 }

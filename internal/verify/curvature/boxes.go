@@ -8,6 +8,7 @@ import (
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/probe"
 )
 
 type box = branch.Box
@@ -16,7 +17,7 @@ const (
 	// On a line, subdivision stops early, since the stretches that it leaves have another method.
 	roundsOnLine, pendingOnLine = 24, 512
 	// In space it goes on until this much work is done.
-	workInSpace = budget / 4
+	workInSpace = thoroughBudget / 4
 )
 
 // A survey bounds formulas over the boxes of a region.
@@ -126,7 +127,7 @@ func (r *region) isNegativeSomewhere(n *g.Node) bool {
 	random := rand.New(rand.NewPCG(3, 4))
 	for try := range 20 {
 		for i, side := range s.whole {
-			s.Center[i] = interval.Point(scatter(side, random, try))
+			s.Center[i] = interval.Point(probe.Scatter(side, random, try))
 		}
 		if value := s.At(s.Center)[0]; value.Hi < 0 && value.Grade >= interval.Defined && s.isInner() {
 			return true

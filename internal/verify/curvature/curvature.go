@@ -1,7 +1,7 @@
 // Package curvature proves functions convex or concave.
 //
 // A function counts as infinite where it is undefined, so a proof has two halves. The guards must cut out a
-// convex set, and the body must bend the right way on it. The body is asked from the top down. Each operation
+// convex set, and the body must curve the right way on it. The body is asked from the top down. Each operation
 // has a composition rule, which asks in turn about its arguments, with signs and monotonicity read from
 // intervals. Where a rule fails, the node is taken as a quadratic form, or as a function of a few inner formulas
 // whose Hessian is examined. Terms of a sum that fail alone are tried together with others.
@@ -14,33 +14,22 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/base/budget"
 	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
-	"gdsh/internal/linalg/simd"
 	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/ranges"
 )
 
-// Bend is the way a function curves. Negating it gives the other.
-type Bend int
+// Sign is the sign of a curvature, and in the proofs also that of a derivative or a value.
+type Sign = ranges.Sign
 
-// The bends.
+// The signs of curvature. Negating one gives the other.
 const (
-	Convex  Bend = 1
-	Concave Bend = -1
+	Convex  = ranges.Positive
+	Concave = ranges.Negative
 )
-
-func (b Bend) String() string { return b.pick("convex", "concave") }
-
-func (b Bend) pick(convex, concave string) string {
-	if b == Convex {
-		return convex
-	}
-	return concave
-}
-
-// orient returns the formula that is convex if n has the bend b.
-func (b Bend) orient(n *g.Node) *g.Node { return g.Mul(g.Int(int(b)), n) }
 
 // Effort says how hard to look for a proof.
 type Effort int
@@ -60,16 +49,16 @@ type Question struct {
 	Over [][]interval.Interval
 }
 
-// Proof says why a function has a bend.
+// Proof says why a function has a curvature.
 type Proof struct {
 	Reason string
 	Strict bool
 	Affine bool
 }
 
-// Prove returns a proof that the function has the given bend on a convex domain, or nil.
+// Prove returns a proof that the function has the given curvature on a convex domain, or nil.
 // It also returns nil once ctx is cancelled.
-func (q Question) Prove(ctx context.Context, want Bend, effort Effort) *Proof {
+func (q Question) Prove(ctx context.Context, want Sign, effort Effort) *Proof {
 	p, top := q.settle(ctx, want, effort)
 	if top == nil {
 		return nil
@@ -77,9 +66,10 @@ func (q Question) Prove(ctx context.Context, want Bend, effort Effort) *Proof {
 	strict := p.isStrict(top)
 	if !strict && p.degree(p.root) > analysis.Quadratic && !p.root.HasArray() && len(p.vars) <= 3 {
 		// The rules often cannot tell, where a small Hessian can.
-		p.effort, p.work = Brief, briefBudget
+		p.effort, p.work = Brief, budget.New(ctx, briefBudget)
 		if other := p.asComposition(p.root, want); other != nil && p.isStrict(other) {
-			if strict = true; len(p.vars) == 1 {
+			strict = true
+			if len(p.vars) == 1 {
 				top = other
 			} else {
 				top = &step{parts: []*step{top, fact("its second derivatives show that it is strictly so")}}
@@ -90,12 +80,12 @@ func (q Question) Prove(ctx context.Context, want Bend, effort Effort) *Proof {
 }
 
 // Holds reports whether Prove would find a proof, without the work of writing it out.
-func (q Question) Holds(ctx context.Context, want Bend, effort Effort) bool {
+func (q Question) Holds(ctx context.Context, want Sign, effort Effort) bool {
 	_, top := q.settle(ctx, want, effort)
 	return top != nil
 }
 
-func (q Question) settle(ctx context.Context, want Bend, effort Effort) (*prover, *step) {
+func (q Question) settle(ctx context.Context, want Sign, effort Effort) (*prover, *step) {
 	p, guards := q.prover(ctx, effort)
 	if !p.isFinite(q.Function.Roots()) || len(p.admit(guards)) > 0 {
 		return p, nil
@@ -133,7 +123,7 @@ func (q Question) prover(ctx context.Context, effort Effort) (*prover, []g.Guard
 	f := q.Function.Map(q.Function.Params(), func(roots []*g.Node) []*g.Node {
 		return g.Rewrite(roots, g.ExactNumber)
 	})
-	work := budget
+	work := thoroughBudget
 	if effort < Thorough {
 		work = briefBudget
 	}
@@ -146,7 +136,7 @@ func (q Question) prover(ctx context.Context, effort Effort) (*prover, []g.Guard
 			vars = append(vars, param)
 		}
 	}
-	p := newProver(&job{ctx: ctx, effort: effort, work: work, data: map[g.ID]interval.Interval{}}, vars)
+	p := newProver(newJob(ctx, effort, work), vars)
 	for i, param := range f.Params() {
 		p.confine(param, q.Over[i])
 	}
@@ -155,38 +145,26 @@ func (q Question) prover(ctx context.Context, effort Effort) (*prover, []g.Guard
 }
 
 // The work of one proof, in interval operations or their like. A long sum gets more, for each of its terms.
-const budget, briefBudget, workPerNode = 30_000_000, 2_000_000, 5000
+const thoroughBudget, briefBudget, workPerNode = 30_000_000, 2_000_000, 5000
 
 // A job is what the provers of one question share.
 type job struct {
-	ctx    context.Context
-	effort Effort
-	work   int
-	data   map[g.ID]interval.Interval
+	ctx     context.Context
+	effort  Effort
+	work    *budget.Budget
+	nothing *ranges.Facts // all facts are cloned from it, and so share the ranges of data
 }
 
-// spend reports whether there is room for more work, and counts it.
-func (j *job) spend(work int) bool {
-	if work > j.work || j.ctx.Err() != nil {
-		return false
-	}
-	j.work -= work
-	return true
+func newJob(ctx context.Context, effort Effort, work int) *job {
+	return &job{ctx: ctx, effort: effort, work: budget.New(ctx, work), nothing: ranges.NewFacts()}
 }
 
-// dataRange returns the hull of the entries of a Data node, which is empty if one is not a number.
-func (j *job) dataRange(n *g.Node) interval.Interval {
-	r, known := j.data[n.ID]
-	if !known && len(n.Array.Data) > 0 {
-		r = interval.Interval{Lo: simd.Min(n.Array.Data), Hi: simd.Max(n.Array.Data)}
-		j.data[n.ID] = r
-	}
-	return r
-}
+// spend reports whether there is room for a step, and counts it. One that is too dear leaves the room to others.
+func (j *job) spend(work int) bool { return work <= j.work.Left() && j.work.Spend(work) }
 
 // isFinite reports whether all numbers under roots are real, as the rules assume.
 func (j *job) isFinite(roots []*g.Node) bool {
 	return !slices.ContainsFunc(g.Order(roots...), func(n *g.Node) bool {
-		return n.Op == op.Number && !n.Value.IsFinite() || n.Op == op.Data && !(j.dataRange(n).Mag() < math.Inf(1))
+		return n.Op == op.Number && !n.Value.IsFinite() || n.Op == op.Data && !(j.nothing.Of(n).Mag() < math.Inf(1))
 	})
 }

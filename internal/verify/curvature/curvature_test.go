@@ -25,9 +25,9 @@ func TestCurvesAgreeWithDifferences(t *testing.T) {
 			hi := lo + 3*random.Float64()*random.Float64()
 			c := curveOf(o, span{Interval: interval.Interval{Lo: lo, Hi: hi}})
 			slack := 1e-13 * (1 + math.Abs(f(lo)) + math.Abs(f(hi)))
-			bendsBack := float64(c.bend)*(f(lo)+f(hi)-2*f((lo+hi)/2)) < -slack
-			movesBack := float64(c.slope)*(f(hi)-f(lo)) < -slack
-			require.False(t, bendsBack || movesBack, "%v on %v..%v is not %+v", op.Op(o), lo, hi, c)
+			curvesBack := float64(c.curvature)*(f(lo)+f(hi)-2*f((lo+hi)/2)) < -slack
+			movesBack := float64(c.direction)*(f(hi)-f(lo)) < -slack
+			require.False(t, curvesBack || movesBack, "%v on %v..%v is not %+v", op.Op(o), lo, hi, c)
 		}
 	}
 }
@@ -50,7 +50,7 @@ func TestDefiniteness(t *testing.T) {
 				x += shift * op.Truth(k/n == k%n)
 				exact[k], enclosed[k] = new(big.Rat).SetFloat64(x), interval.Point(x)
 			}
-			assert.Equal(t, want, (&job{ctx: t.Context(), work: budget}).eliminate(exact, n))
+			assert.Equal(t, want, newJob(t.Context(), Brief, briefBudget).eliminate(exact, n))
 			assert.LessOrEqual(t, branch.DefinitenessOf(enclosed, n), want)
 			assert.Equal(t, want == definite, branch.DefinitenessOf(enclosed, n) == definite)
 		}

@@ -6,7 +6,7 @@ import (
 	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
-	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/ranges"
 )
 
 // admit narrows the region by each guard that leaves it convex, and returns the others.
@@ -32,7 +32,7 @@ func (p *prover) admitWithParts(guard g.Guard) bool {
 		return !p.varies(guard.Arg) && !p.varies(guard.When) || p.holdsWhenNeeded(guard)
 	}
 	guard = p.withoutReciprocal(guard)
-	for _, inner := range append(naturalGuards(guard.Arg), guard) {
+	for _, inner := range append(ranges.NaturalGuards(guard.Arg), guard) {
 		if !p.admitOne(inner) {
 			return false
 		}
@@ -43,7 +43,7 @@ func (p *prover) admitWithParts(guard g.Guard) bool {
 // withoutReciprocal turns the guard that c/u is positive into the one that c*u is, which needs no other before it.
 func (p *prover) withoutReciprocal(guard g.Guard) g.Guard {
 	constants, varying := p.split(g.Factors(guard.Arg))
-	if guard.Need == g.NeedNonZero || len(varying) != 1 || !p.span(g.Mul(constants...)).nonZero {
+	if guard.Need == g.NeedNonZero || len(varying) != 1 || !p.span(g.Mul(constants...)).NonZero {
 		return guard
 	}
 	if u, k := g.AsPower(varying[0]); k.Is(-1) {
@@ -66,45 +66,23 @@ func gammaArgument(guard g.Guard) *g.Node {
 	return x
 }
 
-// naturalGuards returns the guards of the operations in n, innermost first, but not those under a where.
-func naturalGuards(n *g.Node) []g.Guard {
-	var domains []*g.Domain
-	for _, m := range g.OrderWithin(func(m *g.Node) bool { return m.HasVar() && m.Op != op.Where }, n) {
-		if m.Op.IsElementwise() {
-			domains = append(domains, g.DomainOf(m.Op, "", m.Args...))
-		}
-	}
-	return g.Intersect(domains...).Guards()
-}
-
-func spanFor(need g.Need) span {
-	if need == g.NeedNonZero {
-		return span{interval.Entire(), true}
-	}
-	return span{from(0), need == g.NeedPositive}
-}
-
-func (s span) meets(need g.Need) bool {
-	return (need == g.NeedNonZero || s.Lo >= 0) && (need == g.NeedNonNegative || s.nonZero)
-}
-
 func (p *prover) admitOne(guard g.Guard) bool {
 	if guard.When != nil {
 		return p.admitWithParts(guard)
 	}
 	values := p.span(guard.Arg)
-	if values.meets(guard.Need) {
+	if values.Meets(guard.Need) {
 		return true
 	}
-	allowed := values.meet(spanFor(guard.Need))
-	if p.impossible == nil && (allowed.IsEmpty() || allowed.nonZero && allowed.Mag() == 0) {
+	allowed := values.Meet(ranges.Meeting(guard.Need))
+	if p.impossible == nil && (allowed.IsEmpty() || allowed.NonZero && allowed.Mag() == 0) {
 		p.impossible = &guard
 	}
 	if p.varies(guard.Arg) && !p.leavesConvex(guard.Arg, guard.Need) {
 		return false
 	}
 	p.guards = append(p.guards, guard)
-	p.assume(guard.Arg, spanFor(guard.Need))
+	p.Assume(guard.Arg, ranges.Meeting(guard.Need))
 	p.sharpenEnds(guard)
 	p.steps = map[claim]*step{}
 	return true
@@ -114,12 +92,12 @@ func (p *prover) admitOne(guard g.Guard) bool {
 func (p *prover) leavesConvex(n *g.Node, need g.Need) bool {
 	values := p.span(n)
 	if need == g.NeedNonZero {
-		if sign := values.sign(); sign != 0 {
-			return p.leavesConvex(sign.orient(n), g.NeedPositive)
+		if sign := values.Sign(); sign != 0 {
+			return p.leavesConvex(sign.Orient(n), g.NeedPositive)
 		}
 		return p.alwaysMeets(n, g.NeedPositive) || p.alwaysMeets(g.Neg(n), g.NeedPositive)
 	}
-	if values.meets(need) || p.degree(n) <= analysis.Affine {
+	if values.Meets(need) || p.degree(n) <= analysis.Affine {
 		return true
 	}
 	if p.prove(n, Concave) != nil {
@@ -153,17 +131,17 @@ func (p *prover) factorsLeaveConvex(n *g.Node, need g.Need) bool {
 	sign, unsigned := Convex, g.One
 	for _, factor := range n.Args {
 		switch values := p.span(factor); {
-		case values.sign() == 0 && unsigned == g.One:
+		case values.Sign() == 0 && unsigned == g.One:
 			unsigned = factor
-		case values.sign() == 0:
+		case values.Sign() == 0:
 			return false
-		case values.nonZero || need == g.NeedPositive && p.leavesConvex(factor, g.NeedNonZero):
-			sign *= values.sign()
+		case values.NonZero || need == g.NeedPositive && p.leavesConvex(factor, g.NeedNonZero):
+			sign *= values.Sign()
 		default:
 			return false
 		}
 	}
-	rest := sign.orient(unsigned)
+	rest := sign.Orient(unsigned)
 	return !rest.Same(n) && p.leavesConvex(rest, need)
 }
 
@@ -183,7 +161,7 @@ func (p *prover) isMonotone(n *g.Node) bool {
 
 // alwaysMeets reports whether n is positive, or not negative, throughout the region. If so, it remembers that.
 func (p *prover) alwaysMeets(n *g.Node, need g.Need) bool {
-	met := p.degree(n) == analysis.Quadratic && p.quadraticSign(n).meets(need)
+	met := p.degree(n) == analysis.Quadratic && p.quadraticSign(n).Meets(need)
 	if !met && p.effort > RulesOnly && !n.HasArray() {
 		if need == g.NeedNonNegative {
 			met = p.isNonNegative(n, 0)
@@ -192,7 +170,7 @@ func (p *prover) alwaysMeets(n *g.Node, need g.Need) bool {
 		}
 	}
 	if met {
-		p.learn(n, spanFor(need))
+		p.Learn(n, ranges.Meeting(need))
 	}
 	return met
 }
@@ -200,30 +178,9 @@ func (p *prover) alwaysMeets(n *g.Node, need g.Need) bool {
 // holdsWhenNeeded reports whether a guard is met wherever its condition makes it apply.
 func (p *prover) holdsWhenNeeded(guard g.Guard) bool {
 	applies := p.part()
-	applies.whole = p.region
-	applies.assumeCondition(guard.When, true)
-	return p.span(guard.When).Hi == 0 || applies.span(guard.Arg).meets(guard.Need)
-}
-
-// assumeCondition narrows r by what it can read from a condition that has the given truth.
-func (r *region) assumeCondition(c *g.Node, truth bool) {
-	switch {
-	case c.Op == op.Not:
-		r.assumeCondition(c.Args[0], !truth)
-	case c.Op == op.And && truth || c.Op == op.Or && !truth:
-		r.assumeCondition(c.Args[0], truth)
-		r.assumeCondition(c.Args[1], truth)
-	case c.Op == op.Less || c.Op == op.LessEq:
-		// A comparison is also false where a side is undefined.
-		if !truth && len(naturalGuards(c)) > 0 {
-			return
-		}
-		below, above := c.Args[0], c.Args[1]
-		if !truth {
-			below, above = above, below
-		}
-		r.assume(g.Add(above, g.Opposite(below)), span{from(0), truth == (c.Op == op.Less)})
-	}
+	applies.Whole = p.Facts
+	applies.AssumeCondition(guard.When, true)
+	return p.span(guard.When).Hi == 0 || applies.span(guard.Arg).Meets(guard.Need)
 }
 
 // sharpenEnds gives an unknown the exact end at which a guard that is affine in it alone vanishes.
@@ -232,13 +189,13 @@ func (p *prover) sharpenEnds(guard g.Guard) {
 	if len(terms) != 1 || guard.Need == g.NeedNonZero {
 		return
 	}
-	slope, factors := g.Coefficient(terms[0])
-	end := g.Div(g.Neg(g.Add(offset...)), g.Num(slope))
+	coefficient, factors := g.Coefficient(terms[0])
+	end := g.Div(g.Neg(g.Add(offset...)), g.Num(coefficient))
 	if x := factors[0]; len(factors) == 1 && x.Op == op.Var && end.IsClosed() && !end.HasArray() {
 		s := p.ends[x.ID]
 		switch {
 		case !p.isInside(end, s):
-		case slope.Sign() > 0:
+		case coefficient.Sign() > 0:
 			p.ends[x.ID] = stretch{end, s.hi}
 		default:
 			p.ends[x.ID] = stretch{s.lo, end}

@@ -16,14 +16,14 @@ import (
 // mostPivots is the side of the largest Hessian that is eliminated symbolically.
 const mostPivots = 6
 
-// bends proves a bend of h from the second derivatives of its pieces, and reports whether it is strict.
-func (h *outer) bends(pieces []*piece, want Bend, subject func() string) (s *step, strict bool) {
+// curves proves a curvature of h from the second derivatives of its pieces, and reports whether it is strict.
+func (h *outer) curves(pieces []*piece, want Sign, subject func() string) (s *step, strict bool) {
 	if len(h.vars) > 1 {
-		how, d := pieces[0].hessianBends(want)
+		how, d := pieces[0].testHessian(want)
 		if d == unproved {
 			return nil, false
 		}
-		kind := want.pick("positive", "negative")
+		kind := want.Pick("positive", "negative")
 		return &step{say: func() string {
 			return fmt.Sprintf("%s has a %s semidefinite Hessian throughout, %s", subject(), kind, how())
 		}}, d == definite && !pieces[0].rough
@@ -32,29 +32,29 @@ func (h *outer) bends(pieces []*piece, want Bend, subject func() string) (s *ste
 	seconds := make([]*g.Node, len(pieces))
 	for i, c := range pieces {
 		second, err := derive.Partial(h.ctx, c.gradient[0], x)
-		isWrong := func(n *g.Node) bool { return !c.isNonNegative(want.orient(n), 0) }
+		isWrong := func(n *g.Node) bool { return !c.isNonNegative(want.Orient(n), 0) }
 		if err != nil || isWrong(second) || slices.ContainsFunc(c.jumps, isWrong) ||
 			i > 0 && !h.turnsAt(pieces[i-1], c, want) {
 			return nil, false
 		}
-		seconds[i], strict = second, strict && c.isSomewherePositive(want.orient(second))
+		seconds[i], strict = second, strict && c.isSomewherePositive(want.Orient(second))
 	}
 	s = &step{say: func() string { return describeSeconds(subject(), pieces, seconds, want) }}
 	if slices.ContainsFunc(pieces, func(c *piece) bool { return len(c.jumps) > 0 }) {
-		s.parts = []*step{fact("it jumps %s at an end of the range, which does no harm", want.pick("up", "down"))}
+		s.parts = []*step{fact("it jumps %s at an end of the range, which does no harm", want.Pick("up", "down"))}
 	}
 	return s, strict
 }
 
-// turnsAt reports whether the slope changes the right way, if at all, where two pieces meet.
-func (h *outer) turnsAt(left, right *piece, want Bend) bool {
+// turnsAt reports whether the derivative changes the right way, if at all, where two pieces meet.
+func (h *outer) turnsAt(left, right *piece, want Sign) bool {
 	x, joint := h.vars[0], right.bounds.lo
 	before, after := h.valueAt(left.gradient[0], x, joint), h.valueAt(right.gradient[0], x, joint)
-	return before != nil && after != nil && h.isNonNegative(want.orient(g.Sub(after, before)), 0)
+	return before != nil && after != nil && h.isNonNegative(want.Orient(g.Sub(after, before)), 0)
 }
 
-func describeSeconds(subject string, pieces []*piece, seconds []*g.Node, want Bend) string {
-	relation := want.pick("≥", "≤")
+func describeSeconds(subject string, pieces []*piece, seconds []*g.Node, want Sign) string {
+	relation := want.Pick("≥", "≤")
 	if len(pieces) > 1 {
 		joints := brief(pieces[1].bounds.lo)
 		for _, c := range pieces[2:] {
@@ -62,7 +62,7 @@ func describeSeconds(subject string, pieces []*piece, seconds []*g.Node, want Be
 		}
 		return fmt.Sprintf(
 			"%s has a second derivative %s 0 on each piece, and neither a jump nor a %s in slope at %s = %s",
-			subject, relation, want.pick("drop", "rise"), brief(pieces[0].vars[0]), joints)
+			subject, relation, want.Pick("drop", "rise"), brief(pieces[0].vars[0]), joints)
 	}
 	c, second := pieces[0], seconds[0]
 	simpler, err := c.algebra().Simplify(c.ctx, second)
@@ -71,7 +71,7 @@ func describeSeconds(subject string, pieces []*piece, seconds []*g.Node, want Be
 	}
 	least := 0.0
 	if subject == "f" {
-		subject, least = "f'' =", max(0, c.span(want.orient(second)).Lo)
+		subject, least = "f'' =", max(0, c.span(want.Orient(second)).Lo)
 	} else {
 		subject += " has the second derivative"
 	}
@@ -93,12 +93,12 @@ func roundDown(x float64) float64 {
 	return math.Floor(x*math.Pow(10, -digits)) / math.Pow(10, -digits)
 }
 
-// hessianBends tests the Hessian of a piece, and returns the words for how.
-func (c *piece) hessianBends(want Bend) (func() string, definiteness) {
+// testHessian tests the Hessian of a piece, and returns the words for how.
+func (c *piece) testHessian(want Sign) (func() string, definiteness) {
 	n := len(c.vars)
 	var hessian []*g.Node
-	for _, slope := range c.gradient {
-		row, err := derive.Gradient(c.ctx, want.orient(slope), c.vars)
+	for _, derivative := range c.gradient {
+		row, err := derive.Gradient(c.ctx, want.Orient(derivative), c.vars)
 		if err != nil || !c.spend(50*len(g.Order(row...))) {
 			return nil, unproved
 		}
@@ -121,18 +121,18 @@ func (c *piece) hessianBends(want Bend) (func() string, definiteness) {
 	return func() string { return "as intervals show" }, plain
 }
 
-func describePivots(pivots []*g.Node, want Bend) string {
+func describePivots(pivots []*g.Node, want Sign) string {
 	text := ""
 	for i, pivot := range pivots {
 		if i > 0 {
 			text += ", "
 		}
-		text += brief(want.orient(pivot))
+		text += brief(want.Orient(pivot))
 	}
 	if len(text) > reasonWidth/2 {
 		return "by the signs of its pivots"
 	}
-	return "since its pivots " + text + " are never " + want.pick("negative", "positive")
+	return "since its pivots " + text + " are never " + want.Pick("negative", "positive")
 }
 
 func spansOf(r *region, nodes []*g.Node) []interval.Interval {
@@ -161,7 +161,8 @@ func (c *piece) pivots(a []*g.Node, n int) ([]*g.Node, definiteness) {
 		if !c.isNonNegative(pivot, 0) {
 			return nil, unproved
 		}
-		if pivots = append(pivots, pivot); !c.span(pivot).isPositive() || !c.isTotal(pivot) {
+		pivots = append(pivots, pivot)
+		if !c.span(pivot).IsPositive() || !c.isTotal(pivot) {
 			result = semidefinite
 		}
 		for i := k + 1; i < n; i++ {

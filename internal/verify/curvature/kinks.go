@@ -7,6 +7,7 @@ import (
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/derive"
+	"gdsh/internal/verify/ranges"
 )
 
 // mostCuts bounds the places at which a function of one variable is cut into pieces.
@@ -16,14 +17,14 @@ const mostCuts = 24
 // A function of several variables must be one piece.
 func (h *outer) pieces() []*piece {
 	whole := h.within(h.part())
-	whole.admit(naturalGuards(h.body)) // each piece goes on to admit its own
+	whole.admit(ranges.NaturalGuards(h.body)) // each piece goes on to admit its own
 	cuts := mostCuts
 	pieces := whole.cut(h.body, &cuts)
 	if len(pieces) == 0 || len(h.vars) > 1 {
 		return pieces
 	}
 	// A piece may be undefined at 0 where h is not, so only h can say that an end at 0 is left out.
-	matters := func(end *g.Node) bool { return end != nil && (!end.Is(0) || !whole.span(h.vars[0]).nonZero) }
+	matters := func(end *g.Node) bool { return end != nil && (!end.Is(0) || !whole.span(h.vars[0]).NonZero) }
 	for i, c := range pieces {
 		isFirst, isLast := i == 0, i == len(pieces)-1
 		if (!isFirst || matters(c.bounds.lo)) && !h.reaches(c, c.bounds.lo, !isFirst) ||
@@ -92,9 +93,10 @@ func (p *prover) cut(body *g.Node, cuts *int) []*piece {
 		return nil
 	}
 	if side := p.sideOf(trigger, kink.Op.MayJump()); side != 0 {
-		return p.cut(replace(body, map[g.ID]*g.Node{kink.ID: resolved(kink, side)}), cuts)
+		return p.cut(g.Replace(map[g.ID]*g.Node{kink.ID: resolved(kink, side)}, body)[0], cuts)
 	}
-	if *cuts--; len(p.vars) > 1 || *cuts < 0 {
+	*cuts--
+	if len(p.vars) > 1 || *cuts < 0 {
 		return nil
 	}
 	s := p.stretchOf(x)
@@ -125,10 +127,10 @@ func triggerOf(kink *g.Node) *g.Node {
 }
 
 // resolved returns what a kink is where its trigger has the given sign.
-func resolved(kink *g.Node, side Bend) *g.Node {
+func resolved(kink *g.Node, side Sign) *g.Node {
 	switch kink.Op {
 	case op.Abs:
-		return side.orient(kink.Args[0])
+		return side.Orient(kink.Args[0])
 	case op.Sign:
 		return g.Int(int(side))
 	case op.Max, op.Min:
@@ -143,15 +145,15 @@ func resolved(kink *g.Node, side Bend) *g.Node {
 
 // sideOf returns the sign that a trigger keeps, or 0. That of a jump must also stay off zero, except at the two ends
 // of a single variable, whose values are looked at apart.
-func (p *prover) sideOf(trigger *g.Node, isJump bool) Bend {
+func (p *prover) sideOf(trigger *g.Node, isJump bool) Sign {
 	if !p.isTotal(trigger) {
 		return 0
 	}
-	for _, side := range []Bend{1, -1} {
-		n := side.orient(trigger)
+	for _, side := range []Sign{1, -1} {
+		n := side.Orient(trigger)
 		switch {
 		case !p.isNonNegative(n, 0):
-		case !isJump || p.span(n).nonZero:
+		case !isJump || p.span(n).NonZero:
 			return side
 		case len(p.vars) == 1 && p.endsAreEdges():
 			if c := p.newPiece(n, p.part()); c != nil && c.keepsOffZero(n) {
@@ -200,15 +202,15 @@ func (r *region) coefficients(n, x *g.Node) (a, b, c *g.Node) {
 	if newProver(r.job, []*g.Node{x}).degree(n) > analysis.Quadratic {
 		return nil, nil, nil
 	}
-	slope, err := derive.Partial(r.ctx, n, x)
+	derivative, err := derive.Partial(r.ctx, n, x)
 	if err != nil {
 		return nil, nil, nil
 	}
-	bend, err := derive.Partial(r.ctx, slope, x)
+	second, err := derive.Partial(r.ctx, derivative, x)
 	if err != nil {
 		return nil, nil, nil
 	}
-	return g.Div(bend, g.Two), put(slope, x, g.Zero), put(n, x, g.Zero)
+	return g.Div(second, g.Two), put(derivative, x, g.Zero), put(n, x, g.Zero)
 }
 
 func put(n, x, value *g.Node) *g.Node {
@@ -217,12 +219,12 @@ func put(n, x, value *g.Node) *g.Node {
 
 // valueAt returns n with the constant at in place of x, or nil unless it is certainly defined there.
 func (r *region) valueAt(n, x, at *g.Node) *g.Node {
-	for _, guard := range naturalGuards(n) {
+	for _, guard := range ranges.NaturalGuards(n) {
 		if guard.When != nil && put(guard.When, x, at).IsZero() {
 			continue
 		}
 		arg := put(guard.Arg, x, at)
-		if !r.span(arg).meets(guard.Need) && (guard.Need != g.NeedNonNegative || !r.isZero(arg)) {
+		if !r.span(arg).Meets(guard.Need) && (guard.Need != g.NeedNonNegative || !r.isZero(arg)) {
 			return nil
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"gdsh/internal/ir/op"
 )
 
-func (p *prover) logarithm(n *g.Node, want Bend) *step {
+func (p *prover) logarithm(n *g.Node, want Sign) *step {
 	if s := p.unary(n, want); s != nil {
 		return s
 	}
@@ -17,33 +17,33 @@ func (p *prover) logarithm(n *g.Node, want Bend) *step {
 }
 
 // byLogarithm proves base^k convex by showing that its logarithm is.
-func (p *prover) byLogarithm(base, k *g.Node, want Bend) *step {
-	sign := p.span(k).sign()
+func (p *prover) byLogarithm(base, k *g.Node, want Sign) *step {
+	sign := p.span(k).Sign()
 	if want != Convex || sign == 0 {
 		return nil
 	}
 	return p.logOf(base, sign).blunted().saying("the logarithm of %s is convex, and so it is itself", g.Pow(base, k))
 }
 
-// logOf proves a bend of log(x), for an x that is positive throughout the region.
-func (p *prover) logOf(x *g.Node, want Bend) *step {
+// logOf proves a curvature of log(x), for an x that is positive throughout the region.
+func (p *prover) logOf(x *g.Node, want Sign) *step {
 	switch {
 	case !p.varies(x) && p.span(x).Lo >= 0: // a weight of 0 does no harm in a sum
 		return &step{}
-	case !p.span(x).isPositive():
+	case !p.span(x).IsPositive():
 		return nil
 	}
 	return p.prove(g.Log(x), want)
 }
 
-// logOfParts proves a bend of log(x) by what x is made of.
-func (p *prover) logOfParts(x *g.Node, want Bend) *step {
+// logOfParts proves a curvature of log(x) by what x is made of.
+func (p *prover) logOfParts(x *g.Node, want Sign) *step {
 	logOf := func(part *g.Node) *step { return p.logOf(part, want) }
 	switch x.Op {
 	case op.Mul, op.Prod:
 		return every(x.Args, logOf).saying("the logarithm of %s is the sum of those of its factors", x)
 	case op.Pow:
-		if p.span(x.Args[0]).isPositive() {
+		if p.span(x.Args[0]).IsPositive() {
 			return p.prove(g.Mul(x.Args[1], g.Log(x.Args[0])), want)
 		}
 	case op.Add, op.Sum, op.MatMul:

@@ -54,7 +54,8 @@ func (r *region) definitenessByForm(m *g.Node) definiteness {
 				return unproved
 			}
 			d := r.definiteness(term)
-			if best = max(best, d); d == unproved {
+			best = max(best, d)
+			if d == unproved {
 				return d
 			}
 		}
@@ -76,7 +77,7 @@ func sandwiched(m *g.Node) *g.Node {
 
 func definitenessOf(diagonal span) definiteness {
 	switch {
-	case diagonal.isPositive():
+	case diagonal.IsPositive():
 		return definite
 	case diagonal.Lo >= 0:
 		return semidefinite
@@ -133,7 +134,7 @@ func exactEntries(n *g.Node) []*g.Node {
 	return entries[0]
 }
 
-func (p *prover) logDet(m *g.Node, want Bend) *step {
+func (p *prover) logDet(m *g.Node, want Sign) *step {
 	if want != Concave || p.degree(m) != analysis.Affine || !p.isPositiveDefinite(m) {
 		return nil
 	}
@@ -142,7 +143,7 @@ func (p *prover) logDet(m *g.Node, want Bend) *step {
 	return s
 }
 
-func (p *prover) diagonal(n *g.Node, want Bend) *step {
+func (p *prover) diagonal(n *g.Node, want Sign) *step {
 	switch m := n.Args[0]; {
 	case m.Op == op.Inv && want == Convex && p.degree(m.Args[0]) == analysis.Affine && p.isPositiveDefinite(m.Args[0]):
 		return fact("the diagonal of inv(X) is convex on positive definite matrices X")

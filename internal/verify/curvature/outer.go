@@ -28,9 +28,9 @@ type outer struct {
 	inner []*g.Node // one for each variable
 }
 
-// asComposition proves a bend of n by writing it as an outer function of inner ones: of one if it can,
+// asComposition proves a curvature of n by writing it as an outer function of inner ones: of one if it can,
 // then of its affine parts, then of the entries of the variables.
-func (p *prover) asComposition(n *g.Node, want Bend) *step {
+func (p *prover) asComposition(n *g.Node, want Sign) *step {
 	if nodes := len(p.varyingNodes(n)); nodes > largestOuter || !p.spend(200*nodes) {
 		return nil
 	}
@@ -55,7 +55,7 @@ func (p *prover) asComposition(n *g.Node, want Bend) *step {
 }
 
 // writtenOut tries a small scalar formula of arrays entry by entry.
-func (p *prover) writtenOut(n *g.Node, want Bend) *step {
+func (p *prover) writtenOut(n *g.Node, want Sign) *step {
 	mixesEntries := func(m *g.Node) bool { return !m.Op.IsElementwise() && m.Op != op.Var && !isEntry(m) }
 	if !n.Shape.IsScalar() || !slices.ContainsFunc(p.skeleton(n), mixesEntries) ||
 		!p.spend(mostEntries+20*min(enclose.ArrayCost(n), mostEntries)) {
@@ -206,7 +206,7 @@ func (a *abstraction) name(n *g.Node, letters string) *g.Node {
 // carry gives the unknown v the values of n.
 func (a *abstraction) carry(n, v *g.Node) {
 	a.target.limit(v, a.source.stretchOf(n))
-	a.target.learn(v, a.source.span(n))
+	a.target.Learn(v, a.source.span(n))
 }
 
 func (a *abstraction) of(n *g.Node) *g.Node {
@@ -230,7 +230,8 @@ func (a *abstraction) rewrite(n *g.Node) *g.Node {
 				continue
 			}
 			if c, rest := extract(n, part); rest != nil && (len(a.inner) == 1 || !rest.HasVar()) {
-				if rest = a.of(rest); rest != nil {
+				rest = a.of(rest)
+				if rest != nil {
 					return g.Add(g.Scale(c, a.target.vars[i]), rest)
 				}
 			}
@@ -248,7 +249,8 @@ func (a *abstraction) rewrite(n *g.Node) *g.Node {
 	}
 	args := make([]*g.Node, len(n.Args))
 	for i, arg := range n.Args {
-		if args[i] = a.of(arg); args[i] == nil {
+		args[i] = a.of(arg)
+		if args[i] == nil {
 			return nil
 		}
 	}
@@ -256,7 +258,7 @@ func (a *abstraction) rewrite(n *g.Node) *g.Node {
 }
 
 // through is the composition rule for n, which is h of its inner formulas.
-func (p *prover) through(h *outer, n *g.Node, want Bend) *step {
+func (p *prover) through(h *outer, n *g.Node, want Sign) *step {
 	for _, part := range h.inner {
 		if p.prove(part, Convex) == nil && p.prove(part, Concave) == nil {
 			return nil
@@ -266,7 +268,7 @@ func (p *prover) through(h *outer, n *g.Node, want Bend) *step {
 	if pieces == nil {
 		return nil
 	}
-	s, strict := h.bends(pieces, want, p.subject(h, n))
+	s, strict := h.curves(pieces, want, p.subject(h, n))
 	if s == nil {
 		return nil
 	}
@@ -285,12 +287,12 @@ func (p *prover) through(h *outer, n *g.Node, want Bend) *step {
 	return s
 }
 
-// innerStep proves that inner formula i bends the way that the outer function's slope in it calls for.
-func (p *prover) innerStep(h *outer, pieces []*piece, i int, want Bend) *step {
-	for _, slope := range []Bend{1, -1} {
-		if s := p.prove(h.inner[i], want*slope); s != nil && moves(pieces, i, slope) {
-			way := slope.pick("rises", "falls")
-			return s.saying("it %s with %s, and %s is %s", way, h.vars[i], h.inner[i], want*slope)
+// innerStep proves that inner formula i curves the way that the outer function's monotonicity in it calls for.
+func (p *prover) innerStep(h *outer, pieces []*piece, i int, want Sign) *step {
+	for _, direction := range []Sign{1, -1} {
+		if s := p.prove(h.inner[i], want*direction); s != nil && moves(pieces, i, direction) {
+			way := direction.Pick("rises", "falls")
+			return s.saying("it %s with %s, and %s is %s", way, h.vars[i], h.inner[i], want*direction)
 		}
 	}
 	return nil

@@ -9,10 +9,12 @@ import (
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/derive"
 	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/probe"
+	"gdsh/internal/verify/ranges"
 )
 
 // A piece is a formula on a convex region that has an inside. It is analytic inside and continuous up to the edge,
-// so its derivatives inside settle how it bends everywhere.
+// so its derivatives inside settle its curvature everywhere.
 type piece struct {
 	*prover
 	body     *g.Node
@@ -27,17 +29,19 @@ type piece struct {
 // newPiece returns body on the part of r where it is defined, or nil unless that is known to make a piece.
 func (p *prover) newPiece(body *g.Node, r *region) *piece {
 	c := &piece{prover: p.within(r), body: body}
-	if c.hasKink(body) || !c.isFinite([]*g.Node{body}) || len(c.admit(naturalGuards(body))) > 0 {
+	if c.hasKink(body) || !c.isFinite([]*g.Node{body}) || len(c.admit(ranges.NaturalGuards(body))) > 0 {
 		return nil
 	}
-	if c.samples = c.pointsInside(); len(c.samples) == 0 {
+	c.samples = c.pointsInside()
+	if len(c.samples) == 0 {
 		return nil
 	}
 	if slices.ContainsFunc(c.varyingNodes(body), func(n *g.Node) bool { return !c.isAnalytic(n) }) {
 		return nil
 	}
 	gradient, err := derive.Gradient(c.ctx, body, c.vars)
-	if c.gradient = gradient; err != nil {
+	c.gradient = gradient
+	if err != nil {
 		return nil
 	}
 	return c
@@ -65,7 +69,7 @@ func (p *prover) isTotal(n *g.Node) bool {
 			return m.Op >= op.Inv
 		}
 		return slices.ContainsFunc(g.DomainOf(m.Op, "", m.Args...).Guards(), func(guard g.Guard) bool {
-			return !p.span(guard.Arg).meets(guard.Need)
+			return !p.span(guard.Arg).Meets(guard.Need)
 		})
 	})
 }
@@ -82,7 +86,7 @@ func (c *piece) isAnalytic(n *g.Node) bool {
 		if k.Op == op.Number && k.Value.IsWhole() {
 			return true
 		}
-		meetsZeroToZero := c.varies(k) && !c.span(x).nonZero && !c.span(k).nonZero && c.varies(g.Div(k, x))
+		meetsZeroToZero := c.varies(k) && !c.span(x).NonZero && !c.span(k).NonZero && c.varies(g.Div(k, x))
 		return c.span(x).Lo >= 0 && !meetsZeroToZero && c.avoidsZero(x)
 	case op.Cbrt:
 		return c.avoidsZero(x)
@@ -91,7 +95,7 @@ func (c *piece) isAnalytic(n *g.Node) bool {
 	case op.Acosh:
 		return c.avoidsZero(g.Sub(x, g.One))
 	case op.Atan2:
-		return c.span(n.Args[1]).isPositive() || c.span(x).nonZero && c.span(x).sign() != 0
+		return c.span(n.Args[1]).IsPositive() || c.span(x).NonZero && c.span(x).Sign() != 0
 	case op.Where: // the guards of its branches are not among those admitted
 		return c.isTotal(n)
 	}
@@ -100,11 +104,11 @@ func (c *piece) isAnalytic(n *g.Node) bool {
 
 // avoidsZero reports whether the analytic formula n has no zero inside the region.
 func (c *piece) avoidsZero(n *g.Node) bool {
-	if c.span(n).nonZero || c.degree(n) == analysis.Quadratic && c.quadraticSign(n).nonZero {
+	if c.span(n).NonZero || c.degree(n) == analysis.Quadratic && c.quadraticSign(n).NonZero {
 		return true
 	}
 	c.rough = true
-	sign := c.span(n).sign()
+	sign := c.span(n).Sign()
 	switch {
 	case !c.spend(100):
 		return false
@@ -112,11 +116,11 @@ func (c *piece) avoidsZero(n *g.Node) bool {
 		return true
 	case n.Op == op.Pow:
 		return c.avoidsZero(n.Args[0])
-	case n.Op == op.Add && !slices.ContainsFunc(n.Args, func(t *g.Node) bool { return !c.span(t).leans(sign) }) &&
+	case n.Op == op.Add && !slices.ContainsFunc(n.Args, func(t *g.Node) bool { return !c.span(t).Leans(sign) }) &&
 		slices.ContainsFunc(n.Args, c.avoidsZero):
 		return true
 	}
-	return sign != 0 && c.keepsOffZero(sign.orient(n))
+	return sign != 0 && c.keepsOffZero(sign.Orient(n))
 }
 
 // keepsOffZero is avoidsZero for a formula that is known not to be negative. If it is concave, or monotone in one
@@ -128,8 +132,8 @@ func (c *piece) keepsOffZero(n *g.Node) bool {
 	if c.prove(n, Concave) != nil {
 		return true
 	}
-	slope, err := derive.Partial(c.ctx, n, c.vars[0])
-	return len(c.vars) == 1 && err == nil && (c.isNonNegative(slope, 0) || c.isNonNegative(g.Neg(slope), 0))
+	derivative, err := derive.Partial(c.ctx, n, c.vars[0])
+	return len(c.vars) == 1 && err == nil && (c.isNonNegative(derivative, 0) || c.isNonNegative(g.Neg(derivative), 0))
 }
 
 func (c *piece) isSomewherePositive(n *g.Node) bool {
@@ -144,17 +148,17 @@ func (p *prover) pointsInside() []*region {
 	for try := 0; try < tries && len(found) < wanted && p.spend(100*len(p.vars)); try++ {
 		at, inside := newRegion(p.job), true
 		for id, s := range p.ends {
-			at.facts[id] = span{Interval: p.enclose(s)}
+			at.Set(id, p.enclose(s))
 		}
 		for _, v := range p.vars {
 			side := p.span(v).Interval
-			x := scatter(side, random, try)
-			at.facts[v.ID] = span{Interval: interval.Point(x)}
+			x := probe.Scatter(side, random, try)
+			at.Set(v.ID, interval.Point(x))
 			inside = inside && side.Lo < x && x < side.Hi
 		}
 		if inside && !slices.ContainsFunc(p.guards, func(guard g.Guard) bool {
 			values := at.span(guard.Arg)
-			return p.varies(guard.Arg) && (!values.nonZero || !values.meets(guard.Need))
+			return p.varies(guard.Arg) && (!values.NonZero || !values.Meets(guard.Need))
 		}) {
 			found = append(found, at)
 		}
@@ -162,17 +166,9 @@ func (p *prover) pointsInside() []*region {
 	return found
 }
 
-// scatter returns a random number in side, from a window near 0 whose size depends on the try.
-func scatter(side interval.Interval, random *rand.Rand, try int) float64 {
-	near := min(max(0, side.Lo), side.Hi)
-	reach := [...]float64{1, 4, 0.25, 30, 0.01}[try%5] * max(1, near, -near)
-	lo, hi := max(side.Lo, near-reach), min(side.Hi, near+reach)
-	return lo + (hi-lo)*(0.02+0.96*random.Float64())
-}
-
-// moves reports whether a function in pieces never falls (slope 1) or never rises (-1) with variable i.
-func moves(pieces []*piece, i int, slope Bend) bool {
+// moves reports whether a function in pieces never falls (direction 1) or never rises (-1) with variable i.
+func moves(pieces []*piece, i int, direction Sign) bool {
 	return !slices.ContainsFunc(pieces, func(c *piece) bool {
-		return len(c.jumps) > 0 || !c.isNonNegative(slope.orient(c.gradient[i]), 0)
+		return len(c.jumps) > 0 || !c.isNonNegative(direction.Orient(c.gradient[i]), 0)
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/algebra"
 	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/ranges"
 )
 
 // asPolynomial shows a sum not to be negative by taking the functions in it for independent unknowns.
@@ -73,10 +74,10 @@ func (r *region) fromCorner(poly *g.Node) bool {
 		case s.hi != nil && (values.Hi <= 0 || s.lo == nil):
 			corner.Values[v.Name] = g.Sub(s.hi, v)
 		default:
-			offsets.learn(v, values)
+			offsets.Learn(v, values)
 			continue
 		}
-		offsets.learn(v, span{Interval: interval.Interval{Lo: 0, Hi: r.span(v).Width()}})
+		offsets.Learn(v, span{Interval: interval.Interval{Lo: 0, Hi: r.span(v).Width()}})
 	}
 	if len(corner.Values) == 0 || !r.affordsAlgebra(poly) {
 		return false
@@ -110,8 +111,8 @@ func (r *region) byScaling(poly *g.Node, degree, depth int) bool {
 	}
 	rays, scale := newRegion(r.job), unknowns[max(unit, 0)]
 	for _, v := range unknowns {
-		if sign := r.span(v).sign(); unit >= 0 && sign != 0 {
-			rays.limit(v, floatStretch(from(0).Mul(interval.Point(float64(sign)))))
+		if sign := r.span(v).Sign(); unit >= 0 && sign != 0 {
+			rays.limit(v, floatStretch(ranges.From(0).Mul(interval.Point(float64(sign)))))
 		}
 	}
 	return rays.isNonNegative(put(poly, scale, g.One), depth+1)

@@ -9,37 +9,37 @@ import (
 )
 
 // signOfConstants returns the way that the constant factors of n lean together, or 0.
-func (p *prover) signOfConstants(n *g.Node) Bend {
+func (p *prover) signOfConstants(n *g.Node) Sign {
 	constants, _ := p.split(g.Factors(n))
-	return p.span(g.Mul(constants...)).sign()
+	return p.span(g.Mul(constants...)).Sign()
 }
 
-func (p *prover) product(n *g.Node, want Bend) *step {
+func (p *prover) product(n *g.Node, want Sign) *step {
 	constants, varying := p.split(n.Args)
 	weight := p.span(g.Mul(constants...))
-	if weight.sign() == 0 {
+	if weight.Sign() == 0 {
 		return nil
 	}
-	want *= weight.sign()
+	want *= weight.Sign()
 	var s *step
 	if len(varying) == 1 {
 		s = p.prove(varying[0], want)
 	} else {
 		s = p.powerProduct(g.Mul(varying...), g.One, want)
 	}
-	if weight.sign() < 0 && p.nameOf(n) == "f" {
+	if weight.Sign() < 0 && p.nameOf(n) == "f" {
 		s = s.saying("f is a negative multiple of a %s function", want)
 	}
-	if !weight.nonZero {
+	if !weight.NonZero {
 		return s.blunted()
 	}
 	return s
 }
 
-// power proves a bend of base^k.
-func (p *prover) power(base, k *g.Node, want Bend) *step {
+// power proves a curvature of base^k.
+func (p *prover) power(base, k *g.Node, want Sign) *step {
 	switch {
-	case p.varies(k) && p.span(base).isPositive():
+	case p.varies(k) && p.span(base).IsPositive():
 		return p.prove(g.Exp(g.Mul(k, g.Log(base))), want)
 	case p.varies(k):
 		return nil
@@ -96,8 +96,8 @@ func powerCurve(x span, k *g.Node, exponent span) curve {
 	return curve{}
 }
 
-// powerOfParts proves a bend of base^k, for a base that is not negative, by what the base is made of.
-func (p *prover) powerOfParts(base, k *g.Node, want Bend) *step {
+// powerOfParts proves a curvature of base^k, for a base that is not negative, by what the base is made of.
+func (p *prover) powerOfParts(base, k *g.Node, want Sign) *step {
 	if !p.spend(100) {
 		return nil
 	}
@@ -114,7 +114,7 @@ func (p *prover) powerOfParts(base, k *g.Node, want Bend) *step {
 		if s := p.norm(base, k, want); s != nil {
 			return s
 		}
-		if exponent := p.span(k); want == Concave && exponent.isPositive() && exponent.Hi <= 1 {
+		if exponent := p.span(k); want == Concave && exponent.IsPositive() && exponent.Hi <= 1 {
 			if s := p.cone(base, k); s != nil {
 				return s
 			}
@@ -131,7 +131,7 @@ func (p *prover) powerOfParts(base, k *g.Node, want Bend) *step {
 func (p *prover) cone(difference, k *g.Node) *step {
 	var above, below []*g.Node
 	for _, term := range flatTerms(difference) {
-		switch p.span(term).sign() {
+		switch p.span(term).Sign() {
 		case Convex:
 			above = append(above, term)
 		case Concave:
@@ -149,14 +149,14 @@ func (p *prover) cone(difference, k *g.Node) *step {
 
 // norm is Minkowski's inequality: a sum to the power k is a 1/k-norm of its terms to that power. That is convex and
 // increasing for k in (0, 1], and otherwise concave and increasing.
-func (p *prover) norm(sum, k *g.Node, want Bend) *step {
+func (p *prover) norm(sum, k *g.Node, want Sign) *step {
 	exponent := p.span(k)
-	isNorm := exponent.isPositive() && exponent.Hi <= 1
+	isNorm := exponent.IsPositive() && exponent.Hi <= 1
 	if k.HasArray() || want == Convex && !isNorm || want == Concave && !(exponent.Lo >= 1 || exponent.Hi < 0) {
 		return nil
 	}
 	s := every(sum.Args, func(term *g.Node) *step {
-		if !(p.span(term).Lo >= 0) || exponent.Hi < 0 && !p.span(term).nonZero {
+		if !(p.span(term).Lo >= 0) || exponent.Hi < 0 && !p.span(term).NonZero {
 			return nil
 		}
 		return p.power(term, k, want)
@@ -171,23 +171,23 @@ func (p *prover) norm(sum, k *g.Node, want Bend) *step {
 	if k.Same(g.Half) && p.degree(sum) == analysis.Quadratic {
 		return fact("%s is the length of an affine vector, which is convex", g.Pow(sum, k))
 	}
-	return s.blunted().saying("%s is %s of %s functions", g.Pow(sum, k), want.pick("a norm", "a power mean"), want)
+	return s.blunted().saying("%s is %s of %s functions", g.Pow(sum, k), want.Pick("a norm", "a power mean"), want)
 }
 
 // A monomial is a sign times a product of powers whose bases are not negative.
 type monomial struct {
-	sign             Bend
+	sign             Sign
 	bases, exponents []*g.Node
 }
 
 // include multiplies m by n^k, and reports whether n could be given such a base.
 func (p *prover) include(m *monomial, n, k *g.Node) bool {
 	base, exponent := g.AsPower(n)
-	sign := p.span(n).sign()
+	sign := p.span(n).Sign()
 	switch {
 	case sign == 0 || !p.spend(20):
 		return false
-	case n.Op == op.Mul && !slices.ContainsFunc(n.Args, func(f *g.Node) bool { return p.span(f).sign() == 0 }):
+	case n.Op == op.Mul && !slices.ContainsFunc(n.Args, func(f *g.Node) bool { return p.span(f).Sign() == 0 }):
 		return !slices.ContainsFunc(n.Args, func(f *g.Node) bool { return !p.include(m, f, k) })
 	case n.Op == op.Pow && !p.varies(exponent) && p.span(base).Lo >= 0:
 		rest := monomial{sign: Convex}
@@ -197,7 +197,7 @@ func (p *prover) include(m *monomial, n, k *g.Node) bool {
 	case n.Op == op.Pow && exponent.Op == op.Number && exponent.Value.IsWhole():
 		n, k = g.Apply(op.Abs, base), g.Mul(exponent, k)
 	default:
-		n = sign.orient(n)
+		n = sign.Orient(n)
 	}
 	m.sign *= sign
 	if p.varies(n) {
@@ -206,8 +206,8 @@ func (p *prover) include(m *monomial, n, k *g.Node) bool {
 	return true
 }
 
-// powerProduct proves a bend of product^k, for k = 1 or a product that is not negative.
-func (p *prover) powerProduct(product, k *g.Node, want Bend) *step {
+// powerProduct proves a curvature of product^k, for k = 1 or a product that is not negative.
+func (p *prover) powerProduct(product, k *g.Node, want Sign) *step {
 	m := monomial{sign: Convex}
 	if !p.include(&m, product, k) || m.sign == Concave && !k.Is(1) {
 		return nil
@@ -223,10 +223,10 @@ func (p *prover) powerProduct(product, k *g.Node, want Bend) *step {
 }
 
 // monomialRule knows a weighted geometric mean to be concave, and u^(1+s) over one to the power s to be convex.
-func (p *prover) monomialRule(m monomial, n *g.Node, want Bend) *step {
+func (p *prover) monomialRule(m monomial, n *g.Node, want Sign) *step {
 	var above, below, powersAbove, powersBelow []*g.Node
 	for i, k := range m.exponents {
-		switch p.span(k).sign() {
+		switch p.span(k).Sign() {
 		case Convex:
 			above, powersAbove = append(above, m.bases[i]), append(powersAbove, k)
 		case Concave:
@@ -254,8 +254,8 @@ func (p *prover) monomialRule(m monomial, n *g.Node, want Bend) *step {
 	return nil
 }
 
-// meanPower proves a bend of a power of a product of entries or of a determinant.
-func (p *prover) meanPower(base, k *g.Node, want Bend) *step {
+// meanPower proves a curvature of a power of a product of entries or of a determinant.
+func (p *prover) meanPower(base, k *g.Node, want Sign) *step {
 	x := base.Args[0]
 	if want == Convex {
 		return p.byLogarithm(base, k, want)

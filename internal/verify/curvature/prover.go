@@ -8,7 +8,7 @@ import (
 	"gdsh/internal/ir/op"
 )
 
-// A prover answers questions about formulas in its variables over its region. To say that an array has a bend is
+// A prover answers questions about formulas in its variables over its region. To say that an array has a curvature is
 // to say that each entry has it, on every convex part of the region where that entry is defined.
 type prover struct {
 	*region
@@ -21,8 +21,8 @@ type prover struct {
 }
 
 type claim struct {
-	node g.ID
-	bend Bend
+	node      g.ID
+	curvature Sign
 }
 
 // A step is one line of a proof. The nil step is the lack of a proof.
@@ -44,8 +44,8 @@ func (p *prover) within(r *region) *prover {
 	return &prover{region: r, vars: p.vars, degrees: p.degrees, steps: map[claim]*step{}}
 }
 
-// prove returns the proof that n has the given bend, or nil.
-func (p *prover) prove(n *g.Node, want Bend) *step {
+// prove returns the proof that n has the given curvature, or nil.
+func (p *prover) prove(n *g.Node, want Sign) *step {
 	if p.degree(n) <= analysis.Affine {
 		return &step{}
 	}
@@ -62,8 +62,8 @@ func (p *prover) prove(n *g.Node, want Bend) *step {
 	return s
 }
 
-// proveAll returns the proofs that all of nodes have the given bend.
-func (p *prover) proveAll(nodes []*g.Node, want Bend) *step {
+// proveAll returns the proofs that all of nodes have the given curvature.
+func (p *prover) proveAll(nodes []*g.Node, want Sign) *step {
 	return every(nodes, func(n *g.Node) *step { return p.prove(n, want) })
 }
 
@@ -80,7 +80,7 @@ func every(nodes []*g.Node, prove func(*g.Node) *step) *step {
 }
 
 // beyondRules tries the methods that look at n as a whole.
-func (p *prover) beyondRules(n *g.Node, want Bend) *step {
+func (p *prover) beyondRules(n *g.Node, want Sign) *step {
 	if p.span(n).IsPoint() {
 		return (&step{}).saying("%s is constant", n)
 	}

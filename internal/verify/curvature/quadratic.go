@@ -8,12 +8,13 @@ import (
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/derive"
 	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/ranges"
 )
 
 // quadraticForm decides a polynomial of degree two by its Hessian, which is constant.
-func (p *prover) quadraticForm(n *g.Node, want Bend) *step {
+func (p *prover) quadraticForm(n *g.Node, want Sign) *step {
 	vars := p.unknownsOf(n)
-	hessian := p.constantHessian(want.orient(n), vars)
+	hessian := p.constantHessian(want.Orient(n), vars)
 	if hessian == nil {
 		return nil
 	}
@@ -21,10 +22,10 @@ func (p *prover) quadraticForm(n *g.Node, want Bend) *step {
 	if d == unproved {
 		return nil
 	}
-	kind := want.pick("positive ", "negative ") + d.String()
+	kind := want.Pick("positive ", "negative ") + d.String()
 	s := fact("%s is quadratic, and its Hessian is %s", p.nameOf(n), kind)
 	if side := hessian.matrix.Shape.Dims[0].N; side <= 3 && hessian.matrix.IsExact() {
-		if entries := exactEntries(want.orient(hessian.matrix)); side == 1 && entries != nil {
+		if entries := exactEntries(want.Orient(hessian.matrix)); side == 1 && entries != nil {
 			s = fact("%s has the constant second derivative %s", p.nameOf(n), entries[0])
 		} else if entries != nil {
 			written := g.Assemble(hessian.matrix.Shape, entries)
@@ -78,31 +79,22 @@ func (p *prover) constantHessian(n *g.Node, unknowns []*g.Node) *form {
 			renamed[v.ID] = f.vars[i]
 		}
 	}
-	f.body = replace(n, renamed)
+	f.body = g.Replace(renamed, n)[0]
 	if f.body.HasSymbolicSize() {
 		return nil
 	}
 	matrix, err := derive.Hessian(p.ctx, f.body, f.vars)
-	if f.matrix = matrix; err != nil || !matrix.IsClosed() {
+	f.matrix = matrix
+	if err != nil || !matrix.IsClosed() {
 		return nil
 	}
 	return f
 }
 
-// replace puts other nodes in place of some under n.
-func replace(n *g.Node, by map[g.ID]*g.Node) *g.Node {
-	return g.Transform([]*g.Node{n}, g.Order(n), func(m *g.Node, args []*g.Node) *g.Node {
-		if other, ok := by[m.ID]; ok {
-			return other
-		}
-		return g.Rebuild(m, args)
-	})[0]
-}
-
 // quadraticSign returns what the quadratic n is for all values of the variables: positive, not negative or anything.
 func (p *prover) quadraticSign(n *g.Node) span {
 	if d, _ := p.dotProduct(n); d != unproved {
-		return span{Interval: from(0)}
+		return span{Interval: ranges.From(0)}
 	}
 	anything := span{Interval: interval.Entire()}
 	f := p.constantHessian(n, p.unknownsOf(n))
@@ -127,7 +119,7 @@ func (p *prover) quadraticSign(n *g.Node) span {
 		return anything
 	}
 	if d := p.numericDefiniteness(matrix); d != unproved {
-		return span{from(0), d == definite}
+		return span{Interval: ranges.From(0), NonZero: d == definite}
 	}
 	return anything
 }
@@ -182,7 +174,7 @@ func (p *prover) pairing(u, v *g.Node) definiteness {
 }
 
 // reduction handles a sum of entries.
-func (p *prover) reduction(n *g.Node, want Bend) *step {
+func (p *prover) reduction(n *g.Node, want Sign) *step {
 	if d, u := p.dotProduct(n); d != unproved && want == Convex {
 		s := fact("%s is a quadratic form with a positive semidefinite matrix", p.nameOf(n))
 		if p.degree(n) > analysis.Quadratic {

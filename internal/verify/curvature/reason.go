@@ -13,7 +13,7 @@ import (
 // reasonWidth is the length from which a reason takes in no further steps.
 const reasonWidth = 170
 
-// saying returns a step that draws a conclusion from s, or nil if s is. Nodes among args are spelt when needed.
+// saying returns a step that draws a conclusion from s, or nil if s is. Nodes and signs in args are spelt when needed.
 func (s *step) saying(format string, args ...any) *step {
 	if s == nil {
 		return nil
@@ -21,8 +21,11 @@ func (s *step) saying(format string, args ...any) *step {
 	return &step{parts: []*step{s}, say: func() string {
 		spelt := slices.Clone(args)
 		for i, arg := range args {
-			if n, ok := arg.(*g.Node); ok {
-				spelt[i] = brief(n)
+			switch arg := arg.(type) {
+			case *g.Node:
+				spelt[i] = brief(arg)
+			case Sign:
+				spelt[i] = arg.Pick("convex", "concave")
 			}
 		}
 		return fmt.Sprintf(format, spelt...)

@@ -9,8 +9,8 @@ import (
 	"gdsh/internal/verify/interval"
 )
 
-// A rule proves a bend of a node that is not affine from the bends of its arguments.
-type rule func(p *prover, n *g.Node, want Bend) *step
+// A rule proves a curvature of a node that is not affine from the curvatures of its arguments.
+type rule func(p *prover, n *g.Node, want Sign) *step
 
 // ruleOf returns the rule of o. That of an operation which is opaque proves nothing.
 func ruleOf(o op.Op) rule {
@@ -20,7 +20,7 @@ func ruleOf(o op.Op) rule {
 	case op.Mul:
 		return (*prover).product
 	case op.Pow:
-		return func(p *prover, n *g.Node, want Bend) *step { return p.power(n.Args[0], n.Args[1], want) }
+		return func(p *prover, n *g.Node, want Sign) *step { return p.power(n.Args[0], n.Args[1], want) }
 	case op.Max, op.Largest, op.Min, op.Smallest:
 		return (*prover).extreme
 	case op.Log, op.Log2, op.Log10, op.Log1p:
@@ -30,30 +30,30 @@ func ruleOf(o op.Op) rule {
 	case op.LogSumExp:
 		return (*prover).logSumExp
 	case op.Prod:
-		return func(p *prover, n *g.Node, want Bend) *step { return p.power(n, g.One, want) }
+		return func(p *prover, n *g.Node, want Sign) *step { return p.power(n, g.One, want) }
 	case op.Sum:
 		return (*prover).reduction
 	case op.Broadcast, op.Reshape, op.Transpose, op.Diag:
-		return func(p *prover, n *g.Node, want Bend) *step { return p.prove(n.Args[0], want) }
+		return func(p *prover, n *g.Node, want Sign) *step { return p.prove(n.Args[0], want) }
 	case op.Index, op.Scatter:
-		return func(p *prover, n *g.Node, want Bend) *step { return p.proveAll(n.Args, want).blunted() }
+		return func(p *prover, n *g.Node, want Sign) *step { return p.proveAll(n.Args, want).blunted() }
 	case op.Diagonal:
 		return (*prover).diagonal
 	case op.MatMul, op.Outer:
 		return (*prover).weighted
 	case op.LogDet:
-		return func(p *prover, n *g.Node, want Bend) *step { return p.logDet(n.Args[0], want) }
+		return func(p *prover, n *g.Node, want Sign) *step { return p.logDet(n.Args[0], want) }
 	}
 	if o.IsUnary() && !o.MayJump() {
 		return (*prover).unary
 	}
-	return func(*prover, *g.Node, Bend) *step { return nil }
+	return func(*prover, *g.Node, Sign) *step { return nil }
 }
 
 // A curve is how a function of one number behaves on a span, or on as much of it as is in its domain.
 type curve struct {
-	bend  Bend // 0 if neither
-	slope Bend // 1 if it never falls, -1 if it never rises, else 0
+	curvature Sign // 0 if neither
+	direction Sign // 1 if it never falls, -1 if it never rises, else 0
 }
 
 // curveOf returns how a continuous function of one number behaves on x.
@@ -69,27 +69,27 @@ func curveOf(o op.Op, x span) curve {
 		return gamma(x)
 	}
 	traits := o.Traits()
-	below, above := Bend(traits.Convexity.Below), Bend(traits.Convexity.Above)
-	c := curve{slope: Bend(traits.Direction)}
+	below, above := Sign(traits.Convexity.Below), Sign(traits.Convexity.Above)
+	c := curve{direction: Sign(traits.Direction)}
 	switch {
-	case below == above || x.sign() > 0:
-		c.bend = above
-	case x.sign() < 0:
-		c.bend = below
+	case below == above || x.Sign() > 0:
+		c.curvature = above
+	case x.Sign() < 0:
+		c.curvature = below
 	}
 	if traits.Parity == op.Even && below == above {
-		c.slope = above * x.sign()
+		c.direction = above * x.Sign()
 	}
 	return c
 }
 
-func signOf(o op.Op, x span) Bend {
-	return span{Interval: interval.Unary(o, interval.Of(x.Interval)).Interval}.sign()
+func signOf(o op.Op, x span) Sign {
+	return span{Interval: interval.Unary(o, interval.Of(x.Interval)).Interval}.Sign()
 }
 
 func tangent(x span) curve {
 	if x.Mag() <= math.Pi/2 {
-		return curve{x.sign(), 1}
+		return curve{x.Sign(), 1}
 	}
 	return curve{}
 }
@@ -107,9 +107,9 @@ func gamma(x span) curve {
 	return curve{Convex, 0}
 }
 
-func (p *prover) unary(n *g.Node, want Bend) *step {
+func (p *prover) unary(n *g.Node, want Sign) *step {
 	x := n.Args[0]
-	if sign := p.span(x).sign(); n.Op == op.Abs && sign != 0 && p.degree(x) > analysis.Affine {
+	if sign := p.span(x).Sign(); n.Op == op.Abs && sign != 0 && p.degree(x) > analysis.Affine {
 		return p.prove(x, want*sign)
 	}
 	if n.Op == op.Cbrt && p.span(x).Lo >= 0 {
@@ -120,7 +120,7 @@ func (p *prover) unary(n *g.Node, want Bend) *step {
 		name = "softplus(u) = log(1 + exp(u)) = -log(sigmoid(-u))"
 	}
 	s := p.compose(outerName{text: name}, curveOf(n.Op, p.span(x)), x, want, n.Op != op.Abs)
-	if s == nil && n.Op == op.Abs && p.span(x).sign() != 0 {
+	if s == nil && n.Op == op.Abs && p.span(x).Sign() != 0 {
 		return fact("%s keeps its sign", x)
 	}
 	return s
@@ -140,13 +140,13 @@ func (n outerName) String() string {
 }
 
 // compose is the composition rule, for a function with the given curve applied to x.
-func (p *prover) compose(name outerName, c curve, x *g.Node, want Bend, strict bool) *step {
+func (p *prover) compose(name outerName, c curve, x *g.Node, want Sign, strict bool) *step {
 	label := ""
 	if formula := name.formula; formula != nil && len(formula.Args) > 0 && !formula.Args[0].Same(x) {
 		label = "u = "
 	}
 	switch {
-	case c.bend != want:
+	case c.curvature != want:
 		return nil
 	case p.degree(x) <= analysis.Affine:
 		s := fact("%s is %s, and %s%s is affine", name, want, label, x)
@@ -157,12 +157,12 @@ func (p *prover) compose(name outerName, c curve, x *g.Node, want Bend, strict b
 			s.pins = []*g.Node{x}
 		}
 		return s
-	case c.slope == 0:
+	case c.direction == 0:
 		return nil
 	}
-	direction := c.slope.pick("increasing", "decreasing")
-	s := p.prove(x, want*c.slope).
-		saying("%s is %s and %s, and %s%s is %s", name, want, direction, label, x, want*c.slope)
+	way := c.direction.Pick("increasing", "decreasing")
+	s := p.prove(x, want*c.direction).
+		saying("%s is %s and %s, and %s%s is %s", name, want, way, label, x, want*c.direction)
 	if s != nil && strict && x.Op == op.Abs && p.degree(x.Args[0]) == analysis.Affine {
 		s.parts, s.pins = nil, x.Args
 	}
@@ -172,26 +172,26 @@ func (p *prover) compose(name outerName, c curve, x *g.Node, want Bend, strict b
 // isEntry reports whether n is one entry of an unknown array.
 func isEntry(n *g.Node) bool { return n.Op == op.Index && n.Shape.IsScalar() && n.Args[0].Op == op.Var }
 
-func (p *prover) extreme(n *g.Node, want Bend) *step {
+func (p *prover) extreme(n *g.Node, want Sign) *step {
 	if (n.Op == op.Max || n.Op == op.Largest) != (want == Convex) {
 		return nil
 	}
 	return p.proveAll(n.Args, want).blunted().saying("a %s of %s functions is %s", n.Op, want, want)
 }
 
-func (p *prover) logSumExp(n *g.Node, want Bend) *step {
+func (p *prover) logSumExp(n *g.Node, want Sign) *step {
 	return p.compose(outerName{text: "logsumexp"}, curve{Convex, 1}, n.Args[0], want, false).blunted()
 }
 
 // choice handles a where whose condition is the same throughout the region.
-func (p *prover) choice(n *g.Node, want Bend) *step {
+func (p *prover) choice(n *g.Node, want Sign) *step {
 	condition := n.Args[0]
 	switch values := p.span(condition); {
 	case !p.varies(condition):
 		return p.proveAll(n.Args[1:], want).blunted()
 	case !p.isTotal(condition):
 		return nil
-	case values.nonZero:
+	case values.NonZero:
 		return p.prove(n.Args[1], want)
 	case values.Mag() == 0:
 		return p.prove(n.Args[2], want)
@@ -200,10 +200,10 @@ func (p *prover) choice(n *g.Node, want Bend) *step {
 }
 
 // weighted handles a matrix or outer product with constant weights of one sign.
-func (p *prover) weighted(n *g.Node, want Bend) *step {
+func (p *prover) weighted(n *g.Node, want Sign) *step {
 	weights, varying := p.split(n.Args)
-	if len(weights) != 1 || p.span(weights[0]).sign() == 0 {
+	if len(weights) != 1 || p.span(weights[0]).Sign() == 0 {
 		return nil
 	}
-	return p.prove(varying[0], want*p.span(weights[0]).sign()).blunted()
+	return p.prove(varying[0], want*p.span(weights[0]).Sign()).blunted()
 }

@@ -19,6 +19,7 @@ import (
 	"gdsh/internal/sym/derive"
 	"gdsh/internal/verify/enclose"
 	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/ranges"
 )
 
 const (
@@ -29,26 +30,14 @@ const (
 )
 
 func (r *region) algebra() algebra.Domain {
-	return algebra.Domain{Guards: r.guards, Signs: func(n *g.Node) algebra.Signs {
-		values, signs := r.span(n), algebra.AnySign
-		if values.Lo >= 0 {
-			signs &^= algebra.Negative
-		}
-		if values.Hi <= 0 {
-			signs &^= algebra.Positive
-		}
-		if values.nonZero {
-			signs &^= algebra.Zero
-		}
-		return signs
-	}}
+	return algebra.Domain{Guards: r.guards, Signs: r.Signs}
 }
 
 func (j *job) affordsAlgebra(n *g.Node) bool { return j.spend(algebraCost * len(g.Order(n))) }
 
 // isZero reports whether n is 0 wherever it is defined in r.
 func (r *region) isZero(n *g.Node) bool {
-	return n.IsZero() || !r.span(n).nonZero && r.affordsAlgebra(n) && r.algebra().IsZero(r.ctx, n)
+	return n.IsZero() || !r.span(n).NonZero && r.affordsAlgebra(n) && r.algebra().IsZero(r.ctx, n)
 }
 
 func (r *region) fractions(n *g.Node) []algebra.Fraction {
@@ -118,7 +107,7 @@ func (r *region) doubtfulPart(f algebra.Fraction) *g.Node {
 	var doubtful []*g.Node
 	for _, factor := range slices.Concat(g.Factors(f.Numerator), g.Factors(f.Denominator)) {
 		base, k := g.AsPower(factor)
-		switch own := r.span(factor).sign(); {
+		switch own := r.span(factor).Sign(); {
 		case own != 0:
 			sign *= own
 		case k.Op == op.Number && k.Value.IsWhole():
@@ -130,7 +119,7 @@ func (r *region) doubtfulPart(f algebra.Fraction) *g.Node {
 	if len(doubtful) == 1 && sign == Concave {
 		return g.Opposite(doubtful[0])
 	}
-	return sign.orient(g.Mul(doubtful...))
+	return sign.Orient(g.Mul(doubtful...))
 }
 
 // byFactors finds the sign of each factor of a product apart.
@@ -141,7 +130,8 @@ func (r *region) byFactors(n *g.Node, depth int) bool {
 	sign := Convex
 	for _, factor := range n.Args {
 		if !r.isNonNegative(factor, depth+1) {
-			if sign = -sign; !r.isNonNegative(g.Opposite(factor), depth+1) {
+			sign = -sign
+			if !r.isNonNegative(g.Opposite(factor), depth+1) {
 				return false
 			}
 		}
@@ -168,7 +158,7 @@ func (r *region) bySubdivision(n *g.Node, depth int) bool {
 		// An argument along the stretch must hold on all of it, so it cannot lean on guards.
 		line := newRegion(r.job).on(x, s)
 		if values := line.span(x); values.Lo == 0 || values.Hi == 0 {
-			line.learn(x, span{values.Interval, true}) // continuity carries a sign to the end
+			line.Learn(x, span{Interval: values.Interval, NonZero: true}) // continuity carries a sign to the end
 		}
 		return !line.byDerivative(n, x, s, depth) && !line.inExponential(n, x, depth)
 	})
@@ -176,7 +166,7 @@ func (r *region) bySubdivision(n *g.Node, depth int) bool {
 
 // inExponential brings a far end near, for a formula that has x only through exp(x), by taking that for the unknown.
 func (r *region) inExponential(n, x *g.Node, depth int) bool {
-	side := r.span(x).sign()
+	side := r.span(x).Sign()
 	if side == 0 || r.span(x).IsBounded() {
 		return false
 	}
@@ -189,13 +179,13 @@ func (r *region) inExponential(n, x *g.Node, depth int) bool {
 		if rest == nil || rest.HasVar() {
 			return m
 		}
-		power := g.Mul(g.Exp(rest), g.Pow(t, (-side).orient(g.Num(c))))
+		power := g.Mul(g.Exp(rest), g.Pow(t, (-side).Orient(g.Num(c))))
 		return map[op.Op]*g.Node{
 			op.Exp: power, op.Softplus: g.Log(g.Add(g.One, power)), op.Sigmoid: g.Div(power, g.Add(g.One, power)),
 		}[m.Op]
 	})[0]
-	near := newRegion(r.job).on(t, stretch{g.Zero, exactEnd(r.span(g.Exp((-side).orient(x))).Hi)})
-	near.learn(t, spanFor(g.NeedPositive))
+	near := newRegion(r.job).on(t, stretch{g.Zero, exactEnd(r.span(g.Exp((-side).Orient(x))).Hi)})
+	near.Learn(t, ranges.Meeting(g.NeedPositive))
 	return !slices.ContainsFunc(g.Vars(inT), x.Same) && near.isNonNegative(inT, depth+1)
 }
 
@@ -255,7 +245,7 @@ func areClose(left, right interval.Interval) bool {
 
 // byDerivative looks for a point of s at which n is not negative, with n falling before it and rising after it.
 func (r *region) byDerivative(n, x *g.Node, s stretch, depth int) bool {
-	slope, err := derive.Partial(r.ctx, n, x)
+	derivative, err := derive.Partial(r.ctx, n, x)
 	if err != nil || !r.isContinuous(n, x) {
 		return false
 	}
@@ -265,8 +255,8 @@ func (r *region) byDerivative(n, x *g.Node, s stretch, depth int) bool {
 		}
 		value := r.valueAt(n, x, at)
 		if value != nil && r.isNonNegative(value, depth) &&
-			(at == s.lo || r.on(x, stretch{s.lo, at}).isNonNegative(g.Opposite(slope), depth+1)) &&
-			(at == s.hi || r.on(x, stretch{at, s.hi}).isNonNegative(slope, depth+1)) {
+			(at == s.lo || r.on(x, stretch{s.lo, at}).isNonNegative(g.Opposite(derivative), depth+1)) &&
+			(at == s.hi || r.on(x, stretch{at, s.hi}).isNonNegative(derivative, depth+1)) {
 			return true
 		}
 	}
@@ -285,7 +275,7 @@ func (r *region) isContinuous(n, x *g.Node) bool {
 	}
 	// Intervals cannot leave out an end, as log(x) needs at 0. Spans can.
 	open := newProver(r.job, []*g.Node{x})
-	open.learn(x, r.span(x))
+	open.Learn(x, r.span(x))
 	return open.isTotal(n) && !open.mayJump(n) && !slices.ContainsFunc(g.Order(n), func(m *g.Node) bool {
 		return m.Op == op.Atan2 || m.Op == op.Where || m.Op == op.Pow && m.Args[1].HasVar()
 	})

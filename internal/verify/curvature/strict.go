@@ -3,6 +3,7 @@ package curvature
 import (
 	"slices"
 
+	"gdsh/internal/base/budget"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 )
@@ -35,7 +36,7 @@ func (p *prover) isStrict(top *step) bool {
 	if len(squares) == 0 || slices.ContainsFunc(p.vars, (*g.Node).HasSymbolicSize) {
 		return false
 	}
-	p.work = min(p.work, briefBudget/2) // strictness is not worth a long wait
+	p.work = budget.New(p.ctx, min(p.work.Left(), briefBudget/2)) // strictness is not worth a long wait
 	f := p.constantHessian(g.Add(squares...), p.vars)
 	return f != nil && p.numericDefiniteness(f.matrix) == definite
 }
@@ -46,7 +47,7 @@ func (p *prover) core(n *g.Node) *g.Node {
 	if len(varying) != 1 {
 		return n
 	}
-	isScaled := n.Op == op.Mul && p.span(g.Mul(constants...)).nonZero
+	isScaled := n.Op == op.Mul && p.span(g.Mul(constants...)).NonZero
 	if isScaled || n.Op == op.Add || n.Op == op.Transpose || n.Op == op.Reshape {
 		return p.core(varying[0])
 	}

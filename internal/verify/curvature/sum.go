@@ -31,7 +31,7 @@ func flatTerms(n *g.Node) []*g.Node {
 }
 
 // sum proves each term alone if it can, and joins those that fail with others that may make up for them.
-func (p *prover) sum(n *g.Node, want Bend) *step {
+func (p *prover) sum(n *g.Node, want Sign) *step {
 	var good, bad []*g.Node
 	for _, term := range n.Args {
 		opened := []*g.Node{term}
@@ -96,7 +96,7 @@ func (s *pool) touching(variables map[g.ID]bool) []int {
 }
 
 // rescue proves the sum of the bad terms and of some from the pool. It tries the simplest company first.
-func (p *prover) rescue(whole *g.Node, bad []*g.Node, spare *pool, want Bend) *step {
+func (p *prover) rescue(whole *g.Node, bad []*g.Node, spare *pool, want Sign) *step {
 	try := func(positions []int, joins func(*g.Node) bool) *step {
 		if !p.spend(50 * len(positions)) {
 			return nil
@@ -143,7 +143,7 @@ func (p *prover) rescue(whole *g.Node, bad []*g.Node, spare *pool, want Bend) *s
 }
 
 // together proves the sum of terms, which are part of whole, without taking it apart again.
-func (p *prover) together(whole *g.Node, terms []*g.Node, want Bend) *step {
+func (p *prover) together(whole *g.Node, terms []*g.Node, want Sign) *step {
 	n := g.Add(terms...)
 	if len(terms) == 1 || !p.spend(50*len(terms)) {
 		return nil

@@ -18,32 +18,33 @@ const (
 	krylovSteps = 40
 )
 
-// A bend is the direction of least curvature at a point. The direction is nil if it could not be computed.
-type bend struct {
+// A dip is the direction of least curvature at a point. The direction is nil if it could not be computed.
+type dip struct {
 	at, direction []float64
 	curvature     float64 // the second derivative along a unit vector
 	relative      float64 // on a scale where the Hessian's entries are about 1
 }
 
-func (s *search) leastBend(x []float64) bend {
+func (s *search) leastCurvature(x []float64) dip {
 	if !s.spend(float64(s.program.Cost())) || math.IsNaN(s.objective.Value(x)) {
-		return bend{}
+		return dip{}
 	}
 	if len(x) > largestDense {
-		return s.krylovBend(x)
+		return s.byLanczos(x)
 	}
 	n := len(x)
 	if !s.spend(s.objective.HessianCost() + float64(100*n*n*n) + 2e4) {
-		return bend{}
+		return dip{}
 	}
 	hessian := slices.Clone(s.objective.Hessian(x))
 	if hessian == nil {
-		return bend{}
+		return dip{}
 	}
 	// Scaling to a unit diagonal keeps the signs of the eigenvalues, and lets small variables count.
 	scale := make([]float64, n)
 	for j := range scale {
-		if scale[j] = 1 / math.Sqrt(math.Abs(hessian[j*n+j])); math.IsInf(scale[j], 0) {
+		scale[j] = 1 / math.Sqrt(math.Abs(hessian[j*n+j]))
+		if math.IsInf(scale[j], 0) {
 			scale[j] = 1
 		}
 		if s.box.Lo[j] == s.box.Hi[j] {
@@ -56,10 +57,10 @@ func (s *search) leastBend(x []float64) bend {
 	}
 	least, v := leastEigenpair(hessian, n)
 	if v == nil {
-		return bend{}
+		return dip{}
 	}
 	floats.Mul(v, scale)
-	return bend{at: x, curvature: least / floats.Dot(v, v), direction: s.normalised(v), relative: least}
+	return dip{at: x, curvature: least / floats.Dot(v, v), direction: s.normalised(v), relative: least}
 }
 
 // leastEigenpair returns the least eigenvalue of a symmetric matrix and its unit vector, which is nil on failure.
@@ -75,8 +76,8 @@ func leastEigenpair(entries []float64, n int) (float64, []float64) {
 	return size * eigen.Values(nil)[0], mat.Col(nil, 0, &vectors)
 }
 
-// krylovBend is Lanczos's method from a random direction, within the entries that are not fixed.
-func (s *search) krylovBend(x []float64) bend {
+// byLanczos is Lanczos's method from a random direction, within the entries that are not fixed.
+func (s *search) byLanczos(x []float64) dip {
 	it := lanczos.New(func(dst, v []float64) {
 		s.objective.HessianTimes(dst, x, v)
 		for j := range dst {
@@ -93,8 +94,8 @@ func (s *search) krylovBend(x []float64) bend {
 	k := it.Len()
 	spectrum := it.Spectrum()
 	if len(spectrum.Values) == 0 || !s.spend(float64(100*k*k*k)) {
-		return bend{}
+		return dip{}
 	}
 	least := spectrum.Values[0]
-	return bend{at: x, direction: s.normalised(spectrum.Vector(0)), curvature: least, relative: least / spectrum.Norm()}
+	return dip{at: x, direction: s.normalised(spectrum.Vector(0)), curvature: least, relative: least / spectrum.Norm()}
 }

@@ -2,12 +2,14 @@ package convex
 
 // Random chords miss a dent that is narrow, slight or confined to one direction. Probing looks for the direction
 // of least curvature at many points: near the centre, at corners, around the landmarks of the formula, and where
-// a descent on that curvature leads. Along each that bends down it tries chords of all lengths.
+// a descent on that curvature leads. Along each that curves down it tries chords of all lengths.
 
 import (
 	"cmp"
 	"math"
 	"slices"
+
+	"gdsh/internal/verify/probe"
 )
 
 const (
@@ -20,11 +22,11 @@ const (
 
 // probe reports whether a chord placed by the curvature is a counterexample.
 func (s *search) probe() bool {
-	var bends []bend
+	var dips []dip
 	look := func(x []float64) bool {
-		b := s.leastBend(x)
+		b := s.leastCurvature(x)
 		if b.direction != nil {
-			bends = append(bends, b)
+			dips = append(dips, b)
 		}
 		return s.follow(b)
 	}
@@ -32,13 +34,13 @@ func (s *search) probe() bool {
 	if s.glance(look) || s.options.Method != Sample && slices.ContainsFunc(s.landmarks(), visit) {
 		return true
 	}
-	for round := 0; round < scatteredProbes && s.work > 0; round++ {
+	for round := 0; round < scatteredProbes && s.work.Err() == nil; round++ {
 		if look(s.draw(round)) || round%4 == 0 && look(s.corner(round/4)) {
 			return true
 		}
 	}
-	slices.SortStableFunc(bends, func(a, b bend) int { return cmp.Compare(a.curvature, b.curvature) })
-	return s.tryEdges() || slices.ContainsFunc(bends[:min(descents, len(bends))], s.descend)
+	slices.SortStableFunc(dips, func(a, b dip) int { return cmp.Compare(a.curvature, b.curvature) })
+	return s.tryEdges() || slices.ContainsFunc(dips[:min(descents, len(dips))], s.descend)
 }
 
 // glance has look examine the centre and a few points of the box.
@@ -61,10 +63,10 @@ func (s *search) sags() bool {
 	return false
 }
 
-func (s *search) lookAt(x []float64) bool { return s.follow(s.leastBend(x)) }
+func (s *search) lookAt(x []float64) bool { return s.follow(s.leastCurvature(x)) }
 
-// follow tries chords along a direction that bends down.
-func (s *search) follow(b bend) bool {
+// follow tries chords along a direction that curves down.
+func (s *search) follow(b dip) bool {
 	return b.direction != nil && b.relative < -flat && s.tryLengths(b.at, b.direction, true)
 }
 
@@ -72,7 +74,7 @@ func (s *search) draw(round int) []float64 {
 	x := make([]float64, s.f.Len())
 	for j := range x {
 		lo, hi := s.window(j, round)
-		x[j] = lo + (hi-lo)*s.random.Float64()
+		x[j] = probe.Between(s.random, lo, hi)
 	}
 	return x
 }
@@ -94,7 +96,7 @@ func (s *search) corner(round int) []float64 {
 
 // tryEdges tries chords that end on a bound, where a function may jump.
 func (s *search) tryEdges() bool {
-	for round := 0; round < 16 && s.box.Bounded() && s.work > 0; round++ {
+	for round := 0; round < 16 && s.box.Bounded() && s.work.Err() == nil; round++ {
 		if s.tryLengths(s.corner(round), s.randomDirection(), false) {
 			return true
 		}
@@ -146,19 +148,20 @@ func (s *search) moved(x []float64, step float64, v []float64) []float64 {
 }
 
 // descend walks at random towards lower curvature, with steps that grow when they succeed.
-func (s *search) descend(best bend) bool {
+func (s *search) descend(best dip) bool {
 	step := 0.1 * max(1e-3, magnitude(best.at))
 	for range descentSteps {
-		next := s.leastBend(s.moved(best.at, step, s.randomDirection()))
+		next := s.leastCurvature(s.moved(best.at, step, s.randomDirection()))
 		if next.direction == nil || !(next.curvature < best.curvature) {
 			step *= 0.85
 			continue
 		}
-		if best, step = next, 2*step; s.follow(best) {
+		best, step = next, 2*step
+		if s.follow(best) {
 			return true
 		}
 	}
-	// What is flat in float64 may bend down in higher precision.
+	// What is flat in float64 may curve down in higher precision.
 	return best.relative < flat && s.tryLengths(best.at, best.direction, true)
 }
 
@@ -201,7 +204,7 @@ func (s *search) tryLeaning(x, v []float64, lean float64, closely bool) bool {
 	var unclear []chord
 	submitted := 0
 	for _, half := range scales(x) {
-		if v == nil || s.work < 0 || s.judge.isTired() {
+		if v == nil || s.work.Err() != nil || s.judge.isTired() {
 			return false
 		}
 		c, fits := s.around(s.moved(x, lean*half, v), half, v)
@@ -210,7 +213,8 @@ func (s *search) tryLeaning(x, v []float64, lean float64, closely bool) bool {
 		}
 		switch gap, noise := s.excess(c); {
 		case gap > 16*noise && submitted < 3:
-			if submitted++; s.submit(c) {
+			submitted++
+			if s.submit(c) {
 				return true
 			}
 		case gap > -16*noise || gap == 0:
@@ -219,6 +223,6 @@ func (s *search) tryLeaning(x, v []float64, lean float64, closely bool) bool {
 	}
 	// Half of the judge's work is kept for chords that float64 vouches for.
 	return closely && slices.ContainsFunc(unclear, func(c chord) bool {
-		return s.judge.work > judgeWork/2 && s.confirm(s.rounded(c, 12))
+		return s.judge.work.Left() > judgeWork/2 && s.confirm(s.rounded(c, 12))
 	})
 }
