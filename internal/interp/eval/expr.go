@@ -131,6 +131,7 @@ func (s *Scope) power(e *lang.Power) (Value, error) {
 
 func (s *Scope) interval(e *lang.Range) (Value, error) {
 	var ends [2]float64
+	var formulas [2]*graph.Node
 	for i, end := range [...]lang.Expr{e.Low, e.High} {
 		v, err := s.Eval(end)
 		if err != nil {
@@ -142,12 +143,15 @@ func (s *Scope) interval(e *lang.Range) (Value, error) {
 		if math.IsNaN(ends[i]) {
 			return nil, lang.Errorf(end.Span(), "the end of a range cannot be nan")
 		}
+		if m, ok := v.(Math); ok && !m.Node.HasArray() && !isLarge(m.Node) {
+			formulas[i] = m.Node
+		}
 	}
 	if ends[0] > ends[1] {
 		return nil, lang.Errorf(e.Span(), "this range is reversed, and so empty").
 			WithHint("write %s..%s", e.High.Span().Brief(), e.Low.Span().Brief())
 	}
-	return Range{ends[0], ends[1]}, nil
+	return Range{ends[0], ends[1], formulas}, nil
 }
 
 func (s *Scope) record(e *lang.Record) (Value, error) {

@@ -101,7 +101,10 @@ type Text string
 func (Text) Kind() string { return "a text" }
 
 // Range is the numbers from Low to High, both included.
-type Range struct{ Low, High float64 }
+type Range struct {
+	Low, High float64
+	Formulas  [2]*graph.Node // the ends before rounding, for proofs, or nil
+}
 
 // Kind implements Value.
 func (Range) Kind() string { return "a range" }
