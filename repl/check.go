@@ -11,7 +11,6 @@ import (
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
 	"gdsh/lang"
-	"gdsh/optim"
 )
 
 func checkCommands() []eval.Builtin {
@@ -40,27 +39,15 @@ func check(c *eval.Call) (eval.Value, error) {
 	if len(f.Params()) == 0 {
 		return nil, c.NoVariables(c.Args[0].Expr)
 	}
-	over, err := checkRanges(c, f)
+	over, err := readExactRanges(c, f)
 	if err != nil {
 		return nil, err
 	}
-	report, err := checkClaim(c, f, gradcheck.Options{Over: over})
+	report, err := checkClaim(c, f, gradcheck.Options{ExactOver: over})
 	if err != nil {
 		return nil, err
 	}
 	return checkRecord(c, report)
-}
-
-// checkRanges reads over. Where sizes are symbolic it gives a range for each variable, not for each entry.
-func checkRanges(c *eval.Call, f *eval.Func) ([]optim.Range, error) {
-	if !slices.ContainsFunc(f.Params(), (*graph.Node).HasSymbolicSize) {
-		return readRanges(c, "over", f)
-	}
-	numbers := make([]*graph.Node, len(f.Params()))
-	for i, p := range f.Params() {
-		numbers[i] = graph.Var(p.Name, graph.Shape{})
-	}
-	return readRanges(c, "over", f.With(graph.NewFunction(numbers, graph.Zero, nil)))
 }
 
 func checkClaim(c *eval.Call, f *eval.Func, opts gradcheck.Options) (*gradcheck.Report, error) {

@@ -2,7 +2,6 @@ package repl
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"gdsh/internal/interp/display"
@@ -10,6 +9,7 @@ import (
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/sym/format"
+	"gdsh/internal/verify/ranges"
 	"gdsh/optim"
 	"gdsh/optim/convex"
 )
@@ -40,7 +40,12 @@ func checkConvex(c *eval.Call) (eval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.Over = p.over
+	if options.ExactOver, err = readExactRanges(c, p.f); err != nil {
+		return nil, err
+	}
+	for _, side := range options.ExactOver {
+		p.over = append(p.over, optim.Range(ranges.Exact(side).Nearest()))
+	}
 	found, err := convex.Check(c.Context(), public(p.f), options)
 	if err != nil {
 		return nil, err
@@ -63,15 +68,7 @@ func readConvexProblem(c *eval.Call) (p request, err error) {
 	if len(p.f.Params()) == 0 {
 		return p, c.NoVariables(c.Args[0].Expr)
 	}
-	bounded := p.f
-	if params := slices.Clone(p.f.Params()); slices.ContainsFunc(params, (*graph.Node).HasSymbolicSize) {
-		for i, param := range params { // each takes one range
-			params[i] = graph.Var(param.Name, graph.Shape{})
-		}
-		bounded = p.f.With(graph.NewFunction(params, graph.Zero, nil))
-	}
-	p.over, err = readRanges(c, "over", bounded)
-	return p, err
+	return p, nil
 }
 
 // convexResult is what convex gives. If there is a witness, f is the function that its points are for.

@@ -30,9 +30,13 @@ func (sh *session) globalMin(c *eval.Call) (eval.Value, error) {
 	if err != nil || c.Err() != nil {
 		return nil, err
 	}
+	over, err := readExactRanges(c, p.f)
+	if err != nil {
+		return nil, err
+	}
 	found, err := global.Minimize(c.Context(), public(p.f), global.Options{
-		Over:   p.over,
-		Budget: int64(math.Ceil(effort * global.DefaultBudget)),
+		ExactOver: over,
+		Budget:    int64(math.Ceil(effort * global.DefaultBudget)),
 		Progress: watch(sh, func(p global.Progress) string {
 			return prose.Count(p.Boxes, "piece") + "   gap " + number.Rounded(p.Gap, 3)
 		}),

@@ -196,7 +196,7 @@ func (r *subjectReader) readOver(variables []*graph.Node) ([]optim.Range, error)
 	}
 	f := &eval.Func{Function: graph.NewFunction(variables, graph.Zero, nil)}
 	reader := rangeReader{call: r.Call, at: arg.Span()}
-	ranges := make([]optim.Range, 1)
+	ranges := make([]eval.Range, 1)
 	switch v := v.(type) {
 	case *eval.Record:
 		own := &eval.Record{Fields: slices.DeleteFunc(slices.Clone(v.Fields), func(field eval.Field) bool {
@@ -205,13 +205,13 @@ func (r *subjectReader) readOver(variables []*graph.Node) ([]optim.Range, error)
 		r.used = append(r.used, f.ParamNames()...)
 		ranges, err = reader.byName(own, f)
 	case eval.List:
-		ranges = make([]optim.Range, max(1, f.Len()))
+		ranges = make([]eval.Range, max(1, f.Len()))
 		err = reader.fill(ranges, v, graph.Shape{}, "over")
 	default:
 		err = reader.fill(ranges, v, graph.Shape{}, "over")
 	}
-	if err == nil && slices.ContainsFunc(ranges, func(r optim.Range) bool { return !(r.Lo < r.Hi) }) {
+	if err == nil && slices.ContainsFunc(ranges, func(r eval.Range) bool { return !(r.Low < r.High) }) {
 		err = arg.Errorf("a picture needs a range with some width")
 	}
-	return ranges, err
+	return roundedRanges(ranges), err
 }

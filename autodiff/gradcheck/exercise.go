@@ -15,7 +15,6 @@ import (
 	"gdsh/internal/sym/derive"
 	"gdsh/internal/verify/ranges"
 	"gdsh/lang"
-	"gdsh/optim"
 )
 
 // exercise is one check.
@@ -23,7 +22,7 @@ type exercise struct {
 	ctx       context.Context
 	f         *g.Function // its parameters are followed by the other unknowns that it has
 	unknowns  map[string]int
-	over      []optim.Range
+	over      []ranges.Exact
 	facts     *ranges.Facts
 	hasVolume bool     // no range is a single number
 	sizes     []string // the symbolic ones
@@ -52,8 +51,8 @@ func newProblem(ctx context.Context, f *g.Function, options Options) (*exercise,
 	if f == nil || f.Body() == nil {
 		return nil, errors.New("check needs a function and a claim")
 	}
-	p := &exercise{ctx: ctx, over: options.Over, unknowns: map[string]int{}}
-	p.hasVolume = !slices.ContainsFunc(p.over, func(r optim.Range) bool { return r.Lo == r.Hi })
+	p := &exercise{ctx: ctx, over: ranges.Given(options.ExactOver, options.Over), unknowns: map[string]int{}}
+	p.hasVolume = !slices.ContainsFunc(p.over, func(r ranges.Exact) bool { return r.Nearest().IsPoint() })
 	var params []*g.Node
 	for _, v := range slices.Concat(f.Params(), g.Vars(f.Roots()...)) {
 		if _, seen := p.unknowns[v.Name]; !seen {

@@ -24,7 +24,10 @@ import (
 // Options narrow a check. The zero value checks everywhere.
 type Options struct {
 	// Over bounds the parameters: one range for all, one for each parameter, or one for each entry of a point.
+	// An end is the shortest decimal of its float64.
 	Over []optim.Range
+	// ExactOver takes the place of Over where an end is no decimal, such as pi/2.
+	ExactOver []optim.ExactRange
 }
 
 // Check judges a claim for the whole gradient of f: the derivative if f

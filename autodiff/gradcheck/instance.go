@@ -11,21 +11,22 @@ import (
 	"gdsh/internal/ir/number"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/verify/interval"
-	"gdsh/optim"
+	"gdsh/internal/verify/ranges"
 )
 
 // instance is the problem with a number for each symbolic size.
 type instance struct {
 	*exercise
-	binding g.Binding
-	f       *g.Function
-	numeric *problem.Objective
-	defined *problem.Routine
-	offsets []int       // where each unknown starts in a point, and then the length of a point
-	given   problem.Box // the bounds that a proof covers
-	box     problem.Box // those of the points that are tried
-	random  *rand.Rand
-	wallSet featureSet
+	binding   g.Binding
+	f         *g.Function
+	numeric   *problem.Objective
+	defined   *problem.Routine
+	offsets   []int          // where each unknown starts in a point, and then the length of a point
+	given     []ranges.Exact // the bounds that a proof covers
+	box       problem.Box    // those of the points that are tried
+	uncertain []int          // the entries that box fixes at a rounded value
+	random    *rand.Rand
+	wallSet   featureSet
 }
 
 // instantiate makes one instance, or two if there are symbolic sizes. Different
@@ -69,10 +70,10 @@ func (p *exercise) newInstance(sizes map[string]g.Dim) (*instance, error) {
 	for i, v := range in.f.Params() {
 		in.offsets = append(in.offsets, in.offsets[i]+v.Shape.Len())
 	}
-	ranges := p.over
-	if len(ranges) > 1 || len(ranges) == 1 && len(p.parts) < len(in.f.Params()) {
-		ranges = slices.Repeat([]optim.Range{optim.Anywhere()}, in.f.Len())
-		switch own := ranges[:in.offsets[len(p.parts)]]; {
+	sides := p.over
+	if len(sides) > 1 || len(sides) == 1 && len(p.parts) < len(in.f.Params()) {
+		sides = make([]ranges.Exact, in.f.Len())
+		switch own := sides[:in.offsets[len(p.parts)]]; {
 		case len(p.over) == 1 || len(p.over) == len(p.parts):
 			for i := range p.parts {
 				for k := in.offsets[i]; k < in.offsets[i+1]; k++ {
@@ -86,8 +87,9 @@ func (p *exercise) newInstance(sizes map[string]g.Dim) (*instance, error) {
 				len(p.over))
 		}
 	}
-	box, err := problem.NewBox(in.f, ranges)
-	in.given, in.box = box, box.Inner()
+	sides, err := problem.ExactBox(in.f, sides)
+	in.given = sides
+	in.box.Lo, in.box.Hi, in.uncertain = ranges.Inside(sides)
 	return in, err
 }
 
@@ -115,8 +117,11 @@ func (in *instance) hull(i int) interval.Interval {
 	if in.offsets[i] == in.offsets[i+1] {
 		return interval.Entire()
 	}
-	lo, hi := in.entriesOf(i, in.given.Lo), in.entriesOf(i, in.given.Hi)
-	return interval.Interval{Lo: slices.Min(lo), Hi: slices.Max(hi)}
+	hull := interval.Empty()
+	for _, side := range in.given[in.offsets[i]:in.offsets[i+1]] {
+		hull = hull.Hull(side.Outer())
+	}
+	return hull
 }
 
 // admit moves x into the bounds and makes its symmetric matrices so. It reports whether x is then as declared.

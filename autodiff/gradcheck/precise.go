@@ -51,7 +51,7 @@ func (in *instance) newPrecise(pt *part) *precise {
 		return nil
 	}
 	c.cost = float64(c.truth.Cost() + c.claimed.Cost())
-	c.isExact = c.truth.IsExact() && c.claimed.IsExact() && in.box.Uncertain() == nil
+	c.isExact = c.truth.IsExact() && c.claimed.IsExact() && in.uncertain == nil
 	c.residual = in.residualTape(pt)
 	c.truthGrades, c.claimGrades = c.truth.NewEvaluator(), c.claimed.NewEvaluator()
 	return c

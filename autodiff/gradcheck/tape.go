@@ -50,9 +50,9 @@ func (in *instance) at(tape *enclose.Tape, point []ball.Ball, p ball.Precision) 
 	if tape == nil {
 		return nil
 	}
-	if uncertain := in.box.Uncertain(); uncertain != nil && point != nil {
+	if in.uncertain != nil && point != nil {
 		point = slices.Clone(point)
-		for _, i := range uncertain {
+		for _, i := range in.uncertain {
 			point[i] = ball.Around(in.box.Lo[i])
 		}
 	}

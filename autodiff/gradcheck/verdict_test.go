@@ -116,8 +116,18 @@ func TestErrorsOutOfReachLeaveADoubt(t *testing.T) {
 
 // The float64 nearest pi is below it, where the sine is still positive.
 func TestARoundedEndIsNoWitness(t *testing.T) {
-	assert.True(t, check(t, "abs(sin(x)) | -cos(x)", optim.Range{Lo: math.Pi, Hi: 2 * math.Pi}).OK())
-	assert.True(t, check(t, "f(x, y) = x*sin(y) | x: 0", optim.Anywhere(), optim.Exactly(math.Pi)).OK())
+	verdict := func(f, claim, lo, hi string) gradcheck.Verdict {
+		side, err := optim.Between(lo, hi)
+		require.NoError(t, err)
+		claims := map[string]*autodiff.Func{"x": parse(t, claim)}
+		options := gradcheck.Options{ExactOver: []optim.ExactRange{side}}
+		report, err := gradcheck.CheckEach(t.Context(), parse(t, f), claims, options)
+		require.NoError(t, err)
+		return report.Verdict
+	}
+	assert.Equal(t, gradcheck.Right, verdict("abs(sin(x))", "-cos(x)", "pi", "2*pi"))
+	assert.Equal(t, gradcheck.Right, verdict("x*sin(y)", "0", "pi", "pi"))
+	assert.NotEqual(t, gradcheck.Right, verdict("abs(x - 1)", "1", "1 - 1e-17", "2"))
 }
 
 func TestLargeData(t *testing.T) {

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gdsh/autodiff"
-	"gdsh/internal/ir/graph"
 	"gdsh/optim"
 	"gdsh/optim/convex"
 )
@@ -19,30 +18,25 @@ import (
 func check(t *testing.T, line string, options convex.Options) *convex.Result {
 	t.Helper()
 	f, over := read(t, line)
-	options.Over = over
+	options.ExactOver = over
 	result, err := convex.Check(t.Context(), f, options)
 	require.NoError(t, err)
 	return result
 }
 
-func read(t *testing.T, line string) (f *autodiff.Func, over []optim.Range) {
+func read(t *testing.T, line string) (f *autodiff.Func, over []optim.ExactRange) {
 	t.Helper()
 	source, ranges, bounded := strings.Cut(line, " | ")
 	for text := range strings.SplitSeq(ranges, ", ") {
 		if lo, hi, _ := strings.Cut(text, ".."); bounded {
-			over = append(over, optim.Range{Lo: constant(t, lo), Hi: constant(t, hi)})
+			side, err := optim.Between(lo, hi)
+			require.NoError(t, err)
+			over = append(over, side)
 		}
 	}
 	f, err := autodiff.Parse(source)
 	require.NoError(t, err)
 	return f, over
-}
-
-func constant(t *testing.T, text string) float64 {
-	t.Helper()
-	f, err := autodiff.Parse("f(x) = " + text)
-	require.NoError(t, err)
-	return graph.Value((*graph.Function)(f).Body())
 }
 
 func eachLine(t *testing.T, path string, test func(t *testing.T, line string)) {

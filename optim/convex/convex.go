@@ -19,6 +19,7 @@ import (
 	"gdsh/internal/base/prose"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/verify/curvature"
+	"gdsh/internal/verify/ranges"
 	"gdsh/optim"
 )
 
@@ -38,11 +39,13 @@ const DefaultSamples = 10_000
 // Options adjust Check. The zero value looks at all points where the function is defined.
 type Options struct {
 	// Over bounds the variables: one range for all entries, or one for each. If a size is symbolic, it has one
-	// for all or one for each parameter. In a proof, an end such as 0.1, 1.0/3 or math.Pi/2 is that real number.
-	Over    []optim.Range
-	Method  Method // Auto if empty
-	Samples int
-	Seed    uint64
+	// for all or one for each parameter. An end is the shortest decimal of its float64.
+	Over []optim.Range
+	// ExactOver takes the place of Over where an end is no decimal, such as pi/2.
+	ExactOver []optim.ExactRange
+	Method    Method // Auto if empty
+	Samples   int
+	Seed      uint64
 }
 
 // Verdict is the answer to whether a function is convex.
@@ -103,7 +106,7 @@ func Check(ctx context.Context, f *autodiff.Func, options Options) (*Result, err
 // ByRules reports whether composition rules and tests of quadratic forms prove f convex over the ranges, which
 // are as in [Options]. It takes about one walk of the formula and its data. False means not known.
 func ByRules(ctx context.Context, f *autodiff.Func, over []optim.Range) bool {
-	question, err := ask(withoutInfinity((*graph.Function)(f)), over)
+	question, err := ask(withoutInfinity((*graph.Function)(f)), ranges.Given([]optim.ExactRange(nil), over))
 	return err == nil && question.Holds(ctx, curvature.Convex, curvature.RulesOnly)
 }
 

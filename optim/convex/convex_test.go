@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gdsh/autodiff"
+	"gdsh/internal/base/xslices"
+	"gdsh/internal/verify/ranges"
 	"gdsh/optim"
 	"gdsh/optim/convex"
 )
@@ -42,9 +44,9 @@ func TestRoundingMakesNoWitness(t *testing.T) {
 		"B = normal([2, 50], seed=3); Q = B.T@B; f(x[50]) = x@Q@x",
 		"r = random(1, seed=1)[0]; s = r*r; f(x, y) = x^2 + 2*r*x*y + s*y^2",
 		"where(x < 0.3, -1, x^2) | 0.3..1",
-		"floor(3*x) | 0.3333333333333333..0.6",  // 1/3
-		"1/(x^2 - 3)^2 | 1.7320508075688772..4", // sqrt(3)
-		"f(x, y) = (3*y - 1)*x^2 | -1..1, 0.3333333333333333..0.3333333333333333",
+		"floor(3*x) | 1/3..0.6",
+		"1/(x^2 - 3)^2 | sqrt(3)..4",
+		"f(x, y) = (3*y - 1)*x^2 | -1..1, 1/3..1/3",
 	} {
 		for _, method := range []convex.Method{convex.Auto, convex.Sample} {
 			assert.Nil(t, check(t, line, convex.Options{Method: method, Samples: 2000}).Witness, line)
@@ -105,7 +107,10 @@ func TestByRules(t *testing.T) {
 		"x^3": false, "1/x^2": false, "x^2 + sin(x)": false,
 	} {
 		f, over := read(t, line)
-		assert.Equal(t, want, convex.ByRules(t.Context(), f, over), line)
+		rounded := xslices.Map(over, func(r optim.ExactRange) optim.Range {
+			return optim.Range(ranges.Exact(r).Nearest())
+		})
+		assert.Equal(t, want, convex.ByRules(t.Context(), f, rounded), line)
 	}
 	assert.False(t, convex.ByRules(t.Context(), nil, nil))
 }
@@ -118,7 +123,7 @@ func TestRefusals(t *testing.T) {
 		"x^2 | 0..1, 0..1": "over has 2 ranges",
 	} {
 		f, over := read(t, line)
-		_, err := convex.Check(t.Context(), f, convex.Options{Over: over})
+		_, err := convex.Check(t.Context(), f, convex.Options{ExactOver: over})
 		require.ErrorContains(t, err, want, line)
 	}
 	f, _ := read(t, "x^2")

@@ -34,14 +34,14 @@ const (
 type judge struct {
 	ctx      context.Context
 	f        *graph.Function
-	box      problem.Box
+	box      box
 	cost     int
 	tape     func() (*enclose.Tape, error)
 	work     *budget.Budget
 	verdicts int
 }
 
-func newJudge(ctx context.Context, f *graph.Function, box problem.Box) *judge {
+func newJudge(ctx context.Context, f *graph.Function, box box) *judge {
 	return &judge{ctx: ctx, f: f, box: box, work: budget.New(ctx, judgeWork), cost: enclose.ArrayCost(f.Body()),
 		tape: sync.OnceValues(func() (*enclose.Tape, error) {
 			tape, err := enclose.Compile(f.Params(), []*graph.Node{f.Body()}, f.Guards())
@@ -117,7 +117,7 @@ func (j *judge) valueAt(tape *enclose.Tape, point []*big.Rat, p ball.Precision) 
 	for i, x := range point {
 		balls[i] = p.Rat(x)
 	}
-	uncertain := j.box.Uncertain()
+	uncertain := j.box.uncertain
 	for _, i := range uncertain {
 		balls[i] = ball.Around(j.box.Lo[i])
 	}

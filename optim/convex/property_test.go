@@ -17,7 +17,7 @@ import (
 	"gdsh/internal/testkit/formulatest"
 	"gdsh/internal/verify/ball"
 	"gdsh/internal/verify/curvature"
-	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/ranges"
 	"gdsh/optim"
 	"gdsh/optim/convex"
 )
@@ -110,9 +110,9 @@ func (tr trial) refutation(t *testing.T, sign int64, strict bool) [][]float64 {
 func (tr trial) checkProofs(t *testing.T) (proved int) {
 	question, over := curvature.Question{Function: tr.f}, tr.over
 	for _, param := range tr.f.Params() {
-		sides := make([]interval.Interval, param.Shape.Len())
+		sides := make([]ranges.Exact, param.Shape.Len())
 		for i := range sides {
-			sides[i], over = interval.Interval(over[0]), over[1:]
+			sides[i], over = ranges.Decimals(over[0].Lo, over[0].Hi), over[1:]
 		}
 		question.Over = append(question.Over, sides)
 	}

@@ -14,7 +14,7 @@ import (
 	"gdsh/internal/sym/format"
 	"gdsh/internal/verify/curvature"
 	"gdsh/internal/verify/interval"
-	"gdsh/optim"
+	"gdsh/internal/verify/ranges"
 )
 
 // question is a function with options that have been checked.
@@ -35,13 +35,13 @@ func newProblem(ctx context.Context, f *graph.Function, options Options) (*quest
 	if err != nil {
 		return nil, err
 	}
-	if p.question, err = ask(f, options.Over); err != nil {
+	if p.question, err = ask(f, ranges.Given(options.ExactOver, options.Over)); err != nil {
 		return nil, err
 	}
 	p.domain = p.question.Domain(ctx, curvature.RulesOnly)
 	if guard := p.domain.Impossible; guard != nil {
 		where := "anywhere"
-		if len(options.Over) > 0 {
+		if len(options.Over)+len(options.ExactOver) > 0 {
 			where = "anywhere in the range given by over"
 		}
 		return nil, fmt.Errorf("the function is not defined %s, because of %s", where, guardText(*guard))
@@ -57,7 +57,7 @@ func guardText(guard graph.Guard) string {
 }
 
 // ask returns the question whether f is convex over the ranges.
-func ask(f *graph.Function, over []optim.Range) (curvature.Question, error) {
+func ask(f *graph.Function, over []ranges.Exact) (curvature.Question, error) {
 	question := curvature.Question{Function: f}
 	if f == nil || f.Body() == nil || !f.Body().Shape.IsScalar() {
 		return question, errors.New("the function must give one number")
@@ -69,20 +69,16 @@ func ask(f *graph.Function, over []optim.Range) (curvature.Question, error) {
 			laidOut[i] = graph.Var(param.Name, graph.Shape{})
 		}
 	}
-	box, err := problem.NewBox(graph.NewFunction(laidOut, f.Body(), nil), over)
+	sides, err := problem.ExactBox(graph.NewFunction(laidOut, f.Body(), nil), over)
 	if err != nil {
 		return question, err
 	}
-	next := 0
 	for _, param := range laidOut {
-		sides := []interval.Interval{interval.Entire()}
+		own := make([]ranges.Exact, 1)
 		if count := param.Shape.Len(); count > 0 {
-			sides = make([]interval.Interval, count)
-			for i := range sides {
-				sides[i], next = interval.Interval{Lo: box.Lo[next], Hi: box.Hi[next]}, next+1
-			}
+			own, sides = sides[:count], sides[count:]
 		}
-		question.Over = append(question.Over, sides)
+		question.Over = append(question.Over, own)
 	}
 	return question, nil
 }
@@ -146,24 +142,29 @@ func (p *question) searches(ctx context.Context) ([]*search, error) {
 	return searches, nil
 }
 
+// A box bounds the points of a search. Its uncertain entries are fixed at a rounded value.
+type box struct {
+	problem.Box
+	uncertain []int
+}
+
 // boxOf returns the bounds of each entry of an instance, narrowed to what its guards allow.
-func (p *question) boxOf(f *graph.Function) problem.Box {
-	var box problem.Box
+func (p *question) boxOf(f *graph.Function) (b box) {
+	var sides []ranges.Exact
 	var hulls []interval.Interval
 	for k, param := range f.Params() {
 		for i := range param.Shape.Len() {
-			sides := p.question.Over[k]
-			side := sides[min(i, len(sides)-1)]
-			box.Lo, box.Hi, hulls = append(box.Lo, side.Lo), append(box.Hi, side.Hi), append(hulls, p.domain.Hull[k])
+			own := p.question.Over[k]
+			sides, hulls = append(sides, own[min(i, len(own)-1)]), append(hulls, p.domain.Hull[k])
 		}
 	}
-	box = box.Inner()
+	b.Lo, b.Hi, b.uncertain = ranges.Inside(sides)
 	for i, hull := range hulls {
-		if side := hull.Intersect(interval.Interval{Lo: box.Lo[i], Hi: box.Hi[i]}); !side.IsEmpty() {
-			box.Lo[i], box.Hi[i] = side.Lo, side.Hi
+		if side := hull.Intersect(interval.Interval{Lo: b.Lo[i], Hi: b.Hi[i]}); !side.IsEmpty() {
+			b.Lo[i], b.Hi[i] = side.Lo, side.Hi
 		}
 	}
-	return box
+	return b
 }
 
 // overAllMatrices returns f as a function of matrices of any kind, which sees only their symmetric part where they

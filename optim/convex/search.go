@@ -25,7 +25,7 @@ type search struct {
 	declared  *graph.Function // as the user sees it
 	choice    string
 	f         *graph.Function // of unstructured matrices
-	box       problem.Box
+	box       box
 	objective *problem.Objective
 	program   *vm.Program // the body, and whether it is defined
 	judge     *judge
@@ -40,7 +40,7 @@ type search struct {
 // The work of probing, beside a method that proves and one that is meant to be quick.
 const thoroughWork, quickWork = 3e9, 2e7
 
-func newSearch(ctx context.Context, declared *graph.Function, box problem.Box, options Options) (*search, error) {
+func newSearch(ctx context.Context, declared *graph.Function, box box, options Options) (*search, error) {
 	f := overAllMatrices(declared)
 	program, err := vm.Compile(ctx, f.Params(), []*graph.Node{f.Body(), problem.Defined(f.Guards())})
 	if err != nil {
@@ -54,7 +54,7 @@ func newSearch(ctx context.Context, declared *graph.Function, box problem.Box, o
 	if options.Method == Sample {
 		s.work = budget.New(ctx, quickWork+200*int(program.Cost()))
 	}
-	starts, err := problem.NewStarts[optim.Range](s.objective, box, nil, nil, options.Seed)
+	starts, err := problem.NewStarts[optim.Range](s.objective, box.Box, nil, nil, options.Seed)
 	if err != nil {
 		return nil, err
 	}

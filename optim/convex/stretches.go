@@ -8,6 +8,7 @@ import (
 	"gdsh/internal/verify/curvature"
 	"gdsh/internal/verify/interval"
 	"gdsh/internal/verify/probe"
+	"gdsh/internal/verify/ranges"
 	"gdsh/optim"
 )
 
@@ -134,7 +135,7 @@ func (s *search) proveStretch(run interval.Interval) (optim.Range, bool) {
 	lows, highs := s.endsNear(run.Lo, 1), s.endsNear(run.Hi, -1)
 	for _, lo := range lows {
 		for _, hi := range highs {
-			question := curvature.Question{Function: s.f, Over: [][]interval.Interval{{{Lo: lo, Hi: hi}}}}
+			question := curvature.Question{Function: s.f, Over: [][]ranges.Exact{{ranges.Decimals(lo, hi)}}}
 			if lo < hi && question.Holds(s.ctx, curvature.Convex, curvature.Brief) {
 				return optim.Range{Lo: lo, Hi: hi}, true
 			}

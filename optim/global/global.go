@@ -20,6 +20,7 @@ import (
 	"gdsh/autodiff"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/solve/problem"
+	"gdsh/internal/verify/ranges"
 	"gdsh/optim"
 )
 
@@ -36,9 +37,11 @@ const (
 
 // Options adjust a search. The zero value searches everywhere.
 type Options struct {
-	// Over bounds the entries of the point: one range for all, or one for each. An end that
-	// is not exactly a short decimal, like 0.1 or π, stands for any number that rounds to it.
+	// Over bounds the entries of the point: one range for all, or one for each.
+	// An end is the shortest decimal of its float64.
 	Over []optim.Range
+	// ExactOver takes the place of Over where an end is no decimal, such as pi/2.
+	ExactOver []optim.ExactRange
 	// Budget limits the work, counted in interval operations. 0 means DefaultBudget.
 	Budget int64
 	// Progress, if set, is called now and then on the caller's goroutine.
@@ -92,7 +95,7 @@ func Minimize(ctx context.Context, f *autodiff.Func, options Options) (*Result, 
 	if err := problem.Check(ctx, function); err != nil {
 		return nil, err
 	}
-	parts, err := separate(function, options.Over)
+	parts, err := separate(function, ranges.Given(options.ExactOver, options.Over))
 	if err != nil {
 		return nil, err
 	}

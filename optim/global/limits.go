@@ -9,6 +9,7 @@ import (
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/verify/ball"
 	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/ranges"
 )
 
 // These tests tell a minimum from a limit that is only approached. They choose
@@ -19,7 +20,7 @@ func (s *search) missedLimit(c cluster) []float64 {
 	limit, sides := slices.Clone(c.at), slices.Clone(c.hull)
 	for i, side := range c.hull {
 		if round := roundest(side); len(strconv.FormatFloat(round, 'g', -1, 64)) <= len("-1.234") {
-			limit[i], sides[i] = round, meant(round)
+			limit[i], sides[i] = round, ranges.Decimal(round).Bounds
 		}
 	}
 	value := s.examiners[0].value

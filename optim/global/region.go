@@ -3,29 +3,21 @@ package global
 import (
 	"math"
 
-	"gdsh/internal/ir/number"
 	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/ranges"
 )
 
-// region is where a search looks. The user's 0.1 or π arrives rounded, and
+// region is where a search looks. An end such as 0.1 or π is no float64, and
 // the function may be steep there, so the two bounds treat an end differently.
 type region struct {
+	exact []ranges.Exact
 	given []interval.Interval // holds the points that are reported
 	outer branch.Box          // holds the true range: the lower bound covers all of it
 }
 
-func (r *region) add(lo, hi float64) {
-	r.given = append(r.given, interval.Interval{Lo: lo, Hi: hi})
-	r.outer = append(r.outer, meant(lo).Hull(meant(hi)))
-}
-
-// meant encloses the real number that the end of a range stands for.
-func meant(end float64) interval.Interval {
-	if math.IsInf(end, 0) || interval.Number(number.Decimal(end)) == interval.Point(end) {
-		return interval.Point(end)
-	}
-	return interval.Around(end)
+func (r *region) add(side ranges.Exact) {
+	r.exact, r.given, r.outer = append(r.exact, side), append(r.given, side.Nearest()), append(r.outer, side.Outer())
 }
 
 // admit moves x into the region, and writes a box around it that is sure to meet the true range.
@@ -33,8 +25,10 @@ func (r *region) admit(x []float64, around []interval.Interval) {
 	for i, given := range r.given {
 		x[i] = min(max(x[i], given.Lo), given.Hi) + 0 // never -0
 		around[i] = interval.Point(x[i])
-		if x[i] == given.Lo && x[i] != r.outer[i].Lo || x[i] == given.Hi && x[i] != r.outer[i].Hi {
-			around[i] = interval.Around(x[i])
+		if lo, hi := r.exact[i].Ends(); x[i] == given.Lo {
+			around[i] = lo.Bounds
+		} else if x[i] == given.Hi {
+			around[i] = hi.Bounds
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/solve/problem"
-	"gdsh/optim"
+	"gdsh/internal/verify/ranges"
 )
 
 // maxEntries bounds the entries of all arrays in a formula, intermediate ones included.
@@ -22,11 +22,11 @@ type part struct {
 }
 
 // separate writes f as a sum of parts, the smallest first.
-func separate(f *graph.Function, over []optim.Range) ([]part, error) {
+func separate(f *graph.Function, over []ranges.Exact) ([]part, error) {
 	if f.Len() > MaxVariables {
 		return nil, fmt.Errorf("%d variables are too many for a global search: the limit is %d", f.Len(), MaxVariables)
 	}
-	bounds, err := problem.NewBox(f, over)
+	sides, err := problem.ExactBox(f, over)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func separate(f *graph.Function, over []optim.Range) ([]part, error) {
 	for i, v := range f.Params() {
 		p := groups.of(v)
 		vars[p], parts[p].entries = append(vars[p], v), append(parts[p].entries, i)
-		parts[p].region.add(bounds.Lo[i], bounds.Hi[i])
+		parts[p].region.add(sides[i])
 	}
 	for _, term := range terms {
 		sums[groups.of(term)] = append(sums[groups.of(term)], term)

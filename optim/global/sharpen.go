@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 
-	"gdsh/internal/ir/number"
 	"gdsh/internal/verify/ball"
 	"gdsh/internal/verify/interval"
 )
@@ -46,10 +45,10 @@ func (s *search) sharpen(ctx context.Context, p point) point {
 	return point{p.at, interval.Interval{Lo: lo, Hi: min(hi, p.value.Hi)}}
 }
 
-// valueInside returns the function at x, which is unknown unless x is certainly in the range that was meant.
+// valueInside returns the function at x, which is unknown unless x is certainly in the range.
 func (s *search) valueInside(ctx context.Context, x []ball.Ball) ball.Ball {
-	for i, side := range s.region.given {
-		if !isPast(x[i], side.Lo) || !isPast(x[i].Neg(), -side.Hi) {
+	for i, side := range s.region.exact {
+		if !side.Holds(x[i], sharpening) {
 			return ball.Unknown()
 		}
 	}
@@ -58,17 +57,4 @@ func (s *search) valueInside(ctx context.Context, x []ball.Ball) ball.Ball {
 		return ball.Unknown()
 	}
 	return values[0]
-}
-
-// isPast reports whether x is certainly not below the lower end of a range.
-func isPast(x ball.Ball, end float64) bool {
-	if math.IsInf(end, -1) {
-		return true
-	}
-	limit := ball.Around(end)
-	if !number.IsRounded(end) {
-		limit = sharpening.Number(number.Decimal(end))
-	}
-	room := sharpening.Sub(x, limit)
-	return room.IsPositive() || room.IsZero()
 }

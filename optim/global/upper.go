@@ -47,7 +47,7 @@ func (s *search) evaluate(x []float64) point {
 func (s *search) scatter(ctx context.Context) {
 	random := rand.New(rand.NewPCG(1, 1))
 	x := xslices.Map(s.region.given, interval.Interval.Mid)
-	for range min(scatteredPoints, 1+batchWork/s.value.cost) {
+	for try := range min(scatteredPoints, 1+batchWork/s.value.cost) {
 		s.consider(s.evaluate(x))
 		if ctx.Err() != nil {
 			return
@@ -56,7 +56,7 @@ func (s *search) scatter(ctx context.Context) {
 			if side.IsBounded() {
 				return probe.Between(random, side.Lo, side.Hi)
 			}
-			return probe.Scatter(side, random, int(tried))
+			return probe.Scatter(side, random, int(try))
 		})
 	}
 }

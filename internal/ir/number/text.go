@@ -79,13 +79,3 @@ func Rounded(x float64, digits int) string {
 	power, _ := strconv.Atoi(exponent)
 	return mantissa + "e" + strconv.Itoa(power)
 }
-
-// IsRounded reports whether the end of a range is no short decimal, and so may be what is left of 1/3 or pi.
-func IsRounded(end float64) bool {
-	const shortDigits = 12
-	if math.IsInf(end, 0) || end == math.Trunc(end) && math.Abs(end) < 1e15 {
-		return false
-	}
-	short, _ := strconv.ParseFloat(strconv.FormatFloat(end, 'g', shortDigits, 64), 64)
-	return short != end
-}

@@ -44,9 +44,8 @@ const (
 // Question is a function on a box. Unknowns that are not parameters stand for any value, and so do symbolic sizes.
 type Question struct {
 	Function *g.Function
-	// Over has the bounds of each parameter: one interval for all its entries, or one for each.
-	// An end stands for the simple number that rounds to it, if there is one, such as 1/3 or pi/2.
-	Over [][]interval.Interval
+	// Over has the bounds of each parameter: one range for all its entries, or one for each.
+	Over [][]ranges.Exact
 }
 
 // Proof says why a function has a curvature.
@@ -132,7 +131,7 @@ func (q Question) prover(ctx context.Context, effort Effort) (*prover, []g.Guard
 	}
 	var vars []*g.Node
 	for i, param := range f.Params() {
-		if slices.ContainsFunc(q.Over[i], func(side interval.Interval) bool { return !side.IsPoint() }) {
+		if slices.ContainsFunc(q.Over[i], func(side ranges.Exact) bool { return !side.IsPoint() }) {
 			vars = append(vars, param)
 		}
 	}

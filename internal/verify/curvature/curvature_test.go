@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gdsh/internal/ir/op"
-	"gdsh/internal/sym/format"
 	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/interval"
 )
@@ -55,12 +54,4 @@ func TestDefiniteness(t *testing.T) {
 			assert.Equal(t, want == definite, branch.DefinitenessOf(enclosed, n) == definite)
 		}
 	}
-}
-
-func TestEndsStandForSimpleNumbers(t *testing.T) {
-	for x, want := range map[float64]string{0.1: "0.1", -2: "-2", 1.0 / 3: "1/3", math.Pi / 2: "pi/2"} {
-		assert.Equal(t, want, format.Text(meant(x)))
-	}
-	odd := math.Nextafter(0.1, 1)
-	assert.True(t, meant(odd).Same(exactEnd(odd)))
 }

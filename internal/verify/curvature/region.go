@@ -37,17 +37,17 @@ func (r *region) part() *region {
 func (r *region) span(n *g.Node) span { return r.Of(n) }
 
 // confine bounds the entries of an unknown, by one side for all or by one each.
-func (r *region) confine(v *g.Node, sides []interval.Interval) {
-	hull := sides[0]
-	for _, side := range sides {
-		hull = hull.Hull(side)
+func (r *region) confine(v *g.Node, sides []ranges.Exact) {
+	if !slices.ContainsFunc(sides, func(side ranges.Exact) bool { return !side.Same(sides[0]) }) {
+		r.limit(v, exactStretch(sides[0]))
+		return
 	}
-	r.limit(v, exactStretch(hull))
+	hull := interval.Empty()
 	for i, side := range sides {
-		if side != hull {
-			r.limit(g.Item(v, i), exactStretch(side))
-		}
+		hull = hull.Hull(side.Outer())
+		r.limit(g.Item(v, i), exactStretch(side))
 	}
+	r.limit(v, floatStretch(hull))
 }
 
 // limit sets the ends of an unknown.

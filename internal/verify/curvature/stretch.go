@@ -6,13 +6,17 @@ import (
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/ranges"
 )
 
 // A stretch is an interval whose ends are exact constants. A nil end is infinite.
 type stretch struct{ lo, hi *g.Node }
 
-// exactStretch returns the stretch that a user's range stands for.
-func exactStretch(r interval.Interval) stretch { return stretch{meant(r.Lo), meant(r.Hi)} }
+// exactStretch returns the stretch that is a user's range.
+func exactStretch(r ranges.Exact) stretch {
+	lo, hi := r.Ends()
+	return stretch{lo.Formula, hi.Formula}
+}
 
 // floatStretch returns the stretch that is just r.
 func floatStretch(r interval.Interval) stretch { return stretch{exactEnd(r.Lo), exactEnd(r.Hi)} }
@@ -23,25 +27,6 @@ func exactEnd(x float64) *g.Node {
 		return nil
 	}
 	return g.Exactly(x)
-}
-
-// meant returns the short decimal, small fraction or fraction of pi that rounds to x, and otherwise x itself.
-func meant(x float64) *g.Node {
-	if math.IsInf(x, 0) {
-		return nil
-	}
-	if !number.IsRounded(x) {
-		return g.Num(number.Decimal(x))
-	}
-	for q := 1.0; q <= 100 && math.Abs(x) < 1000; q++ {
-		if p := math.Round(x * q); p/q == x {
-			return fraction(p, q)
-		}
-		if p := math.Round(x * q / math.Pi); p/q*math.Pi == x || p*math.Pi/q == x {
-			return g.Mul(fraction(p, q), g.Pi)
-		}
-	}
-	return exactEnd(x)
 }
 
 func fraction(p, q float64) *g.Node { return g.Num(number.Ratio(int64(p), int64(q))) }

@@ -13,7 +13,8 @@ import (
 )
 
 // Exact is a closed range whose ends are real numbers, such as pi/2 or 1 - 1e-17, that a float64 may not hold.
-// A proof covers its [Exact.Outer] range, and a witness lies in its [Exact.Inner] one. The zero value is the whole line.
+// A proof covers its [Exact.Outer] range, and a witness lies in its [Exact.Inner] one.
+// The zero value is the whole line.
 type Exact struct{ lo, hi End }
 
 // An End is a constant with its enclosure.
@@ -134,6 +135,12 @@ func (r Exact) Outer() interval.Interval {
 func (r Exact) Inner() interval.Interval {
 	lo, hi := r.Ends()
 	return interval.Interval{Lo: lo.inward(1), Hi: hi.inward(-1)}
+}
+
+// Holds reports whether x is certainly in r.
+func (r Exact) Holds(x ball.Ball, p ball.Precision) bool {
+	isOrdered := func(a, b ball.Ball) bool { return p.Sub(b, a).IsPositive() || p.Sub(b, a).IsZero() }
+	return (r.lo.Formula == nil || isOrdered(r.lo.Ball(p), x)) && (r.hi.Formula == nil || isOrdered(x, r.hi.Ball(p)))
 }
 
 // Same reports whether two ranges have ends of the same form.
