@@ -16,7 +16,6 @@ import (
 const (
 	thinCols      = 3
 	narrowVectors = 8
-	tileVectors   = 3
 )
 
 // available returns the kernels that this processor can run, fastest first.
@@ -34,7 +33,7 @@ func available() []*kernels {
 // assembly is the generated functions of one instruction set. Most are kernels as they stand.
 type assembly struct {
 	kernels
-	lanes int
+	lanes, tileRows, tileVectors int
 
 	// These stop near the first argument beyond ±2^32, and return how many entries they have set.
 	sin, cos, tan func(dst, x []float64) int
@@ -53,7 +52,7 @@ func (s *assembly) complete(name string) *kernels {
 	s.unary[op.Cos] = withFallback(s.cos, op.Cos.Unary(), s.lanes)
 	s.unary[op.Tan] = withFallback(s.tan, op.Tan.Unary(), s.lanes)
 	s.matVec, s.matTVecAdd = s.dotRows, s.addRows
-	s.matMulAdd = multiplier{panel: s.panel, lanes: s.lanes, width: tileVectors * s.lanes}.matMulAdd
+	s.matMulAdd = multiplier{&s.kernels, s.panel, s.lanes, s.tileRows, s.tileVectors * s.lanes}.matMulAdd
 	return &s.kernels
 }
 

@@ -130,6 +130,9 @@ func scaleMulAddAVX2(dst []float64, a float64, x []float64, y []float64, b float
 func scalarOverAVX2(dst []float64, a float64, x []float64)
 
 //go:noescape
+func overScalarAVX2(dst []float64, x []float64, a float64)
+
+//go:noescape
 func scaleAddAVX2(dst []float64, a float64, x []float64, y []float64)
 
 //go:noescape
@@ -151,6 +154,9 @@ func smallestAVX2(x []float64) float64
 func largestAVX2(x []float64) float64
 
 //go:noescape
+func maxAbsAVX2(x []float64) float64
+
+//go:noescape
 func wideMatVecAVX2(dst []float64, a []float64, x []float64)
 
 //go:noescape
@@ -166,10 +172,13 @@ func addNarrowRowsAVX2(dst []float64, a []float64, x []float64)
 func addFourRowsAVX2(dst []float64, a []float64, x []float64)
 
 //go:noescape
-func panelAVX2(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int)
+func panelAVX2(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int, scale float64)
+
+//go:noescape
+func transposeStripAVX2(dst []float64, a []float64, rows int, dstRow int, aRow int)
 
 func assemblyAVX2() *assembly {
-	a := &assembly{lanes: 4}
+	a := &assembly{lanes: 4, tileRows: 4, tileVectors: 3}
 	a.binary[op.Add] = addAVX2
 	a.binary[op.Mul] = mulAVX2
 	a.binary[op.Max] = maxAVX2
@@ -211,6 +220,7 @@ func assemblyAVX2() *assembly {
 	a.scaleMul = scaleMulAVX2
 	a.scaleMulAdd = scaleMulAddAVX2
 	a.scalarOver = scalarOverAVX2
+	a.overScalar = overScalarAVX2
 	a.scaleAdd = scaleAddAVX2
 	a.fill = fillAVX2
 	a.uniform = uniformAVX2
@@ -218,11 +228,13 @@ func assemblyAVX2() *assembly {
 	a.dot = dotAVX2
 	a.smallest = smallestAVX2
 	a.largest = largestAVX2
+	a.maxAbs = maxAbsAVX2
 	a.wideMatVec = wideMatVecAVX2
 	a.thinMatVec = thinMatVecAVX2
 	a.addThinRows = addThinRowsAVX2
 	a.addNarrowRows = addNarrowRowsAVX2
 	a.addFourRows = addFourRowsAVX2
 	a.panel = panelAVX2
+	a.transposeStrip = transposeStripAVX2
 	return a
 }

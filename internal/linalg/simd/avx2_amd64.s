@@ -11130,6 +11130,78 @@ skip5:
 	VZEROUPPER
 	RET
 
+// func overScalarAVX2(dst []float64, x []float64, a float64)
+// Requires: AVX, AVX2, CMOV
+TEXT ·overScalarAVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSD a+48(FP), Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	CMPQ         DX, x_len+32(FP)
+	CMOVQGT      x_len+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000010, DX
+	JLT          done2
+
+loop1:
+	VMOVUPD (CX)(BX*8), Y1
+	VMOVUPD 32(CX)(BX*8), Y2
+	VMOVUPD 64(CX)(BX*8), Y3
+	VMOVUPD 96(CX)(BX*8), Y4
+	VDIVPD  Y0, Y1, Y1
+	VDIVPD  Y0, Y2, Y2
+	VDIVPD  Y0, Y3, Y3
+	VDIVPD  Y0, Y4, Y4
+	VMOVUPD Y1, (AX)(BX*8)
+	VMOVUPD Y2, 32(AX)(BX*8)
+	VMOVUPD Y3, 64(AX)(BX*8)
+	VMOVUPD Y4, 96(AX)(BX*8)
+	ADDQ    $0x00000010, BX
+	SUBQ    $0x00000010, DX
+	JGE     loop1
+
+done2:
+	ADDQ $0x00000010, DX
+	SUBQ $0x00000004, DX
+	JLT  done4
+
+loop3:
+	VMOVUPD (CX)(BX*8), Y1
+	VDIVPD  Y0, Y1, Y1
+	VMOVUPD Y1, (AX)(BX*8)
+	ADDQ    $0x00000004, BX
+	SUBQ    $0x00000004, DX
+	JGE     loop3
+
+done4:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JLE          skip5
+	VMOVUPD      constants<>+0(SB), Y1
+	VMOVQ        DX, X2
+	VPBROADCASTQ X2, Y2
+	VPCMPGTQ     Y1, Y2, Y1
+	VMASKMOVPD   (CX)(BX*8), Y1, Y1
+	VDIVPD       Y0, Y1, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         DX, $0x01
+	JEQ          stored6
+	VMOVUPD      X0, (AX)(BX*8)
+	CMPQ         DX, $0x02
+	JEQ          stored6
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)(BX*8)
+	CMPQ         DX, $0x03
+	JEQ          stored6
+	VMOVUPD      Y0, (AX)(BX*8)
+
+stored6:
+	ADDQ DX, BX
+
+skip5:
+	VZEROUPPER
+	RET
+
 // func scaleAddAVX2(dst []float64, a float64, x []float64, y []float64)
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·scaleAddAVX2(SB), NOSPLIT, $0-80
@@ -11844,6 +11916,102 @@ skip5:
 	VBROADCASTSD constants<>+32(SB), Y1
 	VXORPD       Y1, Y0, Y0
 	VMOVSD       X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func maxAbsAVX2(x []float64) float64
+// Requires: AVX, AVX2
+TEXT ·maxAbsAVX2(SB), NOSPLIT, $0-32
+	MOVQ   x_base+0(FP), AX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   x_len+8(FP), CX
+	XORL   DX, DX
+	SUBQ   $0x00000010, CX
+	JLT    done2
+
+loop1:
+	VMOVUPD      (AX)(DX*8), Y8
+	VMOVUPD      32(AX)(DX*8), Y9
+	VMOVUPD      64(AX)(DX*8), Y10
+	VMOVUPD      96(AX)(DX*8), Y11
+	VBROADCASTSD constants<>+56(SB), Y12
+	VANDPD       Y12, Y8, Y8
+	VANDPD       Y12, Y9, Y9
+	VANDPD       Y12, Y10, Y10
+	VANDPD       Y12, Y11, Y11
+	VMAXPD       Y0, Y8, Y0
+	VMAXPD       Y1, Y9, Y1
+	VMAXPD       Y2, Y10, Y2
+	VMAXPD       Y3, Y11, Y3
+	VMOVAPD      Y0, Y0
+	VMOVAPD      Y1, Y1
+	VMOVAPD      Y2, Y2
+	VMOVAPD      Y3, Y3
+	VADDPD       Y8, Y4, Y4
+	VADDPD       Y9, Y5, Y5
+	VADDPD       Y10, Y6, Y6
+	VADDPD       Y11, Y7, Y7
+	ADDQ         $0x00000010, DX
+	SUBQ         $0x00000010, CX
+	JGE          loop1
+
+done2:
+	ADDQ $0x00000010, CX
+	SUBQ $0x00000004, CX
+	JLT  done4
+
+loop3:
+	VMOVUPD      (AX)(DX*8), Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VMAXPD       Y0, Y8, Y0
+	VMOVAPD      Y0, Y0
+	VADDPD       Y8, Y4, Y4
+	ADDQ         $0x00000004, DX
+	SUBQ         $0x00000004, CX
+	JGE          loop3
+
+done4:
+	ADDQ         $0x00000004, CX
+	TESTQ        CX, CX
+	JLE          skip5
+	VMOVUPD      constants<>+0(SB), Y8
+	VMOVQ        CX, X9
+	VPBROADCASTQ X9, Y9
+	VPCMPGTQ     Y8, Y9, Y8
+	VMASKMOVPD   (AX)(DX*8), Y8, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VMAXPD       Y0, Y8, Y0
+	VMOVAPD      Y0, Y0
+	VADDPD       Y8, Y4, Y4
+	ADDQ         CX, DX
+
+skip5:
+	VADDPD    Y5, Y4, Y4
+	VADDPD    Y7, Y6, Y5
+	VADDPD    Y5, Y4, Y4
+	VPERMILPD $0x55, Y4, Y5
+	VADDPD    Y5, Y4, Y4
+	VPERMPD   $0x4e, Y4, Y5
+	VADDPD    Y5, Y4, Y4
+	VCMPPD    $0x04, Y4, Y4, Y5
+	VMAXPD    Y0, Y1, Y0
+	VMAXPD    Y2, Y3, Y1
+	VMAXPD    Y0, Y1, Y0
+	VPERMILPD $0x55, Y0, Y1
+	VMAXPD    Y0, Y1, Y0
+	VPERMPD   $0x4e, Y0, Y1
+	VMAXPD    Y0, Y1, Y0
+	VBLENDVPD Y5, Y4, Y0, Y0
+	VMOVSD    X0, ret+24(FP)
 	VZEROUPPER
 	RET
 
@@ -13058,9 +13226,9 @@ skip5:
 	VZEROUPPER
 	RET
 
-// func panelAVX2(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int)
+// func panelAVX2(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int, scale float64)
 // Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·panelAVX2(SB), NOSPLIT, $0-128
+TEXT ·panelAVX2(SB), NOSPLIT, $0-136
 	MOVQ c_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ rows+72(FP), DX
@@ -13072,7 +13240,6 @@ tile3:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
-	LEAQ    (CX)(DI*4), CX
 	MOVQ    DI, R8
 	XORL    R9, R9
 	CMPQ    DX, $0x01
@@ -13086,6 +13253,7 @@ tile3:
 	CMPQ    DX, $0x03
 	CMOVQGT R8, R11
 	ADDQ    DI, R8
+	ADDQ    R8, CX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -13122,16 +13290,18 @@ done6:
 	VPCMPGTQ     Y4, Y5, Y4
 	MOVQ         cRow+96(FP), SI
 	SHLQ         $0x03, SI
-	VMASKMOVPD   (AX), Y4, Y5
-	VADDPD       Y0, Y5, Y0
+	VBROADCASTSD scale+128(FP), Y5
+	VMULPD       Y5, Y0, Y0
+	VMASKMOVPD   (AX), Y4, Y6
+	VADDPD       Y0, Y6, Y0
 	VMOVSD       X0, (AX)
 	CMPQ         BX, $0x01
 	JEQ          stored7
 	VMOVUPD      X0, (AX)
 	CMPQ         BX, $0x02
 	JEQ          stored7
-	VEXTRACTF128 $0x01, Y0, X5
-	VMOVSD       X5, 16(AX)
+	VEXTRACTF128 $0x01, Y0, X6
+	VMOVSD       X6, 16(AX)
 	CMPQ         BX, $0x03
 	JEQ          stored7
 	VMOVUPD      Y0, (AX)
@@ -13140,8 +13310,9 @@ stored7:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done4
-	VMASKMOVPD   (AX), Y4, Y0
-	VADDPD       Y1, Y0, Y0
+	VMULPD       Y5, Y1, Y0
+	VMASKMOVPD   (AX), Y4, Y1
+	VADDPD       Y0, Y1, Y0
 	VMOVSD       X0, (AX)
 	CMPQ         BX, $0x01
 	JEQ          stored8
@@ -13158,8 +13329,9 @@ stored8:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done4
-	VMASKMOVPD   (AX), Y4, Y0
-	VADDPD       Y2, Y0, Y0
+	VMULPD       Y5, Y2, Y0
+	VMASKMOVPD   (AX), Y4, Y1
+	VADDPD       Y0, Y1, Y0
 	VMOVSD       X0, (AX)
 	CMPQ         BX, $0x01
 	JEQ          stored9
@@ -13176,8 +13348,9 @@ stored9:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done4
-	VMASKMOVPD   (AX), Y4, Y0
-	VADDPD       Y3, Y0, Y0
+	VMULPD       Y5, Y3, Y0
+	VMASKMOVPD   (AX), Y4, Y1
+	VADDPD       Y0, Y1, Y0
 	VMOVSD       X0, (AX)
 	CMPQ         BX, $0x01
 	JEQ          stored10
@@ -13208,7 +13381,6 @@ tile12:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
-	LEAQ    (CX)(DI*4), CX
 	MOVQ    DI, R8
 	XORL    R9, R9
 	CMPQ    DX, $0x01
@@ -13222,6 +13394,7 @@ tile12:
 	CMPQ    DX, $0x03
 	CMOVQGT R8, R11
 	ADDQ    DI, R8
+	ADDQ    R8, CX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -13267,8 +13440,11 @@ done15:
 	VPCMPGTQ     Y8, Y9, Y8
 	MOVQ         cRow+96(FP), SI
 	SHLQ         $0x03, SI
-	VMOVUPD      (AX), Y9
-	VADDPD       Y0, Y9, Y0
+	VBROADCASTSD scale+128(FP), Y9
+	VMULPD       Y9, Y0, Y0
+	VMULPD       Y9, Y1, Y1
+	VMOVUPD      (AX), Y10
+	VADDPD       Y0, Y10, Y0
 	VMOVUPD      Y0, (AX)
 	VMASKMOVPD   32(AX), Y8, Y0
 	VADDPD       Y1, Y0, Y0
@@ -13288,11 +13464,13 @@ stored16:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done13
-	VMOVUPD      (AX), Y0
-	VADDPD       Y2, Y0, Y0
+	VMULPD       Y9, Y2, Y0
+	VMULPD       Y9, Y3, Y1
+	VMOVUPD      (AX), Y2
+	VADDPD       Y0, Y2, Y0
 	VMOVUPD      Y0, (AX)
 	VMASKMOVPD   32(AX), Y8, Y0
-	VADDPD       Y3, Y0, Y0
+	VADDPD       Y1, Y0, Y0
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
 	JEQ          stored17
@@ -13309,11 +13487,13 @@ stored17:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done13
-	VMOVUPD      (AX), Y0
-	VADDPD       Y4, Y0, Y0
+	VMULPD       Y9, Y4, Y0
+	VMULPD       Y9, Y5, Y1
+	VMOVUPD      (AX), Y2
+	VADDPD       Y0, Y2, Y0
 	VMOVUPD      Y0, (AX)
 	VMASKMOVPD   32(AX), Y8, Y0
-	VADDPD       Y5, Y0, Y0
+	VADDPD       Y1, Y0, Y0
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
 	JEQ          stored18
@@ -13330,11 +13510,13 @@ stored18:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done13
-	VMOVUPD      (AX), Y0
-	VADDPD       Y6, Y0, Y0
+	VMULPD       Y9, Y6, Y0
+	VMULPD       Y9, Y7, Y1
+	VMOVUPD      (AX), Y2
+	VADDPD       Y0, Y2, Y0
 	VMOVUPD      Y0, (AX)
 	VMASKMOVPD   32(AX), Y8, Y0
-	VADDPD       Y7, Y0, Y0
+	VADDPD       Y1, Y0, Y0
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
 	JEQ          stored19
@@ -13363,7 +13545,6 @@ tile20:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
-	LEAQ    (CX)(DI*4), CX
 	MOVQ    DI, R8
 	XORL    R9, R9
 	CMPQ    DX, $0x01
@@ -13377,6 +13558,7 @@ tile20:
 	CMPQ    DX, $0x03
 	CMOVQGT R8, R11
 	ADDQ    DI, R8
+	ADDQ    R8, CX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -13431,8 +13613,12 @@ done23:
 	VPCMPGTQ     Y12, Y13, Y12
 	MOVQ         cRow+96(FP), SI
 	SHLQ         $0x03, SI
-	VMOVUPD      (AX), Y13
-	VADDPD       Y0, Y13, Y0
+	VBROADCASTSD scale+128(FP), Y13
+	VMULPD       Y13, Y0, Y0
+	VMULPD       Y13, Y1, Y1
+	VMULPD       Y13, Y2, Y2
+	VMOVUPD      (AX), Y14
+	VADDPD       Y0, Y14, Y0
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      32(AX), Y0
 	VADDPD       Y1, Y0, Y0
@@ -13455,14 +13641,17 @@ stored24:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done21
-	VMOVUPD      (AX), Y0
-	VADDPD       Y3, Y0, Y0
+	VMULPD       Y13, Y3, Y0
+	VMULPD       Y13, Y4, Y1
+	VMULPD       Y13, Y5, Y2
+	VMOVUPD      (AX), Y3
+	VADDPD       Y0, Y3, Y0
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      32(AX), Y0
-	VADDPD       Y4, Y0, Y0
+	VADDPD       Y1, Y0, Y0
 	VMOVUPD      Y0, 32(AX)
 	VMASKMOVPD   64(AX), Y12, Y0
-	VADDPD       Y5, Y0, Y0
+	VADDPD       Y2, Y0, Y0
 	VMOVSD       X0, 64(AX)
 	CMPQ         BX, $0x01
 	JEQ          stored25
@@ -13479,14 +13668,17 @@ stored25:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done21
-	VMOVUPD      (AX), Y0
-	VADDPD       Y6, Y0, Y0
+	VMULPD       Y13, Y6, Y0
+	VMULPD       Y13, Y7, Y1
+	VMULPD       Y13, Y8, Y2
+	VMOVUPD      (AX), Y3
+	VADDPD       Y0, Y3, Y0
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      32(AX), Y0
-	VADDPD       Y7, Y0, Y0
+	VADDPD       Y1, Y0, Y0
 	VMOVUPD      Y0, 32(AX)
 	VMASKMOVPD   64(AX), Y12, Y0
-	VADDPD       Y8, Y0, Y0
+	VADDPD       Y2, Y0, Y0
 	VMOVSD       X0, 64(AX)
 	CMPQ         BX, $0x01
 	JEQ          stored26
@@ -13503,14 +13695,17 @@ stored26:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done21
-	VMOVUPD      (AX), Y0
-	VADDPD       Y9, Y0, Y0
+	VMULPD       Y13, Y9, Y0
+	VMULPD       Y13, Y10, Y1
+	VMULPD       Y13, Y11, Y2
+	VMOVUPD      (AX), Y3
+	VADDPD       Y0, Y3, Y0
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      32(AX), Y0
-	VADDPD       Y10, Y0, Y0
+	VADDPD       Y1, Y0, Y0
 	VMOVUPD      Y0, 32(AX)
 	VMASKMOVPD   64(AX), Y12, Y0
-	VADDPD       Y11, Y0, Y0
+	VADDPD       Y2, Y0, Y0
 	VMOVSD       X0, 64(AX)
 	CMPQ         BX, $0x01
 	JEQ          stored27
@@ -13531,5 +13726,47 @@ stored27:
 
 done21:
 done1:
+	VZEROUPPER
+	RET
+
+// func transposeStripAVX2(dst []float64, a []float64, rows int, dstRow int, aRow int)
+// Requires: AVX
+TEXT ·transposeStripAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ dstRow+56(FP), DX
+	SHLQ $0x03, DX
+	LEAQ (DX)(DX*2), BX
+	MOVQ aRow+64(FP), SI
+	SHLQ $0x03, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ rows+48(FP), R8
+	SUBQ $0x00000004, R8
+	JLT  done2
+
+loop1:
+	VMOVUPD     (CX), X0
+	VINSERTF128 $0x01, (CX)(SI*2), Y0, Y0
+	VMOVUPD     (CX)(SI*1), X1
+	VINSERTF128 $0x01, (CX)(DI*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VMOVUPD     Y2, (AX)
+	VUNPCKHPD   Y1, Y0, Y2
+	VMOVUPD     Y2, (AX)(DX*1)
+	VMOVUPD     16(CX), X3
+	VINSERTF128 $0x01, 16(CX)(SI*2), Y3, Y3
+	VMOVUPD     16(CX)(SI*1), X4
+	VINSERTF128 $0x01, 16(CX)(DI*1), Y4, Y4
+	VUNPCKLPD   Y4, Y3, Y2
+	VMOVUPD     Y2, (AX)(DX*2)
+	VUNPCKHPD   Y4, Y3, Y2
+	VMOVUPD     Y2, (AX)(BX*1)
+	ADDQ        $0x00000020, AX
+	LEAQ        (CX)(SI*4), CX
+	SUBQ        $0x00000004, R8
+	JGE         loop1
+
+done2:
+	ADDQ $0x00000004, R8
 	VZEROUPPER
 	RET

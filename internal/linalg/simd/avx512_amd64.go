@@ -130,6 +130,9 @@ func scaleMulAddAVX512(dst []float64, a float64, x []float64, y []float64, b flo
 func scalarOverAVX512(dst []float64, a float64, x []float64)
 
 //go:noescape
+func overScalarAVX512(dst []float64, x []float64, a float64)
+
+//go:noescape
 func scaleAddAVX512(dst []float64, a float64, x []float64, y []float64)
 
 //go:noescape
@@ -151,6 +154,9 @@ func smallestAVX512(x []float64) float64
 func largestAVX512(x []float64) float64
 
 //go:noescape
+func maxAbsAVX512(x []float64) float64
+
+//go:noescape
 func wideMatVecAVX512(dst []float64, a []float64, x []float64)
 
 //go:noescape
@@ -166,10 +172,13 @@ func addNarrowRowsAVX512(dst []float64, a []float64, x []float64)
 func addFourRowsAVX512(dst []float64, a []float64, x []float64)
 
 //go:noescape
-func panelAVX512(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int)
+func panelAVX512(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int, scale float64)
+
+//go:noescape
+func transposeStripAVX512(dst []float64, a []float64, rows int, dstRow int, aRow int)
 
 func assemblyAVX512() *assembly {
-	a := &assembly{lanes: 8}
+	a := &assembly{lanes: 8, tileRows: 6, tileVectors: 4}
 	a.binary[op.Add] = addAVX512
 	a.binary[op.Mul] = mulAVX512
 	a.binary[op.Max] = maxAVX512
@@ -211,6 +220,7 @@ func assemblyAVX512() *assembly {
 	a.scaleMul = scaleMulAVX512
 	a.scaleMulAdd = scaleMulAddAVX512
 	a.scalarOver = scalarOverAVX512
+	a.overScalar = overScalarAVX512
 	a.scaleAdd = scaleAddAVX512
 	a.fill = fillAVX512
 	a.uniform = uniformAVX512
@@ -218,11 +228,13 @@ func assemblyAVX512() *assembly {
 	a.dot = dotAVX512
 	a.smallest = smallestAVX512
 	a.largest = largestAVX512
+	a.maxAbs = maxAbsAVX512
 	a.wideMatVec = wideMatVecAVX512
 	a.thinMatVec = thinMatVecAVX512
 	a.addThinRows = addThinRowsAVX512
 	a.addNarrowRows = addNarrowRowsAVX512
 	a.addFourRows = addFourRowsAVX512
 	a.panel = panelAVX512
+	a.transposeStrip = transposeStripAVX512
 	return a
 }

@@ -10090,6 +10090,66 @@ skip5:
 	VZEROUPPER
 	RET
 
+// func overScalarAVX512(dst []float64, x []float64, a float64)
+// Requires: AVX, AVX512F, CMOV
+TEXT ·overScalarAVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSD a+48(FP), Z0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	CMPQ         DX, x_len+32(FP)
+	CMOVQGT      x_len+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000020, DX
+	JLT          done2
+
+loop1:
+	VMOVUPD (CX)(BX*8), Z1
+	VMOVUPD 64(CX)(BX*8), Z2
+	VMOVUPD 128(CX)(BX*8), Z3
+	VMOVUPD 192(CX)(BX*8), Z4
+	VDIVPD  Z0, Z1, Z1
+	VDIVPD  Z0, Z2, Z2
+	VDIVPD  Z0, Z3, Z3
+	VDIVPD  Z0, Z4, Z4
+	VMOVUPD Z1, (AX)(BX*8)
+	VMOVUPD Z2, 64(AX)(BX*8)
+	VMOVUPD Z3, 128(AX)(BX*8)
+	VMOVUPD Z4, 192(AX)(BX*8)
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000020, DX
+	JGE     loop1
+
+done2:
+	ADDQ $0x00000020, DX
+	SUBQ $0x00000008, DX
+	JLT  done4
+
+loop3:
+	VMOVUPD (CX)(BX*8), Z1
+	VDIVPD  Z0, Z1, Z1
+	VMOVUPD Z1, (AX)(BX*8)
+	ADDQ    $0x00000008, BX
+	SUBQ    $0x00000008, DX
+	JGE     loop3
+
+done4:
+	ADDQ         $0x00000008, DX
+	TESTQ        DX, DX
+	JLE          skip5
+	VMOVUPD      constants<>+0(SB), Z1
+	VMOVQ        DX, X2
+	VPBROADCASTQ X2, Z2
+	VPCMPGTQ     Z1, Z2, K1
+	VMOVUPD.Z    (CX)(BX*8), K1, Z1
+	VDIVPD       Z0, Z1, Z0
+	VMOVUPD      Z0, K1, (AX)(BX*8)
+	ADDQ         DX, BX
+
+skip5:
+	VZEROUPPER
+	RET
+
 // func scaleAddAVX512(dst []float64, a float64, x []float64, y []float64)
 // Requires: AVX, AVX512F, CMOV
 TEXT ·scaleAddAVX512(SB), NOSPLIT, $0-80
@@ -10696,6 +10756,106 @@ skip5:
 	VBROADCASTSD constants<>+64(SB), Z1
 	VXORPD       Z1, Z0, Z0
 	VMOVSD       X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func maxAbsAVX512(x []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·maxAbsAVX512(SB), NOSPLIT, $0-32
+	MOVQ   x_base+0(FP), AX
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   x_len+8(FP), CX
+	XORL   DX, DX
+	SUBQ   $0x00000020, CX
+	JLT    done2
+
+loop1:
+	VMOVUPD      (AX)(DX*8), Z8
+	VMOVUPD      64(AX)(DX*8), Z9
+	VMOVUPD      128(AX)(DX*8), Z10
+	VMOVUPD      192(AX)(DX*8), Z11
+	VBROADCASTSD constants<>+88(SB), Z12
+	VANDPD       Z12, Z8, Z8
+	VANDPD       Z12, Z9, Z9
+	VANDPD       Z12, Z10, Z10
+	VANDPD       Z12, Z11, Z11
+	VMAXPD       Z0, Z8, Z0
+	VMAXPD       Z1, Z9, Z1
+	VMAXPD       Z2, Z10, Z2
+	VMAXPD       Z3, Z11, Z3
+	VMOVAPD      Z0, Z0
+	VMOVAPD      Z1, Z1
+	VMOVAPD      Z2, Z2
+	VMOVAPD      Z3, Z3
+	VADDPD       Z8, Z4, Z4
+	VADDPD       Z9, Z5, Z5
+	VADDPD       Z10, Z6, Z6
+	VADDPD       Z11, Z7, Z7
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x00000020, CX
+	JGE          loop1
+
+done2:
+	ADDQ $0x00000020, CX
+	SUBQ $0x00000008, CX
+	JLT  done4
+
+loop3:
+	VMOVUPD      (AX)(DX*8), Z8
+	VBROADCASTSD constants<>+88(SB), Z9
+	VANDPD       Z9, Z8, Z8
+	VMAXPD       Z0, Z8, Z0
+	VMOVAPD      Z0, Z0
+	VADDPD       Z8, Z4, Z4
+	ADDQ         $0x00000008, DX
+	SUBQ         $0x00000008, CX
+	JGE          loop3
+
+done4:
+	ADDQ         $0x00000008, CX
+	TESTQ        CX, CX
+	JLE          skip5
+	VMOVUPD      constants<>+0(SB), Z8
+	VMOVQ        CX, X9
+	VPBROADCASTQ X9, Z9
+	VPCMPGTQ     Z8, Z9, K1
+	VMOVUPD.Z    (AX)(DX*8), K1, Z8
+	VBROADCASTSD constants<>+88(SB), Z9
+	VANDPD       Z9, Z8, Z8
+	VMAXPD       Z0, Z8, Z0
+	VMOVAPD      Z0, Z0
+	VADDPD       Z8, Z4, Z4
+	ADDQ         CX, DX
+
+skip5:
+	VADDPD     Z5, Z4, Z4
+	VADDPD     Z7, Z6, Z5
+	VADDPD     Z5, Z4, Z4
+	VPERMILPD  $0x55, Z4, Z5
+	VADDPD     Z5, Z4, Z4
+	VSHUFF64X2 $0xb1, Z4, Z4, Z5
+	VADDPD     Z5, Z4, Z4
+	VSHUFF64X2 $0x4e, Z4, Z4, Z5
+	VADDPD     Z5, Z4, Z4
+	VCMPPD     $0x04, Z4, Z4, K1
+	VMAXPD     Z0, Z1, Z0
+	VMAXPD     Z2, Z3, Z1
+	VMAXPD     Z0, Z1, Z0
+	VPERMILPD  $0x55, Z0, Z1
+	VMAXPD     Z0, Z1, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VMAXPD     Z0, Z1, Z0
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VMAXPD     Z0, Z1, Z0
+	VBLENDMPD  Z4, Z0, K1, Z13
+	VMOVSD     X13, ret+24(FP)
 	VZEROUPPER
 	RET
 
@@ -11889,9 +12049,9 @@ skip5:
 	VZEROUPPER
 	RET
 
-// func panelAVX512(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int)
+// func panelAVX512(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int, scale float64)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·panelAVX512(SB), NOSPLIT, $0-128
+TEXT ·panelAVX512(SB), NOSPLIT, $0-136
 	MOVQ c_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ rows+72(FP), DX
@@ -11903,7 +12063,6 @@ tile3:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
-	LEAQ    (CX)(DI*4), CX
 	MOVQ    DI, R8
 	XORL    R9, R9
 	CMPQ    DX, $0x01
@@ -11917,62 +12076,96 @@ tile3:
 	CMPQ    DX, $0x03
 	CMOVQGT R8, R11
 	ADDQ    DI, R8
+	XORL    R12, R12
+	CMPQ    DX, $0x04
+	CMOVQGT R8, R12
+	ADDQ    DI, R8
+	XORL    R13, R13
+	CMPQ    DX, $0x05
+	CMOVQGT R8, R13
+	ADDQ    DI, R8
+	ADDQ    R8, CX
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
 	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
 	MOVQ    b_base+48(FP), DI
 	MOVQ    aCol+112(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    bRow+120(FP), R12
-	SHLQ    $0x03, R12
-	MOVQ    depth+88(FP), R13
-	SUBQ    $0x00000001, R13
+	MOVQ    bRow+120(FP), R14
+	SHLQ    $0x03, R14
+	MOVQ    depth+88(FP), R15
+	SUBQ    $0x00000001, R15
 	JLT     done6
 
 loop5:
-	VMOVUPD      (DI), Z4
-	VBROADCASTSD (SI), Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD (SI)(R9*1), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VBROADCASTSD (SI)(R10*1), Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VBROADCASTSD (SI)(R11*1), Z5
-	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPD      (DI), Z6
+	VBROADCASTSD (SI), Z7
+	VFMADD231PD  Z6, Z7, Z0
+	VBROADCASTSD (SI)(R9*1), Z7
+	VFMADD231PD  Z6, Z7, Z1
+	VBROADCASTSD (SI)(R10*1), Z7
+	VFMADD231PD  Z6, Z7, Z2
+	VBROADCASTSD (SI)(R11*1), Z7
+	VFMADD231PD  Z6, Z7, Z3
+	VBROADCASTSD (SI)(R12*1), Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VBROADCASTSD (SI)(R13*1), Z7
+	VFMADD231PD  Z6, Z7, Z5
 	ADDQ         R8, SI
-	ADDQ         R12, DI
-	SUBQ         $0x00000001, R13
+	ADDQ         R14, DI
+	SUBQ         $0x00000001, R15
 	JGE          loop5
 
 done6:
-	ADDQ         $0x00000001, R13
-	VMOVUPD      constants<>+0(SB), Z4
-	VMOVQ        BX, X5
-	VPBROADCASTQ X5, Z5
-	VPCMPGTQ     Z4, Z5, K1
+	ADDQ         $0x00000001, R15
+	VMOVUPD      constants<>+0(SB), Z6
+	VMOVQ        BX, X7
+	VPBROADCASTQ X7, Z7
+	VPCMPGTQ     Z6, Z7, K1
 	MOVQ         cRow+96(FP), SI
 	SHLQ         $0x03, SI
-	VMOVUPD.Z    (AX), K1, Z4
-	VADDPD       Z0, Z4, Z0
+	VBROADCASTSD scale+128(FP), Z6
+	VMULPD       Z6, Z0, Z0
+	VMOVUPD.Z    (AX), K1, Z7
+	VADDPD       Z0, Z7, Z0
 	VMOVUPD      Z0, K1, (AX)
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done4
-	VMOVUPD.Z    (AX), K1, Z0
-	VADDPD       Z1, Z0, Z0
+	VMULPD       Z6, Z1, Z0
+	VMOVUPD.Z    (AX), K1, Z1
+	VADDPD       Z0, Z1, Z0
 	VMOVUPD      Z0, K1, (AX)
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done4
-	VMOVUPD.Z    (AX), K1, Z0
-	VADDPD       Z2, Z0, Z0
+	VMULPD       Z6, Z2, Z0
+	VMOVUPD.Z    (AX), K1, Z1
+	VADDPD       Z0, Z1, Z0
 	VMOVUPD      Z0, K1, (AX)
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done4
-	VMOVUPD.Z    (AX), K1, Z0
-	VADDPD       Z3, Z0, Z0
+	VMULPD       Z6, Z3, Z0
+	VMOVUPD.Z    (AX), K1, Z1
+	VADDPD       Z0, Z1, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done4
+	VMULPD       Z6, Z4, Z0
+	VMOVUPD.Z    (AX), K1, Z1
+	VADDPD       Z0, Z1, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done4
+	VMULPD       Z6, Z5, Z0
+	VMOVUPD.Z    (AX), K1, Z1
+	VADDPD       Z0, Z1, Z0
 	VMOVUPD      Z0, K1, (AX)
 	ADDQ         SI, AX
 	DECQ         DX
@@ -11991,7 +12184,6 @@ tile8:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
-	LEAQ    (CX)(DI*4), CX
 	MOVQ    DI, R8
 	XORL    R9, R9
 	CMPQ    DX, $0x01
@@ -12005,113 +12197,15 @@ tile8:
 	CMPQ    DX, $0x03
 	CMOVQGT R8, R11
 	ADDQ    DI, R8
-	VXORPD  Z0, Z0, Z0
-	VXORPD  Z1, Z1, Z1
-	VXORPD  Z2, Z2, Z2
-	VXORPD  Z3, Z3, Z3
-	VXORPD  Z4, Z4, Z4
-	VXORPD  Z5, Z5, Z5
-	VXORPD  Z6, Z6, Z6
-	VXORPD  Z7, Z7, Z7
-	MOVQ    b_base+48(FP), DI
-	MOVQ    aCol+112(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bRow+120(FP), R12
-	SHLQ    $0x03, R12
-	MOVQ    depth+88(FP), R13
-	SUBQ    $0x00000001, R13
-	JLT     done11
-
-loop10:
-	VMOVUPD      (DI), Z8
-	VMOVUPD      64(DI), Z9
-	VBROADCASTSD (SI), Z10
-	VFMADD231PD  Z8, Z10, Z0
-	VFMADD231PD  Z9, Z10, Z1
-	VBROADCASTSD (SI)(R9*1), Z10
-	VFMADD231PD  Z8, Z10, Z2
-	VFMADD231PD  Z9, Z10, Z3
-	VBROADCASTSD (SI)(R10*1), Z10
-	VFMADD231PD  Z8, Z10, Z4
-	VFMADD231PD  Z9, Z10, Z5
-	VBROADCASTSD (SI)(R11*1), Z10
-	VFMADD231PD  Z8, Z10, Z6
-	VFMADD231PD  Z9, Z10, Z7
-	ADDQ         R8, SI
-	ADDQ         R12, DI
-	SUBQ         $0x00000001, R13
-	JGE          loop10
-
-done11:
-	ADDQ         $0x00000001, R13
-	VMOVUPD      constants<>+0(SB), Z8
-	VMOVQ        BX, X9
-	VPBROADCASTQ X9, Z9
-	VPCMPGTQ     Z8, Z9, K1
-	MOVQ         cRow+96(FP), SI
-	SHLQ         $0x03, SI
-	VMOVUPD      (AX), Z8
-	VADDPD       Z0, Z8, Z0
-	VMOVUPD      Z0, (AX)
-	VMOVUPD.Z    64(AX), K1, Z0
-	VADDPD       Z1, Z0, Z0
-	VMOVUPD      Z0, K1, 64(AX)
-	ADDQ         SI, AX
-	DECQ         DX
-	JZ           done9
-	VMOVUPD      (AX), Z0
-	VADDPD       Z2, Z0, Z0
-	VMOVUPD      Z0, (AX)
-	VMOVUPD.Z    64(AX), K1, Z0
-	VADDPD       Z3, Z0, Z0
-	VMOVUPD      Z0, K1, 64(AX)
-	ADDQ         SI, AX
-	DECQ         DX
-	JZ           done9
-	VMOVUPD      (AX), Z0
-	VADDPD       Z4, Z0, Z0
-	VMOVUPD      Z0, (AX)
-	VMOVUPD.Z    64(AX), K1, Z0
-	VADDPD       Z5, Z0, Z0
-	VMOVUPD      Z0, K1, 64(AX)
-	ADDQ         SI, AX
-	DECQ         DX
-	JZ           done9
-	VMOVUPD      (AX), Z0
-	VADDPD       Z6, Z0, Z0
-	VMOVUPD      Z0, (AX)
-	VMOVUPD.Z    64(AX), K1, Z0
-	VADDPD       Z7, Z0, Z0
-	VMOVUPD      Z0, K1, 64(AX)
-	ADDQ         SI, AX
-	DECQ         DX
-	JZ           done9
-	JMP          tile8
-
-done9:
-	JMP done1
-
-wider7:
-	SUBQ $0x08, BX
-
-tile12:
-	MOVQ    CX, SI
-	MOVQ    aRow+104(FP), DI
-	SHLQ    $0x03, DI
-	LEAQ    (CX)(DI*4), CX
-	MOVQ    DI, R8
-	XORL    R9, R9
-	CMPQ    DX, $0x01
-	CMOVQGT R8, R9
+	XORL    R12, R12
+	CMPQ    DX, $0x04
+	CMOVQGT R8, R12
 	ADDQ    DI, R8
-	XORL    R10, R10
-	CMPQ    DX, $0x02
-	CMOVQGT R8, R10
+	XORL    R13, R13
+	CMPQ    DX, $0x05
+	CMOVQGT R8, R13
 	ADDQ    DI, R8
-	XORL    R11, R11
-	CMPQ    DX, $0x03
-	CMOVQGT R8, R11
-	ADDQ    DI, R8
+	ADDQ    R8, CX
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
@@ -12127,47 +12221,223 @@ tile12:
 	MOVQ    b_base+48(FP), DI
 	MOVQ    aCol+112(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    bRow+120(FP), R12
-	SHLQ    $0x03, R12
-	MOVQ    depth+88(FP), R13
-	SUBQ    $0x00000001, R13
-	JLT     done15
+	MOVQ    bRow+120(FP), R14
+	SHLQ    $0x03, R14
+	MOVQ    depth+88(FP), R15
+	SUBQ    $0x00000001, R15
+	JLT     done11
 
-loop14:
+loop10:
 	VMOVUPD      (DI), Z12
 	VMOVUPD      64(DI), Z13
-	VMOVUPD      128(DI), Z14
-	VBROADCASTSD (SI), Z15
-	VFMADD231PD  Z12, Z15, Z0
-	VFMADD231PD  Z13, Z15, Z1
-	VFMADD231PD  Z14, Z15, Z2
-	VBROADCASTSD (SI)(R9*1), Z15
-	VFMADD231PD  Z12, Z15, Z3
-	VFMADD231PD  Z13, Z15, Z4
-	VFMADD231PD  Z14, Z15, Z5
-	VBROADCASTSD (SI)(R10*1), Z15
-	VFMADD231PD  Z12, Z15, Z6
-	VFMADD231PD  Z13, Z15, Z7
-	VFMADD231PD  Z14, Z15, Z8
-	VBROADCASTSD (SI)(R11*1), Z15
-	VFMADD231PD  Z12, Z15, Z9
-	VFMADD231PD  Z13, Z15, Z10
-	VFMADD231PD  Z14, Z15, Z11
+	VBROADCASTSD (SI), Z14
+	VFMADD231PD  Z12, Z14, Z0
+	VFMADD231PD  Z13, Z14, Z1
+	VBROADCASTSD (SI)(R9*1), Z14
+	VFMADD231PD  Z12, Z14, Z2
+	VFMADD231PD  Z13, Z14, Z3
+	VBROADCASTSD (SI)(R10*1), Z14
+	VFMADD231PD  Z12, Z14, Z4
+	VFMADD231PD  Z13, Z14, Z5
+	VBROADCASTSD (SI)(R11*1), Z14
+	VFMADD231PD  Z12, Z14, Z6
+	VFMADD231PD  Z13, Z14, Z7
+	VBROADCASTSD (SI)(R12*1), Z14
+	VFMADD231PD  Z12, Z14, Z8
+	VFMADD231PD  Z13, Z14, Z9
+	VBROADCASTSD (SI)(R13*1), Z14
+	VFMADD231PD  Z12, Z14, Z10
+	VFMADD231PD  Z13, Z14, Z11
 	ADDQ         R8, SI
-	ADDQ         R12, DI
-	SUBQ         $0x00000001, R13
-	JGE          loop14
+	ADDQ         R14, DI
+	SUBQ         $0x00000001, R15
+	JGE          loop10
 
-done15:
-	ADDQ         $0x00000001, R13
+done11:
+	ADDQ         $0x00000001, R15
 	VMOVUPD      constants<>+0(SB), Z12
 	VMOVQ        BX, X13
 	VPBROADCASTQ X13, Z13
 	VPCMPGTQ     Z12, Z13, K1
 	MOVQ         cRow+96(FP), SI
 	SHLQ         $0x03, SI
-	VMOVUPD      (AX), Z12
-	VADDPD       Z0, Z12, Z0
+	VBROADCASTSD scale+128(FP), Z12
+	VMULPD       Z12, Z0, Z0
+	VMULPD       Z12, Z1, Z1
+	VMOVUPD      (AX), Z13
+	VADDPD       Z0, Z13, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD.Z    64(AX), K1, Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, 64(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done9
+	VMULPD       Z12, Z2, Z0
+	VMULPD       Z12, Z3, Z1
+	VMOVUPD      (AX), Z2
+	VADDPD       Z0, Z2, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD.Z    64(AX), K1, Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, 64(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done9
+	VMULPD       Z12, Z4, Z0
+	VMULPD       Z12, Z5, Z1
+	VMOVUPD      (AX), Z2
+	VADDPD       Z0, Z2, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD.Z    64(AX), K1, Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, 64(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done9
+	VMULPD       Z12, Z6, Z0
+	VMULPD       Z12, Z7, Z1
+	VMOVUPD      (AX), Z2
+	VADDPD       Z0, Z2, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD.Z    64(AX), K1, Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, 64(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done9
+	VMULPD       Z12, Z8, Z0
+	VMULPD       Z12, Z9, Z1
+	VMOVUPD      (AX), Z2
+	VADDPD       Z0, Z2, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD.Z    64(AX), K1, Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, 64(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done9
+	VMULPD       Z12, Z10, Z0
+	VMULPD       Z12, Z11, Z1
+	VMOVUPD      (AX), Z2
+	VADDPD       Z0, Z2, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD.Z    64(AX), K1, Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, 64(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done9
+	JMP          tile8
+
+done9:
+	JMP done1
+
+wider7:
+	SUBQ $0x08, BX
+	CMPQ BX, $0x08
+	JGT  wider12
+
+tile13:
+	MOVQ    CX, SI
+	MOVQ    aRow+104(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+	XORL    R9, R9
+	CMPQ    DX, $0x01
+	CMOVQGT R8, R9
+	ADDQ    DI, R8
+	XORL    R10, R10
+	CMPQ    DX, $0x02
+	CMOVQGT R8, R10
+	ADDQ    DI, R8
+	XORL    R11, R11
+	CMPQ    DX, $0x03
+	CMOVQGT R8, R11
+	ADDQ    DI, R8
+	XORL    R12, R12
+	CMPQ    DX, $0x04
+	CMOVQGT R8, R12
+	ADDQ    DI, R8
+	XORL    R13, R13
+	CMPQ    DX, $0x05
+	CMOVQGT R8, R13
+	ADDQ    DI, R8
+	ADDQ    R8, CX
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+	VXORPD  Z8, Z8, Z8
+	VXORPD  Z9, Z9, Z9
+	VXORPD  Z10, Z10, Z10
+	VXORPD  Z11, Z11, Z11
+	VXORPD  Z12, Z12, Z12
+	VXORPD  Z13, Z13, Z13
+	VXORPD  Z14, Z14, Z14
+	VXORPD  Z15, Z15, Z15
+	VXORPD  Z16, Z16, Z16
+	VXORPD  Z17, Z17, Z17
+	MOVQ    b_base+48(FP), DI
+	MOVQ    aCol+112(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bRow+120(FP), R14
+	SHLQ    $0x03, R14
+	MOVQ    depth+88(FP), R15
+	SUBQ    $0x00000001, R15
+	JLT     done16
+
+loop15:
+	VMOVUPD      (DI), Z18
+	VMOVUPD      64(DI), Z19
+	VMOVUPD      128(DI), Z20
+	VBROADCASTSD (SI), Z21
+	VFMADD231PD  Z18, Z21, Z0
+	VFMADD231PD  Z19, Z21, Z1
+	VFMADD231PD  Z20, Z21, Z2
+	VBROADCASTSD (SI)(R9*1), Z21
+	VFMADD231PD  Z18, Z21, Z3
+	VFMADD231PD  Z19, Z21, Z4
+	VFMADD231PD  Z20, Z21, Z5
+	VBROADCASTSD (SI)(R10*1), Z21
+	VFMADD231PD  Z18, Z21, Z6
+	VFMADD231PD  Z19, Z21, Z7
+	VFMADD231PD  Z20, Z21, Z8
+	VBROADCASTSD (SI)(R11*1), Z21
+	VFMADD231PD  Z18, Z21, Z9
+	VFMADD231PD  Z19, Z21, Z10
+	VFMADD231PD  Z20, Z21, Z11
+	VBROADCASTSD (SI)(R12*1), Z21
+	VFMADD231PD  Z18, Z21, Z12
+	VFMADD231PD  Z19, Z21, Z13
+	VFMADD231PD  Z20, Z21, Z14
+	VBROADCASTSD (SI)(R13*1), Z21
+	VFMADD231PD  Z18, Z21, Z15
+	VFMADD231PD  Z19, Z21, Z16
+	VFMADD231PD  Z20, Z21, Z17
+	ADDQ         R8, SI
+	ADDQ         R14, DI
+	SUBQ         $0x00000001, R15
+	JGE          loop15
+
+done16:
+	ADDQ         $0x00000001, R15
+	VMOVUPD      constants<>+0(SB), Z18
+	VMOVQ        BX, X19
+	VPBROADCASTQ X19, Z19
+	VPCMPGTQ     Z18, Z19, K1
+	MOVQ         cRow+96(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD scale+128(FP), Z18
+	VMULPD       Z18, Z0, Z0
+	VMULPD       Z18, Z1, Z1
+	VMULPD       Z18, Z2, Z2
+	VMOVUPD      (AX), Z19
+	VADDPD       Z0, Z19, Z0
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      64(AX), Z0
 	VADDPD       Z1, Z0, Z0
@@ -12177,46 +12447,357 @@ done15:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done13
-	VMOVUPD      (AX), Z0
-	VADDPD       Z3, Z0, Z0
+	JZ           done14
+	VMULPD       Z18, Z3, Z0
+	VMULPD       Z18, Z4, Z1
+	VMULPD       Z18, Z5, Z2
+	VMOVUPD      (AX), Z3
+	VADDPD       Z0, Z3, Z0
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      64(AX), Z0
-	VADDPD       Z4, Z0, Z0
+	VADDPD       Z1, Z0, Z0
 	VMOVUPD      Z0, 64(AX)
 	VMOVUPD.Z    128(AX), K1, Z0
-	VADDPD       Z5, Z0, Z0
+	VADDPD       Z2, Z0, Z0
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done13
-	VMOVUPD      (AX), Z0
-	VADDPD       Z6, Z0, Z0
+	JZ           done14
+	VMULPD       Z18, Z6, Z0
+	VMULPD       Z18, Z7, Z1
+	VMULPD       Z18, Z8, Z2
+	VMOVUPD      (AX), Z3
+	VADDPD       Z0, Z3, Z0
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      64(AX), Z0
-	VADDPD       Z7, Z0, Z0
+	VADDPD       Z1, Z0, Z0
 	VMOVUPD      Z0, 64(AX)
 	VMOVUPD.Z    128(AX), K1, Z0
-	VADDPD       Z8, Z0, Z0
+	VADDPD       Z2, Z0, Z0
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done13
-	VMOVUPD      (AX), Z0
-	VADDPD       Z9, Z0, Z0
+	JZ           done14
+	VMULPD       Z18, Z9, Z0
+	VMULPD       Z18, Z10, Z1
+	VMULPD       Z18, Z11, Z2
+	VMOVUPD      (AX), Z3
+	VADDPD       Z0, Z3, Z0
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      64(AX), Z0
-	VADDPD       Z10, Z0, Z0
+	VADDPD       Z1, Z0, Z0
 	VMOVUPD      Z0, 64(AX)
 	VMOVUPD.Z    128(AX), K1, Z0
-	VADDPD       Z11, Z0, Z0
+	VADDPD       Z2, Z0, Z0
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done13
-	JMP          tile12
+	JZ           done14
+	VMULPD       Z18, Z12, Z0
+	VMULPD       Z18, Z13, Z1
+	VMULPD       Z18, Z14, Z2
+	VMOVUPD      (AX), Z3
+	VADDPD       Z0, Z3, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD.Z    128(AX), K1, Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, K1, 128(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done14
+	VMULPD       Z18, Z15, Z0
+	VMULPD       Z18, Z16, Z1
+	VMULPD       Z18, Z17, Z2
+	VMOVUPD      (AX), Z3
+	VADDPD       Z0, Z3, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD.Z    128(AX), K1, Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, K1, 128(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done14
+	JMP          tile13
 
-done13:
+done14:
+	JMP done1
+
+wider12:
+	SUBQ $0x08, BX
+
+tile17:
+	MOVQ    CX, SI
+	MOVQ    aRow+104(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+	XORL    R9, R9
+	CMPQ    DX, $0x01
+	CMOVQGT R8, R9
+	ADDQ    DI, R8
+	XORL    R10, R10
+	CMPQ    DX, $0x02
+	CMOVQGT R8, R10
+	ADDQ    DI, R8
+	XORL    R11, R11
+	CMPQ    DX, $0x03
+	CMOVQGT R8, R11
+	ADDQ    DI, R8
+	XORL    R12, R12
+	CMPQ    DX, $0x04
+	CMOVQGT R8, R12
+	ADDQ    DI, R8
+	XORL    R13, R13
+	CMPQ    DX, $0x05
+	CMOVQGT R8, R13
+	ADDQ    DI, R8
+	ADDQ    R8, CX
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+	VXORPD  Z8, Z8, Z8
+	VXORPD  Z9, Z9, Z9
+	VXORPD  Z10, Z10, Z10
+	VXORPD  Z11, Z11, Z11
+	VXORPD  Z12, Z12, Z12
+	VXORPD  Z13, Z13, Z13
+	VXORPD  Z14, Z14, Z14
+	VXORPD  Z15, Z15, Z15
+	VXORPD  Z16, Z16, Z16
+	VXORPD  Z17, Z17, Z17
+	VXORPD  Z18, Z18, Z18
+	VXORPD  Z19, Z19, Z19
+	VXORPD  Z20, Z20, Z20
+	VXORPD  Z21, Z21, Z21
+	VXORPD  Z22, Z22, Z22
+	VXORPD  Z23, Z23, Z23
+	MOVQ    b_base+48(FP), DI
+	MOVQ    aCol+112(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bRow+120(FP), R14
+	SHLQ    $0x03, R14
+	MOVQ    depth+88(FP), R15
+	SUBQ    $0x00000001, R15
+	JLT     done20
+
+loop19:
+	VMOVUPD      (DI), Z24
+	VMOVUPD      64(DI), Z25
+	VMOVUPD      128(DI), Z26
+	VMOVUPD      192(DI), Z27
+	VBROADCASTSD (SI), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD (SI)(R9*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD (SI)(R10*1), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	VBROADCASTSD (SI)(R11*1), Z28
+	VFMADD231PD  Z24, Z28, Z12
+	VFMADD231PD  Z25, Z28, Z13
+	VFMADD231PD  Z26, Z28, Z14
+	VFMADD231PD  Z27, Z28, Z15
+	VBROADCASTSD (SI)(R12*1), Z28
+	VFMADD231PD  Z24, Z28, Z16
+	VFMADD231PD  Z25, Z28, Z17
+	VFMADD231PD  Z26, Z28, Z18
+	VFMADD231PD  Z27, Z28, Z19
+	VBROADCASTSD (SI)(R13*1), Z28
+	VFMADD231PD  Z24, Z28, Z20
+	VFMADD231PD  Z25, Z28, Z21
+	VFMADD231PD  Z26, Z28, Z22
+	VFMADD231PD  Z27, Z28, Z23
+	ADDQ         R8, SI
+	ADDQ         R14, DI
+	SUBQ         $0x00000001, R15
+	JGE          loop19
+
+done20:
+	ADDQ         $0x00000001, R15
+	VMOVUPD      constants<>+0(SB), Z24
+	VMOVQ        BX, X25
+	VPBROADCASTQ X25, Z25
+	VPCMPGTQ     Z24, Z25, K1
+	MOVQ         cRow+96(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD scale+128(FP), Z24
+	VMULPD       Z24, Z0, Z0
+	VMULPD       Z24, Z1, Z1
+	VMULPD       Z24, Z2, Z2
+	VMULPD       Z24, Z3, Z3
+	VMOVUPD      (AX), Z25
+	VADDPD       Z0, Z25, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD      128(AX), Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, 128(AX)
+	VMOVUPD.Z    192(AX), K1, Z0
+	VADDPD       Z3, Z0, Z0
+	VMOVUPD      Z0, K1, 192(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done18
+	VMULPD       Z24, Z4, Z0
+	VMULPD       Z24, Z5, Z1
+	VMULPD       Z24, Z6, Z2
+	VMULPD       Z24, Z7, Z3
+	VMOVUPD      (AX), Z4
+	VADDPD       Z0, Z4, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD      128(AX), Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, 128(AX)
+	VMOVUPD.Z    192(AX), K1, Z0
+	VADDPD       Z3, Z0, Z0
+	VMOVUPD      Z0, K1, 192(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done18
+	VMULPD       Z24, Z8, Z0
+	VMULPD       Z24, Z9, Z1
+	VMULPD       Z24, Z10, Z2
+	VMULPD       Z24, Z11, Z3
+	VMOVUPD      (AX), Z4
+	VADDPD       Z0, Z4, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD      128(AX), Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, 128(AX)
+	VMOVUPD.Z    192(AX), K1, Z0
+	VADDPD       Z3, Z0, Z0
+	VMOVUPD      Z0, K1, 192(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done18
+	VMULPD       Z24, Z12, Z0
+	VMULPD       Z24, Z13, Z1
+	VMULPD       Z24, Z14, Z2
+	VMULPD       Z24, Z15, Z3
+	VMOVUPD      (AX), Z4
+	VADDPD       Z0, Z4, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD      128(AX), Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, 128(AX)
+	VMOVUPD.Z    192(AX), K1, Z0
+	VADDPD       Z3, Z0, Z0
+	VMOVUPD      Z0, K1, 192(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done18
+	VMULPD       Z24, Z16, Z0
+	VMULPD       Z24, Z17, Z1
+	VMULPD       Z24, Z18, Z2
+	VMULPD       Z24, Z19, Z3
+	VMOVUPD      (AX), Z4
+	VADDPD       Z0, Z4, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD      128(AX), Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, 128(AX)
+	VMOVUPD.Z    192(AX), K1, Z0
+	VADDPD       Z3, Z0, Z0
+	VMOVUPD      Z0, K1, 192(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done18
+	VMULPD       Z24, Z20, Z0
+	VMULPD       Z24, Z21, Z1
+	VMULPD       Z24, Z22, Z2
+	VMULPD       Z24, Z23, Z3
+	VMOVUPD      (AX), Z4
+	VADDPD       Z0, Z4, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD      128(AX), Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, 128(AX)
+	VMOVUPD.Z    192(AX), K1, Z0
+	VADDPD       Z3, Z0, Z0
+	VMOVUPD      Z0, K1, 192(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done18
+	JMP          tile17
+
+done18:
 done1:
+	VZEROUPPER
+	RET
+
+// func transposeStripAVX512(dst []float64, a []float64, rows int, dstRow int, aRow int)
+// Requires: AVX
+TEXT ·transposeStripAVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ dstRow+56(FP), DX
+	SHLQ $0x03, DX
+	LEAQ (DX)(DX*2), BX
+	MOVQ aRow+64(FP), SI
+	SHLQ $0x03, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ rows+48(FP), R8
+	SUBQ $0x00000004, R8
+	JLT  done2
+
+loop1:
+	VMOVUPD     (CX), X0
+	VINSERTF128 $0x01, (CX)(SI*2), Y0, Y0
+	VMOVUPD     (CX)(SI*1), X1
+	VINSERTF128 $0x01, (CX)(DI*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VMOVUPD     Y2, (AX)
+	VUNPCKHPD   Y1, Y0, Y2
+	VMOVUPD     Y2, (AX)(DX*1)
+	VMOVUPD     16(CX), X3
+	VINSERTF128 $0x01, 16(CX)(SI*2), Y3, Y3
+	VMOVUPD     16(CX)(SI*1), X4
+	VINSERTF128 $0x01, 16(CX)(DI*1), Y4, Y4
+	VUNPCKLPD   Y4, Y3, Y2
+	VMOVUPD     Y2, (AX)(DX*2)
+	VUNPCKHPD   Y4, Y3, Y2
+	VMOVUPD     Y2, (AX)(BX*1)
+	ADDQ        $0x00000020, AX
+	LEAQ        (CX)(SI*4), CX
+	SUBQ        $0x00000004, R8
+	JGE         loop1
+
+done2:
+	ADDQ $0x00000004, R8
 	VZEROUPPER
 	RET

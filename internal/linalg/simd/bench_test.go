@@ -97,7 +97,7 @@ func BenchmarkMatVec(b *testing.B) {
 }
 
 func BenchmarkMatMulAdd(b *testing.B) {
-	matrix := func(rows, cols int) Matrix { return byRows(numbers(rows*cols), rows, cols) }
+	matrix := func(rows, cols int) Matrix { return ByRows(numbers(rows*cols), rows, cols) }
 	for _, c := range []struct {
 		name        string
 		left, right Matrix
@@ -105,12 +105,15 @@ func BenchmarkMatMulAdd(b *testing.B) {
 		{"256x20.T@256x20", matrix(256, 20).T(), matrix(256, 20)},
 		{"256x64@64x32", matrix(256, 64), matrix(64, 32)},
 		{"256x32@64x32.T", matrix(256, 32), matrix(64, 32).T()},
+		{"125x128@128x128", matrix(125, 128), matrix(128, 128)},
+		{"125x128.T@125x128", matrix(125, 128).T(), matrix(125, 128)},
+		{"125x128@128x128.T", matrix(125, 128), matrix(128, 128).T()},
 		{"1000x1000@1000x1000", matrix(1000, 1000), matrix(1000, 1000)},
 		{"1000x1000.T@1000x1000", matrix(1000, 1000).T(), matrix(1000, 1000)},
 	} {
 		dst := matrix(c.left.Rows, c.right.Cols)
 		compare(b, c.name, 2*len(dst.Data)*c.left.Cols, "flop", func(k *kernels) func() {
-			return func() { k.matMulAdd(dst, c.left, c.right) }
+			return func() { k.matMulAdd(dst, 1, c.left, c.right) }
 		})
 	}
 }

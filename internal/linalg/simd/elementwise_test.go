@@ -30,6 +30,7 @@ func arithmetic(k *kernels) []mapping {
 		{"sqrt", func(d, x, _, _ s) { k.sqrt(d, x) }, func(x, _, _ float64) s { return s{math.Sqrt(x)} }},
 		{"fill", func(d, _, _, _ s) { k.fill(d, a) }, func(_, _, _ float64) s { return s{a} }},
 		{"scalarOver", func(d, x, _, _ s) { k.scalarOver(d, a, x) }, func(x, _, _ float64) s { return s{a / x} }},
+		{"overScalar", func(d, x, _, _ s) { k.overScalar(d, x, a) }, func(x, _, _ float64) s { return s{x / a} }},
 		{"affine", func(d, x, _, _ s) { k.affine(d, x, a, b) },
 			func(x, _, _ float64) s { return s{float64(a*x) + b} }},
 		{"combine", func(d, x, _, z s) { k.combine(d, a, x, b, z) },
@@ -186,6 +187,7 @@ func TestExtremesSeeEveryPosition(t *testing.T) {
 					fill(x, pair[0])
 					x[i] = pair[1]
 					requireSame(t, []float64{slices.Min(x), slices.Max(x)}, []float64{k.smallest(x), k.largest(x)}, x)
+					requireSame(t, []float64{max(-slices.Min(x), slices.Max(x), 0)}, []float64{k.maxAbs(x)}, x)
 				}
 			}
 		}

@@ -17,17 +17,20 @@ type kernels struct {
 	scaleMul       func(dst []float64, a float64, x, y []float64, b float64)
 	scaleMulAdd    func(dst []float64, a float64, x, y []float64, b float64, z []float64)
 	scalarOver     func(dst []float64, a float64, x []float64)
+	overScalar     func(dst, x []float64, a float64)
 	fill           func(dst []float64, a float64)
 	scaleAdd       func(dst []float64, a float64, x, y []float64)
 	mulAdd, choose func(dst, x, y, z []float64)
 	uniform        func(dst []float64, state uint64)
 
-	sum, smallest, largest func(x []float64) float64
-	dot                    func(x, y []float64) float64
+	sum, smallest, largest, maxAbs func(x []float64) float64
+	dot                            func(x, y []float64) float64
 
 	// The lengths of dst and x give the shape of a.
 	matVec, matTVecAdd func(dst, a, x []float64)
-	matMulAdd          func(dst, a, b Matrix)
+	matMulAdd          func(dst Matrix, scale float64, a, b Matrix)
+	// This sets stripWidth rows of dst to as many columns of a, for a number of rows that is a multiple of it.
+	transposeStrip func(dst, a []float64, rows, dstRow, aRow int)
 }
 
 // active is the fastest set that this processor can run.

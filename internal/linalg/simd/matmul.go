@@ -1,84 +1,97 @@
 package simd
 
-// A matrix product is cut up as in Goto and van de Geijn (2008): a block of A that stays in the second-level cache
-// meets one narrow panel of B after another, each of which stays in the first. A is never copied, and a panel of B
-// only when it cannot be read well where it lies.
+// A matrix product is cut up as in Goto and van de Geijn (2008), with rows for their columns: a block of B is copied
+// into narrow panels that stay in the second-level cache, and a few rows of A at a time, which stay in the first,
+// meet each panel in turn. So C is passed over along its rows. A is never copied, and B only where that pays.
 
 import "sync"
 
 const (
-	blockRows    = 128
-	panelEntries = 3072 // 24 KiB
-	// nearStride is the longest row of B whose panels are compact enough to be read in place.
-	nearStride = 32
+	blockDepth = 256
+	blockCols  = 192 // a multiple of every width; with blockDepth it makes 384 KiB
+	// stripEntries bounds the rows of A that meet the panels together: 16 KiB.
+	stripEntries = 2048
+	// nearEntries bounds a block of B that the first-level cache holds where it lies: 32 KiB.
+	nearEntries = 4096
 )
 
-// panelFunc adds A@B to C, which is rows by cols. The last four arguments are strides, and C and B have a column
+// panelFunc adds scale*A@B to C, which is rows by cols. After depth come four strides, and C and B have a column
 // stride of 1. It may read the rows of B up to the next multiple of the number of lanes. No size may be 0.
-type panelFunc func(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int)
+type panelFunc func(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int, scale float64)
 
-// multiplier makes whole products out of a panelFunc that takes up to width columns.
+// multiplier makes whole products out of a panelFunc that takes tiles of height rows and up to width columns.
 type multiplier struct {
-	panel        panelFunc
-	lanes, width int
+	*kernels
+	panel                panelFunc
+	lanes, height, width int
 }
 
-type packedPanel [panelEntries]float64
+type packedBlock [blockDepth * blockCols]float64
 
-var packedPanels = sync.Pool{New: func() any { return new(packedPanel) }}
+var packedBlocks = sync.Pool{New: func() any { return new(packedBlock) }}
 
-func (m multiplier) matMulAdd(dst, a, b Matrix) {
+func (m multiplier) matMulAdd(dst Matrix, scale float64, a, b Matrix) {
 	switch {
 	case dst.Rows == 0 || dst.Cols == 0 || a.Cols == 0:
 	case dst.RowStride == 1 && dst.Rows > 1 && (dst.ColStride != 1 || dst.Cols == 1):
-		m.byPanels(dst.T(), b.T(), a.T())
+		m.byBlocks(dst.T(), scale, b.T(), a.T())
 	case dst.ColStride == 1 || dst.Cols == 1:
-		m.byPanels(dst, a, b)
+		m.byBlocks(dst, scale, a, b)
 	default:
 		for j := range dst.Cols {
-			m.byPanels(dst.column(j), a, b.column(j))
+			m.byBlocks(dst.Block(0, j, dst.Rows, 1), scale, a, b.Block(0, j, b.Rows, 1))
 		}
 	}
 }
 
-// byPanels needs the entries of each row of dst to be adjacent.
-func (m multiplier) byPanels(dst, a, b Matrix) {
-	packed := packedPanels.Get().(*packedPanel)
-	defer packedPanels.Put(packed)
-	for k, maxDepth := 0, panelEntries/m.width; k < a.Cols; k += maxDepth {
-		depth := min(maxDepth, a.Cols-k)
-		for i := 0; i < dst.Rows; i += blockRows {
-			rows := min(blockRows, dst.Rows-i)
-			block := a.span(i, k, rows, depth)
-			for j := 0; j < dst.Cols; j += m.width {
-				cols := min(m.width, dst.Cols-j)
-				panel, stride := b.span(k, j, depth, cols), b.RowStride
-				overrun := -cols & (m.lanes - 1) // what the last row is read past its end
-				if b.ColStride != 1 || stride > nearStride || len(panel)+overrun > cap(panel) {
-					packed.fill(panel, depth, cols, stride, b.ColStride, m.width)
-					panel, stride = packed[:], m.width
-				}
-				m.panel(dst.span(i, j, rows, cols), block, panel,
-					rows, cols, depth, dst.RowStride, a.RowStride, a.ColStride, stride)
+// byBlocks needs the entries of each row of dst to be adjacent.
+func (m *multiplier) byBlocks(dst Matrix, scale float64, a, b Matrix) {
+	for k := 0; k < a.Cols; k += blockDepth {
+		depth := min(blockDepth, a.Cols-k)
+		for j := 0; j < dst.Cols; j += blockCols {
+			cols := min(blockCols, dst.Cols-j)
+			to, left, right := dst.Block(0, j, dst.Rows, cols), a.Block(0, k, a.Rows, depth), b.Block(k, j, depth, cols)
+			if m.readsInPlace(&right, dst.Rows) {
+				m.byPanels(&to, scale, &left, right.Data, right.RowStride, m.width)
+				continue
 			}
+			packed := packedBlocks.Get().(*packedBlock)
+			m.pack(packed[:], right)
+			m.byPanels(&to, scale, &left, packed[:], m.width, depth*m.width)
+			packedBlocks.Put(packed)
 		}
 	}
 }
 
-// fill copies a panel into rows of the given width. It zeroes the rest of each row, where a subnormal number left
-// by an earlier product could slow this one down.
-func (p *packedPanel) fill(b []float64, rows, cols, rowStride, colStride, width int) {
-	if cols < width {
-		clear(p[:rows*width])
+// readsInPlace reports whether b is as good as packed for a product with so many rows.
+func (m *multiplier) readsInPlace(b *Matrix, rows int) bool {
+	overrun := -b.Cols & (m.lanes - 1) // what the last row is read past its end
+	return b.ColStride == 1 && len(b.span(0, 0, b.Rows, b.Cols))+overrun <= cap(b.Data) &&
+		(b.RowStride <= m.width || b.Rows*b.RowStride <= nearEntries || rows <= 2*m.height)
+}
+
+// byPanels takes a block of B whose rows, and whose panels, start at the given distances from each other.
+func (m *multiplier) byPanels(dst *Matrix, scale float64, a *Matrix, b []float64, bRow, bPanel int) {
+	strip := max(1, stripEntries/(a.Cols*m.height)) * m.height
+	for i := 0; i < dst.Rows; i += strip {
+		rows := min(strip, dst.Rows-i)
+		left := a.span(i, 0, rows, a.Cols)
+		for j, at := 0, 0; j < dst.Cols; j, at = j+m.width, at+bPanel {
+			cols := min(m.width, dst.Cols-j)
+			m.panel(dst.span(i, j, rows, cols), left, b[at:],
+				rows, cols, a.Cols, dst.RowStride, a.RowStride, a.ColStride, bRow, scale)
+		}
 	}
-	for i := range rows {
-		to, from := p[i*width:][:cols], b[i*rowStride:]
-		if colStride == 1 {
-			copy(to, from)
-			continue
+}
+
+// pack copies b into panels. It zeroes the rest of the last one, where a subnormal number left by an earlier product
+// could slow this one down.
+func (m *multiplier) pack(panels []float64, b Matrix) {
+	for j := 0; j < b.Cols; j += m.width {
+		cols, panel := min(m.width, b.Cols-j), ByRows(panels[j*b.Rows:], b.Rows, m.width)
+		if cols < m.width {
+			clear(panel.Data)
 		}
-		for j := range to {
-			to[j] = from[j*colStride]
-		}
+		m.copyMatrix(panel.Block(0, 0, b.Rows, cols), b.Block(0, j, b.Rows, cols))
 	}
 }

@@ -7,6 +7,26 @@ type Matrix struct {
 	RowStride, ColStride int
 }
 
+// ByRows returns the matrix whose entries lie one after another in data, by rows.
+func ByRows(data []float64, rows, cols int) Matrix {
+	return Matrix{data[:rows*cols], rows, cols, cols, 1}
+}
+
+// At returns entry (i, j).
+func (m *Matrix) At(i, j int) float64 { return m.Data[m.offset(i, j)] }
+
+// Set sets entry (i, j).
+func (m *Matrix) Set(i, j int, x float64) { m.Data[m.offset(i, j)] = x }
+
+// Row returns row i of a matrix whose column stride is 1.
+func (m *Matrix) Row(i int) []float64 { return m.Data[i*m.RowStride:][:m.Cols] }
+
+// Block returns the given number of rows and columns from entry (i, j) on, which share the data of m.
+func (m Matrix) Block(i, j, rows, cols int) Matrix {
+	m.Data, m.Rows, m.Cols = m.Data[min(m.offset(i, j), len(m.Data)):], rows, cols
+	return m
+}
+
 // T returns the transpose of m, which shares its data.
 func (m Matrix) T() Matrix {
 	return Matrix{Data: m.Data, Rows: m.Cols, Cols: m.Rows, RowStride: m.ColStride, ColStride: m.RowStride}
@@ -20,7 +40,39 @@ func (m *Matrix) span(i, j, rows, cols int) []float64 {
 	return m.Data[m.offset(i, j) : m.offset(i+rows-1, j+cols-1)+1]
 }
 
-func (m Matrix) column(j int) Matrix {
-	m.Data, m.Cols = m.Data[m.offset(0, j):], 1
-	return m
+// stripWidth is the number of columns that are transposed together.
+const stripWidth = 4
+
+func (k *kernels) copyMatrix(dst, a Matrix) {
+	if dst.ColStride != 1 {
+		dst, a = dst.T(), a.T()
+	}
+	switch {
+	case dst.Rows == 0 || dst.Cols == 0:
+	case dst.ColStride == 1 && a.ColStride == 1:
+		for i := range dst.Rows {
+			copy(dst.Row(i), a.Row(i))
+		}
+	case dst.ColStride == 1 && a.RowStride == 1:
+		const reach = 128 // so many lines of a stay in cache until the next strip needs their other halves
+		rows, cols := dst.Rows&^(stripWidth-1), dst.Cols&^(stripWidth-1)
+		for j := 0; j < cols; j += reach {
+			for i, n := 0, min(reach, cols-j); i < rows; i += stripWidth {
+				to, from := dst.span(i, j, stripWidth, n), a.span(i, j, stripWidth, n)
+				k.transposeStrip(to, from, n, dst.RowStride, a.ColStride)
+			}
+		}
+		copyEntries(dst.Block(0, cols, rows, dst.Cols-cols), a.Block(0, cols, rows, dst.Cols-cols))
+		copyEntries(dst.Block(rows, 0, dst.Rows-rows, dst.Cols), a.Block(rows, 0, dst.Rows-rows, dst.Cols))
+	default:
+		copyEntries(dst, a)
+	}
+}
+
+func copyEntries(dst, a Matrix) {
+	for i := range dst.Rows {
+		for j := range dst.Cols {
+			dst.Set(i, j, a.At(i, j))
+		}
+	}
 }

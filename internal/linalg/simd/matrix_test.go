@@ -18,8 +18,6 @@ func naiveMatMulAdd(dst, a, b Matrix) {
 	}
 }
 
-func byRows(data []float64, rows, cols int) Matrix { return Matrix{data, rows, cols, cols, 1} }
-
 func TestMatrixVectorProducts(t *testing.T) {
 	forEachSet(t, func(t *testing.T, k *kernels, r *rand.Rand) {
 		const maxRows = 19
@@ -27,17 +25,17 @@ func TestMatrixVectorProducts(t *testing.T) {
 		for cols := range maxLength + 1 {
 			for rows := range maxRows + 1 {
 				atEnd := r.IntN(4) > 0
-				a := byRows(draw(arenas[0].place(rows*cols, atEnd), r, whole), rows, cols)
+				a := ByRows(draw(arenas[0].place(rows*cols, atEnd), r, whole), rows, cols)
 				x, y := draw(arenas[1].place(cols, atEnd), r, whole), draw(arenas[2].place(rows, atEnd), r, whole)
 
 				want := slices.Clone(arenas[1])
-				naiveMatMulAdd(byRows(want.place(cols, atEnd), cols, 1), a.T(), byRows(y, rows, 1))
+				naiveMatMulAdd(ByRows(want.place(cols, atEnd), cols, 1), a.T(), ByRows(y, rows, 1))
 				k.matTVecAdd(x, a.Data, y)
 				requireSame(t, want, arenas[1], "MatTVecAdd", rows, cols)
 
 				want = slices.Clone(arenas[2])
 				clear(want.place(rows, atEnd))
-				naiveMatMulAdd(byRows(want.place(rows, atEnd), rows, 1), a, byRows(x, cols, 1))
+				naiveMatMulAdd(ByRows(want.place(rows, atEnd), rows, 1), a, ByRows(x, cols, 1))
 				k.matVec(y, a.Data, x)
 				requireSame(t, want, arenas[2], "MatVec", rows, cols)
 			}
@@ -88,7 +86,7 @@ func TestMatMulAdd(t *testing.T) {
 			want := dst
 			want.Data = slices.Clone(dst.Data)
 			naiveMatMulAdd(want, a, b)
-			k.matMulAdd(dst, a, b)
+			k.matMulAdd(dst, 1, a, b)
 			requireSame(t, want.Data, dst.Data, trial, shape)
 		}
 	})
@@ -100,11 +98,27 @@ func TestExportedProductsTakeTheirArgumentsInOrder(t *testing.T) {
 	assert.Equal(t, []float64{-5, -8}, got[:2])
 	MatTVecAdd(got[:3], a, 3, []float64{1, 2})
 	assert.Equal(t, []float64{4, 4, 15}, got[:3])
-	MatMulAdd(byRows(got, 2, 2), byRows(a, 2, 3), byRows(a, 2, 3).T())
+	MatMulAdd(ByRows(got, 2, 2), ByRows(a, 2, 3), ByRows(a, 2, 3).T())
 	assert.Equal(t, []float64{18, 36, 47, 77}, got)
 }
 
 func TestMatMulAddReusesItsScratch(t *testing.T) {
-	dst, a := byRows(make([]float64, 25), 5, 5), byRows(make([]float64, 15), 5, 3)
+	dst, a := ByRows(make([]float64, 25), 5, 5), ByRows(make([]float64, 15), 5, 3)
 	assert.Zero(t, testing.AllocsPerRun(100, func() { MatMulAdd(dst, a, a.T()) }))
+}
+
+func TestCopy(t *testing.T) {
+	forEachSet(t, func(t *testing.T, k *kernels, r *rand.Rand) {
+		arenas := newArenas(t, 2, 20_000)
+		for trial := range 500 {
+			shape := [2]int{r.IntN(14), r.IntN(14)}
+			shape[trial%2] = r.IntN(300)
+			dst, a := randomMatrix(arenas[0], r, shape[0], shape[1]), randomMatrix(arenas[1], r, shape[0], shape[1])
+			want := dst
+			want.Data = slices.Clone(dst.Data)
+			copyEntries(want, a)
+			k.copyMatrix(dst, a)
+			requireSame(t, want.Data, dst.Data, trial, shape)
+		}
+	})
 }

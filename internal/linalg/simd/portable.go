@@ -9,19 +9,20 @@ import (
 // portable returns the kernels in plain Go. Each cuts its inputs to the length of dst first, which lets the
 // compiler drop the bounds checks, and the cheapest are unrolled because counting would cost as much as their work.
 func portable() *kernels {
-	return &kernels{
+	k := &kernels{
 		name:  "portable",
 		unary: [op.Count]func(dst, x []float64){op.Abs: abs, op.Floor: floor},
 		binary: [op.Count]func(dst, x, y []float64){
 			op.Add: add, op.Mul: mul, op.Max: greater, op.Min: lesser, op.Less: less, op.LessEq: lessEq,
 		},
-		sub: sub, div: div, sqrt: sqrt, affine: affine, scalarOver: scalarOver, fill: fill,
+		sub: sub, div: div, sqrt: sqrt, affine: affine, scalarOver: scalarOver, overScalar: overScalar, fill: fill,
 		combine: combine, scaleMul: scaleMul, scaleMulAdd: scaleMulAdd,
 		scaleAdd: scaleAdd, mulAdd: mulAdd, choose: choose, uniform: uniform,
-		sum: sum, dot: dot, smallest: smallest, largest: largest,
-		matVec: matVec, matTVecAdd: matTVecAdd,
-		matMulAdd: multiplier{panel: panel, lanes: portableWidth, width: portableWidth}.matMulAdd,
+		sum: sum, dot: dot, smallest: smallest, largest: largest, maxAbs: maxAbs,
+		matVec: matVec, matTVecAdd: matTVecAdd, transposeStrip: transposeStrip,
 	}
+	k.matMulAdd = multiplier{kernels: k, panel: panel, lanes: portableWidth, height: 2, width: portableWidth}.matMulAdd
+	return k
 }
 
 // each is small enough to be inlined together with f, where f is known.
@@ -41,6 +42,8 @@ func eachPair(dst, x, y []float64, f func(x, y float64) float64) {
 func abs(dst, x []float64)   { each(dst, x, math.Abs) }
 func floor(dst, x []float64) { each(dst, x, math.Floor) }
 func sqrt(dst, x []float64)  { each(dst, x, math.Sqrt) }
+
+func overScalar(dst, x []float64, a float64) { each(dst, x, func(x float64) float64 { return x / a }) }
 
 func div(dst, x, y []float64) { eachPair(dst, x, y, func(x, y float64) float64 { return x / y }) }
 func greater(dst, x, y []float64) {

@@ -25,13 +25,13 @@ func matTVecAdd(dst, a, x []float64) {
 const portableWidth = 4
 
 // panel is a panelFunc that keeps a tile of two rows in registers. An odd last row serves as both.
-func panel(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int) {
+func panel(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int, scale float64) {
 	for i := 0; i < rows; i += 2 {
 		last := min(i+1, rows-1)
 		totals := tile(a[i*aRow:], a[last*aRow:], b, depth, aCol, bRow)
 		for r := i; r <= last; r++ {
 			row := c[r*cRow:][:cols]
-			add(row, row, totals[r-i][:])
+			scaleAdd(row, scale, totals[r-i][:], row)
 		}
 	}
 }
@@ -46,4 +46,12 @@ func tile(upper, lower, b []float64, depth, aCol, bRow int) [2][portableWidth]fl
 		u3, l3 = u3+u*row[3], l3+l*row[3]
 	}
 	return [2][portableWidth]float64{{u0, u1, u2, u3}, {l0, l1, l2, l3}}
+}
+
+func transposeStrip(dst, a []float64, rows, dstRow, aRow int) {
+	d0, d1, d2, d3 := dst[:rows], dst[dstRow:][:rows], dst[2*dstRow:][:rows], dst[3*dstRow:][:rows]
+	for i := range rows {
+		row := a[i*aRow:][:stripWidth]
+		d0[i], d1[i], d2[i], d3[i] = row[0], row[1], row[2], row[3]
+	}
 }

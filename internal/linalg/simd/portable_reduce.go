@@ -47,3 +47,10 @@ func largest(x []float64) float64 {
 	}
 	return most
 }
+
+func maxAbs(x []float64) (most float64) {
+	for _, v := range x {
+		most = max(most, math.Abs(v))
+	}
+	return most
+}

@@ -50,6 +50,9 @@ func ScaleMulAdd(dst []float64, a float64, x, y []float64, b float64, z []float6
 // ScalarOver sets dst[i] = a / x[i].
 func ScalarOver(dst []float64, a float64, x []float64) { active.scalarOver(dst, a, x) }
 
+// OverScalar sets dst[i] = x[i] / a.
+func OverScalar(dst, x []float64, a float64) { active.overScalar(dst, x, a) }
+
 // Fill sets dst[i] = a.
 func Fill(dst []float64, a float64) { active.fill(dst, a) }
 
@@ -74,6 +77,9 @@ func Min(x []float64) float64 { return active.smallest(x) }
 // Max returns the greatest entry of x: NaN if any entry is, and -Inf if there are none.
 func Max(x []float64) float64 { return active.largest(x) }
 
+// MaxAbs returns the greatest size of an entry of x: NaN if any entry is, and 0 if there are none.
+func MaxAbs(x []float64) float64 { return active.maxAbs(x) }
+
 // Uniform fills dst with the numbers from position start onwards of the random stream named by seed.
 // They are uniform on [0, 1), and the same on every machine however the stream is cut into calls.
 func Uniform(dst []float64, seed, start uint64) { active.uniform(dst, splitMixState(seed, start)) }
@@ -89,4 +95,11 @@ func MatTVecAdd(dst, a []float64, cols int, x []float64) {
 }
 
 // MatMulAdd adds a@b to dst, which must not overlap a or b. It runs on the calling goroutine.
-func MatMulAdd(dst, a, b Matrix) { active.matMulAdd(dst, a, b) }
+func MatMulAdd(dst, a, b Matrix) { active.matMulAdd(dst, 1, a, b) }
+
+// MatMulSub is like [MatMulAdd], but subtracts. In both, an entry's result is the same in whatever block of dst
+// it is computed.
+func MatMulSub(dst, a, b Matrix) { active.matMulAdd(dst, -1, a, b) }
+
+// Copy sets dst to a, which has its shape and must not overlap it.
+func Copy(dst, a Matrix) { active.copyMatrix(dst, a) }

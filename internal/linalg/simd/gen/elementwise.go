@@ -117,6 +117,11 @@ func scalarOver(f *vec.File) {
 	elementwise(f, []string{"x"}, func(_ vec.Step, in []input) vec.Vec { return a.Div(in[0]()) })
 }
 
+func overScalar(f *vec.File) {
+	a := scalar(f, "a")
+	elementwise(f, []string{"x"}, func(_ vec.Step, in []input) vec.Vec { return in[0]().Div(a) })
+}
+
 func scaleAdd(f *vec.File) {
 	a := scalar(f, "a")
 	elementwise(f, []string{"x", "y"}, func(_ vec.Step, in []input) vec.Vec {

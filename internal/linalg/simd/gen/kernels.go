@@ -66,6 +66,7 @@ var kernels = []kernel{
 	named("scaleMul", "func(dst []float64, a float64, x, y []float64, b float64)", scaleMul),
 	named("scaleMulAdd", "func(dst []float64, a float64, x, y []float64, b float64, z []float64)", scaleMulAdd),
 	named("scalarOver", "func(dst []float64, a float64, x []float64)", scalarOver),
+	named("overScalar", "func(dst, x []float64, a float64)", overScalar),
 	named("scaleAdd", "func(dst []float64, a float64, x, y []float64)", scaleAdd),
 	named("fill", "func(dst []float64, a float64)", fill),
 	named("uniform", "func(dst []float64, state uint64)", uniform),
@@ -74,13 +75,15 @@ var kernels = []kernel{
 	named("dot", "func(x, y []float64) float64", dot),
 	named("smallest", foldsOne, extreme(func(v vec.Vec) vec.Vec { return v })),
 	named("largest", foldsOne, extreme(vec.Vec.Neg)),
+	named("maxAbs", foldsOne, largestSize),
 
 	named("wideMatVec", matrixVector, wideMatVec),
 	named("thinMatVec", matrixVector, thinMatVec),
 	named("addThinRows", matrixVector, addThinRows),
 	named("addNarrowRows", matrixVector, addNarrowRows),
 	named("addFourRows", matrixVector, addFourRows),
-	named("panel", "func(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int)", panel),
+	named("panel", "func(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int, scale float64)", panel),
+	named("transposeStrip", "func(dst, a []float64, rows, dstRow, aRow int)", transposeStrip),
 }
 
 func named(name, signature string, body func(*vec.File)) kernel {

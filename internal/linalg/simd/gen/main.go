@@ -59,9 +59,10 @@ func generate(isa vec.ISA, dir string) error {
 // withTable adds to the declarations a function that gathers them.
 func withTable(stubs []byte, isa vec.ISA) []byte {
 	const clause = "package simd\n"
-	source := bytes.Replace(stubs, []byte(clause), []byte(clause+"\nimport \"gdsh/internal/op\"\n"), 1)
+	source := bytes.Replace(stubs, []byte(clause), []byte(clause+"\nimport \"gdsh/internal/ir/op\"\n"), 1)
 	source = fmt.Appendf(source, "\nfunc assembly%s() *assembly {\n", isa.Name())
-	source = fmt.Appendf(source, "a := &assembly{lanes: %d}\n", isa.Lanes())
+	source = fmt.Appendf(source, "a := &assembly{lanes: %d, tileRows: %d, tileVectors: %d}\n",
+		isa.Lanes(), tiles[isa].rows, tiles[isa].vectors)
 	for _, k := range kernels {
 		source = fmt.Appendf(source, "a.%s = %s%s\n", k.field, k.name, isa.Name())
 	}

@@ -30,6 +30,18 @@ func extreme(mirror func(vec.Vec) vec.Vec) func(*vec.File) {
 	}
 }
 
+// largestSize keeps the sum of the sizes too, which is NaN only if one of them is.
+func largestSize(f *vec.File) {
+	x, most, total := f.Base("x"), f.Zeros(f.Strands()), f.Zeros(f.Strands())
+	f.Sweep(f.Length("x"), func(s vec.Step) {
+		size := s.Load(x).Abs()
+		s.Of(most).Set(s.Of(most).AtLeast(size))
+		s.Of(total).Accumulate(size)
+	})
+	total = fold(total, vec.Vec.Add)
+	setResult(f, total.Compare(vec.NotEqual, total).Select(total, fold(most, vec.Vec.AtLeast)))
+}
+
 func fold(v vec.Vec, combine func(a, b vec.Vec) vec.Vec) vec.Vec {
 	return v.FoldStrands(combine).FoldLanes(combine)
 }

@@ -2,7 +2,10 @@ package vec
 
 // Operations that work across strands or lanes.
 
-import "github.com/mmcloughlin/avo/operand"
+import (
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
 
 // FoldStrands combines the strands of v into one, as a balanced tree.
 func (v Vec) FoldStrands(combine func(a, b Vec) Vec) Vec {
@@ -79,4 +82,20 @@ func (v Vec) columnOfOdd(c int) Vec {
 		collected = v.f.merge(collected, v.Strand(i), lanes[i])
 	}
 	return v.f.permute(collected, from)
+}
+
+// TransposeSquare copies the four rows of four entries at from to the columns of the rows at to.
+func (f *File) TransposeSquare(to, from []operand.Mem) {
+	const half = 2 * EntrySize
+	for pair := range 2 {
+		even, odd, column := f.YMM(), f.YMM(), f.YMM()
+		for i, halves := range []reg.VecVirtual{even, odd} {
+			f.VMOVUPD(from[i].Offset(pair*half), halves.AsX())
+			f.VINSERTF128(operand.U8(1), from[i+2].Offset(pair*half), halves, halves)
+		}
+		for i, unpack := range []instruction{f.VUNPCKLPD, f.VUNPCKHPD} {
+			unpack(odd, even, column)
+			f.VMOVUPD(column, to[2*pair+i])
+		}
+	}
 }

@@ -1,0 +1,169 @@
+package dense
+
+// A matrix is singular to rounding when changing its entries by their rounding errors could make it singular. The
+// measure is ρ(|A⁻¹|·|A|), the least condition number that any scaling of rows and columns gives (Bauer, 1963),
+// against 1/ε. That takes the inverse, so it is computed only where an estimate from two solves comes near the limit.
+
+import (
+	"context"
+	"math"
+
+	"gdsh/internal/linalg/simd"
+)
+
+const epsilon = 0x1p-52
+
+// A Solver factors any square matrix in the fastest way that suits it, and knows whether it is singular.
+type Solver struct {
+	lu       LU
+	cholesky Cholesky
+	definite bool
+	verdict  verdict
+
+	sizes, x, y, inverse []float64
+}
+
+type verdict uint8
+
+const (
+	unjudged verdict = iota
+	regular
+	singular
+)
+
+// Factor factors a: by Cholesky's method if it is symmetric, positive definite and large enough to gain by that.
+func (s *Solver) Factor(ctx context.Context, a Matrix) {
+	const small = 32 // up to here the square roots would only spoil answers that elimination gets exactly
+	s.verdict = unjudged
+	s.definite = a.Rows > small && s.isSymmetric(a) && s.cholesky.Factor(ctx, a.T())
+	if !s.definite && !s.lu.Factor(ctx, a) {
+		s.verdict = singular
+	}
+}
+
+func (s *Solver) isSymmetric(a Matrix) bool {
+	if a.ColStride != 1 {
+		a = a.T()
+	}
+	s.x = resized(s.x, leaf*a.Rows)
+	for first := 0; first < a.Rows; first += leaf {
+		mirrored := simd.ByRows(s.x, min(leaf, a.Rows-first), a.Rows-first)
+		simd.Copy(mirrored, a.Block(first, first, mirrored.Cols, mirrored.Rows).T())
+		for i := range mirrored.Rows {
+			simd.Sub(mirrored.Row(i), mirrored.Row(i), a.Row(first + i)[first:])
+		}
+		if simd.MaxAbs(mirrored.Data) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// Solve replaces the columns of b by the solutions of A@x = b, or of A.T@x = b.
+func (s *Solver) Solve(ctx context.Context, b Matrix, transposed bool) {
+	switch {
+	case s.definite:
+		s.cholesky.Solve(ctx, b)
+	case transposed:
+		s.lu.SolveTransposed(ctx, b)
+	default:
+		s.lu.Solve(ctx, b)
+	}
+}
+
+// Inverse sets dst, whose rows are contiguous, to the inverse of A.
+func (s *Solver) Inverse(ctx context.Context, dst Matrix) {
+	if s.definite {
+		s.cholesky.Inverse(ctx, dst)
+	} else {
+		s.lu.Inverse(ctx, dst)
+	}
+}
+
+// Det returns the determinant of A.
+func (s *Solver) Det() Determinant {
+	if s.definite {
+		return s.cholesky.Det()
+	}
+	return s.lu.Det()
+}
+
+// IsSingular reports whether a, which must be the matrix last factored, is singular exactly or to rounding.
+// One with entries that are not finite is singular only if a pivot is zero.
+func (s *Solver) IsSingular(ctx context.Context, a Matrix) bool {
+	if s.verdict == unjudged {
+		s.verdict = regular
+		if s.mayBeSingular(ctx, &a) && !s.hasConditionBelow(ctx, &a, 1/epsilon) {
+			s.verdict = singular
+		}
+	}
+	return s.verdict == singular
+}
+
+// mayBeSingular takes one step of Hager's estimate (1984) from a random vector. It estimates |A⁻¹| times the sizes of
+// the rows, n times which bounds the condition. The nearer A is to singular, the better the estimate.
+func (s *Solver) mayBeSingular(ctx context.Context, a *Matrix) bool {
+	const margin = 1 << 10 // Hager's estimate is seldom short by a factor of 10 (Higham, 1988)
+	n := a.Rows
+	s.sizes, s.x = resized(s.sizes, n), resized(s.x, n)
+	rowSizes(s.sizes, a)
+	if !(simd.Max(s.sizes) <= math.MaxFloat64) {
+		return false
+	}
+	simd.Uniform(s.x, 1, 0)
+	simd.Affine(s.x, s.x, 2, -1)
+	s.Solve(ctx, Column(s.x), true)
+	for i, size := range s.sizes {
+		s.x[i] = math.Copysign(size, s.x[i])
+	}
+	s.Solve(ctx, Column(s.x), false)
+	return !(simd.MaxAbs(s.x)*float64(n)*margin < 1/epsilon)
+}
+
+// rowSizes sets dst to the greatest size of an entry in each row of a.
+func rowSizes(dst []float64, a *Matrix) {
+	clear(dst)
+	for i := range dst {
+		if a.ColStride == 1 {
+			dst[i] = simd.MaxAbs(a.Row(i))
+			continue
+		}
+		for j, x := range a.Data[i*a.ColStride:][:len(dst)] {
+			dst[j] = max(dst[j], math.Abs(x))
+		}
+	}
+}
+
+// hasConditionBelow runs the power method on M = |A⁻¹|·|A|. For any positive x, the least and greatest ratios of Mx
+// to x enclose ρ(M) (Collatz, 1942).
+func (s *Solver) hasConditionBelow(ctx context.Context, a *Matrix, limit float64) bool {
+	const steps = 16 // near a singular matrix M is close to rank one, and two steps settle it
+	n := a.Rows
+	s.inverse, s.y = resized(s.inverse, n*n), resized(s.y, n)
+	inverse, transposed := Square(s.inverse, n), a.T()
+	s.Inverse(ctx, inverse)
+	rowSizes(s.x, &transposed)
+	simd.ScalarOver(s.x, 1, s.x)
+	for range steps {
+		timesSizes(s.y, a, s.x)
+		timesSizes(s.sizes, &inverse, s.y)
+		simd.Div(s.y, s.sizes, s.x)
+		least, greatest := simd.Min(s.y), simd.Max(s.y)
+		if greatest < limit || !(least < limit) || ctx.Err() != nil {
+			return greatest < limit
+		}
+		simd.OverScalar(s.x, s.sizes, math.Sqrt(least)*math.Sqrt(greatest))
+	}
+	return false
+}
+
+// timesSizes sets dst = |a|@x.
+func timesSizes(dst []float64, a *Matrix, x []float64) {
+	for i := range dst {
+		total := 0.0
+		for j, weight := range x {
+			total += math.Abs(a.At(i, j)) * weight
+		}
+		dst[i] = total
+	}
+}
