@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"gdsh/internal/ir/number"
-	"gdsh/internal/solve/trustregion"
+	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/sym/format"
 )
 
@@ -166,11 +166,11 @@ func (d *descent) whyStalled(f finding, x []float64) string {
 		advice = "lower gtol, put the variables on one scale, or use minimize"
 	}
 	switch {
-	case f.outcome == trustregion.Minimum:
+	case f.outcome == diagnose.Minimum:
 		distance := number.Rounded(floats.Distance(x, f.minimum, 2), 3)
 		return fmt.Sprintf("the minimum is still %s away, at %s; %s",
 			distance, format.PointText(d.objective.Function(), f.minimum), advice)
-	case f.outcome == trustregion.Plateau:
+	case f.outcome == diagnose.Plateau:
 		return "on a plateau, where the function is constant to rounding; give from= another start"
 	case f.newton > nearness(x):
 		return fmt.Sprintf("a Newton step would still move the point by %s; %s", number.Rounded(f.newton, 3), advice)

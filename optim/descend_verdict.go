@@ -10,8 +10,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/local"
-	"gdsh/internal/solve/trustregion"
 )
 
 const (
@@ -32,10 +32,10 @@ func nearness(x []float64) float64 { return nearShare * max(1, floats.Norm(x, 2)
 // A finding is what kind of place a run has reached.
 type finding struct {
 	status  Status
-	outcome trustregion.Outcome // of the search from there, or Settled if none was made
-	minimum []float64           // where that search ended
-	value   float64             // there
-	newton  float64             // the length of the Newton step
+	outcome diagnose.Verdict // of the search from there, or Settled if none was made
+	minimum []float64        // where that search ended
+	value   float64          // there
+	newton  float64          // the length of the Newton step
 }
 
 func (d *descent) isCheapToProbe() bool {
@@ -58,13 +58,13 @@ func (d *descent) judge(ctx context.Context, x []float64, curious bool) finding 
 	switch {
 	case ctx.Err() != nil:
 		f.status = Interrupted
-	case f.outcome == trustregion.Minimum && distance > reach && d.isPlateau(x, value, f):
-		f.outcome = trustregion.Plateau
+	case f.outcome == diagnose.Minimum && distance > reach && d.isPlateau(x, value, f):
+		f.outcome = diagnose.Plateau
 	case f.newton <= near && distance > newtonReach*f.newton && d.isSaddle(ctx, x, value, g, f):
 		f.status = Saddle
-	case f.newton <= near && f.outcome == trustregion.Minimum && distance <= reach:
+	case f.newton <= near && f.outcome == diagnose.Minimum && distance <= reach:
 		f.status = Converged
-	case f.outcome == trustregion.Runaway || f.outcome == trustregion.Limit:
+	case f.outcome == diagnose.Runaway || f.outcome == diagnose.Limit:
 		f.status = Unbounded
 	}
 	return f
@@ -85,7 +85,7 @@ func (d *descent) isSaddle(ctx context.Context, x []float64, value float64, g []
 		return false
 	}
 	if slope == 0 {
-		return f.outcome != trustregion.Plateau
+		return f.outcome != diagnose.Plateau
 	}
 	least, greatest := d.curvatureRange(ctx, x)
 	return least < -flatShare*math.Abs(greatest)

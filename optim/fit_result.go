@@ -16,9 +16,9 @@ import (
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/linalg/qr"
 	"gdsh/internal/linalg/simd"
+	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/fitting"
 	"gdsh/internal/solve/problem"
-	"gdsh/internal/solve/trustregion"
 	"gdsh/internal/sym/format"
 )
 
@@ -128,7 +128,7 @@ func newFitResult(ctx context.Context, p *fitting.Problem, s *fitting.Solution) 
 	}
 	for i, root := range s.Root {
 		r.Names = append(r.Names, format.EntryName(p.Model, i))
-		if root == nil && s.Outcome != trustregion.Interrupted {
+		if root == nil && s.Outcome != diagnose.Interrupted {
 			r.Undetermined = append(r.Undetermined, r.Names[i])
 		}
 	}

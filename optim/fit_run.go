@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"gdsh/internal/base/prose"
+	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/fitting"
-	"gdsh/internal/solve/trustregion"
 )
 
 // setRun fills in how the fit went.
@@ -39,7 +39,7 @@ func (r *FitResult) setRun(p *fitting.Problem, s *fitting.Solution) {
 func (r *FitResult) verdict(s *fitting.Solution) (Status, string) {
 	const advice = "use a simpler model, bound the parameters with over=, or give from= another start"
 	switch s.Outcome {
-	case trustregion.Minimum:
+	case diagnose.Minimum:
 		switch {
 		case s.Linear == s.Free && s.Rank < s.Free:
 			return Converged, "the model is linear in its parameters, and no fit is better as far as float64 tells"
@@ -52,16 +52,16 @@ func (r *FitResult) verdict(s *fitting.Solution) (Status, string) {
 				"use over= to keep the parameters near the given one"
 		}
 		return Converged, "reached a local minimum"
-	case trustregion.Limit, trustregion.Runaway:
+	case diagnose.Limit, diagnose.Runaway:
 		return Unbounded, "the fit keeps improving as parameters go to extremes" + r.loosest() + "; " + advice
-	case trustregion.Plateau:
+	case diagnose.Plateau:
 		return Stalled, "stopped where the fit no longer responds to some parameters" + r.loosest() + "; " + advice
-	case trustregion.Edge, trustregion.Pole:
+	case diagnose.Edge, diagnose.Pole:
 		return Stalled, "stopped at the edge of the model's domain; use over= to keep inside it"
-	case trustregion.OutOfSteps:
+	case diagnose.OutOfSteps:
 		return StepLimit, fmt.Sprintf("no minimum within %s; raise nmax, or go on from this point",
 			prose.Count(r.Steps, "step"))
-	case trustregion.Interrupted:
+	case diagnose.Interrupted:
 		return Interrupted, "interrupted; this is the point reached so far"
 	}
 	return Stalled, "no step improves the fit, yet this is no clear minimum" + r.loosest() + "; " + advice

@@ -7,9 +7,9 @@ import (
 
 	"gdsh/autodiff"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/local"
 	"gdsh/internal/solve/problem"
-	"gdsh/internal/solve/trustregion"
 )
 
 // MinimizeOptions adjust [Minimize] and [Maximize]. The zero value works.
@@ -136,7 +136,8 @@ func (m *minimizer) prepare(ctx context.Context, f *graph.Function) (err error) 
 type search struct {
 	local.Result
 	history History
-	retried bool // it is not the first
+	moved   bool // it began at another start than the given one
+	wasted  int  // steps of earlier searches, which led to no minimum
 }
 
 // search runs an attempt, to which it adds the history and the reports of progress.
@@ -153,7 +154,7 @@ func (m *minimizer) search(ctx context.Context, attempt local.Attempt) (*search,
 	var err error
 	s.Result, err = m.solver.Solve(ctx, attempt)
 	if ctx.Err() != nil && s.X != nil {
-		s.Outcome, s.Infeasible, err = trustregion.Interrupted, false, nil
+		s.Outcome, s.Infeasible, err = diagnose.Interrupted, false, nil
 	}
 	return s, err
 }

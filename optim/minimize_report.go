@@ -7,7 +7,7 @@ import (
 
 	"gdsh/internal/base/prose"
 	"gdsh/internal/ir/number"
-	"gdsh/internal/solve/trustregion"
+	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/sym/format"
 )
 
@@ -35,7 +35,8 @@ func (m *minimizer) report(s *search) *Run {
 		run.Method += " with multipliers"
 	}
 	run.History.finish(run.Steps, run.At, run.Value)
-	if run.Status, run.Message = m.verdict(s); s.Infeasible {
+	run.Status, run.Message = m.verdict(s)
+	if s.Infeasible {
 		run.Status, run.Message = Infeasible, m.infeasibleMessage(run.Constraints)
 	}
 	return run
@@ -44,26 +45,34 @@ func (m *minimizer) report(s *search) *Run {
 func (m *minimizer) verdict(s *search) (Status, string) {
 	words := m.sense
 	switch s.Outcome {
-	case trustregion.Minimum:
-		if s.retried {
-			return Converged, fmt.Sprintf("reached a local %s from another start, as the first led to none", words.goal)
+	case diagnose.Minimum:
+		message := "reached a local " + words.goal
+		if s.moved {
+			message += " from another start, as the first led to none"
 		}
-		return Converged, "reached a local " + words.goal
-	case trustregion.Runaway, trustregion.Limit:
+		if s.wasted > 0 {
+			message += "; the searches before it took " + prose.Count(s.wasted, "step")
+		}
+		return Converged, message
+	case diagnose.Runaway, diagnose.Limit:
 		return Unbounded, fmt.Sprintf("the function keeps %s as %s grows in size, so no %s lies that way; "+
 			"bound it with over=, add a penalty, or try another start", words.falling, m.runaway(s), words.goal)
-	case trustregion.Pole:
+	case diagnose.Pole:
 		return Unbounded, fmt.Sprintf("the function keeps %s without limit towards a pole near %s; "+
 			"use over= to keep away from it", words.falling, m.point(s))
-	case trustregion.Edge:
+	case diagnose.Edge:
 		return Stalled, fmt.Sprintf("stopped at the edge of the function's domain, near %s; "+
 			"use over= or subject_to= to keep inside it", m.point(s))
-	case trustregion.Plateau:
+	case diagnose.Jump:
+		return Stalled, fmt.Sprintf("the function keeps %s up to a jump near %s, but not on it, so there is no %s "+
+			"to reach; if a comparison makes the jump, let it hold or fail there too, as <= for <",
+			words.falling, m.point(s), words.goal)
+	case diagnose.Plateau:
 		return Stalled, "stopped on a plateau, where the function is constant to rounding; give from= another start"
-	case trustregion.OutOfSteps:
+	case diagnose.OutOfSteps:
 		return StepLimit, fmt.Sprintf("no %s within %s; raise nmax, or go on from this point",
 			words.goal, prose.Count(s.Steps, "step"))
-	case trustregion.Interrupted:
+	case diagnose.Interrupted:
 		return Interrupted, "interrupted; this is the point reached so far"
 	}
 	if s.Multipliers && len(m.comparisons) > 0 {

@@ -1,8 +1,7 @@
 package optim
 
-// A search can lose its way where a minimum exists: on a plateau where exp has underflowed, in a valley that leads to
-// infinity, or where curved constraints cannot be met nearby. If the problem is small, a few other starts are tried.
-// One of them replaces the first search only if it converges, and to a point that is better.
+// Restarts follow the policy of package diagnose, if the problem is small. Under constraints, which may not be met
+// near a start, scattered starts are tried too.
 
 import (
 	"cmp"
@@ -11,9 +10,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/number"
+	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/local"
-	"gdsh/internal/solve/trustregion"
 )
 
 const (
@@ -30,6 +30,7 @@ func (m *minimizer) searchWithRetries(ctx context.Context, start []float64, valu
 	if err != nil || !m.isWorthRetrying(first) {
 		return first, err
 	}
+	wasted := first.Steps
 	for k, from := range m.otherStarts(start, first.Infeasible || len(m.comparisons) > 0) {
 		for _, newton := range []bool{false, true} {
 			if k == 0 && !newton || newton && (first.Method != local.LevenbergMarquardt || m.Method != "") {
@@ -40,58 +41,50 @@ func (m *minimizer) searchWithRetries(ctx context.Context, start []float64, valu
 			})
 			switch {
 			case ctx.Err() != nil:
-				first.Outcome, first.Infeasible = trustregion.Interrupted, false
+				first.Outcome, first.Infeasible = diagnose.Interrupted, false
 				return first, nil
 			case err != nil:
 				return nil, err
-			case next.Outcome == trustregion.Minimum && !next.Infeasible && next.improvesOn(first):
-				next.retried = k > 0
+			case next.Infeasible:
+			case next.end().Replaces(first.end()), first.Infeasible && next.Outcome == diagnose.Minimum:
+				next.wasted, next.moved = wasted, k > 0
 				return next, nil
 			}
+			wasted += next.Steps
 		}
 	}
 	return first, nil
 }
 
 func (m *minimizer) isWorthRetrying(s *search) bool {
-	lost := slices.Contains([]trustregion.Outcome{trustregion.Stuck, trustregion.Plateau, trustregion.Limit}, s.Outcome) ||
-		s.Outcome == trustregion.OutOfSteps && m.MaxSteps == 0 || s.Outcome == trustregion.Runaway && s.Value > -1e30
+	lost := s.end().IsLost() && (s.Outcome != diagnose.OutOfSteps || m.MaxSteps == 0)
 	if s.Infeasible {
 		lost = m.solver.HasCurvedConstraints()
 	}
 	return lost && m.objective.Cost()*float64(m.objective.Len()) <= maxRetryWork
 }
 
-// improvesOn reports whether a search that converged is a better answer than one that did not.
-func (s *search) improvesOn(failed *search) bool {
-	margin := 1e-9 * math.Abs(failed.Value)
-	if failed.Outcome == trustregion.Stuck || failed.Outcome == trustregion.OutOfSteps {
-		margin = -margin
-	}
-	return failed.Infeasible || s.Value < failed.Value-margin
-}
+func (s *search) end() diagnose.End { return diagnose.End{Verdict: s.Outcome, Value: s.Value} }
 
 // otherStarts returns the start itself, then points on its way to 0 and, if asked, points scattered around it.
 // All are within the bounds, and on the same side of every pole.
 func (m *minimizer) otherStarts(start []float64, scattered bool) [][]float64 {
 	starts := [][]float64{start}
-	add := func(move func(x float64) float64) {
-		x := make([]float64, len(start))
-		for i := range x {
-			x[i] = move(start[i])
-		}
+	add := func(x []float64) {
 		m.solver.Box.Clamp(x)
 		if value := m.objective.Value(x); number.IsFinite(value) && !m.objective.CrossesPole(start, x) &&
 			!slices.Equal(x, starts[len(starts)-1]) {
 			starts = append(starts, x)
 		}
 	}
-	for _, share := range []float64{0.1, 0.01, 0.001} {
-		add(func(x float64) float64 { return share * x })
+	for x := range diagnose.NearerStarts(start) {
+		add(x)
 	}
 	random := rand.New(rand.NewPCG(m.Seed, 1))
 	for k := 0; scattered && k < scatteredTries; k++ {
-		add(func(x float64) float64 { return x + float64(1+k/2)*max(1, math.Abs(x))*random.NormFloat64() })
+		add(xslices.Map(start, func(x float64) float64 {
+			return x + float64(1+k/2)*max(1, math.Abs(x))*random.NormFloat64()
+		}))
 	}
 	return starts
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"gdsh/internal/linalg/qr"
+	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/leastsq"
-	"gdsh/internal/solve/trustregion"
 )
 
 const maxPolishes = 30
@@ -15,7 +15,7 @@ const maxPolishes = 30
 // end is where one attempt on all rows stopped.
 type end struct {
 	*leastsq.Linearization
-	outcome trustregion.Outcome
+	outcome diagnose.Verdict
 	path    []Step
 	unmoved bool  // it is the given start, which symmetry may have made stationary without being a minimum
 	idle    []int // parameters that make no difference to the fit, whatever the Jacobian says
@@ -23,7 +23,7 @@ type end struct {
 
 func (e *end) add(x []float64, rss float64) { e.path = append(e.path, Step{slices.Clone(x), rss}) }
 
-func (e *end) converged() bool { return e != nil && e.outcome == trustregion.Minimum }
+func (e *end) converged() bool { return e != nil && e.outcome == diagnose.Minimum }
 
 // finish goes from a start to full precision on all rows. It returns nil if the start is unusable.
 func (s *solver) finish(ctx context.Context, start []float64, plain bool) *end {
@@ -37,7 +37,8 @@ func (s *solver) finish(ctx context.Context, start []float64, plain bool) *end {
 	}
 	*e = end{Linearization: first}
 	e.add(x, first.Norm*first.Norm)
-	_, e.outcome = s.whole.Descend(ctx, x, leastsq.Descent{Plain: plain, MaxSteps: s.MaxSteps, Observe: s.recorder(e)})
+	_, stop := s.whole.Descend(ctx, x, leastsq.Descent{Plain: plain, MaxSteps: s.MaxSteps, Observe: s.recorder(e)})
+	e.outcome = diagnose.Of(stop)
 	e.unmoved = len(e.path) == 1 && s.tries == 0
 	s.whole.resemble(ctx, x, s.like)
 	if !s.polish(ctx, e, x) {
@@ -66,7 +67,7 @@ func (s *solver) shortcut(ctx context.Context, e *end, x []float64, plain bool) 
 		return false
 	}
 	e.outcome = s.judge(ctx, e)
-	return e.outcome == trustregion.Minimum || e.outcome == trustregion.Interrupted
+	return e.outcome == diagnose.Minimum || e.outcome == diagnose.Interrupted
 }
 
 // stepOnLargerSample takes a step on a share of very long data, which saves one on all of it.
@@ -85,7 +86,7 @@ func (s *solver) stepOnLargerSample(ctx context.Context, x []float64) {
 // interrupted returns an end at a point of the search, of which nothing is known but a rough norm.
 func (s *solver) interrupted(c candidate) *end {
 	rss, n := c.rss*float64(s.whole.rows)/float64(s.sample.rows), len(c.x)
-	e := &end{outcome: trustregion.Interrupted, Linearization: &leastsq.Linearization{
+	e := &end{outcome: diagnose.Interrupted, Linearization: &leastsq.Linearization{
 		X: c.x, Norm: math.Sqrt(rss), Gradient: unknown(n), Factor: qr.NewPivoted(n+1, 0),
 	}}
 	e.add(c.x, rss)
@@ -117,7 +118,7 @@ func (s *solver) solveLinear(ctx context.Context, x []float64) (e *end, err erro
 	if l == nil {
 		return nil, s.explain(ctx, x)
 	}
-	e = &end{outcome: trustregion.Minimum}
+	e = &end{outcome: diagnose.Minimum}
 	e.add(l.X, l.Norm*l.Norm)
 	e.Linearization, err = s.whole.SolveLinear(ctx, l, s.whole.products)
 	e.add(e.X, e.Norm*e.Norm)

@@ -11,10 +11,10 @@ import (
 
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/linalg/qr"
+	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/leastsq"
 	"gdsh/internal/solve/local"
 	"gdsh/internal/solve/problem"
-	"gdsh/internal/solve/trustregion"
 )
 
 const (
@@ -26,23 +26,23 @@ const (
 )
 
 // judge says what kind of place e is. It may move e on.
-func (s *solver) judge(ctx context.Context, e *end) trustregion.Outcome {
+func (s *solver) judge(ctx context.Context, e *end) diagnose.Verdict {
 	if ctx.Err() != nil {
-		return trustregion.Interrupted
+		return diagnose.Interrupted
 	}
 	size := s.whole.Size
 	degenerate := s.isDegenerate(ctx, e.Linearization)
 	switch level := s.isOnPlateau(ctx, e); {
 	case ctx.Err() != nil:
-		return trustregion.Interrupted
-	case level, degenerate && e.Terms > cancelling*size, e.outcome == trustregion.Runaway:
-		return trustregion.Limit
+		return diagnose.Interrupted
+	case level, degenerate && e.Terms > cancelling*size, e.outcome == diagnose.Runaway:
+		return diagnose.Limit
 	case e.IsExact():
-		return trustregion.Minimum
+		return diagnose.Minimum
 	case e.IsStationary() && !degenerate && !e.unmoved:
-		return trustregion.Minimum
+		return diagnose.Minimum
 	case len(e.path) > s.MaxSteps:
-		return trustregion.OutOfSteps
+		return diagnose.OutOfSteps
 	}
 	return s.probe(ctx, e)
 }
@@ -116,28 +116,28 @@ func (s *solver) isOnPlateau(ctx context.Context, e *end) bool {
 }
 
 // probe hands the end over to the general minimiser, which also knows kinks, saddles and plateaus.
-func (s *solver) probe(ctx context.Context, e *end) trustregion.Outcome {
+func (s *solver) probe(ctx context.Context, e *end) diagnose.Verdict {
 	m := s.whole.model
 	residual := graph.Broadcast(graph.Mul(m.weight, graph.Sub(m.response, m.curve)), m.response.Shape)
 	squares := graph.NewFunction(m.params, graph.Sum(graph.Square(residual)), m.guards)
 	solver, err := local.New(ctx, problem.New(ctx, squares), m.box, nil, local.Automatic)
 	if err != nil {
-		return trustregion.Stuck
+		return diagnose.Stuck
 	}
 	from := slices.Clone(e.X)
 	solver.Box.Clamp(from)
 	steps := min(newtonSteps, s.MaxSteps+1-len(e.path))
 	result, err := solver.Solve(ctx, local.Attempt{From: from, MaxSteps: steps, Newton: true, Observe: s.recorder(e)})
 	if err != nil {
-		return trustregion.Stuck
+		return diagnose.Stuck
 	}
 	t := s.whole.Linearize(ctx, result.X)
 	if t == nil || t.Norm > e.Norm+4*e.Noise {
-		return trustregion.Stuck
+		return diagnose.Stuck
 	}
 	e.Linearization = t
-	if result.Outcome == trustregion.OutOfSteps && steps == newtonSteps {
-		return trustregion.Stuck
+	if result.Outcome == diagnose.OutOfSteps && steps == newtonSteps {
+		return diagnose.Stuck
 	}
 	return result.Outcome
 }

@@ -15,8 +15,8 @@ import (
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/linalg/simd"
+	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/problem"
-	"gdsh/internal/solve/trustregion"
 )
 
 // Problem is a fit to be made. A point holds the entries of the model's parameters in order.
@@ -37,7 +37,7 @@ type Solution struct {
 	X, Gradient []float64
 	Norm        float64 // the norm of the weighted residual
 	Spread      float64 // the same for the best constant
-	Outcome     trustregion.Outcome
+	Outcome     diagnose.Verdict
 	Origin      Origin
 	Tries       int    // how many starts the search tried
 	Path        []Step // from the start on; the last step may not be exactly at X
@@ -99,7 +99,7 @@ func Solve(ctx context.Context, p *Problem) (*Solution, error) {
 		residuals, err = s.plainResiduals(ctx, e.X)
 	}
 	if ctx.Err() != nil {
-		e.outcome, residuals = trustregion.Interrupted, nil
+		e.outcome, residuals = diagnose.Interrupted, nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -162,7 +162,7 @@ func (s *solver) solution(e *end, origin Origin) *Solution {
 		Root: slices.Repeat([][]float64{make([]float64, e.Rank())}, len(s.Box.Lo)),
 	}
 	root := make([][]float64, len(e.X))
-	if e.outcome != trustregion.Interrupted { // else the factor may be that of an earlier point
+	if e.outcome != diagnose.Interrupted { // else the factor may be that of an earlier point
 		root = e.Factor.Inverse()
 	}
 	for _, j := range e.idle {

@@ -109,7 +109,7 @@ func (s *System) Descend(ctx context.Context, x []float64, how Descent) (float64
 	rest := x[p.projected:]
 	options := trustregion.Options{
 		Box:      problem.Box{Lo: s.Box.Lo[p.projected:], Hi: s.Box.Hi[p.projected:]},
-		MaxSteps: how.MaxSteps, Sluggish: how.MinGain,
+		MaxSteps: how.MaxSteps, LeastGain: how.MinGain,
 	}
 	if how.Observe != nil {
 		options.Observe = func(rest []float64, rss float64, g []float64) { how.Observe(p.whole(rest), rss, g) }

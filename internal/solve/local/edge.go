@@ -12,8 +12,8 @@ import (
 
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/linalg/simd"
+	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/problem"
-	"gdsh/internal/solve/trustregion"
 )
 
 // followEdge goes on from a search that has stopped at an edge. It returns that search unless it finds a minimum.
@@ -25,7 +25,7 @@ func (s *Solver) followEdge(ctx context.Context, a Attempt, stopped Result) (Res
 	// The steps on the way may be just outside the domain, so together they count as one.
 	silent := func([]float64, float64, []float64) {}
 	r, err := problem.solve(ctx, Attempt{From: stopped.X, MaxSteps: a.MaxSteps - stopped.Steps, Observe: silent})
-	if err != nil || r.Outcome != trustregion.Minimum || r.Infeasible {
+	if err != nil || r.Outcome != diagnose.Minimum || r.Infeasible {
 		return stopped, err
 	}
 	if r.X, r.Value = s.nearestDefined(r.X, a.From); r.X == nil {

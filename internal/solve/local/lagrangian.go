@@ -13,11 +13,13 @@ import (
 
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/problem"
 )
 
 // lagrangian is the smooth stand-in for a problem with constraints or kinks.
 type lagrangian struct {
+	facts diagnose.Facts
 	*smooth
 	smoother
 	states     []state         // one per piece

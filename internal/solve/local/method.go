@@ -159,9 +159,9 @@ func (s *smooth) byProductsWhileCheap() func(x []float64) trustregion.Curvature 
 	}
 }
 
-// sluggish is the gain per step, as a share of the value, below which Levenberg-Marquardt hands over to Newton.
+// leastGain is the gain per step, as a share of the value, below which Levenberg-Marquardt hands over to Newton.
 // Its curvature leaves out a term that matters once the residuals have stopped shrinking.
-const sluggish = 0.02
+const leastGain = 0.02
 
 // approach takes the cheap or robust first steps of the method, if it has any, and leaves the rest to Newton's.
 func (s *smooth) approach(ctx context.Context, search *trustregion.Search) trustregion.Outcome {
@@ -171,7 +171,7 @@ func (s *smooth) approach(ctx context.Context, search *trustregion.Search) trust
 	case LevenbergMarquardt:
 		search.Reset(s.squares, search.X)
 		options := search.Options
-		search.Sluggish, search.Secant = sluggish, false
+		search.LeastGain, search.Secant = leastGain, false
 		outcome := search.Settle(ctx)
 		search.Options = options
 		search.Reset(s, search.X)

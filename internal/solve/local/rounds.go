@@ -5,6 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/trustregion"
 )
 
@@ -26,12 +29,12 @@ const (
 // Penalties that are too soft let an objective such as -x*y*z run away though the problem has a minimum, or hold the
 // search where the constraints are not met. So after either it seeks a feasible point, and goes on from there with
 // stiffer ones. Only a runaway that keeps to the constraints shows that the problem is unbounded.
-func (l *lagrangian) solve(ctx context.Context, search *trustregion.Search) (_ trustregion.Outcome, feasible bool) {
+func (l *lagrangian) solve(ctx context.Context, search *trustregion.Search) (_ diagnose.Verdict, feasible bool) {
 	from := slices.Clone(search.X)
 	var escape []float64 // the end of a runaway that kept to the constraints
 	for stiffness := firstStiffness; ; stiffness *= 100 {
 		outcome, feasible := l.rounds(ctx, search, 1, stiffness)
-		ranAway := outcome == trustregion.Runaway || outcome == trustregion.Pole
+		ranAway := outcome == diagnose.Runaway || outcome == diagnose.Pole
 		if ranAway {
 			l.rescale(search)
 			switch violation := l.updateMultipliers(search.X).violation; {
@@ -45,21 +48,21 @@ func (l *lagrangian) solve(ctx context.Context, search *trustregion.Search) (_ t
 			}
 		}
 		switch {
-		case escape != nil && outcome == trustregion.OutOfSteps && search.Steps > 2*runawaySteps:
+		case escape != nil && outcome == diagnose.OutOfSteps && search.Steps > 2*runawaySteps:
 			search.Reset(l.smooth, escape)
-			return trustregion.Runaway, true
+			return diagnose.Runaway, true
 		case feasible && !ranAway:
 			return outcome, true
 		case stiffness > sharpStiffness:
 			if ranAway {
 				search.Restart(l.smooth, from)
 			}
-			return trustregion.Stuck, true
+			return diagnose.Stuck, true
 		case ranAway || stiffness > firstStiffness:
 			search.Restart(l.smooth, from)
 		}
 		if stiffness == firstStiffness {
-			if outcome, feasible := l.rounds(ctx, search, 0, stiffness); !feasible || outcome == trustregion.Interrupted {
+			if outcome, feasible := l.rounds(ctx, search, 0, stiffness); !feasible || outcome == diagnose.Interrupted {
 				return outcome, feasible
 			}
 			copy(from, search.X)
@@ -84,29 +87,30 @@ func (l *lagrangian) advanceWithin(from, end []float64) {
 
 // rounds runs the method of multipliers. With a weight of 0 for the objective, it stops at the first feasible point.
 func (l *lagrangian) rounds(ctx context.Context, search *trustregion.Search, weight, stiffness float64) (
-	_ trustregion.Outcome, feasible bool,
+	_ diagnose.Verdict, feasible bool,
 ) {
 	clear(l.Held)
 	*l.weight, l.stiffness, l.sizes = weight, stiffness, nil
 	c := course{last: shortfall{math.Inf(1), math.Inf(1)}}
 	for range maxRounds {
 		outcome := l.round(ctx, search, c.settled || weight == 0 && c.stagnant > 0)
-		if outcome == trustregion.Runaway || outcome == trustregion.Pole {
+		if outcome == diagnose.Runaway || outcome == diagnose.Pole {
 			return outcome, true
 		}
 		now := l.updateMultipliers(search.X)
 		switch feasible = now.violation <= roundingError; {
-		case outcome == trustregion.Interrupted || math.IsNaN(now.total):
-			return max(outcome, trustregion.Stuck), true
+		case outcome == diagnose.Interrupted || math.IsNaN(now.total):
+			return max(outcome, diagnose.Stuck), true
 		case search.Steps >= search.MaxSteps && !c.settled:
-			if outcome != trustregion.Limit {
-				outcome = trustregion.OutOfSteps
+			size := func(x []float64) float64 { return max(1, floats.Norm(x, math.Inf(1))) }
+			if search.Steps > 1000 && size(search.X) > 100*size(search.Start) {
+				return diagnose.Limit, true
 			}
-			return outcome, true
+			return diagnose.OutOfSteps, true
 		case c.settled && now.total <= roundingError, weight == 0 && feasible:
 			return outcome, true
 		case c.stagnant >= 4 && l.stiffness >= sharpStiffness && !feasible:
-			return trustregion.Stuck, false
+			return diagnose.Stuck, false
 		}
 		switch rate := c.note(now); {
 		case c.settled && l.doubtful:
@@ -116,33 +120,56 @@ func (l *lagrangian) rounds(ctx context.Context, search *trustregion.Search, wei
 			l.stiffness *= 10
 		}
 	}
-	return trustregion.Stuck, feasible
+	return diagnose.Stuck, feasible
 }
 
 // round minimises with the present multipliers. It examines the end if asked, or if it lies far out.
-func (l *lagrangian) round(ctx context.Context, search *trustregion.Search, examine bool) trustregion.Outcome {
+func (l *lagrangian) round(ctx context.Context, search *trustregion.Search, examine bool) diagnose.Verdict {
 	l.rescale(search)
 	l.setWidths()
 	search.Reset(l.smooth, search.X)
 	limit := search.MaxSteps
 	search.MaxSteps = min(limit, search.Steps+runawaySteps)
-	outcome := l.approach(ctx, search)
-	if outcome == trustregion.Settled {
-		outcome = search.Settle(ctx)
+	outcome := diagnose.Of(l.approach(ctx, search))
+	if outcome == diagnose.Unjudged {
+		outcome = diagnose.Of(search.Settle(ctx))
 	}
-	if search.MaxSteps = limit; outcome == trustregion.OutOfSteps {
+	if search.MaxSteps = limit; outcome == diagnose.OutOfSteps {
 		if l.isFarOut(search.X) {
-			return trustregion.Runaway
+			return diagnose.Runaway
 		}
-		outcome = search.Settle(ctx)
+		outcome = diagnose.Of(search.Settle(ctx))
 	}
-	if outcome == trustregion.OutOfSteps || outcome == trustregion.Settled && (examine || l.isFarOut(search.X)) {
-		outcome = search.Minimize(ctx)
+	if outcome == diagnose.OutOfSteps || outcome == diagnose.Unjudged && (examine || l.isFarOut(search.X)) {
+		outcome = diagnose.Minimize(ctx, search, l.facts)
 	}
-	if outcome != trustregion.Minimum && outcome != trustregion.Interrupted && l.isFarOut(search.X) {
-		return trustregion.Runaway
+	if outcome == diagnose.Minimum && l.doubtful && l.stepsOverEnvelope(search) {
+		outcome = diagnose.Minimize(ctx, search, l.facts)
+	}
+	if outcome != diagnose.Minimum && outcome != diagnose.Interrupted && l.isFarOut(search.X) {
+		return diagnose.Runaway
 	}
 	return outcome
+}
+
+// stepsOverEnvelope looks along the axes for a lower point, which the envelope of a kink that opens downwards hides.
+func (l *lagrangian) stepsOverEnvelope(search *trustregion.Search) bool {
+	for k := range 2 * min(len(search.X), 64) {
+		at := search.NewPoint()
+		copy(at.X, search.X)
+		at.X[k/2] += 1e-3 * search.Scale(k/2) * float64(1-k%2*2)
+		if !search.Reaches(at) {
+			continue
+		}
+		face := search.Face(at, k/2)
+		face.MaxSteps = 12
+		face.Settle(context.Background())
+		if face.Value < search.Value-1e3*search.Noise() {
+			search.StepTo(&face.Point)
+			return true
+		}
+	}
+	return false
 }
 
 func (l *lagrangian) isFarOut(x []float64) bool {

@@ -56,9 +56,10 @@ func (s *Solver) startFromSample(ctx context.Context, a Attempt, options trustre
 	if err != nil {
 		return nil
 	}
-	brief := trustregion.Options{Box: s.Box, Domain: s.domain, MaxSteps: sampleSteps, Sluggish: 1e-5}
+	brief := trustregion.Options{Box: s.Box, Domain: s.domain, MaxSteps: sampleSteps, LeastGain: 1e-5}
 	rough := trustregion.New(sample, a.From, brief)
-	if sample.approach(ctx, rough) != trustregion.Settled || rough.Settle(ctx) != trustregion.Settled || !rough.IsNearMinimum(ctx) {
+	if sample.approach(ctx, rough) != trustregion.Settled || rough.Settle(ctx) != trustregion.Settled ||
+		!rough.IsNearMinimum(ctx) {
 		return nil
 	}
 	search := trustregion.New(s.plain, rough.X, options)

@@ -10,8 +10,10 @@ import (
 	"errors"
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/solve/trustregion"
 )
@@ -33,7 +35,7 @@ type Solver struct {
 	comparisons []Comparison
 	hasKinks    bool
 	gaps        problem.Routine
-	saturation  func(x []float64) float64
+	facts       diagnose.Facts
 	split       *restatement // takes the place of the next two if all kinks are penalties on single entries
 	plain       *smooth      // nil if the formula cannot be minimised as it is
 	lagrangian  *lagrangian  // nil if it has neither kinks nor constraints other than bounds
@@ -47,7 +49,7 @@ type Result struct {
 	Steps       int
 	Method      Method
 	Multipliers bool // the method of multipliers was used around Method
-	Outcome     trustregion.Outcome
+	Outcome     diagnose.Verdict
 	Infeasible  bool
 	Standings   []Standing // one per comparison
 }
@@ -73,7 +75,7 @@ func New(ctx context.Context, o *problem.Objective, box problem.Box, comparisons
 	}
 	s.Box = s.Allowed.Clone()
 	s.domain = s.places.limitByGuards(ctx, f.Guards(), s.Box)
-	s.saturation = saturation(o, append(gaps, f.Body()))
+	s.facts = factsOf(ctx, o)
 	s.hasKinks = slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasVar, append(gaps, f.Body())...), isKink)
 	s.gaps = o.Routine(problem.Formulas(gaps...))
 	if s.hasKinks && len(comparisons) == 0 && method != LevenbergMarquardt && s.domain.Lo == nil {
@@ -113,10 +115,10 @@ func (s *Solver) Solve(ctx context.Context, a Attempt) (Result, error) {
 		return r, err
 	}
 	r, err := s.solveAsStated(ctx, a)
-	if r.Outcome == trustregion.Pole {
+	if r.Outcome == diagnose.Pole {
 		r.Outcome = steepEnd(s.exact.Function().Guards())
 	}
-	if err == nil && r.Outcome == trustregion.Edge && !r.Infeasible {
+	if err == nil && r.Outcome == diagnose.Edge && !r.Infeasible {
 		return s.followEdge(ctx, a, r)
 	}
 	return r, err
@@ -133,7 +135,7 @@ func (s *Solver) solveAsStated(ctx context.Context, a Attempt) (Result, error) {
 		r.Steps, a.From = search.Steps, search.X
 	}
 	l := s.lagrangian
-	if s.plain != nil && (r.Outcome != trustregion.Stuck && r.Outcome != trustregion.OutOfSteps ||
+	if s.plain != nil && (r.Outcome != diagnose.Stuck && r.Outcome != diagnose.OutOfSteps ||
 		r.Steps >= a.MaxSteps) {
 		l = nil
 	}
@@ -144,7 +146,7 @@ func (s *Solver) solveAsStated(ctx context.Context, a Attempt) (Result, error) {
 			return r, err
 		}
 	}
-	if r.Outcome == trustregion.Minimum && s.hasKinks {
+	if r.Outcome == diagnose.Minimum && s.hasKinks {
 		s.landOnKinks(ctx, search)
 	}
 	r.X, r.Value, r.Steps = search.X, search.Value, search.Steps
@@ -155,11 +157,10 @@ func (s *Solver) solveAsStated(ctx context.Context, a Attempt) (Result, error) {
 func (s *Solver) options(of *smooth, a Attempt) trustregion.Options {
 	options := of.options
 	options.Box, options.Domain, options.MaxSteps, options.Observe = s.Box, s.domain, a.MaxSteps, a.Observe
-	options.Saturation = s.saturation
 	return options
 }
 
-func (s *Solver) solvePlain(ctx context.Context, a Attempt) (*trustregion.Search, trustregion.Outcome) {
+func (s *Solver) solvePlain(ctx context.Context, a Attempt) (*trustregion.Search, diagnose.Verdict) {
 	options := s.options(s.plain, a)
 	options.Rough = isRough(s.exact.Function().Body())
 	options.Piecewise = options.Rough
@@ -167,25 +168,25 @@ func (s *Solver) solvePlain(ctx context.Context, a Attempt) (*trustregion.Search
 		options.MaxSteps = min(a.MaxSteps, trialSteps)
 	}
 	if search := s.startFromSample(ctx, a, options); search != nil {
-		return search, search.Minimize(ctx)
+		return search, diagnose.Minimize(ctx, search, s.facts)
 	}
 	search := trustregion.New(s.plain, a.From, options)
 	if !a.Newton {
-		if outcome := s.plain.approach(ctx, search); outcome != trustregion.Settled &&
-			outcome != trustregion.OutOfSteps {
-			return search, outcome
+		outcome := s.plain.approach(ctx, search)
+		if outcome == trustregion.Runaway || outcome == trustregion.Interrupted {
+			return search, diagnose.Of(outcome)
 		}
 	}
-	outcome := search.Minimize(ctx)
-	if outcome == trustregion.Stuck && s.hasKinks && s.landOnKinks(ctx, search) {
+	outcome := diagnose.Minimize(ctx, search, s.facts)
+	if outcome == diagnose.Stuck && s.hasKinks && s.landOnKinks(ctx, search) {
 		search.Reset(s.plain, search.X)
-		outcome = search.Minimize(ctx)
+		outcome = diagnose.Minimize(ctx, search, s.facts)
 	}
 	return search, outcome
 }
 
 func (s *Solver) solveByMultipliers(ctx context.Context, a Attempt, steps int) (
-	_ *trustregion.Search, _ trustregion.Outcome, infeasible bool,
+	_ *trustregion.Search, _ diagnose.Verdict, infeasible bool,
 ) {
 	l := s.lagrangian
 	options := s.options(l.smooth, a)
@@ -193,6 +194,9 @@ func (s *Solver) solveByMultipliers(ctx context.Context, a Attempt, steps int) (
 	options.Observe = func(x []float64, _ float64, g []float64) { a.Observe(x, s.exact.Value(x), g) }
 	search := trustregion.New(l.smooth, a.From, options)
 	search.Steps = steps
+	formulas := append(xslices.Map(s.comparisons, func(c Comparison) *graph.Node { return c.Gap }),
+		s.exact.Function().Body())
+	l.facts = diagnose.Facts{Saturation: saturation(s.exact, formulas), NearestJump: s.facts.NearestJump}
 	outcome, feasible := l.solve(ctx, search)
 	search.Value = s.exact.Value(search.X)
 	return search, outcome, !feasible

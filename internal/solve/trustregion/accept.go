@@ -2,7 +2,7 @@ package trustregion
 
 // A step is judged by the ratio of the fall it brings to the fall predicted. Near a minimum the fall drowns in the
 // rounding of the value while half the digits of the point are still wrong. From there on the fall is taken from
-// the slopes at both ends of the step, which stay meaningful to the last digit; such steps are called blind.
+// the gradients at both ends of the step, which stay meaningful to the last digit; such steps are called blind.
 
 import (
 	"context"
@@ -25,32 +25,34 @@ func (s *Search) try(st step) (ratio float64, blind bool) {
 		return math.Inf(-1), false
 	}
 	fall, rounding := s.Value-s.trial.Value, 32*number.Epsilon*math.Abs(s.Value)
-	if ratio = fall / st.fall; poor < ratio && ratio < lucky && fall > rounding {
+	ratio = fall / st.fall
+	if poor < ratio && ratio < lucky && fall > rounding {
 		return ratio, false
 	}
-	bySlopes := -(simd.Dot(s.G, s.p) + simd.Dot(s.trial.G, s.p)) / 2
-	switch gap := math.Abs(fall - bySlopes); {
+	byGradients := -(simd.Dot(s.G, s.p) + simd.Dot(s.trial.G, s.p)) / 2
+	switch gap := math.Abs(fall - byGradients); {
 	case gap <= rounding && math.Abs(fall) <= 2*rounding:
-	case bySlopes < poor*st.fall || st.fall > 1e-6*math.Abs(s.Value) && s.shareOf(s.p) > 1e-4:
+	case byGradients < poor*st.fall || st.fall > 1e-6*math.Abs(s.Value) && s.shareOf(s.p) > 1e-4:
 		return ratio, false
-	case gap > 4*s.measureNoise():
+	case gap > 4*s.Noise():
 		return ratio, false
 	}
-	return bySlopes / st.fall, true
+	return byGradients / st.fall, true
 }
 
 // backtrack shortens a step that has failed, keeping its direction, and reports whether that found a clear fall.
 // Between the pieces of a piecewise function the direction stays good where the model's lengths do not.
 func (s *Search) backtrack(st step) bool {
-	descent := -simd.Dot(s.slope, s.p)
+	descent := -simd.Dot(s.gradient, s.p)
 	for t, tries := 1.0, 0; s.Piecewise && s.isUsable(&s.trial) && tries < 6; tries++ {
-		// Where the slope along the step, taken as a line, is 0.
+		// Where the gradient along the step, taken as a line, is 0.
 		t *= max(0.1, min(0.7, descent/(descent+simd.Dot(s.trial.G, s.p))))
 		if !(t*descent > 1e3*number.Epsilon*math.Abs(s.Value)) {
 			return false
 		}
 		simd.ScaleAdd(s.trial.X, t, s.p, s.X)
-		if s.clamp(s.trial.X); s.visit(&s.trial) && s.Value-s.trial.Value > 0.1*t*descent {
+		s.clamp(s.trial.X)
+		if s.visit(&s.trial) && s.Value-s.trial.Value > 0.1*t*descent {
 			s.radius = 1.5 * st.length
 			return true
 		}
@@ -58,9 +60,9 @@ func (s *Search) backtrack(st step) bool {
 	return false
 }
 
-// measureNoise estimates the rounding error of the value at X, from points so near that nothing else sets them apart
-// from what the slopes predict. Cancellation can make it far larger than the last digit of the value.
-func (s *Search) measureNoise() float64 {
+// Noise estimates the rounding error of the value at X, from points so near that nothing else sets them apart
+// from what the gradients predict. Cancellation can make it far larger than the last digit of the value.
+func (s *Search) Noise() float64 {
 	if s.noise > 0 {
 		return s.noise
 	}
@@ -74,7 +76,7 @@ func (s *Search) measureNoise() float64 {
 		simd.Sub(s.scratch, s.spare.X, s.X)
 		s.evaluate(&s.spare)
 		before, after := simd.Dot(s.G, s.scratch), simd.Dot(s.spare.G, s.scratch)
-		// A change of slope may be a kink, so it is not counted.
+		// A change of gradient may be a kink, so it is not counted.
 		if gap := math.Abs(s.spare.Value-s.Value-(before+after)/2) - math.Abs(after-before); gap > s.noise &&
 			(!s.Rough || gap < 1e-9*math.Abs(s.Value)) {
 			s.noise = gap
@@ -89,10 +91,15 @@ type blindSteps struct {
 	strikes int
 }
 
-// lost reports whether the steps have stopped shrinking. Noisy says that cancellation has been seen in the value.
+// patience is the number of strikes at which blind steps count as lost.
+const patience = 40
+
+// areLost reports whether the steps have stopped shrinking.
+func (b *blindSteps) areLost() bool { return b.strikes >= patience }
+
+// note takes in a blind step. Noisy says that cancellation has been seen in the value.
 // A costly function gets less patience, which would mostly go on wandering along a level direction.
-func (b *blindSteps) lost(st step, share float64, noisy, costly bool) bool {
-	const patience = 40
+func (b *blindSteps) note(st step, share float64, noisy, costly bool) {
 	switch {
 	case b.least == 0 || st.fall < 0.7*b.least:
 		b.least = st.fall
@@ -103,7 +110,6 @@ func (b *blindSteps) lost(st step, share float64, noisy, costly bool) bool {
 	default:
 		b.strikes++
 	}
-	return b.strikes >= patience
 }
 
 // resize sets the radius from how the last step fared, after a number of rejections before it.
@@ -115,8 +121,8 @@ func (s *Search) resize(st step, ratio float64, rejected int) {
 	case rejected >= 6:
 		s.radius = min(s.radius, st.length) / 100
 	default:
-		// The lowest point of the parabola through both values and the first slope.
-		descent, share := -simd.Dot(s.slope, s.p), 0.25
+		// The lowest point of the parabola through both values and the first gradient.
+		descent, share := -simd.Dot(s.gradient, s.p), 0.25
 		if number.IsFinite(ratio) && descent > ratio*st.fall {
 			share = max(0.1, min(0.5, descent/(descent-ratio*st.fall)/2))
 		}
@@ -127,7 +133,7 @@ func (s *Search) resize(st step, ratio float64, rejected int) {
 // extend lengthens a step at whose end the function still falls steeply, for as long as it goes on falling.
 // That speeds up the approach to flat minima, and finds out quickly when there is no minimum.
 func (s *Search) extend(ctx context.Context, st step, ratio float64) {
-	remaining := simd.Dot(s.trial.G, s.p) / simd.Dot(s.slope, s.p)
+	remaining := simd.Dot(s.trial.G, s.p) / simd.Dot(s.gradient, s.p)
 	if !(remaining > 0.9 || st.interior && ratio > 1.1 && remaining > 0.22) {
 		return
 	}

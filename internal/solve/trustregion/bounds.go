@@ -30,12 +30,6 @@ func newActiveSet(n int, box, domain bounds.Box) *activeSet {
 	}
 	b := &activeSet{box: box, domain: domain, metric: newMetric(n)}
 	vectors(n, &b.near.Lo, &b.near.Hi, &b.end, &b.p, &b.g)
-	if box.Lo == nil {
-		b.box = bounds.Everywhere(n)
-	}
-	if domain.Lo == nil {
-		b.domain = bounds.Everywhere(n)
-	}
 	return b
 }
 
@@ -80,7 +74,7 @@ func (s *Search) proposeWithin(ctx context.Context, unbounded step) step {
 		b.near.Clamp(b.end)
 		simd.Sub(b.p, b.end, s.X)
 		s.model.times(b.g, b.p)
-		if fall := -simd.Dot(b.p, s.slope) - simd.Dot(b.p, b.g)/2; fall > best.fall {
+		if fall := -simd.Dot(b.p, s.gradient) - simd.Dot(b.p, b.g)/2; fall > best.fall {
 			best = step{fall: fall, length: s.metric.length(b.p), interior: interior}
 			copy(s.trial.X, b.end)
 		}
@@ -97,7 +91,7 @@ func (s *Search) proposeWithin(ctx context.Context, unbounded step) step {
 		last = s.solveForFree(ctx)
 	}
 	// The step straight downhill, bent along the bounds, makes sure of progress.
-	cauchy(s.model, s.p, s.slope, b.g, &s.metric, s.radius)
+	cauchy(s.model, s.p, s.gradient, b.g, &s.metric, s.radius)
 	for t := 1.0; t == 1 || best.fall <= 0 && t > 1e-9; t /= 4 {
 		simd.ScaleAdd(b.end, t, s.p, s.X)
 		consider(false)
@@ -126,7 +120,7 @@ func (s *Search) solveForFree(ctx context.Context) step {
 	}
 	simd.Sub(b.p, b.end, s.X)
 	s.model.times(b.g, b.p)
-	simd.ScaleAdd(b.g, 1, s.slope, b.g)
+	simd.ScaleAdd(b.g, 1, s.gradient, b.g)
 	b.metric.free(b.g, b.g)
 	st := s.model.step(ctx, b.p, b.g, &b.metric, s.radius)
 	simd.ScaleAdd(b.end, 1, b.p, b.end)

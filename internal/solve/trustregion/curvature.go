@@ -52,8 +52,8 @@ func (m *metric) dot(u, v []float64) float64 {
 
 func (m *metric) length(p []float64) float64 { return math.Sqrt(m.dot(p, p)) }
 
-// slope returns the length of a gradient.
-func (m *metric) slope(g []float64) float64 {
+// dualLength returns the length of a gradient.
+func (m *metric) dualLength(g []float64) float64 {
 	sum := 0.0
 	for i, w := range m.weight {
 		sum += g[i] / w * g[i]

@@ -14,13 +14,13 @@ import (
 
 const (
 	remembered = 10   // steps
-	armijo     = 1e-4 // the share of the first slope's promise that a step must keep
+	armijo     = 1e-4 // the share of the first gradient's promise that a step must keep
 )
 
 // pair is a step with the change of the gradient along it.
 type pair struct {
-	step, change []float64
-	bend, share  float64 // step·change, and scratch
+	step, change     []float64
+	curvature, share float64 // step·change, and scratch
 }
 
 // LBFGS takes steps that need no second derivatives, until the value falls by no more than rounding.
@@ -30,13 +30,13 @@ func (s *Search) LBFGS(ctx context.Context) Outcome {
 		switch {
 		case ctx.Err() != nil:
 			return Interrupted
-		case s.MaxSteps > 0 && s.Steps >= s.MaxSteps:
+		case s.IsOutOfSteps():
 			return OutOfSteps
 		}
 		if s.bounds != nil {
 			s.bounds.update(&s.Point, s.metric.pinned)
 		}
-		s.metric.free(s.slope, s.G)
+		s.metric.free(s.gradient, s.G)
 		if !s.searchLine(ctx, s.quasiNewton(pairs)) {
 			if len(pairs) == 0 {
 				break
@@ -55,20 +55,20 @@ func (s *Search) LBFGS(ctx context.Context) Outcome {
 // quasiNewton returns the direction of the two-loop recursion.
 func (s *Search) quasiNewton(pairs []pair) []float64 {
 	d := s.scratch
-	simd.Affine(d, s.slope, -1, 0)
+	simd.Affine(d, s.gradient, -1, 0)
 	for i := range slices.Backward(pairs) {
 		p := &pairs[i]
-		p.share = simd.Dot(p.step, d) / p.bend
+		p.share = simd.Dot(p.step, d) / p.curvature
 		simd.ScaleAdd(d, -p.share, p.change, d)
 	}
 	scale := max(1, maxAbs(s.X)) / maxAbs(d) / 10
 	if len(pairs) > 0 {
 		last := pairs[len(pairs)-1]
-		scale = last.bend / simd.Dot(last.change, last.change)
+		scale = last.curvature / simd.Dot(last.change, last.change)
 	}
 	simd.Affine(d, d, scale, 0)
 	for _, p := range pairs {
-		simd.ScaleAdd(d, p.share-simd.Dot(p.change, d)/p.bend, p.step, d)
+		simd.ScaleAdd(d, p.share-simd.Dot(p.change, d)/p.curvature, p.step, d)
 	}
 	s.metric.free(d, d)
 	return d
@@ -82,7 +82,7 @@ func (s *Search) searchLine(ctx context.Context, d []float64) bool {
 			s.bounds.near.Clamp(s.trial.X)
 		}
 		simd.Sub(s.p, s.trial.X, s.X)
-		promise := -simd.Dot(s.slope, s.p)
+		promise := -simd.Dot(s.gradient, s.p)
 		if !(promise > 32*number.Epsilon*math.Abs(s.Value)) || s.shareOf(s.p) < 1e-12 {
 			return false
 		}
@@ -106,7 +106,8 @@ func (s *Search) remember(pairs []pair) []pair {
 	simd.Sub(p.step, s.trial.X, s.X)
 	simd.Sub(p.change, s.trial.G, s.G)
 	s.metric.free(p.change, p.change)
-	if p.bend = simd.Dot(p.step, p.change); p.bend > 0 {
+	p.curvature = simd.Dot(p.step, p.change)
+	if p.curvature > 0 {
 		return append(pairs, p)
 	}
 	return pairs

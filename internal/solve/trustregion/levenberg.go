@@ -9,8 +9,8 @@ import (
 // Squares is a sum of squared residuals r, whose Jacobian is J.
 type Squares interface {
 	// Linearize returns the sum at x, or NaN where there is none. It writes JᵀJ by rows into gram, of which only
-	// the lower triangle is read, and Jᵀr into slope.
-	Linearize(x, gram, slope []float64) float64
+	// the lower triangle is read, and Jᵀr into gradient.
+	Linearize(x, gram, gradient []float64) float64
 	// CrossesPole reports whether the straight way between two points passes a pole.
 	CrossesPole(from, to []float64) bool
 }

@@ -15,14 +15,14 @@ type decay struct{ t, y []float64 }
 
 func (decay) CrossesPole(_, _ []float64) bool { return false }
 
-func (d decay) Linearize(x, gram, slope []float64) (sum float64) {
+func (d decay) Linearize(x, gram, gradient []float64) (sum float64) {
 	clear(gram)
-	clear(slope)
+	clear(gradient)
 	for row, t := range d.t {
 		e := math.Exp(-x[1] * t)
 		r, j := x[0]*e-d.y[row], [2]float64{e, -x[0] * t * e}
 		for a := range j {
-			slope[a] += j[a] * r
+			gradient[a] += j[a] * r
 			for b := range a + 1 {
 				gram[2*a+b] += j[a] * j[b]
 			}
@@ -55,7 +55,7 @@ func TestLevenbergMarquardtIsIndependentOfUnits(t *testing.T) {
 func TestLevenbergMarquardtStopsOnABound(t *testing.T) {
 	box := bounds.Box{Lo: []float64{0, 0.5}, Hi: []float64{10, 2}}
 	s := New(LevenbergMarquardt(noisyDecay(1, 1), 2), []float64{1, 1}, Options{Box: box})
-	require.Equal(t, Minimum, s.Minimize(t.Context()))
+	require.Equal(t, Settled, s.Settle(t.Context()))
 	assert.Equal(t, 0.5, s.X[1])
 	assert.InDelta(t, 0, s.G[0], 1e-13)
 }

@@ -25,10 +25,12 @@ func (b *Band) step(ctx context.Context, p, g []float64, m *metric, radius float
 	shift, triedZero, indefinite := b.shift, false, false
 	for try := 0; try < maxShifts && ctx.Err() == nil; try++ {
 		triedZero = triedZero || shift == 0
-		if b.prepare(ctx, m, shift); !b.solve(ctx, p, g) {
+		b.prepare(ctx, m, shift)
+		if !b.solve(ctx, p, g) {
 			lo = shift + max(0, finiteOrZero(-b.pivot/m.dot(p, p)))
 			indefinite = lo > leastShift
-			if shift = between(lo, hi); !indefinite {
+			shift = between(lo, hi)
+			if !indefinite {
 				shift = 2 * leastShift
 			}
 			continue
@@ -51,15 +53,16 @@ func (b *Band) step(ctx context.Context, p, g []float64, m *metric, radius float
 			b.shift /= 4
 			return found
 		case indefinite:
-			bend := b.weakest(ctx, m)
-			if hard, ok := b.lengthen(p, m, found, bend, radius); ok || hi-lo < 1e-6*lo {
+			curvature := b.weakest(ctx, m)
+			if hard, ok := b.lengthen(p, m, found, curvature, radius); ok || hi-lo < 1e-6*lo {
 				return hard
 			}
-			lo, hi = max(lo, shift-bend), shift
+			lo, hi = max(lo, shift-curvature), shift
 		default:
 			hi = shift
 		}
-		switch shift += (length/radius - 1) * length * length / b.sensitivity(p, m); {
+		shift += (length/radius - 1) * length * length / b.sensitivity(p, m)
+		switch {
 		case shift <= 2*leastShift && lo == 0 && !triedZero:
 			shift = 0
 		case shift <= 2*leastShift && lo <= leastShift && hi > 2*leastShift:
@@ -95,7 +98,7 @@ func (b *Band) sensitivity(p []float64, m *metric) float64 {
 
 // weakest finds by inverse iteration a unit vector, left in b.v, along which the factored matrix curves little.
 // It returns that curvature.
-func (b *Band) weakest(ctx context.Context, m *metric) (bend float64) {
+func (b *Band) weakest(ctx context.Context, m *metric) (curvature float64) {
 	simd.Uniform(b.v, 1, 0)
 	for i, w := range m.weight {
 		b.v[i] = (b.v[i] - 0.4) / math.Sqrt(w)
@@ -107,17 +110,17 @@ func (b *Band) weakest(ctx context.Context, m *metric) (bend float64) {
 		b.solve(ctx, b.v, b.u)
 		length := m.length(b.v)
 		simd.Affine(b.v, b.v, 1/length, 0)
-		bend = simd.Dot(b.v, b.u) / length
+		curvature = simd.Dot(b.v, b.u) / length
 	}
-	return bend
+	return curvature
 }
 
 // lengthen extends the short step p along b.v to the radius, unless that is far from the best step there is.
-func (b *Band) lengthen(p []float64, m *metric, short step, bend, radius float64) (step, bool) {
+func (b *Band) lengthen(p []float64, m *metric, short step, curvature, radius float64) (step, bool) {
 	along := m.dot(p, b.v)
 	t := math.Copysign(toEdge(short.length*short.length, math.Abs(along), 1, radius), along)
 	best := short.fall + b.shift*(radius*radius-short.length*short.length)/2
-	if loss := t * t * bend / 2; loss <= 0.3*best {
+	if loss := t * t * curvature / 2; loss <= 0.3*best {
 		simd.ScaleAdd(p, t, b.v, p)
 		return step{fall: best - loss, length: radius}, true
 	}
@@ -126,19 +129,19 @@ func (b *Band) lengthen(p []float64, m *metric, short step, bend, radius float64
 
 // cauchy writes the best step straight downhill.
 func cauchy(h Curvature, p, g, scratch []float64, m *metric, radius float64) step {
-	slope := m.slope(g)
-	if !(slope > 0 && number.IsFinite(slope)) {
+	steepness := m.dualLength(g)
+	if !(steepness > 0 && number.IsFinite(steepness)) {
 		clear(p)
 		return step{interior: true}
 	}
 	for i, w := range m.weight {
-		p[i] = -g[i] / w / slope
+		p[i] = -g[i] / w / steepness
 	}
 	h.times(scratch, p)
-	bend, length := simd.Dot(p, scratch), radius
-	if bend > 0 {
-		length = min(radius, slope/bend)
+	curvature, length := simd.Dot(p, scratch), radius
+	if curvature > 0 {
+		length = min(radius, steepness/curvature)
 	}
 	simd.Affine(p, p, length, 0)
-	return step{fall: length * (slope - length*bend/2), length: length}
+	return step{fall: length * (steepness - length*curvature/2), length: length}
 }

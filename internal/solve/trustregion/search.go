@@ -3,7 +3,7 @@
 // One loop serves all methods. At each point it takes a quadratic model, whose curvature is the exact Hessian
 // (Newton), the Gram matrix of the residuals (Levenberg-Marquardt) or known only by products (Hessian-free Newton),
 // and steps to the model's lowest point within a radius that follows how well the last steps were predicted.
-// No test in it compares a value or a slope with a fixed number, so the units of the problem do not matter.
+// No test in it compares a value or a gradient with a fixed number, so the units of the problem do not matter.
 package trustregion
 
 import (
@@ -36,8 +36,8 @@ type Options struct {
 	// Observe is called after each step, with slices that it must not keep.
 	Observe func(x []float64, value float64, g []float64)
 
-	// Sluggish ends Settle after a few steps in a row that each gain less than this share of the value.
-	Sluggish float64
+	// LeastGain ends Settle after a few steps in a row that each gain less than this share of the value.
+	LeastGain float64
 	// Secant is for a dense curvature that costs many gradients: between evaluations it is updated by BFGS.
 	Secant bool
 	// Costly makes probing coarser, for a function that takes milliseconds.
@@ -48,24 +48,15 @@ type Options struct {
 	Piecewise bool
 	// Rough says that it may have kinks or jumps, so derivatives alone never show a minimum.
 	Rough bool
-	// Saturation, if set, measures how far functions such as exp and tanh are into the tails where rounding
-	// makes them constant. It is 0 if none is.
-	Saturation func(x []float64) float64
 }
 
-// Outcome says why a search stopped.
+// Outcome says which test stopped a search.
 type Outcome uint8
 
 // The outcomes.
 const (
-	Settled     Outcome = iota // no step gains any more; whether this is a minimum has not been examined
-	Minimum                    // a local minimum
-	Stuck                      // the slope is not 0, yet no step goes down
-	Plateau                    // the function is constant to rounding, but not in truth
-	Limit                      // it falls towards a limit as the variables grow
-	Runaway                    // it was still falling when it or the variables grew too large to go on
-	Pole                       // it falls without limit towards a point where it is undefined
-	Edge                       // it falls towards a point where it is undefined
+	Settled     Outcome = iota // no step gains any more, which does not make the point a minimum
+	Runaway                    // it was still falling when the value or the variables grew too large to go on
 	OutOfSteps                 // Options.MaxSteps were taken
 	Interrupted                // the context was cancelled
 	moved                      // a step was taken
@@ -76,7 +67,7 @@ const (
 	hugeValue     = 1e250
 	maxRejections = 40   // in a row
 	weightMemory  = 0.5  // the share of a weight that outlasts a step
-	slopeShare    = 0.1  // of the slope over the size of an entry: the least weight it gets
+	gradientShare = 0.1  // of the gradient over the size of an entry: the least weight it gets
 	zeroShare     = 1e-8 // an entry counts as at least this share of the largest size it has had
 )
 
@@ -91,6 +82,7 @@ type Search struct {
 	Point
 	Options
 	Steps int
+	Start []float64
 
 	problem Problem
 	model   Curvature
@@ -103,33 +95,37 @@ type Search struct {
 	spare   Point
 	bounds  *activeSet // nil if there are none
 
-	p, slope, scratch []float64 // the step, and the gradient with pinned entries cleared
-	start, peak       []float64 // the first point, and the largest size of each entry since
-	startValue        float64
-	drift             drift
-	blind             blindSteps
+	p, gradient, scratch []float64 // the step, and the gradient with pinned entries cleared
+	peak                 []float64 // the largest size of each entry since the start
+	startValue           float64
+	blind                blindSteps
 }
 
 // New returns a search that starts at x, which must be within the bounds.
 func New(p Problem, x []float64, options Options) *Search {
-	n := len(x)
+	s := allocate(len(x), options)
+	s.Restart(p, x)
+	return s
+}
+
+func allocate(n int, options Options) *Search {
+	for _, box := range []*bounds.Box{&options.Box, &options.Domain} {
+		if box.Lo == nil {
+			*box = bounds.Everywhere(n)
+		}
+	}
 	s := &Search{Options: options, metric: newMetric(n), bounds: newActiveSet(n, options.Box, options.Domain)}
 	vectors(n, &s.X, &s.G, &s.trial.X, &s.trial.G, &s.spare.X, &s.spare.G,
-		&s.p, &s.slope, &s.scratch, &s.start, &s.peak, &s.drift.mark)
-	s.Restart(p, x)
+		&s.p, &s.gradient, &s.scratch, &s.Start, &s.peak)
 	return s
 }
 
 // Restart is Reset that also forgets where the search has been.
 func (s *Search) Restart(p Problem, x []float64) {
-	copy(s.start, x)
+	copy(s.Start, x)
 	clear(s.peak)
-	s.drift = drift{mark: s.drift.mark}
-	for i, entry := range x {
-		s.drift.mark[i] = math.Abs(entry)
-	}
 	s.Reset(p, x)
-	s.startValue = s.Value
+	s.startValue = finiteOrZero(s.Value)
 }
 
 // Reset goes on from x with a problem that may have changed. It keeps the count of steps.
@@ -152,15 +148,27 @@ func (s *Search) Settle(ctx context.Context) Outcome {
 			return outcome
 		}
 		gain := (before - s.Value) / math.Abs(before)
-		if slow++; s.Sluggish == 0 || gain >= s.Sluggish {
+		slow, crawling = slow+1, crawling+1
+		if s.LeastGain == 0 || gain >= s.LeastGain {
 			slow = 0
 		}
-		if crawling++; gain > 0.5 || !s.isCrawl(s.p) {
+		if gain > 0.5 || !s.isCrawl(s.p) {
 			crawling = 0
 		}
 	}
 	return Settled
 }
+
+// SettleWithin is Settle for at most so many more steps.
+func (s *Search) SettleWithin(ctx context.Context, steps int) Outcome {
+	limit := s.MaxSteps
+	defer func() { s.MaxSteps = limit }()
+	s.MaxSteps = min(cmp.Or(limit, math.MaxInt), s.Steps+steps)
+	return s.Settle(ctx)
+}
+
+// IsOutOfSteps reports whether the search has taken all the steps it may.
+func (s *Search) IsOutOfSteps() bool { return s.MaxSteps > 0 && s.Steps >= s.MaxSteps }
 
 // isCrawl reports whether a step is tiny beside the way that the search has come.
 // Many such steps with little gain mean that the Hessian is singular to rounding, as close to a flat minimum.
@@ -195,19 +203,22 @@ func (s *Search) advance(ctx context.Context) Outcome {
 			continue
 		case negligible:
 			return Settled
-		case s.MaxSteps > 0 && s.Steps >= s.MaxSteps:
+		case s.IsOutOfSteps():
 			return OutOfSteps
 		}
 		ratio, blind := s.try(st)
 		s.resize(st, ratio, rejected)
+		if blind {
+			s.blind.note(st, share, s.noise > 100*number.Epsilon*math.Abs(s.Value), s.Costly)
+		}
 		switch {
-		case blind && s.blind.lost(st, share, s.noise > 100*number.Epsilon*math.Abs(s.Value), s.Costly),
-			ratio < acceptable && share < 1e-12:
+		case s.blind.areLost(), ratio < acceptable && share < 1e-12:
 			return Settled
 		case ratio >= acceptable:
 			s.extend(ctx, st, ratio)
 			return s.accept(s.ageAfterStep(s.isNearEnd(st, share)))
-		case s.backtrack(st):
+		}
+		if shortened := s.backtrack(st); shortened {
 			return s.accept(stale)
 		}
 		rejected++
@@ -224,34 +235,23 @@ func (s *Search) refresh() {
 	weights := s.metric.weight
 	sizes, g, peak := s.scratch[:len(weights)], s.G[:len(weights)], s.peak[:len(weights)]
 	for i, size := range sizes {
-		// At an inflection the curvature vanishes, and the slope must keep the step to about the entry's size.
-		if steepness := slopeShare * math.Abs(g[i]); size < steepness && size*peak[i] < steepness {
+		// At an inflection the curvature vanishes, and the gradient must keep the step to about the entry's size.
+		if steepness := gradientShare * math.Abs(g[i]); size < steepness && size*peak[i] < steepness {
 			size = steepness / max(1, peak[i])
 		}
 		if kept := weightMemory * weights[i]; kept > size {
 			size = kept
 		}
 		if !(size > 1e-300) {
-			size = max(1e-300, cmp.Or(math.Abs(s.Value), 1)/s.reach(i)/s.reach(i))
+			size = max(1e-300, cmp.Or(math.Abs(s.Value), 1)/s.Scale(i)/s.Scale(i))
 		}
 		weights[i] = size
 	}
-	copy(s.slope, s.G)
+	copy(s.gradient, s.G)
 	if s.bounds != nil {
 		s.bounds.update(&s.Point, s.metric.pinned)
-		s.metric.free(s.slope, s.G)
+		s.metric.free(s.gradient, s.G)
 	}
-}
-
-// Peak returns the largest size that entry i has had.
-func (s *Search) Peak(i int) float64 { return s.peak[i] }
-
-// reach returns the scale of entry i, as far as the search has seen.
-func (s *Search) reach(i int) float64 {
-	if s.peak[i] < 1e-100 {
-		return 1
-	}
-	return s.peak[i]
 }
 
 // shareOf returns the largest share of an entry's size by which p changes it.
@@ -266,12 +266,13 @@ func (s *Search) shareOf(p []float64) float64 {
 	return share
 }
 
-// firstRadius trusts a whole Newton step if there is one, and otherwise a step as long as the slope suggests.
+// firstRadius trusts a whole Newton step if there is one, and otherwise a step as long as the gradient suggests.
 func (s *Search) firstRadius(ctx context.Context) float64 {
-	radius := s.metric.slope(s.slope)
+	radius := s.metric.dualLength(s.gradient)
 	if band, ok := s.model.(*Band); ok {
 		band.shift = 0
-		if band.prepare(ctx, &s.metric, 0); band.solve(ctx, s.p, s.slope) {
+		band.prepare(ctx, &s.metric, 0)
+		if band.solve(ctx, s.p, s.gradient) {
 			radius = min(s.metric.length(s.p), 1e3*max(radius, s.metric.length(s.X)))
 		}
 	} else {
@@ -281,14 +282,14 @@ func (s *Search) firstRadius(ctx context.Context) float64 {
 		return radius
 	}
 	for i := range s.p {
-		s.p[i] = s.reach(i) / 10
+		s.p[i] = s.Scale(i) / 10
 	}
 	return s.metric.length(s.p)
 }
 
 // propose writes the next step into s.p and its end into s.trial.X.
 func (s *Search) propose(ctx context.Context) step {
-	st := s.model.step(ctx, s.p, s.slope, &s.metric, s.radius)
+	st := s.model.step(ctx, s.p, s.gradient, &s.metric, s.radius)
 	simd.ScaleAdd(s.trial.X, 1, s.p, s.X)
 	if s.bounds != nil && s.bounds.near.Clamp(s.trial.X) {
 		return s.proposeWithin(ctx, st)
@@ -319,29 +320,28 @@ func (s *Search) accept(age modelAge) Outcome {
 			s.peak[i], largest = size, max(largest, size)
 		}
 	}
-	s.drift.note(&s.Point, largest > 0)
 	if s.Observe != nil {
 		s.Observe(s.X, s.Value, s.G)
 	}
-	if s.Value < -hugeValue || largest > hugePoint && largest > 1e10*maxAbs(s.start) {
+	if s.Value < -hugeValue || largest > hugePoint && largest > 1e10*maxAbs(s.Start) {
 		return Runaway
 	}
 	// Going on would only reach subnormal numbers, which are slow and mislead every test.
-	if largest > 0 && 0 < s.Value && s.Value < math.Abs(s.startValue)/hugeValue && s.headsOutward() {
-		return Limit
+	if largest > 0 && 0 < s.Value && s.Value < math.Abs(s.startValue)/hugeValue {
+		return Settled
 	}
 	return moved
 }
 
-// evaluate fills in the value and gradient of a point. An infinite slope against a bound becomes a finite one.
+// evaluate fills in the value and gradient of a point. An infinite gradient against a bound becomes a finite one.
 func (s *Search) evaluate(at *Point) {
 	at.Value = s.problem.Gradient(at.X, at.G)
 	if s.bounds == nil || number.IsFinite(simd.Sum(at.G)) {
 		return
 	}
-	for i, slope := range at.G {
-		if !number.IsFinite(slope) && s.bounds.box.Blocks(i, at.X[i], slope) {
-			at.G[i] = math.Copysign(hugePoint, slope)
+	for i, gradient := range at.G {
+		if !number.IsFinite(gradient) && s.bounds.box.Blocks(i, at.X[i], gradient) {
+			at.G[i] = math.Copysign(hugePoint, gradient)
 		}
 	}
 }

@@ -53,7 +53,7 @@ func (s *Search) Adopt(like *Search) {
 
 // IsNearMinimum reports whether the Hessian is positive definite and a Newton step would change the point but little.
 func (s *Search) IsNearMinimum(ctx context.Context) bool {
-	s.survey()
-	s.model.prepare(ctx, &s.metric, flatShift)
-	return s.model.solve(ctx, s.p, s.slope) && s.metric.length(s.p) <= 1e-3*s.metric.length(s.X)
+	q := s.Quadratic()
+	q.Factor(ctx, 1e3*leastShift)
+	return q.Solve(ctx, s.p, q.Gradient) && s.metric.length(s.p) <= 1e-3*s.metric.length(s.X)
 }

@@ -21,10 +21,10 @@ const (
 
 // Operator is a symmetric matrix known only by its products with vectors.
 type Operator struct {
-	product    func(dst, v []float64)
-	metric     *metric
-	shift      float64
-	firstSlope float64
+	product     func(dst, v []float64)
+	metric      *metric
+	shift       float64
+	firstLength float64
 
 	scale, residual, direction, image, scaled []float64
 }
@@ -81,7 +81,8 @@ func (o *Operator) rowLengths(dst []float64, round int) {
 		simd.MulAdd(dst, o.image, o.image, dst)
 	}
 	for i, squares := range dst {
-		if dst[i] = finiteOrZero(math.Sqrt(squares/scaleProbes) * math.Sqrt(o.scale[i])); dst[i] > 0 {
+		dst[i] = finiteOrZero(math.Sqrt(squares/scaleProbes) * math.Sqrt(o.scale[i]))
+		if dst[i] > 0 {
 			o.scale[i] = dst[i]
 		}
 	}
@@ -91,10 +92,10 @@ func (o *Operator) prepare(_ context.Context, m *metric, shift float64) { o.metr
 
 func (o *Operator) step(ctx context.Context, p, g []float64, m *metric, radius float64) step {
 	o.prepare(ctx, m, 0)
-	slope := m.slope(g)
-	o.firstSlope = max(o.firstSlope, slope)
+	steepness := m.dualLength(g)
+	o.firstLength = max(o.firstLength, steepness)
 	// The tolerance tightens as the gradient shrinks, which keeps convergence superlinear.
-	found, _ := o.iterate(ctx, p, g, radius, max(1e-6, min(0.1, math.Sqrt(slope/o.firstSlope))))
+	found, _ := o.iterate(ctx, p, g, radius, max(1e-6, min(0.1, math.Sqrt(steepness/o.firstLength))))
 	simd.Affine(p, p, -1, 0)
 	return found
 }
@@ -106,7 +107,8 @@ func (o *Operator) solve(ctx context.Context, dst, b []float64) bool {
 	}
 	size = max(size, 1e-300)
 	simd.Affine(o.residual, b, 1/size, 0)
-	if _, definite := o.iterate(ctx, dst, o.residual, math.Inf(1), solveTolerance); !definite {
+	_, definite := o.iterate(ctx, dst, o.residual, math.Inf(1), solveTolerance)
+	if !definite {
 		copy(dst, o.direction)
 		return false
 	}
@@ -125,12 +127,13 @@ func (o *Operator) iterate(ctx context.Context, p, b []float64, radius, toleranc
 	pp, pd, dd := 0.0, 0.0, size // products in the metric, by recurrence
 	for k := 0; size > goal && k < min(maxProducts, 20+4*len(p)) && ctx.Err() == nil; k++ {
 		o.shiftedTimes(o.image, d)
-		bend := simd.Dot(d, o.image)
-		t := size / bend
-		if definite = bend > 0; !definite || pp+t*(2*pd+t*dd) >= radius*radius {
+		curvature := simd.Dot(d, o.image)
+		t := size / curvature
+		definite = curvature > 0
+		if !definite || pp+t*(2*pd+t*dd) >= radius*radius {
 			t = toEdge(pp, pd, dd, radius)
 			simd.ScaleAdd(p, t, d, p)
-			return step{fall: fall + t*(size-t*bend/2), length: radius}, definite
+			return step{fall: fall + t*(size-t*curvature/2), length: radius}, definite
 		}
 		simd.ScaleAdd(p, t, d, p)
 		simd.ScaleAdd(r, -t, o.image, r)

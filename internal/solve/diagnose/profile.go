@@ -1,0 +1,237 @@
+package diagnose
+
+// The profile of a function along a direction is its least value when the entry that moves most is fixed and the
+// others are free, as in a profile likelihood. So it follows a valley however that bends, as for (y - x^2)^2 - x^6,
+// and finds a way down that fills only a narrow cone, as for x^4 + y^4 - 2.01*x^2*y^2. It is walked in strides that
+// grow by a factor, from the tolerance to far beyond the scale of the point. Along an axis, the others stay put.
+
+import (
+	"context"
+	"math"
+
+	"gdsh/internal/linalg/simd"
+	"gdsh/internal/solve/trustregion"
+)
+
+const (
+	levelReach = 64   // times the scale: a profile that has not risen by then is level
+	wideShare  = 1e-2 // of the scale: a level stretch this wide is more than the floor of a flat minimum
+	faceSteps  = 30   // of the search for one point of a profile
+	farOut     = 1e3  // times its start: an entry that has grown so much may be on its way to infinity
+)
+
+// shape is what a profile does in the end.
+type shape uint8
+
+const (
+	rises   shape = iota
+	level         // or falling, as far as it was followed
+	blocked       // a bound or the domain ends it before it has risen
+	cutOff        // the function is undefined from the very start
+	jumps         // it rises at once, by an amount that does not shrink with the distance
+	unsure        // it seems to rise, but the searches on its faces fell short
+	funnel        // it rises no faster than a logarithm, as out of a pole
+)
+
+// A profile is what a walk has seen.
+type profile struct {
+	shape  shape
+	pivot  int                // the entry that was fixed
+	sign   float64            // of its move
+	lowest *trustregion.Point // if any was lower than the start
+	flat   *trustregion.Point // the last that was level, if that was wide of the start and within levelReach
+}
+
+// walk follows the profile along a line, forwards or backwards.
+func (e *examiner) walk(ctx context.Context, l line, sign float64) profile {
+	d := make([]float64, len(e.X))
+	d[l.axis] = sign
+	if l.direction != nil {
+		simd.Affine(d, l.direction, sign, 0)
+	}
+	for i, x := range e.X {
+		if e.Box.Blocks(i, x, -d[i]) {
+			d[i] = 0
+		}
+	}
+	p := profile{shape: blocked, pivot: e.pivotOf(d)}
+	if p.pivot < 0 {
+		return p
+	}
+	simd.Affine(d, d, 1/math.Abs(d[p.pivot]), 0)
+	p.sign = d[p.pivot]
+
+	stride, scale, first := 8.0, e.Scale(p.pivot), e.resolution(p.pivot)
+	if e.Costly {
+		stride *= stride
+	}
+	var heights []float64 // of the last points, while they are higher than base
+	base, last, reach := &e.Point, &e.Point, levelReach*scale
+	for t, before := first, 0.0; t < reach/tolerance && ctx.Err() == nil; t, before = t*stride, t {
+		at := e.NewPoint()
+		simd.ScaleAdd(at.X, t-before, d, last.X)
+		if !e.Reaches(at) || at.X[p.pivot] == last.X[p.pivot] {
+			if t == first {
+				p.shape = cutOff
+			}
+			break
+		}
+		noise, doubt := e.noise, 0.0
+		if !e.precise { // samples can miss the rounding of terms that cancel, which grows with them
+			noise *= 1 + t/scale
+		}
+		if math.Abs(at.Value-base.Value) > fallMargin*noise {
+			at, noise, doubt = e.onFace(ctx, at, p.pivot, l.direction != nil, noise)
+		}
+		switch height := at.Value - base.Value; {
+		case height < -fallMargin*noise && !e.isNoLower(base.X, at.X):
+			base, p.lowest, heights, reach = at, at, nil, max(reach, levelReach*t)
+			p.shape = blocked
+			if trustregion.IsHuge(at) {
+				p.shape = level
+				return p
+			}
+		case height <= riseMargin*noise:
+			heights = nil
+			if t*stride > reach {
+				p.shape = level
+			}
+			if t > wideShare*scale && t <= reach {
+				p.flat = at
+			}
+		case p.shape == level:
+			return p
+		case height <= doubt:
+			heights, p.shape = nil, unsure
+		default:
+			heights = append(heights, height)
+			if shape, plain := shapeOf(heights, noise, t <= first*stride*stride); plain || p.lowest != nil {
+				p.shape = shape
+				return p
+			}
+		}
+		last = at
+	}
+	if len(heights) > 0 {
+		p.shape = rises
+	}
+	return p
+}
+
+// onFace minimises over all entries but the pivot, if they are free. It returns the point reached, the noise there
+// if that is more than expected, and how much more the search might have gained.
+func (e *examiner) onFace(ctx context.Context, at *trustregion.Point, pivot int, free bool, expected float64) (
+	_ *trustregion.Point, noise, doubt float64,
+) {
+	face, steps := e.Face(at, pivot), faceSteps
+	if e.Costly {
+		steps = 2
+	}
+	if free {
+		face.SettleWithin(ctx, steps)
+	}
+	if e.Costly {
+		return &face.Point, expected, 0
+	}
+	if free {
+		doubt = newtonReach * face.Promise()
+	}
+	return &face.Point, max(expected, face.Noise()), doubt
+}
+
+// shapeOf reads the heights at strides that follow each other, which begin at the tolerance if atOnce. One rise alone
+// may be rounding. Three are taken back to the distance 0, by Aitken's extrapolation.
+func shapeOf(heights []float64, noise float64, atOnce bool) (_ shape, plain bool) {
+	switch {
+	case len(heights) == 2 && heights[1] > 2*heights[0], len(heights) == 3 && !atOnce:
+		return rises, true
+	case len(heights) < 3:
+		return rises, false
+	}
+	near, far := heights[1]-heights[0], heights[2]-heights[1]
+	switch {
+	case near <= riseMargin*noise:
+		return jumps, true
+	case far < 1.05*near: // a logarithm has 1, and the power 1/40 has this
+		return funnel, true
+	case near*near/(far-near) < heights[0]/2:
+		return jumps, true
+	}
+	return rises, true
+}
+
+// isNoLower reports whether high precision shows a fall to be rounding.
+func (e *examiner) isNoLower(from, to []float64) bool {
+	if !e.precise {
+		return false
+	}
+	lo, hi := e.Rise(from, to)
+	return hi >= 0 && lo <= hi
+}
+
+// read returns what one side of a line, on which nothing is lower, says of the point.
+func (e *examiner) read(ctx context.Context, l line, p, opposite profile) Verdict {
+	switch {
+	case p.shape == funnel && (opposite.shape == funnel || opposite.shape == cutOff):
+		return Pole
+	case p.shape == cutOff && !e.isOnBound(p.pivot) && (l.direction == nil || opposite.shape != cutOff):
+		return Edge
+	case p.shape == jumps && l.direction == nil && p.sign*e.G[p.pivot] < 0 && e.X[p.pivot] != e.nearestJump(p.pivot):
+		return Jump
+	case p.shape == unsure:
+		return Stuck
+	case p.flat == nil:
+		return Minimum
+	}
+	x, start := p.sign*e.X[p.pivot], p.sign*e.Start[p.pivot]
+	outward := p.shape == level && x > 0
+	switch hidden := e.isLevelByRounding(l, p.flat); {
+	case hidden && outward && (x > start || opposite.shape == rises):
+		return Limit
+	case hidden:
+		return Plateau
+	case outward && e.isTail(ctx, p.pivot, l.direction != nil):
+		return Limit
+	}
+	return Minimum
+}
+
+// isLevelByRounding reports whether the function only seems to be the same at another point.
+func (e *examiner) isLevelByRounding(l line, there *trustregion.Point) bool {
+	if e.Saturation != nil {
+		if here := e.Saturation(e.X); here > 0 && !(math.Abs(e.Saturation(there.X)-here) <= testShare*here) {
+			return true
+		}
+	}
+	if !e.precise {
+		return false
+	}
+	_, hi := e.Rise(e.X, there.X)
+	if l.direction != nil { // the other entries may have moved too
+		hi += riseMargin * e.slack
+	}
+	return hi < 0
+}
+
+// isTail reports whether an entry that has grown far beyond its start, and no longer matters, did matter on the way:
+// its profile rises as it shrinks again. That of a valley of equal minima, as for (x*y - 1e12)^2, stays level.
+func (e *examiner) isTail(ctx context.Context, pivot int, free bool) bool {
+	home := max(1, math.Abs(e.Start[pivot]))
+	if math.Abs(e.X[pivot]) < farOut*home || e.Piecewise {
+		return false
+	}
+	for at := &e.Point; math.Abs(at.X[pivot]) > home && ctx.Err() == nil; {
+		next := e.NewPoint()
+		copy(next.X, at.X)
+		next.X[pivot] /= 4
+		if !e.Reaches(next) || next.X[pivot] == at.X[pivot] {
+			return false
+		}
+		next, noise, doubt := e.onFace(ctx, next, pivot, free, e.noise)
+		if next.Value-e.Value > max(riseMargin*noise, doubt) {
+			return true
+		}
+		at = next
+	}
+	return false
+}

@@ -1,0 +1,155 @@
+package local
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"gdsh/internal/ir/analysis"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/solve/diagnose"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/verify/ball"
+	"gdsh/internal/verify/enclose"
+)
+
+const (
+	// preciseWork is the most operations in a gradient for which the value is worth having in high precision.
+	preciseWork = 2000
+	// preciseBits resolves far more than the square of float64's precision, which is all that a step can gain.
+	preciseBits = 256
+)
+
+// factsOf returns what the formula of o can tell about a place where a search ends.
+func factsOf(ctx context.Context, o *problem.Objective) diagnose.Facts {
+	return diagnose.Facts{
+		Saturation: saturation(o, []*graph.Node{o.Function().Body()}), Rise: preciseRise(ctx, o),
+		NearestJump: nearestJump(ctx, o.Function()),
+	}
+}
+
+// preciseRise returns the function that bounds f(to) - f(from) in ball arithmetic. It has no answer for a formula
+// with rounded data, whose last digits mean nothing.
+func preciseRise(ctx context.Context, o *problem.Objective) func(from, to []float64) (lo, hi float64) {
+	compile := sync.OnceValue(func() *enclose.Tape {
+		if o.Cost() > preciseWork {
+			return nil
+		}
+		tape, err := enclose.Compile(o.Function().Params(), []*graph.Node{o.Function().Body()}, nil)
+		if err != nil || !tape.IsExact() {
+			return nil
+		}
+		return tape
+	})
+	return func(from, to []float64) (lo, hi float64) {
+		tape := compile()
+		if tape == nil {
+			return math.NaN(), math.NaN()
+		}
+		a, errA := tape.At(ctx, ball.Floats(from...), preciseBits)
+		b, errB := tape.At(ctx, ball.Floats(to...), preciseBits)
+		if errA != nil || errB != nil || !a[0].IsReal() || !b[0].IsReal() {
+			return math.NaN(), math.NaN()
+		}
+		return ball.Precision(preciseBits).Sub(b[0], a[0]).Bounds()
+	}
+}
+
+// nearestJump returns the function that finds the nearest place where f may jump as one entry alone passes a number.
+func nearestJump(ctx context.Context, f *graph.Function) func(i int, x float64) float64 {
+	type jump struct{ at, period float64 } // the period of a staircase, or 0
+	byEntry := sync.OnceValue(func() map[int][]jump {
+		jumps, places := map[int][]jump{}, layoutOf(f.Params())
+		for _, n := range graph.OrderWithin((*graph.Node).HasVar, f.Body()) {
+			if !n.Op.IsStep() {
+				continue
+			}
+			switches, stair := analysis.Switches(n, 1), 0.0
+			if at := n.Op.Traits().Switch; at == op.AtWhole {
+				switches, stair = n.Args, 1
+			} else if at == op.AtHalf {
+				switches, stair = []*graph.Node{graph.Add(n.Args[0], graph.Half)}, 1
+			}
+			for _, u := range switches {
+				for _, l := range places.lines(ctx, u) {
+					jumps[l.entry] = append(jumps[l.entry], jump{l.root, stair / l.slope})
+				}
+			}
+		}
+		return jumps
+	})
+	return func(i int, x float64) float64 {
+		nearest := math.NaN()
+		for _, j := range byEntry()[i] {
+			if j.period != 0 {
+				j.at += j.period * math.Round((x-j.at)/j.period)
+			}
+			if !(math.Abs(nearest-x) <= math.Abs(j.at-x)) {
+				nearest = j.at
+			}
+		}
+		return nearest
+	}
+}
+
+// isRough reports whether a formula has an operation with a kink or a jump.
+func isRough(body *graph.Node) bool {
+	return slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasVar, body), isRoughOperation)
+}
+
+func isRoughOperation(n *graph.Node) bool { return n.Op.IsPiecewise() }
+
+// steepEnd says what a search has met that ended where the function is too steep to follow.
+// Only a division or a logarithm can make that a pole.
+func steepEnd(guards []graph.Guard) diagnose.Verdict {
+	outcome := diagnose.Stuck
+	for _, g := range guards {
+		switch g.Need {
+		case graph.NeedPositive, graph.NeedNonZero:
+			return diagnose.Pole
+		case graph.NeedNonNegative:
+			outcome = diagnose.Edge
+		case graph.NeedPresent:
+		}
+	}
+	return outcome
+}
+
+// saturation returns the function that sums how far the arguments of exp and its kin lie in the tails
+// where those are within 1e-13 of a constant or a line.
+func saturation(o *problem.Objective, formulas []*graph.Node) func(x []float64) float64 {
+	routine := o.Routine(func() ([]*graph.Node, error) {
+		var depths []*graph.Node
+		for _, n := range graph.OrderWithin((*graph.Node).HasVar, formulas...) {
+			if depth, tail := tailOf(n); depth != nil {
+				depths = append(depths, graph.Sum(graph.Apply(op.Max, graph.Zero, graph.Sub(depth, graph.Int(tail)))))
+			}
+		}
+		return []*graph.Node{graph.Add(depths...)}, nil
+	})
+	return func(x []float64) float64 {
+		if out := routine.Run(x); out != nil {
+			return out[0]
+		}
+		return math.NaN()
+	}
+}
+
+// tailOf returns a formula that grows as n goes into a tail, and the value at which the tail begins; or nil.
+func tailOf(n *graph.Node) (depth *graph.Node, tail int) {
+	switch n.Op {
+	case op.Exp, op.Expm1:
+		return graph.Neg(n.Args[0]), 30
+	case op.Sigmoid, op.Softplus:
+		return graph.Apply(op.Abs, n.Args[0]), 30
+	case op.Tanh:
+		return graph.Apply(op.Abs, n.Args[0]), 15
+	case op.Erf:
+		return graph.Apply(op.Abs, n.Args[0]), 5
+	case op.LogSumExp, op.Softmax:
+		return graph.Sub(graph.KeepAxis(graph.Reduce(op.Largest, n.Args[0], n.Axis), n.Axis), n.Args[0]), 30
+	}
+	return nil, 0
+}
