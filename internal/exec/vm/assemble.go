@@ -140,6 +140,9 @@ func (a *assembler) whole(v *value) *whole {
 	for _, arg := range v.args {
 		w.args = append(w.args, a.window(arg))
 	}
+	if v.kind == nested {
+		w.routine = v.routine
+	}
 	if v.kind == scatter {
 		w.places = v.places
 	}

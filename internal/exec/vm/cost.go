@@ -20,6 +20,8 @@ func cost(v *value) int {
 		return v.size() * entryCost(v)
 	case product, cross:
 		return v.args[0].size() * v.cols
+	case nested:
+		return v.routine.cost(v.size())
 	case factored:
 		return v.args[0].size() * (v.args[0].rows + v.cols)
 	}

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -49,10 +50,12 @@ func (b *builder) evaluate(ctx context.Context, v *value) ([]float64, error) {
 	m := p.NewMachine()
 	if len(p.arraysOut) == 1 && p.memoryLen < 2*p.outputLen {
 		// The result is most of the machine's memory, so it can stay there.
-		m.done = ctx.Done()
+		m.watch(ctx)
 		m.compute(nil)
-		return slices.Clip(p.arraysOut[0].from.in(m.memory).entries()), ctx.Err()
+		out := slices.Clip(p.arraysOut[0].from.in(m.memory).entries())
+		return out, cmp.Or(ctx.Err(), m.Failure(out))
 	}
 	out := make([]float64, p.outputLen)
-	return out, m.RunContext(ctx, nil, out)
+	err = m.RunContext(ctx, nil, out)
+	return out, cmp.Or(err, m.Failure(out))
 }

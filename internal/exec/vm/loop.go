@@ -120,7 +120,7 @@ func (r *Runner) Run(
 ) (taken int, err error) {
 	copy(r.states(), state)
 	copy(r.fixed(), fixed)
-	r.machine.done = ctx.Done()
+	r.machine.watch(ctx)
 	for stopped := false; taken < steps && !stopped && ctx.Err() == nil; {
 		wanted := min(steps-taken, r.loop.batch)
 		n := r.advance(wanted)

@@ -44,7 +44,14 @@ func (b *builder) lower(ctx context.Context, vars, outputs []*graph.Node) ([]*va
 			return nil, err
 		}
 		b.strict, l.args = l.notes[i].strict, nodes.Args(i)
-		l.notes[i].value = l.node(n)
+		if !n.Op.HasBody() {
+			l.notes[i].value = l.node(n)
+			continue
+		}
+		var err error
+		if l.notes[i].value, err = l.withBody(ctx, n); err != nil {
+			return nil, err
+		}
 	}
 	b.strict = false
 	return l.all(nodes.Roots), nil

@@ -23,17 +23,21 @@ type Machine struct {
 	nextPart atomic.Int64
 
 	// What the current call was given.
+	ctx    context.Context
 	done   <-chan struct{}
 	visit  func(Block)
 	points points
 
-	many *manyRunner
+	many    *manyRunner
+	callers map[*whole]*caller
+	failure error // the first of a routine in the current call
 }
 
 // NewMachine returns a machine for p.
 func (p *Program) NewMachine() *Machine {
 	m := &Machine{
 		program:  p,
+		ctx:      context.Background(),
 		memory:   alignedNumbers(p.memoryLen),
 		partials: alignedNumbers(p.partialsLen),
 		lu:       lu{make([]float64, p.maxFactored*p.maxFactored), make([]int, p.maxFactored)},
@@ -87,11 +91,14 @@ func (p *Program) RunTiny(x, out []float64) bool {
 
 // RunContext is like [Machine.Run], but stops early when ctx is cancelled, leaving nothing of use in out.
 func (m *Machine) RunContext(ctx context.Context, x, out []float64) error {
-	m.done = ctx.Done()
+	m.watch(ctx)
 	m.Run(x, out)
-	m.done = nil
+	m.ctx, m.done = context.Background(), nil
 	return ctx.Err()
 }
+
+// watch has the runs that follow stop early when ctx is cancelled.
+func (m *Machine) watch(ctx context.Context) { m.ctx, m.done, m.failure = ctx, ctx.Done(), nil }
 
 func (m *Machine) compute(x []float64) {
 	p, memory := m.program, m.memory

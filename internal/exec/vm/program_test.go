@@ -56,7 +56,7 @@ func TestEveryOperation(t *testing.T) {
 			x[i] = math.Abs(x[i])
 		}
 		for o := range op.Count {
-			if o == op.Size { // never in a graph of known sizes
+			if o == op.Size || o.HasBody() { // sizes are known here, and package autodiff tests bodies
 				continue
 			}
 			n := example(o, a, v)

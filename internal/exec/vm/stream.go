@@ -61,8 +61,9 @@ func (s *Stream) Cost() int { return s.machine.program.Cost() }
 // but different parts may come at the same time, on other goroutines.
 func (s *Stream) Run(ctx context.Context, x []float64, read func(Block)) error {
 	m := s.machine
-	m.done, m.visit = ctx.Done(), read
+	m.watch(ctx)
+	m.visit = read
 	m.compute(x)
-	m.done, m.visit = nil, nil
+	m.ctx, m.done, m.visit = context.Background(), nil, nil
 	return ctx.Err()
 }

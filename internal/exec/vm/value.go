@@ -41,6 +41,7 @@ const (
 	diagonal // the matrix with args[0] on its diagonal
 	position // ArgMax or ArgMin of each row
 	factored // Inv, Det, LogDet or Solve
+	nested   // a node with a body
 )
 
 // code says what an apply value computes.
@@ -85,8 +86,9 @@ type value struct {
 
 // contents are what few values have. Keeping them apart keeps the others small.
 type contents struct {
-	data   []float64 // data
-	places []place   // gather, join and scatter
+	data    []float64 // data
+	places  []place   // gather, join and scatter
+	routine routine   // nested
 }
 
 // layout puts entry (i, j) at offset + i*rowStride + j*colStride.

@@ -8,11 +8,12 @@ import (
 
 // A whole is an operation that reads its arguments all at once.
 type whole struct {
-	kind   kind
-	op     op.Op
-	dst    window
-	args   []window
-	places []place
+	kind    kind
+	op      op.Op
+	dst     window
+	args    []window
+	places  []place
+	routine routine
 }
 
 func (m *Machine) runWhole(w *whole) {
@@ -32,6 +33,8 @@ func (m *Machine) runWhole(w *whole) {
 		for i := range out {
 			out[i] = float64(extremeOfRow(x, i, w.op == op.ArgMax))
 		}
+	case nested:
+		m.runNested(w, out)
 	case factored:
 		m.runFactored(w.op, out, x, w.args[len(w.args)-1].in(m.memory))
 	}

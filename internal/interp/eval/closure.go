@@ -141,6 +141,7 @@ func (s *Scope) enter(c *Closure, at lang.Span) (*Scope, []*graph.Node, error) {
 		}
 	}
 	body := &Scope{task: s.task, frame: &frame{closure: c, symbolic: len(c.given) < len(c.def.Params), caller: s.frame}}
+	body.binders = s.binders
 	bind := func(name string, v Value) {
 		body.locals = &binding{name: name, value: v, isParam: true, outer: body.locals}
 	}

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -39,7 +40,9 @@ func (s *Scope) compute(f *Func, args map[string]argument) (result Math, done bo
 		return result, false, Locate(err, args[f.Params()[0].Name].at)
 	}
 	entries := make([]float64, f.Body().Shape.Len())
-	err = program.NewMachine().RunContext(s.ctx, x, entries)
+	machine := program.NewMachine()
+	err = machine.RunContext(s.ctx, x, entries)
+	err = cmp.Or(err, machine.Failure(entries))
 	result = Numbers(f.Body().Shape.Array(c.precise().Refine(s.ctx, x, entries)), "")
 	result.Bool = f.isBool
 	return result, true, err

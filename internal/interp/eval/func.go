@@ -174,7 +174,8 @@ func bindSpread(
 	if len(names) == 0 {
 		return f.Bind(b), nil
 	}
-	if !slices.ContainsFunc(f.Roots(), (*graph.Node).HasArray) {
+	isArray := func(n *graph.Node) bool { return !n.Shape.IsScalar() }
+	if !slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasArray, f.Roots()...), isArray) {
 		bound := f.Bind(b)
 		return bound.WithBody(graph.Broadcast(bound.Body(), shape)), nil
 	}

@@ -102,10 +102,15 @@ func (s *Scope) indexArray(m Math, e *lang.Index) (Value, error) {
 		return nil, lang.Errorf(e.Indexes[shape.Rank].Span(), "too many indexes for %s", m.Kind())
 	}
 	place := graph.Place{graph.Whole(shape.Dims[0]), graph.Whole(shape.Dims[1])}[:shape.Rank]
+	var moving [2]Math
 	for axis, index := range e.Indexes {
 		picker, err := s.picker(index)
 		if err != nil {
 			return nil, err
+		}
+		if position, moves := s.movingIndex(picker); moves {
+			moving[axis] = position
+			continue
 		}
 		if mask, ok := picker.(Math); ok && mask.Bool && shape.Rank == 2 && mask.Node.Shape == shape &&
 			len(e.Indexes) == 1 && shape.Known() {
@@ -118,7 +123,16 @@ func (s *Scope) indexArray(m Math, e *lang.Index) (Value, error) {
 	if shape.Rank == 2 && place[0].List != nil && place[1].List != nil {
 		return s.pairs(m, place[0].List, place[1].List, e.Span())
 	}
-	return s.part(m, place, e.Span())
+	part, err := s.part(m, place, e.Span())
+	for axis := len(e.Indexes) - 1; axis >= 0 && err == nil; axis-- {
+		if moving[axis].Node != nil {
+			if axis == 1 {
+				part.Node = graph.Transpose(part.Node)
+			}
+			part, err = s.pickMoving(part, moving[axis], e.Indexes[axis])
+		}
+	}
+	return part, err
 }
 
 // pairs picks one entry for each row and column in step, as NumPy does with two lists.

@@ -14,6 +14,8 @@ type Scope struct {
 	locals *binding
 	frame  *frame // nil outside function bodies
 	open   bool   // in a body, yet a name without a value is an unknown
+
+	binders []*Binder // of the loops, equations and integrals around, through all calls, outermost first
 }
 
 type binding struct {

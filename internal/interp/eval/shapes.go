@@ -5,6 +5,11 @@ import (
 	"gdsh/lang"
 )
 
+// JoinShapes returns a stand-in for a function of a and b entry by entry, or why their shapes do not go together.
+func JoinShapes(a, b Math, at lang.Span) (Math, error) {
+	return joinShapes(a, b, lang.Operator{Op: lang.Pow, Span: at})
+}
+
 // joinShapes returns a stand-in for an elementwise operation on a and b, or why their shapes do not go together.
 // The language is stricter than NumPy wherever broadcasting is more often a slip than a wish.
 func joinShapes(a, b Math, operator lang.Operator) (Math, error) {

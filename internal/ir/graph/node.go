@@ -29,7 +29,7 @@ type Node struct {
 	Shape Shape
 	Args  []*Node
 
-	*Detail // of leaves, Index and Scatter; otherwise nil
+	*Detail // of leaves, Index, Scatter and nodes with a body; otherwise nil
 }
 
 // Detail is what some operations need beside their arguments.
@@ -39,6 +39,7 @@ type Detail struct {
 	Structure Structure     // Var
 	Array     *array.Array  // Data
 	Places    []Place       // Index and Scatter: one per argument
+	Inner     *Inner        // when Op.HasBody
 }
 
 // Structure is what is declared of a matrix unknown.
@@ -61,11 +62,12 @@ const (
 	hasFloat
 	hasStructure
 	hasFragile
+	hasBody
 	positive
 	nonNegative
 	literal // a Scatter with one scalar argument per entry, in order
 
-	inherited = hasVar | hasSize | hasArray | hasFloat | hasStructure | hasFragile
+	inherited = hasVar | hasSize | hasArray | hasFloat | hasStructure | hasFragile | hasBody
 )
 
 // Depth returns the most operations on a way from n down to a leaf.
@@ -80,7 +82,7 @@ func (n *Node) HasSymbolicSize() bool { return n.facts&hasSize != 0 }
 // IsClosed reports whether n can be computed as it is.
 func (n *Node) IsClosed() bool { return n.facts&(hasVar|hasSize) == 0 }
 
-// HasArray reports whether n or anything under it is a vector or a matrix.
+// HasArray reports whether n or anything under it is a vector or a matrix, or has a body.
 func (n *Node) HasArray() bool { return n.facts&hasArray != 0 }
 
 // HasFragile reports whether n or anything under it is apt to overflow, to cancel or to meet 0*inf: an operation

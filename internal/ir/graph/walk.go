@@ -53,6 +53,8 @@ func construct(n *Node, shape Shape, args []*Node, places []Place) *Node {
 		return Apply(n.Op, args...)
 	case n.Op.HasAxis():
 		return Reduce(n.Op, args[0], n.Axis)
+	case n.Op.HasBody():
+		return n.Inner.apply(args)
 	}
 	switch n.Op {
 	case op.Broadcast:

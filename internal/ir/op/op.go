@@ -104,6 +104,13 @@ const (
 	LogDet // log(det(A)): NaN where the determinant is negative
 	Solve  // inv(A)@b for a vector or matrix b
 
+	// Operations that hold formulas in variables of their own: see graph.Body.
+
+	Iterate
+	ODE
+	Root
+	Integrate
+
 	// Count is the length of a table with a row per operation.
 	Count
 )
@@ -134,6 +141,9 @@ func (o Op) IsCondition() bool { return Less <= o && o <= IsNaN }
 
 // MovesEntries reports whether each entry of the result is an entry of an argument, a sum of such, or 0.
 func (o Op) MovesEntries() bool { return Broadcast <= o && o <= Diagonal }
+
+// HasBody reports whether o holds formulas in variables of its own.
+func (o Op) HasBody() bool { return Iterate <= o && o <= Integrate }
 
 // HasAxis reports whether o works along an axis.
 func (o Op) HasAxis() bool { return Sum <= o && o <= Softmax }

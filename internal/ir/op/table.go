@@ -134,6 +134,11 @@ var table = [math.MaxUint8 + 1]Traits{
 	Det:    {Name: "det", Smoothness: Smooth, Fragile: true},
 	LogDet: {Name: "logdet", Smoothness: Smooth},
 	Solve:  {Name: "solve", Smoothness: Smooth},
+
+	Iterate:   {Name: "iterate"},
+	ODE:       {Name: "ode"},
+	Root:      {Name: "root"},
+	Integrate: {Name: "integrate"},
 }
 
 func where(condition, yes, no float64) float64 {

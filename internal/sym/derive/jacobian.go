@@ -16,17 +16,26 @@ var errSymbolic = errors.New("this matrix of derivatives has no form for symboli
 
 // Directional returns the derivative of f, of any shape, as vars move along directions: its Jacobian times a vector.
 func Directional(ctx context.Context, f *g.Node, vars, directions []*g.Node) (*g.Node, error) {
-	seed := seedFor(f)
-	pulled, err := Pullback(ctx, f, seed, vars)
-	if err != nil {
-		return nil, err
-	}
-	// What was pulled back is linear in the seed, so a second sweep transposes it.
-	pushed, err := Gradient(ctx, dotAll(pulled, directions), []*g.Node{seed})
+	pushed, err := pushForward(ctx, []*g.Node{f}, vars, directions)
 	if err != nil {
 		return nil, err
 	}
 	return pushed[0], nil
+}
+
+// pushForward is Directional for several formulas at once.
+func pushForward(ctx context.Context, fs, vars, directions []*g.Node) ([]*g.Node, error) {
+	seeds := g.FreshLike(fs...)
+	f, seed := fs[0], seeds[0]
+	if len(fs) > 1 {
+		f, seed = dotAll(fs, seeds), g.One
+	}
+	pulled, err := Pullback(ctx, f, seed, vars)
+	if err != nil {
+		return nil, err
+	}
+	// What was pulled back is linear in the seeds, so a second sweep transposes it.
+	return Gradient(ctx, dotAll(pulled, directions), seeds)
 }
 
 // Partial returns the derivative of f, of any shape, by the scalar v; or of a scalar f by any v.
@@ -85,9 +94,6 @@ func collected(ctx context.Context, f *g.Node) *g.Node {
 	return f
 }
 
-// seedFor returns an unknown in the shape of f, with a name that cannot be typed.
-func seedFor(f *g.Node) *g.Node { return g.Var("`seed", f.Shape) }
-
 func dotAll(as, bs []*g.Node) *g.Node {
 	terms := make([]*g.Node, len(as))
 	for i := range as {
@@ -99,6 +105,11 @@ func dotAll(as, bs []*g.Node) *g.Node {
 // Jacobian returns the matrix with a row for each entry of f and a column for each entry of vars.
 func Jacobian(ctx context.Context, f *g.Node, vars []*g.Node) (*g.Node, error) {
 	return blocks(ctx, []*g.Node{f}, vars, false)
+}
+
+// JacobianOfAll is Jacobian for the entries of several formulas, one after another.
+func JacobianOfAll(ctx context.Context, fs, vars []*g.Node) (*g.Node, error) {
+	return blocks(ctx, fs, vars, false)
 }
 
 // layout places arrays one after another along an axis of a matrix.
@@ -186,7 +197,7 @@ func (m *matrix) addRows(ctx context.Context, output *g.Node, rows g.Span, first
 }
 
 func (m *matrix) addInMatrixForm(ctx context.Context, output *g.Node, rows g.Span, first int) (bool, error) {
-	seed := seedFor(output)
+	seed := g.Fresh("", output.Shape)
 	pulled, err := Pullback(ctx, output, seed, m.vars[first:])
 	if err != nil {
 		return false, err

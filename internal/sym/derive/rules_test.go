@@ -13,7 +13,7 @@ import (
 func TestEveryOperationHasOneRule(t *testing.T) {
 	for o := range op.Count {
 		assert.Equal(t, o.IsElementwise() && !o.IsStep(), slopes[o] != nil, o)
-		assert.Equal(t, !o.IsElementwise() && !o.IsLeaf(), pullbacks[o] != nil, o)
+		assert.Equal(t, !o.IsElementwise() && !o.IsLeaf() && !o.HasBody(), pullbacks[o] != nil, o)
 	}
 }
 

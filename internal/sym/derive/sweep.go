@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 )
@@ -47,7 +48,12 @@ func sweepBack(ctx context.Context, nodes *g.Listing, seed *g.Node, vars []*g.No
 		if i%256 == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if size += s.handOn(int32(i)); size > maxSize {
+		built, err := s.handOn(ctx, int32(i))
+		if err != nil {
+			return nil, err
+		}
+		size += built
+		if size > maxSize {
 			return nil, errTooLarge
 		}
 	}
@@ -122,15 +128,23 @@ func (s *sweep) partsOf(node int32) []part {
 }
 
 // handOn gives the arguments their shares of a node's adjoint, and returns the size of what it built.
-func (s *sweep) handOn(node int32) int {
+func (s *sweep) handOn(ctx context.Context, node int32) (int, error) {
 	at, y := s.steps[node], s.nodes.Nodes[node]
 	if at.uses == 0 || at.isVar {
-		return 0
+		return 0, nil
 	}
 	steep := Steepness(y) != nil || slices.ContainsFunc(s.partsOf(node), func(p part) bool { return p.steep })
 	dy := gather(y, s.partsOf(node))
 	if dy.value.IsZero() {
-		return 0
+		return 0, nil
+	}
+	var ofBody []adjoint
+	if y.Op.HasBody() {
+		var err error
+		ofBody, err = throughBody(ctx, dy, y, xslices.Map(s.nodes.Args(int(node)), s.varies))
+		if err != nil {
+			return 0, err
+		}
 	}
 	dy.needsMask, dy.steep = dy.needsMask || !hasFiniteSlope(y), steep
 	size, together := 0, slopesTogether(y)
@@ -140,6 +154,8 @@ func (s *sweep) handOn(node int32) int {
 		}
 		share := &s.partsOf(arg)[s.slots[int(at.firstSlot)+i]]
 		switch {
+		case ofBody != nil:
+			share.adjoint = ofBody[i]
 		case together != nil:
 			share.adjoint = dy.throughEntries(y, i, together[i])
 		case y.Op.IsElementwise() && y.Op.IsStep():
@@ -154,5 +170,5 @@ func (s *sweep) handOn(node int32) int {
 		}
 		size += 1 + len(share.value.Args)
 	}
-	return size
+	return size, nil
 }

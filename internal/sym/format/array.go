@@ -11,6 +11,9 @@ import (
 )
 
 func (w *writer) array(n *g.Node) phrase {
+	if part, ok := w.partOfTrajectory(n); ok {
+		return part
+	}
 	x := n.Args[0]
 	switch n.Op {
 	case op.Broadcast:

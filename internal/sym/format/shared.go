@@ -37,6 +37,10 @@ func SharedParts(order []*g.Node) (parts []*g.Node, symbols float64) {
 		if n.Op == op.Data && n.Name == "" {
 			full, short = float64(n.Shape.Len()), float64(n.Shape.Len())
 		}
+		if n.Op.HasBody() { // no part of a body can have a name
+			full += writtenOut(n.Inner.Results)
+			short = full
+		}
 		for _, arg := range n.Args {
 			full, short, depth = full+inFull[arg.ID], short+withNames[arg.ID], max(depth, depths[arg.ID]+1)
 		}

@@ -122,6 +122,9 @@ func (w *writer) write(n *g.Node) phrase {
 	if n.Op.IsElementwise() {
 		return w.elementwise(n)
 	}
+	if n.Op.HasBody() {
+		return w.withBody(n)
+	}
 	return w.array(n)
 }
 

@@ -28,6 +28,9 @@ func TestEveryOperationIsWrittenAsTyped(t *testing.T) {
 		"X*outer(u, v)", "det(A) + log(det(A))", "solve(A, v)", "norm(X)", "isnan(x)",
 		"gammainc(x, y) + gammaincc(x, y) + gammaincinv(x, y) + betainc(x, y, 1) + betaincinv(x, y, 1)",
 		"wofz_re(x, y)*wofz_im(x, y)", "`a b` + 0.1", "X.T@(u*(X@v))",
+		"iterate({s: s*x + 1}, from={s: y}, steps=4).last.s", "iterate({s: s*x}, from={s: 1}, steps=4).s[:4]",
+		"ode({p: q, q: -p*x + t}, from={p: 1, q: 0}, at=[1, 2], start=y).q",
+		"root(z^3 + z - x, z, from=y, over=0..1)", "integrate(exp(-x*z^2), z, y, inf)",
 	}
 	for o := op.Exp; o <= op.Softplus; o++ {
 		texts = append(texts, o.String()+"(x)")

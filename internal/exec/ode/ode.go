@@ -1,0 +1,314 @@
+// Package ode solves initial value problems y' = f(t, y).
+//
+// Steps are those of Dormand and Prince until they are held back by stability rather than by accuracy, and from
+// then on linearly implicit ones on the exact Jacobian, for as long as those are needed. Both control their error
+// state by state, and end exactly on the times asked for and on those at which a rate may jump. The methods and
+// their control are from Hairer, Nørsett and Wanner, Solving Ordinary Differential Equations I (1993) and II (1996).
+package ode
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gdsh/internal/base/budget"
+)
+
+// A System is the right side of a differential equation.
+type System struct {
+	Rate     func(t float64, y, rate []float64)
+	Jacobian func(t float64, y, jacobian []float64) error // of the rates by the states, by rows
+	Cost     int                                          // of Rate, in operations
+
+	// Horizon returns how far from t, in the direction 1 or -1, the rates are sure not to jump with time.
+	// It is nil if they never do.
+	Horizon func(t, direction float64) float64
+}
+
+// An Error says where a solution could not be continued.
+type Error struct {
+	Time  float64
+	Cause error
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("the solution cannot be continued past t = %.6g: %v", e.Time, e.Cause)
+}
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+var (
+	errUndefined = errors.New("a rate or a state is not a finite number there")
+	errSingular  = errors.New("it grows without bound there, or leaves the domain of its rates")
+	errTooLong   = errors.New("it takes too many steps; the rates may switch back and forth without end")
+)
+
+const (
+	epsilon = 0x1p-52
+	// rounding is the relative size below which a change in a time or a state may be that of its arithmetic.
+	rounding = 16 * epsilon
+	// localShare is the share of the tolerance that one step may use, as the errors of steps add up.
+	localShare = 0.05
+	// unborn is the size assumed of a state that starts at 0, beside the smallest that does not.
+	unborn = 1e-6
+
+	// MaxWork is a fitting budget for one solution. No step counts for less than leastStepCost of it.
+	MaxWork       = 1 << 36
+	leastStepCost = 1 << 14
+)
+
+// A Solver holds the memory to solve one system in. It serves one goroutine at a time.
+type Solver struct {
+	system    System
+	tolerance float64
+	budget    *budget.Budget
+
+	t, h      float64   // h is the next step, with the sign of the direction
+	y, next   []float64 // the states at t, and those that a trial step proposes
+	peak      []float64 // the largest size of each state so far
+	low, high float64   // the times between which the rates do not jump, a rounding inside the jumps
+
+	explicit explicit
+	implicit *implicit // made on first use
+	stiff    bool
+	order    []int
+}
+
+// NewSolver returns a solver for n states, each to a relative error of about tolerance.
+func NewSolver(system System, n int, tolerance float64) *Solver {
+	return &Solver{
+		system: system, tolerance: max(localShare*tolerance, rounding), explicit: newExplicit(n),
+		y: make([]float64, n), next: make([]float64, n), peak: make([]float64, n),
+	}
+}
+
+// Solve starts from initial at the time start, and hands report the states at each of times, which may be in any
+// order and on both sides of start. It skips times that are not finite. The error is an [*Error] or the context's.
+func (s *Solver) Solve(
+	b *budget.Budget, start float64, initial, times []float64, report func(i int, y []float64),
+) error {
+	s.budget, s.order = b, s.order[:0]
+	for i, t := range times {
+		if isFinite(t) {
+			s.order = append(s.order, i)
+		}
+	}
+	if !isFinite(start) || !allFinite(initial) {
+		return &Error{start, errUndefined}
+	}
+	b.Grant(len(times) * leastStepCost)
+	slices.SortFunc(s.order, func(i, j int) int { return cmp.Compare(times[i], times[j]) })
+	first, _ := slices.BinarySearchFunc(s.order, start, func(i int, t float64) int { return cmp.Compare(times[i], t) })
+	slices.Reverse(s.order[:first])
+	for _, side := range [][]int{s.order[first:], s.order[:first]} {
+		if err := s.solveSide(start, initial, times, side, report); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// solveSide passes through the times in order, which lead away from start.
+func (s *Solver) solveSide(start float64, initial, times []float64, order []int, report func(int, []float64)) error {
+	if len(order) == 0 {
+		return nil
+	}
+	unit := smallest(initial)
+	err := s.pass(start, initial, unborn*cmp.Or(unit, 1), times, order, report)
+	// With all states at 0, only a first pass can tell their scale.
+	if reached := slices.Max(s.peak); err == nil && unit == 0 && reached == unborn && smallest(s.y) > 0 {
+		return s.pass(start, initial, unborn*smallest(s.y), times, order, report)
+	}
+	return err
+}
+
+func (s *Solver) pass(
+	start float64, initial []float64, floor float64, times []float64, order []int, report func(int, []float64),
+) error {
+	end := times[order[len(order)-1]]
+	s.t, s.h, s.stiff = start, 0, false
+	for i, y := range initial {
+		s.y[i], s.peak[i] = y, cmp.Or(math.Abs(y), floor)
+	}
+	stop := start
+	for _, i := range order {
+		for s.t != times[i] {
+			if s.t == stop {
+				stop = s.enter(end)
+			}
+			target := times[i]
+			if math.Abs(stop-s.t) < math.Abs(target-s.t) {
+				target = stop
+			}
+			if err := s.advance(target, end); err != nil {
+				return err
+			}
+		}
+		report(i, s.y)
+	}
+	return nil
+}
+
+// enter starts a stretch of time over which the rates do not jump, and returns where it stops.
+func (s *Solver) enter(end float64) (stop float64) {
+	s.low, s.high, stop = math.Inf(-1), math.Inf(1), end
+	if s.system.Horizon != nil {
+		direction := math.Copysign(1, end-s.t)
+		first := s.t + direction*rounding*max(math.Abs(s.t), epsilon*math.Abs(end))
+		if reach := s.system.Horizon(first, direction); reach < direction*(end-first) {
+			stop = first + direction*reach
+		}
+		last := stop - direction*min(rounding*math.Abs(stop), math.Abs(stop-first))
+		s.low, s.high = min(first, last), max(first, last)
+	}
+	s.explicit.restart(s)
+	if s.h == 0 {
+		s.h = s.firstStep(end - s.t)
+	}
+	return stop
+}
+
+// inside returns t, or the nearest time on this side of the jumps.
+func (s *Solver) inside(t float64) float64 {
+	switch {
+	case t < s.low:
+		return s.low
+	case t > s.high:
+		return s.high
+	}
+	return t
+}
+
+func (s *Solver) rate(t float64, y, rate []float64) { s.system.Rate(s.inside(t), y, rate) }
+
+// firstStep returns a step over which no state changes by more than a hundredth. Control soon corrects it.
+func (s *Solver) firstStep(span float64) float64 {
+	const share = 0.01
+	h := math.Abs(span)
+	for i, y := range s.y {
+		if time := math.Abs(y / s.explicit.k[0][i]); 0 < time && time < h {
+			h = time
+		}
+	}
+	return math.Copysign(share*h, span)
+}
+
+// advance takes steps up to target.
+func (s *Solver) advance(target, end float64) error {
+	for s.t != target {
+		shortest := max(rounding*math.Abs(s.t), math.SmallestNonzeroFloat64/epsilon)
+		h, arrival := math.Copysign(max(math.Abs(s.h), shortest), s.h), target
+		clipped := math.Abs(h) >= math.Abs(target-s.t)
+		if !clipped {
+			arrival = s.t + h
+		}
+		h = arrival - s.t
+		result := s.try(h)
+		switch {
+		case !s.budget.Spend(max(result.cost, leastStepCost)):
+			if errors.Is(s.budget.Err(), budget.ErrExhausted) {
+				return &Error{s.t, errTooLong}
+			}
+			return s.budget.Err()
+		case result.err != nil:
+			return &Error{s.t, result.err}
+		case !result.accepted && math.Abs(s.h) <= shortest:
+			return s.stuck()
+		case !result.accepted || !clipped || math.Abs(result.h) > math.Abs(s.h):
+			s.h = result.h
+		}
+		if result.accepted {
+			s.accept(arrival)
+			s.chooseMethod(h, end)
+		}
+	}
+	return nil
+}
+
+// A trial is the outcome of a step, whose states are in next.
+type trial struct {
+	accepted bool
+	h        float64 // the step to try next
+	cost     int
+	err      error
+}
+
+func (s *Solver) try(h float64) trial {
+	if s.stiff {
+		return s.implicit.try(s, h)
+	}
+	return s.explicit.try(s, h)
+}
+
+func (s *Solver) accept(t float64) {
+	s.t, s.y, s.next = t, s.next, s.y
+	for i, y := range s.y {
+		if size := math.Abs(y); size > s.peak[i] {
+			s.peak[i] = size
+		}
+	}
+}
+
+func (s *Solver) stuck() error {
+	s.explicit.restart(s)
+	if !allFinite(s.explicit.k[0]) {
+		return &Error{s.t, errUndefined}
+	}
+	return &Error{s.t, errSingular}
+}
+
+// chooseMethod turns to the other method if the step of h just taken shows it to be the cheaper.
+func (s *Solver) chooseMethod(h, end float64) {
+	// The implicit method seldom needs more steps than this, whatever the span.
+	const implicitSteps = 100
+	n := len(s.y)
+	switch {
+	case s.stiff && math.Abs(s.h)*s.implicit.norm < stiffProduct:
+		s.stiff = false
+		s.explicit.restart(s)
+	case s.stiff || !s.explicit.isHeldBack() || n > maxImplicit:
+	case (end-s.t)/h*float64(s.explicit.cost(s)) > implicitSteps*float64(columnCost(s, firstColumn)):
+		if s.implicit == nil {
+			s.implicit = newImplicit(n)
+		}
+		s.stiff, s.implicit.columns = true, firstColumn
+	}
+}
+
+// allowed returns the error that a step may make in state i, which changes at about the given rate. No state is
+// held to less than the rounding of its largest value, nor to less than what the rounding of the time moves it by.
+func (s *Solver) allowed(i int, rate float64) float64 {
+	size := math.Abs(s.y[i])
+	if next := math.Abs(s.next[i]); next > size {
+		size = next
+	}
+	return s.tolerance*size + rounding*(s.peak[i]+math.Abs(s.t*rate))
+}
+
+// stepFactor returns what to multiply a step by whose error, which goes as its power order, was so many times that
+// allowed. An error of NaN gives the least.
+func stepFactor(excess, order float64) float64 {
+	const safety, least, most = 0.9, 0.2, 10
+	if factor := safety * math.Exp(-math.Log(excess)/order); factor > least {
+		return min(factor, most)
+	}
+	return least
+}
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+func allFinite(xs []float64) bool {
+	return !slices.ContainsFunc(xs, func(x float64) bool { return !isFinite(x) })
+}
+
+// smallest returns the least size that is not 0, or 0 if there is none.
+func smallest(xs []float64) (least float64) {
+	for _, x := range xs {
+		if size := math.Abs(x); size > 0 && (least == 0 || size < least) {
+			least = size
+		}
+	}
+	return least
+}

@@ -1,0 +1,140 @@
+package quadrature
+
+import "math"
+
+// A half is the stretch from end to end + length, on which only end may be singular. Level k of it is the point at
+// length/4^k from end.
+type half struct {
+	f           func(float64) float64
+	end, length float64
+
+	values []float64 // by level
+	mass   float64   // the largest |f| times distance: about the size of the integral
+}
+
+// negligible is the share of an integral that may be left out.
+const negligible = aim / 1000
+
+func (h *half) distance(level int) float64 { return math.Ldexp(h.length, -2*level) }
+
+func (h *half) massAt(level int) float64 { return math.Abs(h.values[level] * h.distance(level)) }
+
+// survey samples the levels, down to the rounding of the length and on for as long as they may matter.
+func (h *half) survey() {
+	const leastLevels, smallest = 27, 0x1p-900
+	atEnd := math.Abs(h.f(h.end))
+	if !(atEnd <= math.MaxFloat64) {
+		atEnd = 0
+	}
+	for level := 0; ; level++ {
+		d := h.distance(level)
+		if level > 0 && math.Abs(d) < max(4*epsilon*math.Abs(h.end), smallest) {
+			return
+		}
+		value := h.f(h.end + d)
+		if level > 0 && !(math.Abs(value) <= math.MaxFloat64) {
+			return // an overflow, which only matters if the levels before it do
+		}
+		h.values = append(h.values, value)
+		if mass := h.massAt(level); mass > h.mass {
+			h.mass = mass
+		}
+		if level >= leastLevels && max(h.massAt(level), math.Abs(atEnd*d)) <= negligible*h.mass {
+			return
+		}
+	}
+}
+
+// depth returns the level from which on f looks like a parabola, or is too small to matter.
+func (h *half) depth(scale float64) (depth int) {
+	previous := math.Inf(1)
+	for level := 0; level+2 < len(h.values); level++ {
+		// This is 0 for a line, and for a parabola falls by 16 from one level to the next.
+		v := h.values[level:]
+		curved := math.Abs(v[0] - 5*v[1] + 4*v[2])
+		matters := curved > 64*epsilon*math.Abs(v[0]) && curved*math.Abs(h.distance(level)) > negligible*scale
+		if matters && curved > previous/8 {
+			depth = level + 2
+		}
+		previous = curved
+	}
+	return depth
+}
+
+// integrate returns the integral over h, which is part of one of about the size scale.
+func (h *half) integrate(scale float64) estimate {
+	depth, last := h.depth(scale), len(h.values)-1
+	remains := func(level int) bool { return h.massAt(level) > negligible*scale }
+	if depth == last && depth > 0 && remains(last) && h.massAt(last) > h.massAt(last-1)/3 {
+		return h.extrapolate(scale)
+	}
+	const levelsPerPanel = 3
+	var panels []panel
+	for level := 0; level < depth; level += levelsPerPanel {
+		panels = append(panels, h.between(level, min(level+levelsPerPanel, depth)))
+	}
+	for last > depth && !remains(last) {
+		last--
+	}
+	if remains(last) || depth == 0 {
+		panels = append(panels, panel{unit: h.distance(depth), high: 1})
+	}
+	thorough := h.refine(panels, scale)
+	if thorough.err <= Tolerance*scale || depth == 0 {
+		return thorough
+	}
+	// What looked rough may be cancellation beside the end, as in (1 - cos(x))/x^2, which a plain rule stays clear of.
+	plain := h.refine([]panel{{unit: h.length, high: 1}}, scale)
+	if plain.err < thorough.err && math.Abs(plain.value-thorough.value) < 1e-6*scale {
+		return plain
+	}
+	return thorough
+}
+
+// between returns the panel from one level to a deeper one.
+func (h *half) between(level, deeper int) panel {
+	return panel{unit: h.distance(deeper), high: 2 * float64(deeper-level), geometric: true}
+}
+
+// extrapolate sums the integrals between levels as a series, for a singularity that has mass nearer to its end than
+// float64 can sample. It stays where the distance from the end still has half its digits.
+func (h *half) extrapolate(scale float64) estimate {
+	const mostTerms = 24
+	levels := len(h.values) - 1
+	for levels > 0 && math.Abs(h.distance(levels)) < math.Sqrt(epsilon)*math.Abs(h.end) {
+		levels--
+	}
+	var total estimate
+	var sums []float64
+	var term, previous float64
+	for level := range levels {
+		part := h.refine([]panel{h.between(level, level+1)}, scale)
+		total, previous, term = total.plus(part), term, part.size
+		sums = append(sums, total.value)
+	}
+	if !(term < previous*(1-1e-6)) {
+		return estimate{total.value, total.size, math.Inf(1)}
+	}
+	limit, err := wynn(sums[max(0, len(sums)-mostTerms):])
+	return estimate{limit, total.size + math.Abs(limit-total.value), total.err + err}
+}
+
+// wynn returns the limit of a sequence by the epsilon algorithm (Wynn, 1956), which is exact for a constant plus a
+// few geometric sequences. Of the entries of its even columns it takes the one that agrees best with those above it.
+func wynn(sequence []float64) (limit, err float64) {
+	limit, err = sequence[len(sequence)-1], math.Inf(1)
+	before, column := make([]float64, len(sequence)), sequence
+	for k := 1; len(column) > 1; k++ {
+		next := make([]float64, len(column)-1)
+		for i := range next {
+			next[i] = before[i+1] + 1/(column[i+1]-column[i])
+		}
+		before, column = column, next
+		for i := 2; k%2 == 0 && i < len(column); i++ {
+			if spread := math.Abs(column[i]-column[i-1]) + math.Abs(column[i]-column[i-2]); spread < err {
+				limit, err = column[i], spread
+			}
+		}
+	}
+	return limit, err
+}

@@ -1,0 +1,132 @@
+// Package quadrature computes definite integrals of functions of one number.
+//
+// Adaptive rules miss what falls between their first points. But in a formula a narrow feature has a cause: some
+// part of it passes through zero there. So the range is first cut at the zeros of such landmarks, and each piece in
+// half, which leaves whatever is narrow or singular at the one outer end of a half. An infinite end is brought to 0
+// by x = a + s/u. Each half is then sampled at all scales of distance from its end, and covered with panels that
+// shrink geometrically for as far as it is rough. Panels are bisected under the 21-point Gauss-Kronrod rule, and the
+// series toward a singularity that float64 cannot reach is summed by Wynn's epsilon algorithm, both as in QUADPACK
+// (Piessens, de Doncker-Kapenga, Überhuber and Kahaner, 1983).
+package quadrature
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"gdsh/internal/base/budget"
+)
+
+// An Integrand is a function and what shows where it may change quickly.
+type Integrand struct {
+	Value func(x float64) float64
+	Cost  int // of Value, in operations
+
+	// Landmarks gives the values at x of functions whose zeros may be peaks, kinks, jumps or poles of the integrand,
+	// in memory that the next call may reuse. It may be nil.
+	Landmarks func(x float64) []float64
+}
+
+const (
+	// Tolerance is the relative error of a result. If its parts cancel, it is that of a thousandth of their sizes.
+	Tolerance = 1e-10
+	// MaxWork is a fitting budget for one integral. No value counts for less than leastCost of it.
+	MaxWork   = 1 << 33
+	leastCost = 1 << 10
+
+	epsilon = 0x1p-52
+	aim     = Tolerance / 100 // of each half, so that their errors may add up
+)
+
+var errDiverges = errors.New("the integral diverges, or converges too slowly to compute")
+
+// An estimate is an integral, that of the absolute value, and a likely bound on its error.
+type estimate struct{ value, size, err float64 }
+
+func (e estimate) plus(f estimate) estimate {
+	return estimate{e.value + f.value, e.size + f.size, e.err + f.err}
+}
+
+func (e estimate) isAccurate() bool {
+	return e.err <= Tolerance*max(math.Abs(e.value), e.size/1000) && e.size <= math.MaxFloat64
+}
+
+type integration struct {
+	Integrand
+	budget    *budget.Budget
+	undefined float64 // a point at which the integrand is, or NaN
+}
+
+// Integrate returns the integral of f from low to high, which may be infinite or reversed, or why it could not.
+func Integrate(b *budget.Budget, f Integrand, low, high float64) (float64, error) {
+	switch {
+	case low == high:
+		return 0, nil
+	case low > high:
+		value, err := Integrate(b, f, high, low)
+		return -value, err
+	case math.IsNaN(low) || math.IsNaN(high):
+		return math.NaN(), nil
+	}
+	in := &integration{f, b, math.NaN()}
+	halves := in.halves(in.cuts(low, high))
+	var scale float64
+	for _, h := range halves {
+		h.survey()
+		scale = max(scale, h.mass)
+	}
+	var total estimate
+	for _, h := range halves {
+		total = total.plus(h.integrate(scale))
+	}
+	if err := in.failure(total); err != nil {
+		return math.NaN(), err
+	}
+	return total.value, nil
+}
+
+func (in *integration) failure(total estimate) error {
+	switch err := in.budget.Err(); {
+	case err != nil && !errors.Is(err, budget.ErrExhausted):
+		return err
+	case err == nil && total.isAccurate():
+		return nil
+	case math.IsNaN(total.value) && !math.IsNaN(in.undefined):
+		return fmt.Errorf("the integrand is undefined at %.6g", in.undefined)
+	case err == nil && total.err < total.size/1000:
+		return fmt.Errorf("the integral could not be computed to %g: it is about %.6g, give or take %.1g",
+			Tolerance, total.value, total.err)
+	}
+	return errDiverges
+}
+
+func (in *integration) at(x float64) float64 {
+	if !in.budget.Spend(max(in.Cost, leastCost)) {
+		return math.NaN()
+	}
+	y := in.Value(x)
+	if math.IsNaN(y) {
+		in.undefined = x
+	}
+	return y
+}
+
+// halves returns two halves for each piece between cuts.
+func (in *integration) halves(cuts []float64) (halves []*half) {
+	for i, b := range cuts[1:] {
+		a := cuts[i]
+		if math.IsInf(a, 0) {
+			a, b = b, a
+		}
+		if !math.IsInf(b, 0) {
+			middle := a/2 + b/2
+			halves = append(halves, &half{f: in.at, end: a, length: middle - a},
+				&half{f: in.at, end: b, length: middle - b})
+			continue
+		}
+		unit := math.Copysign(max(1, math.Abs(a)), b)
+		tail := func(u float64) float64 { return in.at(a+unit/u) / u * math.Abs(unit) / u }
+		halves = append(halves, &half{f: in.at, end: a, length: unit}, &half{f: tail, length: 1})
+	}
+	return halves
+}

@@ -1,0 +1,109 @@
+package vm
+
+import (
+	"context"
+	"slices"
+
+	"gdsh/internal/ir/graph"
+)
+
+// iteration is the routine of an Iterate.
+type iteration struct {
+	body *graph.Inner
+	loop *Loop
+	// offsets has where each state starts in the result.
+	offsets []int
+}
+
+// compileIterate compiles body, with a test that stops it unless that is nil.
+func compileIterate(ctx context.Context, body *graph.Inner, stop *graph.Node) (*iteration, error) {
+	it, states := &iteration{body: body}, body.States()
+	for i := range states {
+		it.offsets = append(it.offsets, body.Offset(i))
+	}
+	var err error
+	it.loop, err = CompileLoop(ctx,
+		Recurrence{States: states, Next: body.Results, Stop: stop, Fixed: body.Inputs, rows: body.Own[len(states):]})
+	return it, err
+}
+
+func (it *iteration) cost(int) int { return it.body.Steps * it.loop.Cost() }
+
+func (it *iteration) newCall() call {
+	r := it.loop.NewRunner()
+	return func(ctx context.Context, out []float64, args []window) error {
+		it.run(ctx, r, out, args)
+		return ctx.Err()
+	}
+}
+
+// run returns how many steps it took.
+func (it *iteration) run(ctx context.Context, r *Runner, out []float64, args []window) (taken int) {
+	b, l := it.body, it.loop
+	sequences := args[len(b.Results):len(b.Own)]
+	pack(r.states(), args[:len(b.Results)])
+	pack(r.fixed(), args[len(b.Own):])
+	r.machine.watch(ctx)
+	it.record(out, r.states(), 0, true)
+	for stopped := false; taken < b.Steps && !stopped && ctx.Err() == nil; {
+		wanted, column := min(b.Steps-taken, l.batch), 0
+		for _, s := range sequences {
+			for j := range s.cols {
+				copyEvery(r.rows, column, l.rowLen, s.data, s.index(taken, j), s.rowStride, wanted)
+				column++
+			}
+		}
+		n := r.advance(wanted)
+		it.record(out, r.trace[:n*l.stateLen], taken+1, true)
+		taken, stopped = taken+n, n < wanted
+	}
+	it.record(out, r.states(), 0, false)
+	return taken
+}
+
+// record copies to the result the states of some steps from first on: those that are kept, or the others.
+func (it *iteration) record(out, trace []float64, first int, kept bool) {
+	width, column := it.loop.stateLen, 0
+	for i, state := range it.body.States() {
+		size := state.Shape.Len()
+		for j := 0; j < size && it.body.Kept[i] == kept; j++ {
+			copyEvery(out, it.offsets[i]+first*size+j, size, trace, column+j, width, len(trace)/width)
+		}
+		column += size
+	}
+}
+
+// copyEvery copies count numbers that lie at regular strides.
+func copyEvery(dst []float64, to, dstStride int, src []float64, from, srcStride, count int) {
+	for range count {
+		dst[to] = src[from]
+		to, from = to+dstStride, from+srcStride
+	}
+}
+
+// StepsUntil returns how many steps the Iterate b takes before until, a number in its own variables, is other than 0.
+// All else in them must be known.
+func StepsUntil(ctx context.Context, b graph.Body, until *graph.Node) (int, error) {
+	if b.Steps == 0 {
+		return 0, nil
+	}
+	// As the next value of one more state, the test is closed together with the rest.
+	states := len(b.Results)
+	b.Own = slices.Insert(slices.Clone(b.Own), states, graph.Fresh("", graph.Shape{}))
+	b.Given = slices.Insert(slices.Clone(b.Given), states, graph.Zero)
+	b.Results, b.Kept = append(slices.Clip(b.Results), until), make([]bool, states+1)
+	n := b.Node()
+	it, err := compileIterate(ctx, n.Inner, n.Inner.Results[states])
+	if err != nil {
+		return 0, err
+	}
+	args := make([]window, len(n.Args))
+	for i, arg := range n.Args {
+		entries, err := Evaluate(ctx, arg)
+		if err != nil {
+			return 0, err
+		}
+		args[i] = window{entries.Data, entries.Rows, entries.Cols, layout{0, entries.Cols, 1}}
+	}
+	return it.run(ctx, it.loop.NewRunner(), make([]float64, n.Shape.Len()), args), ctx.Err()
+}

@@ -1,0 +1,184 @@
+package derive
+
+// Where an integrand or a rate jumps at a place that moves with a variable, the derivative has a term that
+// differentiating under the integral sign would miss. So the range is first cut at those places, into pieces in which
+// the jumps are frozen. The variable is then in the ends of the pieces, and the usual rules give the term.
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gdsh/internal/base/xslices"
+	"gdsh/internal/ir/analysis"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+)
+
+// maxJumps bounds the moving jumps of one node, as sorting them takes the square of their number.
+const maxJumps = 64
+
+// A JumpError refuses a derivative that depends on where a jump falls, when no formula gives that.
+type JumpError struct{ Op op.Op }
+
+func (e *JumpError) Error() string {
+	return fmt.Sprintf("this derivative of %[1]v is not available: something in it jumps, and not at a few places "+
+		"such as t < lag that a formula gives; write max, min or abs where it is continuous, "+
+		"or smooth the jump with sigmoid", e.Op)
+}
+
+// jumps are step functions of the variable x of an integral or an ODE.
+type jumps struct {
+	x      *g.Node
+	steps  []*g.Node
+	places []*g.Node // in rising order
+}
+
+// movingJumps returns the jumps in b whose places depend on vars, or nil if there are none.
+func movingJumps(ctx context.Context, b g.Body, x *g.Node, vars []*g.Node) (*jumps, error) {
+	// The ends and the times are arguments of their own, so what the formulas read of vars is what moves a jump.
+	movers, others := slices.Clone(vars), b.Own[:len(b.Own)-1]
+	if b.Op == op.ODE {
+		all := slices.ContainsFunc(vars, b.Given[len(others)].Same)
+		for i, moved := range influenceIn(b).movedBy(vars) {
+			if moved || all {
+				movers = append(movers, others[i])
+			}
+		}
+	}
+	moves, inside := g.Dependents(movers, b.Results...), g.Dependents(b.Own, b.Results...)
+	ofStates, degrees := g.Dependents(others, b.Results...), analysis.DegreesIn([]*g.Node{x})
+	j := &jumps{x: x}
+	for _, n := range switching(b.Results, func(n *g.Node) bool { return moves[n.ID] && inside[n.ID] }) {
+		switches := analysis.Switches(n, 1)
+		if len(switches) == 0 || ofStates[n.ID] || degrees.Of(switches[0]) > analysis.Affine || !n.Shape.Known() ||
+			len(j.places)+n.Shape.Len() > maxJumps {
+			return nil, &JumpError{b.Op}
+		}
+		slope, err := Partial(ctx, switches[0], x)
+		if err != nil {
+			return nil, err
+		}
+		places := g.Neg(g.Div(g.Put([]*g.Node{x}, []*g.Node{g.Zero}, switches[0])[0], slope))
+		j.steps = append(j.steps, n)
+		for i := range places.Shape.Len() {
+			if place := g.Item(places, i); !slices.ContainsFunc(j.places, place.Same) {
+				j.places = append(j.places, place)
+			}
+		}
+	}
+	if j.steps == nil {
+		return nil, nil
+	}
+	j.sort()
+	return j, nil
+}
+
+// switching returns the step functions under roots, and among those wanted, that change value over whole ranges.
+// The test of a domain, which chooses between a value and NaN, is none.
+func switching(roots []*g.Node, wanted func(*g.Node) bool) (steps []*g.Node) {
+	seen := map[g.ID]bool{}
+	var visit func(n *g.Node)
+	visit = func(n *g.Node) {
+		if seen[n.ID] || !wanted(n) {
+			return
+		}
+		seen[n.ID] = true
+		args := n.Args
+		if n.Op == op.Where && args[2].Op == op.Number && math.IsNaN(args[2].Value.Float64()) {
+			args = args[1:]
+		}
+		for _, arg := range args {
+			visit(arg)
+		}
+		at := n.Op.Traits().Switch
+		if n.Op.IsStep() && at != 0 && at != op.WithCondition && n.Op != op.Equal && n.Op != op.NotEqual {
+			steps = append(steps, n)
+		}
+	}
+	for _, root := range roots {
+		visit(root)
+	}
+	return steps
+}
+
+// sort is insertion sort as a formula.
+func (j *jumps) sort() {
+	for i := range j.places {
+		for k := i; k > 0; k-- {
+			a, b := j.places[k-1], j.places[k]
+			j.places[k-1], j.places[k] = g.Where(g.Less(b, a), b, a), g.Where(g.Less(b, a), a, b)
+		}
+	}
+}
+
+// frozen returns roots with the step functions as they are in a piece, the first of which lies before all places.
+func (j *jumps) frozen(piece int, roots []*g.Node) []*g.Node {
+	var within *g.Node
+	switch last := len(j.places) - 1; {
+	case piece == 0:
+		within = g.Sub(j.places[0], g.Add(g.One, g.Apply(op.Abs, j.places[0])))
+	case piece > last:
+		within = g.Add(j.places[last], g.One, g.Apply(op.Abs, j.places[last]))
+	default:
+		within = g.Mul(g.Half, g.Add(j.places[piece-1], j.places[piece]))
+	}
+	return g.Put(j.steps, g.Put([]*g.Node{j.x}, []*g.Node{within}, j.steps...), roots...)
+}
+
+// clamp returns the nearest to x that lies in a piece. It takes no share of a derivative at a tie, as max would.
+func (j *jumps) clamp(piece int, x *g.Node) *g.Node {
+	if piece > 0 {
+		x = g.Where(g.Less(x, j.places[piece-1]), j.places[piece-1], x)
+	}
+	if piece < len(j.places) {
+		x = g.Where(g.Less(x, j.places[piece]), x, j.places[piece])
+	}
+	return x
+}
+
+func (j *jumps) splitIntegral(b g.Body) *g.Node {
+	terms := make([]*g.Node, len(j.places)+1)
+	for piece := range terms {
+		part := b
+		part.Given = xslices.Map(b.Given, func(end *g.Node) *g.Node { return j.clamp(piece, end) })
+		part.Results = j.frozen(piece, b.Results)
+		terms[piece] = part.Node()
+	}
+	return g.Add(terms...)
+}
+
+// splitODE returns the value of b as a chain of systems, each of which starts where the one before it ends.
+// Times before the start give NaN.
+func (j *jumps) splitODE(b g.Body) *g.Node {
+	count, times := len(b.Results), b.Times()
+	states, start, points := b.Given[:count], b.Given[count], times.Shape.Dims[0]
+	latest, defined := g.Reduce(op.Largest, times, g.All), g.Where(g.Less(times, start), g.Float(math.NaN()), g.One)
+	histories := make([]*g.Node, count)
+	for piece := range len(j.places) + 1 {
+		from, end := j.clamp(piece, start), j.clamp(piece, latest)
+		part := b
+		at := g.Where(g.Less(times, start), from, j.clamp(piece, times))
+		part.Given = slices.Concat(states, []*g.Node{from, g.Flatten(at, end)})
+		part.Results = j.frozen(piece, b.Results)
+		n := part.Node()
+		states = make([]*g.Node, count)
+		for i := range states {
+			history := g.RowsOf(part.History(n, i), g.Whole(points))
+			if piece > 0 {
+				history = g.Where(perRow(g.Less(times, j.places[piece-1]), history), histories[i], history)
+			}
+			states[i], histories[i] = part.Last(n, i), history
+		}
+	}
+	return g.Flatten(xslices.Map(histories, func(h *g.Node) *g.Node { return g.Mul(perRow(defined, h), h) })...)
+}
+
+// perRow returns v in the shape that pairs its entries with the rows of a sequence.
+func perRow(v, sequence *g.Node) *g.Node {
+	if sequence.Shape.Rank == 2 {
+		return g.AsColumn(v)
+	}
+	return v
+}

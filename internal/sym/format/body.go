@@ -1,0 +1,151 @@
+package format
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+	"gdsh/lang"
+)
+
+// withBody writes a node that has variables of its own.
+func (w *writer) withBody(n *g.Node) phrase {
+	if n.Op == op.Iterate || n.Op == op.ODE {
+		return w.trajectory(n, g.Whole(n.Shape.Dims[0]))
+	}
+	b := n.Open()
+	defer w.nameOwn(b.Own)()
+	args, options := slices.Concat(b.Results, b.Own), []string(nil)
+	if n.Op == op.Integrate {
+		return w.call("integrate", slices.Concat(args, b.Given))
+	}
+	if start := b.Given[0]; start.Op != op.Number || start.Value.IsFinite() {
+		options = append(options, "from="+w.write(start).text)
+	}
+	if low, high := b.Given[1], b.Given[2]; !low.Same(g.Inf(-1)) || !high.Same(g.Inf(1)) {
+		options = append(options, "over="+w.write(low).text+".."+w.write(high).text)
+	}
+	return w.call("root", args, options...)
+}
+
+// nameOwn gives vars names that the formula has no other use for, until the result is called.
+func (w *writer) nameOwn(vars []*g.Node) (release func()) {
+	var names []string
+	for _, v := range vars {
+		stem := v.Name
+		if stem == "" || lang.QuoteName(stem) != stem {
+			stem = "u"
+		}
+		name := stem
+		for k := 2; w.taken[name]; k++ {
+			name = stem + strconv.Itoa(k)
+		}
+		w.taken[name], w.named[v.ID], names = true, name, append(names, name)
+	}
+	return func() {
+		for _, name := range names {
+			delete(w.taken, name)
+		}
+	}
+}
+
+// partOfTrajectory writes n if it takes entries of a loop or of differential equations.
+func (w *writer) partOfTrajectory(n *g.Node) (phrase, bool) {
+	x := n.Args[0]
+	if _, shared := w.named[x.ID]; n.Op != op.Index || shared || x.Op != op.Iterate && x.Op != op.ODE {
+		return phrase{}, false
+	}
+	return w.trajectory(x, n.Places[0][0]), true
+}
+
+// trajectory writes some entries of the vector that holds all states, as a field of the result if they lie in one.
+func (w *writer) trajectory(n *g.Node, span g.Span) phrase {
+	b := n.Open()
+	states := b.States()
+	defer w.nameOwn(states)()
+	call, fields := w.system(b), make([]string, len(states))
+	for i, state := range states {
+		first, end := b.Offset(i), b.Offset(i+1)
+		field := call + "." + w.named[state.ID]
+		if !b.IsKept(i) {
+			field = call + ".last." + w.named[state.ID]
+		}
+		isNumber := !b.IsKept(i) && state.Shape.IsScalar()
+		switch fields[i] = field; {
+		case isNumber:
+			fields[i] = "[" + field + "]"
+		case state.Shape.Rank == 2 || state.Shape.Rank == 1 && b.IsKept(i):
+			fields[i] = fmt.Sprintf("reshape(%s, %d)", field, end-first)
+		}
+		if span.List != nil || span.Count.N == 0 {
+			continue
+		}
+		if a, z := span.Position(0), span.Position(span.Count.N-1); first <= min(a, z) && max(a, z) < end {
+			if isNumber && span.Single {
+				return atom(field)
+			}
+			span.Start.N -= first
+			return atom(fields[i] + w.subscript(span, end-first))
+		}
+	}
+	return atom("concat(" + strings.Join(fields, ", ") + ")" + w.subscript(span, n.Shape.Len()))
+}
+
+func (w *writer) subscript(span g.Span, size int) string {
+	if span.IsWhole(g.Fixed(size)) {
+		return ""
+	}
+	return w.place(g.Place{span}, g.Vector(g.Fixed(size)))
+}
+
+// system writes the call of iterate or ode, whose states have their names.
+func (w *writer) system(b g.Body) string {
+	states := b.States()
+	record := func(values []*g.Node) string {
+		fields := w.list(len(states), func(i int) string {
+			return w.named[states[i].ID] + ": " + w.write(values[i]).text
+		})
+		return "{" + strings.Join(fields, ", ") + "}"
+	}
+	from := record(b.Given)
+	if b.Op == op.Iterate {
+		for i := len(states); i < len(b.Own); i++ {
+			row := w.write(b.Given[i]).at(levelAtom) + "[step]"
+			if shape := b.Own[i].Shape; shape.Rank == 2 {
+				row = fmt.Sprintf("reshape(%s, [%s, %s])", row, shape.Dims[0], shape.Dims[1])
+			}
+			w.named[b.Own[i].ID] = row
+		}
+		return fmt.Sprintf("iterate(%s, from=%s, steps=%d)", record(b.Results), from, b.Steps)
+	}
+	options := "at=" + w.write(b.Times()).text
+	if start := b.Given[len(states)]; !start.Is(0) {
+		options += ", start=" + w.write(start).text
+	}
+	if b.Tolerance != g.DefaultTolerance {
+		options += ", tol=" + constant(g.Float(b.Tolerance)).text
+	}
+	w.named[b.Own[len(states)].ID] = "t"
+	return fmt.Sprintf("ode(%s, from=%s, %s)", record(b.Results), from, options)
+}
+
+// writtenOut returns about how many symbols the texts of roots have, with every repeat in full.
+func writtenOut(roots []*g.Node) (symbols float64) {
+	sizes := map[g.ID]float64{}
+	for _, n := range g.Order(roots...) {
+		sizes[n.ID] = 1
+		if n.Op.HasBody() {
+			sizes[n.ID] += writtenOut(n.Inner.Results)
+		}
+		for _, arg := range n.Args {
+			sizes[n.ID] += sizes[arg.ID]
+		}
+	}
+	for _, root := range roots {
+		symbols += sizes[root.ID]
+	}
+	return symbols
+}
