@@ -1,8 +1,8 @@
 package dense
 
 // A matrix is singular to rounding when changing its entries by their rounding errors could make it singular. The
-// measure is ρ(|A⁻¹|·|A|), the least condition number that any scaling of rows and columns gives (Bauer, 1963),
-// against 1/ε. That takes the inverse, so it is computed only where an estimate from two solves comes near the limit.
+// measure is ρ(|A⁻¹|·|A|), the least condition number that any scaling of rows and columns gives (Bauer, 1963).
+// That takes the inverse, so it is computed only where an estimate from two solves comes near the limit.
 
 import (
 	"context"
@@ -11,7 +11,11 @@ import (
 	"gdsh/internal/linalg/simd"
 )
 
-const epsilon = 0x1p-52
+const (
+	epsilon = 0x1p-52
+	// singularCondition allows each entry a few roundings, since a matrix is seldom typed but computed.
+	singularCondition = 1 / (4 * epsilon)
+)
 
 // A Solver factors any square matrix in the fastest way that suits it, and knows whether it is singular.
 type Solver struct {
@@ -93,7 +97,7 @@ func (s *Solver) Det() Determinant {
 func (s *Solver) IsSingular(ctx context.Context, a Matrix) bool {
 	if s.verdict == unjudged {
 		s.verdict = regular
-		if s.mayBeSingular(ctx, &a) && !s.hasConditionBelow(ctx, &a, 1/epsilon) {
+		if s.mayBeSingular(ctx, &a) && !s.hasConditionBelow(ctx, &a, singularCondition) {
 			s.verdict = singular
 		}
 	}
@@ -117,7 +121,7 @@ func (s *Solver) mayBeSingular(ctx context.Context, a *Matrix) bool {
 		s.x[i] = math.Copysign(size, s.x[i])
 	}
 	s.Solve(ctx, Column(s.x), false)
-	return !(simd.MaxAbs(s.x)*float64(n)*margin < 1/epsilon)
+	return !(simd.MaxAbs(s.x)*float64(n)*margin < singularCondition)
 }
 
 // rowSizes sets dst to the greatest size of an entry in each row of a.
