@@ -2,85 +2,110 @@ package repl
 
 import (
 	"bufio"
-	"context"
+	"cmp"
+	"errors"
+	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/peterh/liner"
+	"github.com/reeflective/readline"
+	"github.com/reeflective/readline/inputrc"
 	"golang.org/x/term"
 
 	"gdsh/internal/base/parallel"
-	"gdsh/internal/data/safefile"
+	"gdsh/internal/interp/display"
 	"gdsh/lang"
 )
 
-// editor is the line editor, with its history file.
-type editor struct {
-	state       *liner.State
-	historyPath string         // "" if there is nowhere to keep one
-	piped       *bufio.Scanner // of input that is no terminal, whose long lines liner would break in two
+const (
+	firstPrompt = "gd> "
+	morePrompt  = "... "
+)
+
+// A completer returns what stays before and after the cursor, and what may go between.
+type completer func(line string, cursor int) (head string, completions []string, tail string)
+
+// isWhole reports whether an entry makes whole statements, or a mistake.
+func isWhole(entry string) bool {
+	_, err := lang.Parse("", entry)
+	return !errors.Is(err, lang.ErrIncomplete)
 }
 
-func newEditor(complete liner.WordCompleter) *editor {
-	e := &editor{state: liner.NewLiner()}
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		e.piped = bufio.NewScanner(os.Stdin)
-		e.piped.Buffer(nil, lang.MaxSize)
-		return e
-	}
-	e.state.SetCtrlCAborts(true)
-	e.state.SetMultiLineMode(true)
-	e.state.SetTabCompletionStyle(liner.TabPrints)
-	e.state.SetWordCompleter(func(line string, cursor int) (head string, completions []string, tail string) {
+// newEditor returns the line editor, which takes an entry of several lines as one and pasted text as it is.
+func newEditor(complete completer) *readline.Shell {
+	editor := readline.NewShell(inputrc.WithApp("gdsh"))
+	editor.Prompt.Primary(func() string { return firstPrompt })
+	editor.Prompt.Secondary(func() string { return morePrompt })
+	editor.AcceptMultiline = func(entry []rune) bool { return isWhole(string(entry)) }
+	editor.History.Add("history", loadHistory())
+	editor.Keymap.Register(map[string]func(){"complete": func() {
 		_ = parallel.Guarded(func() error { // a bug here only costs the completions
-			head, completions, tail = complete(line, cursor)
+			pressTab(editor, complete)
 			return nil
 		})()
-		return head, completions, tail
-	})
-	if folder, err := os.UserConfigDir(); err == nil {
-		e.historyPath = filepath.Join(folder, "gdsh", "history")
+	}})
+	for setting, on := range map[string]bool{
+		"enable-bracketed-paste": true, "input-meta": true, "output-meta": true, "convert-meta": false,
+		"cursor-position-probe": false,
+	} {
+		editor.Config.Vars[setting] = on
 	}
-	if history, err := os.ReadFile(e.historyPath); err == nil {
-		e.add(string(history)) // liner's own reader drops all that follows a long line
-	}
-	return e
+	return editor
 }
 
-func (e *editor) readLine(prompt string) (string, error) {
-	switch {
-	case e.piped == nil:
-		return e.state.Prompt(prompt)
-	case e.piped.Scan():
-		return e.piped.Text(), nil
-	case e.piped.Err() != nil:
-		return "", e.piped.Err()
+// pressTab completes as far as the candidates agree, and lists them if that adds nothing.
+func pressTab(editor *readline.Shell, complete completer) {
+	if !editor.Keys.Empty() { // more came with it, so it was pasted, by a terminal that does not say so
+		editor.Cursor().InsertAt('\t')
+		return
 	}
-	return "", io.EOF
+	line := string(*editor.Line())
+	head, completions, tail := complete(line, editor.Cursor().Pos())
+	if len(completions) == 0 {
+		return
+	}
+	common := []rune(completions[0])
+	for _, other := range completions {
+		for !strings.HasPrefix(other, string(common)) {
+			common = common[:len(common)-1]
+		}
+	}
+	if completed := head + string(common) + tail; len(completed) > len(line) {
+		editor.Line().Set([]rune(completed)...)
+		editor.Cursor().Set(len([]rune(head)) + len(common))
+	} else if len(completions) > 1 {
+		_, _ = editor.Printf("%s", display.Wrapped(strings.Join(completions, "  "), reportWidth))
+	}
 }
 
-func (e *editor) add(lines string) {
-	for line := range strings.Lines(lines) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" {
-			e.state.AppendHistory(line)
+// plainReader returns the reader of entries for input that has no editor, with its prompts written to prompts.
+func plainReader(input io.Reader, prompts io.Writer) func() (string, error) {
+	lines := bufio.NewScanner(input)
+	lines.Buffer(nil, lang.MaxSize)
+	return func() (entry string, err error) {
+		for prompt := firstPrompt; ; prompt = morePrompt {
+			fmt.Fprint(prompts, prompt)
+			if !lines.Scan() {
+				return entry, cmp.Or(lines.Err(), io.EOF)
+			}
+			entry += lines.Text()
+			if isWhole(entry) {
+				return entry, nil
+			}
+			entry += "\n"
 		}
 	}
 }
 
-// remember adds an entry to the history, and saves that before the entry runs, in case the process is killed.
-func (e *editor) remember(entry string) {
-	e.add(entry)
-	if e.historyPath == "" || os.MkdirAll(filepath.Dir(e.historyPath), 0o700) != nil {
-		return
+// entryReader returns the reader of entries that suits standard input and output.
+func entryReader(complete completer) func() (string, error) {
+	_, _, takesControls := terminalSize(os.Stdout)
+	switch {
+	case !term.IsTerminal(int(os.Stdin.Fd())):
+		return plainReader(os.Stdin, io.Discard)
+	case !takesControls:
+		return plainReader(os.Stdin, os.Stdout)
 	}
-	// A read-only home only loses history.
-	_ = safefile.Write(context.Background(), e.historyPath, func(w io.Writer) error {
-		_, err := e.state.WriteHistory(w)
-		return err
-	})
+	return newEditor(complete).Readline
 }
-
-// close puts the terminal back as it was.
-func (e *editor) close() { _ = e.state.Close() } // which never fails

@@ -165,7 +165,7 @@ func (sh *session) save(c *eval.Call) (eval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	sh.hasStake.Store(true)
+	sh.needsGrace.Store(true)
 	return nil, eval.Locate(safefile.Write(c.Context(), path, write), c.Args[1].Span())
 }
 

@@ -20,8 +20,13 @@ func (sh *session) shellCommands() []eval.Builtin {
 		Doc:     "Lists the names that are defined.",
 		Example: "a = [1, 2]; f(x) = x^2; vars()",
 	}, {
+		Signature: "forget(name, ...)", Group: shellGroup, Run: sh.forget,
+		Doc:     "Drops names and their values, which frees their memory and makes them unknowns again.",
+		Example: "a = 1; forget(a); diff(a^2)",
+	}, {
 		Signature: "help(name?)", Group: shellGroup, Run: sh.help,
-		Doc:     `A one-screen start, or the signature and an example of one built-in. help("all") lists them.`,
+		Doc: "A one-screen start, the signature and an example of one built-in, or a topic of the manual. " +
+			`help("all") lists them.`,
 		Example: "help(sqrt)",
 	}}
 }
@@ -75,6 +80,24 @@ func (sh *session) vars(*eval.Call) (eval.Value, error) {
 	return eval.Text(strings.TrimSuffix(display.Aligned(rows), "\n")), nil
 }
 
+func (sh *session) forget(c *eval.Call) (eval.Value, error) {
+	names := make([]string, len(c.Args))
+	for i, arg := range c.Args {
+		var err error
+		names[i], err = topicOf(arg)
+		switch {
+		case err != nil:
+			return nil, err
+		case c.InBody():
+			return nil, lang.Errorf(c.Span, "a function cannot forget names")
+		case sh.interpreter.Get(names[i]) == nil:
+			return nil, eval.NoSuch(arg.Span(), "name", names[i], sh.interpreter.Names())
+		}
+	}
+	sh.interpreter.Forget(names...)
+	return nil, nil
+}
+
 // tour is the one-screen start: statements that run in order, and what each does.
 var tour = [][]string{
 	{"f(w) = (w-0.5)^2 + 2 + sin(4*w)", "define a function"},
@@ -94,14 +117,14 @@ var tour = [][]string{
 func (sh *session) help(c *eval.Call) (eval.Value, error) {
 	if len(c.Args) == 0 {
 		return eval.Text("Type a formula to see it, or try these in order:\n\n" + display.Aligned(tour) +
-			"\nhelp(descend) explains one built-in, help(\"all\") lists them, and vars() lists your own names.\n" +
+			"\nhelp descend explains a built-in, help arrays a topic, and help all lists both; vars, your names.\n" +
 			"Tab completes, Ctrl-R searches the history, Ctrl-C stops a command, and quit or Ctrl-D leaves."), nil
 	}
 	topic, err := topicOf(c.Args[0])
 	if err != nil {
 		return nil, err
 	}
-	var names []string
+	names := sh.topicNames()
 	for _, b := range sh.interpreter.Builtins() {
 		names = append(names, b.Name())
 	}
@@ -114,6 +137,8 @@ func (sh *session) help(c *eval.Call) (eval.Value, error) {
 		return eval.Text(sh.index()), nil
 	case sh.interpreter.Get(topic) != nil:
 		return eval.Text(display.Summary(topic, sh.interpreter.Get(topic))), nil
+	case topics()[topic] != "":
+		return eval.Text(plainText(topics()[topic])), nil
 	case eval.Nearest(topic, names) != "":
 		return nil, eval.NoSuch(c.Args[0].Span(), "built-in", topic, names)
 	}
@@ -150,5 +175,6 @@ func (sh *session) index() string {
 		}
 		rows = append(rows, []string{group[0].Group, display.Wrapped(strings.Join(names, " "), reportWidth-margin)})
 	}
+	rows = append(rows, []string{"Topics", display.Wrapped(strings.Join(sh.topicNames(), " "), reportWidth-margin)})
 	return strings.TrimSuffix(display.Aligned(rows), "\n")
 }

@@ -3,6 +3,8 @@ package repl
 import (
 	"bytes"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -11,15 +13,23 @@ import (
 )
 
 func TestAnEntryGoesOnUntilItIsWhole(t *testing.T) {
-	lines, prompts := []string{"a = [1,", "2] +", "3", "unread"}, ""
-	entry, err := readEntry(func(prompt string) (string, error) {
-		line := lines[0]
-		lines, prompts = lines[1:], prompts+prompt
-		return line, nil
-	})
+	var prompts strings.Builder
+	entry, err := plainReader(strings.NewReader("a = [1,\n2] +\n3\nunread"), &prompts)()
 	require.NoError(t, err)
 	assert.Equal(t, "a = [1,\n2] +\n3", entry)
-	assert.Equal(t, "gd> ... ... ", prompts)
+	assert.Equal(t, "gd> ... ... ", prompts.String())
+}
+
+func TestHistoryKeepsEntriesWholeAndReadsThoseOfOneLine(t *testing.T) {
+	for _, variable := range []string{"HOME", "XDG_CONFIG_HOME", "AppData"} {
+		t.Setenv(variable, t.TempDir())
+	}
+	path := loadHistory().path
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(t, os.WriteFile(path, []byte("a = 1\nf(x) = x^2\r\n"), 0o600))
+	_, err := loadHistory().Write("b = [1,\n\t2]")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"a = 1", "f(x) = x^2", "b = [1,\n\t2]"}, loadHistory().entries)
 }
 
 func TestCompletion(t *testing.T) {
@@ -52,5 +62,19 @@ func TestTextStaysTextInTheTerminal(t *testing.T) {
 		sh.enter(t.Context(), `t = "\u001b[2J\u009b"; t; [t]; {a: t}; [{a: t}]; print(t); vars(); load(t)`)
 		assert.Contains(t, output.String(), "[2J")
 		assert.False(t, strings.ContainsAny(output.String(), "\x1b\u009b"), output.String())
+	}
+}
+
+func TestWordsOfThePromptNeedNoBrackets(t *testing.T) {
+	for entry, want := range map[string]string{
+		"help convex": "convex(f", "help arrays": "Indexes count from 0", "help all": "Topics", "vars": "b ",
+		"forget a, b": "", "help arrys": "did you mean arrays", "forget c": "no name c",
+	} {
+		var output bytes.Buffer
+		sh := New(Options{Stdout: &output, Stderr: &output})
+		sh.enter(t.Context(), "a = 1; b = 2")
+		sh.enter(t.Context(), entry)
+		assert.Contains(t, output.String(), want)
+		assert.Equal(t, want == "", len(sh.interpreter.Names()) == 0, entry)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"gdsh/internal/base/memory"
 	"gdsh/internal/base/prose"
 	"gdsh/internal/interp/builtin"
 	"gdsh/internal/interp/display"
@@ -27,7 +28,7 @@ type session struct {
 
 	stdout, stderr io.Writer   // those of the options, until the session is abandoned
 	abandoned      atomic.Bool // its statement was interrupted and left to run out
-	hasStake       atomic.Bool // its statement has a best point to hand back, or a half-written file to remove
+	needsGrace     atomic.Bool // its statement has a best point to hand back, or a half-written file to remove
 }
 
 func newSession(options Options) *session {
@@ -92,16 +93,17 @@ func readSource(r io.Reader) (string, error) {
 }
 
 func (sh *session) run(ctx context.Context, name, source string, atPrompt bool) error {
-	script, err := lang.Parse(name, source)
+	script, err := lang.Parse(name, sh.withBrackets(source))
 	if err != nil {
 		return err
 	}
 	for _, stmt := range script.Statements {
-		if sh.hasStake.Store(false); ctx.Err() != nil {
+		if ctx.Err() != nil {
 			break
 		}
+		sh.needsGrace.Store(false)
 		start := time.Now()
-		v, err := sh.interpreter.Exec(ctx, stmt)
+		v, err := sh.execute(ctx, stmt)
 		sh.status.clear()
 		if err == nil && v != nil {
 			if atPrompt {
@@ -119,6 +121,17 @@ func (sh *session) run(ctx context.Context, name, source string, atPrompt bool) 
 		}
 	}
 	return ctx.Err()
+}
+
+// execute runs a statement within the budget of memory.
+func (sh *session) execute(ctx context.Context, stmt lang.Stmt) (eval.Value, error) {
+	watched, stop := memory.Watch(ctx)
+	defer stop()
+	v, err := sh.interpreter.Exec(watched, stmt)
+	if full, isFull := errors.AsType[*memory.Error](context.Cause(watched)); isFull {
+		return nil, lang.Errorf(stmt.Span(), "%w", full)
+	}
+	return v, err
 }
 
 // unlessCancelled returns ctx, or if that is already cancelled, a context that is not.

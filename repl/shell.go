@@ -85,7 +85,7 @@ func (sh *Shell) supervise(ctx context.Context, work func(*session) error) error
 			return err
 		case <-time.After(grace):
 		}
-		if !current.hasStake.Load() {
+		if !current.needsGrace.Load() {
 			break
 		}
 	}

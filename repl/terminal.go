@@ -59,7 +59,8 @@ func watch[State any](sh *session, describe func(State) string) func(State) {
 	start := time.Now()
 	next := start.Add(statusDelay)
 	return func(state State) {
-		if sh.hasStake.Store(true); !isTerminal {
+		sh.needsGrace.Store(true)
+		if !isTerminal {
 			return
 		}
 		sh.status.mutex.Lock()

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/term"
 
+	"gdsh/internal/base/memory"
 	"gdsh/internal/base/prose"
 	"gdsh/repl"
 )
@@ -58,6 +59,7 @@ const ballast = 48 << 20
 
 func main() {
 	unused := make([]byte, ballast)
+	go memory.LimitGarbage()
 	status := run(os.Args[1:])
 	runtime.KeepAlive(unused)
 	os.Exit(status)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/base/memory"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
@@ -67,7 +68,11 @@ func onehot(c *eval.Call) (eval.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		numberClasses = tabulate(count.N, func(i int) float64 { return float64(i) }).Array().Data
+		classes, err := tabulate(count.N, func(i int) float64 { return float64(i) })
+		if err != nil {
+			return nil, err
+		}
+		numberClasses = classes.Array().Data
 	}
 	return encode(c, numbers, numberClasses, math.IsNaN)
 }
@@ -75,6 +80,9 @@ func onehot(c *eval.Call) (eval.Value, error) {
 // encode gives a value that is missing a row that is missing.
 func encode[T cmp.Ordered](c *eval.Call, values, classes []T, isMissing func(T) bool) (eval.Value, error) {
 	if err := eval.CheckLen(c.Span, graph.Matrix(graph.Fixed(len(values)), graph.Fixed(len(classes)))); err != nil {
+		return nil, err
+	}
+	if err := memory.Reserve(len(values) * len(classes)); err != nil {
 		return nil, err
 	}
 	column := make(map[T]int, len(classes))

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/base/memory"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
@@ -91,12 +92,15 @@ func finiteArgs(args []*eval.Arg) ([]float64, error) {
 	return values, nil
 }
 
-func tabulate(count int, entry func(i int) float64) eval.Math {
+func tabulate(count int, entry func(i int) float64) (eval.Math, error) {
+	if err := memory.Reserve(count); err != nil {
+		return eval.Math{}, err
+	}
 	entries := make([]float64, count)
 	for i := range entries {
 		entries[i] = entry(i)
 	}
-	return eval.Numbers(array.Vector(entries), "")
+	return eval.Numbers(array.Vector(entries), ""), nil
 }
 
 func numberRange(c *eval.Call) (eval.Value, error) {
@@ -117,7 +121,7 @@ func numberRange(c *eval.Call) (eval.Value, error) {
 		return nil, lang.Errorf(c.Span, "a range of %g numbers is too large: the limit is %d entries",
 			count, array.MaxLen)
 	}
-	return tabulate(int(count), func(i int) float64 { return start + float64(float64(i)*step) }), nil
+	return tabulate(int(count), func(i int) float64 { return start + float64(float64(i)*step) })
 }
 
 func linspace(c *eval.Call) (eval.Value, error) {
@@ -138,7 +142,7 @@ func linspace(c *eval.Call) (eval.Value, error) {
 			return ends[1]
 		}
 		return ends[0] + (ends[1]-ends[0])*float64(i)/float64(last)
-	}), nil
+	})
 }
 
 func reshape(c *eval.Call) (eval.Value, error) {

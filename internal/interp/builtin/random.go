@@ -3,6 +3,7 @@ package builtin
 import (
 	"math/rand/v2"
 
+	"gdsh/internal/base/memory"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
@@ -33,7 +34,10 @@ func knownShape(c *eval.Call) (graph.Shape, error) {
 	if err == nil && !shape.Known() {
 		err = c.Args[0].Errorf("%s needs a known size", c.Name())
 	}
-	return shape, err
+	if err != nil {
+		return shape, err
+	}
+	return shape, memory.Reserve(shape.Len())
 }
 
 func draw(next func(*rand.Rand) float64) func(*eval.Call) (eval.Value, error) {

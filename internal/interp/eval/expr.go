@@ -6,6 +6,7 @@ import (
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/sym/format"
 	"gdsh/lang"
 )
 
@@ -119,6 +120,15 @@ func (s *Scope) power(e *lang.Power) (Value, error) {
 	}
 	if _, err := joinShapes(base, exponent, e.Op); err != nil {
 		return nil, err
+	}
+	if shape := base.Node.Shape; shape.IsSquare() && shape.Dims[0] != graph.Fixed(1) &&
+		exponent.Node.Shape.IsScalar() && graph.IsNegated(exponent.Node) {
+		matrix, k := e.Base.Span().Brief(), "^"+format.Brief(graph.Neg(exponent.Node))
+		if exponent.Node.Is(-1) {
+			k = ""
+		}
+		return nil, lang.Errorf(e.Span(), "a square matrix to a negative power can be read in two ways").
+			WithHint("write inv(%s) for the inverse, or 1/%s%s entry by entry", matrix, matrix, k)
 	}
 	power, err := s.Apply(op.Pow, e.Span(), base, exponent)
 	if err == nil && base.Node.IsExact() && exponent.Node.IsExact() && power.Domain == nil &&

@@ -81,6 +81,16 @@ func (in *Interpreter) Set(name string, v Value) {
 	in.globals[name] = v
 }
 
+// Forget drops names, with what sym declared of them.
+func (in *Interpreter) Forget(names ...string) {
+	in.changing.Lock()
+	defer in.changing.Unlock()
+	for _, name := range names {
+		delete(in.globals, name)
+		delete(in.declared, name)
+	}
+}
+
 // Scope returns the outermost scope, for one statement's worth of work.
 func (in *Interpreter) Scope(ctx context.Context) *Scope {
 	return &Scope{task: &task{in: in, ctx: ctx}}

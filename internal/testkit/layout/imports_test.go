@@ -17,7 +17,7 @@ var layers = []string{
 	"bench", "cmd", "repl", "tables",
 	"internal/viz", "autodiff/gradcheck", "optim", "autodiff", "internal/interp",
 	"internal/testkit", "internal/solve", "internal/verify", "internal/exec", "internal/linalg", "internal/sym",
-	"internal/data", "internal/ir", "lang", "internal/base",
+	"internal/data", "internal/ir", "lang", "internal/base", "docs",
 }
 
 func layerOf(path string) int {
