@@ -11,29 +11,26 @@ package ode
 import (
 	"math"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/lapack/gonum"
+	"gdsh/internal/linalg/dense"
 )
 
 const (
-	firstColumn = 4
 	maxColumns  = 9    // beyond this, extrapolation magnifies rounding more than ten thousand times
 	maxImplicit = 4096 // states, as the Jacobian is dense
 )
 
 type implicit struct {
-	columns int     // that a step aims to use
-	norm    float64 // of the last Jacobian
+	norm float64 // of the last Jacobian
 
-	jacobian, factors []float64
-	pivots            []int
-	table             [maxColumns][]float64 // the last row of the scheme, as changes in y, most accurate first
-	point, change     []float64
+	jacobian, matrix []float64
+	factors          dense.LU
+	table            [maxColumns][]float64 // the last row of the scheme, as changes in y, most accurate first
+	point, change    []float64
 }
 
 func newImplicit(n int) *implicit {
 	m := &implicit{
-		jacobian: make([]float64, n*n), factors: make([]float64, n*n), pivots: make([]int, n),
+		jacobian: make([]float64, n*n), matrix: make([]float64, n*n),
 		point: make([]float64, n), change: make([]float64, n),
 	}
 	for j := range m.table {
@@ -44,12 +41,21 @@ func newImplicit(n int) *implicit {
 
 func parts(column int) int { return column + 1 }
 
-// columnCost returns the operations of a step that uses so many columns.
-func columnCost(s *Solver, columns int) int {
+// columnsFor returns how many columns a step uses. The rule is that of SEULEX for its first step. It stays, as
+// the low columns of a very stiff system all have order 2, which would mislead a control of the order.
+func columnsFor(tolerance float64) int {
+	return min(max(int(1.5-0.6*math.Log10(tolerance)), 4), maxColumns)
+}
+
+func columnCost(s *Solver, column int) int {
 	n := len(s.y)
-	cost := n*n + s.system.Cost
-	for j := 1; j <= columns; j++ {
-		cost += 2*n*n*n/3 + parts(j)*(s.system.Cost+2*n*n)
+	return 2*n*n*n/3 + parts(column)*(s.system.Cost+2*n*n)
+}
+
+// implicitCost returns the operations of a step.
+func implicitCost(s *Solver) (cost int) {
+	for j := range columnsFor(s.tolerance) {
+		cost += columnCost(s, j+1)
 	}
 	return cost
 }
@@ -58,29 +64,20 @@ func (m *implicit) try(s *Solver, h float64) trial {
 	if err := m.linearise(s); err != nil {
 		return trial{err: err}
 	}
-	var steps [maxColumns + 2]float64 // the step that each column asks for
-	work := func(j int) float64 { return float64(columnCost(s, j)) / math.Abs(steps[j]) }
-	j, excess := 1, math.Inf(1)
-	m.extend(s, h, j)
-	for j <= m.columns && (excess > 1 || j < m.columns-1) && s.budget.Spend(columnCost(s, 1)) {
-		j++
+	columns := columnsFor(s.tolerance)
+	isShortened := math.Abs(h) < math.Abs(s.h)/2 // to land on a time asked for
+	excess := math.Inf(1)
+	for j := 1; j <= columns && s.budget.Spend(columnCost(s, j)); j++ {
 		m.extend(s, h, j)
+		if j < 3 {
+			continue
+		}
 		excess = m.excess(s, h)
-		steps[j] = h * stepFactor(excess, float64(j))
+		if excess <= 1 && isShortened {
+			return trial{accepted: true, h: s.h}
+		}
 	}
-	result := trial{accepted: excess <= 1, h: steps[j]}
-	// The order moves where that lowers the work for a unit of time, by the margins of SEULEX.
-	switch {
-	case j > 2 && work(j-1) < 0.7*work(j):
-		j, result.h = j-1, steps[j-1]
-	case result.accepted && j+1 < maxColumns && (j == 2 || work(j) < 0.9*work(j-1)):
-		j, result.h = j+1, steps[j]*float64(columnCost(s, j+1))/float64(columnCost(s, j))
-	}
-	m.columns = min(max(j, 2), maxColumns-1)
-	if !result.accepted {
-		result.h = math.Copysign(min(math.Abs(result.h), math.Abs(steps[j]), 0.7*math.Abs(h)), h)
-	}
-	return result
+	return trial{accepted: excess <= 1, h: h * stepFactor(excess, float64(columns))}
 }
 
 // linearise takes the Jacobian. The method keeps its order with any matrix, so an entry that is not finite is dropped.
@@ -107,13 +104,12 @@ func (m *implicit) extend(s *Solver, step float64, column int) {
 	n, count := len(s.y), parts(column)
 	h := step / float64(count)
 	for i, entry := range m.jacobian {
-		m.factors[i] = -h * entry
+		m.matrix[i] = -h * entry
 	}
 	for i := range n {
-		m.factors[i*n+i]++
+		m.matrix[i*n+i]++
 	}
-	lapack := gonum.Implementation{}
-	lapack.Dgetrf(n, n, m.factors, n, m.pivots)
+	m.factors.Factor(s.ctx, dense.Square(m.matrix, n)) // a zero pivot gives NaN, and so a shorter step
 	total := m.table[column-1]
 	clear(total)
 	for part := 1; part <= count; part++ {
@@ -121,7 +117,7 @@ func (m *implicit) extend(s *Solver, step float64, column int) {
 			m.point[i] = y + total[i]
 		}
 		s.rate(s.t+float64(part)*h, m.point, m.change)
-		lapack.Dgetrs(blas.NoTrans, n, 1, m.factors, n, m.pivots, m.change, 1)
+		m.factors.Solve(s.ctx, dense.Column(m.change))
 		for i, change := range m.change {
 			total[i] += h * change
 		}

@@ -8,6 +8,7 @@ package ode
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -54,8 +55,8 @@ const (
 	// unborn is the size assumed of a state that starts at 0, beside the smallest that does not.
 	unborn = 1e-6
 
-	// MaxWork is a fitting budget for one solution. No step counts for less than leastStepCost of it.
-	MaxWork       = 1 << 36
+	// maxWork is the budget of one solution. No step counts for less than leastStepCost of it.
+	maxWork       = 1 << 36
 	leastStepCost = 1 << 14
 )
 
@@ -63,11 +64,13 @@ const (
 type Solver struct {
 	system    System
 	tolerance float64
+	ctx       context.Context
 	budget    *budget.Budget
 
 	t, h      float64   // h is the next step, with the sign of the direction
 	y, next   []float64 // the states at t, and those that a trial step proposes
 	peak      []float64 // the largest size of each state so far
+	floor     float64   // the size assumed of those that start at 0
 	low, high float64   // the times between which the rates do not jump, a rounding inside the jumps
 
 	explicit explicit
@@ -87,9 +90,9 @@ func NewSolver(system System, n int, tolerance float64) *Solver {
 // Solve starts from initial at the time start, and hands report the states at each of times, which may be in any
 // order and on both sides of start. It skips times that are not finite. The error is an [*Error] or the context's.
 func (s *Solver) Solve(
-	b *budget.Budget, start float64, initial, times []float64, report func(i int, y []float64),
+	ctx context.Context, start float64, initial, times []float64, report func(i int, y []float64),
 ) error {
-	s.budget, s.order = b, s.order[:0]
+	s.ctx, s.budget, s.order = ctx, budget.New(ctx, maxWork+len(times)*leastStepCost), s.order[:0]
 	for i, t := range times {
 		if isFinite(t) {
 			s.order = append(s.order, i)
@@ -98,7 +101,6 @@ func (s *Solver) Solve(
 	if !isFinite(start) || !allFinite(initial) {
 		return &Error{start, errUndefined}
 	}
-	b.Grant(len(times) * leastStepCost)
 	slices.SortFunc(s.order, func(i, j int) int { return cmp.Compare(times[i], times[j]) })
 	first, _ := slices.BinarySearchFunc(s.order, start, func(i int, t float64) int { return cmp.Compare(times[i], t) })
 	slices.Reverse(s.order[:first])
@@ -118,7 +120,7 @@ func (s *Solver) solveSide(start float64, initial, times []float64, order []int,
 	unit := smallest(initial)
 	err := s.pass(start, initial, unborn*cmp.Or(unit, 1), times, order, report)
 	// With all states at 0, only a first pass can tell their scale.
-	if reached := slices.Max(s.peak); err == nil && unit == 0 && reached == unborn && smallest(s.y) > 0 {
+	if reached := slices.Max(s.peak); err == nil && unit == 0 && reached == s.floor && smallest(s.y) > 0 {
 		return s.pass(start, initial, unborn*smallest(s.y), times, order, report)
 	}
 	return err
@@ -128,7 +130,7 @@ func (s *Solver) pass(
 	start float64, initial []float64, floor float64, times []float64, order []int, report func(int, []float64),
 ) error {
 	end := times[order[len(order)-1]]
-	s.t, s.h, s.stiff = start, 0, false
+	s.t, s.h, s.floor, s.stiff = start, 0, floor, false
 	for i, y := range initial {
 		s.y[i], s.peak[i] = y, cmp.Or(math.Abs(y), floor)
 	}
@@ -269,22 +271,28 @@ func (s *Solver) chooseMethod(h, end float64) {
 		s.stiff = false
 		s.explicit.restart(s)
 	case s.stiff || !s.explicit.isHeldBack() || n > maxImplicit:
-	case (end-s.t)/h*float64(s.explicit.cost(s)) > implicitSteps*float64(columnCost(s, firstColumn)):
+	case (end-s.t)/h*float64(s.explicit.cost(s)) > implicitSteps*float64(implicitCost(s)):
 		if s.implicit == nil {
 			s.implicit = newImplicit(n)
 		}
-		s.stiff, s.implicit.columns = true, firstColumn
+		s.stiff = true
 	}
 }
 
 // allowed returns the error that a step may make in state i, which changes at about the given rate. No state is
-// held to less than the rounding of its largest value, nor to less than what the rounding of the time moves it by.
+// held to less than the rounding of its largest value. Nor is it held to less than what the rounding of the time moves
+// it by, or no step could cross a jump in its rate; but once it has a size that has a limit, or one could cross a pole.
 func (s *Solver) allowed(i int, rate float64) float64 {
 	size := math.Abs(s.y[i])
 	if next := math.Abs(s.next[i]); next > size {
 		size = next
 	}
-	return s.tolerance*size + rounding*(s.peak[i]+math.Abs(s.t*rate))
+	const mostDrift = 1 << 12 // times the largest value
+	peak, drift := s.peak[i], math.Abs(s.t*rate)
+	if drift > mostDrift*peak && peak > s.floor {
+		drift = mostDrift * peak
+	}
+	return s.tolerance*size + rounding*(peak+drift)
 }
 
 // stepFactor returns what to multiply a step by whose error, which goes as its power order, was so many times that

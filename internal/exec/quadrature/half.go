@@ -17,6 +17,15 @@ const negligible = aim / 1000
 
 func (h *half) distance(level int) float64 { return math.Ldexp(h.length, -2*level) }
 
+// at returns f at a signed distance from the end, but never at the end itself.
+func (h *half) at(distance float64) float64 {
+	x := h.end + distance
+	if x == h.end {
+		x = math.Nextafter(x, x+h.length)
+	}
+	return h.f(x)
+}
+
 func (h *half) massAt(level int) float64 { return math.Abs(h.values[level] * h.distance(level)) }
 
 // survey samples the levels, down to the rounding of the length and on for as long as they may matter.

@@ -1,7 +1,6 @@
 package quadrature
 
 import (
-	"container/heap"
 	"math"
 )
 
@@ -15,45 +14,38 @@ type panel struct {
 // maxPanels bounds the bisection of one half.
 const maxPanels = 1 << 15
 
-// refine bisects the panel of largest error until their sum is accurate, or bisection stops helping.
-func (h *half) refine(panels []panel, scale float64) (total estimate) {
+// refine bisects panels until their sum is accurate or they are too many. Each round takes those whose error is
+// within a factor of the largest, which needs no heap and makes few more panels than taking only the worst.
+func (h *half) refine(panels []panel, scale float64) estimate {
 	for i := range panels {
 		h.apply(&panels[i])
-		total = total.plus(panels[i].estimate)
 	}
-	worst := (*byError)(&panels)
-	heap.Init(worst)
-	for len(panels) < maxPanels && total.err > aim/10*max(total.size, scale) && total.size <= math.MaxFloat64 {
-		whole := panels[0]
-		left, right := whole, whole
-		left.high = whole.low/2 + whole.high/2
-		right.low = left.high
-		if left.high == left.low || right.low == right.high {
-			break
+	for {
+		var total estimate
+		var worst float64
+		for _, p := range panels {
+			total, worst = total.plus(p.estimate), max(worst, p.err)
 		}
-		h.apply(&left)
-		h.apply(&right)
-		total = total.plus(left.plus(right.estimate)).plus(estimate{-whole.value, -whole.size, -whole.err})
-		panels[0] = left
-		heap.Fix(worst, 0)
-		panels = append(panels, right)
-		heap.Fix(worst, len(panels)-1)
+		if !(total.err > aim/10*max(total.size, scale) && total.size <= math.MaxFloat64) || len(panels) >= maxPanels {
+			return total
+		}
+		for i, left := range panels {
+			if left.err < worst/4 {
+				continue
+			}
+			right := left
+			left.high = left.low/2 + left.high/2
+			right.low = left.high
+			if left.high == left.low || right.low == right.high {
+				return total
+			}
+			h.apply(&left)
+			h.apply(&right)
+			panels[i] = left
+			panels = append(panels, right)
+		}
 	}
-	total = estimate{} // anew, without the rounding of what was taken out
-	for _, p := range panels {
-		total = total.plus(p.estimate)
-	}
-	return total
 }
-
-// byError is a heap that only grows, by append and Fix.
-type byError []panel
-
-func (p *byError) Len() int           { return len(*p) }
-func (p *byError) Less(i, j int) bool { return (*p)[i].err > (*p)[j].err }
-func (p *byError) Swap(i, j int)      { (*p)[i], (*p)[j] = (*p)[j], (*p)[i] }
-func (p *byError) Push(any)           { panic("unused") }
-func (p *byError) Pop() any           { panic("unused") }
 
 // rule has the nodes from 1 to 0 of Kronrod's rule of 21 points, with their weights in it and in Gauss's of 10.
 var rule = [...]struct{ node, kronrod, gauss float64 }{
@@ -75,10 +67,10 @@ func (h *half) apply(p *panel) {
 	center, radius := p.low/2+p.high/2, p.high/2-p.low/2
 	at := func(v float64) float64 {
 		if !p.geometric {
-			return h.f(h.end+p.unit*v) * math.Abs(p.unit)
+			return h.at(p.unit*v) * math.Abs(p.unit)
 		}
 		d := p.unit * math.Exp2(v)
-		return h.f(h.end+d) * math.Abs(d) * math.Ln2
+		return h.at(d) * math.Abs(d) * math.Ln2
 	}
 	var values [len(rule)][2]float64
 	var kronrod, gauss, size, spread float64

@@ -1,21 +1,22 @@
 package quadrature
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
 
-// maxCuts bounds the zeros of landmarks that are looked for. An integrand with more is left to bisection.
-const maxCuts = 1 << 10
+// maxCuts bounds the changes of landmarks that are looked for. An integrand with more is left to bisection.
+const maxCuts = 1 << 12
 
-// cuts returns low, high and the zeros of the landmarks between them, in order. The whole line is cut at 0 too.
+// cuts returns low, high and the changes of the landmarks between them, in order. A range is cut at 0 too.
 func (in *integration) cuts(low, high float64) []float64 {
 	var inner []float64
 	if low < 0 && 0 < high {
 		inner = append(inner, 0)
 	}
 	if in.Landmarks != nil {
-		inner = append(inner, in.zeros(grid(low, high))...)
+		inner = append(inner, in.changes(grid(low, high))...)
 	}
 	slices.Sort(inner)
 	apart := func(a, b float64) bool { return b-a > 64*epsilon*min(math.Abs(a), math.Abs(b)) }
@@ -28,7 +29,7 @@ func (in *integration) cuts(low, high float64) []float64 {
 	return append(cuts, high)
 }
 
-// grid returns finite points from low to high, in order: evenly spaced, and at all scales toward an infinite end.
+// grid returns finite points from low to high, in order: evenly spaced, at all scales toward an infinite end, and 0.
 func grid(low, high float64) (points []float64) {
 	const even, octaves = 32, 128
 	a, b := low, high
@@ -49,49 +50,51 @@ func grid(low, high float64) (points []float64) {
 			}
 		}
 	}
+	if low < 0 && 0 < high {
+		points = append(points, 0)
+	}
 	slices.Sort(points)
-	return points
+	return slices.Compact(points)
 }
 
-// zeros returns where a landmark is 0 on the grid or changes sign between two of its points.
-func (in *integration) zeros(grid []float64) (zeros []float64) {
-	before := slices.Clone(in.Landmarks(grid[0]))
-	after := make([]float64, len(before))
-	for i, x := range grid[1:] {
-		copy(after, in.Landmarks(x))
-		for k, value := range after {
-			switch {
-			case len(zeros) == maxCuts || !in.budget.Spend(in.Cost):
-				return zeros
-			case value == 0 && before[k] != 0:
-				zeros = append(zeros, x)
-			case value < 0 && before[k] > 0, value > 0 && before[k] < 0:
-				zeros = append(zeros, in.bisect(k, [2]float64{grid[i], x}, [2]float64{before[k], value}))
+// changes returns where a landmark changes, as far as the points of grid show. Those nearest to 0 are found first.
+func (in *integration) changes(grid []float64) (found []float64) {
+	values := make([][]float64, len(grid))
+	for i, x := range grid {
+		values[i] = slices.Clone(in.Landmarks(x))
+	}
+	var search func(landmark int, near, far mark)
+	search = func(landmark int, near, far mark) {
+		if cmp.Compare(near.value, far.value) == 0 || len(found) == maxCuts || !in.budget.Spend(in.Cost) {
+			return
+		}
+		// Halving the count of numbers between two of one sign reaches neighbours in 63 steps at any scale.
+		bits := (math.Float64bits(math.Abs(near.x)) + math.Float64bits(math.Abs(far.x))) / 2
+		x := math.Copysign(math.Float64frombits(bits), far.x)
+		switch {
+		case x != near.x:
+			middle := mark{x, in.Landmarks(x)[landmark]}
+			search(landmark, near, middle)
+			search(landmark, middle, far)
+		case near.value == 0 || near.x == 0:
+			found = append(found, near.x)
+		default:
+			found = append(found, far.x)
+		}
+	}
+	origin, _ := slices.BinarySearch(grid, 0)
+	origin = min(origin, len(grid)-1)
+	for distance := 1; distance < len(grid); distance++ {
+		for _, direction := range [...]int{1, -1} {
+			far := origin + direction*distance
+			for k := 0; 0 <= far && far < len(grid) && k < len(values[far]); k++ {
+				near := far - direction
+				search(k, mark{grid[near], values[near][k]}, mark{grid[far], values[far][k]})
 			}
 		}
-		before, after = after, before
 	}
-	return zeros
+	return found
 }
 
-// bisect narrows a change of sign of a landmark to two neighbouring numbers, and returns the nearer to its zero.
-func (in *integration) bisect(landmark int, ends, values [2]float64) float64 {
-	if ends[0] < 0 && 0 < ends[1] && in.Landmarks(0)[landmark] == 0 {
-		return 0
-	}
-	for {
-		middle := ends[0]/2 + ends[1]/2
-		if middle == ends[0] || middle == ends[1] || !in.budget.Spend(in.Cost) {
-			break
-		}
-		value, side := in.Landmarks(middle)[landmark], 1
-		if (value < 0) == (values[0] < 0) {
-			side = 0
-		}
-		ends[side], values[side] = middle, value
-	}
-	if math.Abs(values[0]) < math.Abs(values[1]) {
-		return ends[0]
-	}
-	return ends[1]
-}
+// A mark is the value of a landmark at a point.
+type mark struct{ x, value float64 }

@@ -1,7 +1,7 @@
 // Package quadrature computes definite integrals of functions of one number.
 //
 // Adaptive rules miss what falls between their first points. But in a formula a narrow feature has a cause: some
-// part of it passes through zero there. So the range is first cut at the zeros of such landmarks, and each piece in
+// part of it passes through zero there. So the range is first cut at all such landmarks, and each piece in
 // half, which leaves whatever is narrow or singular at the one outer end of a half. An infinite end is brought to 0
 // by x = a + s/u. Each half is then sampled at all scales of distance from its end, and covered with panels that
 // shrink geometrically for as far as it is rough. Panels are bisected under the 21-point Gauss-Kronrod rule, and the
@@ -10,6 +10,7 @@
 package quadrature
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -22,16 +23,16 @@ type Integrand struct {
 	Value func(x float64) float64
 	Cost  int // of Value, in operations
 
-	// Landmarks gives the values at x of functions whose zeros may be peaks, kinks, jumps or poles of the integrand,
-	// in memory that the next call may reuse. It may be nil.
+	// Landmarks gives the values at x of step functions, such as the sign of a sum, that change where the integrand
+	// may have a peak, a kink, a jump or a pole. The next call may reuse their memory. It may be nil.
 	Landmarks func(x float64) []float64
 }
 
 const (
 	// Tolerance is the relative error of a result. If its parts cancel, it is that of a thousandth of their sizes.
 	Tolerance = 1e-10
-	// MaxWork is a fitting budget for one integral. No value counts for less than leastCost of it.
-	MaxWork   = 1 << 33
+	// maxWork is the budget of one integral. No value counts for less than leastCost of it.
+	maxWork   = 1 << 33
 	leastCost = 1 << 10
 
 	epsilon = 0x1p-52
@@ -58,17 +59,17 @@ type integration struct {
 }
 
 // Integrate returns the integral of f from low to high, which may be infinite or reversed, or why it could not.
-func Integrate(b *budget.Budget, f Integrand, low, high float64) (float64, error) {
+func Integrate(ctx context.Context, f Integrand, low, high float64) (float64, error) {
 	switch {
 	case low == high:
 		return 0, nil
 	case low > high:
-		value, err := Integrate(b, f, high, low)
+		value, err := Integrate(ctx, f, high, low)
 		return -value, err
 	case math.IsNaN(low) || math.IsNaN(high):
 		return math.NaN(), nil
 	}
-	in := &integration{f, b, math.NaN()}
+	in := &integration{f, budget.New(ctx, maxWork), math.NaN()}
 	halves := in.halves(in.cuts(low, high))
 	var scale float64
 	for _, h := range halves {

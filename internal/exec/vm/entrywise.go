@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gdsh/internal/base/budget"
 	"gdsh/internal/exec/quadrature"
 	"gdsh/internal/exec/zero"
 	"gdsh/internal/ir/graph"
@@ -115,6 +114,6 @@ func (in *integrator) newCall() call {
 		if landmarks != nil {
 			copy(landmarks.fixed(), runner.fixed())
 		}
-		return quadrature.Integrate(budget.New(ctx, quadrature.MaxWork), f, ends[0], ends[1])
+		return quadrature.Integrate(ctx, f, ends[0], ends[1])
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"gdsh/internal/base/budget"
 	"gdsh/internal/exec/ode"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/linalg/simd"
@@ -107,7 +106,7 @@ func (c *odeCall) run(ctx context.Context, out []float64, args []window) error {
 		copy(c.horizonAt.fixed()[2:], c.inputs())
 	}
 	simd.Fill(out, math.NaN())
-	return c.solver.Solve(budget.New(ctx, ode.MaxWork), c.initial[n], c.initial[:n], c.times, func(i int, y []float64) {
+	return c.solver.Solve(ctx, c.initial[n], c.initial[:n], c.times, func(i int, y []float64) {
 		history := out
 		for _, state := range args[:own-1] {
 			size := state.rows * state.cols

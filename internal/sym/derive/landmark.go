@@ -11,15 +11,17 @@ import (
 // maxLandmarks bounds the parts of one formula that are watched, each of which costs a derivative.
 const maxLandmarks = 256
 
-// Landmarks returns formulas whose zeros in the number x are where f may have a narrow peak, a pole, a kink or a jump:
-// its sums, as only cancellation makes a small scale away from 0; its switches; and the derivatives of those and of
-// its exponents, for a value that comes near to 0 and turns back.
+// Landmarks returns step functions of the number x that change where f may have a narrow peak, a pole, a kink or a
+// jump. They are its staircases, and the signs of its sums, as only cancellation makes a small scale away from 0; of
+// its switches and exponents; and of the derivatives of those, for a value that comes near to 0 and turns back.
 func Landmarks(ctx context.Context, f, x *g.Node) (landmarks []*g.Node, err error) {
 	depends, degrees := g.Dependents([]*g.Node{x}, f), analysis.DegreesIn([]*g.Node{x})
 	seen := map[g.ID]bool{x.ID: true}
 	for _, n := range g.OrderWithin(func(n *g.Node) bool { return depends[n.ID] }, f) {
 		parts := analysis.Switches(n, maxLandmarks)
-		switch {
+		switch at := n.Op.Traits().Switch; {
+		case at == op.AtWhole || at == op.AtHalf:
+			landmarks = append(landmarks, n)
 		case n.Op == op.Add:
 			parts = []*g.Node{n}
 		case n.Op == op.Exp || n.Op == op.Pow && !isWholeAndPositive(n.Args[1]):
@@ -29,13 +31,13 @@ func Landmarks(ctx context.Context, f, x *g.Node) (landmarks []*g.Node, err erro
 			if seen[part.ID] || degrees.Of(part) == analysis.Constant || part.HasBody() || len(seen) > maxLandmarks {
 				continue
 			}
-			seen[part.ID], landmarks = true, append(landmarks, part)
+			seen[part.ID], landmarks = true, append(landmarks, g.Apply(op.Sign, part))
 			if degrees.Of(part) > analysis.Affine {
 				slope, err := Partial(ctx, part, x)
 				if err != nil {
 					return nil, err
 				}
-				landmarks = append(landmarks, slope)
+				landmarks = append(landmarks, g.Apply(op.Sign, slope))
 			}
 		}
 	}

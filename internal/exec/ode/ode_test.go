@@ -1,0 +1,140 @@
+package ode
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// solve returns the states at times, and how many times it took the rates.
+func solve(ctx context.Context, s System, tolerance float64, initial []float64, times ...float64) (
+	states [][]float64, calls int, err error,
+) {
+	rate := s.Rate
+	s.Rate = func(t float64, y, out []float64) {
+		calls++
+		rate(t, y, out)
+	}
+	states = make([][]float64, len(times))
+	err = NewSolver(s, len(initial), tolerance).Solve(ctx, 0, initial, times, func(i int, y []float64) {
+		states[i] = append([]float64(nil), y...)
+	})
+	return states, calls, err
+}
+
+func scalar(rate, slope func(t, y float64) float64) System {
+	return System{
+		Rate: func(t float64, y, out []float64) { out[0] = rate(t, y[0]) },
+		Jacobian: func(t float64, y, out []float64) error {
+			out[0] = slope(t, y[0])
+			return nil
+		},
+	}
+}
+
+func constant(x float64) func(_, _ float64) float64 { return func(_, _ float64) float64 { return x } }
+
+func TestTheErrorFollowsTheToleranceAtEveryScale(t *testing.T) {
+	for _, tolerance := range []float64{1e-4, 1e-8, 1e-12} {
+		for _, size := range []float64{1e-30, 1, 1e30} {
+			for _, unit := range []float64{1e-12, 1, 1e12} {
+				logistic := scalar(func(_, y float64) float64 { return y * (1 - y/size) / unit },
+					func(_, y float64) float64 { return (1 - 2*y/size) / unit })
+				times := []float64{9 * unit, -2 * unit, 0, 3 * unit, 9 * unit}
+				states, _, err := solve(t.Context(), logistic, tolerance, []float64{size / 100}, times...)
+				require.NoError(t, err)
+				for i, time := range times {
+					assert.InEpsilon(t, size/(1+99*math.Exp(-time/unit)), states[i][0], tolerance)
+				}
+			}
+		}
+	}
+}
+
+func TestAStartOfAllZerosHasNoScale(t *testing.T) {
+	for _, size := range []float64{1e-40, 1, 1e40} {
+		power := scalar(func(t, _ float64) float64 { return size * math.Pow(t, 9) * math.Cos(math.Pow(t, 10)) }, constant(0))
+		states, _, err := solve(t.Context(), power, 1e-8, []float64{0}, 1.2)
+		require.NoError(t, err)
+		assert.InEpsilon(t, size*math.Sin(math.Pow(1.2, 10))/10, states[0][0], 1e-7)
+	}
+}
+
+func TestStiffnessCostsNoMoreSteps(t *testing.T) {
+	for _, stiffness := range []float64{1e4, 1e8, 1e12} { // Prothero and Robinson's problem
+		s := scalar(func(t, y float64) float64 { return math.Cos(t) - stiffness*(y-2-math.Sin(t)) }, constant(-stiffness))
+		states, calls, err := solve(t.Context(), s, 1e-8, []float64{5}, 10)
+		require.NoError(t, err)
+		assert.InEpsilon(t, 2+math.Sin(10), states[0][0], 1e-8)
+		assert.Less(t, calls, 20_000, stiffness)
+	}
+}
+
+// The reference is that of the test set of Mazzia and Magherini, University of Bari, for its problem VDPOL.
+func TestVanDerPolsRelaxations(t *testing.T) {
+	const mu = 1e6
+	s := System{
+		Rate: func(_ float64, y, out []float64) { out[0], out[1] = y[1], mu*((1-y[0]*y[0])*y[1]-y[0]) },
+		Jacobian: func(_ float64, y, out []float64) error {
+			copy(out, []float64{0, 1, -mu * (2*y[0]*y[1] + 1), mu * (1 - y[0]*y[0])})
+			return nil
+		},
+	}
+	states, calls, err := solve(t.Context(), s, 1e-8, []float64{2, 0}, 2)
+	require.NoError(t, err)
+	assert.InEpsilonSlice(t, []float64{1.706167732170483, -0.8928097010247975}, states[0], 1e-7)
+	assert.Less(t, calls, 50_000)
+}
+
+func TestStepsStopWhereARateJumps(t *testing.T) {
+	const on, off = 5, 5 + 1e-6
+	pulse := scalar(func(t, _ float64) float64 {
+		if on <= t && t < off {
+			return 1
+		}
+		return 0
+	}, constant(0))
+	pulse.Horizon = func(t, _ float64) float64 {
+		for _, jump := range []float64{on, off} {
+			if t < jump {
+				return jump - t
+			}
+		}
+		return math.Inf(1)
+	}
+	states, _, err := solve(t.Context(), pulse, 1e-8, []float64{0}, on, 1000)
+	require.NoError(t, err)
+	assert.Zero(t, states[0][0])
+	assert.InEpsilon(t, off-on, states[1][0], 1e-8)
+}
+
+func TestASolutionThatEndsSaysWhen(t *testing.T) {
+	for name, c := range map[string]struct {
+		rate  func(t, y float64) float64
+		cause error
+	}{
+		"blows up":      {func(_, y float64) float64 { return y * y }, errSingular},
+		"meets a pole":  {func(_, y float64) float64 { return -0.5 / y }, errSingular},
+		"leaves domain": {func(t, _ float64) float64 { return math.Sqrt(1 - t) }, errSingular},
+		"chatters":      {func(_, y float64) float64 { return -math.Copysign(1, y) }, errTooLong},
+	} {
+		_, _, err := solve(t.Context(), scalar(c.rate, constant(0)), 1e-8, []float64{1}, 2)
+		var failure *Error
+		require.ErrorAs(t, err, &failure, name)
+		assert.ErrorIs(t, err, c.cause, name)
+		assert.Equal(t, "1", fmt.Sprintf("%.5g", failure.Time), name)
+	}
+}
+
+func TestSolvingStopsWhenCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, calls, err := solve(ctx, scalar(func(t, _ float64) float64 { return math.Sin(t) }, constant(0)), 1e-8,
+		[]float64{1}, 1e9)
+	assert.ErrorIs(t, err, context.Canceled)
+	assert.Less(t, calls, 100)
+}

@@ -1,0 +1,58 @@
+package zero
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+var inf, none = math.Inf(1), math.NaN()
+
+func TestZerosAreFoundAtEveryScale(t *testing.T) {
+	for name, c := range map[string]struct {
+		f           Function
+		start, want float64
+	}{
+		"cubic":             {func(x float64) (_, _ float64) { return x*x*x - 8, 3 * x * x }, none, 2},
+		"Newton diverges":   {func(x float64) (_, _ float64) { return math.Atan(x - 7), 1 / (1 + (x-7)*(x-7)) }, 0, 7},
+		"Newton cycles":     {func(x float64) (_, _ float64) { return x*x*x - 2*x + 2, 3*x*x - 2 }, 0, -1.7692923542386314},
+		"far up an exp":     {func(x float64) (_, _ float64) { return math.Exp(x) - 2, math.Exp(x) }, 700, math.Ln2},
+		"overflows":         {func(x float64) (_, _ float64) { return math.Exp(x) - 2, math.Exp(x) }, 5000, math.Ln2},
+		"undefined start":   {func(x float64) (_, _ float64) { return math.Log(x-5) + 9, 1 / (x - 5) }, 0, 5 + math.Exp(-9)},
+		"double":            {func(x float64) (_, _ float64) { return (x - 3) * (x - 3), 2 * (x - 3) }, 0, 3},
+		"vertical":          {func(x float64) (_, _ float64) { y := math.Cbrt(x - 1.1); return y, 1 / (3 * y * y) }, 0, 1.1},
+		"no derivative":     {func(x float64) (_, _ float64) { return x*x - 2, none }, 1, math.Sqrt2},
+		"beyond a pole":     {func(x float64) (_, _ float64) { return 1/(x-1) - 0.5, -1 / (x - 1) / (x - 1) }, 0, 3},
+		"the nearer of two": {func(x float64) (_, _ float64) { return x*x - 4, 2 * x }, -1, -2},
+	} {
+		for _, unit := range []float64{0x1p-40, 1, 0x1p40} {
+			for _, size := range []float64{1e-100, 1, 1e3} {
+				got := Find(func(x float64) (_, _ float64) {
+					value, derivative := c.f(x / unit)
+					return size * value, size * derivative / unit
+				}, c.start*unit, -inf, inf)
+				assert.InEpsilon(t, c.want*unit, got, 1e-14, "%s at %g, %g", name, unit, size)
+			}
+		}
+	}
+}
+
+func TestWhatIsNoZeroGivesNaN(t *testing.T) {
+	for name, f := range map[string]Function{
+		"positive":   func(x float64) (_, _ float64) { return (x-1)*(x-1) + 1e-12, 2 * (x - 1) },
+		"underflows": func(x float64) (_, _ float64) { return math.Exp(x), math.Exp(x) },
+		"pole":       func(x float64) (_, _ float64) { return 1 / (x - 0.3), -1 / (x - 0.3) / (x - 0.3) },
+		"jump":       func(x float64) (_, _ float64) { return x - 0.3 + math.Copysign(1, x-0.3), 1 },
+		"undefined":  func(float64) (_, _ float64) { return none, none },
+	} {
+		assert.True(t, math.IsNaN(Find(f, none, -inf, inf)), name)
+	}
+}
+
+func TestTheSearchStaysInItsRange(t *testing.T) {
+	sine := func(x float64) (_, _ float64) { return math.Sincos(x) }
+	assert.InEpsilon(t, 3*math.Pi, Find(sine, none, 7, 12), 1e-15)
+	assert.InEpsilon(t, 3*math.Pi, Find(sine, 0, 7, 12), 1e-15)
+	assert.True(t, math.IsNaN(Find(sine, none, 1, 3)))
+}
