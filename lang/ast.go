@@ -6,7 +6,7 @@ type Node interface {
 	Span() Span
 }
 
-// Stmt is one of *ExprStmt, *Assign, *Define, *Sym and *Assert.
+// Stmt is one of *ExprStmt, *Assign, *Define, *Sym, *Assert, *For, *If and *Break.
 type Stmt interface {
 	Node
 	isStmt()
@@ -67,6 +67,29 @@ type Assert struct {
 	stmt
 	Cond Expr
 }
+
+// For is `for Var in Values { Body }`.
+type For struct {
+	stmt
+	Var    *Name
+	Values Expr
+	Body   []Stmt
+}
+
+// If is `if Cond { Body }`, and a further branch for each `else if` and for a last `else`.
+type If struct {
+	stmt
+	Branches []Branch
+}
+
+// Branch is a part of an If. That of a last `else` has no Cond.
+type Branch struct {
+	Cond Expr
+	Body []Stmt
+}
+
+// Break is `break`, which leaves the innermost For. Outside a block, and in an expression, the word is a name.
+type Break struct{ stmt }
 
 // Decl is a parameter or a declared unknown: `x`, `v[3]` or `S[n,n] symmetric`.
 type Decl struct {

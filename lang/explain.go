@@ -25,9 +25,13 @@ func (s *scanner) explain(offset int) *Error {
 		m.before, m.found = s.tokens[:at], s.tokens[at]
 	}
 	m.opener = innermostOpener(m.before)
-	if m.found.EOF() && s.offset == len(s.source.Text) && s.goesOn() {
-		err := m.unfinished()
+	if m.found.EOF() && s.offset == len(s.source.Text) && (s.goesOn() || len(s.blocks) > 0) {
+		err := m.unfinished(lastOf(s.blocks))
 		err.cause = ErrIncomplete
+		return err
+	}
+	m.before = innermostStatement(m.before)
+	if err := m.aroundBlock(); err != nil {
 		return err
 	}
 	if err := m.habit(); err != nil {
@@ -60,7 +64,11 @@ func (m mistake) startsLine() bool {
 	return len(m.before) > 0 && strings.ContainsAny(m.source.Text[endOf(m.previous()):m.found.Pos.Offset], "\r\n")
 }
 
-func (m mistake) unfinished() *Error {
+// unfinished is the error for a source that ends too soon, within the given block or, if that is an endToken, none.
+func (m mistake) unfinished(block lexer.Token) *Error {
+	if m.opener.EOF() && !block.EOF() {
+		return Errorf(m.source.span(block), "this `%s` is never closed", block.Value).WithHint("add a `}`")
+	}
 	if _, closer := closerFor(m.opener.Type); closer != "" {
 		return Errorf(m.source.span(m.opener), "this `%s` is never closed", m.opener.Value).
 			WithHint("add a `%s`", closer)
@@ -129,11 +137,14 @@ func (m mistake) startsEntry(index int) bool {
 }
 
 func (m mistake) expected() *Error {
-	found := "the end of the statement"
-	if !m.found.EOF() {
-		found = "`" + shorten(m.found.Value) + "`"
+	return Errorf(m.span(), "expected %s, found %s", m.wanted(), m.described())
+}
+
+func (m mistake) described() string {
+	if m.found.EOF() || m.found.Type == separatorToken {
+		return "the end of the statement"
 	}
-	return Errorf(m.span(), "expected %s, found %s", m.wanted(), found)
+	return "`" + shorten(m.found.Value) + "`"
 }
 
 // wanted describes what could have come instead of the token found.

@@ -5,9 +5,10 @@ import "github.com/alecthomas/participle/v2/lexer"
 // folder turns what the grammar matched into the syntax tree. It keeps the first error and carries on, so that its
 // methods need not return one; the tree is then thrown away.
 type folder struct {
-	source *Source
-	depth  int
-	err    *Error
+	source        *Source
+	depth         int
+	blocks, loops int // around the statement at hand
+	err           *Error
 }
 
 func (f *folder) fail(err *Error) {

@@ -17,10 +17,29 @@ var parser = sync.OnceValue(func() *participle.Parser[statementRule] {
 })
 
 type statementRule struct {
-	Sym    []*declRule `parser:"  'sym' @@ (Comma @@)*"`
-	Assert *exprRule   `parser:"| 'assert' @@"`
-	Left   *exprRule   `parser:"| @@"`
-	Right  *exprRule   `parser:"  (Equals @@)?"`
+	Tokens   []lexer.Token
+	For      *forRule      `parser:"  @@"`
+	Branches []*branchRule `parser:"| (?= 'if') @@ ('else' @@)*"`
+	Sym      []*declRule   `parser:"| 'sym' @@ (Comma @@)*"`
+	Assert   *exprRule     `parser:"| 'assert' @@"`
+	Left     *exprRule     `parser:"| @@"`
+	Right    *exprRule     `parser:"  (Equals @@)?"`
+}
+
+type forRule struct {
+	Var    lexer.Token `parser:"'for' @Name 'in'"`
+	Values *exprRule   `parser:"@@"`
+	Body   *blockRule  `parser:"@@"`
+}
+
+type branchRule struct {
+	Cond *exprRule  `parser:"('if' @@)?"`
+	Body *blockRule `parser:"@@"`
+}
+
+type blockRule struct {
+	Open       lexer.Token      `parser:"@Block"`
+	Statements []*statementRule `parser:"(@@ (Separator @@)*)? CloseBlock"`
 }
 
 type declRule struct {

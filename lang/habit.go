@@ -31,8 +31,8 @@ func (m mistake) foreignWord() *Error {
 	case word.Value == "lambda" && word != m.found && m.opener.Type != recordToken &&
 		strings.Contains(m.source.Text[span.End:span.lineEnd()], ":"):
 		return advice(span, "there is no `lambda`", "a formula such as `x^2` serves as a function, or "+define)
-	case word.Value == "else", word.Value == "if" && m.found == word && (first || endsValue(m.previous().Type)):
-		return advice(span, "`if` only filters a comprehension", "choose between values with `where(condition, a, b)`")
+	case word.Value == "else", word.Value == "if" && m.found == word && endsValue(m.previous().Type):
+		return advice(span, "`if` only starts a statement or filters a comprehension", "choose between values with `where(condition, a, b)`")
 	case word.Value == "in" && endsValue(m.previous().Type), word.Value == "not" && endsValue(m.previous().Type):
 		return advice(span, "unexpected `"+word.Value+"` after a value", "test with a comparison, as in `0 <= x <= 1`")
 	case word.Value == "for" && m.opener.Type == groupToken:
@@ -43,8 +43,8 @@ func (m mistake) foreignWord() *Error {
 	switch word.Value {
 	case "def", "function", "func", "fn", "return":
 		return advice(span, "there is no `"+word.Value+"`", define)
-	case "for", "while":
-		return advice(span, "there are no loops", "use a comprehension, as in `sum(i^2 for i in range(10))`")
+	case "while":
+		return advice(span, "there is no `while`", "write `for i in range(1000) { if done { break } ... }`")
 	case "import", "from", "using":
 		return advice(span, "there is nothing to import", "sin and the like are built in; include(path) runs a script")
 	case "let", "var", "const":
@@ -139,6 +139,8 @@ func (m mistake) foreignPunctuation() *Error {
 		return nil
 	case kind == commaToken && m.namesVariable():
 		return advice(m.span(), "a `for` takes one name", "loop over positions: `for i in range(len(v))`")
+	case kind == equalsToken && m.namesVariable():
+		return m.expected().WithHint("write `for i in range(1, 11)`")
 	case kind == commaToken && m.opener.Type == groupToken:
 		return advice(m.span(), "parentheses do not make a vector",
 			"write a vector in square brackets, as in `[1, 3]`, and a range as `1..3`")

@@ -43,7 +43,10 @@ func TestMistakes(t *testing.T) {
 }
 
 func TestOnlyWhatMoreLinesCouldMendIsIncomplete(t *testing.T) {
-	for _, source := range []string{"f(x", "[1, 2,\n", "{a:", "x + # more\n", "f(x) =", "a and", "sym x,", "1; ((2)"} {
+	for _, source := range []string{
+		"f(x", "[1, 2,\n", "{a:", "x + # more\n", "f(x) =", "a and", "sym x,", "1; ((2)",
+		"for i in v {", "for i in v {\n a\n", "if a { b } else { for i in v { c }", "if a { f(x",
+	} {
 		_, err := lang.Parse("", source)
 		require.ErrorIs(t, err, lang.ErrIncomplete, source)
 	}

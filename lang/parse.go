@@ -33,10 +33,6 @@ func Parse(name, source string) (*Script, error) {
 		if len(s.tokens) == 0 {
 			return script, nil
 		}
-		if first := s.tokens[0]; isSign(first.Value) && s.indented(first) {
-			return nil, Errorf(s.source.span(first), "an indented line starts with `%s`", first.Value).WithHint(
-				"to continue the line above, move the `%s` to its end; otherwise remove the indent", first.Value)
-		}
 		statement, err := s.parse()
 		if err != nil {
 			return nil, err
@@ -98,7 +94,7 @@ func (s *scanner) parse() (Stmt, *Error) {
 		return nil, Errorf(whole, "%w", err)
 	}
 	f := folder{source: s.source}
-	statement := f.statement(whole, rule)
+	statement := f.statement(rule)
 	return statement, f.err
 }
 

@@ -26,6 +26,14 @@ var accepted = [][2]string{
 	{"sym x, v[2n],\n S[n,n] symmetric, P[n,n]posdef", "sym x, v[(2 _ n)], S[n, n]:1, P[n, n]:2"},
 	{"assert a ~= b", "assert (a ~= b)"},
 
+	{"for i in v {}; a", "for i in v {}; a"},
+	{"for i in 2 { a;; b\n\n # note\n c +\n d; }", "for i in 2 {a; b; (c + d)}"},
+	{"for r in [{a: 1}]\n{\n {b: r}\n sym S[2,2]posdef }", "for r in [{a=1}] {{b=r}; sym S[2, 2]:2}"},
+	{"if a { b } else if c == {x: 1} { d }\n# note\nelse\n{ e }\nf", "if a {b} if (c == {x=1}) {d} else {e}; f"},
+	{"for i in v { if a { break }\n b }", "for i in v {if a {<break>}; b}"},
+	{"if a { b }\nelse = 2; break; for i in v { break = else; (break) }",
+		"if a {b}; else = 2; break; for i in v {break = else; break}"},
+
 	{"-3^2", "(- (3 ^ 2))"},
 	{"2^3**2", "(2 ^ (3 ^ 2))"},
 	{"2^-1*3", "((2 ^ (- 1)) * 3)"},
@@ -110,8 +118,21 @@ func showStmt(s lang.Stmt) string {
 		return "sym " + join(s.Decls, ", ", showDecl)
 	case *lang.Assert:
 		return "assert " + show(s.Cond)
+	case *lang.For:
+		return fmt.Sprintf("for %s in %s {%s}", s.Var.Name, show(s.Values), join(s.Body, "; ", showStmt))
+	case *lang.If:
+		return join(s.Branches, " ", showBranch)
+	case *lang.Break:
+		return "<break>"
 	}
 	return show(s.(*lang.ExprStmt).X)
+}
+
+func showBranch(b lang.Branch) string {
+	if b.Cond == nil {
+		return "else {" + join(b.Body, "; ", showStmt) + "}"
+	}
+	return "if " + show(b.Cond) + " {" + join(b.Body, "; ", showStmt) + "}"
 }
 
 func showDecl(d lang.Decl) string {

@@ -2,8 +2,8 @@ package lang
 
 // The scanner cuts a source into statements and a statement into tokens. It keeps the stack of open brackets, and
 // with it settles all that would make the grammar look ahead: whether a line break ends the statement, whether a
-// bracket starts a call, an index, a group or a list, and where a product lacks its sign. It reports only broken
-// limits. Text that it cannot read becomes a stray token, so that the parser names the first mistake of all.
+// bracket starts a call, an index, a group, a list, a record or a block, and where a product lacks its sign. Text that
+// it cannot read becomes a stray token, so that the parser names the first mistake of all.
 
 import (
 	"slices"
@@ -19,29 +19,36 @@ type scanner struct {
 	offset int
 	tokens []lexer.Token // of the current statement
 	open   []lexer.Token // its open brackets, innermost last
+	blocks []lexer.Token // its open blocks, which lie outside all brackets
+	head   string        // the first word of the innermost statement, or the else that continues it
 	closed lexer.Token   // the bracket that was closed last
 }
 
 // statement scans the next statement, skipping empty ones. It leaves no tokens only at the end of the source.
 func (s *scanner) statement() *Error {
-	s.tokens, s.open = s.tokens[:0], s.open[:0]
+	s.tokens, s.open, s.blocks = s.tokens[:0], s.open[:0], s.blocks[:0]
 	signs := 0 // in a row; participle would give up on a million without saying why
-	for s.skipSpace(); s.offset < len(s.source.Text) && !isLineBreak(s.source.Text[s.offset]); s.skipSpace() {
+	for s.skipSpace(); s.offset < len(s.source.Text); s.skipSpace() {
 		t := s.token()
-		s.offset = endOf(t)
-		if t.Type == semicolonToken && len(s.open) == 0 {
-			if len(s.tokens) == 0 {
-				continue
-			}
-			s.offset = t.Pos.Offset
+		if t.Type == separatorToken && len(s.blocks) == 0 && len(s.tokens) > 0 {
 			break
 		}
+		s.offset = endOf(t)
+		if s.atStart() {
+			if t.Type == separatorToken {
+				continue
+			}
+			if isSign(t.Value) && s.indented(t) {
+				return s.strandedSign(t)
+			}
+		}
 		s.add(t)
-		if signs++; t.Type != prefixToken && t.Type != primeToken && t.Type != superscriptToken {
+		signs++
+		if t.Type != prefixToken && t.Type != primeToken && t.Type != superscriptToken {
 			signs = 0
 		}
 		switch {
-		case len(s.open) > MaxDepth || signs > MaxDepth:
+		case len(s.open)+len(s.blocks) > MaxDepth || signs > MaxDepth:
 			return tooDeep(s.source.span(t))
 		case len(s.tokens) > MaxTokens:
 			return Errorf(s.source.span(t), "a statement may have at most %d names, numbers and signs", MaxTokens).
@@ -53,18 +60,55 @@ func (s *scanner) statement() *Error {
 	return nil
 }
 
+// atStart reports whether the next token would start a statement, on its own or in a block.
+func (s *scanner) atStart() bool { return len(s.tokens) == 0 || precedesStatement(s.last().Type) }
+
+func precedesStatement(t lexer.TokenType) bool { return t == blockToken || t == separatorToken }
+
+func (s *scanner) strandedSign(t lexer.Token) *Error {
+	otherwise := "remove the indent"
+	if len(s.blocks) > 0 {
+		otherwise = "put the line in parentheses"
+	}
+	return Errorf(s.source.span(t), "an indented line starts with `%s`", t.Value).
+		WithHint("to continue the line above, move the `%s` to its end; otherwise %s", t.Value, otherwise)
+}
+
 // skipSpace moves past spaces and comments, and past line breaks unless the statement could end here.
 func (s *scanner) skipSpace() {
-	for text := s.source.Text; s.offset < len(text); {
-		switch r, size := narrowAt(text, s.offset); {
-		case r == '#':
-			s.offset = Span{s.source, s.offset, s.offset}.lineEnd()
-		case isLineBreak(text[s.offset]) && !s.goesOn(), !isSpace(r):
-			return
-		default:
-			s.offset += size
+	s.offset = s.spaceEnd(s.offset, s.goesOn())
+	if s.head == "for" || s.head == "if" || s.head == "else" || s.last().Type == closeBlockToken {
+		if next := s.spaceEnd(s.offset, true); s.continuesAt(next) {
+			s.offset = next
 		}
 	}
+}
+
+func (s *scanner) spaceEnd(offset int, acrossLines bool) int {
+	for text := s.source.Text; offset < len(text); {
+		switch r, size := narrowAt(text, offset); {
+		case r == '#':
+			offset = Span{s.source, offset, offset}.lineEnd()
+		case isLineBreak(text[offset]) && !acrossLines, !isSpace(r):
+			return offset
+		default:
+			offset += size
+		}
+	}
+	return offset
+}
+
+// continuesAt reports whether the brace of a block, or the else after one, is at offset, where it may start a line.
+func (s *scanner) continuesAt(offset int) bool {
+	rest := s.source.Text[offset:]
+	if s.last().Type != closeBlockToken {
+		return strings.HasPrefix(rest, "{")
+	}
+	if rest[:nameLength(rest)] != "else" {
+		return false
+	}
+	after := s.source.Text[s.spaceEnd(offset+len("else"), true):]
+	return strings.HasPrefix(after, "{") || after[:nameLength(after)] == "if"
 }
 
 // isSpace counts the invisible characters that come along with pasted text as spaces.
@@ -75,7 +119,7 @@ func isSpace(r rune) bool {
 // goesOn reports whether the statement would continue on another line.
 func (s *scanner) goesOn() bool {
 	switch s.last().Type {
-	case endToken, operatorToken, prefixToken, equalsToken, commaToken:
+	case endToken, blockToken, separatorToken, operatorToken, prefixToken, equalsToken, commaToken:
 		return true
 	}
 	return len(s.open) > 0
@@ -94,7 +138,15 @@ func lastOf(tokens []lexer.Token) lexer.Token {
 func (s *scanner) token() lexer.Token {
 	kind, length := measure(s.source.Text[s.offset:])
 	typed, last := s.source.Text[s.offset:][:length], s.last()
-	switch {
+	switch outside := len(s.open) == 0; {
+	case isLineBreak(typed[0]), kind == semicolonToken && outside:
+		kind = separatorToken
+	case kind == recordToken && outside && s.endsHead():
+		kind = blockToken
+	case kind == closeBraceToken && outside && len(s.blocks) > 0:
+		kind = closeBlockToken
+	case typed == "else" && last.Type == closeBlockToken:
+		kind = keywordToken
 	case kind == groupToken && s.callable():
 		kind = callToken
 	case kind == listToken && endsValue(last.Type) && !s.apartInList():
@@ -110,6 +162,13 @@ func (s *scanner) token() lexer.Token {
 		}
 	}
 	return lexer.Token{Type: kind, Value: typed, Pos: lexer.Position{Offset: s.offset}}
+}
+
+// endsHead reports whether a block may start here.
+func (s *scanner) endsHead() bool {
+	last := s.last()
+	return (s.head == "for" || s.head == "if" || s.head == "else") &&
+		(endsValue(last.Type) || last.Type == keywordToken && last.Value == "else")
 }
 
 // numbers returns the plain entries at the current offset, up to the comma of the last. Passing them
@@ -140,6 +199,7 @@ func (s *scanner) add(t lexer.Token) {
 	if len(s.tokens) >= cap(s.tokens)-1 {
 		s.tokens = slices.Grow(s.tokens, len(s.tokens)) // append alone copies a long statement five times over
 	}
+	s.followBlocks(t)
 	if s.multiplies(t) {
 		s.tokens = append(s.tokens, lexer.Token{Type: operatorToken, Pos: t.Pos})
 	}
@@ -156,6 +216,23 @@ func (s *scanner) add(t lexer.Token) {
 	s.tokens = append(s.tokens, t)
 }
 
+// followBlocks keeps track of the blocks and of the statement that t, the next token, belongs to.
+func (s *scanner) followBlocks(t lexer.Token) {
+	switch {
+	case t.Type == blockToken:
+		s.blocks, s.head = append(s.blocks, t), ""
+	case t.Type == closeBlockToken:
+		s.blocks, s.head = s.blocks[:len(s.blocks)-1], ""
+		if s.last().Type == separatorToken {
+			s.tokens = s.tokens[:len(s.tokens)-1]
+		}
+	case t.Type == keywordToken && (s.atStart() || t.Value == "else"):
+		s.head = t.Value
+	case s.atStart():
+		s.head = ""
+	}
+}
+
 // multiplies reports whether t starts the second factor of a product written without a sign.
 func (s *scanner) multiplies(t lexer.Token) bool {
 	last := s.last()
@@ -169,7 +246,7 @@ func (s *scanner) multiplies(t lexer.Token) bool {
 	if gap := s.source.Text[endOf(last):t.Pos.Offset]; gap != "" {
 		return lastOf(s.open).Type != listToken && !strings.ContainsAny(gap, "\r\n") && t.Value != "else"
 	}
-	declaring := s.tokens[0].Value == "sym" && len(s.open) == 0
+	declaring := s.head == "sym" && len(s.open) == 0
 	return !declaring && !isRadixPrefix(last.Value, t.Value)
 }
 

@@ -2,8 +2,14 @@ package lang
 
 const hintToCompare = "to compare, write `==`"
 
-func (f *folder) statement(span Span, rule *statementRule) Stmt {
-	switch whole := (stmt{span}); {
+func (f *folder) statement(rule *statementRule) Stmt {
+	switch whole := (stmt{f.cover(rule.Tokens)}); {
+	case rule.For != nil:
+		return f.loop(whole, rule.For)
+	case rule.Branches != nil:
+		return f.choice(whole, rule.Branches)
+	case f.blocks > 0 && len(rule.Tokens) == 1 && jumpWords[rule.Tokens[0].Value]:
+		return f.jump(whole)
 	case rule.Sym != nil:
 		return &Sym{whole, f.declarations(rule.Sym)}
 	case rule.Assert != nil:

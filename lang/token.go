@@ -27,6 +27,9 @@ const (
 	closeBracketToken
 	recordToken
 	closeBraceToken
+	blockToken // a { that opens the statements of a for, an if or an else
+	closeBlockToken
+	separatorToken // a ; or a line break between the statements of a block
 	commaToken
 	colonToken
 	dotToken
@@ -45,6 +48,7 @@ func symbols() map[string]lexer.TokenType {
 		"Group": groupToken, "Call": callToken, "CloseParen": closeParenToken,
 		"List": listToken, "Index": indexToken, "CloseBracket": closeBracketToken,
 		"Record": recordToken, "CloseBrace": closeBraceToken,
+		"Block": blockToken, "CloseBlock": closeBlockToken, "Separator": separatorToken,
 		"Comma": commaToken, "Colon": colonToken, "Dot": dotToken, "Equals": equalsToken,
 	}
 }

@@ -3,14 +3,31 @@ package lang
 // Inspect calls visit on n and, where visit returns true, on the nodes within it, in the order they are written.
 //
 // Of names it visits only those that stand for a value, and not those that label or declare one: the target of an
-// assignment, a parameter, a field, the name of an argument or the variable of a comprehension.
+// assignment, a parameter, a field, the name of an argument or the variable of a loop.
 func Inspect(n Node, visit func(Node) bool) {
 	if n == nil || !visit(n) {
 		return
 	}
+	for _, branch := range branches(n) {
+		Inspect(branch.Cond, visit)
+		for _, inner := range branch.Body {
+			Inspect(inner, visit)
+		}
+	}
 	for _, child := range children(n) {
 		Inspect(child, visit)
 	}
+}
+
+// branches returns the blocks of n, each with the expression that heads it.
+func branches(n Node) []Branch {
+	switch n := n.(type) {
+	case *For:
+		return []Branch{{n.Values, n.Body}}
+	case *If:
+		return n.Branches
+	}
+	return nil
 }
 
 // children returns the expressions directly within n, with nil for the missing parts of a slice.

@@ -37,6 +37,10 @@ func newSession(options Options) *session {
 	sh.status.to = sh.stderr
 	sh.interpreter = eval.New(builtin.All(), sh.commands())
 	sh.interpreter.Warn = func(remark *lang.Error) { sh.remark("warning: " + remark.Error()) }
+	sh.interpreter.Show = func(ctx context.Context, v eval.Value) error {
+		sh.status.clear()
+		return sh.print(unlessCancelled(ctx), v)
+	}
 	return sh
 }
 

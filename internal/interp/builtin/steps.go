@@ -30,6 +30,10 @@ func steps() []eval.Builtin {
 		Signature: "integrate(f, x, low, high)", Group: stepsGroup, Run: integrate,
 		Doc:     "The definite integral of f by x, to 1e-10. An end may be infinite, or a formula.",
 		Example: "integrate(exp(-x^2), x, -inf, inf)",
+	}, {
+		Signature: "text(x)", Group: stepsGroup, Run: asText,
+		Doc:     "x as it prints, as a text. Texts join with +.",
+		Example: `for k in [1, 2] { "run" + text(k) + ".csv" }`,
 	}}
 }
 

@@ -71,7 +71,14 @@ func (s *Scope) withMissing(n *graph.Node, inputs []*graph.Node, at lang.Span) (
 }
 
 func (s *Scope) chain(e *lang.Chain) (Value, error) {
-	first, err := s.EvalMath(e.Operands[0])
+	v, err := s.Eval(e.Operands[0])
+	if err != nil {
+		return nil, err
+	}
+	if text, isText := v.(Text); isText {
+		return s.join(text, e)
+	}
+	first, err := s.Math(v, e.Operands[0].Span())
 	if err != nil {
 		return nil, err
 	}

@@ -17,13 +17,16 @@ import (
 type Interpreter struct {
 	// Warn, if set, receives remarks on statements that succeed.
 	Warn func(*lang.Error)
+	// Show, if set, receives the values that the statements of a block would print.
+	Show func(context.Context, Value) error
 
 	table    []*Builtin
 	builtins map[string]*Builtin
 	globals  map[string]Value
 	declared map[string]*graph.Node // the unknown that sym made of a name, while its value fits
 	stream   rand.PCG
-	changing sync.Mutex // held to change the three above, so that Inherit can read them at any time
+	saved    *checkpoint // while a for or an if is under way
+	changing sync.Mutex  // held to change the four above, so that Inherit can read them at any time
 }
 
 // New returns an interpreter with the given built-ins and no names of its own.
@@ -49,6 +52,9 @@ func (in *Interpreter) Inherit(old *Interpreter) {
 	old.changing.Lock()
 	defer old.changing.Unlock()
 	in.globals, in.declared, in.stream = maps.Clone(old.globals), maps.Clone(old.declared), old.stream
+	if saved := old.saved; saved != nil {
+		in.globals, in.declared, in.stream = maps.Clone(saved.globals), maps.Clone(saved.declared), saved.stream
+	}
 }
 
 func (in *Interpreter) nextSeed() uint64 {
@@ -109,7 +115,7 @@ type task struct {
 }
 
 func (t *task) warn(remark *lang.Error) {
-	if t.in.Warn != nil {
+	if t.in.Warn != nil && !t.in.isRepeat(remark) {
 		t.in.Warn(remark)
 	}
 }

@@ -21,6 +21,12 @@ func (in *Interpreter) Exec(ctx context.Context, stmt lang.Stmt) (v Value, err e
 		err = s.declare(stmt)
 	case *lang.Assert:
 		err = s.assert(stmt)
+	case *lang.For:
+		err = in.transaction(func() error { return s.loop(stmt) })
+	case *lang.If:
+		err = in.transaction(func() error { return s.choose(stmt) })
+	case *lang.Break:
+		err = errBreak
 	}
 	if err == nil {
 		s.warnOfJoinedNames()
