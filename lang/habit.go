@@ -32,7 +32,8 @@ func (m mistake) foreignWord() *Error {
 		strings.Contains(m.source.Text[span.End:span.lineEnd()], ":"):
 		return advice(span, "there is no `lambda`", "a formula such as `x^2` serves as a function, or "+define)
 	case word.Value == "else", word.Value == "if" && m.found == word && endsValue(m.previous().Type):
-		return advice(span, "`if` only starts a statement or filters a comprehension", "choose between values with `where(condition, a, b)`")
+		return advice(span, "`if` only starts a statement or filters a comprehension",
+			"choose between values with `where(condition, a, b)`")
 	case word.Value == "in" && endsValue(m.previous().Type), word.Value == "not" && endsValue(m.previous().Type):
 		return advice(span, "unexpected `"+word.Value+"` after a value", "test with a comparison, as in `0 <= x <= 1`")
 	case word.Value == "for" && m.opener.Type == groupToken:

@@ -281,7 +281,8 @@ func (s *Solver) chooseMethod(h, end float64) {
 
 // allowed returns the error that a step may make in state i, which changes at about the given rate. No state is
 // held to less than the rounding of its largest value. Nor is it held to less than what the rounding of the time moves
-// it by, or no step could cross a jump in its rate; but once it has a size that has a limit, or one could cross a pole.
+// it by, or no step could cross a jump in its rate. Once it has a size that allowance is capped, lest a step cross
+// a pole.
 func (s *Solver) allowed(i int, rate float64) float64 {
 	size := math.Abs(s.y[i])
 	if next := math.Abs(s.next[i]); next > size {

@@ -57,7 +57,8 @@ func TestTheErrorFollowsTheToleranceAtEveryScale(t *testing.T) {
 
 func TestAStartOfAllZerosHasNoScale(t *testing.T) {
 	for _, size := range []float64{1e-40, 1, 1e40} {
-		power := scalar(func(t, _ float64) float64 { return size * math.Pow(t, 9) * math.Cos(math.Pow(t, 10)) }, constant(0))
+		rate := func(t, _ float64) float64 { return size * math.Pow(t, 9) * math.Cos(math.Pow(t, 10)) }
+		power := scalar(rate, constant(0))
 		states, _, err := solve(t.Context(), power, 1e-8, []float64{0}, 1.2)
 		require.NoError(t, err)
 		assert.InEpsilon(t, size*math.Sin(math.Pow(1.2, 10))/10, states[0][0], 1e-7)
@@ -66,7 +67,8 @@ func TestAStartOfAllZerosHasNoScale(t *testing.T) {
 
 func TestStiffnessCostsNoMoreSteps(t *testing.T) {
 	for _, stiffness := range []float64{1e4, 1e8, 1e12} { // Prothero and Robinson's problem
-		s := scalar(func(t, y float64) float64 { return math.Cos(t) - stiffness*(y-2-math.Sin(t)) }, constant(-stiffness))
+		rate := func(t, y float64) float64 { return math.Cos(t) - stiffness*(y-2-math.Sin(t)) }
+		s := scalar(rate, constant(-stiffness))
 		states, calls, err := solve(t.Context(), s, 1e-8, []float64{5}, 10)
 		require.NoError(t, err)
 		assert.InEpsilon(t, 2+math.Sin(10), states[0][0], 1e-8)

@@ -14,17 +14,17 @@ func TestZerosAreFoundAtEveryScale(t *testing.T) {
 		f           Function
 		start, want float64
 	}{
-		"cubic":             {func(x float64) (_, _ float64) { return x*x*x - 8, 3 * x * x }, none, 2},
-		"Newton diverges":   {func(x float64) (_, _ float64) { return math.Atan(x - 7), 1 / (1 + (x-7)*(x-7)) }, 0, 7},
-		"Newton cycles":     {func(x float64) (_, _ float64) { return x*x*x - 2*x + 2, 3*x*x - 2 }, 0, -1.7692923542386314},
-		"far up an exp":     {func(x float64) (_, _ float64) { return math.Exp(x) - 2, math.Exp(x) }, 700, math.Ln2},
-		"overflows":         {func(x float64) (_, _ float64) { return math.Exp(x) - 2, math.Exp(x) }, 5000, math.Ln2},
-		"undefined start":   {func(x float64) (_, _ float64) { return math.Log(x-5) + 9, 1 / (x - 5) }, 0, 5 + math.Exp(-9)},
-		"double":            {func(x float64) (_, _ float64) { return (x - 3) * (x - 3), 2 * (x - 3) }, 0, 3},
-		"vertical":          {func(x float64) (_, _ float64) { y := math.Cbrt(x - 1.1); return y, 1 / (3 * y * y) }, 0, 1.1},
-		"no derivative":     {func(x float64) (_, _ float64) { return x*x - 2, none }, 1, math.Sqrt2},
-		"beyond a pole":     {func(x float64) (_, _ float64) { return 1/(x-1) - 0.5, -1 / (x - 1) / (x - 1) }, 0, 3},
-		"the nearer of two": {func(x float64) (_, _ float64) { return x*x - 4, 2 * x }, -1, -2},
+		"cubic":      {func(x float64) (_, _ float64) { return x*x*x - 8, 3 * x * x }, none, 2},
+		"overshoots": {func(x float64) (_, _ float64) { return math.Atan(x - 7), 1 / (1 + (x-7)*(x-7)) }, 0, 7},
+		"cycles":     {func(x float64) (_, _ float64) { return x*x*x - 2*x + 2, 3*x*x - 2 }, 0, -1.7692923542386314},
+		"steep":      {func(x float64) (_, _ float64) { return math.Exp(x) - 2, math.Exp(x) }, 700, math.Ln2},
+		"overflows":  {func(x float64) (_, _ float64) { return math.Exp(x) - 2, math.Exp(x) }, 5000, math.Ln2},
+		"undefined":  {func(x float64) (_, _ float64) { return math.Log(x-5) + 9, 1 / (x - 5) }, 0, 5 + math.Exp(-9)},
+		"double":     {func(x float64) (_, _ float64) { return (x - 3) * (x - 3), 2 * (x - 3) }, 0, 3},
+		"vertical":   {func(x float64) (_, _ float64) { y := math.Cbrt(x - 1.1); return y, 1 / (3 * y * y) }, 0, 1.1},
+		"no slope":   {func(x float64) (_, _ float64) { return x*x - 2, none }, 1, math.Sqrt2},
+		"pole":       {func(x float64) (_, _ float64) { return 1/(x-1) - 0.5, -1 / (x - 1) / (x - 1) }, 0, 3},
+		"nearer":     {func(x float64) (_, _ float64) { return x*x - 4, 2 * x }, -1, -2},
 	} {
 		for _, unit := range []float64{0x1p-40, 1, 0x1p40} {
 			for _, size := range []float64{1e-100, 1, 1e3} {
