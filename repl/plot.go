@@ -2,24 +2,33 @@ package repl
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"strings"
 
 	"gdsh/internal/base/parallel"
-	"gdsh/internal/base/prose"
 	"gdsh/internal/interp/display"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/viz/figure"
 	"gdsh/internal/viz/render"
 )
 
+// figureOptions are those of every built-in that makes a picture.
+const figureOptions = "title=, xlabel=, ylabel=, label=, log=, xlim=, ylim=, size="
+
 func plotCommands() []eval.Builtin {
 	return []eval.Builtin{{
-		Signature: "plot(x, ..., over=, title=, xlabel=, ylabel=, label=, log=, view=)", Group: fileGroup, Run: runPlot,
-		Doc: "A picture of functions of one or two variables, points (plot(xs, ys)) and the results of commands. " +
-			"Several, lists of them and pictures overlay. Printing draws it; save writes .png, .svg or .pdf. " +
-			`log is "x", "y" or "xy", and view shows runs by their "path" or their "value" at each step.`,
+		Signature: "plot(x, ..., over=, view=, style=, yerr=, xerr=, " + figureOptions + ")",
+		Group:     fileGroup, Run: runPlot,
+		Doc: "A picture of functions of one or two variables, equations and inequalities, points (plot(xs, ys)) and " +
+			"the results of commands. Several, lists of them and pictures overlay. Printing draws it; save writes " +
+			`.png, .svg, .pdf, or for runs .gif. log is "x", "y" or "xy"; view is "path", "value" or "surface"; ` +
+			`style is "points", "line" or "both"; size is [width, height] in inches.`,
 		Example: "plot(sin(x), x - x^3/6, over=-3..3)",
+	}, {
+		Signature: "hist(values, ..., bins=, density=false, " + figureOptions + ")", Group: fileGroup, Run: runHist,
+		Doc:     "A histogram. bins is their number or their edges; with density, the area is 1.",
+		Example: "hist(normal(200))",
 	}}
 }
 
@@ -43,15 +52,23 @@ func (p *picture) writer(c *eval.Call, extension string) (func(io.Writer) error,
 	if extension == ".txt" {
 		return textWriter(p.scene.Text(render.Terminal{})), nil
 	}
-	format, ok := map[string]render.Format{".png": render.PNG, ".svg": render.SVG, ".pdf": render.PDF}[extension]
-	if !ok {
-		return nil, c.Args[1].Errorf("a picture is saved as .png, .svg, .pdf or .txt")
+	write := func(w io.Writer) ([]rune, error) { return p.scene.Write(w, render.Format(extension[1:])) }
+	switch ctx := c.Context(); extension {
+	case ".png", ".svg", ".pdf":
+	case ".gif":
+		write = func(w io.Writer) ([]rune, error) {
+			drawn, err := p.figure.Picture(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return render.Animate(ctx, w, drawn)
+		}
+	default:
+		return nil, c.Args[1].Errorf("a picture is saved as .png, .svg, .pdf, .gif or .txt")
 	}
 	return func(w io.Writer) error {
 		var file bytes.Buffer
-		missing, err := parallel.Abandonable(c.Context(), func() ([]rune, error) {
-			return p.scene.Write(&file, format)
-		})
+		missing, err := parallel.Abandonable(c.Context(), func() ([]rune, error) { return write(&file) })
 		if err != nil {
 			return err
 		}
@@ -65,17 +82,22 @@ func (p *picture) writer(c *eval.Call, extension string) (func(io.Writer) error,
 }
 
 func runPlot(c *eval.Call) (eval.Value, error) {
-	fig := figure.Figure{
-		Title: c.TextOption("title", ""), XLabel: c.TextOption("xlabel", ""), YLabel: c.TextOption("ylabel", ""),
-		View: figure.View(c.TextOption("view", "", string(figure.Paths), string(figure.Values))),
-		Log:  readScales(c),
-	}
-	if c.Err() != nil {
-		return nil, c.Err()
+	fig, err := readFigure(c)
+	views := []string{string(figure.Paths), string(figure.Values), string(figure.Surface)}
+	fig.View = figure.View(c.TextOption("view", "", views...))
+	if err = cmp.Or(c.Err(), err); err != nil {
+		return nil, err
 	}
 	if err := readSubjects(c, &fig); err != nil {
 		return nil, err
 	}
+	if err := readPointOptions(c, fig.Items); err != nil {
+		return nil, err
+	}
+	return newPicture(c, fig)
+}
+
+func newPicture(c *eval.Call, fig figure.Figure) (eval.Value, error) {
 	if err := readLabels(c, fig.Items); err != nil {
 		return nil, err
 	}
@@ -85,47 +107,4 @@ func runPlot(c *eval.Call) (eval.Value, error) {
 		return render.NewScene(drawn), err
 	})
 	return &picture{fig, scene}, err
-}
-
-// readScales reads the option log, for which true means "y".
-func readScales(c *eval.Call) *figure.Scales {
-	arg := c.Option("log")
-	if arg == nil {
-		return nil
-	}
-	v, _ := arg.Value() // an error comes again below
-	if m, ok := v.(eval.Math); ok && m.IsKnown() {
-		return &figure.Scales{Y: c.BoolOption("log", false)}
-	}
-	axes := c.TextOption("log", "", "x", "y", "xy")
-	return &figure.Scales{X: axes != "y", Y: axes != "x"}
-}
-
-// readLabels reads the option label: a text for each item.
-func readLabels(c *eval.Call, items []figure.Item) error {
-	arg := c.Option("label")
-	if arg == nil || len(items) == 0 {
-		return nil
-	}
-	v, err := arg.Value()
-	if err != nil {
-		return err
-	}
-	labels, isList := eval.TextsOf(v)
-	if !isList {
-		label, err := arg.Text()
-		if err != nil {
-			return err
-		}
-		labels = []string{label}
-	}
-	if len(labels) != len(items) {
-		return arg.Errorf("the picture shows %s, and this gives %s",
-			prose.Count(len(items), "thing"), prose.Count(len(labels), "label")).
-			WithHint(`give a list with one for each, or label one alone: plot(plot(f, label="mine"), g)`)
-	}
-	for i, label := range labels {
-		items[i].Label = label
-	}
-	return nil
 }

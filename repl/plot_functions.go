@@ -26,6 +26,10 @@ func (r *subjectReader) addFunctions(o operand) error {
 	if err != nil {
 		return err
 	}
+	if m, err := r.scope.Math(o.value, o.at); err == nil && m.Bool && f.Body().Op.IsCondition() {
+		set := figure.Set{Condition: r.nameFunction(f, o)}
+		return cmp.Or(eval.Locate(set.Check(r.Context()), o.at), r.addSubject(set, f.Params(), o.at))
+	}
 	if shape := f.Body().Shape; shape.Rank == 1 && shape.Known() && f.Len() == 1 && shape.Len() <= figure.MaxItems {
 		entries := graph.Enforce(f.Body(), f.Guards())
 		for i := 0; i < shape.Len() && err == nil; i++ {

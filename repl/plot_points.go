@@ -2,10 +2,13 @@ package repl
 
 import (
 	"fmt"
+	"strings"
 
+	"gdsh/internal/data/table"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/viz/figure"
+	"gdsh/internal/viz/render"
 	"gdsh/lang"
 )
 
@@ -14,6 +17,30 @@ type series struct {
 	entries []float64
 	name    string
 	at      lang.Span
+	unit    render.Unit
+}
+
+// columnSeries returns the numbers of a column, or its dates or clock times in seconds.
+func columnSeries(c *table.Column, at lang.Span) (series, error) {
+	numbers, err := c.Numbers()
+	switch {
+	case err == nil:
+		return series{entries: numbers.Data, name: c.Name(), at: at}, nil
+	case !c.IsText():
+		return series{}, eval.Locate(err, at)
+	}
+	times, timeErr := table.ReadTimes(c.Texts(), "")
+	if timeErr != nil {
+		if c.Len() > 0 && strings.IndexAny(c.Text(0), "0123456789") == 0 { // meant as a time
+			err = timeErr
+		}
+		return series{}, eval.Locate(err, at)
+	}
+	s := series{entries: times.Since(table.Time{}), name: c.Name(), at: at, unit: render.Dates}
+	if times.Clock {
+		s.unit = render.Clock
+	}
+	return s, nil
 }
 
 // addData adds vectors that were given in a row: a lone one against its positions, or the rest against the first.
@@ -38,7 +65,9 @@ func (r *subjectReader) addData(operands []operand) error {
 		return r.addAgainst(all[0], all[1:])
 	}
 	for _, ys := range all {
-		if err := r.addPoints(figure.Series(ys.entries, ys.name), ys.at); err != nil {
+		points := figure.Series(ys.entries, ys.name)
+		points.Units[1] = ys.unit
+		if err := r.addPoints(points, ys.at); err != nil {
 			return err
 		}
 	}
@@ -51,6 +80,7 @@ func (r *subjectReader) addAgainst(xs series, others []series) error {
 			return lang.Errorf(ys.at, "there are %d x values and %d y values", len(xs.entries), len(ys.entries))
 		}
 		points := figure.Points{X: xs.entries, Y: ys.entries, XName: xs.name, YName: ys.name}
+		points.Units = [2]render.Unit{xs.unit, ys.unit}
 		if err := r.addPoints(points, ys.at); err != nil {
 			return err
 		}
@@ -64,19 +94,23 @@ func (r *subjectReader) addPoints(p figure.Points, at lang.Span) error {
 
 // seriesOf returns a vector, or the rows of a matrix, which is what a list of vectors is.
 func (r *subjectReader) seriesOf(o operand) ([]series, error) {
+	if column, ok := o.value.(eval.Column); ok {
+		s, err := columnSeries(column.Column, o.at)
+		return []series{s}, err
+	}
 	a, err := r.Array(o.value, o.at)
 	switch {
 	case err != nil:
 		return nil, err
 	case a.Rank == 1 || a.Cols == 1:
-		return []series{{a.Data, dataName(o.expr), o.at}}, nil
+		return []series{{entries: a.Data, name: dataName(o.expr), at: o.at}}, nil
 	case a.Rows > a.Cols:
 		return nil, lang.Errorf(o.at, "each row of a matrix is drawn as a series, and this is %s", o.value.Kind()).
 			WithHint("add .T to draw its columns, or plot one against another: plot(A[:, 0], A[:, 1])")
 	}
 	rows := make([]series, a.Rows)
 	for i := range rows {
-		rows[i] = series{a.Row(i), fmt.Sprintf("row %d", i), o.at}
+		rows[i] = series{entries: a.Row(i), name: fmt.Sprintf("row %d", i), at: o.at}
 		if literal, ok := o.expr.(*lang.List); ok {
 			rows[i].name = dataName(literal.Items[i])
 		}
@@ -109,11 +143,11 @@ func (r *subjectReader) addTable(t eval.Table, at lang.Span) error {
 	}
 	var both []series
 	for _, column := range t.Columns() {
-		numbers, err := column.Numbers()
+		s, err := columnSeries(column, at)
 		if err != nil {
-			return eval.Locate(err, at)
+			return err
 		}
-		both = append(both, series{numbers.Data, column.Name(), at})
+		both = append(both, s)
 	}
 	return r.addAgainst(both[0], both[1:])
 }

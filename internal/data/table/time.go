@@ -100,7 +100,7 @@ func ReadTimes(texts []string, format string) (Times, error) {
 	_, datesRead := readAll(texts, plainDates)
 	_, clocksRead := readAll(texts, clocks)
 	return Times{}, fmt.Errorf(`%s is not a date or time like the others or like 2024-01-31 09:30:00; `+
-		`give its spelling, as in format="%%d.%%m.%%y" or "%%M:%%S"`,
+		`give days or seconds its spelling, as in format="%%d.%%m.%%y" or "%%M:%%S"`,
 		prose.Quote(texts[max(daysRead, monthsRead, datesRead, clocksRead)]))
 }
 

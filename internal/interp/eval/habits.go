@@ -12,8 +12,9 @@ var valueHabits = byEachName(map[string]string{
 
 // functionHabits are the same for names that are called.
 var functionHabits = byEachName(map[string]string{
-	"pow power": "write x^y", "square": "write x^2", "nthroot cbrt": "write sign(x)*abs(x)^(1/3)",
-	"arcsin": "write asin", "arccos": "write acos", "arctan": "write atan", "arctan2": "write atan2",
+	"pow power": "write x^y", "square": "write x^2", "sqr": "write x^2, or sqrt(x)",
+	"nthroot cbrt": "write sign(x)*abs(x)^(1/3)",
+	"arcsin":       "write asin", "arccos": "write acos", "arctan": "write atan", "arctan2": "write atan2",
 	"arcsinh": "write asinh", "arccosh": "write acosh", "arctanh": "write atanh",
 	"sec": "write 1/cos(x)", "csc": "write 1/sin(x)", "cot": "write cos(x)/sin(x)", "sinc": "write sin(pi*x)/(pi*x)",
 	"sind cosd tand deg2rad radians": "angles are in radians: write sin(x*pi/180)", "exp2": "write 2^x",
@@ -63,7 +64,7 @@ var functionHabits = byEachName(map[string]string{
 var optionHabits = byEachName(map[string]string{
 	"start x0 p0 init initial par guess y0": "from", "bounds lower upper lb ub range": "over",
 	"constraints st": "subject_to", "learning_rate rate stepsize": "lr", "batch_size": "batch",
-	"maxiter max_iter maxit iterations": "steps", "subset": "where", "w weight": "weights", "yerr": "sigma",
+	"maxiter max_iter maxit iterations steps": "nmax", "subset": "where", "w weight": "weights", "yerr": "sigma",
 	"sep delimiter": "separator", "dec": "decimal", "skiprows": "skip", "nrows": "rows", "sheet_name": "sheet",
 	"fileEncoding": "encoding", "dim": "axis", "origin": "since", "breaks": "bins",
 	"main": "title", "xlab": "xlabel", "ylab": "ylabel", "legend": "label", "figsize": "size", "type fmt": "style",

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -27,18 +28,21 @@ type Figure struct {
 	Title, XLabel, YLabel string
 	Log                   *Scales
 	View                  View
+	Limits                [2]render.Range // of the axes, unless zero; an infinite end is left to be chosen
+	Size                  render.Size
 }
 
 // Scales says which axes are logarithmic.
 type Scales struct{ X, Y bool }
 
-// A View is a way to show runs.
+// A View is a way to show runs, and functions of two variables.
 type View string
 
 // The views.
 const (
-	Paths  View = "path"  // among the variables, on the function's curve or contours
-	Values View = "value" // the value against the step
+	Paths   View = "path"    // among the variables, on the function's curve or contours
+	Values  View = "value"   // the value against the step
+	Surface View = "surface" // on the surface of a function of two variables
 )
 
 // An Item is a subject with what the user said about it.
@@ -56,12 +60,15 @@ type Subject interface {
 	mark(s *sheet, label string) error
 }
 
-var _ = [...]Subject{Function{}, Level(0), Points{}, Run{}, Basins{}, Fit{}, Verdict{}, Chord{}, Minima{}}
+var _ = [...]Subject{
+	Function{}, Set{}, Level(0), Points{}, Histogram{}, Run{}, Basins{}, Fit{}, Verdict{}, Chord{}, Minima{},
+}
 
 // An outline is what must be known of a subject before anything is drawn.
 type outline struct {
 	f      Function      // drawn behind the marks, if there is one
 	curve  bool          // the subject is just f, and its label is that of f
+	unseen bool          // f is not drawn, and only helps to choose the window
 	own    *backdrop     // of f, unless an earlier subject has brought it
 	places [2][]float64  // along each axis, values that must be in view
 	snug   bool          // the places are data, beyond which a function is of no interest
@@ -70,6 +77,7 @@ type outline struct {
 	title string    // if the subject is alone
 	label string    // if it is not
 	axes  [2]string // their names
+	units [2]render.Unit
 }
 
 // Include adds the items of g, and takes over the settings that f lacks.
@@ -77,6 +85,8 @@ func (f *Figure) Include(g Figure) {
 	f.Items = append(f.Items, g.Items...)
 	f.Title, f.XLabel, f.YLabel = cmp.Or(f.Title, g.Title), cmp.Or(f.XLabel, g.XLabel), cmp.Or(f.YLabel, g.YLabel)
 	f.Log, f.View = cmp.Or(f.Log, g.Log), cmp.Or(f.View, g.View)
+	f.Limits = [2]render.Range{cmp.Or(f.Limits[0], g.Limits[0]), cmp.Or(f.Limits[1], g.Limits[1])}
+	f.Size = cmp.Or(f.Size, g.Size)
 }
 
 // Picture samples the functions and lays out the figure.
@@ -84,6 +94,7 @@ func (f Figure) Picture(ctx context.Context) (render.Picture, error) {
 	if len(f.Items) == 0 {
 		return render.Picture{}, errors.New("there is nothing to plot")
 	}
+	f.Items = withSetsAligned(f.Items)
 	draw := f.onSheet
 	if f.showsValues() {
 		draw = f.againstSteps
@@ -93,9 +104,23 @@ func (f Figure) Picture(ctx context.Context) (render.Picture, error) {
 		return p, err
 	}
 	top := &p.Panels[0]
-	p.Title = cmp.Or(f.Title, p.Title)
+	p.Title, p.Size = cmp.Or(f.Title, p.Title), f.Size
 	top.X.Label, top.Y.Label = cmp.Or(f.XLabel, top.X.Label), cmp.Or(f.YLabel, top.Y.Label)
-	return p, nil
+	return p, cmp.Or(limit(&top.X, f.Limits[0]), limit(&top.Y, f.Limits[1]))
+}
+
+// limit gives an axis the ends that were asked for.
+func limit(axis *render.Axis, ends render.Range) error {
+	switch {
+	case ends == render.Range{}:
+		return nil
+	case axis.Log && (ends.Hi <= 0 || ends.Lo <= 0 && !math.IsInf(ends.Lo, 0)):
+		return errors.New("a logarithmic axis needs limits above 0")
+	case axis.View != render.Range{}:
+		ends = limited(axis.View, optim.Range(ends))
+	}
+	axis.View = ends
+	return nil
 }
 
 // outlines returns those of the items, with the labels that the legend is to show.
@@ -119,11 +144,13 @@ func (f Figure) outlines() []outline {
 // title is that of the only result among functions and points, or else that of the function that all share.
 func title(outlines []outline) string {
 	results := slices.DeleteFunc(slices.Clone(outlines), func(o outline) bool { return o.curve || o.title == "" })
+	results = slices.DeleteFunc(results, func(o outline) bool { return o.unseen && len(outlines) > 1 })
 	first := outlines[0].f
 	switch {
 	case len(results) == 1:
 		return results[0].title
-	case slices.ContainsFunc(outlines, func(o outline) bool { return o.f.Function == nil || !o.f.same(first) }):
+	case slices.ContainsFunc(outlines, func(o outline) bool { return o.f.Function == nil || !o.f.same(first) }),
+		outlines[0].unseen:
 		return ""
 	}
 	return first.outline().title

@@ -51,9 +51,9 @@ func TestPathHasOneMorePointThanSteps(t *testing.T) {
 	panel := panelOf(t, Run{Run: &descend(t, f, optim.DescendOptions{From: []float64{0}}).Run, F: f})
 	assert.Len(t, layersOf(panel, render.Path)[0].X, 38)
 	assert.InDelta(t, -0.290499, layersOf(panel, render.End)[0].X[0], 1e-6)
-	slope := layersOf(panel, render.Line)[1]
-	assert.Equal(t, "f'", slope.Label)
-	assert.InDelta(t, 2*(slope.X[0]-0.5)+4*math.Cos(4*slope.X[0]), slope.Y[0], 1e-12)
+	derivative := layersOf(panel, render.Line)[1]
+	assert.Equal(t, "f'", derivative.Label)
+	assert.InDelta(t, 2*(derivative.X[0]-0.5)+4*math.Cos(4*derivative.X[0]), derivative.Y[0], 1e-12)
 }
 
 func TestCurveTakesTheRangeOfPoints(t *testing.T) {
@@ -118,4 +118,46 @@ func TestCancelledFigureIsAnError(t *testing.T) {
 	cancel()
 	_, err := figureOf(costly()).Picture(ctx)
 	assert.ErrorIs(t, err, context.Canceled)
+}
+
+func TestAnEquationIsItsCurveAndNotItsPoles(t *testing.T) {
+	panel := panelOf(t, Set{parse(t, "y == 1/(x - 0.3)")})
+	assert.Empty(t, layersOf(panel, render.Region))
+	line, points := layersOf(panel, render.Line)[0], 0
+	for i, x := range line.X {
+		if !math.IsNaN(x) {
+			require.InDelta(t, 1, line.Y[i]*(x-0.3), 0.01)
+			points++
+		}
+	}
+	assert.Greater(t, points, 200)
+}
+
+func TestASetHasOnlyTheEdgesThatBoundIt(t *testing.T) {
+	panel := panelOf(t, Set{parse(t, "x^2 + y^2 <= 1 and y > 0.5")})
+	assert.Len(t, layersOf(panel, render.Region), 1)
+	edge := layersOf(panel, render.Line)[0]
+	for i, x := range edge.X {
+		require.False(t, math.Hypot(x, edge.Y[i]) > 1.001 || !math.IsNaN(x) && edge.Y[i] < 0.499, x)
+	}
+	assert.InDelta(t, math.Sqrt(0.75), render.Extent(edge.X...).Hi, 0.02)
+}
+
+func TestARunKeepsItsColourBetweenViews(t *testing.T) {
+	f := parse(t, "x^2 + 5*y^2")
+	run := func(x float64) Run {
+		return Run{Run: &descend(t, f, optim.DescendOptions{From: []float64{x, 1}}).Run, F: f}
+	}
+	fig := figureOf(run(1), run(2))
+	for _, fig.View = range []View{Paths, Values, Surface} {
+		p, err := fig.Picture(t.Context())
+		require.NoError(t, err)
+		var groups []int
+		for _, l := range p.Panels[0].Layers {
+			if len(l.Steps) > 1 {
+				groups = append(groups, l.Group)
+			}
+		}
+		assert.Equal(t, []int{render.FixedGroup(0), render.FixedGroup(1)}, groups, fig.View)
+	}
 }

@@ -78,24 +78,22 @@ func (r Run) mark(s *sheet, label string) error {
 	if len(xs) > 0 {
 		r.markPath(s, cmp.Or(label, "path"), xs, ys)
 	}
-	if s.plane {
-		return r.markEdges(s)
-	}
-	return nil
+	s.runs++
+	return r.markConstraints(s)
 }
 
 func (r Run) markPath(s *sheet, label string, xs, ys []float64) {
 	window := s.behind(r.F).window
 	inView := func(i int) bool { return window[0].Holds(xs[i]) && (!s.plane || window[1].Holds(ys[i])) }
-	end := len(xs)
+	end, group := len(xs), render.FixedGroup(s.runs)
 	if inView(end - 1) {
-		s.add(render.Trail(label, s.newGroup(), xs, ys)...)
+		s.add(render.Trail(label, group, xs, ys, r.steps())...)
 		return
 	}
 	for end > 2 && !inView(end-2) { // keeps the step that leaves
 		end--
 	}
-	trail := render.Trail(label, s.newGroup(), xs[:end], ys[:end])
+	trail := render.Trail(label, group, xs[:end], ys[:end], r.steps()[:end])
 	s.add(slices.DeleteFunc(trail, func(l render.Layer) bool { return l.Kind == render.End })...)
 	if s.alone {
 		s.note("the run ends outside the picture, at %s", format.PointText(r.F.Function, r.At))
@@ -123,6 +121,14 @@ func (r Run) values() []float64 {
 		values[i] = r.History.Value(i)
 	}
 	return values
+}
+
+func (r Run) steps() []float64 {
+	steps := make([]float64, r.History.Len())
+	for i := range steps {
+		steps[i] = float64(r.History.Step(i))
+	}
+	return steps
 }
 
 func (r Run) start() []float64 {

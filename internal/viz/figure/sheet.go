@@ -17,11 +17,15 @@ type sheet struct {
 	plane     bool // both axes are variables
 	alone     bool // there is one subject
 	log       Scales
+	limits    [2]render.Range
+	aspect    float64 // of the plane, in width over height
 	backdrops []*backdrop
+
+	sameConstraints bool // of all runs
 
 	layers, strip []render.Layer
 	notes         []string
-	groups        int
+	groups, runs  int
 }
 
 // A backdrop is a function that one or more subjects are drawn over.
@@ -30,15 +34,32 @@ type backdrop struct {
 	*probe
 	label  string
 	listed bool // it is a subject itself
+	unseen bool // only its window is of use
 	group  int
 	window [2]render.Range
 }
 
 func (f Figure) onSheet(ctx context.Context) (render.Picture, error) {
 	outlines := f.outlines()
-	s := &sheet{ctx: ctx, alone: len(f.Items) == 1, log: *cmp.Or(f.Log, &Scales{})}
+	s := &sheet{ctx: ctx, alone: len(f.Items) == 1, log: *cmp.Or(f.Log, &Scales{}), limits: f.Limits}
+	s.aspect = f.Size.Aspect()
+	if f.View == Surface {
+		s.aspect = 1
+	}
+	s.sameConstraints = shareConstraints(runsAmong(f.Items))
 	if err := s.gather(outlines); err != nil {
 		return render.Picture{}, err
+	}
+	units, err := sharedUnits(outlines)
+	if err != nil {
+		return render.Picture{}, err
+	}
+	for i, item := range f.Items {
+		if set, ok := item.Subject.(Set); ok && s.plane && !item.hasRange() {
+			if outlines[i].places, err = set.extent(s); err != nil {
+				return render.Picture{}, err
+			}
+		}
 	}
 	view, err := s.frame(outlines, f.Items)
 	if err != nil {
@@ -54,6 +75,14 @@ func (f Figure) onSheet(ctx context.Context) (render.Picture, error) {
 		Y:      render.Axis{Label: axisName(outlines, 1), Log: s.log.Y, View: view[1]},
 		Layers: s.layers,
 	}}
+	panels[0].X.Unit, panels[0].Y.Unit = units[0], units[1]
+	panels[0].Y.Whole = countsValues(f.Items)
+	if f.View == Surface {
+		if !s.plane || len(s.drawn()) == 0 {
+			return render.Picture{}, errors.New(`view="surface" needs a function of two variables`)
+		}
+		panels[0].Surface = s.drawn()[0].shortName()
+	}
 	if s.strip != nil {
 		panels = append(panels, render.Panel{Strip: true, Y: render.Axis{Label: "residual"}, Layers: s.strip})
 	}
@@ -78,13 +107,14 @@ func (s *sheet) gather(outlines []outline) error {
 			return err
 		}
 		b := &backdrop{Function: o.f, probe: p, label: o.f.shortName(), listed: o.curve, group: s.newGroup()}
+		b.unseen = o.unseen
 		if o.curve {
 			b.label = o.label
 		}
 		s.backdrops, outlines[i].own = append(s.backdrops, b), b
 	}
 	for _, b := range s.backdrops {
-		if !b.listed && len(s.backdrops) > 1 { // not all can be f
+		if !b.listed && len(s.drawn()) > 1 { // not all can be f
 			b.label = b.outline().label
 		}
 	}
@@ -97,16 +127,26 @@ func (s *sheet) admit(o outline) error {
 	}
 	if len(s.backdrops) == 0 {
 		s.plane = o.f.Len() == 2
+	}
+	if s.plane && s.log != (Scales{}) {
+		return errors.New("contours are drawn on linear axes; leave out log=, or plot the function of 10^x")
+	}
+	if len(s.backdrops) == 0 {
 		return nil
 	}
 	switch first := s.backdrops[0]; {
 	case first.Len() != o.f.Len():
 		return fmt.Errorf("a function of %s and one of %s cannot share axes; plot them apart",
 			first.parameters(), o.f.parameters())
-	case s.plane && o.curve && !first.same(o.f):
+	case s.plane && o.curve && len(s.drawn()) > 0 && !s.drawn()[0].same(o.f):
 		return errors.New("a picture has room for the contours of one function; plot them apart")
 	}
 	return nil
+}
+
+// drawn returns the backdrops that are not unseen.
+func (s *sheet) drawn() []*backdrop {
+	return slices.DeleteFunc(slices.Clone(s.backdrops), func(b *backdrop) bool { return b.unseen })
 }
 
 // behind returns the backdrop that is f, or nil.
@@ -121,14 +161,14 @@ func (s *sheet) behind(f Function) *backdrop {
 // on it, and over data, which could hide it.
 func (s *sheet) draw(subject Subject, o outline) error {
 	place := len(s.layers)
-	if err := subject.mark(s, o.label); err != nil || o.own == nil {
+	if err := subject.mark(s, o.label); err != nil || o.own == nil || o.unseen {
 		return err
 	}
 	if _, isFit := subject.(Fit); isFit {
 		place = len(s.layers)
 	}
 	layer, err := s.sample(o.own)
-	if o.own != s.backdrops[0] && s.plane {
+	if o.own != s.drawn()[0] && s.plane {
 		s.note("the contours are those of the first function only")
 	} else {
 		s.layers = slices.Insert(s.layers, place, layer)
@@ -142,9 +182,7 @@ func (s *sheet) sample(b *backdrop) (layer render.Layer, err error) {
 	case !s.plane:
 		layer, err = render.SampleCurve(s.ctx, b.curve, b.window[0], s.log.X, b.samples()/len(s.backdrops))
 		layer.Label, layer.Group = b.label, b.group
-	case s.log != Scales{}:
-		err = errors.New("contours are drawn on linear axes; leave out log=, or plot the function of 10^x")
-	case b == s.backdrops[0]:
+	case b == s.drawn()[0]:
 		layer, err = render.SampleGrid(s.ctx, b.surface, b.window[0], b.window[1], b.samples())
 		if b.listed {
 			layer.Label = b.label

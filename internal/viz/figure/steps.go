@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/viz/render"
 	"gdsh/optim"
 )
@@ -51,7 +52,8 @@ func (f Figure) againstSteps(context.Context) (render.Picture, error) {
 	}
 	outlines := f.outlines()
 	for i, r := range runs {
-		layer := render.Layer{Label: outlines[i].label, X: r.times(), Y: r.values()}
+		layer := render.Layer{Label: outlines[i].label, Group: render.FixedGroup(i)}
+		layer.X, layer.Y, layer.Steps = r.times(), r.values(), r.steps()
 		if len(layer.X) == 1 || len(runs) == 1 && len(layer.X) <= fewSteps {
 			layer.Kind = render.Path
 		}
@@ -71,11 +73,7 @@ func (r Run) isStochastic() bool { return r.StepsPerPass > 0 }
 
 // times returns the passes over the data at each row of the history. Without batches, each step is one.
 func (r Run) times() []float64 {
-	times := make([]float64, r.History.Len())
-	for i := range times {
-		times[i] = float64(r.History.Step(i)) / float64(max(1, r.StepsPerPass))
-	}
-	return times
+	return xslices.Map(r.steps(), func(step float64) float64 { return step / float64(max(1, r.StepsPerPass)) })
 }
 
 func (r Run) fliesOff() bool { return r.Status == optim.Diverged || r.Status == optim.Unbounded }

@@ -28,8 +28,9 @@ func (s *sheet) frame(outlines []outline, items []Item) (view [2]render.Range, e
 		}
 	}
 	isSet := func(o outline) bool { return o.snug || o.bounds != nil }
-	if s.plane && !slices.ContainsFunc(outlines, isSet) && !slices.ContainsFunc(items, Item.hasRange) {
-		view = toScale(view)
+	isFree := s.limits == [2]render.Range{} && !slices.ContainsFunc(items, Item.hasRange)
+	if s.plane && isFree && !slices.ContainsFunc(outlines, isSet) {
+		view = toScale(view, s.aspect)
 		for _, b := range s.backdrops {
 			b.window = view
 		}
@@ -41,9 +42,9 @@ func (item Item) hasRange() bool { return item.Over != nil }
 
 // toScale widens one range so that both axes have the same scale, unless that would take much. Circles are then
 // round, and a descent crosses the contours at right angles.
-func toScale(view [2]render.Range) [2]render.Range {
+func toScale(view [2]render.Range, aspect float64) [2]render.Range {
 	const most = 6
-	stretch := render.Size{}.Aspect() * (view[1].Hi - view[1].Lo) / (view[0].Hi - view[0].Lo)
+	stretch := aspect * (view[1].Hi - view[1].Lo) / (view[0].Hi - view[0].Lo)
 	switch {
 	case 1 < stretch && stretch < most:
 		view[0] = view[0].Widened((stretch - 1) / 2)
@@ -56,6 +57,9 @@ func toScale(view [2]render.Range) [2]render.Range {
 func (s *sheet) frameAxis(outlines []outline, items []Item, axis int) (render.Range, error) {
 	var asked, data, places []float64
 	limit, allAsked := optim.Anywhere(), true
+	if s.limits[axis] != (render.Range{}) {
+		limit = optim.Range(s.limits[axis])
+	}
 	for i, o := range outlines {
 		over := along(items[i].Over, axis)
 		if isWindow(over) {
@@ -87,7 +91,8 @@ func (s *sheet) frameAxis(outlines []outline, items []Item, axis int) (render.Ra
 			o.own.window[axis] = window
 		}
 	}
-	if len(data) > 0 && !allAsked && !s.plane && limit == optim.Anywhere() {
+	if len(data) > 0 && !allAsked && !s.plane &&
+		(limit == optim.Anywhere() || limit == optim.Range(s.limits[0])) {
 		return render.Range{}, nil // leaves a margin round the points
 	}
 	return window, s.ctx.Err()

@@ -2,6 +2,7 @@ package render
 
 import (
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -48,6 +49,22 @@ func (c *canvas) set(x, y int, in ink) {
 }
 
 func (c *canvas) stamp(p point, glyph rune, in ink) { *c.cellAt(p) = cell{glyph: glyph, ink: in} }
+
+// write sets text at p, with a fraction of it to the left, unless it would leave the canvas or touch another glyph.
+func (c *canvas) write(text string, p point, align float64) {
+	runes := []rune(text)
+	x, y := c.dot(point{p.x, clamp(p.y, 0, 1)})
+	start := x/2 - int(align*float64(len(runes)-1))
+	if start < 1 || start+len(runes) >= c.cols {
+		return
+	}
+	cells := c.cells[y/4*c.cols+start-1:][:len(runes)+2]
+	if !slices.ContainsFunc(cells, func(c cell) bool { return c.glyph != 0 }) {
+		for i, r := range runes {
+			cells[i+1] = cell{glyph: r}
+		}
+	}
+}
 
 // stroke draws lines in a repeating pattern, in which '-' sets a dot and ' ' skips one.
 func (c *canvas) stroke(strokes [][]point, pattern string, in ink) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"gdsh/internal/ir/number"
@@ -46,18 +45,6 @@ func (r *relief) describe(label string) string {
 		label += ": "
 	}
 	return fmt.Sprintf("%scontours from %s to %s", label, formatNumber(r.levels[0]), formatNumber(slices.Max(r.levels)))
-}
-
-// Zeros returns the contours at the level 0 as one line, broken by NaN.
-func (g *Grid) Zeros() (xs, ys []float64) {
-	var points []point
-	for _, chain := range chains(g.links(0)) {
-		for _, e := range chain {
-			points = append(points, g.crossing(e, 0))
-		}
-		points = append(points, point{math.NaN(), math.NaN()})
-	}
-	return unzip(points)
 }
 
 // An edge joins two neighbouring samples, given as rising indexes into Z.
@@ -112,11 +99,12 @@ func chains(links map[edge][]edge) [][]edge {
 	return all
 }
 
+// sample is where entry i of Z was taken.
+func (g *Grid) sample(i int) point {
+	return point{g.X.at(float64(i%g.Cols) / float64(g.Cols-1)), g.Y.at(float64(i/g.Cols) / float64(g.rows()-1))}
+}
+
 // crossing is where level meets an edge, in the grid's own coordinates.
 func (g *Grid) crossing(e edge, level float64) point {
-	sample := func(i int) point {
-		return point{float64(i%g.Cols) / float64(g.Cols-1), float64(i/g.Cols) / float64(g.rows()-1)}
-	}
-	p := sample(e.from).toward(sample(e.to), Range{g.Z[e.from], g.Z[e.to]}.fraction(level))
-	return point{g.X.at(p.x), g.Y.at(p.y)}
+	return g.sample(e.from).toward(g.sample(e.to), Range{g.Z[e.from], g.Z[e.to]}.fraction(level))
 }

@@ -77,12 +77,12 @@ func gallery(t testing.TB) map[string]Picture {
 	return map[string]Picture{
 		"run": single("Converged in 71 steps", "w", "", append([]Layer{
 			curve(t, "f", wavy, over), curve(t, "f'", wavySlope, over), {Kind: Level, Y: []float64{0}},
-		}, Trail("path", 1, ws, apply(wavy, ws))...)...),
+		}, Trail("path", 1, ws, apply(wavy, ws), ws)...)...),
 		"valley": single("Rosenbrock's valley", "x", "y",
-			append(Trail("path", 1, xs, ys), contours(t, rosenbrock, Range{-2, 2}, Range{-1, 3}))...),
+			append(Trail("path", 1, xs, ys, xs), contours(t, rosenbrock, Range{-2, 2}, Range{-1, 3}))...),
 		"paths": single("Two rates", "θ₀", "θ₁", slices.Concat(
 			[]Layer{contours(t, bowl, Around(slowX...), Around(fastY...))},
-			Trail("lr=0.04", 1, slowX, slowY), Trail("lr=0.17", 2, fastX, fastY))...),
+			Trail("lr=0.04", 1, slowX, slowY, slowX), Trail("lr=0.17", 2, fastX, fastY, fastX))...),
 		"poles": single("Poles and jumps", "x", "", curve(t, "tan(x)", math.Tan, Range{-5, 5}),
 			curve(t, "floor(x)", math.Floor, Range{-5, 5})),
 		"chord": single("Not convex", "w", "f(w)", curve(t, "f", wavy, over),

@@ -75,7 +75,7 @@ func (pg *page) stackFrames(height float64) float64 {
 	y := float64(pageMargin + leading*len(pg.noteLines))
 	pg.boxes = make([]box, len(pg.frames))
 	for i, f := range slices.Backward(pg.frames) {
-		if !f.xHidden {
+		if !f.xHidden && f.stage == nil {
 			y += leading
 			if f.x.label != "" {
 				y += leading
@@ -103,7 +103,11 @@ func (pg *page) draw(canvas vg.Canvas) {
 	pg.drawShades()
 	pg.drawHeader()
 	for i, f := range pg.frames {
-		pg.drawAxes(f, pg.boxes[i])
+		if f.stage != nil {
+			pg.drawStage(f.stage, pg.boxes[i])
+		} else {
+			pg.drawAxes(f, pg.boxes[i])
+		}
 		for _, one := range f.series {
 			pg.drawSeries(one, pg.boxes[i])
 		}

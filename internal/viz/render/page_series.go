@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"gonum.org/v1/plot/vg"
+
+	"gdsh/internal/base/xslices"
 )
 
 func (pg *page) drawSeries(one series, b box) {
@@ -136,4 +138,22 @@ func (pg *page) drawKey(styles []style, at point) float64 {
 		pg.drawSeries(sample, box{at.x, at.y - 4.5, at.x + width, at.y + 4.5})
 	}
 	return width
+}
+
+func (pg *page) drawStage(s *stage, b box) {
+	pg.stroke(gridColour, 0.6, nil, b.allAt(s.rules)...)
+	pg.stroke(mutedColour, 0.6, nil, b.allAt(s.axes)...)
+	for _, f := range s.facets {
+		corners := xslices.Map(f.corners, b.at)
+		pg.fill(f.colour, corners)
+		pg.stroke(contourColour, 0.3, nil, closed(corners))
+	}
+	for _, c := range s.labels {
+		style := lettering{size: labelSize, colour: textColour, align: c.align}
+		if c.isTick {
+			style.size, style.colour = smallSize, mutedColour
+		}
+		at := b.at(c.at)
+		pg.write(c.text, point{at.x, at.y - 3.3}, style)
+	}
 }

@@ -33,7 +33,8 @@ func (pg *page) drawShades() {
 }
 
 func (f frame) isPainted() bool {
-	return slices.ContainsFunc(f.series, func(one series) bool { return one.relief != nil || one.region != nil })
+	return f.stage == nil &&
+		slices.ContainsFunc(f.series, func(one series) bool { return one.relief != nil || one.region != nil })
 }
 
 func shade(img *image.RGBA, area image.Rectangle, f frame) {

@@ -2,7 +2,7 @@
 //
 // A [Picture] is plain data: a stack of panels, each a list of layers. [NewScene] settles its ranges, ticks,
 // contours, clipping and thinning, so layers may hold millions of points and any float64. [Scene.Text] then draws
-// it in braille, and [Scene.Write] as a file.
+// it in braille, and [Scene.Write] as a file. [Animate] writes a GIF.
 //
 // For functions, [ChooseRange] and [Around] pick where to look, and [SampleCurve] and [SampleGrid] make the layers.
 package render
@@ -24,6 +24,8 @@ type Panel struct {
 	Layers []Layer
 	// Strip makes this a short panel that shares the x axis of the one above, as for residuals. Its X is ignored.
 	Strip bool
+	// Surface, unless empty, shows the contours as a surface with the other layers on it, and names its height.
+	Surface string
 }
 
 // An Axis says how one coordinate is shown.
@@ -77,22 +79,23 @@ type Layer struct {
 	// Continuous says that X and Y only sample a line, which is straight between them in their own units.
 	// So a logarithmic axis bends it, and does not count its samples among the points left off.
 	Continuous bool
-	Focus      Range // unless zero, the y axis fits this instead of Y, which may run off to a pole
+	Focus      Range     // unless zero, the y axis fits this instead of Y, which may run off to a pole
+	Steps      []float64 // if the layer grows in an animation, the step at which each point appears
 	Grid       *Grid
 }
 
 // FixedGroup returns the nth of the groups, from 0, that have the same colour in every picture.
 func FixedGroup(n int) int { return -1 - n }
 
-// Trail returns the layers of a path with its start and end marked, all in one group.
-func Trail(label string, group int, xs, ys []float64) []Layer {
-	n := min(len(xs), len(ys))
+// Trail returns the layers of a path with its start and end marked, all in one group. It grows by the steps.
+func Trail(label string, group int, xs, ys, steps []float64) []Layer {
+	n := min(len(xs), len(ys), len(steps))
 	if n == 0 {
 		return nil
 	}
 	return []Layer{
-		{Kind: Path, Label: label, Group: group, X: xs, Y: ys},
+		{Kind: Path, Label: label, Group: group, X: xs, Y: ys, Steps: steps},
 		{Kind: Start, Label: "start", Group: group, X: xs[:1], Y: ys[:1]},
-		{Kind: End, Label: "end", Group: group, X: xs[n-1 : n], Y: ys[n-1 : n]},
+		{Kind: End, Label: "end", Group: group, X: xs[n-1 : n], Y: ys[n-1 : n], Steps: steps[n-1 : n]},
 	}
 }

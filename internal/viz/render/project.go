@@ -4,6 +4,13 @@ import "slices"
 
 // project turns a layer into geometry within the frame.
 func (f *frame) project(l Layer) series {
+	if f.stage != nil {
+		return f.stage.lift(f.projectFlat(l))
+	}
+	return f.projectFlat(l)
+}
+
+func (f *frame) projectFlat(l Layer) series {
 	var s series
 	switch l.Kind {
 	case Contours:

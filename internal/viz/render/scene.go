@@ -22,6 +22,7 @@ type frame struct {
 	strip   bool
 	xHidden bool // the strip below shows the x axis
 	series  []series
+	stage   *stage // if it shows a surface
 }
 
 // neutral is the colour of what belongs to no group.
@@ -37,6 +38,7 @@ type style struct {
 
 type series struct {
 	style
+	layer   int // its position in the panel
 	strokes [][]point
 	bars    [][]point
 	fills   [][]point
@@ -76,16 +78,23 @@ func NewScene(p Picture) Scene {
 	drawn := false
 	for i, panel := range panels {
 		f := &s.frames[i]
-		for _, layer := range panel.Layers {
+		if panel.Surface != "" {
+			f.stage = newStage(*f, panel.Layers, panel.Surface)
+		}
+		for k, layer := range panel.Layers {
 			one := f.project(layer)
-			one.style = styles.next(layer)
+			one.style, one.layer = styles.next(layer), k
 			f.series = append(f.series, one)
 			s.addEntry(one, plain(layer.Label))
-			if one.relief != nil && layer.Grid.Sampled > 0 {
+			if layer.Kind == Contours && layer.Grid.valid() && layer.Grid.Sampled > 0 {
 				note := fmt.Sprintf("a costly function: interpolated from %d×%[1]d samples", layer.Grid.Sampled)
 				s.notes = append(s.notes, note)
 			}
 			drawn = drawn || !one.isEmpty()
+		}
+		if f.stage != nil {
+			f.stage.addFacets(*f)
+			drawn = true
 		}
 		slices.SortStableFunc(f.series, func(a, b series) int { return a.kind.depth() - b.kind.depth() })
 	}

@@ -59,7 +59,9 @@ func (s screen) centred(text string) string {
 func (s screen) shareRows(height int) []int {
 	weights := 0.0
 	for _, f := range s.frames {
-		height -= len(s.heading(f)) + len(s.xAxis(f, newCanvas(s.Width-s.margin-1, 1)))
+		if f.stage == nil {
+			height -= len(s.heading(f)) + len(s.xAxis(f, newCanvas(s.Width-s.margin-1, 1)))
+		}
 		weights += f.weight()
 	}
 	rows := make([]int, len(s.frames))
@@ -72,8 +74,11 @@ func (s screen) shareRows(height int) []int {
 
 // weight is a frame's share of the height.
 func (f frame) weight() float64 {
-	if f.strip {
+	switch {
+	case f.strip:
 		return 0.375
+	case f.stage != nil:
+		return 1.3
 	}
 	return 1
 }
@@ -87,6 +92,9 @@ func (s screen) heading(f frame) []string {
 }
 
 func (s screen) frameLines(f frame, rows int) []string {
+	if f.stage != nil {
+		return s.stageLines(f, rows)
+	}
 	c := newCanvas(s.Width-s.margin-1, rows)
 	for _, one := range f.series {
 		s.draw(c, one)

@@ -51,7 +51,7 @@ func (s screen) key(styles []style) string {
 	case Band:
 		return "⠅⠅⠅"
 	case Region:
-		return "⠡⠡⠡"
+		return "⠂ ⠂"
 	case Bars:
 		return "⡏⠉⢹"
 	}
@@ -89,8 +89,8 @@ func (s screen) draw(c *canvas, one series) {
 
 // stipple sets a sparse lattice of dots where a region lies.
 func stipple(c *canvas, f frame, one series) {
-	for y := 0; y < 4*c.rows; y += 2 {
-		for x := y / 2 % 2; x < 2*c.cols; x += 2 {
+	for y := 1; y < 4*c.rows; y += 4 {
+		for x := y / 4 % 2 * 2; x < 2*c.cols; x += 4 {
 			if f.inRegion(one.region, point{float64(x) / float64(2*c.cols-1), 1 - float64(y)/float64(4*c.rows-1)}) {
 				c.set(x, y, one.ink())
 			}
@@ -144,4 +144,21 @@ func coveredCells(c *canvas, strokes [][]point) []int {
 		}
 	}
 	return cells
+}
+
+func (s screen) stageLines(f frame, rows int) []string {
+	c := newCanvas(s.Width, rows)
+	c.stroke(f.stage.wires, "-", style{kind: Contours, colour: neutral}.ink())
+	c.stroke(f.stage.axes, "-", ink{})
+	for _, one := range f.series {
+		s.draw(c, one)
+	}
+	for _, label := range f.stage.labels {
+		c.write(label.text, label.at, label.align)
+	}
+	lines := make([]string, rows)
+	for row := range lines {
+		lines[row] = c.row(row, s.Colour)
+	}
+	return lines
 }
