@@ -49,12 +49,12 @@ func ExampleParse_data() {
 }
 
 func ExampleParse_mistake() {
-	_, err := autodiff.Parse("1 + sqr(x)")
+	_, err := autodiff.Parse("1 + sqtr(x)")
 	if mistake, ok := errors.AsType[*lang.Error](err); ok {
 		line, column := mistake.Span.Position()
 		fmt.Println(line, column, mistake.Message, "-", mistake.Hint)
 	}
-	// Output: 1 5 there is no function sqr - did you mean sqrt?
+	// Output: 1 5 there is no function sqtr - did you mean sqrt?
 }
 
 func ExampleCompiled_gonum() {

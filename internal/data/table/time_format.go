@@ -54,11 +54,11 @@ func readTime(text, format string) Time {
 		s.rest, s.negative = strings.CutPrefix(text, "-")
 	}
 	for i := 0; i < len(format) && !s.failed; i++ {
-		switch {
-		case format[i] == '%':
+		switch format[i] {
+		case '%':
 			s.field(format[i+1], isClock && i == 0)
 			i++
-		case format[i] == ' ':
+		case ' ':
 			s.rest = strings.TrimLeft(s.rest, " \u00a0\u202f")
 		default:
 			s.failed = !s.take(format[i : i+1])

@@ -1,6 +1,6 @@
 // Finding the end of the table. Lines below the last row are a footer if they begin with one that does not fit and is
-// no damaged row, or if they have only words where the table has numbers. A like row further down shows that they
-// were no footer after all, and then nothing is passed over.
+// no damaged row, or if they are remarks. A like row further down shows that they were no footer after all, and
+// then nothing is passed over.
 
 package tablefile
 
@@ -52,10 +52,12 @@ func (b *block) judgeRow(numbers []float64, words []word, extent int) {
 	if hasNumber && strays == 0 {
 		b.like = len(b.lines)
 	}
-	// A remark starts in a column of numbers, and has words in more of them or stands alone.
-	isRemark := !hasNumber && !b.layout.isText[0] && (strays > 1 || strays == 1 && extent == 1 && len(numbers) > 1)
-	if !isRemark {
-		b.solid = len(b.lines)
+	// A remark starts in a column of numbers. It has only words, or is set apart, as a mean under the table is.
+	n := len(b.lines)
+	onlyWords := !hasNumber && (strays > 1 || extent == 1 && len(numbers) > 1)
+	setApart := n > 1 && (b.lines[n-1] > b.lines[n-2]+1 || b.solid < n-1)
+	if strays == 0 || b.layout.isText[0] || !onlyWords && (!setApart || words[0].column > 0) {
+		b.solid = n
 	}
 }
 

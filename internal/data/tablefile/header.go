@@ -116,12 +116,13 @@ func (o *outline) withoutHeader(i int, named bool) (top, error) {
 		i--
 	}
 	first := o.records[i]
-	if !named && (o.likeness(first).words > 0 || o.holdsYears(first)) {
+	hasCorner := o.kinds[0] == wordCell && first.cell(0) == "" // as over the wells of a plate: ,1,2,3
+	if !named && (o.likeness(first).words > 0 || o.holdsYears(first) || hasCorner && o.measured > 1) {
 		option := "header=true or header=false"
 		if i > 0 {
 			option = "skip=" + strconv.Itoa(first.line-1) + ", and " + option
 		}
-		return top{}, errorAt(first.line, "this line mixes words and numbers, so it may be a header or a row; "+
+		return top{}, errorAt(first.line, "this line is not quite like the rest, so it may be a header or a row; "+
 			"load with %s", option)
 	}
 	if header := o.commentedHeader(first, named); i == 0 || header.cells != nil {
@@ -147,10 +148,10 @@ func (o *outline) belongsToTable(i int) bool {
 	r := o.records[i]
 	t := o.likeness(r)
 	switch {
+	case o.gapAbove(i+1) && !o.gapAbove(i+2) && countFigures(r) < r.extent():
+		return false
 	case t.numbers > t.words:
 		return true
-	case o.gapAbove(i+1) && !o.gapAbove(i+2):
-		return false
 	case r.extent() > 1 && o.sep != blanks:
 		return !hasNumber(r) || t.words == 0
 	}

@@ -23,7 +23,7 @@ var unit = pattern(`^(?:[(\[].*[)\]]$|[-=:]{3,}$|(?i:[dmyh]{2,4}[-/.:][dmy]{2})|
 	`(?:milli|micro|kilo)?(?:second|minute|hour|day|volt|amp|ampere|watt|met(?:er|re)|gram|degree|count)s?|` +
 	`celsius|kelvin|percent))(?:$|[/*^·²³⁻. ]|-?\d$))`)
 
-// holdsUnits reports whether record i has no number, and units in most of its cells, right under a line as full.
+// holdsUnits reports whether record i has no number, and units in half its cells or more, right under a line as full.
 func (o *outline) holdsUnits(i int) bool {
 	r, above := o.records[i], o.records[i-1]
 	if r.extent() > len(o.kinds) || o.likeness(r).numbers > 0 || o.gapAbove(i) && !o.gapAbove(i+1) {
@@ -32,20 +32,20 @@ func (o *outline) holdsUnits(i int) bool {
 	if strings.Trim(strings.Join(r.cells, ""), "- ") == "" && o.likeness(r).words > 1 { // nothing has a unit
 		return true
 	}
-	balance, overNumbers := 0, false
+	units, others, overNumbers := 0, 0, false
 	for j := range r.extent() {
 		switch cell := r.cell(j); {
 		case cell == "" || cell == "-" || cell == above.cell(j):
 		case above.cell(j) == "":
 			return false
 		case unit().MatchString(cell):
-			balance++
+			units++
 			overNumbers = overNumbers || o.kinds[j] == numberCell
 		default:
-			balance--
+			others++
 		}
 	}
-	return balance > 0 && overNumbers
+	return overNumbers && (units > others || units == others && units > 1)
 }
 
 // hasRowNames reports whether record i is a header as R writes it, with no name for the first column. That column

@@ -31,7 +31,8 @@ type run struct{ from, to int }
 func (r run) len() int { return r.to - r.from }
 
 // longestRun returns the longest stretch of records of the commonest shape: one number of cells, with figures or
-// without. Each figure counts, so that a few rows outweigh many lines of settings. A tie goes to the later.
+// without. A line counts by its figures times their share of its cells, and at least as a setting such as
+// "Gain,5" does. So a few rows outweigh many settings. A tie goes to the later.
 func longestRun(records []record) run {
 	type shape struct {
 		cells      int
@@ -42,7 +43,7 @@ func longestRun(records []record) run {
 	for i, r := range records {
 		figures := countFigures(r)
 		shapes[i] = shape{len(r.cells), figures > 0}
-		weights[shapes[i]] += 1 + figures
+		weights[shapes[i]] += max(1, 2*figures*figures/len(r.cells))
 		if weights[shapes[i]] >= weights[usual] {
 			usual = shapes[i]
 		}

@@ -43,7 +43,7 @@ func (s separator) startsCell(before []byte) bool {
 type split struct {
 	separator separator
 	rows      []record // from the first of the usual width
-	share     float64  // of those rows that have the usual width; 0 if that is a single cell
+	share     float64  // of the rows from the run on that have its width; 0 if that is a single cell
 	run       run
 	typical   record // the first of the run
 	repairs   int
@@ -67,14 +67,14 @@ func trySeparator(head chunk, sep separator) split {
 	s.rows = sample[slices.IndexFunc(sample, func(r record) bool { return len(r.cells) == width }):]
 	regular := 0
 	for _, r := range s.rows {
-		if len(r.cells) == width {
+		if len(r.cells) == width && r.line >= s.typical.line {
 			regular++
 		}
 		if r.repaired {
 			s.repairs++
 		}
 	}
-	s.share = float64(regular) / float64(len(s.rows))
+	s.share = float64(regular) / float64(len(sample)-s.run.from)
 	return s
 }
 
