@@ -39,6 +39,7 @@ type typesetter struct {
 }
 
 func writeLaTeX(n *g.Node) (string, error) {
+	n = g.ByInverse(n)[0]
 	order := g.Order(n)
 	if err := checkLiterals(order); err != nil {
 		return "", err

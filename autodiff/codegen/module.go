@@ -56,7 +56,7 @@ func (r routine) outputs() []*g.Node {
 
 func newModule(ctx context.Context, f *g.Function, s *syntax, options Options) (*module, error) {
 	m := &module{syntax: s, params: f.Params(), title: title(options.Name, f)}
-	if err := s.checkOperations(g.Order(f.Roots()...)); err != nil {
+	if err := s.checkOperations(g.Order(g.ByInverse(f.Roots()...)...)); err != nil {
 		return nil, err
 	}
 	if err := m.addRoutines(ctx, f, options.Hessian); err != nil {
@@ -115,7 +115,8 @@ func (m *module) add(f *g.Function, p purpose, value *g.Node, parts ...*g.Node) 
 	for _, guard := range f.Guards() {
 		r.guards = append(r.guards, guard.Holds())
 	}
-	roots := stabilize.Rewrite(slices.Concat(r.guards, stabilize.Zeros(r.outputs(), f.Varied())), m.params)
+	outputs := stabilize.Zeros(g.ByInverse(r.outputs()...), f.Varied())
+	roots := stabilize.Rewrite(slices.Concat(r.guards, outputs), m.params)
 	if r.guards = roots[:len(r.guards)]; parts != nil {
 		r.parts = roots[len(roots)-len(parts):]
 	}

@@ -26,7 +26,7 @@ func (b *builder) assemble(inputLen int, roots []*value) (*Program, error) {
 	roots = flatten(roots)
 	b.fuse(roots, func(v *value) bool { return !v.isScalar() })
 	values := b.reachable(roots)
-	p := &Program{inputLen: inputLen}
+	p := &Program{inputLen: inputLen, metSingular: b.metSingular}
 	a := assembler{program: p, address: make([]int32, b.count+1), lastUse: make([]int32, b.count+1)}
 	for _, v := range values {
 		if err := checkExtent(v.rows, v.cols); err != nil {
@@ -136,7 +136,7 @@ func (a *assembler) endStep(s step) {
 }
 
 func (a *assembler) whole(v *value) *whole {
-	w := &whole{kind: v.kind, op: v.op, dst: a.window(v)}
+	w := &whole{kind: v.kind, op: v.op, code: v.code, varying: v.varying, dst: a.window(v)}
 	for _, arg := range v.args {
 		w.args = append(w.args, a.window(arg))
 	}
@@ -145,9 +145,6 @@ func (a *assembler) whole(v *value) *whole {
 	}
 	if v.kind == scatter {
 		w.places = v.places
-	}
-	if v.kind == factored {
-		a.program.maxFactored = max(a.program.maxFactored, v.args[0].rows)
 	}
 	return w
 }

@@ -22,8 +22,15 @@ func cost(v *value) int {
 		return v.args[0].size() * v.cols
 	case nested:
 		return v.routine.cost(v.size())
+	case factors:
+		if !v.varying {
+			return 0
+		}
+		return v.args[0].size() * (v.args[0].rows/3 + 1)
 	case factored:
-		return v.args[0].size() * (v.args[0].rows + v.cols)
+		return v.args[0].rows * v.size()
+	case decomposed:
+		return v.size() * v.rows << (2 * (len(v.args) - 1))
 	}
 	total := v.size()
 	for _, arg := range v.args {

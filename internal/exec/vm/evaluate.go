@@ -13,27 +13,33 @@ import (
 
 // Evaluate computes a closed node. With nothing to gain from reordering, it rounds as the formula is written.
 func Evaluate(ctx context.Context, n *graph.Node) (*array.Array, error) {
+	result, _, err := EvaluateNoting(ctx, n)
+	return result, err
+}
+
+// EvaluateNoting is like [Evaluate], and also reports what [Machine.MetSingular] does.
+func EvaluateNoting(ctx context.Context, n *graph.Node) (result *array.Array, metSingular bool, err error) {
 	switch n.Op {
 	case op.Data:
-		return n.Array, nil
+		return n.Array, false, nil
 	case op.Number:
-		return array.Scalar(n.Value.Float64()), nil
+		return array.Scalar(n.Value.Float64()), false, nil
 	}
 	outputs := []*graph.Node{n}
 	if err := checkInterface(nil, outputs); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	b := newBuilder(unrolledLen)
 	b.strict = true
 	roots, err := b.lower(ctx, nil, stabilize.Rewrite(outputs, nil))
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	entries, err := b.evaluate(ctx, roots[0])
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	return n.Shape.Array(entries), nil
+	return n.Shape.Array(entries), b.metSingular, nil
 }
 
 func (b *builder) evaluate(ctx context.Context, v *value) ([]float64, error) {
@@ -48,6 +54,7 @@ func (b *builder) evaluate(ctx context.Context, v *value) ([]float64, error) {
 		return nil, err
 	}
 	m := p.NewMachine()
+	defer func() { b.metSingular = m.MetSingular() }()
 	if len(p.arraysOut) == 1 && p.memoryLen < 2*p.outputLen {
 		// The result is most of the machine's memory, so it can stay there.
 		m.watch(ctx)

@@ -40,9 +40,11 @@ func (b *builder) hoist(ctx context.Context, roots []*value) error {
 		return err
 	}
 	out := make([]float64, setup.outputLen)
-	if err := setup.NewMachine().RunContext(ctx, nil, out); err != nil {
+	m := setup.NewMachine()
+	if err := m.RunContext(ctx, nil, out); err != nil {
 		return err
 	}
+	b.metSingular = m.MetSingular()
 	for _, v := range hoisted {
 		v.kind, v.args, v.contents, out = data, nil, &contents{data: out[:v.size()]}, out[v.size():]
 		if v.isScalar() {
@@ -54,7 +56,7 @@ func (b *builder) hoist(ctx context.Context, roots []*value) error {
 
 func worthKeeping(v *value) bool {
 	switch {
-	case v.kind == constant, v.kind == data, v.kind == visit:
+	case v.kind == constant, v.kind == data, v.kind == visit, v.kind == factors: // the machine keeps those
 		return false
 	case v.kind == view:
 		return v.isScalar() || !v.isDense() && v.size() <= smallArray

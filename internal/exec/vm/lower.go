@@ -139,6 +139,8 @@ func (l *lowering) node(n *graph.Node) *value {
 		return l.reshape(l.alongAxis(n), rows, cols)
 	case n.Op < op.MatMul:
 		return l.reshape(l.movement(n), rows, cols)
+	case n.Op >= op.CumSum:
+		return l.downColumns(n)
 	}
 	return l.linearAlgebra(n)
 }
@@ -216,18 +218,4 @@ func (l *lowering) pieces(n *graph.Node) (pieces []*value, places []place) {
 		pieces, places = append(pieces, piece), append(places, p)
 	}
 	return pieces, places
-}
-
-func (l *lowering) linearAlgebra(n *graph.Node) *value {
-	rows, cols := n.Shape.Extent()
-	switch args := l.all(l.args); {
-	case args[0].size() == 0:
-		return l.broadcast(l.number(op.Truth(n.Op == op.Det)), rows, cols)
-	case n.Op == op.MatMul:
-		return l.matMul(args[0], args[1])
-	case n.Op == op.Outer:
-		return l.mul(args[0], l.transpose(args[1]))
-	default:
-		return l.shared(value{kind: factored, op: n.Op, rows: rows, cols: cols}, args...)
-	}
 }

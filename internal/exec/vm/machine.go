@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"gdsh/internal/base/parallel"
+	"gdsh/internal/linalg/dense"
 )
 
 // A Machine is the registers and scratch to run a program in. It serves one goroutine at a time.
@@ -13,7 +14,11 @@ type Machine struct {
 	program *Program
 	memory  []float64
 	worker  *worker
-	lu      lu
+
+	// Room for the operations that read arrays whole.
+	factorizations map[int]*factorization
+	cholesky       dense.Cholesky
+	sorter         sorter
 
 	// The stage that several cores are at.
 	stage    *stage
@@ -28,9 +33,10 @@ type Machine struct {
 	visit  func(Block)
 	points points
 
-	many    *manyRunner
-	callers map[*whole]*caller
-	failure error // the first of a routine in the current call
+	many        *manyRunner
+	callers     map[*whole]*caller
+	metSingular bool
+	failure     error // the first of a routine in the current call
 }
 
 // NewMachine returns a machine for p.
@@ -40,7 +46,6 @@ func (p *Program) NewMachine() *Machine {
 		ctx:      context.Background(),
 		memory:   alignedNumbers(p.memoryLen),
 		partials: alignedNumbers(p.partialsLen),
-		lu:       lu{make([]float64, p.maxFactored*p.maxFactored), make([]int, p.maxFactored)},
 	}
 	copy(m.memory[p.inputLen:], p.constants)
 	m.worker = m.newWorker()
@@ -58,7 +63,8 @@ func (p *Program) NewMachine() *Machine {
 }
 
 // Run computes the outputs at x, which holds the entries of the variables in order, matrices by rows.
-// It writes them to out in the same way, and allocates nothing.
+// It writes them to out in the same way, and after the first run allocates nothing, unless it
+// factors a large matrix.
 func (m *Machine) Run(x, out []float64) {
 	m.compute(x)
 	p, memory := m.program, m.memory
@@ -98,7 +104,9 @@ func (m *Machine) RunContext(ctx context.Context, x, out []float64) error {
 }
 
 // watch has the runs that follow stop early when ctx is cancelled.
-func (m *Machine) watch(ctx context.Context) { m.ctx, m.done, m.failure = ctx, ctx.Done(), nil }
+func (m *Machine) watch(ctx context.Context) {
+	m.ctx, m.done, m.failure, m.metSingular = ctx, ctx.Done(), nil, false
+}
 
 func (m *Machine) compute(x []float64) {
 	p, memory := m.program, m.memory

@@ -27,7 +27,9 @@ type Program struct {
 	inputLen, outputLen, cost int
 
 	// What a machine needs room for.
-	memoryLen, scratchLen, partialsLen, slots, parts, columns, maxFactored int
+	memoryLen, scratchLen, partialsLen, slots, parts, columns int
+
+	metSingular bool // in what was computed once, when it was compiled
 
 	overPoints func() *Program // the form for RunMany, or nil if there is none; made on first use
 }

@@ -45,6 +45,8 @@ func example(o op.Op, a, v *g.Node) *g.Node {
 		op.Index: g.Index(v, g.Place{g.Listed([]int{1, 0, 1})}), op.Scatter: g.Flatten(v, a),
 		op.Diag: g.Diag(v), op.Diagonal: g.Diagonal(a), op.MatMul: g.MatMul(a, a), op.Outer: g.Outer(v, v),
 		op.Inv: g.Inv(a), op.Det: g.Det(a), op.LogDet: g.Log(g.Det(g.MatMul(a, a))), op.Solve: g.Solve(a, v),
+		op.Cholesky: g.Cholesky(g.Add(a, g.Mul(g.Int(2*n.N), g.Eye(n)))), op.Cofactors: g.Cofactors(a),
+		op.CumSum: g.CumSum(a), op.ArgSort: g.ArgSort(g.Apply(op.Floor, a)), op.SortBy: g.SortBy(a, g.Transpose(a)),
 	}[o]
 }
 

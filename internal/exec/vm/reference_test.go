@@ -52,6 +52,16 @@ func (r reference) dense(n *g.Node) *mat.Dense {
 	return mat.NewDense(rows, cols, r[n.ID])
 }
 
+// extended computes a node that is built on those known.
+func (r reference) extended(root *g.Node) []float64 {
+	for _, n := range g.Order(root) {
+		if r[n.ID] == nil {
+			r[n.ID] = r.compute(n)
+		}
+	}
+	return r[root.ID]
+}
+
 func (r reference) compute(n *g.Node) []float64 {
 	out := make([]float64, n.Shape.Len())
 	rows, cols := n.Shape.Extent()
@@ -74,6 +84,32 @@ func (r reference) compute(n *g.Node) []float64 {
 		_ = mat.NewDense(rows, cols, out).Inverse(r.dense(n.Args[0]))
 	case op.Solve:
 		_ = mat.NewDense(rows, cols, out).Solve(r.dense(n.Args[0]), r.dense(n.Args[1]))
+	case op.Cholesky:
+		var factors mat.Cholesky
+		part := g.SymmetricPart(n.Args[0])
+		factors.Factorize(mat.NewSymDense(rows, r.extended(part)))
+		mat.NewDense(rows, cols, out).Copy(factors.RawU().T())
+	case op.Cofactors:
+		return r.extended(g.ByInverse(n)[0])
+	case op.CumSum:
+		for k, x := range r[n.Args[0].ID] {
+			out[k] = x
+			if k >= cols {
+				out[k] += out[k-cols]
+			}
+		}
+	case op.ArgSort, op.SortBy:
+		key := r[n.Args[len(n.Args)-1].ID]
+		for k, x := range key {
+			rank := 0
+			for other := k % cols; other < len(key); other += cols {
+				rank += int(op.Truth(key[other] < x || key[other] == x && other < k))
+			}
+			out[rank*cols+k%cols] = float64(k / cols)
+			if n.Op == op.SortBy {
+				out[rank*cols+k%cols] = r[n.Args[0].ID][k]
+			}
+		}
 	case op.Softmax:
 		totals := r.compute(&g.Node{Op: op.LogSumExp, Axis: n.Axis, Shape: n.Shape.Without(n.Axis), Args: n.Args})
 		for k, x := range r[n.Args[0].ID] {

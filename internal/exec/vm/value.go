@@ -36,12 +36,15 @@ const (
 
 	// These read their arguments whole.
 
-	list     // an array of the numbers in args
-	scatter  // zeros, with each argument added at its place
-	diagonal // the matrix with args[0] on its diagonal
-	position // ArgMax or ArgMin of each row
-	factored // Inv, Det, LogDet or Solve
-	nested   // a node with a body
+	list       // an array of the numbers in args
+	scatter    // zeros, with each argument added at its place
+	diagonal   // the matrix with args[0] on its diagonal
+	position   // ArgMax or ArgMin of each row
+	factors    // a number that stands for the factors of a matrix, which the machine keeps aside
+	factored   // what follows from factors: Inv, Det, LogDet, Solve, or Cofactors without directions
+	decomposed // what takes factors of its own: Cholesky, or Cofactors with directions
+	columnwise // CumSum, ArgSort, or SortBy given the positions
+	nested     // a node with a body
 )
 
 // code says what an apply value computes.
@@ -58,6 +61,7 @@ const (
 	binary  // by op
 	ternary // by op
 	where
+	ofTranspose // not of an apply value, but of a factored one
 
 	// Fusion gives the rest. Each operation in them is rounded on its own.
 
@@ -155,12 +159,13 @@ func (v *value) keepsRows() bool {
 
 // A builder makes values, and gives one value for equal computations.
 type builder struct {
-	unroll  int  // arrays of up to this many entries are computed as separate numbers
-	strict  bool // whether the values now being made are strict
-	count   int32
-	made    map[recipe]*value
-	views   map[viewRecipe]*value
-	numbers map[uint64]*value
+	unroll      int  // arrays of up to this many entries are computed as separate numbers
+	strict      bool // whether the values now being made are strict
+	count       int32
+	metSingular bool // in what has been computed beforehand
+	made        map[recipe]*value
+	views       map[viewRecipe]*value
+	numbers     map[uint64]*value
 
 	zero, one *value
 

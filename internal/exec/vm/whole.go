@@ -10,6 +10,8 @@ import (
 type whole struct {
 	kind    kind
 	op      op.Op
+	code    code
+	varying bool
 	dst     window
 	args    []window
 	places  []place
@@ -35,8 +37,14 @@ func (m *Machine) runWhole(w *whole) {
 		}
 	case nested:
 		m.runNested(w, out)
+	case factors:
+		m.runFactors(w)
 	case factored:
-		m.runFactored(w.op, out, x, w.args[len(w.args)-1].in(m.memory))
+		m.runFactored(w, dst)
+	case decomposed:
+		m.runDecomposed(w, dst)
+	case columnwise:
+		m.runColumnwise(w, out)
 	}
 }
 

@@ -58,6 +58,10 @@ func (w window) copyRows(dst []float64, first int) {
 		for ; len(dst) > 0; dst, at = dst[w.cols:], at+w.rowStride {
 			simd.Fill(dst[:w.cols], w.data[at])
 		}
+	case w.cols > narrowCols && min(w.rowStride, w.colStride) == 1:
+		rows := len(dst) / w.cols
+		from := simd.Matrix{Data: w.data[at:], Rows: rows, Cols: w.cols, RowStride: w.rowStride, ColStride: w.colStride}
+		simd.Copy(simd.ByRows(dst, rows, w.cols), from)
 	default:
 		for ; len(dst) > 0; dst, at = dst[w.cols:], at+w.rowStride {
 			copyStrided(dst[:w.cols], w.data, at, w.colStride)
@@ -66,6 +70,10 @@ func (w window) copyRows(dst []float64, first int) {
 }
 
 func copyStrided(dst, src []float64, at, stride int) {
+	if stride == 1 && len(dst) > narrowCols {
+		copy(dst, src[at:])
+		return
+	}
 	for i := range dst {
 		dst[i] = src[at]
 		at += stride

@@ -22,6 +22,18 @@ func reductions() []eval.Builtin {
 		row("prod(x, "+options, "The product.", "prod([2, 3, 4])", fold(op.Prod, op.Mul)),
 		row("std(x, ddof=0, "+options, "The standard deviation, dividing by the count less ddof.", "std([1, 2, 3])",
 			std),
+		row("var(x, ddof=0, "+options, "The variance, dividing by the count less ddof.", "var([1, 2, 3], ddof=1)",
+			variance),
+		row("cov(x, y?, ddof=1, rowvar=true)", "The covariance matrix of two vectors, or of the rows of a matrix; "+
+			"with rowvar=false, of its columns. A tall matrix needs rowvar.", "cov([1, 2, 4], [1, 0, 2])", cov),
+		row("median(x, "+options, "The middle entry, or the mean of the middle two.", "median([3, 1, 4, 1])", median),
+		row("quantile(x, p, "+options, "The value below which a share p of the entries lies, interpolating between "+
+			"them. p is a number or a vector.", "quantile([3, 1, 4, 1, 5], [0.25, 0.75])", quantile),
+		row("cumsum(x, axis=)", "The running totals: of all entries in a row, or along an axis.", "cumsum([1, 2, 3])",
+			cumsum),
+		row("sort(x, by=, axis=-1)", "x in rising order, or in the order that sorts by. Equal entries keep their "+
+			"order, and nan comes last.", "sort([3, 1, 2]); sort([10, 20, 30], by=[3, 1, 2])", sort),
+		row("argsort(x, axis=-1)", "The positions that put x in rising order.", "argsort([3, 1, 2])", argsort),
 		row("max(x, ..., "+options,
 			"The largest entry of one array, or the largest of several arguments entry by entry.",
 			"max([1, 5, 2]); max(x, 0)", extreme(op.Largest, op.Max)),
@@ -198,14 +210,6 @@ func mean(c *eval.Call) (eval.Value, error) {
 		total.Node = graph.Div(total.Node, graph.Int(count))
 	}
 	return total, err
-}
-
-func std(c *eval.Call) (eval.Value, error) {
-	ddof := graph.Int(c.CountOption("ddof", 0, 0, math.MaxInt32))
-	return reduceArg(c, true, func(x *graph.Node, axis graph.Axis) *graph.Node {
-		squares := graph.Square(graph.Sub(x, graph.KeepAxis(graph.Mean(x, axis), axis)))
-		return graph.Sqrt(graph.Div(graph.Reduce(op.Sum, squares, axis), graph.Sub(graph.Count(x.Shape, axis), ddof)))
-	})
 }
 
 func softmax(c *eval.Call) (eval.Value, error) {

@@ -43,7 +43,9 @@ func (s *Scope) compute(f *Func, args map[string]argument) (result Math, done bo
 	machine := program.NewMachine()
 	err = machine.RunContext(s.ctx, x, entries)
 	err = cmp.Or(err, machine.Failure(entries))
-	result = Numbers(f.Body().Shape.Array(c.precise().Refine(s.ctx, x, entries)), "")
+	entries = c.precise().Refine(s.ctx, x, entries)
+	result = Numbers(f.Body().Shape.Array(entries), "")
+	s.warnIfSingular(machine.MetSingular(), entries, args[f.Params()[0].Name].at)
 	result.Bool = f.isBool
 	return result, true, err
 }

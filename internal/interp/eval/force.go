@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/array"
@@ -62,13 +63,14 @@ func (s *Scope) force(m Math, at lang.Span) (Math, error) {
 		m.Node, m.Domain = graph.Broadcast(graph.Float(scalarValue(s.ctx, n.Args[0], nil)), n.Shape), nil
 		return s.force(m, at)
 	case n.HasArray():
-		entries, err := vm.Evaluate(s.ctx, n)
+		entries, metSingular, err := vm.EvaluateNoting(s.ctx, n)
 		if err != nil {
 			return Math{}, Locate(err, at)
 		}
 		if m.Node.Depth() > 1 { // one operation on given numbers is as good as they are
 			entries.Data = precise.Compile(graph.NewFunction(nil, m.Node, guards)).Refine(s.ctx, nil, entries.Data)
 		}
+		s.warnIfSingular(metSingular, entries.Data, at)
 		forced = Numbers(entries, "")
 	default:
 		value := scalarValue(s.ctx, m.Node, guards)
@@ -79,6 +81,13 @@ func (s *Scope) force(m Math, at lang.Span) (Math, error) {
 	}
 	forced.Bool, forced.PerRow = m.Bool, m.PerRow
 	return forced, nil
+}
+
+func (s *Scope) warnIfSingular(metSingular bool, result []float64, at lang.Span) {
+	if metSingular && slices.ContainsFunc(result, math.IsNaN) {
+		s.warn(lang.Errorf(at, "a matrix here is singular, exactly or to rounding, so solve and inv give nan").
+			WithHint("some of its rows or columns are combinations of the others"))
+	}
 }
 
 // scalarValue returns the value of a closed formula without arrays, or NaN where a guard fails.

@@ -44,7 +44,7 @@ func (d Degrees) Of(n *graph.Node) Degree {
 	}
 	degree := Nonlinear
 	switch {
-	case largest == Constant || n.Op == op.Add || n.Op == op.Sum || n.Op.MovesEntries():
+	case largest == Constant || n.Op == op.Add || n.Op == op.Sum || n.Op == op.CumSum || n.Op.MovesEntries():
 		degree = largest
 	case n.Op == op.Mul || n.Op == op.MatMul || n.Op == op.Outer:
 		degree = total

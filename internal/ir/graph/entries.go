@@ -2,7 +2,7 @@ package graph
 
 import (
 	"errors"
-	"math/bits"
+	"slices"
 
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/op"
@@ -52,10 +52,13 @@ func writingCost(n *Node) int {
 	switch n.Op {
 	case op.MatMul:
 		return n.Shape.Len() * n.Args[0].Shape.Dims[1].N
-	case op.Inv, op.Det, op.LogDet, op.Solve:
+	case op.Inv, op.Det, op.LogDet, op.Solve, op.Cofactors:
 		size := n.Args[0].Shape.Dims[0].N
-		if size > largestCofactored {
+		if size > largestCofactored || len(n.Args) > largestCofactored {
 			return 1 << 60
+		}
+		if n.Op == op.Cofactors {
+			return size * size << size << (len(n.Args) - 1)
 		}
 		return size * size << size
 	}
@@ -100,10 +103,18 @@ func writeOut(n *Node, args [][]*Node) []*Node {
 		entry = productEntry(newMinors(args[0], rows).inverse(), args[1], rows, cols)
 	case op.Inv:
 		return newMinors(args[0], rows).inverse()
+	case op.Cofactors:
+		entry = newMinors(args[0], rows, args[1:]...).cofactor
+	case op.CumSum:
+		totals := slices.Clone(args[0])
+		for i := cols; i < len(totals); i++ {
+			totals[i] = Add(totals[i-cols], totals[i])
+		}
+		return totals
 	case op.Det:
-		return []*Node{newMinors(args[0], n.Args[0].Shape.Dims[0].N).without(0, 0)}
+		return []*Node{newMinors(args[0], n.Args[0].Shape.Dims[0].N).det()}
 	case op.LogDet:
-		return []*Node{Log(newMinors(args[0], n.Args[0].Shape.Dims[0].N).without(0, 0))}
+		return []*Node{Log(newMinors(args[0], n.Args[0].Shape.Dims[0].N).det())}
 	default:
 		if !n.Op.IsLeaf() && !n.Op.IsElementwise() && n.Op != op.Broadcast {
 			return nil
@@ -184,56 +195,4 @@ func reduceLane(o op.Op, lane []*Node) *Node {
 		position = Where(Equal(lane[i], best), Int(i), position)
 	}
 	return position
-}
-
-// minors expands determinants along their first row, sharing the minors they have in common.
-type minors struct {
-	entries []*Node
-	size    int
-	known   map[[2]uint]*Node
-}
-
-func newMinors(entries []*Node, size int) minors {
-	return minors{entries: entries, size: size, known: map[[2]uint]*Node{}}
-}
-
-func minorsOf(a *Node) minors {
-	entries := make([]*Node, a.Shape.Len())
-	for i := range entries {
-		entries[i] = Item(a, i)
-	}
-	return newMinors(entries, a.Shape.Dims[0].N)
-}
-
-// without returns the determinant left by striking out two sets, of rows and of columns.
-func (m minors) without(rows, cols uint) *Node {
-	row := bits.TrailingZeros(^rows)
-	if row == m.size {
-		return One
-	}
-	key := [2]uint{rows, cols}
-	if m.known[key] == nil {
-		var terms []*Node
-		for col := range m.size {
-			if cols&(1<<col) == 0 {
-				sign := Int(1 - 2*(len(terms)%2))
-				terms = append(terms, Mul(sign, m.entries[row*m.size+col], m.without(rows|1<<row, cols|1<<col)))
-			}
-		}
-		m.known[key] = Add(terms...)
-	}
-	return m.known[key]
-}
-
-func (m minors) adjugate() []*Node {
-	entries := make([]*Node, len(m.entries))
-	for i := range entries {
-		row, col := i/m.size, i%m.size
-		entries[i] = Mul(Int(1-2*((row+col)%2)), m.without(1<<col, 1<<row))
-	}
-	return entries
-}
-
-func (m minors) inverse() []*Node {
-	return xslices.Map(m.adjugate(), func(entry *Node) *Node { return Div(entry, m.without(0, 0)) })
 }

@@ -84,7 +84,7 @@ func Det(a *Node) *Node {
 		a = a.Args[0]
 	}
 	if isSmallLiteral(a) {
-		return minorsOf(a).without(0, 0)
+		return minorsOf(a).det()
 	}
 	return build(op.Det, Shape{}, a)
 }
@@ -112,6 +112,9 @@ func Solve(a, b *Node) *Node {
 	}
 	return build(op.Solve, b.Shape, a, b)
 }
+
+// Cholesky returns the lower triangular L for which L@L.T is the symmetric part of a. The size must be known.
+func Cholesky(a *Node) *Node { return build(op.Cholesky, a.Shape, a) }
 
 // Trace returns the sum of the diagonal of a square matrix.
 func Trace(a *Node) *Node { return Sum(Diagonal(a)) }

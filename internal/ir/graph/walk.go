@@ -83,6 +83,10 @@ func construct(n *Node, shape Shape, args []*Node, places []Place) *Node {
 		return Log(Det(args[0]))
 	case op.Solve:
 		return Solve(args[0], args[1])
+	case op.Cofactors:
+		return Cofactors(args[0], args[1:]...)
+	case op.Cholesky, op.CumSum, op.ArgSort, op.SortBy:
+		return build(n.Op, args[0].Shape, args...)
 	}
 	return n
 }

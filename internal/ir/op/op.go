@@ -101,8 +101,17 @@ const (
 	Outer
 	Inv
 	Det
-	LogDet // log(det(A)): NaN where the determinant is negative
-	Solve  // inv(A)@b for a vector or matrix b
+	LogDet   // log(det(A)): NaN where the determinant is negative
+	Solve    // inv(A)@b for a vector or matrix b
+	Cholesky // the lower factor of the symmetric part: NaN where that is not positive definite
+	// Cofactors is the gradient of the determinant of its first argument, differentiated along each of the others.
+	Cofactors
+
+	// Operations down a vector, or down each column of a matrix.
+
+	CumSum
+	ArgSort // stable, with NaN last
+	SortBy  // the first argument in the order that sorts the second
 
 	// Operations that hold formulas in variables of their own: see graph.Body.
 

@@ -135,6 +135,13 @@ var table = [math.MaxUint8 + 1]Traits{
 	LogDet: {Name: "logdet", Smoothness: Smooth},
 	Solve:  {Name: "solve", Smoothness: Smooth},
 
+	Cholesky:  {Name: "cholesky", Smoothness: Smooth},
+	Cofactors: {Name: "cofactors", Smoothness: Smooth},
+
+	CumSum:  {Name: "cumsum", Smoothness: Smooth, Sign: KeepsSign},
+	ArgSort: {Name: "argsort", Sign: NonNegative},
+	SortBy:  {Name: "sort", Sign: KeepsSign},
+
 	Iterate:   {Name: "iterate"},
 	ODE:       {Name: "ode"},
 	Root:      {Name: "root"},

@@ -76,3 +76,14 @@ func powerOfTwoNear(size float64) float64 {
 	_, exponent := math.Frexp(size)
 	return math.Ldexp(1, exponent-1)
 }
+
+func newSquare(n int) Matrix { return Square(make([]float64, n*n), n) }
+
+// positions returns 0, 1, ..., n - 1.
+func positions(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}

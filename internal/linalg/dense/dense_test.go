@@ -44,7 +44,7 @@ func definite(r *rand.Rand, n int) Matrix {
 }
 
 func identity(n int) Matrix {
-	m := Square(make([]float64, n*n), n)
+	m := newSquare(n)
 	setIdentity(m)
 	return m
 }
@@ -144,6 +144,38 @@ func TestScalingDoesNotDecideWhatIsSingular(t *testing.T) {
 	}
 	assert.False(t, isSingular(Square([]float64{1, 1, 1, 1 + 1e-14}, 2)))
 	assert.True(t, isSingular(Square([]float64{1, 1, 1, 1 + epsilon}, 2)))
+}
+
+// mixedDeterminant differentiates det(a) along directions by putting their rows in place of those of a.
+func mixedDeterminant(a Matrix, directions []Matrix, taken uint) (total float64) {
+	if len(directions) == 0 {
+		return mat.Det(mat.NewDense(a.Rows, a.Rows, a.Data))
+	}
+	for i := range a.Rows {
+		if taken&(1<<i) == 0 {
+			b := clone(a)
+			copy(b.Row(i), directions[0].Row(i))
+			total += mixedDeterminant(b, directions[1:], taken|1<<i)
+		}
+	}
+	return total
+}
+
+func TestCofactorsOfEveryOrderAtEveryRank(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 400 {
+		n := 1 + r.IntN(6)
+		rank, noise, got := r.IntN(n+1), []float64{0, 1e-14, 1e-7}[r.IntN(3)], newSquare(n)
+		a := product(random(r, n, rank), random(r, rank, n))
+		floats.AddScaled(a.Data, noise, random(r, n, n).Data)
+		directions := make([]Matrix, 1+r.IntN(4))
+		for k := range directions {
+			directions[k] = random(r, n, n)
+		}
+		Cofactors(t.Context(), got, a, directions[1:])
+		want := mixedDeterminant(a, directions, 0)
+		require.InDelta(t, want, floats.Dot(got.Data, directions[0].Data), 1e-10*max(1, math.Abs(want)))
+	}
 }
 
 func TestSmallMatricesAllocateNothing(t *testing.T) {

@@ -28,7 +28,7 @@ func Eigen(ctx context.Context, a Matrix) (values []float64, vectors [][]float64
 
 func eigen(ctx context.Context, a Matrix, withVectors bool) (values []float64, vectors [][]float64) {
 	n, size := a.Rows, 0.0
-	work := Square(make([]float64, n*n), n)
+	work := newSquare(n)
 	simd.Copy(work, a)
 	for i := range n {
 		size = max(size, simd.MaxAbs(work.Row(i)[:i+1]))
@@ -100,7 +100,7 @@ func householder(x []float64) float64 {
 // reflections returns the basis that the reflections left in a lead to.
 func reflections(ctx context.Context, a *Matrix) [][]float64 {
 	n := a.Rows
-	basis, vectors := Square(make([]float64, n*n), n), make([][]float64, n)
+	basis, vectors := newSquare(n), make([][]float64, n)
 	inPieces(ctx, n, n*n*n, func(first, count int) {
 		for i := first; i < first+count; i++ {
 			vectors[i] = basis.Row(i)
@@ -169,10 +169,7 @@ func (t *tridiagonal) sweep(first, last int, room []float64) {
 }
 
 func (t *tridiagonal) sorted() (values []float64, vectors [][]float64) {
-	order := make([]int, len(t.diagonal))
-	for i := range order {
-		order[i] = i
-	}
+	order := positions(len(t.diagonal))
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(t.diagonal[i], t.diagonal[j]) })
 	if t.vectors != nil {
 		vectors = xslices.Pick(t.vectors, order)

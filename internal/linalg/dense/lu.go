@@ -23,15 +23,18 @@ type LU struct {
 }
 
 // Factor factors a, and reports whether no pivot is zero. For matrices that are singular to rounding, see [Solver].
-func (f *LU) Factor(ctx context.Context, a Matrix) bool {
+func (f *LU) Factor(ctx context.Context, a Matrix) bool { return f.factor(ctx, a, nil) }
+
+// factor takes the sizes that the rows are to be scaled by, or nil for those of their largest entries.
+func (f *LU) factor(ctx context.Context, a Matrix, sizes []float64) bool {
 	n := a.Rows
 	f.factors = Square(resized(f.factors.Data, n*n), n)
 	f.pivots, f.scales, f.panel = resized(f.pivots, n), resized(f.scales, n), resized(f.panel, n*min(n, piece))
 	if n <= piece {
-		f.load(a, 0, n)
+		f.load(a, sizes, 0, n)
 		f.factorPanel(0)
 	} else {
-		f.factorByPanels(ctx, a)
+		f.factorByPanels(ctx, a, sizes)
 	}
 	for i := range n {
 		if f.factors.At(i, i) == 0 {
@@ -42,11 +45,15 @@ func (f *LU) Factor(ctx context.Context, a Matrix) bool {
 }
 
 // load copies and scales some rows of a.
-func (f *LU) load(a Matrix, first, count int) {
+func (f *LU) load(a Matrix, sizes []float64, first, count int) {
 	simd.Copy(rowsOf(f.factors, first, count), rowsOf(a, first, count))
 	for i := first; i < first+count; i++ {
 		row := f.factors.Row(i)
-		f.scales[i] = rowScale(row)
+		if sizes == nil {
+			f.scales[i] = rowScale(row)
+		} else {
+			f.scales[i] = 1 / powerOfTwoNear(sizes[i])
+		}
 		simd.Affine(row, row, f.scales[i], 0)
 	}
 }
@@ -66,9 +73,9 @@ func rowScale(row []float64) float64 {
 	return 1 / powerOfTwoNear(max(size, leastNormal))
 }
 
-func (f *LU) factorByPanels(ctx context.Context, a Matrix) {
+func (f *LU) factorByPanels(ctx context.Context, a Matrix, sizes []float64) {
 	n := a.Rows
-	inPieces(ctx, n, n*n*n/3, func(first, count int) { f.load(a, first, count) })
+	inPieces(ctx, n, n*n*n/3, func(first, count int) { f.load(a, sizes, first, count) })
 	f.factorPanel(0)
 	for k := 0; k+piece < n && ctx.Err() == nil; k += piece {
 		const wide = 2 * piece // each task reads the whole panel, so the wider the better
@@ -130,10 +137,9 @@ func eliminate(panel *Matrix, pivots []int, first, end int) {
 	columns := panel.T()
 	for k := first; k < end; k++ {
 		column := columns.Row(k)
-		largest := simd.MaxAbs(column[k:])
-		pivots[k] = k + max(0, slices.IndexFunc(column[k:], func(x float64) bool { return math.Abs(x) == largest }))
-		exchange(*panel, pivots, k, k+1)
-		if largest == 0 {
+		pivots[k] = k + largestAt(column[k:])
+		swapRows(panel, k, pivots[k])
+		if column[k] == 0 {
 			continue
 		}
 		multipliers := column[k+1:]
@@ -148,13 +154,14 @@ func eliminate(panel *Matrix, pivots []int, first, end int) {
 // exchange applies the exchanges of the steps from first to end to the rows of m.
 func exchange(m Matrix, pivots []int, first, end int) {
 	for k := first; k < end; k++ {
-		if pivots[k] == k {
-			continue
-		}
-		x, y := m.Data[k*m.RowStride:], m.Data[pivots[k]*m.RowStride:]
-		for at := 0; at < m.Cols*m.ColStride; at += m.ColStride {
-			x[at], y[at] = y[at], x[at]
-		}
+		swapRows(&m, k, pivots[k])
+	}
+}
+
+func swapRows(m *Matrix, i, j int) {
+	x, y := m.Data[i*m.RowStride:], m.Data[j*m.RowStride:]
+	for at, step, end := 0, m.ColStride, m.Cols*m.ColStride; at < end && i != j; at += step {
+		x[at], y[at] = y[at], x[at]
 	}
 }
 

@@ -97,7 +97,7 @@ func (s *Solver) Det() Determinant {
 func (s *Solver) IsSingular(ctx context.Context, a Matrix) bool {
 	if s.verdict == unjudged {
 		s.verdict = regular
-		if s.mayBeSingular(ctx, &a) && !s.hasConditionBelow(ctx, &a, singularCondition) {
+		if s.mayBeSingular(ctx, &a) && !s.isRegular(ctx, &a) {
 			s.verdict = singular
 		}
 	}
@@ -138,25 +138,37 @@ func rowSizes(dst []float64, a *Matrix) {
 	}
 }
 
-// hasConditionBelow runs the power method on M = |A⁻¹|·|A|. For any positive x, the least and greatest ratios of Mx
-// to x enclose ρ(M) (Collatz, 1942).
-func (s *Solver) hasConditionBelow(ctx context.Context, a *Matrix, limit float64) bool {
-	const steps = 16 // near a singular matrix M is close to rank one, and two steps settle it
-	n := a.Rows
-	s.inverse, s.y = resized(s.inverse, n*n), resized(s.y, n)
-	inverse, transposed := Square(s.inverse, n), a.T()
-	s.Inverse(ctx, inverse)
+// isRegular decides by the condition. Elimination is only sure to err by no more than rounding the entries would if
+// the rows are scaled by |A|·x, for the eigenvector x of that condition (Skeel, 1979), so it is done again that way.
+func (s *Solver) isRegular(ctx context.Context, a *Matrix) bool {
+	s.y = resized(s.y, a.Rows)
+	transposed := a.T()
 	rowSizes(s.x, &transposed)
 	simd.ScalarOver(s.x, 1, s.x)
+	below := s.hasConditionBelow(ctx, a, singularCondition)
+	if s.definite {
+		return below
+	}
+	timesSizes(s.sizes, a, s.x)
+	return s.lu.factor(ctx, *a, s.sizes) && s.hasConditionBelow(ctx, a, singularCondition)
+}
+
+// hasConditionBelow runs the power method on M = |A⁻¹|·|A| from s.x. For any positive x, the least and greatest ratios
+// of Mx to x enclose ρ(M) (Collatz, 1942).
+func (s *Solver) hasConditionBelow(ctx context.Context, a *Matrix, limit float64) bool {
+	const steps = 16 // near a singular matrix M is close to rank one, and two steps settle it
+	s.inverse = resized(s.inverse, a.Rows*a.Rows)
+	inverse := Square(s.inverse, a.Rows)
+	s.Inverse(ctx, inverse)
 	for range steps {
 		timesSizes(s.y, a, s.x)
 		timesSizes(s.sizes, &inverse, s.y)
 		simd.Div(s.y, s.sizes, s.x)
 		least, greatest := simd.Min(s.y), simd.Max(s.y)
+		simd.OverScalar(s.x, s.sizes, math.Sqrt(least)*math.Sqrt(greatest))
 		if greatest < limit || !(least < limit) || ctx.Err() != nil {
 			return greatest < limit
 		}
-		simd.OverScalar(s.x, s.sizes, math.Sqrt(least)*math.Sqrt(greatest))
 	}
 	return false
 }

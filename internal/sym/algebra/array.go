@@ -32,6 +32,8 @@ func (r *ring) array(n *g.Node) term {
 		return r.det(r.of(x), x.Shape)
 	case op.LogDet:
 		return r.log(r.det(r.of(x), x.Shape))
+	case op.Cofactors:
+		return r.of(g.ByInverse(n)[0])
 	case op.Sum:
 		return r.sum(r.of(x), x.Shape, n.Axis)
 	case op.Softmax:

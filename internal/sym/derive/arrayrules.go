@@ -1,6 +1,8 @@
 package derive
 
 import (
+	"slices"
+
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 )
@@ -28,9 +30,14 @@ var pullbacks = [op.Count]pullback{
 	op.MatMul:    matMulPullback,
 	op.Outer:     outerPullback,
 	op.Inv:       invPullback,
-	op.Det:       func(dy, y, x *g.Node, _ int) *g.Node { return g.Mul(dy, y, g.Transpose(g.Inv(x))) },
+	op.Det:       detPullback,
 	op.LogDet:    func(dy, _, x *g.Node, _ int) *g.Node { return g.Mul(dy, g.Transpose(g.Inv(x))) },
 	op.Solve:     solvePullback,
+	op.Cholesky:  choleskyPullback,
+	op.Cofactors: cofactorsPullback,
+	op.CumSum:    func(dy, _, _ *g.Node, _ int) *g.Node { return g.Reversed(g.CumSum(g.Reversed(dy))) },
+	op.ArgSort:   func(_, _, _ *g.Node, _ int) *g.Node { return g.Zero },
+	op.SortBy:    sortPullback,
 }
 
 // prodPullback writes a short product out, since prod(x)/x is undefined at a zero.
@@ -107,4 +114,41 @@ func solvePullback(dy, y, _ *g.Node, i int) *g.Node {
 		return g.Neg(timesTransposed(db, y))
 	}
 	return db
+}
+
+// detPullback keeps to the inverse where dy divides by the determinant, which then cancels and cannot overflow.
+func detPullback(dy, y, x *g.Node, _ int) *g.Node {
+	dividesByDet := func(f *g.Node) bool {
+		base, _ := g.AsPower(f)
+		return g.IsDivisor(f) && base.Same(y)
+	}
+	if slices.ContainsFunc(g.Factors(dy), dividesByDet) {
+		return g.Mul(dy, y, g.Transpose(g.Inv(x)))
+	}
+	return g.Mul(dy, g.Cofactors(x))
+}
+
+// cofactorsPullback relies on sum(dy*y) being a derivative of the determinant along dy and the directions of y,
+// in any order.
+func cofactorsPullback(dy, y, _ *g.Node, i int) *g.Node {
+	directions := append(slices.Clone(y.Args[1:]), dy)
+	if i > 0 {
+		directions = slices.Delete(directions, i-1, i)
+	}
+	return g.Cofactors(y.Args[0], directions...)
+}
+
+// choleskyPullback is the symmetric part of L⁻ᵀ·Φ(Lᵀ·dL)·L⁻¹, where Φ keeps the lower triangle and half the diagonal
+// (Murray, 2016).
+func choleskyPullback(dy, y, _ *g.Node, _ int) *g.Node {
+	upper, share := g.Transpose(y), g.Mul(g.Half, g.Sub(g.One, g.Apply(op.Sign, g.Diagonals(y.Shape))))
+	return g.SymmetricPart(g.Solve(upper, g.Transpose(g.Solve(upper, g.Mul(share, g.MatMul(upper, dy))))))
+}
+
+// sortPullback moves each entry back: sorting by the positions that entries came from undoes a sort.
+func sortPullback(dy, y, _ *g.Node, i int) *g.Node {
+	if i == 1 {
+		return g.Zero
+	}
+	return g.SortBy(dy, g.ArgSort(y.Args[1]))
 }

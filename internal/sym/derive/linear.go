@@ -116,6 +116,8 @@ func (r reader) read(n *g.Node) (linearForm, bool) {
 		return form, true
 	case op.MatMul, op.Solve:
 		return formOf(g.Rebuild(n, []*g.Node{n.Args[0], r.matrixOf(n.Args[1])})), true
+	case op.CumSum:
+		return formOf(g.CumSum(r.matrixOf(n.Args[0]))), true
 	case op.Index:
 		return formOf(g.Index(r.matrixOf(n.Args[0]), g.Place{n.Places[0][0], g.Whole(r.width)})), true
 	case op.Scatter:

@@ -30,6 +30,8 @@ func (w *writer) array(n *g.Node) phrase {
 		return phrase{w.matrixFactor(x) + "@" + w.matrixFactor(n.Args[1]), levelProduct}
 	case op.LogDet:
 		return atom("log(" + w.call("det", n.Args).text + ")")
+	case op.CumSum, op.ArgSort, op.SortBy:
+		return w.downColumns(n)
 	}
 	switch {
 	case n.IsEye():
@@ -38,6 +40,17 @@ func (w *writer) array(n *g.Node) phrase {
 		return w.reduction(n)
 	}
 	return w.call(n.Op.String(), n.Args)
+}
+
+func (w *writer) downColumns(n *g.Node) phrase {
+	var options []string
+	if n.Op == op.SortBy && !n.Args[1].Same(n.Args[0]) {
+		options = append(options, "by="+w.write(n.Args[1]).text)
+	}
+	if n.Shape.Rank == 2 {
+		options = append(options, "axis=0")
+	}
+	return w.call(n.Op.String(), n.Args[:1], options...)
 }
 
 // matrixFactor needs no brackets around another matrix product, since those associate.

@@ -16,6 +16,7 @@ func Text(n *g.Node) string { return Within(n, math.MaxInt) }
 
 // Within is Text, but an array written entry by entry that is longer than width gets a line for each row.
 func Within(n *g.Node, width int) string {
+	n = g.ByInverse(n)[0]
 	w, definitions := define(n)
 	result := w.write(n).text
 	if len(result) > width && n.Op == op.Scatter {
@@ -47,6 +48,7 @@ func define(n *g.Node) (w *writer, definitions []string) {
 // Brief returns the text of n for a message: on one line, with the deepest parts left out if it is long.
 func Brief(n *g.Node) string {
 	const width = 72
+	n = g.ByInverse(n)[0]
 	w := newWriter(g.Order(n))
 	w.longestList = 6
 	brief := "..."

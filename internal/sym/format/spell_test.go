@@ -25,6 +25,7 @@ func TestEveryOperationIsWrittenAsTyped(t *testing.T) {
 		"where(x < y and not x, x <= y, x == 1 or y != 2)", "prod(v) + max(v) + min(v) + argmax(v) + argmin(v)",
 		"logsumexp(X, axis=0)", "softmax(X, axis=1)", "X - sum(X, axis=1, keepdims=true)", "x*ones([m, n])",
 		"X[1:, -1]", "v[-2::-1]", "concat(x, v)", "[[x, 0], [1, y]]", "reshape(K, 6)", "diag(v)@inv(A).T", "trace(A)",
+		"cumsum(X, axis=0)", "sort(v) + sort(v, by=-v) + argsort(v)", "cholesky(K.T@K)",
 		"X*outer(u, v)", "det(A) + log(det(A))", "solve(A, v)", "norm(X)", "isnan(x)",
 		"gammainc(x, y) + gammaincc(x, y) + gammaincinv(x, y) + betainc(x, y, 1) + betaincinv(x, y, 1)",
 		"wofz_re(x, y)*wofz_im(x, y)", "`a b` + 0.1", "X.T@(u*(X@v))",
@@ -35,7 +36,7 @@ func TestEveryOperationIsWrittenAsTyped(t *testing.T) {
 	for o := op.Exp; o <= op.Softplus; o++ {
 		texts = append(texts, o.String()+"(x)")
 	}
-	covered := map[op.Op]bool{op.Data: true} // data prints by its name
+	covered := map[op.Op]bool{op.Data: true, op.Cofactors: true} // data prints by its name, cofactors by the inverse
 	for _, text := range texts {
 		n := parse(t, text)
 		assert.Equal(t, text, format.Text(n))
