@@ -1,11 +1,14 @@
 package optim
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"gdsh/autodiff"
+	"gdsh/internal/base/prose"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/solve/local"
@@ -17,56 +20,105 @@ import (
 // Each slice has one element per entry of the comparison, matrices by rows.
 type Constraint struct {
 	Text string
+	// Name is that of its condition in [MinimizeOptions.ConstraintNames], if any.
+	Name string
+	// Violation is the most by which an entry is missed.
+	Violation float64
 	// Slack is the larger side less the smaller, so it is negative where an inequality is broken.
 	// For an equality it is the right side less the left.
 	Slack []float64
 	// Active says where both sides are equal, to rounding.
 	Active []bool
 	// Multipliers are the rates at which the best value improves as an inequality is loosened,
-	// or as the right side of an equality grows.
+	// or as the right side of an equality grows. In an [Infeasible] run they are the weights of a sum of the
+	// constraints that cannot be met, so those that are not 0 show the conflict.
 	Multipliers []float64
+
+	sharesName, isEquality bool
 }
 
-// withConstraints returns f with the parameters and guards of the conditions added, and their comparisons.
-func withConstraints(f *graph.Function, conditions []*autodiff.Func) (*graph.Function, []local.Comparison, error) {
+// Missed returns the number of entries that are missed by more than rounding.
+func (c Constraint) Missed() (count int) {
+	for i, slack := range c.Slack {
+		if !c.Active[i] && (c.isEquality || !(slack >= 0)) {
+			count++
+		}
+	}
+	return count
+}
+
+// Label returns what reports call the comparison: its name, its text, or both if it shares its name with others.
+func (c Constraint) Label() string {
+	switch {
+	case c.Name == "":
+		return c.Text
+	case c.sharesName:
+		return c.Name + ": " + c.Text
+	}
+	return c.Name
+}
+
+// CheckConstraint returns the error that [Minimize] gives for a condition that is not made of comparisons, or nil.
+func CheckConstraint(condition *autodiff.Func) error {
+	_, err := local.Comparisons((*graph.Function)(condition).Body())
+	return err
+}
+
+// withConstraints returns f with the parameters and guards of the conditions added, and lists their comparisons.
+func (m *minimizer) withConstraints(f *graph.Function) (*graph.Function, error) {
+	conditions, names := m.SubjectTo, m.ConstraintNames
+	if len(names) == 0 {
+		names = make([]string, len(conditions))
+	}
+	if len(names) != len(conditions) {
+		return nil, fmt.Errorf("%s for %s", prose.Count(len(names), "name"), prose.Count(len(conditions), "constraint"))
+	}
 	if f == nil || len(conditions) == 0 {
-		return f, nil, nil
+		return f, nil
 	}
 	params, guards := slices.Clone(f.Params()), slices.Clone(f.Guards())
 	shapes := map[string]graph.Shape{}
 	for _, p := range params {
 		shapes[p.Name] = p.Shape
 	}
-	var comparisons []local.Comparison
-	for _, condition := range conditions {
+	for k, condition := range conditions {
 		c := (*graph.Function)(condition)
 		if c == nil || c.Body() == nil {
-			return nil, nil, errors.New("a constraint is nil")
+			return nil, errors.New("a constraint is nil")
 		}
 		for _, p := range c.Params() {
 			if shape, known := shapes[p.Name]; !known {
 				params, shapes[p.Name] = append(params, p), p.Shape
 			} else if shape != p.Shape {
-				return nil, nil, fmt.Errorf("%s has the shape %v in the function but %v in a constraint",
+				return nil, fmt.Errorf("%s has the shape %v in the function but %v in a constraint",
 					format.Text(p), shape, p.Shape)
 			}
 		}
 		if c.Body().HasSymbolicSize() {
-			return nil, nil, fmt.Errorf("the constraint %s has a size with no value", problem.ShortText(c.Body()))
+			return nil, fmt.Errorf("the constraint %s has a size with no value", problem.ShortText(c.Body()))
 		}
 		more, err := local.Comparisons(symmetrised(c.Params(), c.Body()))
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		comparisons, guards = append(comparisons, more...), append(guards, c.Guards()...)
+		m.comparisons, guards = append(m.comparisons, more...), append(guards, c.Guards()...)
+		m.names = append(m.names, slices.Repeat(names[k:k+1], len(more))...)
 	}
-	return graph.NewFunction(params, f.Body(), guards), comparisons, nil
+	return graph.NewFunction(params, f.Body(), guards), nil
 }
 
 // constraints returns how the comparisons stand at the end of a search, and then the bounds that it ended on.
 func (m *minimizer) constraints(s *search) (all []Constraint) {
+	uses := map[string]int{}
+	for _, name := range m.names {
+		uses[name]++
+	}
 	for k, st := range s.Standings {
-		all = append(all, Constraint{problem.ShortText(m.comparisons[k].Node), st.Slack, st.Active, st.Multipliers})
+		all = append(all, Constraint{
+			Text: problem.ShortText(m.comparisons[k].Node), Name: m.names[k], sharesName: uses[m.names[k]] > 1,
+			Violation: st.Violation, Slack: st.Slack, Active: st.Active, Multipliers: st.Multipliers,
+			isEquality: m.comparisons[k].IsEquality(),
+		})
 	}
 	return append(all, boundsReached(m.objective.Function(), m.over, s.X, s.Gradient)...)
 }
@@ -89,7 +141,7 @@ func appendBound(all []Constraint, param *graph.Node, relation string, bounds, x
 	var c Constraint
 	for i := range x {
 		if x[i] == bounds[i] && c.Active == nil {
-			c = Constraint{"", make([]float64, len(x)), make([]bool, len(x)), make([]float64, len(x))}
+			c.Slack, c.Active, c.Multipliers = make([]float64, len(x)), make([]bool, len(x)), make([]float64, len(x))
 		}
 	}
 	if c.Active == nil {
@@ -104,9 +156,49 @@ func appendBound(all []Constraint, param *graph.Node, relation string, bounds, x
 	}
 	c.Text = format.Text(param) + " " + relation + " " + limit
 	for i := range x {
-		if c.Slack[i], c.Active[i] = sign*(x[i]-bounds[i])+0, x[i] == bounds[i]; c.Active[i] {
+		c.Slack[i], c.Active[i] = sign*(x[i]-bounds[i])+0, x[i] == bounds[i]
+		if c.Active[i] {
 			c.Multipliers[i] = max(0, sign*g[i])
 		}
 	}
 	return append(all, c)
+}
+
+// labelsOf lists the constraints that are picked, for a message.
+func labelsOf(constraints []Constraint, picked func(Constraint) bool) string {
+	const most = 6
+	var labels []string
+	for _, c := range constraints {
+		if picked(c) {
+			labels = append(labels, c.Label())
+		}
+	}
+	return prose.List(labels, most)
+}
+
+// infeasibleMessage names the constraints that have a part in the certificate.
+func infeasibleMessage(run *Run, isFinal bool) string {
+	conflict := labelsOf(run.Constraints, func(c Constraint) bool {
+		return slices.ContainsFunc(c.Multipliers, func(weight float64) bool { return weight != 0 })
+	})
+	if isFinal {
+		return "no point meets the constraints, as these cannot hold together: " + conflict + "; " + missed(run)
+	}
+	return fmt.Sprintf("found no point that meets the constraints, as these conflict near the end: %s; %s; "+
+		"if there is such a point, give from= a start nearer to it", conflict, missed(run))
+}
+
+// missed names the constraint that a run misses most.
+func missed(run *Run) string {
+	worst := slices.MaxFunc(run.Constraints, func(a, b Constraint) int { return cmp.Compare(a.Violation, b.Violation) })
+	return fmt.Sprintf("this point misses %s by %s", worst.Label(), number.Brief(worst.Violation))
+}
+
+func (m *minimizer) hasConvexConstraints(ctx context.Context) bool {
+	return m.solver.FeasibleSet().IsConvex(ctx)
+}
+
+// isConvex reports whether composition rules prove the whole problem convex.
+func (m *minimizer) isConvex(ctx context.Context) bool {
+	return m.solver.FeasibleSet().Proves(ctx, m.objective.Function().Body()) && m.hasConvexConstraints(ctx)
 }

@@ -25,8 +25,11 @@ type MinimizeOptions struct {
 	// with the function's by name, and those that it lacks are added at the end of the point. The start need not
 	// meet them. A strict comparison counts as one that allows equality.
 	SubjectTo []*autodiff.Func
+	// ConstraintNames is empty, or has a name for each of SubjectTo by which the run then calls it. A name may be "".
+	ConstraintNames []string
 
-	// Method overrides the choice that is made from the formula and its size.
+	// Method overrides the choice that is made from the formula and its size. Constraints other than bounds, and
+	// kinks that may hold the minimum, always take the interior-point method.
 	Method MinimizeMethod
 	// MaxSteps limits the steps. The default is 5000, and 20 more for each entry.
 	MaxSteps int
@@ -71,6 +74,7 @@ type minimizer struct {
 	objective   *problem.Objective
 	over        problem.Box
 	comparisons []local.Comparison
+	names       []string // of the comparisons
 	solver      *local.Solver
 }
 
@@ -87,6 +91,7 @@ func optimize(ctx context.Context, f *graph.Function, options MinimizeOptions, s
 	if err != nil {
 		return nil, err
 	}
+	starts.Evaluate = m.solver.StartValue
 	start := make([]float64, m.objective.Len())
 	moved, err := starts.Next(ctx, start)
 	if err != nil {
@@ -100,7 +105,7 @@ func optimize(ctx context.Context, f *graph.Function, options MinimizeOptions, s
 	if err != nil {
 		return nil, err
 	}
-	run := m.report(best)
+	run := m.report(ctx, best)
 	run.StartMoved = moved
 	return run, nil
 }
@@ -114,7 +119,8 @@ func (m *minimizer) prepare(ctx context.Context, f *graph.Function) (err error) 
 	if m.MaxSteps < 0 {
 		return fmt.Errorf("the limit on steps is %d, but cannot be negative", m.MaxSteps)
 	}
-	if f, m.comparisons, err = withConstraints(f, m.SubjectTo); err != nil {
+	f, err = m.withConstraints(f)
+	if err != nil {
 		return err
 	}
 	if err := problem.Check(ctx, f); err != nil {

@@ -1,6 +1,7 @@
 package optim
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"gdsh/internal/base/prose"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/solve/diagnose"
+	"gdsh/internal/solve/local"
 	"gdsh/internal/sym/format"
 )
 
@@ -25,19 +27,26 @@ var (
 // value turns a value of the function that is minimised into one of the user's.
 func (s sense) value(minimised float64) float64 { return s.sign*minimised + 0 }
 
-func (m *minimizer) report(s *search) *Run {
+func (m *minimizer) report(ctx context.Context, s *search) *Run {
 	run := &Run{
 		At: slices.Clone(s.X), Value: m.sense.value(s.Value), GradientNorm: m.solver.Box.GradientNorm(s.X, s.Gradient),
 		Steps: s.Steps, Method: string(s.Method), History: s.history, Constraints: m.constraints(s),
 	}
 	m.objective.Function().Symmetrise(run.At)
-	if s.Multipliers {
-		run.Method += " with multipliers"
+	run.Violation, run.Ray = local.Violation(s.Standings), s.Ray
+	if len(m.comparisons) > 0 {
+		run.feasibleSet = m.solver.FeasibleSet()
 	}
 	run.History.finish(run.Steps, run.At, run.Value)
 	run.Status, run.Message = m.verdict(s)
-	if s.Infeasible {
-		run.Status, run.Message = Infeasible, m.infeasibleMessage(run.Constraints)
+	switch {
+	case s.Infeasible:
+		run.Status, run.Message = Infeasible, infeasibleMessage(run, m.hasConvexConstraints(ctx))
+	case s.Ray != nil && m.isConvex(ctx):
+		run.Message = fmt.Sprintf("the function keeps %s at feasible points as %s grows in size, so it has no %s; "+
+			"a bound or a constraint may be missing", m.sense.falling, m.runaway(s), m.sense.goal)
+	case s.Violates && run.Violation > 0:
+		run.Message += "; " + missed(run)
 	}
 	return run
 }
@@ -75,8 +84,8 @@ func (m *minimizer) verdict(s *search) (Status, string) {
 	case diagnose.Interrupted:
 		return Interrupted, "interrupted; this is the point reached so far"
 	}
-	if s.Multipliers && len(m.comparisons) > 0 {
-		return Stalled, fmt.Sprintf("the multipliers of the constraints did not settle, so this may be no %s; "+
+	if s.Method == local.InteriorPoint && len(m.comparisons) > 0 {
+		return Stalled, fmt.Sprintf("no step makes progress, yet the conditions for a %s do not hold here; "+
 			"check that the constraints can be met at a finite point, or try another start", words.goal)
 	}
 	return Stalled, fmt.Sprintf("no step leads %s, yet the conditions for a %s do not hold here; "+
@@ -89,32 +98,15 @@ func (m *minimizer) point(s *search) string { return format.PointText(m.objectiv
 func (m *minimizer) runaway(s *search) string {
 	start, worst := s.history.At(0), 0
 	growth := func(i int) float64 { return math.Abs(s.X[i]) / max(1, math.Abs(start[i])) }
+	if s.Ray != nil {
+		growth = func(i int) float64 { return math.Abs(s.Ray[i]) }
+	}
 	for i := range s.X {
 		if growth(i) > growth(worst) {
 			worst = i
 		}
 	}
 	return format.EntryName(m.objective.Function(), worst)
-}
-
-func (m *minimizer) infeasibleMessage(constraints []Constraint) string {
-	text, miss := "", 0.0
-	for k, c := range constraints[:min(len(constraints), len(m.comparisons))] {
-		for _, slack := range c.Slack {
-			if m.comparisons[k].IsEquality() {
-				slack = -math.Abs(slack)
-			}
-			if -slack > miss {
-				text, miss = c.Text, -slack
-			}
-		}
-	}
-	advice := "the constraints contradict each other or the bounds"
-	if m.solver.HasCurvedConstraints() {
-		advice = "if there is one, give from= a start nearer to it"
-	}
-	return fmt.Sprintf("found no point that meets the constraints (the nearest misses %s by %s); %s",
-		text, number.Brief(miss), advice)
 }
 
 // conflictingBounds returns the run of a problem whose bounds leave no room for an entry.
@@ -126,6 +118,7 @@ func (m *minimizer) conflictingBounds(start []float64, entry int) *Run {
 	run.Message = fmt.Sprintf("no point meets the constraints: %s must be at least %s and at most %s",
 		format.EntryName(m.objective.Function(), entry),
 		number.Brief(m.solver.Box.Lo[entry]), number.Brief(m.solver.Box.Hi[entry]))
+	run.Violation = max(m.solver.Box.Lo[entry]-start[entry], start[entry]-m.solver.Box.Hi[entry])
 	run.History.finish(0, start, value)
 	return run
 }

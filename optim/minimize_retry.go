@@ -27,7 +27,7 @@ const (
 func (m *minimizer) searchWithRetries(ctx context.Context, start []float64, value float64) (*search, error) {
 	limit := cmp.Or(m.MaxSteps, defaultSteps+stepsPerEntry*len(start))
 	first, err := m.search(ctx, local.Attempt{From: start, Value: value, MaxSteps: limit})
-	if err != nil || !m.isWorthRetrying(first) {
+	if err != nil || !m.isWorthRetrying(ctx, first) {
 		return first, err
 	}
 	wasted := first.Steps
@@ -46,7 +46,7 @@ func (m *minimizer) searchWithRetries(ctx context.Context, start []float64, valu
 			case err != nil:
 				return nil, err
 			case next.Infeasible:
-			case next.end().Replaces(first.end()), first.Infeasible && next.Outcome == diagnose.Minimum:
+			case next.end().Replaces(first.end()), first.Violates && next.Outcome == diagnose.Minimum:
 				next.wasted, next.moved = wasted, k > 0
 				return next, nil
 			}
@@ -56,10 +56,12 @@ func (m *minimizer) searchWithRetries(ctx context.Context, start []float64, valu
 	return first, nil
 }
 
-func (m *minimizer) isWorthRetrying(s *search) bool {
+func (m *minimizer) isWorthRetrying(ctx context.Context, s *search) bool {
 	lost := s.end().IsLost() && (s.Outcome != diagnose.OutOfSteps || m.MaxSteps == 0)
 	if s.Infeasible {
-		lost = m.solver.HasCurvedConstraints()
+		lost = !m.hasConvexConstraints(ctx)
+	} else if s.Ray != nil {
+		lost = lost && !m.isConvex(ctx)
 	}
 	return lost && m.objective.Cost()*float64(m.objective.Len()) <= maxRetryWork
 }

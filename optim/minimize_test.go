@@ -149,7 +149,7 @@ func TestMethodFollowsFromTheFormula(t *testing.T) {
 		"cosh(x) + (x - y)^2": "newton",
 		"R(x[400]) = sum(100*(x[1:] - x[:-1]^2)^2 + (1 - x[:-1])^2)":          "newton",
 		"R(x[20000]) = sum((x - sin(range(20000)))^2 + x^4) + (sum(x) - 5)^2": "newton-cg",
-		"abs(x - 1) + x^2": "newton with multipliers",
+		"abs(x - 1) + x^2": "interior point",
 	} {
 		run := minimum(t, f, startAt())
 		assert.Equal(t, method, run.Method, f)

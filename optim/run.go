@@ -5,6 +5,7 @@ import (
 
 	"gdsh/autodiff"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/solve/local"
 	"gdsh/internal/solve/problem"
 )
 
@@ -22,6 +23,18 @@ type Run struct {
 
 	// Constraints has the comparisons of [MinimizeOptions.SubjectTo] in order, and then the bounds that At lies on.
 	Constraints []Constraint
+	// Violation is the most by which At misses any constraint.
+	Violation float64
+	// Ray is a direction in which feasible points keep improving, if a run under constraints ends as [Unbounded].
+	Ray []float64
+
+	feasibleSet *local.FeasibleSet
+}
+
+// HasConvexConstraints reports whether composition rules prove that the constraints of [Minimize] or [Maximize] leave
+// a convex set. An [Infeasible] run is then final, and a minimum of a convex function global.
+func (r *Run) HasConvexConstraints(ctx context.Context) bool {
+	return r.feasibleSet == nil || r.feasibleSet.IsConvex(ctx)
 }
 
 // Converged reports whether At really is a local minimum (or maximum, if one was asked for).

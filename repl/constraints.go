@@ -6,12 +6,12 @@ import (
 	"gdsh/autodiff"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/graph"
-	"gdsh/internal/solve/local"
 	"gdsh/lang"
+	"gdsh/optim"
 )
 
 // readConstrainedProblem is readProblem with subject_to. Unknowns that only the constraints have are variables too.
-func readConstrainedProblem(c *eval.Call) (request, []*autodiff.Func, error) {
+func readConstrainedProblem(c *eval.Call) (request, *constraintReader, error) {
 	variables, err := namedVariables(c)
 	if err != nil {
 		return request{}, nil, err
@@ -35,13 +35,15 @@ func readConstrainedProblem(c *eval.Call) (request, []*autodiff.Func, error) {
 		return request{}, nil, err
 	}
 	p, err := problemOf(c, f)
-	return p, r.constraints, err
+	return p, &r, err
 }
 
 type constraintReader struct {
 	scope       *eval.Scope // in which the variables are unknowns
 	f           *eval.Func
 	constraints []*autodiff.Func
+	names       []string      // of the constraints
+	name        string        // of the field of a record that is being read, if any
 	extra       []*graph.Node // unknowns that f lacks
 }
 
@@ -70,14 +72,17 @@ func (r *constraintReader) readValue(v eval.Value, at lang.Span) error {
 		}
 		return nil
 	}
+	if record, ok := v.(*eval.Record); ok && r.name == "" {
+		return r.readRecord(record, at)
+	}
 	condition, err := r.scope.Function(v, at)
 	if err != nil {
 		return err
 	}
-	if _, err := local.Comparisons(condition.Body()); err != nil {
+	if err := optim.CheckConstraint(public(condition)); err != nil {
 		return eval.Locate(err, at)
 	}
-	r.constraints = append(r.constraints, public(condition))
+	r.constraints, r.names = append(r.constraints, public(condition)), append(r.names, r.name)
 	for _, p := range condition.Params() {
 		if r.f.Param(p.Name) != nil || slices.ContainsFunc(r.extra, p.Same) {
 			continue
@@ -87,6 +92,21 @@ func (r *constraintReader) readValue(v eval.Value, at lang.Span) error {
 				WithHint("give %s a value, or make it a variable with sym %[1]s", name)
 		}
 		r.extra = append(r.extra, p)
+	}
+	return nil
+}
+
+func (r *constraintReader) readRecord(record *eval.Record, at lang.Span) error {
+	defer func() { r.name = "" }()
+	for _, field := range record.Fields {
+		v, err := field.Value()
+		if err != nil {
+			return err
+		}
+		r.name = field.Name
+		if err := r.readValue(v, at); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -6,17 +6,16 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"gdsh/autodiff"
 	"gdsh/internal/base/prose"
 	"gdsh/internal/data/table"
 	"gdsh/internal/interp/display"
 	"gdsh/internal/interp/eval"
-	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
-	"gdsh/internal/solve/local"
 	"gdsh/optim"
 	"gdsh/optim/convex"
 )
@@ -26,8 +25,9 @@ func (sh *session) minimizeCommands() []eval.Builtin {
 	return []eval.Builtin{{
 		Signature: "minimize" + options,
 		Group:     commandGroup, Run: sh.optimizer(optim.Minimize, "minimum"),
-		Doc: "A local minimum to full precision, with no tuning. subject_to= takes a list of comparisons, on numbers " +
-			`or arrays. The method follows from the formula, unless method= is "newton", "lm", "newton-cg" or "lbfgs".`,
+		Doc: "A local minimum to full precision, with no tuning. subject_to= takes a list or a record of " +
+			"comparisons, on numbers or arrays. " +
+			`The method follows from the formula, unless method= is "newton", "lm", "newton-cg" or "lbfgs".`,
 		Example: "minimize(x^2 + 2*y^2, subject_to=[x + y >= 3])",
 	}, {
 		Signature: "maximize" + options,
@@ -52,11 +52,13 @@ func (sh *session) optimizer(
 		if c.Err() != nil {
 			return nil, c.Err()
 		}
-		p, constraints, err := readConstrainedProblem(c)
+		p, given, err := readConstrainedProblem(c)
 		if err != nil {
 			return nil, err
 		}
-		options.FromRanges, options.Over, options.SubjectTo = p.from, p.over, constraints
+		constraints := given.constraints
+		options.FromRanges, options.Over = p.from, p.over
+		options.SubjectTo, options.ConstraintNames = constraints, given.names
 		run, err := solve(c.Context(), public(p.f), options)
 		if err != nil {
 			return nil, err
@@ -64,59 +66,39 @@ func (sh *session) optimizer(
 		result := &runResult{request: p, run: run, subjectTo: constraints, label: run.Method, rows: constraintRows(run)}
 		if run.Converged() {
 			ctx := context.WithoutCancel(c.Context()) // the report may be asked for by a later statement
-			result.remark = func() string { return localOrGlobal(ctx, p, constraints, goal) }
+			result.remark = func() string { return localOrGlobal(ctx, result, goal) }
 		}
 		record := result.record()
 		if len(constraints) == 0 && p.over == nil {
 			return record, nil
 		}
 		standings, err := constraintTable(run.Constraints)
-		return record.Add("constraints", standings), err
+		return record.Add("violation", eval.Number(run.Violation)).Add("constraints", standings), err
 	}
 }
 
 // localOrGlobal says whether a better point than a local optimum can exist.
-func localOrGlobal(ctx context.Context, p request, constraints []*autodiff.Func, goal string) string {
+func localOrGlobal(ctx context.Context, r *runResult, goal string) string {
+	p := r.request
 	f, shape := p.f.Function, "convex"
 	if goal == "maximum" {
 		f, shape = f.WithBody(graph.Neg(f.Body())), "concave"
 	}
 	switch {
-	case !convex.ByRules(ctx, (*autodiff.Func)(f), p.over) || !allConvex(ctx, p, constraints):
+	case !convex.ByRules(ctx, (*autodiff.Func)(f), p.over) || !r.run.HasConvexConstraints(ctx):
 		return fmt.Sprintf("This is a local %s; another start may find a better one.", goal)
-	case len(constraints) > 0:
+	case len(r.subjectTo) > 0:
 		return fmt.Sprintf("The function is %s over a convex set, so this is the global %s.", shape, goal)
 	}
 	return fmt.Sprintf("The function is %s, so this is the global %s.", shape, goal)
 }
 
-// allConvex reports whether the points that meet the constraints are known to form a convex set.
-func allConvex(ctx context.Context, p request, constraints []*autodiff.Func) bool {
-	for _, constraint := range constraints {
-		condition := (*graph.Function)(constraint)
-		comparisons, err := local.Comparisons(condition.Body())
-		if err != nil {
-			return false
-		}
-		for _, c := range comparisons {
-			if analysis.AreAffine(c.Gap)[0] && len(condition.Guards()) == 0 {
-				continue
-			}
-			worst := graph.NewFunction(p.f.Params(), graph.Reduce(op.Largest, c.Gap, graph.All), condition.Guards())
-			if c.IsEquality() || !convex.ByRules(ctx, (*autodiff.Func)(worst), p.over) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
 // entryText names entry i of a constraint.
 func entryText(c optim.Constraint, i int) string {
 	if len(c.Slack) == 1 {
-		return c.Text
+		return c.Label()
 	}
-	return fmt.Sprintf("%s, entry %d", c.Text, i)
+	return c.Label() + ", entry " + strconv.Itoa(i)
 }
 
 // constraintTable returns a row for each entry of each constraint.
@@ -134,19 +116,29 @@ func constraintTable(constraints []optim.Constraint) (eval.Value, error) {
 }
 
 // constraintRows returns a row of the report for each constraint, and leaves out the middle of many.
+// Of a run that has not converged, it lists those that are missed.
 func constraintRows(run *optim.Run) (rows [][]string) {
-	if !run.Converged() {
-		return nil
-	}
 	const longest, few = 16, 6
-	for _, k := range display.Ends(len(run.Constraints), longest, few) {
+	shown, text := run.Constraints, standingText
+	if !run.Converged() {
+		shown = slices.DeleteFunc(slices.Clone(shown), func(c optim.Constraint) bool { return c.Missed() == 0 })
+		text = missedText
+	}
+	for _, k := range display.Ends(len(shown), longest, few) {
 		if k < 0 {
 			rows = append(rows, []string{"...", ""})
 		} else {
-			rows = append(rows, []string{prose.Plain(run.Constraints[k].Text), standingText(run.Constraints[k])})
+			rows = append(rows, []string{prose.Plain(shown[k].Label()), text(shown[k])})
 		}
 	}
 	return rows
+}
+
+func missedText(c optim.Constraint) string {
+	if len(c.Slack) == 1 {
+		return "missed by " + number.Brief(c.Violation)
+	}
+	return fmt.Sprintf("%d of %d missed, by up to %s", c.Missed(), len(c.Slack), number.Brief(c.Violation))
 }
 
 func standingText(c optim.Constraint) string {

@@ -1,6 +1,8 @@
 package repl
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -12,6 +14,8 @@ import (
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/number"
+	"gdsh/internal/sym/format"
+	"gdsh/lang"
 	"gdsh/optim"
 )
 
@@ -81,7 +85,7 @@ func (r *runResult) endRows() [][]string {
 	const shown, digits = 4, 4
 	h := &r.run.History
 	if r.run.Status != optim.Diverged || !(r.run.Value > h.Value(0)) {
-		return append(pointRows(r.f, r.run.At),
+		return append(solutionRows(r.f, r.run.At),
 			[]string{"value", display.Array(array.Scalar(r.run.Value), false, reportWidth)},
 			[]string{"gradient norm", number.Rounded(r.run.GradientNorm, 2)})
 	}
@@ -128,4 +132,42 @@ func (r *runResult) history() (eval.Value, error) {
 	columns := pointColumns(r.f, points)
 	columns = slices.Insert(columns, 0, table.Numbers(spareName(r.f, "step"), steps))
 	return newTable(append(columns, table.Numbers(spareName(r.f, "value"), values))...)
+}
+
+// solutionRows is pointRows, but of a long array that is mostly 0 it lists the largest of the other entries.
+func solutionRows(f *eval.Func, x []float64) [][]string {
+	const longest, listed, margin = 20, 12, 20
+	rows, values := pointRows(f, x), split(f.Function, x)
+	for i, p := range f.Params() {
+		entries := values[i].Data
+		var others []int
+		for k, entry := range entries {
+			if entry != 0 {
+				others = append(others, k)
+			}
+		}
+		row := slices.IndexFunc(rows, func(row []string) bool { return row[0] == lang.QuoteName(p.Name) })
+		if len(entries) <= longest || 2*len(others) >= len(entries) || row < 0 {
+			continue
+		}
+		text := fmt.Sprintf("%d of %d entries are not 0", len(others), len(entries))
+		if len(others) > listed {
+			size := func(k int) float64 { return math.Abs(entries[k]) }
+			slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(size(b), size(a)) })
+			others, text = others[:listed], text+"; the largest are"
+		}
+		for k, at := range others {
+			item := rows[row][0] + format.Subscript(p.Shape, at) + " = " + number.Brief(entries[at])
+			switch line := text[strings.LastIndex(text, "\n")+1:]; {
+			case k == 0:
+				text += ":\n" + item
+			case len(line)+len(item)+2 > reportWidth-margin:
+				text += ",\n" + item
+			default:
+				text += ", " + item
+			}
+		}
+		rows[row][1] = text
+	}
+	return rows
 }

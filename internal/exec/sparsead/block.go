@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"gdsh/internal/exec/vm"
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/derive"
@@ -73,7 +74,7 @@ func (b *builder) treatments(list *graph.Listing) []treatment {
 	for i, n := range slices.Backward(list.Nodes) {
 		switch {
 		case all[i] == unused:
-		case !canWriteOut(n), work[i] >= worthCompiling && n.Op == op.Sum && n.Shape.IsScalar() && isDense(n):
+		case !canWriteOut(n), work[i] >= worthCompiling && n.Op == op.Sum && n.Shape.IsScalar() && b.isDense(n):
 			all[i] = asBlock
 		default:
 			use(list.Args(i))
@@ -83,7 +84,7 @@ func (b *builder) treatments(list *graph.Listing) []treatment {
 }
 
 // isDense reports whether n is curved and takes more operations than its whole Hessian has entries.
-func isDense(n *graph.Node) bool {
+func (b *builder) isDense(n *graph.Node) bool {
 	list := graph.ListWithin((*graph.Node).HasVar, n)
 	operations, inputs := 0, 0
 	for _, m := range list.Nodes {
@@ -92,39 +93,7 @@ func isDense(n *graph.Node) bool {
 			inputs += m.Shape.Len()
 		}
 	}
-	return operations >= max(worthCompiling, inputs*inputs) && degreesOf(list, 0).objective > 1
-}
-
-// degrees are those of formulas as polynomials, where 3 stands for any higher degree and for no polynomial.
-type degrees struct{ objective, constraints int8 }
-
-// degreesOf returns the degree of the first root of a listing, and the highest among so many after it.
-func degreesOf(list *graph.Listing, constraints int) degrees {
-	const other = 3
-	all := make([]int8, 1+len(list.Nodes)) // that of the unlisted comes first
-	for i, n := range list.Nodes {
-		var highest, total int8
-		for _, arg := range list.Args(i) {
-			highest, total = max(highest, all[arg+1]), min(other, total+all[arg+1])
-		}
-		switch {
-		case n.Op == op.Var:
-			all[i+1] = 1
-		case n.Op == op.Mul || n.Op == op.MatMul || n.Op == op.Outer:
-			all[i+1] = total
-		case n.Op == op.Pow && n.Args[1].Is(2):
-			all[i+1] = min(other, 2*highest)
-		case n.Op == op.Add || n.Op == op.Sum || canWriteOut(n) && !n.Op.IsElementwise() && !n.Op.HasAxis():
-			all[i+1] = highest
-		default:
-			all[i+1] = other
-		}
-	}
-	d := degrees{objective: all[list.Roots[0]+1]}
-	for _, root := range list.Roots[1 : 1+constraints] {
-		d.constraints = max(d.constraints, all[root+1])
-	}
-	return d
+	return operations >= max(worthCompiling, inputs*inputs) && b.degrees.Of(n) > analysis.Affine
 }
 
 // routine is a compiled program whose results are NaN once the job is cancelled.

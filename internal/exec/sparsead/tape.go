@@ -65,7 +65,6 @@ type Tape struct {
 
 	objective     term
 	rows, watched []term
-	degrees       degrees
 
 	values, partials, seconds []float64
 	adjoints, magnitudes      []float64
@@ -86,7 +85,7 @@ type Formulas struct {
 func New(ctx context.Context, vars []*graph.Node, formulas Formulas) (*Tape, error) {
 	roots := append(append([]*graph.Node{formulas.Objective}, formulas.Constraints...), formulas.Watched...)
 	b := newBuilder(ctx, vars)
-	entries, err := b.lower(stabilize.Rewrite(roots, vars), len(formulas.Constraints))
+	entries, err := b.lower(stabilize.Rewrite(roots, vars))
 	if err != nil {
 		return nil, err
 	}
@@ -110,9 +109,6 @@ func New(ctx context.Context, vars []*graph.Node, formulas Formulas) (*Tape, err
 
 // Rows returns the number of constraints.
 func (t *Tape) Rows() int { return len(t.rows) }
-
-// IsQuadratic reports whether the constraints are affine and the objective is a polynomial of degree 2 at most.
-func (t *Tape) IsQuadratic() bool { return t.degrees.objective <= 2 && t.degrees.constraints <= 1 }
 
 // Values returns the objective at x, and writes the constraints.
 func (t *Tape) Values(x, constraints []float64) float64 {

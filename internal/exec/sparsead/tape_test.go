@@ -103,7 +103,6 @@ func TestMagnitudesShowCancellation(t *testing.T) {
 	f := parse(t, "(x - 1e9)^2")
 	tape, err := sparsead.New(t.Context(), f.Params(), sparsead.Formulas{Objective: f.Body()})
 	require.NoError(t, err)
-	assert.True(t, tape.IsQuadratic())
 	x, gradient := []float64{1e9}, []float64{0}
 	tape.Values(x, nil)
 	tape.Derivatives(gradient)

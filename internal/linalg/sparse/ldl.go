@@ -73,13 +73,14 @@ func (f *LDL) Tighten() bool {
 	return f.threshold > before
 }
 
-// Equilibrate returns factors for the rows and columns that bring the largest entry of each near 1, by two rounds of
+// Equilibrate returns factors for the rows and columns that bring the largest entry of each near 1, by
 // the method of Ruiz (2001). They hold until the next factorisation.
 func (f *LDL) Equilibrate() []float64 {
+	const settled, most = 0.01, 8 // the factor of a last round, and the number of rounds
 	scale, largest := f.scale, f.residual
 	rows, cols := f.a.Row[:len(f.a.Value)], f.a.Col[:len(f.a.Value)]
 	simd.Fill(scale, 1)
-	for range 2 {
+	for worst, round := 0.0, 0; (worst < settled || round < 2) && round < most; round++ {
 		clear(largest)
 		for k, v := range f.a.Value {
 			i, j := rows[k], cols[k]
@@ -92,9 +93,10 @@ func (f *LDL) Equilibrate() []float64 {
 			}
 		}
 		simd.Sqrt(largest, largest)
+		worst = 1
 		for i, root := range largest {
 			if root > 0 {
-				scale[i] /= root
+				scale[i], worst = scale[i]/root, min(worst, root, 1/root)
 			}
 		}
 	}

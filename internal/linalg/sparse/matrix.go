@@ -22,6 +22,15 @@ func (a *Matrix) Row(i int) (cols []int32, values []float64) {
 	return a.Col[from:to], a.Value[from:to]
 }
 
+// RowTimes returns the product of row i and x.
+func (a *Matrix) RowTimes(i int, x []float64) (sum float64) {
+	cols, values := a.Row(i)
+	for k, j := range cols {
+		sum += values[k] * x[j]
+	}
+	return sum
+}
+
 // AddTransposeTimes adds Aᵀy to dst. Rows where y is 0 are left out, whatever they hold.
 func (a *Matrix) AddTransposeTimes(dst, y []float64) {
 	for i, weight := range y {

@@ -1,13 +1,21 @@
 package local
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
+	"gdsh/internal/base/xslices"
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/linalg/simd"
+	"gdsh/internal/solve/interior"
 	"gdsh/internal/solve/problem"
+	"gdsh/internal/verify/curvature"
+	"gdsh/internal/verify/ranges"
 )
 
 // Comparison is a constraint on numbers or, entry by entry, on arrays.
@@ -72,33 +80,87 @@ type Standing struct {
 	Slack       []float64 // the larger side less the smaller; for an equality, the right less the left
 	Multipliers []float64
 	Active      []bool
+	Violation   float64 // the most by which an entry is missed
+}
+
+// Violation returns the most by which any comparison is missed.
+func Violation(standings []Standing) (most float64) {
+	for _, st := range standings {
+		most = max(most, st.Violation)
+	}
+	return most
 }
 
 // standings returns how each comparison stands at x, where the Lagrangian has the gradient g.
-func (s *Solver) standings(x, g []float64, l *lagrangian) []Standing {
-	if len(s.comparisons) == 0 {
-		return nil
-	}
-	gaps := s.gaps.Run(x)
-	standings := make([]Standing, len(s.comparisons))
-	balanced := map[int]bool{} // entries of g that an earlier bound has taken up
-	for k, c := range s.comparisons {
+// What is found of those that are not bounds comes in their order.
+func (s *Solver) standings(x, g []float64, found interior.Result) []Standing {
+	var standings []Standing
+	balanced := make([]bool, len(x)) // entries of g that an earlier bound has taken up
+	next := 0
+	for _, c := range s.comparisons {
 		n := c.Gap.Shape.Len()
-		st := Standing{make([]float64, n), make([]float64, n), make([]bool, n)}
-		for i := range min(n, len(gaps)) {
-			st.Slack[i] = 0 - gaps[i]
-		}
+		st := Standing{Slack: make([]float64, n), Multipliers: make([]float64, n), Active: make([]bool, n)}
 		for i, line := range c.lines {
 			multiplier := 0 - g[line.entry]/line.slope
-			st.Active[i] = x[line.entry] == line.root
+			st.Slack[i], st.Active[i] = line.slope*(line.root-x[line.entry])+0, x[line.entry] == line.root
 			if st.Active[i] && !balanced[line.entry] && (multiplier > 0 || c.IsEquality()) {
 				st.Multipliers[i], balanced[line.entry] = multiplier, true
 			}
 		}
-		if c.lines == nil && l != nil {
-			l.report(k, st)
+		if c.lines == nil {
+			for i := range n {
+				st.Slack[i], st.Multipliers[i] = 0-found.Constraints[next], found.Multipliers[next]+0
+				st.Active[i], next = found.Active[next], next+1
+			}
 		}
-		standings[k], gaps = st, gaps[min(n, len(gaps)):]
+		for _, slack := range st.Slack {
+			if c.IsEquality() || !(slack >= 0) {
+				st.Violation = max(st.Violation, math.Abs(slack))
+			}
+		}
+		standings = append(standings, st)
 	}
 	return standings
+}
+
+// FeasibleSet is the points of a function's domain that meet bounds and comparisons.
+type FeasibleSet struct {
+	f           *graph.Function
+	box         problem.Box
+	comparisons []Comparison
+}
+
+// FeasibleSet returns the set over which s minimises.
+func (s *Solver) FeasibleSet() *FeasibleSet {
+	return &FeasibleSet{s.exact.Function(), s.Allowed, s.general}
+}
+
+// IsConvex reports whether composition rules prove the set convex.
+func (set *FeasibleSet) IsConvex(ctx context.Context) bool {
+	worst := []*graph.Node{graph.Zero}
+	for k, isAffine := range analysis.AreAffine(gapsOf(set.comparisons)...) {
+		switch c := set.comparisons[k]; {
+		case !isAffine && c.IsEquality():
+			return false
+		case !isAffine:
+			worst = append(worst, graph.Reduce(op.Largest, c.Gap, graph.All))
+		}
+	}
+	return !slices.ContainsFunc(worst, func(gap *graph.Node) bool { return !set.Proves(ctx, gap) })
+}
+
+// Proves reports whether composition rules prove a formula convex within the bounds and the domain.
+func (set *FeasibleSet) Proves(ctx context.Context, formula *graph.Node) bool {
+	question, next := curvature.Question{Function: set.f.WithBody(formula)}, 0
+	for _, p := range set.f.Params() {
+		lo, hi := set.box.Lo[next:][:p.Shape.Len()], set.box.Hi[next:][:p.Shape.Len()]
+		sides := []ranges.Exact{ranges.Decimals(simd.Min(lo), simd.Max(hi))} // their hull, which is cheap
+		next += len(lo)
+		question.Over = append(question.Over, sides)
+	}
+	return question.Holds(ctx, curvature.Convex, curvature.RulesOnly)
+}
+
+func gapsOf(comparisons []Comparison) []*graph.Node {
+	return xslices.Map(comparisons, func(c Comparison) *graph.Node { return c.Gap })
 }

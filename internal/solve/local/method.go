@@ -21,12 +21,12 @@ const (
 	LevenbergMarquardt Method = "lm"
 	NewtonCG           Method = "newton-cg"
 	LBFGS              Method = "lbfgs"
+	InteriorPoint      Method = "interior point"
 )
 
 const (
 	alwaysDense      = 24   // variables up to which no band is looked for
 	maxDense         = 300  // past this, products with the Hessian cost less than factoring it
-	maxDenseStiff    = 1200 // the same under penalties, which slow conjugate gradients down
 	maxDenseFallback = 2000 // when conjugate gradients prove slow
 	maxDenseForced   = 4000
 	maxWidth         = 64
@@ -47,8 +47,8 @@ type smooth struct {
 
 func (s *smooth) Curvature(x []float64) trustregion.Curvature { return s.curvature(x) }
 
-// newSmooth chooses a method for o from its formula and size, unless one is given. Stiff says that it has penalties.
-func newSmooth(ctx context.Context, o *problem.Objective, method Method, stiff bool) (*smooth, error) {
+// newSmooth chooses a method for o from its formula and size, unless one is given.
+func newSmooth(ctx context.Context, o *problem.Objective, method Method) (*smooth, error) {
 	s := &smooth{Objective: o, method: method}
 	n, f := o.Len(), o.Function()
 	width := n - 1
@@ -62,7 +62,7 @@ func newSmooth(ctx context.Context, o *problem.Objective, method Method, stiff b
 	banded := n > alwaysDense && width <= min(maxWidth, n/8) && n*(width+1) <= maxBandEntries
 	if method == Automatic {
 		s.method = NewtonCG
-		if banded || n <= maxDense || stiff && n <= maxDenseStiff {
+		if banded || n <= maxDense {
 			s.method = Newton
 		}
 	}
@@ -78,9 +78,9 @@ func newSmooth(ctx context.Context, o *problem.Objective, method Method, stiff b
 		return nil, errors.New(`the Hessian is too large to factor; leave method out, or use "newton-cg" or "lbfgs"`)
 	default:
 		s.curvature = dense(o)
-		s.options.Secant = !stiff && s.options.Costly && n >= 5
+		s.options.Secant = s.options.Costly && n >= 5
 	}
-	if method == LevenbergMarquardt || method == Automatic && !banded && !stiff && n <= maxSquaresVars {
+	if method == LevenbergMarquardt || method == Automatic && !banded && n <= maxSquaresVars {
 		return s, s.trySquares(ctx)
 	}
 	return s, nil

@@ -14,7 +14,6 @@ type role uint8
 const (
 	raises role = 1 << iota
 	lowers
-	bare // it is the base of a power or under a logarithm, where an envelope's dip below 0 would do harm
 
 	either = raises | lowers
 )
@@ -24,73 +23,39 @@ func (r role) flipped() role { return r&raises<<1 | r&lowers>>1 }
 // rolesOf hands the roles of roots down to all nodes of order, which is as graph.Order gives it.
 func rolesOf(roles map[graph.ID]role, order []*graph.Node) {
 	for _, n := range slices.Backward(order) {
-		own := roles[n.ID] & either
-		switch {
-		case n.Op == op.Mul:
-			own = roleInProduct(own, n)
-		case n.Op == op.Pow && normParts(n) == nil && (n.Args[0].Op == op.Abs || n.Args[0].IsNonNegative()),
-			n.Op == op.Log:
-			roles[n.Args[0].ID] |= bare
-			own = either
-		case !passesRises(n.Op):
-			own = either
-		}
-		for _, arg := range n.Args {
-			roles[arg.ID] |= own
+		for i, arg := range n.Args {
+			if arg.HasVar() {
+				roles[arg.ID] |= roleOfArgument(roles[n.ID], n, i)
+			}
 		}
 	}
 }
 
-func passesRises(o op.Op) bool {
-	return slices.Contains([]op.Op{
-		op.Add, op.Max, op.Min, op.Sum, op.Largest, op.Smallest, op.Broadcast, op.Reshape, op.Index, op.Scatter,
-	}, o)
+// roleOfArgument returns the role that n, which has its own, gives its ith argument.
+func roleOfArgument(own role, n *graph.Node, i int) role {
+	rising := []op.Op{op.Add, op.Max, op.Min, op.Sum, op.Largest, op.Smallest, op.LogSumExp}
+	switch traits := n.Op.Traits(); {
+	case n.Op == op.Mul:
+		return roleInProduct(own, n, i)
+	case slices.Contains(rising, n.Op), n.Op.MovesEntries(),
+		traits.Direction == op.Rising && traits.Convexity.Above > 0 && traits.Domain == op.Span{}:
+		return own
+	}
+	return either
 }
 
-// roleInProduct returns the role of the factors of n, which is known if only one of them varies.
-func roleInProduct(own role, n *graph.Node) role {
-	varying := 0
-	for _, factor := range n.Args {
+// roleInProduct returns the role of the ith factor of n, which is known if the signs of the others are.
+func roleInProduct(own role, n *graph.Node, i int) role {
+	for k, factor := range n.Args {
 		switch {
-		case factor.HasVar():
-			varying++
+		case k == i:
 		case factor.Op == op.Number && factor.Value.Sign() < 0:
 			own = own.flipped()
-		case !isWeight(factor):
+		case factor.HasVar() || !isWeight(factor):
 			return either
 		}
 	}
-	if varying > 1 {
-		return either
-	}
 	return own
-}
-
-// withoutKinks returns roots, whose roles are given, with an envelope in place of each kink.
-func (m *smoother) withoutKinks(roots []*graph.Node, rootRoles []role) []*graph.Node {
-	order := graph.OrderWithin((*graph.Node).HasVar, roots...)
-	if !slices.ContainsFunc(order, isKink) {
-		m.rough = slices.ContainsFunc(order, isRoughOperation)
-		return roots
-	}
-	roles := map[graph.ID]role{}
-	for i, root := range roots {
-		roles[root.ID] |= rootRoles[i]
-	}
-	rolesOf(roles, order)
-	return graph.Transform(roots, order, func(n *graph.Node, args []*graph.Node) *graph.Node {
-		own := roles[n.ID]
-		if !isKink(n) || own&bare != 0 {
-			m.rough = m.rough || isRoughOperation(n)
-			return graph.Rebuild(n, args)
-		}
-		isMax := n.Op != op.Min && n.Op != op.Smallest && whereAsExtreme(n) != op.Min
-		if !isMax {
-			own = own.flipped()
-		}
-		m.convex, m.doubtful = m.convex || own == raises, m.doubtful || own != raises
-		return m.envelope(n, args, isMax)
-	})
 }
 
 func isKink(n *graph.Node) bool {
@@ -178,28 +143,4 @@ func (m multiples) add(scale float64, n *graph.Node) {
 			delete(m, rest.ID)
 		}
 	}
-}
-
-// envelope returns the envelope of the kink n, whose arguments have become args.
-func (m *smoother) envelope(n *graph.Node, args []*graph.Node, isMax bool) *graph.Node {
-	switch n.Op {
-	case op.Abs:
-		return m.larger(args[0], graph.Neg(args[0]))
-	case op.Largest:
-		return m.largest(args[0], n.Axis)
-	case op.Smallest:
-		return graph.Neg(m.largest(graph.Neg(args[0]), n.Axis))
-	case op.Where:
-		return m.extreme(isMax, args[1], args[2])
-	case op.Pow:
-		rebuilt := graph.Rebuild(n, args)
-		if parts := normParts(rebuilt); parts != nil {
-			return m.norm(parts, n.Shape)
-		}
-		return rebuilt
-	}
-	for args = slices.Clone(args); len(args) > 1; {
-		args = append(args[2:], m.extreme(isMax, args[0], args[1]))
-	}
-	return args[0]
 }

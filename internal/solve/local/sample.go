@@ -52,7 +52,7 @@ func (s *Solver) startFromSample(ctx context.Context, a Attempt, options trustre
 	if f == nil {
 		return nil
 	}
-	sample, err := newSmooth(ctx, problem.New(ctx, f), Automatic, false)
+	sample, err := newSmooth(ctx, problem.New(ctx, f), Automatic)
 	if err != nil {
 		return nil
 	}

@@ -1,8 +1,8 @@
 // Package local finds a local minimum of a formula under bounds and constraints.
 //
 // It reads from the formula what package trust needs to know: whether it is a sum of squares, which entries of its
-// Hessian are zero, where its domain ends and where its kinks are. Constraints and kinks are turned into a sequence
-// of smooth problems by the method of multipliers.
+// Hessian are zero, where its domain ends and where its kinks are. Problems with constraints, or with kinks
+// that may hold the minimum, go to the interior-point method instead.
 package local
 
 import (
@@ -10,10 +10,9 @@ import (
 	"errors"
 	"slices"
 
-	"gdsh/internal/base/xslices"
-	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/solve/diagnose"
+	"gdsh/internal/solve/interior"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/solve/trustregion"
 )
@@ -33,25 +32,29 @@ type Solver struct {
 	places      layout
 	domain      problem.Box
 	comparisons []Comparison
+	general     []Comparison // those that are not bounds
 	hasKinks    bool
-	gaps        problem.Routine
+	isRough     bool            // it has kinks or jumps
+	doubtful    bool            // it has kinks whose role is not known
+	gaps        problem.Routine // of general
 	facts       diagnose.Facts
 	split       *restatement // takes the place of the next two if all kinks are penalties on single entries
-	plain       *smooth      // nil if the formula cannot be minimised as it is
-	lagrangian  *lagrangian  // nil if it has neither kinks nor constraints other than bounds
+	plain       *smooth      // for the trust-region method, or else nil
+	program     *program     // for the interior-point method, or else nil
 }
 
 // Result is where a search ended.
 type Result struct {
-	X           []float64
-	Value       float64
-	Gradient    []float64 // of the Lagrangian
-	Steps       int
-	Method      Method
-	Multipliers bool // the method of multipliers was used around Method
-	Outcome     diagnose.Verdict
-	Infeasible  bool
-	Standings   []Standing // one per comparison
+	X          []float64
+	Value      float64
+	Gradient   []float64 // of the Lagrangian
+	Steps      int
+	Method     Method
+	Outcome    diagnose.Verdict
+	Infeasible bool       // X is a minimum of the violation, and the multipliers show which constraints conflict
+	Violates   bool       // X misses a constraint by more than rounding
+	Ray        []float64  // along which the function keeps falling under constraints, or nil
+	Standings  []Standing // one per comparison
 }
 
 // New prepares to minimise o. The comparisons may use its parameters only, and their guards must be among its own.
@@ -61,38 +64,54 @@ func New(ctx context.Context, o *problem.Objective, box problem.Box, comparisons
 	f := o.Function()
 	s := &Solver{exact: o, method: method, places: layoutOf(f.Params()), comparisons: slices.Clone(comparisons)}
 	s.Allowed = box.Clone()
-	var gaps []*graph.Node
-	general := false
 	for k := range s.comparisons {
 		c := &s.comparisons[k]
 		c.lines = s.places.lines(ctx, c.Gap)
 		for _, l := range c.lines {
-			if keepBelow(s.Allowed, l); c.IsEquality() {
+			keepBelow(s.Allowed, l)
+			if c.IsEquality() {
 				keepBelow(s.Allowed, line{l.entry, -l.slope, l.root})
 			}
 		}
-		gaps, general = append(gaps, c.Gap), general || c.lines == nil
+		if c.lines == nil {
+			s.general = append(s.general, *c)
+		}
 	}
 	s.Box = s.Allowed.Clone()
 	s.domain = s.places.limitByGuards(ctx, f.Guards(), s.Box)
 	s.facts = factsOf(ctx, o)
-	s.hasKinks = slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasVar, append(gaps, f.Body())...), isKink)
-	s.gaps = o.Routine(problem.Formulas(gaps...))
+	nodes := graph.OrderWithin((*graph.Node).HasVar, append(gapsOf(s.general), f.Body())...)
+	s.hasKinks = slices.ContainsFunc(nodes, isKink)
+	s.isRough = s.hasKinks || slices.ContainsFunc(nodes, isRoughOperation)
+	s.gaps = o.Routine(problem.Formulas(gapsOf(s.general)...))
 	if s.hasKinks && len(comparisons) == 0 && method != LevenbergMarquardt && s.domain.Lo == nil {
-		if s.split = s.splitPenalised(ctx); s.split != nil {
+		s.split = s.splitPenalised(ctx)
+		if s.split != nil {
 			return s, nil
 		}
 	}
 	var err error
-	if s.lagrangian, err = newLagrangian(ctx, f, s.comparisons, method); err != nil {
-		return nil, err
-	}
-	if s.lagrangian == nil || !general && !s.lagrangian.convex {
-		s.plain, err = newSmooth(ctx, o, method, false)
-	} else if method == LevenbergMarquardt {
+	roots, added := s.smoothed(false)
+	s.doubtful = added.doubtful
+	switch isExtended := len(s.general)+len(added.vars) > 0; {
+	case isExtended && method == LevenbergMarquardt:
 		err = errors.New(`the method "lm" needs a sum of squares with no constraints but bounds; leave method out`)
+	case s.Box.FirstEmpty() >= 0:
+	case isExtended, method == Automatic && s.hasManySparseBounds(nodes):
+		s.program, err = s.newProgram(ctx, roots, added)
+	default:
+		s.plain, err = newSmooth(ctx, o, method)
 	}
 	return s, err
+}
+
+// hasManySparseBounds reports whether the problem is large, bounded and smooth, with no product by a matrix to fill
+// its Hessian. A trust region would find the active bounds of such a problem only a few at a time.
+func (s *Solver) hasManySparseBounds(nodes []*graph.Node) bool {
+	isProduct := func(n *graph.Node) bool {
+		return !n.Op.IsLeaf() && !n.Op.IsElementwise() && !n.Op.HasAxis() && !n.Op.MovesEntries()
+	}
+	return s.exact.Len() > maxDense && s.Allowed.Bounded() && !s.isRough && !slices.ContainsFunc(nodes, isProduct)
 }
 
 // Attempt describes one search.
@@ -124,34 +143,25 @@ func (s *Solver) Solve(ctx context.Context, a Attempt) (Result, error) {
 	return r, err
 }
 
-func (s *Solver) solveAsStated(ctx context.Context, a Attempt) (Result, error) {
-	var r Result
-	var search *trustregion.Search
-	if s.plain != nil {
-		search, r.Outcome = s.solvePlain(ctx, a)
-		if r.Method = s.plain.method; a.Newton && r.Method == LevenbergMarquardt {
+func (s *Solver) solveAsStated(ctx context.Context, a Attempt) (r Result, err error) {
+	if s.program != nil {
+		r, _, err = s.solveProgram(ctx, s.program, a)
+	} else {
+		search, outcome := s.solvePlain(ctx, a)
+		if outcome == diagnose.Minimum && s.hasKinks {
+			s.landSearch(ctx, search)
+		}
+		r = Result{X: search.X, Value: search.Value, Gradient: search.G, Steps: search.Steps, Outcome: outcome}
+		r.Method, r.Standings, err = s.plain.method, s.standings(r.X, r.Gradient, interior.Result{}), s.exact.Err()
+		if a.Newton && r.Method == LevenbergMarquardt {
 			r.Method = Newton
 		}
-		r.Steps, a.From = search.Steps, search.X
 	}
-	l := s.lagrangian
-	if s.plain != nil && (r.Outcome != diagnose.Stuck && r.Outcome != diagnose.OutOfSteps ||
-		r.Steps >= a.MaxSteps) {
-		l = nil
+	isStalled := r.Outcome == diagnose.Stuck || r.Outcome == diagnose.OutOfSteps
+	if err == nil && s.doubtful && isStalled && r.Steps < a.MaxSteps {
+		return s.solveRelaxed(ctx, a, r)
 	}
-	if l != nil {
-		search, r.Outcome, r.Infeasible = s.solveByMultipliers(ctx, a, r.Steps)
-		r.Method, r.Multipliers = l.method, true
-		if err := l.Err(); err != nil {
-			return r, err
-		}
-	}
-	if r.Outcome == diagnose.Minimum && s.hasKinks {
-		s.landOnKinks(ctx, search)
-	}
-	r.X, r.Value, r.Steps = search.X, search.Value, search.Steps
-	r.Gradient, r.Standings = search.G, s.standings(search.X, search.G, l)
-	return r, s.exact.Err()
+	return r, err
 }
 
 func (s *Solver) options(of *smooth, a Attempt) trustregion.Options {
@@ -164,7 +174,7 @@ func (s *Solver) solvePlain(ctx context.Context, a Attempt) (*trustregion.Search
 	options := s.options(s.plain, a)
 	options.Rough = isRough(s.exact.Function().Body())
 	options.Piecewise = options.Rough
-	if s.lagrangian != nil {
+	if s.doubtful {
 		options.MaxSteps = min(a.MaxSteps, trialSteps)
 	}
 	if search := s.startFromSample(ctx, a, options); search != nil {
@@ -178,31 +188,9 @@ func (s *Solver) solvePlain(ctx context.Context, a Attempt) (*trustregion.Search
 		}
 	}
 	outcome := diagnose.Minimize(ctx, search, s.facts)
-	if outcome == diagnose.Stuck && s.hasKinks && s.landOnKinks(ctx, search) {
+	if outcome == diagnose.Stuck && s.hasKinks && s.landSearch(ctx, search) {
 		search.Reset(s.plain, search.X)
 		outcome = diagnose.Minimize(ctx, search, s.facts)
 	}
 	return search, outcome
-}
-
-func (s *Solver) solveByMultipliers(ctx context.Context, a Attempt, steps int) (
-	_ *trustregion.Search, _ diagnose.Verdict, infeasible bool,
-) {
-	l := s.lagrangian
-	options := s.options(l.smooth, a)
-	options.Piecewise, options.Rough = true, l.rough || l.doubtful
-	options.Observe = func(x []float64, _ float64, g []float64) { a.Observe(x, s.exact.Value(x), g) }
-	search := trustregion.New(l.smooth, a.From, options)
-	search.Steps = steps
-	formulas := append(xslices.Map(s.comparisons, func(c Comparison) *graph.Node { return c.Gap }),
-		s.exact.Function().Body())
-	l.facts = diagnose.Facts{Saturation: saturation(s.exact, formulas), NearestJump: s.facts.NearestJump}
-	outcome, feasible := l.solve(ctx, search)
-	search.Value = s.exact.Value(search.X)
-	return search, outcome, !feasible
-}
-
-// HasCurvedConstraints reports whether any constraint is not affine, so that a failure to meet them may be local.
-func (s *Solver) HasCurvedConstraints() bool {
-	return slices.ContainsFunc(s.comparisons, func(c Comparison) bool { return !analysis.AreAffine(c.Gap)[0] })
 }

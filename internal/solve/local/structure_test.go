@@ -75,33 +75,3 @@ func TestResidualsSquareToTheFunction(t *testing.T) {
 		assert.False(t, ok, source)
 	}
 }
-
-// The test of a minimum rests on this: an envelope never lies above its kink, and touches it where the multipliers
-// have stopped changing.
-func TestEnvelopesLieBelowAndTouch(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 3))
-	for _, source := range []string{
-		"abs(x) + max(x, y, 1) - min(x, 2*y)",
-		"where(x < y, y - x, 3*(x - y))",
-		"f(w[5]) = norm(w) + norm(w - 1, 1) + max(w) - min(w)",
-		"f(W[3,2]) = sum(sqrt(sum(W^2, axis=1))) + sum(max(W, axis=0))",
-		"sum(sqrt((x - [1, 2])^2 + 4*y^2))",
-	} {
-		o := compiled(t, source)
-		l, err := newLagrangian(t.Context(), o.Function(), nil, Automatic)
-		require.NoError(t, err)
-		require.False(t, l.doubtful, source)
-		*l.weight, l.stiffness = 1, 1
-		for _, st := range l.states {
-			st.scales[0] = 0.3
-		}
-		l.setWidths()
-		x := randomPoint(random, o.Len())
-		for range 300 {
-			elsewhere := randomPoint(random, o.Len())
-			require.LessOrEqual(t, l.Value(elsewhere), o.Value(elsewhere)+1e-13, source)
-			l.updateMultipliers(x)
-		}
-		assert.InDelta(t, o.Value(x), l.Value(x), 1e-12, source)
-	}
-}

@@ -1,0 +1,269 @@
+package interior
+
+// The Newton step solves
+//
+//	[ H + Σx + δw      Jᵀ           ] [dx]
+//	[ J             -1/(Σs + δw) - δc ] [dy]
+//
+// where Σ is z/distance summed over the bounds of an unknown, and the slacks have been eliminated. The shifts δw and
+// δc are raised until the matrix has a positive eigenvalue for each variable and a negative one for each constraint,
+// which makes the step one of descent (algorithm IC of the paper).
+
+import (
+	"math"
+	"slices"
+
+	"gdsh/internal/linalg/simd"
+	"gdsh/internal/linalg/sparse"
+)
+
+const (
+	refinedError      = 1e-10 // the backward error at which refinement stops
+	lastingDeficiency = 3     // steps in a row that need δc, after which all get it
+	usableError       = 1e-5  // and past which the matrix counts as singular
+)
+
+// system is the matrix of a Newton step. Its entries are the diagonal, the Hessian, the Jacobian and those of the
+// cones. Its unknowns are the variables, those that the Hessian adds, the constraints, and one for each cone.
+type system struct {
+	matrix            sparse.Symmetric
+	ldl               *sparse.LDL
+	hessian, jacobian []float64 // the values of those entries
+	coneEntries       []int     // where those of each cone begin
+	firstRow          int
+	want              sparse.Inertia
+	sigma             []float64 // for w
+	side, x           []float64
+	shift             float64 // δw
+	dualShift         float64 // δc
+	lastShift         float64 // the last that was not 0
+	deficiency        int     // steps in a row at which δc was needed
+}
+
+// plan analyses the pattern of the system, if that has not been done.
+func (s *solver) plan() bool {
+	if s.system != nil {
+		return true
+	}
+	h, j := s.Hessian(1, s.y), s.jacobian
+	lifts, size := (h.N-s.n)/2, s.n+s.m+len(h.Value)+len(j.Value)
+	k := &system{firstRow: h.N, want: sparse.Inertia{Positive: s.n + lifts + len(s.cones), Negative: s.m + lifts}}
+	rows := make([]int32, 0, size)
+	for i := range s.n + s.m {
+		rows = append(rows, int32(k.place(i, s.n)))
+	}
+	cols := slices.Concat(rows, h.Col, j.Col)
+	rows = append(rows, h.Row...)
+	for i := range s.m {
+		for range j.Start[i+1] - j.Start[i] {
+			rows = append(rows, int32(h.N+i))
+		}
+	}
+	for number, c := range s.cones {
+		own := int32(h.N + s.m + number)
+		k.coneEntries = append(k.coneEntries, len(rows))
+		for i := c.first; i < c.end; i++ {
+			rows, cols = append(rows, own), append(cols, int32(h.N+i))
+		}
+		rows, cols = append(rows, own), append(cols, own)
+	}
+	k.matrix = sparse.Symmetric{N: h.N + s.m + len(s.cones), Row: rows, Col: cols, Value: make([]float64, len(rows))}
+	k.hessian, k.jacobian = k.matrix.Value[s.n+s.m:][:len(h.Value)], k.matrix.Value[size-len(j.Value):size]
+	k.sigma = make([]float64, s.n+s.m)
+	vectors(k.matrix.N, &k.side, &k.x)
+	k.ldl, s.err = sparse.Analyze(s.ctx, &k.matrix)
+	if s.err == nil {
+		s.system = k
+	}
+	return s.err == nil
+}
+
+// place returns the unknown of the system that goes with entry i of w, which has n variables.
+func (k *system) place(i, n int) int {
+	if i < n {
+		return i
+	}
+	return i - n + k.firstRow
+}
+
+// load puts the Hessian of weight*f + y·c and the Jacobian into the system, without the pinned variables.
+func (s *solver) load(weight float64) {
+	a, first := &s.system.matrix, s.n+s.m
+	copy(s.system.hessian, s.Hessian(weight, s.y).Value)
+	copy(s.system.jacobian, s.jacobian.Value)
+	if !slices.Contains(s.pinned[:s.n], true) {
+		return
+	}
+	isPinned := func(i int32) bool { return int(i) < s.n && s.pinned[i] }
+	for e := first; e < len(a.Value); e++ {
+		if isPinned(a.Row[e]) || isPinned(a.Col[e]) {
+			a.Value[e] = 0
+		}
+	}
+}
+
+// weighBounds sets Σ, and W for the cones.
+func (s *solver) weighBounds() {
+	clear(s.system.sigma)
+	for k, b := range s.bounds {
+		s.system.sigma[b.index] += s.z[k] / s.distance[k]
+	}
+	for k := range s.cones {
+		c := &s.cones[k]
+		c.scale(s.slacks(c, s.w), c.of(s.y))
+	}
+}
+
+// setDiagonal writes Σ and the shifts into the system.
+func (s *solver) setDiagonal(shift, dualShift float64) {
+	k := s.system
+	k.shift, k.dualShift = shift, dualShift
+	for i, sigma := range k.sigma {
+		switch {
+		case i < s.n && s.pinned[i]:
+			k.matrix.Value[i] = 1
+		case i < s.n:
+			k.matrix.Value[i] = sigma + shift
+		case s.pinned[i]:
+			k.matrix.Value[i] = -dualShift
+		default:
+			k.matrix.Value[i] = -1/(sigma+shift) - dualShift
+		}
+	}
+	for number, c := range s.cones {
+		s.setCone(number, c.eta*c.eta, dualShift, c.w, math.Sqrt2*c.eta, 1)
+	}
+}
+
+// factor returns the inertia of the system, which shows it as singular if the job is cancelled.
+func (s *solver) factor() sparse.Inertia {
+	inertia, err := s.system.ldl.Factor(s.ctx)
+	if err != nil {
+		return sparse.Inertia{Zero: s.system.matrix.N}
+	}
+	return inertia
+}
+
+// newtonStep factors the system with the least shifts that will do, and solves it for the step to s.targets.
+func (s *solver) newtonStep() bool {
+	const (
+		firstShift, leastShift, mostShift = 1e-4, 1e-20, 1e40
+	)
+	k, shift, dualShift := s.system, 0.0, 0.0
+	neededDualShift := 1e-8 * math.Pow(s.mu, 0.25)
+	if k.deficiency >= lastingDeficiency {
+		dualShift = neededDualShift
+	}
+	s.weighBounds()
+	for shift <= mostShift && s.ctx.Err() == nil {
+		s.setDiagonal(shift, dualShift)
+		inertia := s.factor()
+		singular := inertia.Zero > 0 || inertia.Negative < k.want.Negative
+		if inertia == k.want {
+			backward := s.solveFor(&s.step, s.residual)
+			if !(backward <= refinedError) && k.ldl.Tighten() {
+				continue
+			}
+			if backward <= usableError {
+				k.note()
+				return true
+			}
+			singular = true
+		}
+		switch {
+		case singular && dualShift == 0 && s.m > 0:
+			dualShift = neededDualShift
+		case inertia.Negative < k.want.Negative && k.ldl.Tighten():
+		case shift == 0 && k.lastShift == 0:
+			shift = firstShift
+		case shift == 0:
+			shift = max(leastShift, k.lastShift/3)
+		case k.lastShift == 0 || shift > 1e5*k.lastShift:
+			shift *= 100
+		default:
+			shift *= 8
+		}
+	}
+	return false
+}
+
+// note remembers the shifts that served.
+func (k *system) note() {
+	if k.shift > 0 {
+		k.lastShift = k.shift
+	}
+	if k.dualShift > 0 && (k.shift == 0 || k.deficiency >= lastingDeficiency) {
+		k.deficiency++
+	} else {
+		k.deficiency = 0
+	}
+}
+
+// solveFor writes the step that removes the given residual of the constraints and brings each distance*z to its
+// target. It returns the backward error.
+func (s *solver) solveFor(d *direction, residual []float64) float64 {
+	k := s.system
+	simd.Affine(d.w, s.stationarity, -1, 0)
+	for i, b := range s.bounds {
+		d.w[b.index] += b.sign * (s.targets[i]/s.distance[i] - b.damped*s.mu)
+	}
+	for i, pinned := range s.pinned {
+		if pinned {
+			d.w[i] = 0
+		}
+	}
+	copy(k.side, d.w[:s.n])
+	ds, rows := d.w[s.n:], k.side[k.firstRow:]
+	for i, r := range residual {
+		rows[i] = -r
+		if s.Relations[i] == AtMost {
+			rows[i] += ds[i] / (k.sigma[s.n+i] + k.shift)
+		}
+	}
+	for number := range s.cones { // ds - W²dy = μ/z - s - corrector
+		c := &s.cones[number]
+		side, y := c.of(rows), c.of(s.y)
+		factor := s.coneTarget / determinant(y)
+		simd.ScaleAdd(side, factor, y, side)
+		side[0] -= 2 * factor * y[0]
+		simd.Sub(side, side, s.slacks(c, s.w))
+		simd.Sub(side, side, c.corrector)
+	}
+	backward := k.ldl.SolveRefined(k.x, k.side, refinedError)
+	copy(d.w, k.x[:s.n])
+	copy(d.y, k.x[k.firstRow:])
+	for i, dy := range d.y {
+		switch s.Relations[i] {
+		case AtMost:
+			ds[i] = (ds[i] + dy) / (k.sigma[s.n+i] + k.shift)
+		case Head, Tail:
+			ds[i] = residual[i] - k.dualShift*dy + s.jacobian.RowTimes(i, d.w)
+		case Equal:
+		}
+	}
+	for i, b := range s.bounds {
+		d.z[i] = (s.targets[i]-s.z[i]*b.sign*d.w[b.index])/s.distance[i] - s.z[i]
+	}
+	return backward
+}
+
+// estimateMultipliers sets y to what fits the gradient best by least squares, or to 0 if that is large.
+func (s *solver) estimateMultipliers() {
+	const mostMultiplier = 1e3
+	s.forgetMultipliers()
+	if s.m == 0 || len(s.cones) > 0 {
+		return
+	}
+	s.computeResiduals()
+	s.load(0)
+	clear(s.system.sigma)
+	s.setDiagonal(1, 0)
+	if s.factor() != s.system.want {
+		return
+	}
+	simd.ScaleMul(s.targets, 1, s.distance, s.z, 0)
+	clear(s.residual)
+	if s.solveFor(&s.step, s.residual) <= usableError && largest(s.step.y) <= mostMultiplier {
+		copy(s.y, s.step.y)
+	}
+}

@@ -1,0 +1,306 @@
+package interior
+
+// Each constraint has a slack, c(x) = s, which is at most 0 or pinned to 0. The unknowns w are x and then s, and all
+// inequalities are bounds on them. The Lagrangian is f + y·(c - s) - Σ z*distance.
+
+import (
+	"math"
+	"slices"
+
+	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/linalg/simd"
+	"gdsh/internal/linalg/sparse"
+)
+
+const (
+	epsilon = 0x1p-52
+	damping = 1e-5 // κd: the pull, per unit of μ, that keeps the barrier from pushing an unknown out to infinity
+)
+
+// bound is a finite bound on an unknown that is not pinned.
+type bound struct {
+	index  int
+	sign   float64 // 1 for a lower bound, -1 for an upper
+	exact  float64
+	limit  float64 // exact, or a little beyond it so that the feasible set has an interior
+	damped float64 // the damping if the other side has no bound, and else 0
+	kind   Kind
+}
+
+// point is an iterate without its multipliers.
+type point struct {
+	w, distance []float64
+	c           []float64
+	value       float64
+}
+
+// direction is a step in the unknowns and the multipliers.
+type direction struct{ w, y, z []float64 }
+
+// candidate is variables and multipliers that may be given as the answer.
+type candidate struct {
+	x, y  []float64
+	value float64
+}
+
+type solver struct {
+	*job
+	Problem
+	units         units
+	n, m          int
+	bounds        []bound
+	cones         []cone
+	pinned        []bool
+	hasOpenBounds bool
+	convex        bool // it is known that every local minimum is global
+	observe       func(x []float64, value float64)
+
+	point
+	y, z     []float64
+	g        []float64
+	jacobian *sparse.Matrix
+	mu       float64
+	relaxed  float64 // how far the bounds are loosened, relative to their sizes
+
+	stationarity []float64 // the gradient of the Lagrangian by w, without the bounds
+	dual         []float64 // and with them
+	residual     []float64 // c - s
+	errors
+
+	system        *system
+	step, spare   direction
+	coneTarget    float64   // of s∘z
+	targets       []float64 // of distance*z for the next step
+	trial         point
+	logs, scratch []float64
+	alpha         float64
+	progress      progress
+	filter        filter
+	phase         *restoration // that this solver carries out, or nil
+	restoration   *restoration // that it calls on, once it has needed one
+
+	verdict
+}
+
+func newSolver(j *job, p Problem, u units) *solver {
+	n, m := len(p.Lo), len(p.Relations)
+	s := &solver{job: j, Problem: p, units: u, n: n, m: m, pinned: make([]bool, n+m)}
+	s.bounds = make([]bound, 0, n+m)
+	for i, lo := range p.Lo {
+		hi, pull := p.Hi[i], damping
+		s.pinned[i] = lo == hi
+		if number.IsFinite(hi - lo) {
+			pull = 0
+		}
+		if lo < hi && number.IsFinite(lo) {
+			s.bounds = append(s.bounds, bound{i, 1, lo, lo, pull, p.Kinds[i].Lo})
+		}
+		if lo < hi && number.IsFinite(hi) {
+			s.bounds = append(s.bounds, bound{i, -1, hi, hi, pull, p.Kinds[i].Hi})
+		}
+	}
+	s.cones = conesOf(p.Relations)
+	for i, relation := range p.Relations {
+		s.pinned[n+i] = relation == Equal
+		if relation == AtMost {
+			s.bounds = append(s.bounds, bound{index: n + i, sign: -1, damped: damping})
+		}
+	}
+	s.hasOpenBounds = slices.ContainsFunc(s.bounds, func(b bound) bool { return b.kind == Open })
+	vectors(n, &s.g, &s.sizes, &s.allowed.gradient, &s.noise.gradient)
+	vectors(n+m, &s.w, &s.trial.w, &s.step.w, &s.spare.w, &s.stationarity, &s.dual, &s.scratch)
+	vectors(m, &s.c, &s.trial.c, &s.y, &s.step.y, &s.spare.y, &s.residual,
+		&s.weights, &s.allowed.constraints, &s.noise.constraints)
+	vectors(len(s.bounds), &s.distance, &s.trial.distance, &s.z, &s.step.z, &s.spare.z, &s.targets, &s.logs)
+	return s
+}
+
+// vectors points each of slices at n new zeros.
+func vectors(n int, slices ...*[]float64) {
+	all := make([]float64, n*len(slices))
+	for i, s := range slices {
+		*s = all[i*n : (i+1)*n : (i+1)*n]
+	}
+}
+
+// largest returns the maximum norm, or NaN if an entry is NaN.
+func largest(v []float64) float64 { return max(0, simd.Max(v), -simd.Min(v)) }
+
+func sumOfSizes(v []float64) (sum float64) {
+	for _, x := range v {
+		sum += math.Abs(x)
+	}
+	return sum
+}
+
+// clamp moves x within the exact bounds, and reports whether it had to.
+func (s *solver) clamp(x []float64) (moved bool) {
+	for j, entry := range x[:s.n] {
+		if entry < s.Lo[j] || entry > s.Hi[j] {
+			x[j], moved = min(max(entry, s.Lo[j]), s.Hi[j]), true
+		}
+	}
+	return moved
+}
+
+// evaluate computes the functions at p, and reports whether they are finite.
+func (s *solver) evaluate(p *point) bool {
+	p.value = s.Values(p.w[:s.n], p.c)
+	return number.IsFinite(p.value + largest(p.c))
+}
+
+// differentiate computes the first derivatives at the point last evaluated, and reports whether they are finite.
+func (s *solver) differentiate() bool {
+	s.jacobian = s.Derivatives(s.g)
+	if number.IsFinite(largest(s.g) + largest(s.jacobian.Value)) {
+		return true
+	}
+	finite := true
+	for j, entry := range s.g {
+		finite = finite && (s.pinned[j] || number.IsFinite(entry))
+	}
+	for k, entry := range s.jacobian.Value {
+		finite = finite && (s.pinned[s.jacobian.Col[k]] || number.IsFinite(entry))
+	}
+	return finite
+}
+
+// advance sets the trial point to the iterate plus alpha times a step in w.
+func (s *solver) advance(dw []float64, alpha float64) {
+	simd.ScaleAdd(s.trial.w, alpha, dw, s.w)
+	for k, b := range s.bounds {
+		distance := b.sign * (s.trial.w[b.index] - b.limit)
+		if distance <= 1024*epsilon*math.Abs(b.limit) { // rounding has taken most of its digits
+			distance = max(s.distance[k]+alpha*b.sign*dw[b.index], epsilon*s.distance[k])
+			s.trial.w[b.index] = b.limit + b.sign*distance
+		}
+		s.trial.distance[k] = distance
+	}
+}
+
+// primalLimit returns the longest step, up to 1, that uses no more than the share tau of any distance.
+func (s *solver) primalLimit(dw []float64, tau float64) float64 {
+	alpha := 1.0
+	for k, b := range s.bounds {
+		if approach := -b.sign * dw[b.index]; alpha*approach > tau*s.distance[k] {
+			alpha = tau * s.distance[k] / approach
+		}
+	}
+	for k := range s.cones {
+		alpha = coneLimit(s.slacks(&s.cones[k], s.w), s.slacks(&s.cones[k], dw), tau, alpha)
+	}
+	return alpha
+}
+
+// dualLimit is primalLimit for the multipliers.
+func (s *solver) dualLimit(d *direction, tau float64) float64 {
+	alpha := 1.0
+	for k, z := range s.z {
+		if -alpha*d.z[k] > tau*z {
+			alpha = -tau * z / d.z[k]
+		}
+	}
+	for _, c := range s.cones {
+		alpha = coneLimit(c.of(s.y), c.of(d.y), tau, alpha)
+	}
+	return alpha
+}
+
+// stepMultipliers moves those of the constraints by one length along d, and those of the bounds and cones by another.
+func (s *solver) stepMultipliers(d *direction, free, bounded float64) {
+	for i, relation := range s.Relations {
+		if relation >= Head {
+			s.y[i] += bounded * d.y[i]
+		} else {
+			s.y[i] += free * d.y[i]
+		}
+	}
+	simd.ScaleAdd(s.z, bounded, d.z, s.z)
+}
+
+// forgetMultipliers sets those of the constraints to 0, or as near as the cones allow.
+func (s *solver) forgetMultipliers() {
+	clear(s.y)
+	s.centreCones(s.mu)
+}
+
+// aim makes μ the target of the next step.
+func (s *solver) aim(mu float64) {
+	simd.Fill(s.targets, mu)
+	s.coneTarget = mu
+	for _, c := range s.cones {
+		clear(c.corrector)
+	}
+}
+
+// residualAt writes c - s.
+func (s *solver) residualAt(dst []float64, p *point) []float64 {
+	simd.Sub(dst, p.c, p.w[s.n:])
+	return dst
+}
+
+// errors are the parts of the optimality error of equation (5) of the paper, less what rounding explains.
+type errors struct {
+	primalError, dualError float64
+	dualScale, gapScale    float64 // sd and sc
+}
+
+// computeResiduals finds the residuals of the optimality conditions.
+func (s *solver) computeResiduals() {
+	s.residualAt(s.residual, &s.point)
+	copy(s.stationarity, s.g)
+	s.jacobian.AddTransposeTimes(s.stationarity, s.y)
+	simd.Affine(s.stationarity[s.n:], s.y, -1, 0)
+}
+
+// measure finds the residuals and their sizes.
+func (s *solver) measure() {
+	const usualMultiplier = 100 // smax
+	s.computeResiduals()
+	copy(s.dual, s.stationarity)
+	for k, b := range s.bounds {
+		s.dual[b.index] -= b.sign * s.z[k]
+	}
+	for i, pinned := range s.pinned {
+		if pinned || i >= s.n && s.Relations[i-s.n] >= Head {
+			s.dual[i] = 0
+		}
+	}
+	s.primalError = s.beyond(s.residual, s.noise.constraints)
+	s.dualError = max(s.beyond(s.dual[:s.n], s.noise.gradient), largest(s.dual[s.n:]))
+	z := simd.Sum(s.z)
+	s.dualScale = max(1, (sumOfSizes(s.y)+z)/float64(max(1, s.m+len(s.z)))/usualMultiplier)
+	s.gapScale = max(1, z/float64(max(1, len(s.z)))/usualMultiplier)
+}
+
+// beyond returns the most by which the size of a residual exceeds its noise.
+func (s *solver) beyond(residuals, noise []float64) float64 {
+	excess := s.scratch[:len(residuals)]
+	simd.Unary(op.Abs)(excess, residuals)
+	simd.Sub(excess, excess, noise)
+	return max(0, simd.Max(excess))
+}
+
+// optimalityError returns the error in the conditions of the barrier problem with the given parameter.
+func (s *solver) optimalityError(mu float64) float64 {
+	gaps := s.targets
+	simd.ScaleMul(gaps, 1, s.distance, s.z, -mu)
+	worst := largest(gaps)
+	for k := range s.cones {
+		c := &s.cones[k]
+		worst = max(worst, math.Abs(simd.Dot(s.slacks(c, s.w), c.of(s.y))+mu))
+	}
+	return max(s.primalError, s.dualError/s.dualScale, worst/s.gapScale)
+}
+
+func (s *solver) snapshot() *candidate {
+	return &candidate{slices.Clone(s.w[:s.n]), slices.Clone(s.y), s.value}
+}
+
+// moveTo makes c the iterate as far as the functions and their derivatives go.
+func (s *solver) moveTo(c *candidate) bool {
+	copy(s.w, c.x)
+	copy(s.y, c.y)
+	return s.evaluate(&s.point) && s.differentiate()
+}

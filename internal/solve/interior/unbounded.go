@@ -1,0 +1,121 @@
+package interior
+
+import (
+	"math"
+	"slices"
+
+	"gdsh/internal/linalg/simd"
+)
+
+// A problem is called unbounded only on the evidence of feasible points that keep falling: iterates that fly off,
+// points along a ray, or solutions of ever tighter barrier problems that drift outwards.
+
+// divergence ends a search whose iterates have grown or fallen so far that rounding hides the data. Halfway there,
+// a search that stays feasible and falling has a few more steps in which to find a minimum.
+func (s *solver) divergence() Status {
+	const halfway, patience = 1e8, 50
+	size, isDeep := s.size(), s.value < -farOut*farOut
+	if size <= halfway && !isDeep && !s.isAtPole() {
+		return running
+	}
+	isFalling := s.phase == nil && (s.lowest == nil || s.value <= s.lowest.value) && s.isRoughlyFeasible(optimality)
+	switch {
+	case !isFalling && size > farOut:
+		return Stalled
+	case !isFalling:
+		return running
+	case s.isAtPole() || size < 1/leastSize:
+		return Pole
+	}
+	if s.value < -size*leastSize*min(1, s.units.objective) || size > halfway*halfway {
+		s.farSteps, s.ray = s.farSteps+1, slices.Clone(s.w[:s.n])
+	}
+	if size > halfway*halfway || isDeep || s.farSteps > patience && !s.Quadratic {
+		s.ray = slices.Clone(s.w[:s.n])
+		return Unbounded
+	}
+	return running
+}
+
+// isAtPole reports whether the objective still falls at a steady rate per factor, very near a limit of the domain.
+func (s *solver) isAtPole() bool {
+	for k, b := range s.bounds {
+		if b.kind == Open && s.distance[k] < 1/(farOut*farOut) && b.sign*s.g[b.index]*s.distance[k] > 2*s.mu {
+			return true
+		}
+	}
+	return false
+}
+
+// isRay reports whether points far out from the lowest one, along a direction without its negligible entries, are
+// feasible and fall at least linearly. They go as far as rounding lets that be seen.
+func (s *solver) isRay(direction []float64) bool {
+	base, size := s.lowest, largest(direction)
+	if !(size > 0) {
+		return false
+	}
+	for j, d := range direction {
+		direction[j] = d / size
+		if !s.isOutward(j, d) || math.Abs(d) < feasibility*size {
+			direction[j] = 0
+		}
+	}
+	clear(s.y)
+	fall := 0.0
+	for _, length := range []float64{1e7, 1e10, 1e13} {
+		simd.ScaleAdd(s.w[:s.n], length*max(1, largest(base.x)), direction, base.x)
+		if !s.evaluate(&s.point) || !s.differentiate() || !s.isRoughlyFeasible(feasibility) {
+			return false
+		}
+		if !(base.value-s.value > max(500*fall, s.noise.objective)) {
+			return false
+		}
+		fall = base.value - s.value
+	}
+	s.ray = direction
+	return true
+}
+
+// isDrifting reports whether a large variable has grown since the last attempt to finish, and would gain by growing
+// more. However small that gain is, such a point is on the way to an infimum and no minimum.
+func (s *solver) isDrifting() bool {
+	if len(s.falls) == 0 {
+		return false
+	}
+	s.measureNoise()
+	for j, before := range s.falls[len(s.falls)-1].x {
+		gains := -math.Copysign(1, s.w[j])*s.stationarity[j] > leastSize*s.noise.gradient[j]/rounding
+		if gains && s.isOutward(j, s.w[j]) && math.Abs(s.w[j]) > 1.1*max(1, math.Abs(before)) {
+			return true
+		}
+	}
+	return false
+}
+
+// keepsFalling reports whether the last attempts to finish failed at all but feasible points that were ever lower, as a
+// variable moved ever further towards a side without a bound. The function then has its infimum out there.
+func (s *solver) keepsFalling() bool {
+	const evidence = 4
+	if len(s.falls) < evidence || s.phase != nil {
+		return false
+	}
+	first, last := s.falls[0], s.falls[len(s.falls)-1]
+	s.ray = make([]float64, s.n)
+	for j := range s.ray {
+		outward := math.Abs(last.x[j]) > 2*max(1, math.Abs(first.x[j])) && s.isOutward(j, last.x[j])
+		for k, fall := range s.falls[1:] {
+			before := s.falls[k]
+			outward = outward && math.Abs(fall.x[j]) >= math.Abs(before.x[j]) &&
+				atMost(fall.value, before.value, fall.value)
+		}
+		if outward {
+			s.ray[j] = last.x[j] - first.x[j]
+		}
+	}
+	return last.value < first.value && largest(s.ray) > 0
+}
+
+// isOutward reports whether variable j has no bound on the side of the given sign.
+func (s *solver) isOutward(j int, sign float64) bool {
+	return sign > 0 && math.IsInf(s.Hi[j], 1) || sign < 0 && math.IsInf(s.Lo[j], -1)
+}
