@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -12,10 +13,11 @@ import (
 const (
 	block, loop, end, branch, branchIf = 0x02, 0x03, 0x0b, 0x0c, 0x0d
 	call, choose                       = 0x10, 0x1b
-	localGet, localSet                 = 0x20, 0x21
+	localGet, localSet, localTee       = 0x20, 0x21, 0x22
 	f64Load, f64Store                  = 0x2b, 0x39
 	i32Const, f64Const                 = 0x41, 0x44
 	i32Eq, i32Add, i32And, i32Or       = 0x46, 0x6a, 0x71, 0x72
+	i32IsZero                          = 0x45
 	f64Eq, f64Ne, f64Lt, f64Le         = 0x61, 0x62, 0x63, 0x65
 	f64Abs, f64Floor, f64Sqrt          = 0x99, 0x9c, 0x9f
 	f64Add, f64Sub, f64Mul, f64Div     = 0xa0, 0xa1, 0xa2, 0xa3
@@ -37,7 +39,7 @@ const (
 	runFunc
 )
 
-// The locals of the function that runs a loop. Its registers follow.
+// The locals of the function that runs a loop. Its registers follow, and then an integer for each.
 const (
 	stepsWanted = iota
 	stepsTaken
@@ -51,6 +53,8 @@ var (
 	direct      = map[op.Op]byte{op.Abs: f64Abs, op.Floor: f64Floor, op.Min: f64Min, op.Max: f64Max}
 	comparisons = map[op.Op]byte{op.Less: f64Lt, op.LessEq: f64Le, op.Equal: f64Eq, op.NotEqual: f64Ne}
 	connectives = map[op.Op]byte{op.And: i32And, op.Or: i32Or}
+
+	extremesOfTruths = map[op.Op]byte{op.Min: i32And, op.Max: i32Or}
 )
 
 func callsGo(in Instruction) bool {
@@ -96,11 +100,15 @@ func section(id byte, items ...[]byte) []byte {
 type writer struct {
 	*Loop
 	code []byte
+	// truths has the registers that hold a condition, which their integers then hold too. Conditions that only feed
+	// others thus stay integers, and the compiler drops their slow conversions.
+	truths map[int32]bool
 }
 
 func (l *Loop) function() []byte {
-	w := &writer{Loop: l}
-	w.code = slices.Concat([]byte{2, firstRegister - 1, i32}, unsigned(l.Registers), []byte{f64})
+	w := &writer{Loop: l, truths: map[int32]bool{}}
+	w.code = slices.Concat([]byte{3, firstRegister - 1, i32},
+		unsigned(l.Registers), []byte{f64}, unsigned(l.Registers), []byte{i32})
 	for r := range l.pointLen() {
 		w.integer(0)
 		w.access(f64Load, r)
@@ -130,11 +138,18 @@ func (w *writer) step() {
 		w.set(int32(len(w.Next) + j))
 	}
 	for _, in := range w.Tape {
-		w.compute(in)
+		isTruth := w.condition(in)
+		if isTruth {
+			w.indexed(localTee, firstRegister+w.Registers+int(in.To))
+			w.emit(f64FromI32)
+		} else {
+			w.compute(in)
+		}
 		w.set(in.To)
+		w.truths[in.To] = isTruth
 	}
 	if w.Stop != NoStop {
-		w.compareWithZero(w.Stop, f64Ne)
+		w.truth(w.Stop)
 		w.emit(branchIf, 1)
 	}
 	for state, next := range w.Next {
@@ -151,6 +166,29 @@ func (w *writer) step() {
 	w.advance(stepsTaken, 1)
 }
 
+// condition leaves the result of in on the stack as an integer, if it is 0 or 1, and reports whether it is.
+func (w *writer) condition(in Instruction) bool {
+	connective := connectives[in.Op]
+	if w.truths[in.A] && w.truths[in.B] {
+		connective = cmp.Or(connective, extremesOfTruths[in.Op])
+	}
+	switch {
+	case in.Code == Unary && in.Op == op.Not:
+		w.truth(in.A)
+		w.emit(i32IsZero)
+	case in.Code == Binary && comparisons[in.Op] != 0:
+		w.get(in.A, in.B)
+		w.emit(comparisons[in.Op])
+	case in.Code == Binary && connective != 0:
+		w.truth(in.A)
+		w.truth(in.B)
+		w.emit(connective)
+	default:
+		return false
+	}
+	return true
+}
+
 // compute leaves the result of in on the stack.
 func (w *writer) compute(in Instruction) {
 	switch in.Code {
@@ -165,7 +203,7 @@ func (w *writer) compute(in Instruction) {
 		w.emit(bitsOfF64)
 		w.get(in.C)
 		w.emit(bitsOfF64)
-		w.compareWithZero(in.A, f64Ne)
+		w.truth(in.A)
 		w.emit(choose, f64OfBits)
 	case Unary:
 		w.apply(in.Op, unaryFunc, in.A)
@@ -182,16 +220,6 @@ func (w *writer) apply(o op.Op, inGo byte, args ...int32) {
 	case direct[o] != 0:
 		w.get(args...)
 		w.emit(direct[o])
-	case comparisons[o] != 0:
-		w.get(args...)
-		w.emit(comparisons[o], f64FromI32)
-	case connectives[o] != 0:
-		w.compareWithZero(args[0], f64Ne)
-		w.compareWithZero(args[1], f64Ne)
-		w.emit(connectives[o], f64FromI32)
-	case o == op.Not:
-		w.compareWithZero(args[0], f64Eq)
-		w.emit(f64FromI32)
 	case o == op.Sign: // 0 < |x| ? copysign(1, x) : x
 		w.float(1)
 		w.get(args[0])
@@ -251,8 +279,13 @@ func (w *writer) advance(local byte, by int) {
 	w.emit(i32Add, localSet, local)
 }
 
-func (w *writer) compareWithZero(register int32, comparison byte) {
+// truth pushes whether a register is other than 0.
+func (w *writer) truth(register int32) {
+	if w.truths[register] {
+		w.indexed(localGet, firstRegister+w.Registers+int(register))
+		return
+	}
 	w.get(register)
 	w.float(0)
-	w.emit(comparison)
+	w.emit(f64Ne)
 }
