@@ -2,12 +2,11 @@ package optim
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
+	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/graph"
-	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/minibatch"
 	"gdsh/internal/solve/problem"
 )
@@ -17,14 +16,15 @@ type batches struct {
 	*minibatch.Loss
 	size   int
 	fields map[int]*field // by the rows in a batch: the last of an epoch may be short
+	plain  update         // by which the end of an epoch is judged
 }
 
-func newBatches(ctx context.Context, f *graph.Function, size int, searches bool) (*batches, error) {
+func (d *descent) newBatches(ctx context.Context, f *graph.Function) (*batches, error) {
 	loss, err := minibatch.Split(ctx, f.Body())
 	if err != nil {
 		return nil, err
 	}
-	b := &batches{Loss: loss, size: min(size, loss.Rows), fields: map[int]*field{}}
+	b := &batches{Loss: loss, size: min(d.Batch, loss.Rows), fields: map[int]*field{}}
 	for _, rows := range []int{b.size, loss.Rows % b.size} {
 		if rows == 0 {
 			continue
@@ -32,11 +32,12 @@ func newBatches(ctx context.Context, f *graph.Function, size int, searches bool)
 		// The guards speak of all rows, so they wait for the end of the epoch.
 		estimate, batch := loss.Estimate(rows)
 		unguarded := problem.New(ctx, graph.NewFunction(f.Params(), estimate, nil), batch...)
-		if b.fields[rows], err = newField(ctx, unguarded, searches, batch...); err != nil {
+		if b.fields[rows], err = d.newField(ctx, unguarded, batch...); err != nil {
 			return nil, err
 		}
 	}
-	return b, nil
+	b.plain, err = d.newUpdate(ctx, GradientDescent)
+	return b, err
 }
 
 func (b *batches) perEpoch() int { return (b.Rows + b.size - 1) / b.size }
@@ -44,25 +45,27 @@ func (b *batches) perEpoch() int { return (b.Rows + b.size - 1) / b.size }
 // runEpochs is stochastic descent for a swarm of one. Between epochs it computes the full loss for the history,
 // and holds the step that plain descent would take there to the rule for stopping.
 func (s *swarm) runEpochs(ctx context.Context) ending {
-	b, whole := s.batches, s.gauges
-	bySize := map[int]*gauges{}
+	b, whole := s.batches, s.machines
+	bySize := map[int]*machines{}
 	for rows, f := range b.fields {
-		bySize[rows] = f.newGauges()
+		bySize[rows] = f.newMachines()
 	}
 	order, input := make([]int32, b.Rows), make([]float64, s.n+b.size*b.Width())
 	for i := range order {
 		order[i] = int32(i)
 	}
+	reviewer := b.plain.NewMachine()
 	random := rand.New(rand.NewPCG(s.Seed, 0xba7c4))
 	for epoch := 0; ; epoch++ {
-		s.gauges, s.batch = whole, nil
-		why := s.review(ctx, epoch)
+		s.machines, s.batch = whole, nil
+		why := s.review(ctx, reviewer, epoch)
 		if why == running {
 			random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 			for rows := range slices.Chunk(order, b.size) {
 				b.Gather(input[s.n:], rows)
-				s.gauges, s.batch = bySize[len(rows)], input
-				if why = s.stepOnBatch(ctx); why != running || s.steps == s.maxSteps {
+				s.machines, s.batch = bySize[len(rows)], input[:s.n+len(rows)*b.Width()]
+				why = s.stepOnBatch(ctx)
+				if why != running || s.steps == s.maxSteps {
 					break
 				}
 			}
@@ -78,34 +81,40 @@ func (s *swarm) runEpochs(ctx context.Context) ending {
 	}
 }
 
-// review returns why the run ends after so many epochs, if it does.
-func (s *swarm) review(ctx context.Context, epochs int) reason {
-	s.observe(ctx, epochs, true)
+// review returns why the run ends after so many epochs, if it does. Those that were asked for are all run, unless a
+// rule for stopping was asked for too.
+func (s *swarm) review(ctx context.Context, plain *vm.Machine, epochs int) reason {
+	s.observe(ctx, epochs)
+	s.report()
 	if ctx.Err() != nil {
 		return cancelled
 	}
-	gradientDescent{}.step(ctx, s)
-	s.project()
-	why := s.reasonOf(0)
-	if why == running && epochs == s.Epochs && epochs > 0 {
+	in, out := slices.Clone(s.now[:s.n]), make([]float64, s.batches.plain.OutputLen())
+	if s.Schedule != nil {
+		in = append(in, float64(s.steps))
+	}
+	plain.Run(append(in, s.given()[:s.n+1]...), out)
+	copy(s.next[s.update.stateLen:], out[s.batches.plain.stateLen:])
+	why, finished := s.reasonOf(0), epochs == s.Epochs && epochs > 0
+	switch asked := s.Eps != nil || s.GTol != nil; {
+	case why == metRule && s.Epochs > 0 && !asked && !finished && s.steps < s.maxSteps:
+		return running
+	case finished && (why == running || why == badRate):
 		return outOfSteps
 	}
 	return why
 }
 
 func (s *swarm) stepOnBatch(ctx context.Context) reason {
-	s.measure(ctx, s.slopeMachine(), s.x, s.out)
+	s.measure(ctx, s.leanMachine(), s.now, s.given())
 	s.propose(ctx)
-	switch square := simd.Dot(s.next, s.next); {
-	case ctx.Err() != nil:
+	if ctx.Err() != nil {
 		return cancelled
-	case math.IsNaN(square):
-		return notFinite
-	case square >= hugeSquare:
-		return blewUp
 	}
-	s.last, s.x, s.next = s.x, s.next, s.last
-	s.steps++
+	if why := s.reasonOf(0); why != running && why != metRule {
+		return why
+	}
+	s.advance()
 	return running
 }
 

@@ -8,7 +8,9 @@ import (
 
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
 	"gdsh/internal/solve/problem"
+	"gdsh/internal/sym/derive"
 )
 
 const (
@@ -18,61 +20,113 @@ const (
 	cheapField = 1 << 17
 )
 
-// A field is a function compiled for descent. Its value is NaN where a guard fails.
+// A field is a function compiled for descent. Its programs give the gradient, then the value, and for Newton's method
+// then its direction. The value is NaN where a guard fails.
 type field struct {
-	full  *vm.Program // the gradient, then the value
-	value *vm.Program // nil unless steps are searched for
+	full  *vm.Program
+	value *vm.Program // alone; nil unless steps are searched for
 
-	// slope gives the gradient, then if there are guards a number that is finite where they hold. It may be full.
-	// It is compiled on first use, since a run that records every step has none for it.
-	slope func() *vm.Program
+	// lean has 0 in place of a finite value, or is full. It is compiled on first use, since a run that records every
+	// step has none for it.
+	lean func() *vm.Program
 }
 
 // newField compiles o, whose held unknowns are given too; they follow the parameters in a point.
-func newField(ctx context.Context, o *problem.Objective, searches bool, held ...*graph.Node) (*field, error) {
+func (d *descent) newField(ctx context.Context, o *problem.Objective, held ...*graph.Node) (*field, error) {
+	f := o.Function()
+	compile := func(value *graph.Node) (*vm.Program, error) {
+		gradient, direction, err := d.derivatives(ctx, o)
+		if err != nil {
+			return nil, err
+		}
+		outputs := append(slices.Clip(gradient), problem.Guarded(value, f.Guards()))
+		if direction != nil {
+			outputs = append(outputs, direction)
+		}
+		return vm.Compile(ctx, slices.Concat(f.Params(), held), outputs)
+	}
 	full, err := o.GradientProgram()
+	if err == nil && d.Method == PlainNewton {
+		full, err = compile(f.Body())
+	}
 	if err != nil {
 		return nil, err
 	}
 	fl := &field{full: full}
-	fl.slope = sync.OnceValue(func() *vm.Program {
-		if searches || full.Cost() > cheapField {
+	fl.lean = sync.OnceValue(func() *vm.Program {
+		if fl.value != nil || full.Cost() > cheapField {
 			return full
 		}
-		f := o.Function()
-		outputs, _ := o.Slope() // it was there for the full program
-		if standIn := problem.Guarded(graph.Zero, f.Guards()); !standIn.IsZero() {
-			outputs = append(slices.Clip(outputs), standIn)
-		}
-		slope, _ := vm.Compile(ctx, slices.Concat(f.Params(), held), outputs)
-		return cmp.Or(slope, full) // if cancelled
+		lean, _ := compile(graph.Zero)
+		return cmp.Or(lean, full) // if cancelled
 	})
-	if searches {
+	if d.Method == Backtracking {
 		fl.value, err = o.ValueProgram()
 	}
 	return fl, err
 }
 
-// gauges are one goroutine's machines for a field.
-type gauges struct {
-	of                 *field
-	full, slope, value *vm.Machine
-	cost               int
+// derivatives returns the gradient by each parameter and, for Newton's method, its direction as one vector.
+func (d *descent) derivatives(ctx context.Context, o *problem.Objective) (
+	gradient []*graph.Node, direction *graph.Node, err error,
+) {
+	gradient, err = o.Slope()
+	if err != nil || d.Method != PlainNewton {
+		return gradient, nil, err
+	}
+	hessian, err := derive.Hessian(ctx, o.Function().Body(), o.Function().Params())
+	if err != nil {
+		return nil, nil, err
+	}
+	flat := graph.Flatten(gradient...) // where that is 0 so is the step, whatever the Hessian
+	return gradient, graph.Where(every(graph.Equal(flat, graph.Zero)), flat, graph.Solve(hessian, flat)), nil
 }
 
-func (f *field) newGauges() *gauges {
-	g := &gauges{of: f, full: f.full.NewMachine(), cost: f.full.Cost()}
+// machines are one goroutine's for a field.
+type machines struct {
+	of                *field
+	full, lean, value *vm.Machine
+}
+
+func (f *field) newMachines() *machines {
+	m := &machines{of: f, full: f.full.NewMachine()}
 	if f.value != nil {
-		g.value = f.value.NewMachine()
+		m.value = f.value.NewMachine()
 	}
-	return g
+	return m
 }
 
-func (g *gauges) slopeMachine() *vm.Machine {
-	if g.slope == nil {
-		if g.slope = g.full; g.of.slope() != g.of.full {
-			g.slope = g.of.slope().NewMachine()
-		}
+func (m *machines) leanMachine() *vm.Machine {
+	switch {
+	case m.lean != nil:
+	case m.of.lean() == m.of.full:
+		m.lean = m.full
+	default:
+		m.lean = m.of.lean().NewMachine()
 	}
-	return g.slope
+	return m.lean
+}
+
+// An update is a step compiled by itself. It reads the states and then what a field gives.
+// It gives the next states, then the headroom of the step or 0 if the rule is met, and with a schedule the rate.
+type update struct {
+	*vm.Program
+	stateLen int
+}
+
+func (d *descent) newUpdate(ctx context.Context, name DescentMethod) (update, error) {
+	shape := graph.Vector(graph.Fixed(d.n))
+	gradient := graph.Fresh("gradient", shape)
+	given, direction := []*graph.Node{gradient, graph.Fresh("value", graph.Shape{})}, gradient
+	if name == PlainNewton {
+		direction = graph.Fresh("direction", shape)
+		given = append(given, direction)
+	}
+	s := d.newStep(name, graph.Fresh("point", shape), gradient, direction)
+	outputs := append(s.next, graph.Where(s.met, graph.Apply(op.Min, graph.Zero, s.headroom), s.headroom))
+	if d.Schedule != nil {
+		outputs = append(outputs, s.rate)
+	}
+	p, err := vm.Compile(ctx, slices.Concat(s.states, given), outputs)
+	return update{p, graph.TotalLen(s.states)}, err
 }

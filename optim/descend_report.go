@@ -15,7 +15,11 @@ import (
 
 // conclude fills in the result of a run from how it ended.
 func (d *descent) conclude(ctx context.Context, r *Descent, start []float64, end ending) {
-	switch d.endAt(r, end.at, end.steps, end.slope); end.reason {
+	if end.measured == nil {
+		end.measured = d.measuredAt(end.at)
+	}
+	d.endAt(r, end.at, end.steps, end.measured)
+	switch place := d.placeAt(end.at, end.measured, end.steps); end.reason {
 	case cancelled:
 		r.Status = Interrupted
 	case notFinite:
@@ -23,9 +27,9 @@ func (d *descent) conclude(ctx context.Context, r *Descent, start []float64, end
 	case blewUp:
 		d.concludeGrowth(ctx, r, start)
 	case outOfSteps:
-		d.concludeOutOfSteps(ctx, r, start)
+		d.concludeOutOfSteps(ctx, r, start, place, end.rate)
 	default:
-		d.concludeStop(ctx, r)
+		d.concludeStop(ctx, r, place)
 	}
 	if r.Status == Interrupted {
 		r.Message = "interrupted; this is the best point reached so far"
@@ -33,18 +37,15 @@ func (d *descent) conclude(ctx context.Context, r *Descent, start []float64, end
 	r.History.finish(r.Steps, r.At, r.Value)
 }
 
-// endAt makes x the end of the run. The gradient and value there are computed unless given.
-func (d *descent) endAt(r *Descent, x []float64, steps int, slope []float64) {
-	if slope == nil {
-		value, g, _ := d.slopeAt(x)
-		slope = append(g, value)
-	}
-	r.At, r.Steps, r.Value, r.GradientNorm = slices.Clone(x), steps, slope[d.n], d.box.GradientNorm(x, slope[:d.n])
+// endAt makes x the end of the run, given the gradient and then the value there.
+func (d *descent) endAt(r *Descent, x []float64, steps int, measured []float64) {
+	r.At, r.Steps = slices.Clone(x), steps
+	r.Value, r.GradientNorm = measured[d.n], d.box.GradientNorm(x, measured[:d.n])
 }
 
 // whyNotFinite says why the function or its gradient is of no use at x, or returns nil if both are finite.
 func (d *descent) whyNotFinite(ctx context.Context, x []float64) error {
-	if value, g, _ := d.slopeAt(x); math.IsNaN(0 * (value + floats.Sum(g))) {
+	if math.IsNaN(0 * floats.Sum(d.measuredAt(x))) {
 		return d.objective.Explain(ctx, x)
 	}
 	return nil
@@ -53,18 +54,23 @@ func (d *descent) whyNotFinite(ctx context.Context, x []float64) error {
 // concludeNotFinite takes the run back to the last point known to have a value.
 func (d *descent) concludeNotFinite(ctx context.Context, r *Descent, start, before []float64) {
 	cause, step := d.whyNotFinite(ctx, r.At), r.Steps
+	if cause == nil && d.Method == PlainNewton && r.Value <= r.History.Value(0) {
+		r.Status, r.Message = Diverged, "the Hessian is singular at "+format.PointText(d.objective.Function(), r.At)+
+			", so there is no Newton step; start elsewhere with from=, or use minimize"
+		return
+	}
 	overflowed := math.Abs(r.Value) > hugeSquare || cause == nil
 	if math.IsNaN(0 * r.Value) {
-		d.endAt(r, before, max(0, step-1), nil)
+		d.endAt(r, before, max(0, step-1), d.measuredAt(before))
 	}
 	if last := r.History.Len() - 1; math.IsNaN(0*r.Value) && last >= 0 {
-		d.endAt(r, r.History.At(last), r.History.Step(last), nil)
+		d.endAt(r, r.History.At(last), r.History.Step(last), d.measuredAt(r.History.At(last)))
 	}
 	if overflowed {
 		d.concludeGrowth(ctx, r, start)
 		return
 	}
-	r.Status, r.MaxLR = Diverged, d.stableRate(ctx, start)
+	r.Status, r.MaxLR = Diverged, d.stableRate(ctx, start, r.Steps)
 	r.Message = fmt.Sprintf(`step %d went too far: %v; lower lr, keep inside with over=, or use method="backtracking"`,
 		step, cause)
 }
@@ -76,19 +82,28 @@ func (d *descent) concludeGrowth(ctx context.Context, r *Descent, start []float6
 		r.Status, r.Message = Unbounded, unboundedMessage
 		return
 	}
-	r.Status, r.MaxLR = Diverged, d.stableRate(ctx, start)
+	r.Status, r.MaxLR = Diverged, d.stableRate(ctx, start, r.Steps)
+	if d.Method == PlainNewton {
+		r.Message = "the steps kept growing, as Newton's do far from a minimum; start nearer, lower lr, or use minimize"
+		return
+	}
 	advice := `lower lr, or use method="backtracking"`
-	if 0 < r.MaxLR && r.MaxLR <= d.LR {
+	if 0 < r.MaxLR && r.MaxLR <= d.lr {
 		advice = fmt.Sprintf("at the start, rates above %s are unstable, so try lr=%s",
 			number.Rounded(r.MaxLR, 3), number.Rounded(r.MaxLR/2, 1))
 	}
-	r.Message = fmt.Sprintf("the steps kept growing, as lr=%s is too large; %s", number.Brief(d.LR), advice)
+	rate := "lr=" + number.Brief(d.lr)
+	if d.Schedule != nil {
+		rate = "lr"
+	}
+	r.Message = fmt.Sprintf("the steps kept growing, as %s is too large; %s", rate, advice)
+	d.adviseScaling(ctx, r, d.placeAt(start, nil, r.Steps))
 }
 
 const unboundedMessage = "the function keeps falling as the variables grow, so no minimum lies that way; " +
 	"bound them with over=, add a penalty, or try another start"
 
-func (d *descent) concludeOutOfSteps(ctx context.Context, r *Descent, start []float64) {
+func (d *descent) concludeOutOfSteps(ctx context.Context, r *Descent, start []float64, p diagnose.Place, rate float64) {
 	r.Status, r.Message = StepLimit, fmt.Sprintf("reached nmax=%d before the steps became small; ", r.Steps)
 	more := "nmax"
 	if r.Steps < d.maxSteps {
@@ -97,33 +112,36 @@ func (d *descent) concludeOutOfSteps(ctx context.Context, r *Descent, start []fl
 		r.Message = fmt.Sprintf("reached nmax=%d before the gradient was within gtol; ", r.Steps)
 	}
 	switch rises := recentRises(&r.History); {
-	case rises == 1 && r.Value > r.History.Value(0) && d.isUnstable(ctx, r.At):
+	case rises == 1 && r.Value > r.History.Value(0) && d.isUnstable(ctx, r, rate):
 		d.concludeGrowth(ctx, r, start)
 	case rises > 0.2 && d.batches != nil:
 		r.Message += "the loss goes up and down with the batches, so lower lr or raise batch"
-	case rises > 0.2 || d.isBouncing(r):
+	case rises > 0.2 || d.isBouncing(r, rate):
 		r.Message += "the value has stopped falling steadily, so lower lr"
-	case d.shouldHaveStopped() && d.isCheapToProbe() && d.judge(ctx, r.At, true).status == Unbounded:
+	case d.shouldHaveStopped() && d.isCheapToProbe() && d.judge(ctx, p, true).status() == Unbounded:
 		r.Status, r.Message = Unbounded, unboundedMessage
 	default:
 		r.Message += "raise " + more + " or lr, or use minimize"
+		if d.shouldHaveStopped() || d.isCheapToProbe() {
+			d.adviseScaling(ctx, r, p)
+		}
 	}
 }
 
 // shouldHaveStopped is false when the user asked for a fixed number of steps.
 func (d *descent) shouldHaveStopped() bool { return d.eps > 0 }
 
-func (d *descent) isUnstable(ctx context.Context, x []float64) bool {
-	rate := d.stableRate(ctx, x)
-	return 0 < rate && rate < d.LR
+func (d *descent) isUnstable(ctx context.Context, r *Descent, rate float64) bool {
+	stable := d.stableRate(ctx, r.At, r.Steps)
+	return 0 < stable && stable < rate
 }
 
 // isBouncing reports whether the last rows of a run show it move with no gain, as it does across a kink.
-func (d *descent) isBouncing(r *Descent) bool {
+func (d *descent) isBouncing(r *Descent, rate float64) bool {
 	h := &r.History
 	last := h.Len() - 1
 	return last > 2 && h.Value(last) >= h.Value(last-2) && floats.Distance(h.At(last), h.At(last-1), 2) > d.eps &&
-		d.LR*r.GradientNorm > 1e-6*nearness(r.At)
+		rate*r.GradientNorm > 1e-6*diagnose.Nearness(r.At)
 }
 
 // recentRises returns the share of the last rows of h at which the value rose by more than rounding.
@@ -138,8 +156,8 @@ func recentRises(h *History) float64 {
 	return rises / float64(max(rows, 1))
 }
 
-func (d *descent) concludeStop(ctx context.Context, r *Descent) {
-	f := d.judge(ctx, r.At, true)
+func (d *descent) concludeStop(ctx context.Context, r *Descent, p diagnose.Place) {
+	f := d.judge(ctx, p, true)
 	rule := "the steps became shorter than eps"
 	if d.GTol != nil {
 		rule = "the gradient came within gtol"
@@ -147,7 +165,8 @@ func (d *descent) concludeStop(ctx context.Context, r *Descent) {
 			rule = "the steps became too short to change the point"
 		}
 	}
-	switch r.Status = f.status; f.status {
+	r.Status = f.status()
+	switch r.Status {
 	case Converged:
 		r.Message = rule + " at a local minimum"
 	case Saddle:
@@ -157,22 +176,27 @@ func (d *descent) concludeStop(ctx context.Context, r *Descent) {
 		r.Message = unboundedMessage
 	default:
 		r.Message = rule + ", but " + d.whyStalled(f, r.At)
+		if f.verdict != diagnose.Plateau {
+			d.adviseScaling(ctx, r, p)
+		}
 	}
 }
 
 func (d *descent) whyStalled(f finding, x []float64) string {
-	advice := "lower eps, raise lr, put the variables on one scale, or use minimize"
+	advice := "lower eps, raise lr, or use minimize"
 	if d.GTol != nil {
-		advice = "lower gtol, put the variables on one scale, or use minimize"
+		advice = "lower gtol, or use minimize"
 	}
 	switch {
-	case f.outcome == diagnose.Minimum:
+	case f.verdict == diagnose.Plateau:
+		return "on a plateau, where the function is constant to rounding; give from= another start"
+	case f.minimum != nil:
 		distance := number.Rounded(floats.Distance(x, f.minimum, 2), 3)
 		return fmt.Sprintf("the minimum is still %s away, at %s; %s",
 			distance, format.PointText(d.objective.Function(), f.minimum), advice)
-	case f.outcome == diagnose.Plateau:
-		return "on a plateau, where the function is constant to rounding; give from= another start"
-	case f.newton > nearness(x):
+	case math.IsNaN(f.newton):
+		return "to see whether this is a minimum would cost more than the run; " + advice
+	case f.newton > diagnose.Nearness(x):
 		return fmt.Sprintf("a Newton step would still move the point by %s; %s", number.Rounded(f.newton, 3), advice)
 	}
 	return "no minimum was found close by; " + advice

@@ -12,6 +12,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"gdsh/internal/base/parallel"
+	"gdsh/internal/linalg/simd"
+	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/problem"
 )
 
@@ -22,9 +24,9 @@ const (
 	maxStartEntries = 50_000_000 // of all starts together
 	maxPlaces       = 1000       // in the table of minima
 
-	swarmEntries = 1 << 14 // keeps the arrays of a swarm in cache
-	swarmRuns    = 384
-	minSwarms    = 8 // to keep several cores busy
+	swarmEntries         = 1 << 14 // keeps the arrays of a swarm in cache
+	leastRuns, swarmRuns = 16, 384
+	minSwarms            = 8 // to keep several cores busy
 )
 
 // Place is where some of the runs from many starts ended.
@@ -57,7 +59,7 @@ func (d *descent) fromMany(ctx context.Context, starts *problem.Starts) (*Descen
 	all, moved := make([]float64, d.Starts*d.n), false
 	for start := range slices.Chunk(all, d.n) {
 		outside, err := starts.Next(ctx, start)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		moved = moved || outside
@@ -89,7 +91,7 @@ func newOutcome(index int, start []float64, end ending, value float64) *outcome 
 // runSwarms shares the starts out among the cores, in swarms whose size does not depend on how many there are.
 // After cancellation it returns only the runs that were begun.
 func (d *descent) runSwarms(ctx context.Context, starts []float64) []*outcome {
-	size := min(swarmRuns, swarmEntries/d.n, pollWork/d.field.full.Cost(), max(longVector, d.Starts/minSwarms))
+	size := min(swarmRuns, swarmEntries/d.n, pollWork/d.field.full.Cost(), max(leastRuns, d.Starts/minSwarms))
 	if d.batches != nil || size < 1 {
 		size = 1
 	}
@@ -132,7 +134,7 @@ func (d *descent) placesOf(ctx context.Context, outcomes []*outcome) (reached []
 		}
 		if i == len(places) && i < maxPlaces {
 			places = append(places, Place{At: o.at, Value: o.value})
-			stopped, nears = append(stopped, false), append(nears, nearness(o.at))
+			stopped, nears = append(stopped, false), append(nears, diagnose.Nearness(o.at))
 		}
 		if i < len(places) {
 			places[i].Count++
@@ -142,7 +144,8 @@ func (d *descent) placesOf(ctx context.Context, outcomes []*outcome) (reached []
 		}
 	}
 	for i, p := range places {
-		if p.Status = d.judge(ctx, p.At, stopped[i]).status; p.Status == Converged || stopped[i] && ctx.Err() == nil {
+		p.Status = d.judge(ctx, d.placeAt(p.At, nil, 0), stopped[i]).status()
+		if p.Status == Converged || stopped[i] && ctx.Err() == nil {
 			reached = append(reached, p)
 		} else {
 			strays = append(strays, p.Starts...)
@@ -162,7 +165,7 @@ func (d *descent) sharesBasin(place []float64, near float64, o *outcome) bool {
 	}
 	between := make([]float64, d.n)
 	for _, t := range []float64{0.382, 0.618} {
-		combine(between, t, place, 1-t, o.at)
+		simd.Combine(between, t, place, 1-t, o.at)
 		if !(d.objective.Value(between) <= o.value+1e-12*math.Abs(o.value)) {
 			return false
 		}

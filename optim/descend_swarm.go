@@ -14,12 +14,8 @@ import (
 	"gdsh/internal/linalg/simd"
 )
 
-const (
-	// hugeSquare is the squared length of a step that shows a run has blown up.
-	hugeSquare = 1e200
-	// longVector is the length from which a kernel beats a plain loop.
-	longVector = 16
-)
+// hugeSquare is the squared length of a step that shows a run has blown up.
+const hugeSquare = 1e200
 
 // reason says why a run ended.
 type reason uint8
@@ -30,6 +26,7 @@ const (
 	outOfSteps        // or of epochs
 	blewUp            // the next step was huge
 	notFinite         // the value or the next step was undefined or infinite
+	badRate           // the schedule gave a rate that is negative or not finite
 	cancelled
 )
 
@@ -38,223 +35,183 @@ type ending struct {
 	reason        reason
 	steps, epochs int
 	at            []float64
-	slope         []float64 // the gradient and then the value there, if they are at hand
+	measured      []float64 // the gradient and then the value there, if they are at hand
 	before        []float64 // if notFinite, the point before at
-}
-
-// A stepper is a method: it writes where the swarm's runs would go next, from their points and gradients.
-type stepper interface {
-	step(ctx context.Context, s *swarm)
+	rate          float64   // of the step that would have come next
 }
 
 type swarm struct {
 	*descent
-	*gauges
-	stepper stepper
+	*machines
+	updater *vm.Machine
+	runner  *vm.Runner // of the compiled loop, once there is one
+	cost    int        // of a gradient
 
-	runs    int
-	steps   int
-	x, next []float64
-	last    []float64    // the point before x
-	out     []float64    // the gradient, then the value or a stand-in
-	state   []*[]float64 // what the method remembers of each entry
-	batch   []float64    // for a stochastic step, room for the point and then the rows
-	ids     []int        // the place of each run among the endings
-	endings []ending
-
-	shortest float64 // a step whose square is below this meets the rule
-	size     float64 // at least the squared length of x, where mayEnd relies on that
-	scratch  []float64
-
-	tangent      *tangent // nil unless the gradient is affine
-	triedTangent bool
+	runs, steps int
+	// Each holds the states of all runs, the point first. Those in now are followed by what the field gives there,
+	// and those in next by what the update says of the step.
+	last, now, next []float64
+	batch           []float64 // for a stochastic step, room for the point and then the rows
+	ids             []int     // the place of each run among the endings
+	endings         []ending
 
 	history  *History // of a single run; may be nil
 	best     ending   // of the points whose value was computed, if there is a history
+	observed int      // the step at which that was last done
 	progress func(Progress)
 }
 
 // newSwarm returns a run for each of starts, which lie one after another.
 func (d *descent) newSwarm(starts []float64) *swarm {
 	runs := len(starts) / d.n
-	s := &swarm{descent: d, gauges: d.field.newGauges(), runs: runs, endings: make([]ending, runs)}
-	s.x, s.next, s.last = s.newEntries(), s.newEntries(), s.newEntries()
-	s.out, s.scratch = make([]float64, len(starts)+runs), make([]float64, 2*runs)
-	s.ids = make([]int, runs)
+	s := &swarm{
+		descent: d, machines: d.field.newMachines(), updater: d.update.NewMachine(), cost: d.field.full.Cost(),
+		runs: runs, ids: make([]int, runs), endings: make([]ending, runs), observed: -1,
+	}
+	size := runs * max(d.update.InputLen(), d.update.OutputLen())
+	s.now, s.next = make([]float64, size), make([]float64, size)
 	for i := range runs {
 		s.ids[i] = i
 		for j := range d.n {
-			s.x[j*runs+i] = starts[i*d.n+j]
+			s.now[j*runs+i] = starts[i*d.n+j]
 		}
 	}
-	copy(s.last, s.x)
-	s.size = simd.Dot(s.x, s.x)
-	switch d.Method {
-	case Momentum, Nesterov:
-		s.stepper = newMomentum(s)
-	case Adam:
-		s.stepper = newAdam(s)
-	case Backtracking:
-		s.stepper = newBacktracking(s)
-	default:
-		s.stepper = gradientDescent{}
-	}
-	// Under gtol, a method without memory that no longer moves will never move again.
-	if d.GTol == nil && d.eps > 0 || d.GTol != nil && len(s.state) == 0 {
-		s.shortest = math.SmallestNonzeroFloat64
-	}
-	if d.GTol == nil {
-		s.shortest = max(s.shortest, d.eps*d.eps)
-	}
+	s.last = slices.Clone(s.now)
 	return s
 }
 
-func (s *swarm) newEntries() []float64 { return make([]float64, s.n*s.runs) }
-
-// remember gives a method a number for each entry of each run.
-func (s *swarm) remember(entries *[]float64) {
-	*entries = s.newEntries()
-	s.state = append(s.state, entries)
+// entries returns count entries of every run from a buffer, beginning with entry first.
+func (s *swarm) entries(buffer []float64, first, count int) []float64 {
+	return buffer[first*s.runs:][:count*s.runs]
 }
 
-func (s *swarm) gradient() []float64 { return s.out[:len(s.x)] }
+// given returns what the field gives, which begins with the gradient.
+func (s *swarm) given() []float64 {
+	return s.entries(s.now, s.update.stateLen, s.update.InputLen()-s.update.stateLen)
+}
 
-func (s *swarm) values() []float64 { return s.out[len(s.x):][:s.runs] }
+func (s *swarm) values() []float64 { return s.entries(s.now, s.update.stateLen+s.n, 1) }
+
+func (s *swarm) headrooms() []float64 { return s.entries(s.next, s.update.stateLen, 1) }
+
+// rate returns that of the step that was proposed last.
+func (s *swarm) rate() float64 {
+	if s.Schedule == nil {
+		return s.lr
+	}
+	return s.entries(s.next, s.update.stateLen+1, 1)[0]
+}
+
+// pointOf returns the first n entries of run i in a buffer.
+func (s *swarm) pointOf(buffer []float64, i int) []float64 {
+	point := make([]float64, s.n)
+	for j := range point {
+		point[j] = buffer[j*s.runs+i]
+	}
+	return point
+}
 
 // run takes steps until all runs have ended.
 func (s *swarm) run(ctx context.Context) []ending {
-	for poll := 0; s.runs > 0; s.steps++ {
-		switch {
-		case s.steps >= poll || s.history != nil && s.history.due(s.steps):
-			s.observe(ctx, s.steps, s.steps >= poll)
-			s.anchor()
-		case s.tangent != nil:
-			s.tangent.at(s.x, s.out)
-		default:
-			s.measure(ctx, s.slopeMachine(), s.x, s.out)
+	for poll := 0; s.runs > 0; s.advance() {
+		if s.mayLoop() {
+			s.loop(ctx)
+			poll = s.steps
+		}
+		if s.steps >= poll || s.history != nil && s.history.due(s.steps) {
+			s.observe(ctx, s.steps)
+		} else {
+			s.measure(ctx, s.leanMachine(), s.now, s.given())
 		}
 		if s.steps >= poll {
-			if poll = s.steps + max(1, pollWork/(s.runs*s.cost)); ctx.Err() != nil {
+			s.report()
+			poll = s.steps + max(1, pollWork/(s.runs*s.cost))
+			if ctx.Err() != nil {
 				s.retire(ctx, func(int) reason { return cancelled })
 				break
 			}
 		}
 		s.propose(ctx)
-		if s.steps == s.maxSteps || s.mayEnd() {
+		if s.steps == s.maxSteps || !(simd.Min(s.headrooms())+0*simd.Sum(s.values()) > 0) {
 			s.retire(ctx, s.reasonOf)
 		}
-		s.last, s.x, s.next = s.x, s.next, s.last
 	}
 	return s.endings
 }
 
-// measure runs a machine at the points x.
-func (s *swarm) measure(ctx context.Context, m *vm.Machine, x, out []float64) {
+func (s *swarm) advance() { s.last, s.now, s.next, s.steps = s.now, s.next, s.last, s.steps+1 }
+
+// measure runs a machine of the field at the points that a buffer begins with.
+func (s *swarm) measure(ctx context.Context, m *vm.Machine, buffer, out []float64) {
+	x := s.entries(buffer, 0, s.n)
 	if s.batch != nil {
 		copy(s.batch, x)
 		x = s.batch
 	}
+	s.execute(ctx, m, x, out)
+}
+
+func (s *swarm) execute(ctx context.Context, m *vm.Machine, in, out []float64) {
 	switch {
 	case s.runs > 1:
-		m.RunMany(s.runs, x, out)
+		m.RunMany(s.runs, in, out)
 	case s.cost < pollWork:
-		m.Run(x, out)
-	case m.RunContext(ctx, x, out) != nil:
+		m.Run(in, out)
+	case m.RunContext(ctx, in, out) != nil:
 		simd.Fill(out, math.NaN())
 	}
 }
 
-// observe computes the value along with the gradient, for the history and the callback.
-func (s *swarm) observe(ctx context.Context, row int, report bool) {
-	s.measure(ctx, s.full, s.x, s.out)
-	value := s.values()[0]
-	if !number.IsFinite(value) {
-		return
+// observe computes the value along with the gradient, and offers it to the history as the given row.
+func (s *swarm) observe(ctx context.Context, row int) {
+	s.measure(ctx, s.full, s.now, s.given())
+	if value := s.values()[0]; s.history != nil && number.IsFinite(value) {
+		s.history.record(row, s.now[:s.n], value)
+		s.noteIfBest(s.steps, s.now[:s.n], s.given())
+		s.observed = s.steps
 	}
-	if s.history != nil {
-		s.history.record(row, s.x, value)
-		if best := &s.best; best.at == nil || value <= best.slope[s.n] {
-			best.steps, best.at, best.slope = s.steps, append(best.at[:0], s.x...), append(best.slope[:0], s.out...)
-		}
+}
+
+func (s *swarm) noteIfBest(steps int, at, measured []float64) {
+	if b := &s.best; b.at == nil || measured[s.n] <= b.measured[s.n] {
+		b.steps, b.at, b.measured = steps, append(b.at[:0], at...), append(b.measured[:0], measured...)
 	}
-	if report && s.progress != nil {
-		norm := s.box.GradientNorm(s.entriesOf(s.x, 0), s.entriesOf(s.gradient(), 0))
+}
+
+// report tells the callback of the first run, whose value must have been computed.
+func (s *swarm) report() {
+	if value := s.values()[0]; s.progress != nil && number.IsFinite(value) {
+		norm := s.box.GradientNorm(s.pointOf(s.now, 0), s.pointOf(s.given(), 0))
 		s.progress(Progress{Step: s.steps, Value: value, GradientNorm: norm})
 	}
 }
 
+// propose writes the next states.
 func (s *swarm) propose(ctx context.Context) {
-	s.stepper.step(ctx, s)
-	if s.bounded {
-		s.project()
+	if s.Method == Backtracking {
+		s.backtrack(ctx)
+	} else {
+		s.runUpdate(ctx)
 	}
 }
 
-// project moves the next points inside the bounds.
-func (s *swarm) project() {
-	for j := range s.n {
-		lo, hi, entries := s.box.Lo[j], s.box.Hi[j], s.next[j*s.runs:][:s.runs]
-		for i, x := range entries {
-			if x < lo {
-				entries[i] = lo
-			} else if x > hi {
-				entries[i] = hi
-			}
-		}
-	}
-}
-
-// mayEnd is a quick test, which is true whenever some run has a reason to end.
-func (s *swarm) mayEnd() bool {
-	if len(s.x) < longVector {
-		for i := range s.runs {
-			if s.reasonOf(i) != running {
-				return true
-			}
-		}
-		return false
-	}
-	if s.runs == 1 {
-		return s.reasonOf(0) != running
-	}
-	if s.shortest == 0 && s.GTol == nil { // only a failure ends a run, and points this small make no huge step
-		before := s.size
-		s.size = simd.Dot(s.next, s.next)
-		return !(before+s.size+0*simd.Sum(s.values()) < hugeSquare/4)
-	}
-	squares, step := s.scratch[:s.runs], s.scratch[s.runs:][:s.runs]
-	for j := 0; j < len(s.x); j += s.runs {
-		simd.Sub(step, s.next[j:][:s.runs], s.x[j:][:s.runs])
-		if j == 0 {
-			simd.ScaleMulAdd(squares, 1, step, step, 0, s.values()) // NaN unless the value is finite
-		} else {
-			simd.MulAdd(squares, step, step, squares)
-		}
-	}
-	if !(simd.Sum(squares) < hugeSquare/2) || s.shortest > 0 && simd.Min(squares) <= 2*s.shortest {
-		return true
-	}
-	for i := 0; s.GTol != nil && i < s.runs; i++ {
-		if s.isLevel(i) {
-			return true
-		}
-	}
-	return false
+func (s *swarm) runUpdate(ctx context.Context) {
+	s.execute(ctx, s.updater, s.entries(s.now, 0, s.update.InputLen()), s.entries(s.next, 0, s.update.OutputLen()))
 }
 
 // reasonOf returns why run i ends before its next step, if it does.
 func (s *swarm) reasonOf(i int) reason {
-	x, next, square := s.x, s.next[:len(s.x)], 0.0
-	for j := i; j < len(x); j += s.runs {
-		step := next[j] - x[j]
-		square += step * step
-	}
-	switch value := s.out[len(x)+i]; {
-	case math.IsNaN(0 * (square + value)):
+	headroom, rate := s.headrooms()[i], s.rate()
+	switch sound := 0 <= rate && number.IsFinite(rate); {
+	case !sound && s.steps == s.maxSteps: // that rate is never used
+		return outOfSteps
+	case !sound:
+		return badRate
+	case math.IsNaN(0 * (headroom + s.values()[i])):
 		return notFinite
-	case square >= hugeSquare:
+	case headroom < 0:
 		return blewUp
-	case square < s.shortest || s.GTol != nil && s.isLevel(i):
+	case headroom == 0:
 		return metRule
 	case s.steps == s.maxSteps:
 		return outOfSteps
@@ -262,45 +219,21 @@ func (s *swarm) reasonOf(i int) reason {
 	return running
 }
 
-// isLevel reports whether the gradient of run i is within gtol, bar what the bounds hold back.
-func (s *swarm) isLevel(i int) bool {
-	for j := range s.n {
-		at := j*s.runs + i
-		if math.Abs(s.out[at]) > *s.GTol && (!s.bounded || !s.box.Blocks(j, s.x[at], s.out[at])) {
-			return false
-		}
-	}
-	return true
-}
-
-func (s *swarm) entriesOf(all []float64, i int) []float64 {
-	entries := make([]float64, s.n)
-	for j := range entries {
-		entries[j] = all[j*s.runs+i]
-	}
-	return entries
-}
-
 func (s *swarm) endingOf(ctx context.Context, i int, why reason) ending {
-	if why == notFinite && ctx.Err() != nil { // an evaluation was cut short
+	if (why == notFinite || why == badRate) && ctx.Err() != nil { // an evaluation was cut short
 		why = cancelled
 	}
 	if why == cancelled && s.best.at != nil {
 		s.best.reason = cancelled
 		return s.best
 	}
-	end := ending{reason: why, steps: s.steps, at: s.entriesOf(s.x, i)}
+	end := ending{reason: why, steps: s.steps, at: s.pointOf(s.now, i), rate: s.rate()}
 	if why == notFinite {
-		end.before = s.entriesOf(s.last, i)
-	} else if s.history != nil && s.holdsValue() {
-		end.slope = slices.Clone(s.out)
+		end.before = s.pointOf(s.last, i)
+	} else if s.observed == s.steps && s.batch == nil {
+		end.measured = slices.Clone(s.given())
 	}
 	return end
-}
-
-// holdsValue reports whether the last evaluation surely gave the value of the whole loss.
-func (s *swarm) holdsValue() bool {
-	return (s.slope == nil || s.slope == s.full) && s.batch == nil && s.tangent == nil && !math.IsNaN(s.values()[0])
 }
 
 // retire takes out the runs that have a reason to end.
@@ -313,26 +246,12 @@ func (s *swarm) retire(ctx context.Context, reasonOf func(i int) reason) {
 			s.ids[len(kept)], kept = id, append(kept, i)
 		}
 	}
-	for _, entries := range append([]*[]float64{&s.x, &s.next, &s.last}, s.state...) {
-		all := *entries
-		for j := range s.n {
+	for _, all := range [][]float64{s.now, s.next} {
+		for j := range s.update.stateLen {
 			for to, from := range kept {
 				all[j*len(kept)+to] = all[j*s.runs+from]
 			}
 		}
-		*entries = all[:s.n*len(kept)]
 	}
-	s.runs, s.ids, s.out = len(kept), s.ids[:len(kept)], s.out[:(s.n+1)*len(kept)]
-	clear(s.values()) // a step may leave them as they are
-}
-
-// combine sets dst to a*x + b*y, with each operation rounded as in a plain loop on any machine.
-func combine(dst []float64, a float64, x []float64, b float64, y []float64) {
-	if len(dst) >= longVector {
-		simd.Combine(dst, a, x, b, y)
-		return
-	}
-	for i := range dst {
-		dst[i] = float64(a*x[i]) + float64(b*y[i])
-	}
+	s.runs, s.ids = len(kept), s.ids[:len(kept)]
 }

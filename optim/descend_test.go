@@ -2,6 +2,7 @@ package optim
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"runtime"
 	"slices"
@@ -57,21 +58,31 @@ func TestDescendIsTheTextbookLoop(t *testing.T) {
 
 func TestDescentMethodsFollowTheirRules(t *testing.T) {
 	const lr, steps = 0.3, 7
-	f, slope := func(w float64) float64 { return w * w * w * w }, func(w float64) float64 { return 4 * w * w * w }
+	f := func(w float64) float64 { return w * w * w * w }
+	gradient := func(w float64) float64 { return 4 * w * w * w }
 	var m, v float64
 	rules := map[DescentMethod]func(w, t float64) float64{
-		Momentum: func(w, _ float64) float64 { m = 0.9*m + slope(w); return w - lr*m },
-		Nesterov: func(w, _ float64) float64 { m = 0.9*m + slope(w); return w - lr*(slope(w)+0.9*m) },
+		Momentum: func(w, _ float64) float64 { m = 0.9*m + gradient(w); return w - lr*m },
+		Nesterov: func(w, _ float64) float64 { m = 0.9*m + gradient(w); return w - lr*(gradient(w)+0.9*m) },
 		Adam: func(w, t float64) float64 {
-			m, v = 0.9*m+0.1*slope(w), 0.999*v+0.001*slope(w)*slope(w)
+			m, v = 0.9*m+0.1*gradient(w), 0.999*v+0.001*gradient(w)*gradient(w)
 			return w - lr*m/(1-math.Pow(0.9, t))/(math.Sqrt(v/(1-math.Pow(0.999, t)))+1e-8)
 		},
+		RMSProp: func(w, _ float64) float64 {
+			v = 0.99*v + 0.01*gradient(w)*gradient(w)
+			return w - lr*gradient(w)/(math.Sqrt(v)+1e-8)
+		},
+		AdaGrad: func(w, _ float64) float64 {
+			v += gradient(w) * gradient(w)
+			return w - lr*gradient(w)/(math.Sqrt(v)+1e-10)
+		},
+		PlainNewton: func(w, _ float64) float64 { return w - lr*gradient(w)/(12*w*w) },
 		Backtracking: func(w, _ float64) float64 {
 			rate := lr
-			for f(w-rate*slope(w)) > f(w)-1e-4*rate*slope(w)*slope(w) {
+			for f(w-rate*gradient(w)) > f(w)-1e-4*rate*gradient(w)*gradient(w) {
 				rate /= 2
 			}
-			return w - rate*slope(w)
+			return w - rate*gradient(w)
 		},
 	}
 	for method, rule := range rules {
@@ -148,6 +159,7 @@ func TestMaxLRIsTheEdgeOfStability(t *testing.T) {
 func TestDescendProjects(t *testing.T) {
 	for _, method := range DescentMethods() {
 		options := DescendOptions{From: []float64{5}, Over: []Range{{0, 2}}, Method: method, LR: 0.05, GTol: new(1e-8)}
+		options.MaxSteps = new(5000)
 		d := descend(t, "(x - 3)^2 + (y - 1)^2", options)
 		assert.Equal(t, Converged, d.Status, method)
 		assert.InDeltaSlice(t, []float64{2, 1}, d.At, 1e-7, method)
@@ -162,7 +174,7 @@ func TestLongDescentKeepsAShortHistory(t *testing.T) {
 	assert.LessOrEqual(t, d.History.Len(), maxHistoryRows)
 }
 
-func TestLongDescentOnAQuadraticIsStillTheTextbookLoop(t *testing.T) {
+func TestLongDescentIsStillTheTextbookLoop(t *testing.T) {
 	const lr, steps = 1e-5, 60_000
 	a, b := 3.0, -2.0
 	for range steps {
@@ -177,6 +189,89 @@ func TestLongDescentOnAQuadraticIsStillTheTextbookLoop(t *testing.T) {
 		d := descend(t, source, options)
 		assert.InDeltaSlice(t, []float64{a, b}, []float64{d.At[0], d.At[pairs]}, 1e-12)
 	}
+}
+
+// Without a history, steps are taken one by one.
+func TestTheCompiledLoopAgreesWithSingleSteps(t *testing.T) {
+	const f = "f(x, W[2,2]) = x - log(x) + sum((W - x)^4 + W^2) + W[0, 1]*x"
+	for _, method := range DescentMethods() {
+		for name, options := range map[string]DescendOptions{
+			"steps":    {LR: 1e-5, Eps: new(0.0)},
+			"gtol":     {LR: 1e-4, GTol: new(0.5), Over: []Range{{Lo: 0.9, Hi: 3}}},
+			"schedule": {Schedule: formula(t, "1e-3/(10 + step/100)"), Eps: new(1e-5)},
+		} {
+			options.Method, options.MaxSteps = method, new(12_000)
+			d, err := newDescent(t.Context(), (*graph.Function)(formula(t, f)), options)
+			require.NoError(t, err)
+			start, history := []float64{2, 1, 1.5, 2, 2.5}, &History{}
+			looped, single := d.walk(t.Context(), start, history, nil)[0], d.walk(t.Context(), start, nil, nil)[0]
+			require.Equal(t, single.reason, looped.reason, "%s by %s", method, name)
+			require.Equal(t, single.steps, looped.steps, "%s by %s", method, name)
+			require.InDeltaSlice(t, single.at, looped.at, 1e-10, "%s by %s", method, name)
+			last := history.Len() - 1
+			assert.InEpsilon(t, d.objective.Value(history.At(last)), history.Value(last), 1e-13)
+		}
+	}
+}
+
+func TestALongDescentThatLeavesTheDomainEndsInside(t *testing.T) {
+	d := descend(t, "sqrt(x)", DescendOptions{From: []float64{3}, LR: 1e-4, Eps: new(0.0), MaxSteps: new(1_000_000)})
+	assert.Equal(t, Diverged, d.Status)
+	assert.Positive(t, d.At[0])
+	assert.Negative(t, d.At[0]-1e-4/(2*math.Sqrt(d.At[0])))
+}
+
+func TestAScheduleSetsTheRateOfEachStep(t *testing.T) {
+	w := 1.0
+	for step := range 9 {
+		w -= 0.1 * min(1, float64(step)/4) * 2 * w
+	}
+	warmUp := formula(t, "0.1*min(1, k/4)")
+	d := descend(t, "x^2", DescendOptions{From: []float64{1}, Schedule: warmUp, MaxSteps: new(9)})
+	assert.InDelta(t, w, d.At[0], 1e-15, "a warm-up must not meet eps")
+
+	options := DescendOptions{From: []float64{1}, Schedule: formula(t, "0.1 - k/100"), Eps: new(0.0), MaxSteps: new(11)}
+	assert.Equal(t, 11, descend(t, "x^2", options).Steps)
+	options.MaxSteps = nil
+	_, err := Descend(t.Context(), formula(t, "x^2"), options)
+	assert.ErrorContains(t, err, "lr is -0.01 at step = 11")
+}
+
+func TestMethodsWithMemoryDoNotStopWhereTheyTurn(t *testing.T) {
+	for _, method := range []DescentMethod{Momentum, Nesterov, Adam, RMSProp, AdaGrad} {
+		for _, lr := range []float64{3e-4, 1e-3} {
+			options := DescendOptions{From: []float64{-1.2, 1}, Method: method, LR: lr, MaxSteps: new(3000)}
+			d := descend(t, "f(x, y) = 100*(y - x^2)^2 + (1 - x)^2", options)
+			assert.True(t, d.Steps == 3000 || d.Status == Diverged || lr*d.GradientNorm < 1e-4, "%s at %g", method, lr)
+		}
+	}
+}
+
+func TestEpochsThatAreAskedForAreRun(t *testing.T) {
+	options := DescendOptions{Batch: 10, Epochs: 4, LR: 1e-9}
+	assert.Equal(t, 44, descend(t, regression, options).Steps)
+	options.Eps = new(1e-4)
+	assert.Zero(t, descend(t, regression, options).Steps)
+	assert.Equal(t, Converged, descend(t, regression, DescendOptions{Batch: 10, Epochs: 60, LR: 0.1}).Status)
+}
+
+func TestBadConditioningIsTracedToItsCause(t *testing.T) {
+	const scaled = "X = normal([500, 4], seed=1)@diag(%s); L(w[4]) = mean((X@w - 1)^2)"
+	for source, want := range map[string]string{
+		heights + "mean((a + b*h - kg)^2)":      "centre and scale its column, as in (h - 166)/24",
+		fmt.Sprintf(scaled, "[1, 1, 300, 1]"):   "X[:, 2]/3",
+		fmt.Sprintf(scaled, "[1, 0.002, 1, 1]"): "X[:, 1]/0.002",
+		"1e4*(x - 1)^2 + (y - 1)^2":             "write x/100 in its place",
+		"1e4*(x - y)^2 + (x + y - 2)^2":         "scaling them will not help",
+	} {
+		for _, lr := range []float64{1e-9, 10} {
+			d := descend(t, source, DescendOptions{From: []float64{3}, LR: lr})
+			assert.Contains(t, d.Message, want, lr)
+			assert.Greater(t, d.Condition, 9e3, source)
+		}
+	}
+	assert.InEpsilon(t, 1e4, descend(t, "1e4*x^2 + y^2", DescendOptions{From: []float64{1}}).Condition, 1e-9)
+	assert.Zero(t, descend(t, "x^2 + 2*y^2 + (x - z)^2*0", DescendOptions{From: []float64{1}, LR: 5}).Condition)
 }
 
 func TestInterruptedDescentKeepsItsBestPoint(t *testing.T) {
@@ -271,7 +366,7 @@ func TestDescendRefuses(t *testing.T) {
 		"has no beta;":         {Beta: new(0.5)},
 		"has no beta2":         {Method: Momentum, Beta2: new(0.5)},
 		"give one of them":     {Eps: new(1.0), GTol: new(1.0)},
-		"no method":            {Method: "newton"},
+		"no method":            {Method: "simplex"},
 		"add batch=":           {Epochs: 2},
 		"sum or mean":          {Batch: 2},
 		"would be the same":    {From: []float64{1}, Starts: 2},

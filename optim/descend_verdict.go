@@ -1,12 +1,9 @@
 package optim
 
-// Small steps do not make a minimum: they also come of a small rate, a long valley or a saddle. So the place where
-// a descent stops is examined twice. The Newton step from it must be short. Then the search behind Minimize, which
-// probes flat directions, kinks and plateaus, must find a minimum close by. The run itself is never moved.
-
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -15,98 +12,121 @@ import (
 )
 
 const (
-	// nearShare is the share of max(1, norm(x)) by which a Newton step may move a run that has converged.
-	nearShare = 0.01
-	// newtonReach is how many Newton steps away the minimum may lie: for x^p it is p - 1 of them.
-	newtonReach = 16
 	// probeSteps limits the search for the minimum.
 	probeSteps = 300
 	// cheapProbe is the work, as that of a gradient times the entries, up to which that search may go far.
 	cheapProbe = 1e7
 	// shortProgram is the most instructions of a gradient whose further derivatives are quick to compile.
 	shortProgram = 10_000
+	// A look at the curvature may take freeWork, which is about a tenth of a second, and a share of the run's.
+	freeWork, diagnosisShare = 2e9, 0.1
+	// productCost is that of a product with the Hessian, in gradients.
+	productCost = 2
 )
-
-func nearness(x []float64) float64 { return nearShare * max(1, floats.Norm(x, 2)) }
 
 // A finding is what kind of place a run has reached.
 type finding struct {
-	status  Status
-	outcome diagnose.Verdict // of the search from there, or Settled if none was made
-	minimum []float64        // where that search ended
-	value   float64          // there
-	newton  float64          // the length of the Newton step
+	verdict diagnose.Verdict
+	minimum []float64 // that a search from there has found, if it has
+	newton  float64   // the length of the Newton step, or NaN if that was too costly to find
+}
+
+func (f finding) status() Status {
+	switch f.verdict {
+	case diagnose.Minimum:
+		return Converged
+	case diagnose.Saddle:
+		return Saddle
+	case diagnose.Runaway, diagnose.Limit:
+		return Unbounded
+	case diagnose.Interrupted:
+		return Interrupted
+	}
+	return Stalled
 }
 
 func (d *descent) isCheapToProbe() bool {
-	return float64(d.field.full.Cost())*float64(d.n) <= cheapProbe && d.field.full.Instructions() <= shortProgram
+	return d.objective.Cost()*float64(d.n) <= cheapProbe && d.field.full.Instructions() <= shortProgram
 }
 
-// judge examines x. If curious, it also finds out where a run that has not converged should have gone.
-func (d *descent) judge(ctx context.Context, x []float64, curious bool) finding {
-	value, g, free := d.slopeAt(x)
-	f := finding{status: Stalled, newton: newtonLength(d.spectrumAt(ctx, x, g, free))}
-	near := nearness(x)
-	reach, leash := max(near, newtonReach*f.newton), math.Inf(1)
-	if !curious || !d.isCheapToProbe() {
-		if leash = 2 * reach; f.newton > near {
+// placeAt returns x for the diagnosis of a run of so many steps. The gradient and then the value are computed unless
+// given.
+func (d *descent) placeAt(x, measured []float64, steps int) diagnose.Place {
+	if measured == nil {
+		measured = d.measuredAt(x)
+	}
+	passes := float64(steps)
+	if d.batches != nil {
+		passes /= float64(d.batches.perEpoch())
+	}
+	confine := func(v []float64) []float64 {
+		for i := range v {
+			if d.bounded && d.box.Blocks(i, x[i], measured[i]) {
+				v[i] = 0
+			}
+		}
+		return v
+	}
+	return diagnose.Place{
+		X: x, Gradient: confine(slices.Clone(measured[:d.n])), Value: measured[d.n],
+		Times: func(dst, v []float64) {
+			d.objective.HessianTimes(dst, x, confine(slices.Clone(v)))
+			confine(dst)
+		},
+		Products: int((freeWork/d.objective.Cost() + diagnosisShare*passes) / productCost),
+	}
+}
+
+// measuredAt returns the gradient at x, and then the value.
+func (d *descent) measuredAt(x []float64) []float64 {
+	out := make([]float64, d.n+1)
+	out[d.n] = d.objective.Gradient(x, out[:d.n])
+	return out
+}
+
+// judge examines a place, which it never moves. If thorough, and if that is cheap, it also finds out where a run that
+// has not converged should have gone.
+func (d *descent) judge(ctx context.Context, p diagnose.Place, thorough bool) finding {
+	f, leash := finding{verdict: diagnose.Stuck, newton: p.NewtonLength(ctx)}, math.Inf(1)
+	if !thorough || !d.isCheapToProbe() {
+		leash = 2 * p.Reach(f.newton)
+		if !(f.newton <= diagnose.Nearness(p.X)) {
 			return f
 		}
 	}
-	d.probe(ctx, &f, x, leash)
-	distance := floats.Distance(x, f.minimum, 2)
-	switch {
-	case ctx.Err() != nil:
-		f.status = Interrupted
-	case f.outcome == diagnose.Minimum && distance > reach && d.isPlateau(x, value, f):
-		f.outcome = diagnose.Plateau
-	case f.newton <= near && distance > newtonReach*f.newton && d.isSaddle(ctx, x, value, g, f):
-		f.status = Saddle
-	case f.newton <= near && f.outcome == diagnose.Minimum && distance <= reach:
-		f.status = Converged
-	case f.outcome == diagnose.Runaway || f.outcome == diagnose.Limit:
-		f.status = Unbounded
+	solver, err := d.solver()
+	if err != nil {
+		return f
 	}
+	leashed, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	found, err := solver.Solve(leashed, local.Attempt{
+		From: p.X, Value: p.Value, MaxSteps: probeSteps, Observe: func(at []float64, _ float64, _ []float64) {
+			if floats.Distance(at, p.X, 2) > leash {
+				giveUp()
+			}
+		},
+	})
+	if err != nil {
+		return f
+	}
+	if found.Outcome == diagnose.Minimum {
+		f.minimum = found.X
+	}
+	f.verdict = p.Judge(ctx, f.newton, diagnose.End{Verdict: found.Outcome, Value: found.Value}, found.X,
+		d.objective.Value)
 	return f
 }
 
-// isPlateau reports whether the first stretch of the way from x to the minimum of f gains nothing beyond rounding.
-func (d *descent) isPlateau(x []float64, value float64, f finding) bool {
-	const stretch = 0.05
-	on := floats.ScaleTo(make([]float64, d.n), 1-stretch, x)
-	floats.AddScaled(on, stretch, f.minimum)
-	return math.Abs(d.objective.Value(on)-value) < 1e-15*(value-f.value)
-}
-
-// isSaddle reports whether the lower point of f is one that the slope at x gave no hint of.
-func (d *descent) isSaddle(ctx context.Context, x []float64, value float64, g []float64, f finding) bool {
-	slope := d.box.GradientNorm(x, g)
-	if !(value-f.value > 1e-14*math.Abs(value)+4*slope*f.newton) {
-		return false
+// stableRate returns the largest rate at which the method contracts on the parabola that fits at x, or 0 if
+// the method adapts its steps. It is infinite if the function does not curve upwards there.
+func (d *descent) stableRate(ctx context.Context, x []float64, steps int) float64 {
+	const fewProducts = 4 // which already come near the greatest curvature
+	stability := methods[d.Method].stability
+	if stability == nil {
+		return 0
 	}
-	if slope == 0 {
-		return f.outcome != diagnose.Plateau
-	}
-	least, greatest := d.curvatureRange(ctx, x)
-	return least < -flatShare*math.Abs(greatest)
-}
-
-// probe searches for a minimum from x, and gives up when the search has gone further than the leash.
-func (d *descent) probe(ctx context.Context, f *finding, x []float64, leash float64) {
-	f.minimum, f.value = x, math.NaN()
-	solver, err := d.solver()
-	if err != nil {
-		return
-	}
-	ctx, giveUp := context.WithCancel(ctx)
-	defer giveUp()
-	observe := func(at []float64, _ float64, _ []float64) {
-		if floats.Distance(at, x, 2) > leash {
-			giveUp()
-		}
-	}
-	found, err := solver.Solve(ctx, local.Attempt{From: x, MaxSteps: probeSteps, Observe: observe})
-	if err == nil {
-		f.outcome, f.minimum, f.value = found.Outcome, found.X, found.Value
-	}
+	p := d.placeAt(x, nil, steps)
+	p.Products = max(p.Products, fewProducts)
+	return stability(d.beta) / slices.Max(append(p.Curvatures(ctx), 0))
 }

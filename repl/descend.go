@@ -10,6 +10,7 @@ import (
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/sym/format"
+	"gdsh/lang"
 	"gdsh/optim"
 )
 
@@ -20,7 +21,8 @@ func (sh *session) descendCommands() []eval.Builtin {
 		Group: commandGroup, Run: sh.descend,
 		Doc: "Gradient descent as in a textbook: steps by -lr*grad(f) until a step is shorter than eps, " +
 			"or no entry of the gradient is above gtol. " +
-			`The other methods are "momentum", "nesterov", "adam" and "backtracking". ` +
+			`The other methods are "momentum", "nesterov", "adam", "rmsprop", "adagrad", "newton" and ` +
+			`"backtracking". lr may be a formula in step. ` +
 			"starts= tries many random starts and lists the minima; " +
 			"batch= steps on that many rows of the data at a time.",
 		Example: "descend((w - 0.5)^2 + 2 + sin(4*w), from=0)",
@@ -32,6 +34,10 @@ func (sh *session) descend(c *eval.Call) (eval.Value, error) {
 	if c.Err() != nil {
 		return nil, c.Err()
 	}
+	rate, err := readRate(c, &options)
+	if err != nil {
+		return nil, err
+	}
 	p, err := readProblem(c)
 	if err != nil {
 		return nil, err
@@ -41,10 +47,13 @@ func (sh *session) descend(c *eval.Call) (eval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &runResult{request: p, run: &d.Run, descent: d, label: d.Method + ", lr=" + number.Text(options.LR)}
+	result := &runResult{request: p, run: &d.Run, descent: d, label: d.Method + ", lr=" + rate}
 	record := result.record()
 	if d.MaxLR > 0 {
 		record.Add("max_lr", eval.Number(d.MaxLR))
+	}
+	if d.Condition > 0 {
+		record.Add("condition", eval.Number(d.Condition))
 	}
 	if options.Beta != nil {
 		result.label += ", beta=" + number.Text(*options.Beta)
@@ -88,7 +97,6 @@ func readDescendOptions(c *eval.Call) optim.DescendOptions {
 	}
 	options := optim.DescendOptions{
 		Method: optim.DescentMethod(c.TextOption("method", methods[0], methods...)),
-		LR:     c.PositiveOption("lr", 0.01),
 		Beta:   decay("beta"), Beta2: decay("beta2"),
 		Eps: tolerance("eps"), GTol: tolerance("gtol"),
 		Starts: c.CountOption("starts", 1, 1, optim.MaxStarts),
@@ -100,6 +108,45 @@ func readDescendOptions(c *eval.Call) optim.DescendOptions {
 		options.MaxSteps = new(c.CountOption("nmax", 0, 0, math.MaxInt))
 	}
 	return options
+}
+
+// readRate sets the rate or the schedule, and returns its text.
+func readRate(c *eval.Call, options *optim.DescendOptions) (string, error) {
+	if arg := c.Option("lr"); arg != nil {
+		v, err := arg.Value()
+		if err != nil {
+			return "", err
+		}
+		if f, err := c.Function(v, arg.Span()); err == nil && len(f.Params()) > 0 {
+			options.Schedule = public(f)
+			return format.Brief(f.Body()), checkSchedule(arg, v, f)
+		}
+		warnOfFixedStep(c, arg.Expr)
+	}
+	options.LR = c.PositiveOption("lr", options.Method.DefaultLR())
+	return number.Text(options.LR), c.Err()
+}
+
+// checkSchedule refuses a formula in anything but step. A function may name its parameter as it likes.
+func checkSchedule(arg *eval.Arg, v eval.Value, f *eval.Func) error {
+	_, isFormula := v.(eval.Math)
+	for _, name := range f.ParamNames() {
+		if isFormula && name != "step" {
+			return arg.Errorf("lr depends on %s, which has no value", lang.QuoteName(name)).
+				WithHint("lr is a number, or a formula in step such as 0.1/(1 + step/100)")
+		}
+	}
+	return nil
+}
+
+// warnOfFixedStep points out a rate that looks like a schedule, but is a number because step has a value.
+func warnOfFixedStep(c *eval.Call, rate lang.Expr) {
+	lang.Inspect(rate, func(n lang.Node) bool {
+		if name, ok := n.(*lang.Name); ok && name.Name == "step" && n != lang.Node(rate) && !c.IsLocal("step") {
+			c.WarnAt(n.Span(), "step has a value, so this rate is the same at every step; sym step makes it the count")
+		}
+		return true
+	})
 }
 
 func minimaTable(f *eval.Func, places []optim.Place) (eval.Value, error) {
@@ -118,7 +165,8 @@ func minimaNotes(f *eval.Func, d *optim.Descent) []string {
 	var notes []string
 	elsewhere := d.Starts
 	for i, p := range d.Minima {
-		if elsewhere -= p.Count; i >= shown {
+		elsewhere -= p.Count
+		if i >= shown {
 			continue
 		}
 		note := fmt.Sprintf("%s reached %s at %s",

@@ -20,6 +20,7 @@ const (
 	Unjudged    Verdict = iota // nobody has looked
 	Minimum                    // a local minimum
 	Stuck                      // no step goes down, yet there is no evidence of a minimum
+	Saddle                     // the gradient vanishes, but lower points lie close by
 	Jump                       // the function falls towards a jump, at which it is higher
 	Plateau                    // it is constant to rounding, but not in truth
 	Limit                      // it falls towards a limit as the variables grow
