@@ -6,10 +6,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/verify/ball"
 	"gdsh/internal/verify/enclose"
+	careful "gdsh/internal/verify/precise"
 )
 
 const (
@@ -18,6 +20,8 @@ const (
 	// A gap under agreeingNoises times the noise is agreement, and one over differingNoises times it is an error.
 	agreeingNoises  = 300
 	differingNoises = 1e5
+	// solverMargin is how many times its tolerance the error of a differential equation may have grown to.
+	solverMargin = 30
 	// modest is the size of entries up to which code is expected not to overflow.
 	modest = 20
 )
@@ -33,10 +37,20 @@ type rough struct {
 	residual     *enclose.Tape      // or nil
 	// typical is the size of the derivative at the first point. A form that cancels elsewhere errs by a part of it.
 	typical float64
+	// solved is the tolerance of any differential equations or integrals that give the values.
+	solved  float64
+	careful *careful.Formula // the claim, where only the derivative is beyond high precision; or nil
 }
 
 func (in *instance) newRough(pt *part) *rough {
 	c := &rough{in: in, pt: pt, truth: in.routine(pt.truth), residual: in.residualTape(pt)}
+	c.solved = graph.Accuracy(pt.truth)
+	if pt.claim != nil {
+		c.solved = max(c.solved, graph.Accuracy(pt.claim.Body()))
+	}
+	if pt.claim != nil && pt.truth.HasBody() {
+		c.careful = careful.Compile(in.claimOf(pt))
+	}
 	if pt.claim != nil {
 		c.claim, c.defined = in.routine(pt.claim.Body()), in.routine(problem.Defined(in.claimOf(pt).Guards()))
 	} else if tape := in.tape(nil, pt.truth); tape != nil {
@@ -47,6 +61,9 @@ func (in *instance) newRough(pt *part) *rough {
 
 func (c *rough) compareAll(points [][]float64, budget float64) []finding {
 	cost := 2 * (jiggles + 1) * (c.truth.Cost() + 20*float64(c.in.f.Len()))
+	if c.solved > 0 { // far out, solving takes long and its errors add up
+		points = slices.DeleteFunc(slices.Clone(points), func(x []float64) bool { return !c.isModest(x) })
+	}
 	points = thinned(points, affordable(budget, cost, leastPoints+1, len(points)))
 	var findings []finding
 	for _, x := range points {
@@ -80,13 +97,14 @@ func (c *rough) values(x []float64) (actual, claimed []float64, fails bool) {
 	actual = slices.Clone(c.truth.Run(x))
 	if c.claim == nil {
 		claimed = c.in.runCode(c.pt, x)
-		return actual, claimed, slices.ContainsFunc(claimed, number.NotFinite) && c.isFairToCode(x)
+		return actual, claimed, slices.ContainsFunc(claimed, number.NotFinite) && c.isModest(x)
 	}
-	return actual, slices.Clone(c.claim.Run(x)), slices.Equal(c.defined.Run(x), []float64{0})
+	claimed = c.careful.Refine(c.in.ctx, x, slices.Clone(c.claim.Run(x)))
+	return actual, claimed, slices.Equal(c.defined.Run(x), []float64{0})
 }
 
-// isFairToCode reports whether x is modest in each entry that the user has not bounded.
-func (c *rough) isFairToCode(x []float64) bool {
+// isModest reports whether x is modest in each entry that the user has not bounded.
+func (c *rough) isModest(x []float64) bool {
 	for i, v := range x {
 		if math.Abs(v) > modest && math.IsInf(c.in.box.Hi[i]-c.in.box.Lo[i], 0) {
 			return false
@@ -116,10 +134,11 @@ func (c *rough) compare(x []float64) finding {
 	if c.residual != nil && c.residual.Cost() < preciseBudget/1000 {
 		residual = c.in.at(c.residual, balls(decimals(x), firstPrecision), firstPrecision)
 	}
+	accuracy := number.Epsilon + c.solved*solverMargin/agreeingNoises
 	worst := finding{outcome: agrees, in: c.in, x: x}
 	for i, own := range noise {
 		f := finding{in: c.in, x: x, entry: i, claimed: claimed[i], actual: actual[i], gap: claimed[i] - actual[i]}
-		switch level := own + number.Epsilon*max(size, c.typical); {
+		switch level := own + accuracy*max(size, c.typical); {
 		case math.Abs(f.gap) > differingNoises*level:
 			f.outcome = differs
 		case own > 1e-9*max(size, c.typical): // a kink, or hopeless cancellation

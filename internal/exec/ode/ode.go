@@ -26,6 +26,8 @@ type System struct {
 	// Horizon returns how far from t, in the direction 1 or -1, the rates are sure not to jump with time.
 	// It is nil if they never do.
 	Horizon func(t, direction float64) float64
+	// Events is nil unless the system holds sensitivities that jump.
+	Events *Events
 }
 
 // An Error says where a solution could not be continued.
@@ -66,11 +68,16 @@ type Solver struct {
 	tolerance float64
 	ctx       context.Context
 	budget    *budget.Budget
+	mark      struct { // of the last look at the pace
+		t    float64
+		left int
+	}
 
 	t, h      float64   // h is the next step, with the sign of the direction
 	y, next   []float64 // the states at t, and those that a trial step proposes
 	peak      []float64 // the largest size of each state so far
 	floor     float64   // the size assumed of those that start at 0
+	sides     []float64 // of the events, at t
 	low, high float64   // the times between which the rates do not jump, a rounding inside the jumps
 
 	explicit explicit
@@ -134,6 +141,10 @@ func (s *Solver) pass(
 	for i, y := range initial {
 		s.y[i], s.peak[i] = y, cmp.Or(math.Abs(y), floor)
 	}
+	s.low, s.high, s.mark.t, s.mark.left = start, start, start, s.budget.Left()
+	if s.system.Events != nil {
+		s.sides = append(s.sides[:0], s.system.Events.Sides(start, s.y)...)
+	}
 	stop := start
 	for _, i := range order {
 		for s.t != times[i] {
@@ -155,6 +166,7 @@ func (s *Solver) pass(
 
 // enter starts a stretch of time over which the rates do not jump, and returns where it stops.
 func (s *Solver) enter(end float64) (stop float64) {
+	left := s.inside(s.t)
 	s.low, s.high, stop = math.Inf(-1), math.Inf(1), end
 	if s.system.Horizon != nil {
 		direction := math.Copysign(1, end-s.t)
@@ -165,6 +177,7 @@ func (s *Solver) enter(end float64) (stop float64) {
 		last := stop - direction*min(rounding*math.Abs(stop), math.Abs(stop-first))
 		s.low, s.high = min(first, last), max(first, last)
 	}
+	s.cross(left, s.inside(s.t), s.y)
 	s.explicit.restart(s)
 	if s.h == 0 {
 		s.h = s.firstStep(end - s.t)
@@ -195,115 +208,6 @@ func (s *Solver) firstStep(span float64) float64 {
 		}
 	}
 	return math.Copysign(share*h, span)
-}
-
-// advance takes steps up to target.
-func (s *Solver) advance(target, end float64) error {
-	for s.t != target {
-		shortest := max(rounding*math.Abs(s.t), math.SmallestNonzeroFloat64/epsilon)
-		h, arrival := math.Copysign(max(math.Abs(s.h), shortest), s.h), target
-		clipped := math.Abs(h) >= math.Abs(target-s.t)
-		if !clipped {
-			arrival = s.t + h
-		}
-		h = arrival - s.t
-		result := s.try(h)
-		switch {
-		case !s.budget.Spend(max(result.cost, leastStepCost)):
-			if errors.Is(s.budget.Err(), budget.ErrExhausted) {
-				return &Error{s.t, errTooLong}
-			}
-			return s.budget.Err()
-		case result.err != nil:
-			return &Error{s.t, result.err}
-		case !result.accepted && math.Abs(s.h) <= shortest:
-			return s.stuck()
-		case !result.accepted || !clipped || math.Abs(result.h) > math.Abs(s.h):
-			s.h = result.h
-		}
-		if result.accepted {
-			s.accept(arrival)
-			s.chooseMethod(h, end)
-		}
-	}
-	return nil
-}
-
-// A trial is the outcome of a step, whose states are in next.
-type trial struct {
-	accepted bool
-	h        float64 // the step to try next
-	cost     int
-	err      error
-}
-
-func (s *Solver) try(h float64) trial {
-	if s.stiff {
-		return s.implicit.try(s, h)
-	}
-	return s.explicit.try(s, h)
-}
-
-func (s *Solver) accept(t float64) {
-	s.t, s.y, s.next = t, s.next, s.y
-	for i, y := range s.y {
-		if size := math.Abs(y); size > s.peak[i] {
-			s.peak[i] = size
-		}
-	}
-}
-
-func (s *Solver) stuck() error {
-	s.explicit.restart(s)
-	if !allFinite(s.explicit.k[0]) {
-		return &Error{s.t, errUndefined}
-	}
-	return &Error{s.t, errSingular}
-}
-
-// chooseMethod turns to the other method if the step of h just taken shows it to be the cheaper.
-func (s *Solver) chooseMethod(h, end float64) {
-	// The implicit method seldom needs more steps than this, whatever the span.
-	const implicitSteps = 100
-	n := len(s.y)
-	switch {
-	case s.stiff && math.Abs(s.h)*s.implicit.norm < stiffProduct:
-		s.stiff = false
-		s.explicit.restart(s)
-	case s.stiff || !s.explicit.isHeldBack() || n > maxImplicit:
-	case (end-s.t)/h*float64(s.explicit.cost(s)) > implicitSteps*float64(implicitCost(s)):
-		if s.implicit == nil {
-			s.implicit = newImplicit(n)
-		}
-		s.stiff = true
-	}
-}
-
-// allowed returns the error that a step may make in state i, which changes at about the given rate. No state is
-// held to less than the rounding of its largest value. Nor is it held to less than what the rounding of the time moves
-// it by, or no step could cross a jump in its rate. Once it has a size that allowance is capped, lest a step cross
-// a pole.
-func (s *Solver) allowed(i int, rate float64) float64 {
-	size := math.Abs(s.y[i])
-	if next := math.Abs(s.next[i]); next > size {
-		size = next
-	}
-	const mostDrift = 1 << 12 // times the largest value
-	peak, drift := s.peak[i], math.Abs(s.t*rate)
-	if drift > mostDrift*peak && peak > s.floor {
-		drift = mostDrift * peak
-	}
-	return s.tolerance*size + rounding*(peak+drift)
-}
-
-// stepFactor returns what to multiply a step by whose error, which goes as its power order, was so many times that
-// allowed. An error of NaN gives the least.
-func stepFactor(excess, order float64) float64 {
-	const safety, least, most = 0.9, 0.2, 10
-	if factor := safety * math.Exp(-math.Log(excess)/order); factor > least {
-		return min(factor, most)
-	}
-	return least
 }
 
 func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

@@ -76,6 +76,7 @@ func Integrate(ctx context.Context, f Integrand, low, high float64) (float64, er
 		h.survey()
 		scale = max(scale, h.mass)
 	}
+	in.undefined = math.NaN() // it may be at an end
 	var total estimate
 	for _, h := range halves {
 		total = total.plus(h.integrate(scale))
@@ -106,7 +107,7 @@ func (in *integration) at(x float64) float64 {
 		return math.NaN()
 	}
 	y := in.Value(x)
-	if math.IsNaN(y) {
+	if math.IsNaN(y) && !math.IsInf(x, 0) {
 		in.undefined = x
 	}
 	return y

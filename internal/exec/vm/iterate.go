@@ -75,9 +75,17 @@ func (it *iteration) record(out, trace []float64, first int, kept bool) {
 
 // copyEvery copies count numbers that lie at regular strides.
 func copyEvery(dst []float64, to, dstStride int, src []float64, from, srcStride, count int) {
-	for range count {
-		dst[to] = src[from]
-		to, from = to+dstStride, from+srcStride
+	switch {
+	case count == 0:
+	case dstStride == 1 && srcStride == 1:
+		copy(dst[to:][:count], src[from:])
+	case dstStride == 1:
+		copyStrided(dst[to:][:count], src, from, srcStride)
+	default:
+		for range count {
+			dst[to] = src[from]
+			to, from = to+dstStride, from+srcStride
+		}
 	}
 }
 

@@ -17,6 +17,7 @@ type equation struct {
 	body     *graph.Inner
 	rates    *Loop
 	horizon  *Loop                 // takes the time, the direction and the inputs; nil if nothing jumps
+	events   []*Loop               // as in the body
 	jacobian func() (*Loop, error) // compiles on first use, which only a stiff system comes to
 }
 
@@ -25,6 +26,13 @@ func compileODE(ctx context.Context, body *graph.Inner) (e *equation, err error)
 	states, vars := body.States(), slices.Concat(body.Own, body.Inputs)
 	if e.rates, err = compileFunction(ctx, vars, body.Results); err != nil {
 		return nil, err
+	}
+	for _, formula := range body.Events {
+		event, err := compileFunction(ctx, vars, []*graph.Node{formula})
+		if err != nil {
+			return nil, err
+		}
+		e.events = append(e.events, event)
 	}
 	e.jacobian = sync.OnceValues(func() (*Loop, error) {
 		ctx := context.Background() // the result outlives any one call
@@ -51,9 +59,10 @@ func (e *equation) cost(results int) int {
 // An odeCall solves an equation.
 type odeCall struct {
 	*equation
-	solver                      *ode.Solver
-	rate, horizonAt, jacobianAt *Runner
-	initial, times              []float64 // initial ends with the time of the start
+	solver          *ode.Solver
+	rate, horizonAt *Runner
+	jacobianAt      func(t float64, y []float64) []float64
+	initial, times  []float64 // initial ends with the time of the start
 }
 
 func (e *equation) newCall() call {
@@ -70,6 +79,9 @@ func (e *equation) newCall() call {
 			return c.horizonAt.evaluateAt(t)[0]
 		}
 	}
+	if len(e.events) > 0 {
+		system.Events = &ode.Events{Sides: c.function(e.events[0]), Delays: c.function(e.events[1])}
+	}
 	c.solver = ode.NewSolver(system, n, e.body.Tolerance)
 	return c.run
 }
@@ -82,16 +94,24 @@ func evaluateRate(r *Runner, t float64, y []float64) []float64 {
 
 func (c *odeCall) inputs() []float64 { return c.rate.fixed()[len(c.initial):] }
 
+// function returns a way to evaluate a function that is not needed at every stage.
+func (c *odeCall) function(loop *Loop) func(t float64, y []float64) []float64 {
+	r := loop.NewRunner()
+	return func(t float64, y []float64) []float64 {
+		copy(r.fixed()[len(c.initial):], c.inputs())
+		return evaluateRate(r, t, y)
+	}
+}
+
 func (c *odeCall) linearise(t float64, y, jacobian []float64) error {
 	if c.jacobianAt == nil {
 		loop, err := c.jacobian()
 		if err != nil {
 			return err
 		}
-		c.jacobianAt = loop.NewRunner()
+		c.jacobianAt = c.function(loop)
 	}
-	copy(c.jacobianAt.fixed()[len(c.initial):], c.inputs())
-	copy(jacobian, evaluateRate(c.jacobianAt, t, y))
+	copy(jacobian, c.jacobianAt(t, y))
 	return nil
 }
 

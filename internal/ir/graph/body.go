@@ -30,10 +30,14 @@ type Body struct {
 	Steps     int     // Iterate
 	Kept      []bool  // Iterate: for each state, whether the value has all its steps, or only the last
 	Tolerance float64 // ODE
+
+	// Events is set for an ODE that holds the sensitivities of a system whose rates jump. It is the vector of their
+	// step functions, and the vector of the derivatives of their times, as ode.Events has them.
+	Events []*Node
 }
 
-// DefaultTolerance is the relative error of an ODE for which none is given.
-const DefaultTolerance = 1e-8
+// The relative errors of an ODE for which none is given, and of every integral.
+const DefaultTolerance, IntegralTolerance = 1e-8, 1e-10
 
 // Inner is a body as its node holds it. It refers to no data, and its Given are the node's first arguments.
 type Inner struct {
@@ -47,6 +51,20 @@ type Inner struct {
 // HasBody reports whether n or anything under it has variables of its own.
 func (n *Node) HasBody() bool { return n.facts&hasBody != 0 }
 
+// Accuracy returns the relative error that the differential equations and integrals under roots are computed to,
+// or 0 if there are none.
+func Accuracy(roots ...*Node) (accuracy float64) {
+	for _, n := range OrderWithin((*Node).HasBody, roots...) {
+		if n.Op.HasBody() {
+			accuracy = max(accuracy, n.Inner.Tolerance, Accuracy(n.Inner.Results...))
+		}
+		if n.Op == op.Integrate {
+			accuracy = max(accuracy, IntegralTolerance)
+		}
+	}
+	return accuracy
+}
+
 // IsEntrywise reports whether each entry of n comes from those of its arguments that broadcast to it.
 func (n *Node) IsEntrywise() bool { return n.Op.IsElementwise() || n.Op.HasBody() && n.Inner.entrywise }
 
@@ -54,7 +72,8 @@ func (n *Node) IsEntrywise() bool { return n.Op.IsElementwise() || n.Op.HasBody(
 func (n *Node) Open() Body {
 	b, given := n.Inner.Body, len(n.Args)-len(n.Inner.Inputs)
 	b.Own, b.Given = FreshLike(b.Own...), slices.Clone(n.Args[:given])
-	b.Results = Put(slices.Concat(n.Inner.Own, n.Inner.Inputs), slices.Concat(b.Own, n.Args[given:]), b.Results...)
+	inside, outside := slices.Concat(n.Inner.Own, n.Inner.Inputs), slices.Concat(b.Own, n.Args[given:])
+	b.Results, b.Events = Put(inside, outside, b.Results...), Put(inside, outside, b.Events...)
 	return b
 }
 
@@ -78,7 +97,7 @@ func (b Body) Node() *Node {
 			return b.entryByEntry(shape)
 		}
 	}
-	inner, captured := b.close(Dependents(b.Own, results...), entrywise)
+	inner, captured := b.close(Dependents(b.Own, slices.Concat(results, b.Events)...), entrywise)
 	return inner.apply(slices.Concat(b.Given, captured))
 }
 
@@ -151,7 +170,7 @@ func (b Body) close(depends map[ID]bool, entrywise bool) (inner *Inner, captured
 		inside.Set(n.ID, m)
 		return m
 	}
-	inner.Results = xslices.Map(b.Results, bring)
+	inner.Results, inner.Events = xslices.Map(b.Results, bring), xslices.Map(b.Events, bring)
 	if shape := b.Results[0].Shape; entrywise && JoinShapes(captured...) != shape { // it came of a Broadcast
 		inner.Inputs = append(inner.Inputs, unnamed("", Shape{}, positionTag|uint64(len(b.Own)+len(captured))))
 		captured = append(captured, Broadcast(Zero, shape))
@@ -161,7 +180,7 @@ func (b Body) close(depends map[ID]bool, entrywise bool) (inner *Inner, captured
 
 func (in *Inner) sealed() *Inner {
 	in.ID = ID{}.with(uint64(in.Op)).with(uint64(in.Steps)).withFloat(in.Tolerance).with(uint64(len(in.Own)))
-	for _, n := range slices.Concat(in.Own, in.Inputs, in.Results) {
+	for _, n := range slices.Concat(in.Own, in.Inputs, in.Results, in.Events) {
 		in.ID = in.ID.withID(n.ID)
 	}
 	for _, kept := range in.Kept {

@@ -38,3 +38,14 @@ func Put(parts, values []*Node, roots ...*Node) []*Node {
 	}
 	return Replace(by, roots...)
 }
+
+// ZerosLike returns zeros in the shape of n.
+func ZerosLike(n *Node) *Node { return Broadcast(Zero, n.Shape) }
+
+// UnitLike returns zeros in the known shape of n, but for a 1 at a row-major offset.
+func UnitLike(n *Node, offset int) *Node {
+	if n.Shape.IsScalar() {
+		return One
+	}
+	return Scatter(n.Shape, []*Node{One}, []Place{Entry(n.Shape, offset)})
+}

@@ -77,7 +77,7 @@ func Along(count int, vars, sequences, formulas []*Node) []*Node {
 		Steps: count, Kept: slices.Repeat([]bool{true}, len(formulas)),
 	}
 	for _, f := range formulas {
-		b.Given = append(b.Given, Broadcast(Zero, f.Shape))
+		b.Given = append(b.Given, ZerosLike(f))
 	}
 	b.Given = append(b.Given, sequences...)
 	n, values := b.Node(), make([]*Node, len(formulas))

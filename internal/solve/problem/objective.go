@@ -4,6 +4,7 @@ package problem
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"sync"
@@ -41,7 +42,7 @@ type Objective struct {
 func New(ctx context.Context, f *graph.Function, held ...*graph.Node) *Objective {
 	o := &Objective{ctx: ctx, f: f, held: held, n: f.Len(), poles: polesOf(f)}
 	o.Held = make([]float64, graph.TotalLen(held))
-	params, body, twins := f.Params(), f.Body(), twinsOf(f.Params())
+	params, body, twins := f.Params(), f.Body(), graph.FreshLike(f.Params()...)
 	value := Guarded(body, f.Guards())
 	o.slope = sync.OnceValues(func() ([]*graph.Node, error) { return derive.Gradient(ctx, body, params) })
 	o.value = o.Routine(Formulas(value))
@@ -51,6 +52,12 @@ func New(ctx context.Context, f *graph.Function, held ...*graph.Node) *Objective
 	})
 	o.hessian = o.Routine(func() ([]*graph.Node, error) {
 		hessian, err := derive.Hessian(ctx, body, params)
+		if errors.Is(err, derive.ErrJump) {
+			slope, err := o.slope()
+			if err == nil {
+				return []*graph.Node{differenceHessian(slope, params)}, nil
+			}
+		}
 		return []*graph.Node{hessian}, err
 	})
 	o.product = o.Routine(func() ([]*graph.Node, error) { return o.hessianAlong(ctx, twins) }, twins...)
@@ -94,7 +101,11 @@ func (o *Objective) hessianAlong(ctx context.Context, direction []*graph.Node) (
 	if err != nil {
 		return nil, err
 	}
-	return derive.HessianTimes(ctx, slope, o.f.Params(), direction)
+	product, err := derive.HessianTimes(ctx, slope, o.f.Params(), direction)
+	if errors.Is(err, derive.ErrJump) {
+		return differenceAlong(slope, o.f.Params(), direction), nil
+	}
+	return product, err
 }
 
 // Cost returns the rough number of floating-point operations in one Gradient.
@@ -159,13 +170,4 @@ func all(conditions []*graph.Node) *graph.Node {
 		return each[0]
 	}
 	return graph.Apply(op.Min, each...)
-}
-
-// twinsOf returns an unknown of the same shape for each of params, under a name that no user can type.
-func twinsOf(params []*graph.Node) []*graph.Node {
-	twins := make([]*graph.Node, len(params))
-	for i, p := range params {
-		twins[i] = graph.Var("`"+p.Name, p.Shape)
-	}
-	return twins
 }

@@ -4,6 +4,7 @@ package derive
 // sees its node with fresh unknowns for the arguments, so that it can take partial derivatives by them.
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -62,9 +63,9 @@ func throughBody(ctx context.Context, dy adjoint, y *g.Node, wanted []bool) ([]a
 func pullBody(ctx context.Context, y, dy *g.Node, by []*g.Node) ([]*g.Node, error) {
 	switch y.Op {
 	case op.Iterate:
-		return reverseLoop(ctx, y, dy, by)
+		return pullLoop(ctx, y, dy, by)
 	case op.ODE:
-		return pullODE(ctx, y.Open(), y, dy, by)
+		return pullODE(ctx, y, dy, by)
 	case op.Root:
 		return pullRoot(ctx, y, dy, by)
 	}
@@ -84,22 +85,21 @@ func pullRoot(ctx context.Context, y, dy *g.Node, by []*g.Node) ([]*g.Node, erro
 
 // pullIntegral applies Leibniz's rule.
 func pullIntegral(ctx context.Context, b g.Body, dy *g.Node, by []*g.Node) ([]*g.Node, error) {
-	x, integrand := b.Own[0], b.Results[0]
-	moving, err := movingJumps(ctx, b, x, by)
-	if err != nil {
-		return nil, err
+	if steps := movingSteps(b, by); steps != nil {
+		placed, err := placeJumps(ctx, b, steps)
+		if placed == nil {
+			return nil, cmp.Or(err, ErrJump)
+		}
+		return Pullback(ctx, placed.splitIntegral(b), dy, by)
 	}
-	if moving != nil {
-		return Pullback(ctx, moving.splitIntegral(b), dy, by)
-	}
+	integrand := b.Results[0]
 	slopes, err := Gradient(ctx, integrand, by)
 	if err != nil {
 		return nil, err
 	}
 	for i, v := range by {
 		if end := slices.IndexFunc(b.Given, v.Same); end >= 0 {
-			atEnd := g.Put(b.Own, by[i:i+1], integrand)[0]
-			slopes[i] = g.Mul(g.Int(2*end-1), g.Where(g.Equal(g.Apply(op.Abs, v), g.Inf(1)), g.Zero, atEnd))
+			slopes[i] = g.Mul(g.Int(2*end-1), g.Put(b.Own, by[i:i+1], integrand)[0])
 		} else if !slopes[i].IsZero() {
 			inside := b
 			inside.Results = slopes[i : i+1]
@@ -124,8 +124,9 @@ func influenceIn(b g.Body) influence {
 func (in influence) movedBy(vars []*g.Node) []bool {
 	b := in.body
 	sources, moved := slices.Clone(vars), make([]bool, len(b.Results))
+	shiftsAll := b.Op == op.ODE && slices.ContainsFunc(vars, b.Given[len(moved)].Same) // the time of the start
 	for i, own := range b.Own {
-		if slices.ContainsFunc(vars, b.Given[i].Same) {
+		if shiftsAll || slices.ContainsFunc(vars, b.Given[i].Same) {
 			sources = append(sources, own)
 		}
 	}
@@ -194,8 +195,6 @@ func runOf(vector *g.Node, first, count int) *g.Node {
 	}
 	return g.Scatter(g.Vector(g.Fixed(count)), pieces, places)
 }
-
-func zerosLike(n *g.Node) *g.Node { return g.Broadcast(g.Zero, n.Shape) }
 
 // changeIn returns a fresh unknown for a derivative that belongs to the variable v.
 func changeIn(v *g.Node) *g.Node { return g.Fresh("d"+v.Name, v.Shape) }

@@ -3,10 +3,11 @@ package derive
 // Where an integrand or a rate jumps at a place that moves with a variable, the derivative has a term that
 // differentiating under the integral sign would miss. So the range is first cut at those places, into pieces in which
 // the jumps are frozen. The variable is then in the ends of the pieces, and the usual rules give the term.
+// Jumps that only solving can place, as on a state, become events of the sensitivities, which serves for one order.
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"math"
 	"slices"
 
@@ -19,13 +20,64 @@ import (
 // maxJumps bounds the moving jumps of one node, as sorting them takes the square of their number.
 const maxJumps = 64
 
-// A JumpError refuses a derivative that depends on where a jump falls, when no formula gives that.
-type JumpError struct{ Op op.Op }
+// ErrJump refuses a derivative that depends on where a jump falls, when no rule gives that.
+var ErrJump = errors.New("this derivative is not available: it depends on where a jump inside integrate or ode " +
+	"falls; write max, min or abs for what is continuous, or smooth the jump with sigmoid")
 
-func (e *JumpError) Error() string {
-	return fmt.Sprintf("this derivative of %[1]v is not available: something in it jumps, and not at a few places "+
-		"such as t < lag that a formula gives; write max, min or abs where it is continuous, "+
-		"or smooth the jump with sigmoid", e.Op)
+// movingSteps returns the step functions in b that change, over whole ranges, at places that depend on vars.
+func movingSteps(b g.Body, vars []*g.Node) (steps []*g.Node) {
+	// The ends and the times are arguments of their own, so what the formulas read of vars is what moves a jump.
+	movers := slices.Clone(vars)
+	if b.Op == op.ODE {
+		for i, moved := range influenceIn(b).movedBy(vars) {
+			if moved {
+				movers = append(movers, b.Own[i])
+			}
+		}
+	}
+	moves, inside := g.Dependents(movers, b.Results...), g.Dependents(b.Own, b.Results...)
+	seen := map[g.ID]bool{}
+	var visit func(n *g.Node)
+	visit = func(n *g.Node) {
+		if seen[n.ID] || !moves[n.ID] || !inside[n.ID] {
+			return
+		}
+		seen[n.ID] = true
+		args := n.Args
+		if n.Op == op.Where && args[2].Op == op.Number && math.IsNaN(args[2].Value.Float64()) {
+			args = args[1:] // the test of a domain
+		}
+		for _, arg := range args {
+			visit(arg)
+		}
+		if changesOverRanges(n) {
+			steps = append(steps, n)
+		}
+	}
+	for _, result := range b.Results {
+		visit(result)
+	}
+	return steps
+}
+
+// changesOverRanges reports whether n is a step function. An equation holds only at points, unless a side has pieces.
+func changesOverRanges(n *g.Node) bool {
+	if n.Op == op.Equal || n.Op == op.NotEqual {
+		return slices.ContainsFunc(n.Args, func(side *g.Node) bool { return side.Op.Traits().Smoothness == op.Kinks })
+	}
+	at := n.Op.Traits().Switch
+	return n.Op.IsStep() && at != 0 && at != op.WithCondition
+}
+
+// switchOf returns the formula at whose zeros, or whole or half values, a step function changes, or nil.
+func switchOf(step *g.Node) *g.Node {
+	switch at := step.Op.Traits().Switch; {
+	case step.Op == op.Equal || step.Op == op.NotEqual || !step.Op.IsElementwise() || !step.Shape.Known():
+		return nil
+	case at == op.AtWhole || at == op.AtHalf:
+		return step.Args[0]
+	}
+	return analysis.Switches(step, 1)[0]
 }
 
 // jumps are step functions of the variable x of an integral or an ODE.
@@ -35,72 +87,30 @@ type jumps struct {
 	places []*g.Node // in rising order
 }
 
-// movingJumps returns the jumps in b whose places depend on vars, or nil if there are none.
-func movingJumps(ctx context.Context, b g.Body, x *g.Node, vars []*g.Node) (*jumps, error) {
-	// The ends and the times are arguments of their own, so what the formulas read of vars is what moves a jump.
-	movers, others := slices.Clone(vars), b.Own[:len(b.Own)-1]
-	if b.Op == op.ODE {
-		all := slices.ContainsFunc(vars, b.Given[len(others)].Same)
-		for i, moved := range influenceIn(b).movedBy(vars) {
-			if moved || all {
-				movers = append(movers, others[i])
-			}
-		}
-	}
-	moves, inside := g.Dependents(movers, b.Results...), g.Dependents(b.Own, b.Results...)
-	ofStates, degrees := g.Dependents(others, b.Results...), analysis.DegreesIn([]*g.Node{x})
-	j := &jumps{x: x}
-	for _, n := range switching(b.Results, func(n *g.Node) bool { return moves[n.ID] && inside[n.ID] }) {
-		switches := analysis.Switches(n, 1)
-		if len(switches) == 0 || ofStates[n.ID] || degrees.Of(switches[0]) > analysis.Affine || !n.Shape.Known() ||
+// placeJumps returns where steps change in the last variable of b, or nil unless a formula gives a few such places.
+func placeJumps(ctx context.Context, b g.Body, steps []*g.Node) (*jumps, error) {
+	x := b.Own[len(b.Own)-1:]
+	ofStates, degrees := g.Dependents(b.Own[:len(b.Own)-1], steps...), analysis.DegreesIn(x)
+	j := &jumps{x: x[0], steps: steps}
+	for _, n := range steps {
+		s := switchOf(n)
+		if s == nil || len(analysis.Switches(n, 1)) == 0 || ofStates[n.ID] || degrees.Of(s) > analysis.Affine ||
 			len(j.places)+n.Shape.Len() > maxJumps {
-			return nil, &JumpError{b.Op}
+			return nil, nil
 		}
-		slope, err := Partial(ctx, switches[0], x)
+		slope, err := Partial(ctx, s, j.x)
 		if err != nil {
 			return nil, err
 		}
-		places := g.Neg(g.Div(g.Put([]*g.Node{x}, []*g.Node{g.Zero}, switches[0])[0], slope))
-		j.steps = append(j.steps, n)
+		places := g.Neg(g.Div(g.Put(x, []*g.Node{g.Zero}, s)[0], slope))
 		for i := range places.Shape.Len() {
 			if place := g.Item(places, i); !slices.ContainsFunc(j.places, place.Same) {
 				j.places = append(j.places, place)
 			}
 		}
 	}
-	if j.steps == nil {
-		return nil, nil
-	}
 	j.sort()
 	return j, nil
-}
-
-// switching returns the step functions under roots, and among those wanted, that change value over whole ranges.
-// The test of a domain, which chooses between a value and NaN, is none.
-func switching(roots []*g.Node, wanted func(*g.Node) bool) (steps []*g.Node) {
-	seen := map[g.ID]bool{}
-	var visit func(n *g.Node)
-	visit = func(n *g.Node) {
-		if seen[n.ID] || !wanted(n) {
-			return
-		}
-		seen[n.ID] = true
-		args := n.Args
-		if n.Op == op.Where && args[2].Op == op.Number && math.IsNaN(args[2].Value.Float64()) {
-			args = args[1:]
-		}
-		for _, arg := range args {
-			visit(arg)
-		}
-		at := n.Op.Traits().Switch
-		if n.Op.IsStep() && at != 0 && at != op.WithCondition && n.Op != op.Equal && n.Op != op.NotEqual {
-			steps = append(steps, n)
-		}
-	}
-	for _, root := range roots {
-		visit(root)
-	}
-	return steps
 }
 
 // sort is insertion sort as a formula.

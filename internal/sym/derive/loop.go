@@ -23,8 +23,25 @@ type reversal struct {
 	rows, sequences []*g.Node
 }
 
-func reverseLoop(ctx context.Context, y, dy *g.Node, by []*g.Node) ([]*g.Node, error) {
-	b := y.Open()
+// Sensitivities need no history and run side by side, so they beat the adjoint loop, whose work is that of some
+// fewDirections of them. They multiply with each order of derivative, hence the limit on states.
+const fewDirections, fewStates = 4, 64
+
+func pullLoop(ctx context.Context, y, dy *g.Node, by []*g.Node) ([]*g.Node, error) {
+	b, varied := y.Open(), g.Vars(y)
+	directions, sequences := g.TotalLen(varied), b.Given[len(b.Results):]
+	if directions > fewDirections || len(b.Results)*(1+directions) > fewStates || len(g.Vars(sequences...)) > 0 ||
+		isSteep(b) {
+		return reverseLoop(ctx, b, y, dy, by)
+	}
+	s, err := newSensitivities(ctx, b, varied, nil)
+	if err != nil {
+		return nil, err
+	}
+	return s.pull(by, seedsOf(b, dy)), nil
+}
+
+func reverseLoop(ctx context.Context, b g.Body, y, dy *g.Node, by []*g.Node) ([]*g.Node, error) {
 	r := reversal{forward: b, back: g.Body{Op: op.Iterate, Steps: b.Steps}}
 	seeds, in := seedsOf(b, dy), influenceIn(b)
 	moved, used := in.movedBy(by), in.leadingTo(xslices.Map(seeds, func(s *g.Node) bool { return !s.IsZero() }))
@@ -50,7 +67,7 @@ func reverseLoop(ctx context.Context, y, dy *g.Node, by []*g.Node) ([]*g.Node, e
 	for k, i := range active {
 		r.addAdjoint(i, adjoints[k], pulled[k], seeds[i])
 	}
-	holders := make([]int, len(by)) // the state of the adjoint loop that has each result, or -1
+	holders := make([]int, len(by)) // the state of the adjoint loop that has each result, or none
 	for i, v := range inside {
 		holders[i] = r.addResult(v, states, pulled[len(states)+i])
 	}
@@ -58,8 +75,8 @@ func reverseLoop(ctx context.Context, y, dy *g.Node, by []*g.Node) ([]*g.Node, e
 	results := make([]*g.Node, len(by))
 	for i, holder := range holders {
 		switch {
-		case holder < 0:
-			results[i] = zerosLike(by[i])
+		case holder == none:
+			results[i] = g.ZerosLike(by[i])
 		case r.back.Kept[holder]:
 			results[i] = g.Reshape(r.reversed(r.back.History(n, holder), 1), by[i].Shape)
 		default:
@@ -100,18 +117,18 @@ func (r *reversal) addAdjoint(state int, adjoint, pulled, seed *g.Node) {
 	r.addState(adjoint, g.Reshape(seed, adjoint.Shape), pulled, false)
 }
 
-// addResult returns the state that gathers the derivative by v, to which each step adds pulled, or -1 if it is zero.
+// addResult returns the state that gathers the derivative by v, to which each step adds pulled, or none.
 func (r *reversal) addResult(v *g.Node, active []*g.Node, pulled *g.Node) int {
 	switch own := slices.IndexFunc(r.forward.Own, v.Same); {
 	case 0 <= own && own < len(r.forward.Results):
 		return slices.IndexFunc(active, v.Same)
 	case pulled.IsZero():
-		return -1
+		return none
 	case own >= 0:
-		return r.addState(changeIn(v), zerosLike(v), pulled, true)
+		return r.addState(changeIn(v), g.ZerosLike(v), pulled, true)
 	}
 	total := changeIn(v)
-	return r.addState(total, zerosLike(v), g.Add(total, pulled), false)
+	return r.addState(total, g.ZerosLike(v), g.Add(total, pulled), false)
 }
 
 // node returns the adjoint loop of y, once it has been given the states and the rows of y that it reads.

@@ -128,6 +128,9 @@ func (w *writer) system(b g.Body) string {
 	if b.Tolerance != g.DefaultTolerance {
 		options += ", tol=" + constant(g.Float(b.Tolerance)).text
 	}
+	if len(b.Events) > 0 { // the language has no way to write them
+		options += ", jumps=..."
+	}
 	w.named[b.Own[len(states)].ID] = "t"
 	return fmt.Sprintf("ode(%s, from=%s, %s)", record(b.Results), from, options)
 }

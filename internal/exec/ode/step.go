@@ -1,0 +1,134 @@
+package ode
+
+import (
+	"errors"
+	"math"
+
+	"gdsh/internal/base/budget"
+)
+
+// advance takes steps up to target.
+func (s *Solver) advance(target, end float64) error {
+	for s.t != target {
+		shortest := max(rounding*math.Abs(s.t), math.SmallestNonzeroFloat64/epsilon)
+		h, arrival := math.Copysign(max(math.Abs(s.h), shortest), s.h), target
+		clipped := math.Abs(h) >= math.Abs(target-s.t)
+		if !clipped {
+			arrival = s.t + h
+		}
+		h = arrival - s.t
+		result := s.try(h)
+		switch {
+		case !s.budget.Spend(max(result.cost, leastStepCost)):
+			if errors.Is(s.budget.Err(), budget.ErrExhausted) {
+				return &Error{s.t, errTooLong}
+			}
+			return s.budget.Err()
+		case s.isHopeless(end):
+			return &Error{s.t, errTooLong}
+		case result.err != nil:
+			return &Error{s.t, result.err}
+		case !result.accepted && math.Abs(s.h) <= shortest:
+			return s.stuck()
+		case !result.accepted || !clipped || math.Abs(result.h) > math.Abs(s.h):
+			s.h = result.h
+		}
+		if result.accepted {
+			s.accept(arrival)
+			s.chooseMethod(h, end)
+		}
+	}
+	return nil
+}
+
+// isHopeless reports whether, at the pace of the latest share of the budget, many whole budgets would not reach end.
+func (s *Solver) isHopeless(end float64) bool {
+	const shares, budgets = 64, 16
+	if s.mark.left-s.budget.Left() < maxWork/shares {
+		return false
+	}
+	progress := math.Abs(s.t - s.mark.t)
+	s.mark.t, s.mark.left = s.t, s.budget.Left()
+	return progress*shares*budgets < math.Abs(end-s.t)
+}
+
+// A trial is the outcome of a step, whose states are in next.
+type trial struct {
+	accepted bool
+	h        float64 // the step to try next
+	cost     int
+	err      error
+}
+
+func (s *Solver) try(h float64) trial {
+	if s.stiff {
+		return s.implicit.try(s, h)
+	}
+	return s.explicit.try(s, h)
+}
+
+func (s *Solver) accept(t float64) {
+	crossed := s.cross(s.inside(s.t), s.inside(t), s.next)
+	s.t, s.y, s.next = t, s.next, s.y
+	if crossed {
+		s.rate(s.t, s.y, s.explicit.k[0])
+	}
+	for i, y := range s.y {
+		if size := math.Abs(y); size > s.peak[i] {
+			s.peak[i] = size
+		}
+	}
+}
+
+func (s *Solver) stuck() error {
+	s.explicit.restart(s)
+	if !allFinite(s.explicit.k[0]) {
+		return &Error{s.t, errUndefined}
+	}
+	return &Error{s.t, errSingular}
+}
+
+// chooseMethod turns to the other method if the step of h just taken shows it to be the cheaper.
+func (s *Solver) chooseMethod(h, end float64) {
+	// The implicit method seldom needs more steps than this, whatever the span.
+	const implicitSteps = 100
+	n := len(s.y)
+	switch {
+	case s.stiff && math.Abs(s.h)*s.implicit.norm < stiffProduct:
+		s.stiff = false
+		s.explicit.restart(s)
+	case s.stiff || !s.explicit.isHeldBack() || n > maxImplicit:
+	case (end-s.t)/h*float64(s.explicit.cost(s)) > implicitSteps*float64(implicitCost(s)):
+		if s.implicit == nil {
+			s.implicit = newImplicit(n)
+		}
+		s.stiff = true
+	}
+}
+
+// allowed returns the error that a step may make in state i, which changes at about the given rate. No state is
+// held to less than the rounding of its largest value. Nor is it held to less than what the rounding of the time moves
+// it by, or no step could cross a jump in its rate. Once it has a size that allowance is capped, lest a step cross
+// a pole.
+func (s *Solver) allowed(i int, rate float64) float64 {
+	size := math.Abs(s.y[i])
+	if next := math.Abs(s.next[i]); next > size {
+		size = next
+	}
+	const mostDrift = 1 << 12 // times the largest value
+	peak, drift := s.peak[i], math.Abs(s.t*rate)
+	if drift > mostDrift*peak && peak > s.floor {
+		drift = mostDrift * peak
+	}
+	return s.tolerance*size + rounding*(peak+drift)
+}
+
+// stepFactor returns what to multiply a step by whose error, which goes as its power order, was so many times that
+// allowed. An error of NaN gives the least.
+func stepFactor(excess, order float64) float64 {
+	const safety, least, most = 0.9, 0.2, 10
+	if factor := safety * math.Exp(-math.Log(excess)/order); factor > least {
+		return min(factor, most)
+	}
+	return least
+}
