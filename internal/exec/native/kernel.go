@@ -72,8 +72,8 @@ func release(c api.Closer) { _ = c.Close(context.Background()) } // there is no 
 // An Instance is a kernel with memory of its own. It serves one goroutine at a time.
 type Instance struct {
 	Point []float64 // the states, room for a row, and the fixed inputs
-	Rows  []float64 // what each step of the next call reads, one row after another
-	Trace []float64 // the states after each step of the last call, one row after another
+	Rows  []float64 // what each step of the next call reads
+	Trace []float64 // the states after each step of the last call
 
 	kernel *Kernel // whose code must outlive the instance
 	run    api.Function

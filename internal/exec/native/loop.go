@@ -46,6 +46,10 @@ type Loop struct {
 	Constants []float64
 	Registers int
 	MaxSteps  int // of one call
+
+	// ByColumns lays out the rows and the trace with MaxSteps numbers for each entry, rather than step after step.
+	ByColumns bool
+	Traced    []bool // for each state, whether the trace has it; nil for all
 }
 
 func (l *Loop) pointLen() int { return len(l.Next) + l.RowLen + l.FixedLen }

@@ -132,9 +132,14 @@ func (l *Loop) function() []byte {
 }
 
 func (w *writer) step() {
-	for j := range w.RowLen {
+	// The highest address goes first, as the check of its bounds then serves for the rest.
+	rowStride, traceStride, entryStride := w.RowLen, len(w.Next), 1
+	if w.ByColumns {
+		rowStride, traceStride, entryStride = 1, 1, w.MaxSteps
+	}
+	for j := w.RowLen - 1; j >= 0; j-- {
 		w.emit(localGet, rowAddress)
-		w.access(f64Load, j)
+		w.access(f64Load, j*entryStride)
 		w.set(int32(len(w.Next) + j))
 	}
 	for _, in := range w.Tape {
@@ -152,17 +157,19 @@ func (w *writer) step() {
 		w.truth(w.Stop)
 		w.emit(branchIf, 1)
 	}
-	for state, next := range w.Next {
-		w.emit(localGet, traceAddress)
-		w.get(next)
-		w.access(f64Store, state)
+	for state, next := range slices.Backward(w.Next) {
+		if w.Traced == nil || w.Traced[state] {
+			w.emit(localGet, traceAddress)
+			w.get(next)
+			w.access(f64Store, state*entryStride)
+		}
 		w.get(next) // stays on the stack, so that all states move together
 	}
-	for state := range slices.Backward(w.Next) {
+	for state := range w.Next {
 		w.set(int32(state))
 	}
-	w.advance(rowAddress, w.RowLen*floatBytes)
-	w.advance(traceAddress, len(w.Next)*floatBytes)
+	w.advance(rowAddress, rowStride*floatBytes)
+	w.advance(traceAddress, traceStride*floatBytes)
 	w.advance(stepsTaken, 1)
 }
 

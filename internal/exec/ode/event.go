@@ -65,7 +65,7 @@ func (c crossing) at(share float64) (t float64, y []float64) {
 	if share == 1 {
 		return c.to, c.next
 	}
-	y = c.explicit.stage
+	y = c.explicit.point
 	for i, start := range c.y {
 		y[i] = start + share*(c.next[i]-start)
 	}
@@ -74,7 +74,7 @@ func (c crossing) at(share float64) (t float64, y []float64) {
 
 // jump moves the whole line by the jump between two shares of it.
 func (c crossing) jump(before, after float64) {
-	events, rates := c.system.Events, c.explicit.k[1:3]
+	events, rates := c.system.Events, [2][]float64{c.explicit.rate, c.explicit.nextRate}
 	t, y := c.at(after)
 	c.system.Rate(t, y, rates[1])
 	sides := events.Sides(t, y)

@@ -2,84 +2,83 @@ package ode
 
 import "math"
 
-// explicit is the Runge-Kutta pair of Dormand and Prince (1980), of orders 5 and 4. Its last stage is the rate at
-// the end of the step, and so the first of the next.
+// explicit is the Runge-Kutta method of Dormand and Prince of order 8. The rate at the end of a step is the first
+// stage of the next.
 type explicit struct {
-	k     [7][]float64
-	stage []float64
+	rate, nextRate []float64 // at the two ends of a step
+	point          []float64
+	stageRates     [][stages]float64 // by state
 
 	heldBack, free int // steps whose length was set by stability, and steps in a row whose length was not
 }
 
 const (
 	// stiffProduct is the step times the largest eigenvalue from which a mode cannot be one that the steps follow,
-	// as they would then be far from accurate. The method is stable up to 3.3.
-	stiffProduct = 1
-	// The counts are those of Hairer's DOPRI5.
+	// as they would then be far from accurate. The method is stable up to 6.1.
+	stiffProduct = 2
+	// The counts are those of Hairer's DOP853.
 	stepsToBeStiff, stepsToForget = 15, 6
 )
 
-func newExplicit(n int) (e explicit) {
-	for i := range e.k {
-		e.k[i] = make([]float64, n)
+func newExplicit(n int) explicit {
+	return explicit{
+		rate: make([]float64, n), nextRate: make([]float64, n), point: make([]float64, n),
+		stageRates: make([][stages]float64, n),
 	}
-	e.stage = make([]float64, n)
-	return e
 }
 
 func (e *explicit) restart(s *Solver) {
-	s.rate(s.t, s.y, e.k[0])
+	s.rate(s.t, s.y, e.rate)
 	e.heldBack, e.free = 0, 0
 }
 
-func (e *explicit) cost(s *Solver) int { return 6*s.system.Cost + 70*len(s.y) }
+func (e *explicit) cost(s *Solver) int { return stages * (s.system.Cost + 2*stages*len(s.y)) }
 
 func (e *explicit) isHeldBack() bool { return e.heldBack >= stepsToBeStiff }
 
 func (e *explicit) try(s *Solver, h float64) trial {
-	t, y, n := s.t, s.y, len(s.y)
-	u, next := e.stage[:n], s.next[:n]
-	k1, k2, k3, k4, k5, k6, k7 := e.k[0][:n], e.k[1][:n], e.k[2][:n], e.k[3][:n], e.k[4][:n], e.k[5][:n], e.k[6][:n]
-	for i := range y {
-		u[i] = y[i] + h*(1./5*k1[i])
+	latest := e.rate
+	for stage := 1; stage <= stages; stage++ {
+		point := e.point
+		if stage == stages {
+			point = s.next
+		}
+		for i, y := range s.y {
+			k := &e.stageRates[i]
+			k[stage-1] = latest[i]
+			point[i] = y + h*weigh(weights[stage], k)
+		}
+		latest = e.nextRate
+		s.rate(s.t+nodes[stage]*h, point, latest)
 	}
-	s.rate(t+h/5, u, k2)
-	for i := range y {
-		u[i] = y[i] + h*(3./40*k1[i]+9./40*k2[i])
+	// The last two points are at one time, so the ratio of their differences estimates the largest eigenvalue.
+	var fifth, third, ratesApart, statesApart float64
+	for i, next := range s.next {
+		k := &e.stageRates[i]
+		scale := 1 / s.allowed(i, math.Abs(k[0])+math.Abs(latest[i]))
+		one := 1 + 0*(next+latest[i]) // NaN unless both are finite
+		fifth = max(fifth, math.Abs(weigh(missOf5[:], k))*scale*one)
+		third = max(third, math.Abs(weigh(missOf3[:], k))*scale)
+		ratesApart += math.Abs(latest[i]-k[stages-1]) * scale
+		statesApart += math.Abs(next-e.point[i]) * scale
 	}
-	s.rate(t+3./10*h, u, k3)
-	for i := range y {
-		u[i] = y[i] + h*(44./45*k1[i]-56./15*k2[i]+32./9*k3[i])
+	excess := math.Abs(h) * fifth
+	if fifth > 0 { // the two lower orders together tell the error of the eighth
+		excess *= fifth / math.Hypot(fifth, third/10)
 	}
-	s.rate(t+4./5*h, u, k4)
-	for i := range y {
-		u[i] = y[i] + h*(19372./6561*k1[i]-25360./2187*k2[i]+64448./6561*k3[i]-212./729*k4[i])
-	}
-	s.rate(t+8./9*h, u, k5)
-	for i := range y {
-		u[i] = y[i] + h*(9017./3168*k1[i]-355./33*k2[i]+46732./5247*k3[i]+49./176*k4[i]-5103./18656*k5[i])
-	}
-	s.rate(t+h, u, k6)
-	for i := range y {
-		next[i] = y[i] + h*(35./384*k1[i]+500./1113*k3[i]+125./192*k4[i]-2187./6784*k5[i]+11./84*k6[i])
-	}
-	s.rate(t+h, next, k7)
-
-	// The last two stages are at one time, so the ratio of their differences estimates the largest eigenvalue.
-	var excess, ratesApart, statesApart float64
-	for i := range y {
-		weight := 1 / s.allowed(i, math.Abs(k1[i])+math.Abs(k7[i]))
-		miss := 71./57600*k1[i] - 71./16695*k3[i] + 71./1920*k4[i] - 17253./339200*k5[i] + 22./525*k6[i] - k7[i]/40
-		excess = max(excess, math.Abs(h*miss)*weight+0*next[i]) // NaN if the state is infinite
-		ratesApart += math.Abs(k7[i]-k6[i]) * weight
-		statesApart += math.Abs(next[i]-u[i]) * weight
-	}
-	result := trial{accepted: excess <= 1, h: h * stepFactor(excess, 5), cost: e.cost(s)}
+	result := trial{accepted: excess <= 1, h: h * stepFactor(excess, 8), cost: e.cost(s)}
 	if result.accepted {
-		e.k[0], e.k[6] = k7, k1
+		e.rate, e.nextRate = e.nextRate, e.rate
 		e.note(math.Abs(h)*ratesApart > stiffProduct*statesApart)
 	}
 	return result
+}
+
+func weigh(weights []float64, rates *[stages]float64) (sum float64) {
+	for j, rate := range rates[:len(weights)] {
+		sum += weights[j] * rate
+	}
+	return sum
 }
 
 func (e *explicit) note(heldBack bool) {

@@ -203,7 +203,7 @@ func (s *Solver) firstStep(span float64) float64 {
 	const share = 0.01
 	h := math.Abs(span)
 	for i, y := range s.y {
-		if time := math.Abs(y / s.explicit.k[0][i]); 0 < time && time < h {
+		if time := math.Abs(y / s.explicit.rate[i]); 0 < time && time < h {
 			h = time
 		}
 	}

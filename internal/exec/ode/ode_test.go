@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 )
 
 // solve returns the states at times, and how many times it took the rates.
@@ -52,6 +53,22 @@ func TestTheErrorFollowsTheToleranceAtEveryScale(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestTheTableauMeetsItsConditionsOfOrder(t *testing.T) {
+	for i, row := range weights {
+		assert.InDelta(t, nodes[i], floats.Sum(row), 1e-13)
+	}
+	for power := range 8 {
+		var exact, fifth, third float64
+		for j, weight := range weights[stages] {
+			c := math.Pow(nodes[j], float64(power))
+			exact, fifth, third = exact+weight*c, fifth+missOf5[j]*c, third+missOf3[j]*c
+		}
+		assert.InDelta(t, 1/float64(power+1), exact, 1e-14)
+		assert.Equal(t, power < 5, math.Abs(fifth) < 1e-14)
+		assert.Equal(t, power < 3, math.Abs(third) < 1e-14)
 	}
 }
 

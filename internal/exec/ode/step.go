@@ -71,7 +71,7 @@ func (s *Solver) accept(t float64) {
 	crossed := s.cross(s.inside(s.t), s.inside(t), s.next)
 	s.t, s.y, s.next = t, s.next, s.y
 	if crossed {
-		s.rate(s.t, s.y, s.explicit.k[0])
+		s.rate(s.t, s.y, s.explicit.rate)
 	}
 	for i, y := range s.y {
 		if size := math.Abs(y); size > s.peak[i] {
@@ -82,7 +82,7 @@ func (s *Solver) accept(t float64) {
 
 func (s *Solver) stuck() error {
 	s.explicit.restart(s)
-	if !allFinite(s.explicit.k[0]) {
+	if !allFinite(s.explicit.rate) {
 		return &Error{s.t, errUndefined}
 	}
 	return &Error{s.t, errSingular}
@@ -126,7 +126,7 @@ func (s *Solver) allowed(i int, rate float64) float64 {
 // stepFactor returns what to multiply a step by whose error, which goes as its power order, was so many times that
 // allowed. An error of NaN gives the least.
 func stepFactor(excess, order float64) float64 {
-	const safety, least, most = 0.9, 0.2, 10
+	const safety, least, most = 0.9, 0.2, 6
 	if factor := safety * math.Exp(-math.Log(excess)/order); factor > least {
 		return min(factor, most)
 	}

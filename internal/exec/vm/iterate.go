@@ -22,8 +22,10 @@ func compileIterate(ctx context.Context, body *graph.Inner, stop *graph.Node) (*
 		it.offsets = append(it.offsets, body.Offset(i))
 	}
 	var err error
-	it.loop, err = CompileLoop(ctx,
-		Recurrence{States: states, Next: body.Results, Stop: stop, Fixed: body.Inputs, rows: body.Own[len(states):]})
+	it.loop, err = CompileLoop(ctx, Recurrence{
+		States: states, Next: body.Results, Stop: stop, Fixed: body.Inputs,
+		rows: body.Own[len(states):], traced: body.Kept,
+	})
 	return it, err
 }
 
@@ -40,36 +42,44 @@ func (it *iteration) newCall() call {
 // run returns how many steps it took.
 func (it *iteration) run(ctx context.Context, r *Runner, out []float64, args []window) (taken int) {
 	b, l := it.body, it.loop
-	sequences := args[len(b.Results):len(b.Own)]
 	pack(r.states(), args[:len(b.Results)])
 	pack(r.fixed(), args[len(b.Own):])
 	r.machine.watch(ctx)
-	it.record(out, r.states(), 0, true)
+	current := func() window { return denseWindow(r.states(), l.stateLen) }
+	it.record(out, current(), 0, true)
 	for stopped := false; taken < b.Steps && !stopped && ctx.Err() == nil; {
-		wanted, column := min(b.Steps-taken, l.batch), 0
-		for _, s := range sequences {
-			for j := range s.cols {
-				copyEvery(r.rows, column, l.rowLen, s.data, s.index(taken, j), s.rowStride, wanted)
-				column++
-			}
+		rows := window{data: r.rows, rows: min(b.Steps-taken, l.batch), layout: l.layout(l.rowLen)}
+		for _, sequence := range args[len(b.Results):len(b.Own)] {
+			sequence.offset, rows.cols = sequence.index(taken, 0), sequence.cols
+			copyWindow(rows, sequence)
+			rows.offset = rows.index(0, rows.cols)
 		}
-		n := r.advance(wanted)
-		it.record(out, r.trace[:n*l.stateLen], taken+1, true)
-		taken, stopped = taken+n, n < wanted
+		n := r.advance(rows.rows)
+		it.record(out, window{r.trace, n, l.stateLen, l.layout(l.stateLen)}, taken+1, true)
+		taken, stopped = taken+n, n < rows.rows
 	}
-	it.record(out, r.states(), 0, false)
+	it.record(out, current(), 0, false)
 	return taken
 }
 
 // record copies to the result the states of some steps from first on: those that are kept, or the others.
-func (it *iteration) record(out, trace []float64, first int, kept bool) {
-	width, column := it.loop.stateLen, 0
+func (it *iteration) record(out []float64, trace window, first int, kept bool) {
 	for i, state := range it.body.States() {
 		size := state.Shape.Len()
-		for j := 0; j < size && it.body.Kept[i] == kept; j++ {
-			copyEvery(out, it.offsets[i]+first*size+j, size, trace, column+j, width, len(trace)/width)
+		if it.body.Kept[i] == kept {
+			copyWindow(window{out, trace.rows, size, layout{it.offsets[i] + first*size, size, 1}}, trace)
 		}
-		column += size
+		trace.offset = trace.index(0, size)
+	}
+}
+
+// copyWindow fills dst from the first rows and columns of src, along its longer side.
+func copyWindow(dst, src window) {
+	if dst.rows > dst.cols {
+		dst, src = dst.transposed(), src.transposed()
+	}
+	for i := range dst.rows {
+		copyEvery(dst.data, dst.index(i, 0), dst.colStride, src.data, src.index(i, 0), src.colStride, dst.cols)
 	}
 }
 

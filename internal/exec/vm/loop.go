@@ -18,7 +18,8 @@ type Recurrence struct {
 	Stop   *graph.Node   // a number that, if it is not 0, ends the loop before the states move; or nil
 	Fixed  []*graph.Node // variables that keep their values throughout a run
 
-	rows []*graph.Node // variables that are given new values at each step
+	rows   []*graph.Node // variables that are given new values at each step
+	traced []bool        // unless nil, the states whose every step is wanted, in whatever layout suits them
 }
 
 // A Loop is a compiled [Recurrence]. Once it has run long enough to repay the compiler, a small one
@@ -29,6 +30,10 @@ type Loop struct {
 	stops            bool
 	batch            int // the most steps between two looks at the context
 
+	// With numbers alone, each has a column of a batch to itself, so that it moves to or from its sequence in one copy.
+	byColumns bool
+	traced    []bool // by entry
+
 	work   atomic.Int64          // interpreted so far
 	kernel func() *native.Kernel // compiles on first use; nil if the program is not one tape
 }
@@ -38,7 +43,7 @@ const (
 	maxLoopCost = 1 << 10
 	// batchCost is the work between two looks at the context, and batchLen bounds the numbers that pass in that
 	// time so that they stay in the first cache.
-	batchCost, batchLen = 1 << 18, 1 << 11
+	batchCost, batchLen = 1 << 18, 1 << 12
 	// Compiling takes about as long as interpreting compileCost operations and compileRuns steps. Waiting
 	// that long before compiling never takes more than twice the time of the better choice.
 	compileCost, compileRuns = 1 << 19, 1 << 11
@@ -47,6 +52,10 @@ const (
 // CompileLoop compiles r.
 func CompileLoop(ctx context.Context, r Recurrence) (*Loop, error) {
 	l := &Loop{stateLen: graph.TotalLen(r.States), rowLen: graph.TotalLen(r.rows), stops: r.Stop != nil}
+	l.byColumns = r.traced != nil && l.stateLen+l.rowLen == len(r.States)+len(r.rows)
+	for i, traced := range r.traced {
+		l.traced = append(l.traced, slices.Repeat([]bool{traced}, r.States[i].Shape.Len())...)
+	}
 	vars, outputs := slices.Concat(r.States, r.rows, r.Fixed), r.Next
 	if l.stops {
 		outputs = append(slices.Clip(outputs), r.Stop)
@@ -87,6 +96,14 @@ func (p *Program) isTapeAlone() bool {
 
 // Cost returns the rough number of floating-point operations in one step.
 func (l *Loop) Cost() int { return l.program.Cost() }
+
+// layout returns that of the rows or the trace of a batch, which have so many entries for each step.
+func (l *Loop) layout(entries int) layout {
+	if l.byColumns {
+		return layout{rowStride: 1, colStride: l.batch}
+	}
+	return layout{rowStride: entries, colStride: 1}
+}
 
 // A Runner runs a loop. It serves one goroutine at a time.
 type Runner struct {
@@ -146,15 +163,16 @@ func (r *Runner) advance(steps int) (taken int) {
 		return r.instance.Run(steps)
 	}
 	l := r.loop
+	rows, trace := l.layout(l.rowLen), l.layout(l.stateLen)
 	r.untilHot -= steps * l.Cost()
 	for ; taken < steps; taken++ {
-		copy(r.point[l.stateLen:], r.rows[taken*l.rowLen:][:l.rowLen])
+		copyEvery(r.point, l.stateLen, 1, r.rows, rows.index(taken, 0), rows.colStride, l.rowLen)
 		r.machine.Run(r.point, r.out)
 		if l.stops && r.out[l.stateLen] != 0 {
 			break
 		}
 		copy(r.point, r.out[:l.stateLen])
-		copy(r.trace[taken*l.stateLen:], r.out[:l.stateLen])
+		copyEvery(r.trace, trace.index(taken, 0), trace.colStride, r.out, 0, 1, l.stateLen)
 	}
 	return taken
 }

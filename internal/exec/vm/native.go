@@ -28,6 +28,7 @@ func (l *Loop) nativeLoop() *native.Loop {
 		Next: make([]int32, l.stateLen), Stop: native.NoStop,
 		RowLen: l.rowLen, FixedLen: p.inputLen - l.stateLen - l.rowLen,
 		Constants: p.constants, Registers: p.memoryLen + 1, MaxSteps: l.batch,
+		ByColumns: l.byColumns, Traced: l.traced,
 	}
 	for _, out := range p.numbersOut {
 		if out.to < l.stateLen {

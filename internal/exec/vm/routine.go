@@ -123,7 +123,8 @@ func pack(dst []float64, windows []window) {
 // compileFunction returns outputs as a loop to be run one step at a time, by [Runner.evaluate], so that they too
 // become machine code once they are hot.
 func compileFunction(ctx context.Context, vars, outputs []*graph.Node) (*Loop, error) {
-	return CompileLoop(ctx, Recurrence{States: graph.FreshLike(outputs...), Next: outputs, Fixed: vars})
+	return CompileLoop(ctx,
+		Recurrence{States: graph.FreshLike(outputs...), Next: outputs, Fixed: vars, traced: make([]bool, len(outputs))})
 }
 
 // evaluate returns the outputs of a function at the values in r.fixed(), in memory that the next call reuses.

@@ -68,7 +68,8 @@ func newSensitivities(ctx context.Context, b g.Body, varied, switches []*g.Node)
 // isSteep reports whether the formulas of b may have an infinite slope in its own variables.
 func isSteep(b g.Body) bool {
 	inside := g.Dependents(b.Own, b.Results...)
-	return slices.ContainsFunc(g.Order(b.Results...), func(n *g.Node) bool { return inside[n.ID] && Steepness(n) != nil })
+	isSteep := func(n *g.Node) bool { return inside[n.ID] && Steepness(n) != nil }
+	return slices.ContainsFunc(g.Order(b.Results...), isSteep)
 }
 
 // spareZeros keeps an infinite slope, as that of sqrt(y) where y starts at 0, from states that have not moved.
