@@ -11,15 +11,15 @@ import (
 type iteration struct {
 	body *graph.Inner
 	loop *Loop
-	// offsets has where each state starts in the result.
-	offsets []int
+	// For each state, its entries and where they start in the result.
+	sizes, offsets []int
 }
 
 // compileIterate compiles body, with a test that stops it unless that is nil.
 func compileIterate(ctx context.Context, body *graph.Inner, stop *graph.Node) (*iteration, error) {
 	it, states := &iteration{body: body}, body.States()
-	for i := range states {
-		it.offsets = append(it.offsets, body.Offset(i))
+	for i, state := range states {
+		it.sizes, it.offsets = append(it.sizes, state.Shape.Len()), append(it.offsets, body.Offset(i))
 	}
 	var err error
 	it.loop, err = CompileLoop(ctx, Recurrence{
@@ -64,8 +64,7 @@ func (it *iteration) run(ctx context.Context, r *Runner, out []float64, args []w
 
 // record copies to the result the states of some steps from first on: those that are kept, or the others.
 func (it *iteration) record(out []float64, trace window, first int, kept bool) {
-	for i, state := range it.body.States() {
-		size := state.Shape.Len()
+	for i, size := range it.sizes {
 		if it.body.Kept[i] == kept {
 			copyWindow(window{out, trace.rows, size, layout{it.offsets[i] + first*size, size, 1}}, trace)
 		}

@@ -3,6 +3,7 @@ package graph
 import (
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/op"
 )
 
@@ -61,6 +62,41 @@ func (b Body) Last(n *Node, state int) *Node {
 
 func entriesFrom(vector *Node, offset int, shape Shape) *Node {
 	return Reshape(Index(vector, Place{Run(Fixed(offset), Fixed(shape.Len()))}), shape)
+}
+
+// Merged returns b with one state for those that start alike and move alike, and what became of each state. It
+// takes states with equal starts for equal until their formulas tell them apart, as in minimising an automaton.
+func (b Body) Merged() (merged Body, became []int) {
+	states := b.States()
+	keys := xslices.Map(b.Given[:len(states)], func(start *Node) ID { return start.ID })
+	var firsts []int // of each class
+	var results []*Node
+	for count := -1; count != len(firsts); {
+		var classes keyIndex
+		count, firsts, became = len(firsts), nil, make([]int, len(states))
+		for i, key := range keys {
+			class, seen := classes.slot(key.withShape(states[i].Shape))
+			if !seen {
+				firsts = append(firsts, i)
+			}
+			became[i] = class
+		}
+		results = Put(states, xslices.Pick(states, xslices.Pick(firsts, became)), b.Results...)
+		for i, result := range results {
+			keys[i] = keys[i].withID(result.ID)
+		}
+	}
+	merged = b
+	merged.Results = xslices.Pick(results, firsts)
+	merged.Own = append(xslices.Pick(b.Own, firsts), b.Own[len(states):]...)
+	merged.Given = append(xslices.Pick(b.Given, firsts), b.Given[len(states):]...)
+	if b.Op == op.Iterate {
+		merged.Kept = make([]bool, len(firsts))
+		for i, kept := range b.Kept {
+			merged.Kept[became[i]] = merged.Kept[became[i]] || kept
+		}
+	}
+	return merged, became
 }
 
 // Keeping returns the Iterate n with other states kept.

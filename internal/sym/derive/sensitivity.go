@@ -114,13 +114,20 @@ func (s *sensitivities) addDirection(variable, entry int, moved []bool) (states 
 
 // pull returns the adjoints of vars, given those of the first body's states.
 func (s *sensitivities) pull(vars, seeds []*g.Node) []*g.Node {
-	node := s.body.Node()
+	// At second order, half of the states are the derivatives of the others in the opposite order.
+	b, became := s.body, func(state int) int { return state }
+	if len(b.Events) == 0 {
+		merged, states := b.Merged()
+		b, became = merged, func(state int) int { return states[state] }
+	}
+	node := b.Node()
 	return xslices.Map(vars, func(v *g.Node) *g.Node {
 		return g.Assemble(v.Shape, xslices.Map(s.states[v.ID], func(states []int) *g.Node {
 			var terms []*g.Node
 			for i, state := range states {
 				if state != none {
-					entries := g.Run(g.Fixed(s.body.Offset(state)), seeds[i].Shape.Dims[0])
+					count := seeds[i].Shape.Len() // which may be only the last of a history
+					entries := g.Run(g.Fixed(b.Offset(became(state)+1)-count), g.Fixed(count))
 					terms = append(terms, weighted(seeds[i], g.Index(node, g.Place{entries})))
 				}
 			}

@@ -6,14 +6,26 @@ import (
 	"strconv"
 	"strings"
 
+	"gdsh/internal/base/xslices"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/lang"
 )
 
+// isSystem reports whether n is written as a record, with a field for each state.
+func isSystem(n *g.Node) bool { return n.Op == op.Iterate || n.Op == op.ODE }
+
+// definition returns the text that the name of a shared part stands for.
+func (w *writer) definition(part *g.Node) string {
+	if isSystem(part) {
+		return w.system(part)
+	}
+	return w.write(part).text
+}
+
 // withBody writes a node that has variables of its own.
 func (w *writer) withBody(n *g.Node) phrase {
-	if n.Op == op.Iterate || n.Op == op.ODE {
+	if isSystem(n) {
 		return w.trajectory(n, g.Whole(n.Shape.Dims[0]))
 	}
 	b := n.Open()
@@ -55,7 +67,7 @@ func (w *writer) nameOwn(vars []*g.Node) (release func()) {
 // partOfTrajectory writes n if it takes entries of a loop or of differential equations.
 func (w *writer) partOfTrajectory(n *g.Node) (phrase, bool) {
 	x := n.Args[0]
-	if _, shared := w.named[x.ID]; n.Op != op.Index || shared || x.Op != op.Iterate && x.Op != op.ODE {
+	if n.Op != op.Index || !isSystem(x) {
 		return phrase{}, false
 	}
 	return w.trajectory(x, n.Places[0][0]), true
@@ -63,15 +75,17 @@ func (w *writer) partOfTrajectory(n *g.Node) (phrase, bool) {
 
 // trajectory writes some entries of the vector that holds all states, as a field of the result if they lie in one.
 func (w *writer) trajectory(n *g.Node, span g.Span) phrase {
-	b := n.Open()
-	states := b.States()
-	defer w.nameOwn(states)()
-	call, fields := w.system(b), make([]string, len(states))
-	for i, state := range states {
+	call, shared := w.named[n.ID]
+	if !shared {
+		call = w.system(n)
+	}
+	b, names := n.Open(), w.fields[n.ID]
+	fields := make([]string, len(names))
+	for i, state := range b.States() {
 		first, end := b.Offset(i), b.Offset(i+1)
-		field := call + "." + w.named[state.ID]
+		field := call + "." + names[i]
 		if !b.IsKept(i) {
-			field = call + ".last." + w.named[state.ID]
+			field = call + ".last." + names[i]
 		}
 		isNumber := !b.IsKept(i) && state.Shape.IsScalar()
 		switch fields[i] = field; {
@@ -101,9 +115,12 @@ func (w *writer) subscript(span g.Span, size int) string {
 	return w.place(g.Place{span}, g.Vector(g.Fixed(size)))
 }
 
-// system writes the call of iterate or ode, whose states have their names.
-func (w *writer) system(b g.Body) string {
+// system writes the call of iterate or ode, and notes the names that it gives the states.
+func (w *writer) system(n *g.Node) string {
+	b := n.Open()
 	states := b.States()
+	defer w.nameOwn(states)()
+	w.fields[n.ID] = xslices.Map(states, func(state *g.Node) string { return w.named[state.ID] })
 	record := func(values []*g.Node) string {
 		fields := w.list(len(states), func(i int) string {
 			return w.named[states[i].ID] + ": " + w.write(values[i]).text

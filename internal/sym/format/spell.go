@@ -39,7 +39,7 @@ func define(n *g.Node) (w *writer, definitions []string) {
 			count++
 			name = "t" + strconv.Itoa(count)
 		}
-		definitions = append(definitions, name+" = "+w.write(part).text)
+		definitions = append(definitions, name+" = "+w.definition(part))
 		w.named[part.ID] = name
 	}
 	return w, definitions
@@ -93,15 +93,17 @@ func (p phrase) at(least level) string {
 }
 
 type writer struct {
-	taken       map[string]bool // the names in the formula
-	named       map[g.ID]string // shared parts
-	depth       int             // how much deeper to go
+	taken       map[string]bool   // the names in the formula
+	named       map[g.ID]string   // shared parts
+	fields      map[g.ID][]string // the names of the states of loops and differential equations
+	depth       int               // how much deeper to go
 	longestList int
 }
 
 func newWriter(order []*g.Node) *writer {
 	const unlimited = 1 << 30
 	w := &writer{taken: map[string]bool{}, named: map[g.ID]string{}, depth: unlimited, longestList: unlimited}
+	w.fields = map[g.ID][]string{}
 	for _, n := range order {
 		if n.Op.IsLeaf() && n.Detail != nil {
 			w.taken[n.Name] = true
@@ -112,7 +114,7 @@ func newWriter(order []*g.Node) *writer {
 
 func (w *writer) write(n *g.Node) phrase {
 	switch name, shared := w.named[n.ID]; {
-	case shared:
+	case shared && !isSystem(n):
 		return atom(name)
 	case n.Op.IsLeaf():
 		return w.leaf(n)
