@@ -97,8 +97,8 @@ func Descend(ctx context.Context, f *autodiff.Func, options DescendOptions) (*De
 	if options.Starts > 1 {
 		return d.fromMany(ctx, starts)
 	}
-	starts.Evaluate = func(x []float64) float64 { // most runs need no program for the value alone
-		return d.measuredAt(x)[d.n]
+	if d.field.value == nil { // most runs need no program for the value alone
+		starts.Evaluate = func(x []float64) float64 { return d.measuredAt(x)[d.n] }
 	}
 	start := make([]float64, d.n)
 	moved, err := starts.Next(ctx, start)

@@ -7,6 +7,7 @@ import (
 
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
 	"gdsh/internal/solve/minibatch"
 	"gdsh/internal/solve/problem"
 )
@@ -84,10 +85,21 @@ func (s *swarm) runEpochs(ctx context.Context) ending {
 // review returns why the run ends after so many epochs, if it does. Those that were asked for are all run, unless a
 // rule for stopping was asked for too.
 func (s *swarm) review(ctx context.Context, plain *vm.Machine, epochs int) reason {
-	s.observe(ctx, epochs)
-	s.report()
-	if ctx.Err() != nil {
+	finished := epochs == s.Epochs && epochs > 0 || s.steps == s.maxSteps
+	mayStop := s.GTol != nil || s.eps > 0 && (s.Eps != nil || s.Epochs == 0)
+	if finished || mayStop {
+		s.observe(ctx, epochs)
+	} else {
+		s.observeValue(ctx, epochs)
+	}
+	if mayStop || epochs > 0 {
+		s.report()
+	}
+	switch {
+	case ctx.Err() != nil:
 		return cancelled
+	case !finished && !mayStop && number.IsFinite(s.values()[0]):
+		return running
 	}
 	in, out := slices.Clone(s.now[:s.n]), make([]float64, s.batches.plain.OutputLen())
 	if s.Schedule != nil {
@@ -95,14 +107,23 @@ func (s *swarm) review(ctx context.Context, plain *vm.Machine, epochs int) reaso
 	}
 	plain.Run(append(in, s.given()[:s.n+1]...), out)
 	copy(s.next[s.update.stateLen:], out[s.batches.plain.stateLen:])
-	why, finished := s.reasonOf(0), epochs == s.Epochs && epochs > 0
-	switch asked := s.Eps != nil || s.GTol != nil; {
-	case why == metRule && s.Epochs > 0 && !asked && !finished && s.steps < s.maxSteps:
-		return running
-	case finished && (why == running || why == badRate):
+	why := s.reasonOf(0)
+	if finished && (why == running || why == badRate) {
 		return outOfSteps
 	}
 	return why
+}
+
+// observeValue is observe without the gradient, which would cost twice as much again. That of the last batch stands in
+// for it in reports of progress.
+func (s *swarm) observeValue(ctx context.Context, epochs int) {
+	given := s.given()
+	copy(given[:s.n], s.last[s.update.stateLen:])
+	s.measure(ctx, s.value, s.now, s.values())
+	if value := given[s.n]; s.history != nil && number.IsFinite(value) {
+		s.history.record(epochs, s.now[:s.n], value)
+		s.noteIfBest(s.steps, s.now[:s.n], value)
+	}
 }
 
 func (s *swarm) stepOnBatch(ctx context.Context) reason {

@@ -24,7 +24,7 @@ const (
 // then its direction. The value is NaN where a guard fails.
 type field struct {
 	full  *vm.Program
-	value *vm.Program // alone; nil unless steps are searched for
+	value *vm.Program // alone; nil unless steps are searched for, or these are the rows of batches
 
 	// lean has 0 in place of a finite value, or is full. It is compiled on first use, since a run that records every
 	// step has none for it.
@@ -54,13 +54,13 @@ func (d *descent) newField(ctx context.Context, o *problem.Objective, held ...*g
 	}
 	fl := &field{full: full}
 	fl.lean = sync.OnceValue(func() *vm.Program {
-		if fl.value != nil || full.Cost() > cheapField {
+		if d.Method == Backtracking || full.Cost() > cheapField {
 			return full
 		}
 		lean, _ := compile(graph.Zero)
 		return cmp.Or(lean, full) // if cancelled
 	})
-	if d.Method == Backtracking {
+	if d.Method == Backtracking || d.Batch > 0 && len(held) == 0 {
 		fl.value, err = o.ValueProgram()
 	}
 	return fl, err

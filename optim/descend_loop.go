@@ -91,6 +91,6 @@ func (s *swarm) fillInValues(ctx context.Context, after int) {
 			h.truncate(i)
 			return
 		}
-		s.noteIfBest(h.steps[i], h.At(i), out)
+		s.noteIfBest(h.steps[i], h.At(i), out[s.n])
 	}
 }

@@ -57,6 +57,7 @@ type swarm struct {
 
 	history  *History // of a single run; may be nil
 	best     ending   // of the points whose value was computed, if there is a history
+	lowest   float64  // its value
 	observed int      // the step at which that was last done
 	progress func(Progress)
 }
@@ -167,14 +168,14 @@ func (s *swarm) observe(ctx context.Context, row int) {
 	s.measure(ctx, s.full, s.now, s.given())
 	if value := s.values()[0]; s.history != nil && number.IsFinite(value) {
 		s.history.record(row, s.now[:s.n], value)
-		s.noteIfBest(s.steps, s.now[:s.n], s.given())
+		s.noteIfBest(s.steps, s.now[:s.n], value)
 		s.observed = s.steps
 	}
 }
 
-func (s *swarm) noteIfBest(steps int, at, measured []float64) {
-	if b := &s.best; b.at == nil || measured[s.n] <= b.measured[s.n] {
-		b.steps, b.at, b.measured = steps, append(b.at[:0], at...), append(b.measured[:0], measured...)
+func (s *swarm) noteIfBest(steps int, at []float64, value float64) {
+	if b := &s.best; b.at == nil || value <= s.lowest {
+		b.steps, b.at, s.lowest = steps, append(b.at[:0], at...), value
 	}
 }
 

@@ -177,6 +177,16 @@ func TestManyRowsStartFromASample(t *testing.T) {
 	assert.Less(t, sampled.History.Value(1), plain.History.Value(1))
 }
 
+// The Hessian of this likelihood costs more matrix products than differences of its gradient do.
+func TestDearHessiansComeFromDifferences(t *testing.T) {
+	const data = "t = linspace(0, 9, 70); y = sin(t) + normal(70, seed=1)/9; D = (outer(t, ones(70)) - t)^2\n"
+	const likelihood = "K = exp(a - D*exp(-2*l)/2) + exp(s)*eye(70); L = y@solve(K, y)/2 + log(det(K))/2\n"
+	exact := minimum(t, data+likelihood+"L", optim.MinimizeOptions{Method: optim.Newton})
+	assertAt(t, exact.At, minimum(t, data+likelihood+"L", startAt()), 1e-10, "by differences")
+	assert.Equal(t, optim.Unbounded, minimum(t, data+likelihood+"L + (z - 1)^3", startAt()).Status)
+	assert.Equal(t, optim.Converged, minimum(t, data+likelihood+"L + (u + z - 1)^2", startAt()).Status)
+}
+
 func TestDeclaredMatricesKeepTheirStructure(t *testing.T) {
 	nearest := minimum(t, "sym S[2,2] symmetric; sum((S - [[1, 2], [0, 3]])^2)", startAt())
 	assertAt(t, []float64{1, 1, 1, 3}, nearest, 1e-13, "symmetric")

@@ -97,6 +97,9 @@ func (e *examiner) examine(ctx context.Context) Verdict {
 		return Minimum
 	}
 	if !regular {
+		if sharper := e.GiveUpDifferences(); sharper {
+			return Unjudged
+		}
 		e.landOnZero(math.Pow(number.Epsilon, 0.25)) // values locate the minimum of x^4 no better
 	}
 	e.landOnJumps()

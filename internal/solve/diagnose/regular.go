@@ -63,7 +63,7 @@ func (e *examiner) curvatureHolds(ctx context.Context, q trustregion.Quadratic, 
 		if newtonReach*math.Abs(newton[i]) > room {
 			return false
 		}
-		move := math.Copysign(min(room, distance*(1+told[i])/math.Sqrt(q.Weight[i])), math.Mod(told[i]*1024, 1)-0.5)
+		move := -min(room, distance*(1+told[i])/math.Sqrt(q.Weight[i])) // differences look the other way
 		switch {
 		case q.Pinned[i]:
 			move = 0

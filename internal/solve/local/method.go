@@ -3,6 +3,7 @@ package local
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"gdsh/internal/ir/analysis"
@@ -78,12 +79,36 @@ func newSmooth(ctx context.Context, o *problem.Objective, method Method) (*smoot
 		return nil, errors.New(`the Hessian is too large to factor; leave method out, or use "newton-cg" or "lbfgs"`)
 	default:
 		s.curvature = dense(o)
-		s.options.Secant = s.options.Costly && n >= 5
+		s.weighDerivatives(method == Automatic)
 	}
 	if method == LevenbergMarquardt || method == Automatic && !banded && n <= maxSquaresVars {
 		return s, s.trySquares(ctx)
 	}
 	return s, nil
+}
+
+// weighDerivatives decides how often to compute a dense Hessian, and whether from its formula, by what that costs.
+func (s *smooth) weighDerivatives(mayDifference bool) {
+	const (
+		notedWork   = 1e4 // in a gradient, below which compiling takes longer than any choice saves
+		secantCost  = 3   // gradients: updates by BFGS take about so many times as many steps
+		differences = 10  // a search that needs more Hessians has met one that differences cannot resolve
+	)
+	n := float64(s.Len())
+	if s.Cost() < notedWork || !hasCompactHessian(s.Objective) {
+		s.options.Secant = s.options.Costly
+		return
+	}
+	hessian, err := s.HessianProgram()
+	if err != nil { // as through a jump in a differential equation
+		s.options.Differences, s.options.Secant = math.MaxInt, true
+		return
+	}
+	gradients := float64(hessian.Cost()) / s.Cost()
+	if mayDifference && gradients > n {
+		s.options.Differences, gradients = differences, n
+	}
+	s.options.Secant = gradients >= secantCost && (s.options.Costly || s.options.Differences > 0)
 }
 
 // trySquares switches to Levenberg-Marquardt if the formula is a sum of squares and that gains anything.
@@ -171,7 +196,7 @@ func (s *smooth) approach(ctx context.Context, search *trustregion.Search) trust
 	case LevenbergMarquardt:
 		search.Reset(s.squares, search.X)
 		options := search.Options
-		search.LeastGain, search.Secant = leastGain, false
+		search.LeastGain, search.Secant, search.Differences = leastGain, false, 0
 		outcome := search.Settle(ctx)
 		search.Options = options
 		search.Reset(s, search.X)

@@ -95,6 +95,9 @@ func (o *Objective) ValueProgram() (*vm.Program, error) { return o.value.compile
 // GradientProgram returns the program behind Gradient, which gives the gradient and then the value.
 func (o *Objective) GradientProgram() (*vm.Program, error) { return o.gradient.compile() }
 
+// HessianProgram returns the program behind Hessian.
+func (o *Objective) HessianProgram() (*vm.Program, error) { return o.hessian.compile() }
+
 // hessianAlong returns the formulas of the Hessian times a direction, which has one formula per parameter.
 func (o *Objective) hessianAlong(ctx context.Context, direction []*graph.Node) ([]*graph.Node, error) {
 	slope, err := o.slope()

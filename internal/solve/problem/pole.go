@@ -22,15 +22,21 @@ const (
 
 // poles holds the guards that can fail between two points at which they hold.
 type poles struct {
-	guards []graph.Guard
-	curved bool // some guard is not affine
+	guards  []graph.Guard
+	curved  bool // some guard is not affine
+	divides bool // some guard is on a denominator, whose sign may differ between the ends
 }
 
 func polesOf(f *graph.Function) poles {
 	var candidates []graph.Guard
 	var args []*graph.Node
+	positive := map[graph.ID]bool{}
 	for _, g := range f.Guards() {
-		if g.Need != graph.NeedPresent && g.Arg.HasVar() && !g.Arg.IsNonNegative() {
+		positive[g.Arg.ID] = positive[g.Arg.ID] || g.Need == graph.NeedPositive && g.When == nil
+	}
+	for _, g := range f.Guards() {
+		implied := g.Need == graph.NeedNonZero && positive[g.Arg.ID]
+		if g.Need != graph.NeedPresent && g.Arg.HasVar() && !g.Arg.IsNonNegative() && !implied {
 			candidates, args = append(candidates, g), append(args, g.Arg)
 		}
 	}
@@ -40,6 +46,7 @@ func polesOf(f *graph.Function) poles {
 			p.guards = append(p.guards, candidates[i])
 		}
 		p.curved = p.curved || !affine
+		p.divides = p.divides || candidates[i].Need == graph.NeedNonZero
 	}
 	return p
 }
@@ -80,7 +87,7 @@ func (o *Objective) CrossesPole(from, to []float64) bool {
 	samples := 1.0
 	if o.poles.curved && o.side.Cost() < sampledCost {
 		samples = segmentSamples
-	} else if o.onOneSide(from, to) {
+	} else if !o.poles.divides || o.onOneSide(from, to) {
 		return false
 	}
 	way := segment{o: o, from: from, to: to, base: slices.Clone(from), x: make([]float64, o.n)}

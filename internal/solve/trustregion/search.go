@@ -40,6 +40,9 @@ type Options struct {
 	LeastGain float64
 	// Secant is for a dense curvature that costs many gradients: between evaluations it is updated by BFGS.
 	Secant bool
+	// Differences is for one that costs more gradients than there are variables. It is the number of times that the
+	// curvature is taken from differences of gradients instead, which is enough unless it is badly conditioned.
+	Differences int
 	// Costly makes probing coarser, for a function that takes milliseconds.
 	Costly bool
 	// Cautious keeps each step within half the point's largest entry, so that it cannot leap over a ridge.
@@ -84,16 +87,17 @@ type Search struct {
 	Steps int
 	Start []float64
 
-	problem Problem
-	model   Curvature
-	age     modelAge
-	updates int // steps since the curvature was evaluated
-	metric  metric
-	radius  float64 // 0 when there is nothing to go by
-	noise   float64 // of the value at X; 0 until measured
-	trial   Point
-	spare   Point
-	bounds  *activeSet // nil if there are none
+	problem     Problem
+	model       Curvature
+	age         modelAge
+	updates     int   // steps since the curvature was evaluated
+	differenced *Band // the room for a model from differences
+	metric      metric
+	radius      float64 // 0 when there is nothing to go by
+	noise       float64 // of the value at X; 0 until measured
+	trial       Point
+	spare       Point
+	bounds      *activeSet // nil if there are none
 
 	p, gradient, scratch []float64 // the step, and the gradient with pinned entries cleared
 	peak                 []float64 // the largest size of each entry since the start
@@ -229,7 +233,7 @@ func (s *Search) advance(ctx context.Context) Outcome {
 // refresh brings the model, the metric and the set of pinned entries up to date with the point.
 func (s *Search) refresh() {
 	if s.age == stale {
-		s.model, s.age, s.updates = s.problem.Curvature(s.X), exact, 0
+		s.model, s.age, s.updates = s.curvature(), exact, 0
 	}
 	s.model.sizes(s.scratch)
 	weights := s.metric.weight

@@ -21,6 +21,46 @@ const (
 	maxKept      = 3  // steps near the end for which it is kept as it is
 )
 
+// curvature returns the second derivatives at the point.
+func (s *Search) curvature() Curvature {
+	if s.Differences == 0 {
+		return s.problem.Curvature(s.X)
+	}
+	const share = 1e-6 // allows for gradients with errors of 1e-9, as those through a differential equation have
+	n := len(s.X)
+	if s.differenced == nil {
+		s.differenced = NewBand(n, n)
+	}
+	columns, beside := make([]float64, n*n), s.NewPoint()
+	for j, x := range s.X {
+		move := share * max(math.Abs(x), math.Sqrt(share)*s.Scale(j))
+		if x+move > min(s.Box.Hi[j], s.Domain.Hi[j]) {
+			move = -move
+		}
+		copy(beside.X, s.X)
+		beside.X[j] += move
+		s.evaluate(beside)
+		for i, g := range beside.G { // half to each of the two entries that are equal in truth
+			change := (g - s.G[i]) / (beside.X[j] - x) / 2
+			columns[i*n+j] += change
+			columns[j*n+i] += change
+		}
+	}
+	s.Differences--
+	s.differenced.SetDense(1, columns)
+	return s.differenced
+}
+
+// GiveUpDifferences makes the curvature exact from now on, and reports whether that changes the model.
+// It does nothing if Differences has no limit.
+func (s *Search) GiveUpDifferences() bool {
+	if s.differenced == nil || s.model != Curvature(s.differenced) || s.Differences > math.MaxInt/2 {
+		return false
+	}
+	s.Differences, s.age = 0, stale
+	return true
+}
+
 // isNearEnd reports whether a step is so short that the curvature hardly changes along it.
 func (s *Search) isNearEnd(st step, share float64) bool {
 	return share < 1e-5 || st.interior && st.fall < 1e-11*math.Abs(s.Value)
