@@ -15,9 +15,10 @@ import (
 
 func checkCommands() []eval.Builtin {
 	return []eval.Builtin{{
-		Signature: "check(f, claim, over=)", Group: commandGroup, Run: check,
+		Signature: "check(f, claim, over=, assume=)", Group: commandGroup, Run: check,
 		Doc: "Says whether claim is the gradient of f, and if not, names the slip and shows the right formula. " +
-			"The claim is a formula, a vector in the order of the variables, or a record by name.",
+			"The claim is a formula, a vector in the order of the variables, or a record by name. " +
+			"It only has to be right where the comparisons in assume hold.",
 		Example: "check((w - 0.5)^2 + sin(4*w), 2*(w - 0.5) + cos(4*w))",
 	}}
 }
@@ -43,7 +44,11 @@ func check(c *eval.Call) (eval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	report, err := checkClaim(c, f, gradcheck.Options{ExactOver: over})
+	assumptions, err := readAssumptions(c, f)
+	if err != nil {
+		return nil, err
+	}
+	report, err := checkClaim(c, f, gradcheck.Options{ExactOver: over, Assume: assumptions})
 	if err != nil {
 		return nil, err
 	}

@@ -84,8 +84,11 @@ func (p *exercise) compare(parts []*part) error {
 			return err
 		}
 	}
-	if !hasDomain {
+	if !hasDomain && len(p.zeros) == 0 {
 		return errNoDomain
+	}
+	for i := 0; !hasDomain && i < len(parts); i++ { // no decimals may meet the equalities
+		parts[i].proof = unproved
 	}
 	return nil
 }
@@ -103,7 +106,11 @@ func (in *instance) compareParts(parts []*part, points [][]float64) {
 	}
 	for _, pt := range parts {
 		pt.doubt = cmp.Or(pt.doubt, doubt)
-		pt.findings = append(pt.findings, in.compareAt(pt, points, roots, 1/float64(len(parts)*len(in.instances)))...)
+		findings := in.compareAt(pt, points, roots, 1/float64(len(parts)*len(in.instances)))
+		pt.findings = append(pt.findings, findings...)
+		if term := in.unseenTerm(pt, findings); term != nil {
+			pt.doubt = "the term " + brief(term) + " is too small to be seen at any of the points tried"
+		}
 		if in.plateau != nil && pt.count(unknown) > 0 {
 			pt.doubt = "the derivative could not be computed where " + brief(in.plateau) + " is constant"
 		}

@@ -10,6 +10,7 @@ import (
 
 	"gdsh/autodiff"
 	"gdsh/internal/base/prose"
+	"gdsh/internal/base/xslices"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/sym/derive"
@@ -24,7 +25,9 @@ type exercise struct {
 	unknowns  map[string]int
 	over      []ranges.Exact
 	facts     *ranges.Facts
-	hasVolume bool     // no range is a single number
+	zeros     []*g.Node // what is assumed to be 0; the other assumptions are guards of f
+	assumes   bool
+	hasVolume bool     // no range is a single number, and no equality is assumed
 	sizes     []string // the symbolic ones
 	parts     []*part  // one for each parameter
 	plateau   *g.Node  // see findPlateau
@@ -51,8 +54,15 @@ func newProblem(ctx context.Context, f *g.Function, options Options) (*exercise,
 	if f == nil || f.Body() == nil {
 		return nil, errors.New("check needs a function and a claim")
 	}
+	f, err := f.Assuming(xslices.Map(options.Assume, func(c *autodiff.Func) *g.Function { return (*g.Function)(c) })...)
+	if err != nil {
+		return nil, err
+	}
+	zeros, guards := g.Equalities(f.Guards())
 	p := &exercise{ctx: ctx, over: ranges.Given(options.ExactOver, options.Over), unknowns: map[string]int{}}
-	p.hasVolume = !slices.ContainsFunc(p.over, func(r ranges.Exact) bool { return r.Nearest().IsPoint() })
+	p.zeros, p.assumes = zeros, len(options.Assume) > 0
+	p.hasVolume = zeros == nil &&
+		!slices.ContainsFunc(p.over, func(r ranges.Exact) bool { return r.Nearest().IsPoint() })
 	var params []*g.Node
 	for _, v := range slices.Concat(f.Params(), g.Vars(f.Roots()...)) {
 		if _, seen := p.unknowns[v.Name]; !seen {
@@ -62,7 +72,7 @@ func newProblem(ctx context.Context, f *g.Function, options Options) (*exercise,
 	for _, v := range f.Params() {
 		p.parts = append(p.parts, &part{variable: v})
 	}
-	p.f = g.NewFunction(params, f.Body(), f.Guards())
+	p.f = g.NewFunction(params, f.Body(), guards)
 	p.sizes = slices.Sorted(maps.Keys(g.LeastSizes(slices.Concat(params, f.Roots())...)))
 	return p, nil
 }

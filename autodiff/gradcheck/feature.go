@@ -22,6 +22,8 @@ type feature struct {
 	*problem.Objective
 	node  *g.Node
 	sides algebra.Signs // the signs for which the formulas differ, each of which must be tried if it can occur
+	// zeros are the functions that vanish where it does: the bases of a sum of squares, or else itself.
+	zeros []probe.Function
 }
 
 type featureSet struct {
@@ -44,9 +46,35 @@ func (s *featureSet) add(n *g.Node, sides algebra.Signs) {
 	case s.index[n.ID] != nil:
 		s.index[n.ID].sides |= sides
 	default:
-		f := &feature{problem.New(s.in.ctx, g.NewFunction(s.in.f.Params(), n, nil)), n, sides}
+		f := &feature{Objective: s.in.objectiveOf(n), node: n, sides: sides}
+		for _, base := range squaredParts(n) {
+			f.zeros = append(f.zeros, s.in.objectiveOf(base))
+		}
+		if len(f.zeros) < 2 {
+			f.zeros = []probe.Function{f}
+		}
 		s.index[n.ID], s.list = f, append(s.list, f)
 	}
+}
+
+func (in *instance) objectiveOf(n *g.Node) *problem.Objective {
+	return problem.New(in.ctx, g.NewFunction(in.f.Params(), n, nil))
+}
+
+// squaredParts returns the bases of a multiple of a sum of even powers of numbers, or nil.
+// Newton's method on the bases together finds the centre of a narrow bump, where on their sum it would stall.
+func squaredParts(n *g.Node) (bases []*g.Node) {
+	_, factors := g.Coefficient(n)
+	terms := g.Terms(g.Mul(factors...))
+	for _, term := range terms {
+		_, factors := g.Coefficient(term)
+		base, k := g.AsPower(g.Mul(factors...))
+		if k.Op != op.Number || !k.Value.IsEven() || k.Value.Sign() < 0 || g.IsNegated(term) != g.IsNegated(terms[0]) {
+			return nil
+		}
+		bases = append(bases, base)
+	}
+	return bases
 }
 
 func isLargeArray(n *g.Node) bool { return n.Shape.Len() > 64 }
@@ -144,9 +172,9 @@ func (in *instance) around(features []*feature, starts [][]float64) (points, roo
 				x = slices.Clone(starts[in.random.IntN(len(starts))])
 			}
 			normal := probe.Zero(in.box, x, func() bool {
-				work += f.Cost() + 10*float64(len(x))
+				work += f.Cost() + 10*float64(len(x)*len(f.zeros)*len(f.zeros))
 				return in.ctx.Err() == nil
-			}, f)
+			}, f.zeros...)
 			if normal == nil || slices.ContainsFunc(roots, func(r []float64) bool { return probe.IsClose(r, x) }) {
 				continue
 			}

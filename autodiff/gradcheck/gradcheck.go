@@ -28,6 +28,8 @@ type Options struct {
 	Over []optim.Range
 	// ExactOver takes the place of Over where an end is no decimal, such as pi/2.
 	ExactOver []optim.ExactRange
+	// Assume has comparisons on the parameters or other unknowns. The claim only has to be right where they hold.
+	Assume []*autodiff.Func
 }
 
 // Check judges a claim for the whole gradient of f: the derivative if f

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -17,16 +18,17 @@ import (
 // instance is the problem with a number for each symbolic size.
 type instance struct {
 	*exercise
-	binding   g.Binding
-	f         *g.Function
-	numeric   *problem.Objective
-	defined   *problem.Routine
-	offsets   []int          // where each unknown starts in a point, and then the length of a point
-	given     []ranges.Exact // the bounds that a proof covers
-	box       problem.Box    // those of the points that are tried
-	uncertain []int          // the entries that box fixes at a rounded value
-	random    *rand.Rand
-	wallSet   featureSet
+	binding    g.Binding
+	f          *g.Function
+	numeric    *problem.Objective
+	defined    *problem.Routine
+	offsets    []int          // where each unknown starts in a point, and then the length of a point
+	given      []ranges.Exact // the bounds that a proof covers
+	box        problem.Box    // those of the points that are tried
+	uncertain  []int          // the entries that box fixes at a rounded value
+	random     *rand.Rand
+	equalities func() ([]*problem.Objective, bool)
+	wallSet    featureSet
 }
 
 // instantiate makes one instance, or two if there are symbolic sizes. Different
@@ -65,6 +67,7 @@ func (p *exercise) newInstance(sizes map[string]g.Dim) (*instance, error) {
 	if len(sizes) > 0 {
 		in.f = p.f.Bind(in.binding)
 	}
+	in.equalities = sync.OnceValues(in.equations)
 	in.numeric = problem.New(p.ctx, in.f)
 	in.defined = in.routine(problem.Defined(in.f.Guards()))
 	for i, v := range in.f.Params() {
@@ -124,9 +127,11 @@ func (in *instance) hull(i int) interval.Interval {
 	return hull
 }
 
-// admit moves x into the bounds and makes its symmetric matrices so. It reports whether x is then as declared.
+// admit moves x into the bounds and onto the equalities, and makes its symmetric matrices so.
+// It reports whether x is then as declared.
 func (in *instance) admit(x []float64) bool {
 	in.box.Clamp(x)
+	in.meetEqualities(x)
 	for i, v := range in.f.Params() {
 		n, _ := v.Shape.Extent()
 		if v.Structure == g.General || n == 0 {
@@ -142,7 +147,7 @@ func (in *instance) admit(x []float64) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(x, number.NotFinite) && !in.box.Clamp(x)
+	return !slices.ContainsFunc(x, number.NotFinite) && !in.box.Clamp(x) && in.meetsEqualities(x)
 }
 
 func isWellWithinDefinite(n int, a []float64) bool {

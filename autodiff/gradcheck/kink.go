@@ -18,7 +18,8 @@ const (
 )
 
 // compareAtKink judges a point where a part of f is not smooth. f may still be differentiable there, as abs(x)^3 is
-// at 0. It is taken to be if it is continuous and its derivative closes in on one limit from all sides tried.
+// at 0. It is taken to be if it is continuous and its derivative closes in on one limit from all sides tried,
+// or failing that, if its difference quotients do.
 func (c *precise) compareAtKink(x []float64) finding {
 	const p = lastPrecision
 	if c.in.isOnEdge(x) || c.matchesOneSide(x) {
@@ -36,12 +37,51 @@ func (c *precise) compareAtKink(x []float64) finding {
 	limit[0] = c.in.at(c.truth, point, p)[0]
 	near, far := c.spread(point, limit, nearBits), c.spread(point, limit, farBits)
 	closesIn := near < math.Inf(1) && near <= max(1e-6*far, 1e-200)
-	if !closesIn || f.outcome == differs && math.Abs(f.gap) <= 1e6*near {
+	if !closesIn {
+		return c.byQuotients(x)
+	}
+	if f.outcome == differs && math.Abs(f.gap) <= 1e6*near {
 		return finding{}
 	}
 	if math.Abs(f.actual) <= 1e3*near {
 		f.actual = 0
 	}
+	return f
+}
+
+// byQuotients judges a point at which f may have a derivative that is no limit of those nearby, as x^2*sin(1/x) has
+// at 0. The difference quotients along the axes are its gradient if they account for the change in f in other
+// directions too, up to an error that shrinks faster than the step.
+func (c *precise) byQuotients(x []float64) finding {
+	const p, mostAxes, tolerance = lastPrecision, 16, 1e-30
+	if len(x) > mostAxes {
+		return finding{}
+	}
+	point := balls(decimals(x), p)
+	value := c.in.at(c.truth, point, p)[0]
+	change := func(to []ball.Ball) ball.Ball { return p.Sub(c.in.at(c.truth, to, p)[0], value) }
+	gradient := make([]ball.Ball, len(x))
+	for i := range x {
+		moved := slices.Clone(point)
+		moved[i] = p.Add(point[i], ball.Float(1).Shift(-nearBits))
+		gradient[i] = change(moved).Shift(nearBits)
+	}
+	for range min(len(x), 3) + 1 {
+		for _, neighbour := range c.neighbours(point, farBits) {
+			rest := change(neighbour)
+			for i := range x {
+				rest = p.Sub(rest, p.Mul(gradient[i], p.Sub(neighbour[i], point[i])))
+			}
+			if lo, hi := rest.Shift(farBits).Bounds(); !(max(-lo, hi) <= tolerance) {
+				return finding{}
+			}
+		}
+	}
+	f := c.judge(x, gradient[c.in.offsets[c.variable]:c.in.offsets[c.variable+1]], nil, p)
+	if !f.isWitness() || f.outcome == differs && math.Abs(f.gap) <= 1e6*tolerance {
+		return finding{}
+	}
+	f.actual = probe.Near(f.actual, tolerance)
 	return f
 }
 

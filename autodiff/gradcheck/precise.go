@@ -27,6 +27,7 @@ const (
 type precise struct {
 	in                       *instance
 	claim                    *g.Function
+	variable                 int // the position of the unknown that the claim is for
 	cost                     float64
 	isExact                  bool          // there is no data and no rounded number
 	onlyKinks                bool          // algebra has settled the other points
@@ -42,6 +43,7 @@ func (in *instance) newPrecise(pt *part) *precise {
 		return nil
 	}
 	c := &precise{in: in, claim: in.claimOf(pt), onlyKinks: pt.proof != unproved}
+	c.variable = in.unknowns[pt.variable.Name]
 	c.truth = in.tape(in.f.Guards(), in.f.Body(), pt.truth)
 	if c.truth == nil {
 		return nil
@@ -99,15 +101,7 @@ func (c *precise) claimAt(x []float64, p ball.Precision) []ball.Ball {
 	if !slices.ContainsFunc(claimed, isUnknown) || !c.isExact || c.cost > cheap {
 		return claimed
 	}
-	values := map[string]*g.Node{}
-	for i, v := range c.in.f.Params() {
-		var entries []*g.Node
-		for _, decimal := range exact[c.in.offsets[i]:c.in.offsets[i+1]] {
-			entries = append(entries, g.Num(decimal))
-		}
-		values[v.Name] = g.Assemble(v.Shape, entries)
-	}
-	closed := c.claim.Bind(g.Binding{Values: values})
+	closed := c.claim.Bind(c.in.decimalsAt(x))
 	tape, err := enclose.Compile(nil, []*g.Node{closed.Body()}, closed.Guards())
 	if err != nil {
 		return claimed

@@ -28,7 +28,8 @@ func (p *exercise) prove(pt *part) proof {
 		return unproved
 	}
 	exactly, almost := p.domain(false), p.domain(true)
-	if !almost.Equal(p.ctx, pt.truth, g.UseSymmetry(pt.claim.Body())) {
+	claim := g.UseSymmetry(pt.claim.Body())
+	if !almost.Equal(p.ctx, pt.truth, claim) && !p.equalByAssumption(pt, claim) {
 		return unproved
 	}
 	result := provedEverywhere
@@ -45,6 +46,17 @@ func (p *exercise) prove(pt *part) proof {
 		}
 	}
 	return result
+}
+
+// equalByAssumption reports whether the assumed equalities make up the difference between a claim and the derivative.
+func (p *exercise) equalByAssumption(pt *part, claim *g.Node) bool {
+	if len(p.zeros) == 0 {
+		return false
+	}
+	d, difference := p.domain(false), g.Sub(pt.truth, claim)
+	simpler, err := d.Simplify(p.ctx, difference)
+	return d.IsZero(p.ctx, g.Eliminate(difference, p.zeros)) ||
+		err == nil && d.IsZero(p.ctx, g.Eliminate(simpler, p.zeros))
 }
 
 // findPlateau returns a root or the like whose argument may rest, over a region, where its derivative is infinite.

@@ -135,15 +135,18 @@ func (p *exercise) rightText(parts []*part) string {
 			}
 		}
 	}
-	sizes := ""
+	scope := ""
 	if len(p.sizes) > 0 {
-		sizes = ", for all sizes"
+		scope = ", for all sizes"
+	}
+	if p.assumes {
+		scope += ", under the assumptions"
 	}
 	switch least {
 	case provedEverywhere:
-		return "right: proved by algebra" + sizes
+		return "right: proved by algebra" + scope
 	case provedOffKinks:
-		return "right: proved by algebra" + sizes + ", and tried at its kinks and poles"
+		return "right: proved by algebra" + scope + ", and tried at its kinks and poles"
 	}
 	return fmt.Sprintf("right, though not proved: it agrees with the gradient at %d points, %s", points, arithmetic)
 }

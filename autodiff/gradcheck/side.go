@@ -10,6 +10,7 @@ import (
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/algebra"
 	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/ranges"
 )
 
 // sideBudget bounds the interval operations of one search for the far side of a kink.
@@ -36,7 +37,7 @@ func (in *instance) missedSides(features []*feature, points [][]float64, bySize 
 			}
 			if x, settled := in.seekPositive(wanted); x != nil {
 				found = append(found, x)
-			} else if !settled || bySize != nil {
+			} else if !settled || bySize != nil || in.isPositiveAtAnEnd(wanted, points[0]) {
 				doubt = "no point was found where " + brief(g.Less(g.Zero, wanted)) + ", nor is one ruled out"
 			}
 		}
@@ -110,6 +111,26 @@ func (in *instance) seekPositive(n *g.Node) (x []float64, settled bool) {
 		}
 	}
 	return nil, len(queue) == 0
+}
+
+// isPositiveAtAnEnd reports whether n is positive with an entry of x moved to an exact end of its range.
+// Between that end and the nearest decimal inside, no point can be tried.
+func (in *instance) isPositiveAtAnEnd(n *g.Node, x []float64) bool {
+	tape := in.tape(in.f.Guards(), n)
+	for _, i := range in.entriesUnder(n) {
+		lo, hi := in.given[i].Ends()
+		for _, end := range []ranges.End{lo, hi} {
+			if end.Formula == nil || end.Formula.Same(ranges.Decimal(end.Nearest).Formula) {
+				continue
+			}
+			point := balls(decimals(x), lastPrecision)
+			point[i] = end.Ball(lastPrecision)
+			if in.at(tape, point, lastPrecision)[0].IsPositive() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // breadth is the width of a side beside its distance from 0.

@@ -6,15 +6,23 @@ import (
 
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/verify/curvature"
 )
 
+// indicator returns the function that is 0 where a condition holds, and undefined elsewhere.
+// It is convex just if that set is.
+func indicator(condition *graph.Function) *graph.Function {
+	guards := slices.Concat(condition.Guards(), graph.Requiring(condition.Body()))
+	return graph.NewFunction(condition.Params(), graph.Zero, guards)
+}
+
 // withoutInfinity turns each term where(condition, u, inf) of f into u and guards for the condition,
-// since an infinite value and an undefined one mean the same here.
-func withoutInfinity(f *graph.Function) *graph.Function {
+// since an infinite value and an undefined one mean the same here. For concavity that is -inf.
+func withoutInfinity(f *graph.Function, want curvature.Sign) *graph.Function {
 	if f == nil || f.Body() == nil || !f.Body().Shape.IsScalar() {
 		return f
 	}
-	isInfinite := func(n *graph.Node) bool { return n.Op == op.Number && math.IsInf(n.Value.Float64(), 1) }
+	isInfinite := func(n *graph.Node) bool { return n.Op == op.Number && math.IsInf(n.Value.Float64(), int(want)) }
 	terms, guards := slices.Clone(graph.Terms(f.Body())), slices.Clone(f.Guards())
 	changed := false
 	for i, term := range terms {
@@ -31,34 +39,10 @@ func withoutInfinity(f *graph.Function) *graph.Function {
 				guards[k].When = nil
 			}
 		}
-		guards = append(guards, guardsOf(finite)...)
+		guards = append(guards, graph.Requiring(finite)...)
 	}
 	if !changed {
 		return f
 	}
 	return graph.NewFunction(f.Params(), graph.Add(terms...), guards)
-}
-
-// guardsOf returns guards that together hold just where a condition does.
-func guardsOf(condition *graph.Node) []graph.Guard {
-	c, holds := condition, true
-	if c.Op == op.Not {
-		c, holds = c.Args[0], false
-	}
-	switch {
-	case c.Op == op.And && holds:
-		return append(guardsOf(c.Args[0]), guardsOf(c.Args[1])...)
-	case c.Op == op.Or && !holds:
-		return append(guardsOf(graph.Not(c.Args[0])), guardsOf(graph.Not(c.Args[1]))...)
-	case c.Op == op.Less || c.Op == op.LessEq:
-		guard := graph.Guard{Need: graph.NeedNonNegative, Arg: graph.Add(c.Args[1], graph.Opposite(c.Args[0]))}
-		if holds == (c.Op == op.Less) {
-			guard.Need = graph.NeedPositive
-		}
-		if !holds {
-			guard.Arg = graph.Opposite(guard.Arg)
-		}
-		return []graph.Guard{guard}
-	}
-	return []graph.Guard{{Need: graph.NeedNonZero, Arg: condition}}
 }

@@ -14,10 +14,15 @@ const derivativeGroup = "Derivatives"
 
 func derivatives() []eval.Builtin {
 	return []eval.Builtin{{
-		Signature: "diff(f, ...)", Group: derivativeGroup, Run: diff,
-		Doc: "The derivative of f, taken once for each variable listed. " +
-			"With one variable, none need be; f' is the same.",
-		Example: "diff(x^2*sin(x)); diff(x^3*y, x, x)",
+		Signature: "diff(f, ..., steps=false)", Group: derivativeGroup, Run: diff,
+		Doc: "The derivative of f, taken once for each variable listed, or as often as a number after it says. " +
+			"With one variable, none need be listed; f' is the same. steps=true shows the working, one rule a line.",
+		Example: "diff(x^2*sin(x)); diff(x^3*y, x, y); diff(x^5, x, 3)",
+	}, {
+		Signature: "taylor(f, ..., at=0, order=2)", Group: derivativeGroup, Run: taylor,
+		Doc: "The Taylor polynomial of f in the variables listed, or in all, as a function of the same parameters. " +
+			"at is one value for all, a vector, or a record, which also names the variables.",
+		Example: "taylor(sin(x), order=5); taylor(log(x), at=1, order=3)",
 	}, {
 		Signature: "grad(f, ...)", Group: derivativeGroup, Run: grad,
 		Doc: "The gradient by the variables listed, or by all. For one variable it has that shape; for several " +
@@ -35,8 +40,10 @@ func derivatives() []eval.Builtin {
 }
 
 // target evaluates the function to differentiate and the variables listed after it, or else its parameters.
-func target(c *eval.Call) (*eval.Func, []*graph.Node, error) {
-	listed, err := variableNames(c.Args[1:])
+func target(c *eval.Call) (*eval.Func, []*graph.Node, error) { return targetBy(c, c.Args[1:]) }
+
+func targetBy(c *eval.Call, args []*eval.Arg) (*eval.Func, []*graph.Node, error) {
+	listed, err := variableNames(args)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -116,7 +123,7 @@ func derived(f *eval.Func, derivative *graph.Node, vars []*graph.Node) *eval.Fun
 }
 
 func diff(c *eval.Call) (eval.Value, error) {
-	f, vars, err := target(c)
+	f, vars, err := orderedTarget(c)
 	if err != nil {
 		return nil, err
 	}
@@ -128,6 +135,9 @@ func diff(c *eval.Call) (eval.Value, error) {
 	d, err := derive.Repeated(c.Context(), f.Function, vars)
 	if err != nil {
 		return nil, err
+	}
+	if c.BoolOption("steps", false) {
+		return workingOf(c, f, derived(f, d, vars), vars)
 	}
 	return derived(f, d, vars), nil
 }

@@ -6,15 +6,17 @@ import (
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/sym/algebra"
+	"gdsh/internal/verify/ranges"
 )
 
 func rewrites() []eval.Builtin {
 	return []eval.Builtin{{
-		Signature: "simplify(f)", Group: derivativeGroup,
-		Doc:     "The same function in the shortest form found. Its domain stays that of f.",
-		Example: "simplify(diff(x/(1 + x^2)))",
+		Signature: "simplify(f, assume=)", Group: derivativeGroup,
+		Doc: "The same function in the shortest form found. Its domain stays that of f, " +
+			"narrowed by the comparisons in assume.",
+		Example: "simplify(diff(x/(1 + x^2))); simplify(sqrt(x^2), assume=[x >= 0])",
 		Run: rewrite(func(ctx context.Context, f *eval.Func) (*graph.Node, error) {
-			return algebra.Domain{Guards: f.Guards()}.Simplify(ctx, f.Body())
+			return ranges.Simplify(ctx, f.Function)
 		}),
 	}, {
 		Signature: "expand(f)", Group: derivativeGroup,
@@ -32,6 +34,15 @@ func rewrite(form func(context.Context, *eval.Func) (*graph.Node, error)) func(*
 		if err != nil {
 			return nil, err
 		}
+		assumptions, err := c.Assumptions(f)
+		if err != nil {
+			return nil, err
+		}
+		confined, err := f.Assuming(assumptions...)
+		if err != nil {
+			return nil, err
+		}
+		f = f.With(confined)
 		body, err := form(c.Context(), f)
 		if err != nil {
 			return nil, err

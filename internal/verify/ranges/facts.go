@@ -46,13 +46,19 @@ func (r *Facts) Learn(n *g.Node, s Span) {
 	}
 }
 
-// Assume is Learn, and passes that on to the one unknown part of a sum or multiple.
+// Assume is Learn, and passes that on to the one unknown part of a sum, a multiple, a square or abs.
 func (r *Facts) Assume(n *g.Node, s Span) {
 	r.Learn(n, s)
 	if s.NonZero && (n.Op == op.Mul || n.Op == op.Prod && r.Whole == nil) {
 		for _, factor := range n.Args {
 			r.Learn(factor, Meeting(g.NeedNonZero))
 		}
+	}
+	if n.Op == op.Abs && s.Hi >= 0 {
+		r.Assume(n.Args[0], Span{Interval: interval.Interval{Lo: -s.Hi, Hi: s.Hi}, NonZero: s.NonZero || s.Lo > 0})
+	}
+	if n.Op == op.Pow && n.Args[1].Is(2) && s.Hi >= 0 {
+		r.Assume(g.Apply(op.Abs, n.Args[0]), Span{Interval: s.Intersect(From(0)).Sqrt(), NonZero: s.NonZero})
 	}
 	open := slices.DeleteFunc(slices.Clone(n.Args), func(arg *g.Node) bool { return !arg.HasVar() })
 	if len(open) != 1 || n.Op != op.Add && n.Op != op.Mul {

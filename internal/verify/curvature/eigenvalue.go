@@ -1,0 +1,199 @@
+package curvature
+
+import (
+	"container/heap"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"gdsh/internal/exec/vm"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/internal/sym/derive"
+	"gdsh/internal/verify/branch"
+	"gdsh/internal/verify/enclose"
+	"gdsh/internal/verify/interval"
+)
+
+// eigenvalues returns those of a symmetric n×n matrix in ascending order, or nil if an entry is not finite.
+func eigenvalues(a []float64, n int) []float64 {
+	var eigen mat.EigenSym
+	if slices.ContainsFunc(a, number.NotFinite) || !eigen.Factorize(mat.NewSymDense(n, a), false) {
+		return nil
+	}
+	return eigen.Values(nil)
+}
+
+func eigenvaluesAt(ctx context.Context, hessian *g.Node, unknowns []*g.Node, x []float64, n int) []float64 {
+	program, err := vm.Compile(ctx, unknowns, []*g.Node{hessian})
+	if err != nil {
+		return nil
+	}
+	entries := make([]float64, n*n)
+	if program.NewMachine().RunContext(ctx, x, entries) != nil {
+		return nil
+	}
+	return eigenvalues(entries, n)
+}
+
+// largestEigenvalue encloses the largest eigenvalue of every symmetric n×n matrix in a. By Weyl's inequality it is
+// within the norm of the radii of that of the middle, which is computed in float64 and then confirmed from above by
+// a test of definiteness. Gershgorin's discs serve where they are better, as they are for unbounded entries.
+func largestEigenvalue(ctx context.Context, a []interval.Interval, n int) interval.Interval {
+	bounds := interval.Interval{Lo: math.Inf(-1), Hi: math.Inf(-1)}
+	middle, radius, size := make([]float64, n*n), 0.0, 0.0
+	for i := range n {
+		disc, radii := interval.Point(a[i*n+i].Hi), interval.Point(0)
+		for j, entry := range a[i*n : (i+1)*n] {
+			if j != i {
+				disc = disc.Add(interval.Point(entry.Mag()))
+			}
+			middle[i*n+j] = a[min(i, j)*n+max(i, j)].Mid()
+			radii = radii.Add(interval.Point(entry.Sub(interval.Point(middle[i*n+j])).Mag()))
+			size = max(size, entry.Mag())
+		}
+		bounds.Lo, bounds.Hi, radius = max(bounds.Lo, a[i*n+i].Lo), max(bounds.Hi, disc.Hi), max(radius, radii.Hi)
+	}
+	if bounds.IsEmpty() {
+		return interval.Entire()
+	}
+	if n == 1 || bounds.IsPoint() || !(1e-100 < size && size < 1e100) || ctx.Err() != nil {
+		return bounds
+	}
+	values := eigenvalues(slices.Clone(middle), n)
+	if values == nil {
+		return bounds
+	}
+	// The margin covers what the Cholesky factor of the test loses, which is about n² roundings.
+	margin := float64(n*(n+2)) * 0x1p-46 * max(values[n-1], -values[0])
+	bounds.Lo = max(bounds.Lo, values[n-1]-radius-margin)
+	shift := interval.Point(values[n-1] + margin)
+	if above := shift.Add(interval.Point(radius)).Hi; above < bounds.Hi && exceedsAll(shift, middle, n) {
+		bounds.Hi = above
+	}
+	return bounds
+}
+
+func exceedsAll(shift interval.Interval, a []float64, n int) bool {
+	shifted := make([]interval.Interval, len(a))
+	for k, entry := range a {
+		shifted[k] = interval.Point(-entry)
+		if k/n == k%n {
+			shifted[k] = shifted[k].Add(shift)
+		}
+	}
+	return branch.DefinitenessOf(shifted, n) != unproved
+}
+
+// extreme encloses the greatest (Convex) or the least (Concave) eigenvalue of the Hessian of a piece. It is
+// Moore and Skelboe's method: the box with the highest bound is split, until a point comes close to that bound.
+func (c *piece) extreme(side Sign) interval.Interval {
+	n := len(c.vars)
+	var hessian []*g.Node
+	for _, derivative := range c.gradient {
+		row, err := derive.Gradient(c.ctx, side.Orient(derivative), c.vars)
+		if err != nil {
+			return interval.Entire()
+		}
+		hessian = append(hessian, row...)
+	}
+	largest := largestEigenvalue(c.ctx, spansOf(c.region, hessian), n)
+	if s := c.newSurvey(hessian, n <= mostPivots); s != nil && len(s.whole) > 0 {
+		search := eigenSearch{survey: s, n: n, seen: math.Inf(-1), hessian: hessian}
+		largest = narrowed(largest, search.run())
+	}
+	if n == 1 && largest.Hi > 0 && largest.Lo <= 0 && c.isNonNegative(g.Opposite(hessian[0]), 0) {
+		largest.Hi = 0
+	}
+	return largest.Mul(interval.Point(float64(side)))
+}
+
+type eigenSearch struct {
+	*survey
+	n       int
+	hessian []*g.Node
+	far     []*enclose.Evaluator // one for each entry, made when first needed
+	pending candidates
+	seen    float64 // the largest eigenvalue at a point
+	size    float64 // the largest entry at a point
+}
+
+func (s *eigenSearch) run() interval.Interval {
+	const aim = 0.002 // the bounds of several terms add up, and must stay within 1%
+	s.cost += 30*s.n*s.n*s.n + 100
+	s.add(s.whole, math.Inf(1))
+	for work := 0; len(s.pending) > 0; work += 2 * s.cost {
+		top := s.pending[0]
+		bounds := interval.Interval{Lo: s.seen, Hi: max(s.seen, top.bound)}
+		if isWithin(bounds, aim, s.size) || work > workInSpace/2 || top.halves[0] == nil || !s.spend(2*s.cost) {
+			return bounds
+		}
+		heap.Pop(&s.pending)
+		s.add(top.halves[0], top.bound)
+		s.add(top.halves[1], top.bound)
+	}
+	return interval.Entire() // no box meets the domain
+}
+
+func (s *eigenSearch) add(b box, inherited float64) {
+	meets, centered := s.Look(b)
+	if !meets {
+		return
+	}
+	if centered {
+		s.seen = max(s.seen, largestEigenvalue(s.ctx, s.AtCenter, s.n).Lo)
+		for _, entry := range s.AtCenter {
+			s.size = max(s.size, entry.Mig())
+		}
+	}
+	c := candidate{bound: min(inherited, largestEigenvalue(s.ctx, s.entriesOver(b), s.n).Hi), order: len(s.pending)}
+	if lower, upper := s.Halves(b); !slices.Equal(lower, b) && !slices.Equal(upper, b) {
+		c.halves = [2]box{lower, upper}
+	}
+	heap.Push(&s.pending, c)
+}
+
+// entriesOver returns the Hessian over the box last looked at, with its leading terms used where that is unbounded.
+func (s *eigenSearch) entriesOver(b box) []interval.Interval {
+	entries := slices.Clone(s.Values)
+	if b.IsBounded() {
+		return entries
+	}
+	for k := len(s.far); k < len(entries); k++ {
+		tape, err := enclose.Compile(g.Vars(s.hessian...), s.hessian[k:k+1], nil)
+		if err != nil {
+			return entries
+		}
+		s.far = append(s.far, tape.NewEvaluator())
+	}
+	for k, evaluator := range s.far {
+		evaluator.Over(b)
+		entries[k] = narrowed(entries[k], evaluator.Far(b))
+	}
+	return entries
+}
+
+// A candidate is a box that may hold the largest eigenvalue. Its halves are nil if it cannot be split.
+type candidate struct {
+	bound  float64
+	order  int
+	halves [2]box
+}
+
+// candidates is a heap with the highest bound on top.
+type candidates []candidate
+
+func (c candidates) Len() int      { return len(c) }
+func (c candidates) Swap(i, j int) { c[i], c[j] = c[j], c[i] }
+func (c *candidates) Push(x any)   { *c = append(*c, x.(candidate)) }
+
+func (c candidates) Less(i, j int) bool {
+	return c[i].bound > c[j].bound || c[i].bound == c[j].bound && c[i].order < c[j].order
+}
+
+func (c *candidates) Pop() any {
+	*c = (*c)[:len(*c)-1]
+	return nil
+}

@@ -1,0 +1,258 @@
+package curvature
+
+// The eigenvalues of a Hessian are bounded in two ways, and the better bound is kept.
+//
+// By form: if a term is a sum over entries of h(u), with u affine and l ≤ h'' ≤ L, then its Hessian lies between
+// l·JᵀJ and L·JᵀJ in Loewner's order, with J the Jacobian of u. These constant matrices add up over the terms.
+// That serves any amount of data on an unbounded range, and gives the textbook constants of least squares and of
+// logistic regression. For logsumexp, l = 0 and L = 1/2 (Böhning, 1992).
+//
+// By branch and bound, for a smooth formula in a few variables: see eigenvalue.go.
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gdsh/internal/ir/analysis"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+	"gdsh/internal/sym/derive"
+	"gdsh/internal/verify/enclose"
+	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/probe"
+	"gdsh/internal/verify/ranges"
+)
+
+// largestSpectrum is the side of the largest Hessian whose eigenvalues are bounded.
+const largestSpectrum = 1000
+
+// Spectrum encloses the least and the greatest eigenvalue that the Hessian has anywhere in the domain. The outer ends
+// are proved, and the inner ones are values found at points. The sizes must be known, and all unknowns parameters.
+func (q Question) Spectrum(ctx context.Context) (least, greatest interval.Interval) {
+	p, guards := q.prover(ctx, Thorough)
+	least, greatest = interval.Entire(), interval.Entire()
+	if len(p.vars) == 0 || p.degree(p.root) <= analysis.Affine {
+		return interval.Point(0), interval.Point(0)
+	}
+	if g.TotalLen(p.vars) > largestSpectrum || !p.isFinite([]*g.Node{p.root}) {
+		return least, greatest
+	}
+	p.admit(guards)
+	least, greatest = p.spectrumByForm()
+	if p.degree(p.root) > analysis.Quadratic {
+		seen := p.eigenvaluesAtPoints(guards)
+		least.Hi, greatest.Lo = min(least.Hi, seen.Lo), max(greatest.Lo, seen.Hi)
+	}
+	if IsTight(least, greatest) {
+		return least, greatest
+	}
+	if c := p.scalarPiece(); c != nil {
+		least, greatest = narrowed(least, c.extreme(Concave)), narrowed(greatest, c.extreme(Convex))
+	}
+	return least, greatest
+}
+
+// narrowed returns what two enclosures share, keeping the first if rounding at a point has parted them.
+func narrowed(a, b interval.Interval) interval.Interval {
+	if both := a.Intersect(b); !both.IsEmpty() {
+		return both
+	}
+	return a.Hull(b)
+}
+
+// IsTight reports whether each enclosure is within 1% of its size, or negligible beside the other.
+func IsTight(least, greatest interval.Interval) bool {
+	size := max(least.Mig(), greatest.Mig())
+	return isWithin(least, 0.01, size) && isWithin(greatest, 0.01, size)
+}
+
+// isWithin reports whether the width of x is at most a share of its size. About 0, where no share would do, it is
+// measured against the size of the Hessian.
+func isWithin(x interval.Interval, share, size float64) bool {
+	const negligible = 1e-6
+	return x.Width() <= share*max(x.Mig(), negligible*size) || x.Mig() > 1e300
+}
+
+// A weighted form is a quadratic whose Hessian is semidefinite, with the range of its factor.
+type weightedForm struct {
+	quadratic *g.Node
+	factor    interval.Interval
+}
+
+func (p *prover) spectrumByForm() (least, greatest interval.Interval) {
+	var fixed []*g.Node
+	var forms []weightedForm
+	for _, term := range flatTerms(p.root) {
+		if p.degree(term) <= analysis.Quadratic {
+			fixed = append(fixed, term)
+			continue
+		}
+		more := p.formsOf(term)
+		if more == nil {
+			return interval.Entire(), interval.Entire()
+		}
+		forms = append(forms, more...)
+	}
+	bound := func(side Sign) interval.Interval {
+		terms := slices.Clone(fixed)
+		for _, f := range forms {
+			end := f.factor.Mul(interval.Point(float64(side))).Hi
+			if math.IsInf(end, 0) {
+				return interval.Entire()
+			}
+			terms = append(terms, g.Mul(side.Orient(g.Exactly(end)), f.quadratic))
+		}
+		largest := p.largestEigenvalueOf(side.Orient(g.Add(terms...)))
+		if len(forms) > 0 {
+			largest.Lo = math.Inf(-1)
+		}
+		return largest
+	}
+	return bound(Concave).Neg(), bound(Convex)
+}
+
+// largestEigenvalueOf encloses the largest eigenvalue of the Hessian of a quadratic.
+func (p *prover) largestEigenvalueOf(quadratic *g.Node) interval.Interval {
+	hessian, err := derive.Hessian(p.ctx, quadratic, p.vars)
+	if err != nil {
+		return interval.Entire()
+	}
+	entries, err := enclose.Enclose(p.ctx, hessian, nil, nil)
+	if err != nil {
+		return interval.Entire()
+	}
+	return largestEigenvalue(p.ctx, entries, g.TotalLen(p.vars))
+}
+
+// formsOf returns forms between whose sums the Hessian of the sum of the entries of n lies, or nil.
+func (p *prover) formsOf(n *g.Node) []weightedForm {
+	halfSquare := func(u *g.Node) *g.Node { return g.Mul(g.Half, g.Sum(g.Square(u))) }
+	constants, varying := p.split(g.Factors(n))
+	switch weight := g.Mul(constants...); {
+	case p.degree(n) <= analysis.Affine:
+		return []weightedForm{}
+	case n.Op == op.Sum:
+		return p.formsOf(n.Args[0])
+	case n.Op == op.LogSumExp && p.degree(n.Args[0]) == analysis.Affine:
+		return []weightedForm{{halfSquare(n.Args[0]), interval.Interval{Lo: 0, Hi: 0.5}}}
+	case n.Op == op.Mul && len(varying) == 1 && weight.Shape.IsScalar():
+		forms := p.formsOf(varying[0])
+		for i := range forms {
+			forms[i].factor = forms[i].factor.Mul(p.span(weight).Interval)
+		}
+		return forms
+	}
+	if inner := p.affineParts(n); len(inner) == 1 && p.degree(inner[0]) == analysis.Affine {
+		if h := p.abstract(n, inner); h != nil {
+			return []weightedForm{{halfSquare(g.Broadcast(inner[0], n.Shape)), h.secondDerivatives()}}
+		}
+	}
+	if n.Op != op.Add {
+		return nil
+	}
+	forms := []weightedForm{}
+	for _, term := range n.Args {
+		more := p.formsOf(term)
+		if more == nil || term.Shape != n.Shape && len(more) > 0 {
+			return nil
+		}
+		forms = append(forms, more...)
+	}
+	return forms
+}
+
+// secondDerivatives bounds those of a function of one variable. Where its derivative jumps, it has an infinite one.
+func (h *outer) secondDerivatives() interval.Interval {
+	pieces, all := h.pieces(), interval.Empty()
+	if pieces == nil {
+		return interval.Entire()
+	}
+	for i, c := range pieces {
+		all = all.Hull(interval.Interval{Lo: c.extreme(Concave).Lo, Hi: c.extreme(Convex).Hi})
+		if len(c.jumps) > 0 || i > 0 && !h.turnsAt(pieces[i-1], c, Convex) {
+			all.Lo = math.Inf(-1)
+		}
+		if len(c.jumps) > 0 || i > 0 && !h.turnsAt(pieces[i-1], c, Concave) {
+			all.Hi = math.Inf(1)
+		}
+	}
+	return all
+}
+
+// scalarPiece returns the function in scalar variables, one for each entry, or nil if it is large or may have a kink.
+func (p *prover) scalarPiece() *piece {
+	if g.TotalLen(p.vars) > mostUnknowns {
+		return nil
+	}
+	r, scalars := newRegion(p.job), g.Binding{Values: map[string]*g.Node{}}
+	var vars []*g.Node
+	for _, v := range p.vars {
+		entries := make([]*g.Node, v.Shape.Len())
+		for i := range entries {
+			entries[i] = g.Var("`"+brief(g.Item(v, i)), g.Shape{})
+			r.limit(entries[i], p.stretchOf(g.Item(v, i)))
+		}
+		scalars.Values[v.Name], vars = g.Assemble(v.Shape, entries), append(vars, entries...)
+	}
+	for _, v := range g.Vars(p.root) {
+		if !p.varies(v) {
+			r.limit(v, p.stretchOf(v))
+		}
+	}
+	written := exactEntries(g.Substitute(scalars, p.root)[0])
+	if written == nil {
+		return nil
+	}
+	scalar := newProver(p.job, vars).within(r)
+	body := scalar.withoutIdleKinks(written[0])
+	gradient, err := derive.Gradient(p.ctx, body, vars)
+	if err != nil || scalar.hasKink(body) {
+		return nil
+	}
+	r.guards = ranges.NaturalGuards(body)
+	return &piece{prover: scalar, body: body, gradient: gradient}
+}
+
+// withoutIdleKinks resolves the kinks that the region stays on one side of.
+func (p *prover) withoutIdleKinks(body *g.Node) *g.Node {
+	for kink := p.firstKink(body); kink != nil && triggerOf(kink) != nil && p.spend(1000); kink = p.firstKink(body) {
+		values := p.span(triggerOf(kink))
+		if values.Sign() == 0 || kink.Op.MayJump() && !values.NonZero {
+			break
+		}
+		body = g.Replace(map[g.ID]*g.Node{kink.ID: resolved(kink, values.Sign())}, body)[0]
+	}
+	return body
+}
+
+// eigenvaluesAtPoints returns the range of the eigenvalues at a few points of the domain, to within rounding.
+func (p *prover) eigenvaluesAtPoints(guards []g.Guard) interval.Interval {
+	const tries = 16
+	seen, n := interval.Interval{Lo: math.Inf(1), Hi: math.Inf(-1)}, g.TotalLen(p.vars)
+	hessian, err := derive.Hessian(p.ctx, p.root, p.vars)
+	if err != nil {
+		return seen
+	}
+	unknowns, hessian := g.Vars(append(slices.Clone(p.vars), p.root)...), g.Enforce(hessian, g.Wholly(guards))
+	random, cost := rand.New(rand.NewPCG(5, 6)), enclose.ArrayCost(hessian)/16+n*n*n
+	for try := 0; try == 0 || try < tries && try*cost < thoroughBudget; try++ {
+		var x []float64
+		for _, v := range unknowns {
+			for i := range v.Shape.Len() {
+				side := p.span(g.Item(v, i)).Interval
+				entry := probe.Scatter(side, random, try)
+				if try == 0 && side.Lo < 0 && 0 < side.Hi {
+					entry = 0
+				}
+				x = append(x, entry)
+			}
+		}
+		values := eigenvaluesAt(p.ctx, hessian, unknowns, x, n)
+		if values != nil {
+			seen = interval.Interval{Lo: min(seen.Lo, values[0]), Hi: max(seen.Hi, values[n-1])}
+		}
+	}
+	return seen
+}
