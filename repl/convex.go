@@ -15,16 +15,29 @@ import (
 )
 
 func convexCommands() []eval.Builtin {
+	const options = `(f, over=, assume=, method="auto", samples=10000, seed=)`
 	return []eval.Builtin{{
-		Signature: `convex(f, over=, method="auto", samples=10000, seed=)`, Group: commandGroup, Run: checkConvex,
-		Doc: `Whether f is convex, counting it as infinite where it is undefined. ` +
+		Signature: "convex" + options, Group: commandGroup,
+		Run: func(c *eval.Call) (eval.Value, error) { return checkCurvature(c, false) },
+		Doc: `Whether f is convex, counting it as infinite where it is undefined or an assumption fails. ` +
+			`For a comparison, whether the set where it holds is convex. ` +
 			`The verdict is "convex" with a proof, "not convex" with a witness (a chord that f rises above), ` +
 			`or "undecided". The method "sample" only tries random chords and probes the curvature.`,
-		Example: "convex(x^2 + sin(x))",
+		Example: "convex(x^2 + sin(x)); convex(x^2 + y^2 <= 1)",
+	}, {
+		Signature: "concave" + options, Group: commandGroup,
+		Run:     func(c *eval.Call) (eval.Value, error) { return checkCurvature(c, true) },
+		Doc:     `The mirror of convex, with the verdicts "concave", "not concave" and "undecided".`,
+		Example: "concave(log(x) + sqrt(y))",
+	}, {
+		Signature: "curvature(f, over=)", Group: commandGroup, Run: boundCurvature,
+		Doc: "Proved bounds least and greatest on the eigenvalues of the Hessian, tight if they are within 1%, " +
+			"and safe_lr, which is 2/greatest: below that rate every step of plain descent lowers f.",
+		Example: "curvature((w - 0.5)^2 + 2 + sin(4*w), over=-3..3)",
 	}}
 }
 
-func checkConvex(c *eval.Call) (eval.Value, error) {
+func checkCurvature(c *eval.Call, concave bool) (eval.Value, error) {
 	const mostSamples = 1 << 40
 	options := convex.Options{
 		Method:  convex.Method(c.TextOption("method", string(convex.Auto), string(convex.Auto), string(convex.Sample))),
@@ -46,14 +59,21 @@ func checkConvex(c *eval.Call) (eval.Value, error) {
 	for _, side := range options.ExactOver {
 		p.over = append(p.over, optim.Range(ranges.Exact(side).Nearest()))
 	}
-	found, err := convex.Check(c.Context(), public(p.f), options)
+	if options.Assume, err = readAssumptions(c, p.f); err != nil {
+		return nil, err
+	}
+	decide := convex.Check
+	if concave {
+		decide = convex.CheckConcave
+	}
+	found, err := decide(c.Context(), public(p.f), options)
 	if err != nil {
 		return nil, err
 	}
 	if found.Witness != nil {
 		p.f = p.f.With((*graph.Function)(found.Witness.Func))
 	}
-	return (&convexResult{request: p, found: found}).record(), nil
+	return (&convexResult{request: p, found: found, concave: concave}).record(), nil
 }
 
 // readConvexProblem is readProblem for a function that may have symbolic sizes and unknowns beside its parameters.
@@ -74,7 +94,20 @@ func readConvexProblem(c *eval.Call) (p request, err error) {
 // convexResult is what convex gives. If there is a witness, f is the function that its points are for.
 type convexResult struct {
 	request
-	found *convex.Result
+	found   *convex.Result
+	concave bool // that was the question
+}
+
+// words returns the curvature that was asked about, and its opposite.
+func (r *convexResult) words() (asked, opposite string) {
+	if r.concave {
+		return "concave", "convex"
+	}
+	return "convex", "concave"
+}
+
+func (r *convexResult) isProved() bool {
+	return r.found.Verdict == convex.Convex || r.found.Verdict == convex.Concave
 }
 
 func (r *convexResult) record() *eval.Record {
@@ -82,6 +115,7 @@ func (r *convexResult) record() *eval.Record {
 	record := (&eval.Record{Result: r}).
 		Add("verdict", eval.Text(found.Verdict)).
 		Add("strict", eval.Bool(found.Strict)).
+		Add("convex", eval.Bool(found.Convex)).
 		Add("concave", eval.Bool(found.Concave)).
 		Add("reason", eval.Text(found.Reason))
 	if w := found.Witness; w != nil {
@@ -100,13 +134,16 @@ func (r *convexResult) record() *eval.Record {
 }
 
 func (r *convexResult) headline() string {
+	asked, opposite := r.words()
 	switch found := r.found; {
-	case found.Verdict == convex.Convex && found.Concave:
-		return "convex and concave"
+	case found.Set && found.Verdict != convex.Undecided:
+		return string(found.Verdict) + ", as a set"
+	case found.Convex && found.Concave:
+		return asked + " and " + opposite
 	case found.Strict:
-		return "strictly convex"
-	case found.Concave:
-		return "not convex, but concave"
+		return "strictly " + asked
+	case !r.isProved() && (found.Convex || found.Concave):
+		return "not " + asked + ", but " + opposite
 	}
 	return string(r.found.Verdict)
 }
@@ -118,7 +155,7 @@ func (r *convexResult) Report() string {
 		report += display.Aligned([][]string{{"a", witnessText(r.f, w.A)}, {"b", witnessText(r.f, w.B)}})
 	}
 	reason := r.found.Reason
-	if r.found.Verdict == convex.Convex {
+	if r.isProved() {
 		reason = "proof: " + reason
 	}
 	return report + paragraphs(reason, r.stretchesText(), r.advice())
@@ -149,15 +186,16 @@ func (r *convexResult) stretchesText() string {
 	for _, s := range r.found.Stretches {
 		texts = append(texts, stretchText(s))
 	}
+	asked, _ := r.words()
 	switch {
 	case len(texts) == 0:
 		return ""
 	case r.found.MoreStretches:
-		return "It is convex on each of " + strings.Join(texts, ", ") + ", and perhaps elsewhere."
+		return "It is " + asked + " on each of " + strings.Join(texts, ", ") + ", and perhaps elsewhere."
 	case len(texts) > 1:
-		return "It is convex on each of " + strings.Join(texts, ", ") + "."
+		return "It is " + asked + " on each of " + strings.Join(texts, ", ") + "."
 	}
-	return "It is convex on " + texts[0] + "."
+	return "It is " + asked + " on " + texts[0] + "."
 }
 
 func stretchText(s optim.Range) string {
@@ -170,19 +208,38 @@ func stretchText(s optim.Range) string {
 	return end(s.Lo) + ".." + end(s.Hi)
 }
 
-// advice says what follows for descent.
+// advice says what follows for descent, or for maximize if concavity was asked about.
 func (r *convexResult) advice() string {
-	switch found := r.found; {
+	found := r.found
+	switch {
+	case found.Set && r.isProved():
+		return "A convex function on it has no local minimum but the global one."
+	case found.Set:
+		return ""
+	case r.concave:
+		return r.adviceOnMaxima()
 	case found.Verdict == convex.Undecided:
 		return "That is evidence only: a minimum that descent finds may not be the lowest."
-	case found.Verdict == convex.Convex && found.Concave:
+	case found.Convex && found.Concave:
 		return "Unless it is constant, descent ends on the edge of the range or never."
 	case found.Strict:
 		return "It has at most one minimum, so any descent that converges has found the global one."
-	case found.Verdict == convex.Convex:
+	case found.Convex:
 		return "Every local minimum is global, so any descent that converges has found the lowest value."
 	case found.Concave:
 		return "Every local maximum is global, so maximize is safe; descent heads for the edge of the range."
 	}
 	return "Descent may end at a local minimum that depends on the start: try starts=, or globalmin."
+}
+
+func (r *convexResult) adviceOnMaxima() string {
+	switch found := r.found; {
+	case found.Verdict == convex.Undecided:
+		return "That is evidence only: a maximum that maximize finds may not be the highest."
+	case found.Convex:
+		return "Unless it is constant, its highest values lie on the edge of the range or far out."
+	case found.Concave:
+		return "Every local maximum is global, so maximize finds the highest value if it converges."
+	}
+	return "maximize may end at a local maximum that depends on the start."
 }

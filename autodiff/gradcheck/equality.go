@@ -28,7 +28,9 @@ func (in *instance) meetEqualities(x []float64) {
 	}
 	gradient, solved := make([]float64, len(x)), map[int]bool{}
 	for _, equation := range equations {
-		equation.Gradient(x, gradient)
+		if equation.Gradient(x, gradient) == 0 {
+			continue
+		}
 		k := len(x) - 1
 		for k > 0 && (gradient[k] == 0 || solved[k]) {
 			k--

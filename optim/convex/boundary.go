@@ -44,7 +44,9 @@ func (s *search) justInside(l landmark) []float64 {
 	if l.at == nil || l.across == nil {
 		return nil
 	}
-	for _, x := range slices.Backward(probe.Beside(l.at, l.across)[:9]) {
+	points := probe.Beside(l.at, l.across)[:9] // the edge, and then pairs at four ever smaller distances
+	slices.Reverse(points[1:])
+	for _, x := range points {
 		s.box.Clamp(x)
 		if !math.IsNaN(s.objective.Value(x)) {
 			return x

@@ -6,7 +6,6 @@ package convex
 
 import (
 	"context"
-	"iter"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -14,6 +13,7 @@ import (
 
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/sym/format"
 	"gdsh/internal/verify/probe"
@@ -89,7 +89,7 @@ func (m *family) choices(ctx context.Context) (all []choice) {
 	}
 	allowed := problem.New(ctx, overAllMatrices(m.free))
 	var tried [][]float64
-	for x := range m.candidates(ctx) {
+	for _, x := range m.candidates(ctx) {
 		m.free.Symmetrise(x)
 		isNew := !slices.ContainsFunc(tried, func(y []float64) bool { return slices.Equal(x, y) })
 		if isNew && !slices.ContainsFunc(x, number.NotFinite) && allowed.Value(x) == 0 {
@@ -102,21 +102,14 @@ func (m *family) choices(ctx context.Context) (all []choice) {
 	return all
 }
 
-func (m *family) candidates(ctx context.Context) iter.Seq[[]float64] {
-	return func(yield func([]float64) bool) {
-		var points [][]float64
-		for try := range wholeTries {
-			points = append(points, m.wholeNumbers(try))
-		}
-		for _, scale := range []float64{0.5, 10, 0.1, 1e3, 1e-3, 1e6, 0} {
-			points = append(points, m.scaled(scale), m.scaled(-scale))
-		}
-		for _, x := range slices.Concat(points, m.nearZeros(ctx, points[0]), m.atRandom(ctx)) {
-			if !yield(x) {
-				return
-			}
-		}
+func (m *family) candidates(ctx context.Context) (points [][]float64) {
+	for try := range wholeTries {
+		points = append(points, m.wholeNumbers(try))
 	}
+	for _, scale := range []float64{0.5, 10, 0.1, 1e3, 1e-3, 1e6, 0} {
+		points = append(points, m.scaled(scale), m.scaled(-scale))
+	}
+	return slices.Concat(points, m.nearZeros(ctx, points[0]), m.atRandom(ctx))
 }
 
 // wholeNumbers returns small whole numbers: positive ones at the first try, negative at the second.
@@ -128,14 +121,14 @@ func (m *family) wholeNumbers(try int) (x []float64) {
 			if try == 1 || try > 1 && m.random.IntN(2) == 0 {
 				k = -k
 			}
-			if v.Structure == graph.PositiveDefinite && i/cols == i%cols {
+			switch row, col := i/cols, i%cols; {
+			case v.Structure != graph.General && col < row:
+				k = int(x[len(x)-i+col*cols+row])
+			case v.Structure == graph.PositiveDefinite && col == row:
 				k = 3 * cols
 			}
 			x = append(x, float64(k))
 		}
-	}
-	if len(x) > 0 {
-		m.free.Symmetrise(x)
 	}
 	return x
 }

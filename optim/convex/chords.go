@@ -38,7 +38,7 @@ func (s *search) tryChords() bool {
 	if total == 0 {
 		total = DefaultSamples
 		if s.options.Method != Sample {
-			total = min(total, max(2*len(reaches), int(chordWork/cost)))
+			total = max(2*len(reaches), min(total, int(chordWork/cost))/s.share)
 		}
 	}
 	size := max(1, min(blockChords, int(blockWork/cost), total/(2*len(reaches))))

@@ -7,16 +7,16 @@
 //
 // Sizes may be symbolic, and the function may use unknowns that are not its parameters. A proof then holds
 // whatever they are, and a counterexample is for one choice of them.
+//
+// [CheckConcave] is the mirror of [Check], and [Curvature] bounds the eigenvalues of the Hessian.
 package convex
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"gdsh/autodiff"
-	"gdsh/internal/base/prose"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/verify/curvature"
 	"gdsh/internal/verify/ranges"
@@ -43,37 +43,45 @@ type Options struct {
 	Over []optim.Range
 	// ExactOver takes the place of Over where an end is no decimal, such as pi/2.
 	ExactOver []optim.ExactRange
-	Method    Method // Auto if empty
-	Samples   int
-	Seed      uint64
+	// Assume has comparisons on the parameters or other unknowns. The function counts as undefined where one fails.
+	Assume  []*autodiff.Func
+	Method  Method // Auto if empty
+	Samples int
+	Seed    uint64
 }
 
-// Verdict is the answer to whether a function is convex.
+// Verdict is the answer to whether a function is convex, or concave.
 type Verdict string
 
 // The verdicts.
 const (
-	Convex    Verdict = "convex"
-	NotConvex Verdict = "not convex"
-	Undecided Verdict = "undecided"
+	Convex     Verdict = "convex"
+	NotConvex  Verdict = "not convex"
+	Concave    Verdict = "concave"
+	NotConcave Verdict = "not concave"
+	Undecided  Verdict = "undecided"
 )
 
 // Result is a verdict with its grounds.
 type Result struct {
 	Verdict Verdict
-	Strict  bool   // strict convexity is proved too
-	Concave bool   // concavity is proved; with the verdict Convex, the function is affine by its form
-	Reason  string // the proof in a line or two, what the witness shows, or what was tried
-	Chords  int    // how many random chords were tried
+	Strict  bool // the verdict is proved strictly too
+	// Convex and Concave say what is proved. The one that was not asked is looked for once the function is refuted,
+	// and is also set if it is affine by its form.
+	Convex, Concave bool
+	Set             bool   // the function is a comparison, and the verdict is on the set where it holds
+	Reason          string // the proof in a line or two, what the witness shows, or what was tried
+	Chords          int    // how many random chords were tried
 
-	Witness *Witness // with the verdict NotConvex
-	// Stretches are ranges on each of which a function of one variable, though not convex, is proved so.
+	Witness *Witness // with the verdict NotConvex or NotConcave
+	// Stretches are ranges on each of which a function of one variable, though refuted, is proved as asked.
 	// MoreStretches is set if there seem to be others, further from 0 or not proved.
 	Stretches     []optim.Range
 	MoreStretches bool
 }
 
 // Witness is a chord that a function rises above: at T*A + (1-T)*B it is Gap more than T*f(A) + (1-T)*f(B).
+// Against concavity it is Gap less.
 // The entries of A and B stand for their shortest decimals. Gap is +Inf if the function is undefined in between.
 type Witness struct {
 	A, B   []float64
@@ -84,98 +92,43 @@ type Witness struct {
 	Choice string
 }
 
-// Check decides whether f is convex. It returns the context's error if that is cancelled first.
+// Check decides whether f is convex, or if it is a comparison, whether the set where it holds is.
+// It returns the context's error if that is cancelled first.
 func Check(ctx context.Context, f *autodiff.Func, options Options) (*Result, error) {
+	return check(ctx, (*graph.Function)(f), curvature.Convex, options)
+}
+
+// CheckConcave decides whether f is concave, counting it as -Inf where it is undefined.
+func CheckConcave(ctx context.Context, f *autodiff.Func, options Options) (*Result, error) {
+	return check(ctx, (*graph.Function)(f), curvature.Concave, options)
+}
+
+func check(ctx context.Context, f *graph.Function, want curvature.Sign, options Options) (*Result, error) {
 	if options.Method != "" && options.Method != Auto && options.Method != Sample {
 		return nil, fmt.Errorf("there is no method %q; use %q or %q", options.Method, Auto, Sample)
 	}
 	if options.Samples < 0 {
 		return nil, fmt.Errorf("samples is %d, and must not be negative", options.Samples)
 	}
-	p, err := newProblem(ctx, withoutInfinity((*graph.Function)(f)), options)
+	p, err := newQuestion(ctx, f, want, options)
 	if err != nil {
 		return nil, err
+	}
+	if p.isSet && want == curvature.Concave {
+		return nil, errors.New("a comparison is a set, which may be convex but never concave; ask convex")
 	}
 	result, err := p.decide(ctx)
 	if err := errors.Join(ctx.Err(), err); err != nil {
 		return nil, err
 	}
+	result.Set = p.isSet
 	return result, nil
 }
 
 // ByRules reports whether composition rules and tests of quadratic forms prove f convex over the ranges, which
 // are as in [Options]. It takes about one walk of the formula and its data. False means not known.
 func ByRules(ctx context.Context, f *autodiff.Func, over []optim.Range) bool {
-	question, err := ask(withoutInfinity((*graph.Function)(f)), ranges.Given([]optim.ExactRange(nil), over))
+	finite := withoutInfinity((*graph.Function)(f), curvature.Convex)
+	question, err := ask(finite, ranges.Given([]optim.ExactRange(nil), over))
 	return err == nil && question.Holds(ctx, curvature.Convex, curvature.RulesOnly)
-}
-
-// decide takes turns at proving and refuting, cheapest first.
-func (p *question) decide(ctx context.Context) (*Result, error) {
-	if result := p.prove(ctx, curvature.RulesOnly); result != nil {
-		return result, nil
-	}
-	searches, err := p.searches(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if i := slices.IndexFunc(searches, (*search).tryChords); i >= 0 {
-		return p.refuted(ctx, searches[i]), nil
-	}
-	if result := p.prove(ctx, curvature.Brief); result != nil {
-		return result, nil
-	}
-	if i := slices.IndexFunc(searches, (*search).probe); i >= 0 {
-		return p.refuted(ctx, searches[i]), nil
-	}
-	if result := p.prove(ctx, curvature.Thorough); result != nil {
-		return result, nil
-	}
-	return p.undecided(ctx, searches[0]), searches[0].objective.Err()
-}
-
-func (p *question) proof(ctx context.Context, want curvature.Sign, effort curvature.Effort) *curvature.Proof {
-	if p.options.Method == Sample {
-		return nil
-	}
-	return p.question.Prove(ctx, want, effort)
-}
-
-func (p *question) prove(ctx context.Context, effort curvature.Effort) *Result {
-	proof := p.proof(ctx, curvature.Convex, effort)
-	if proof == nil {
-		return nil
-	}
-	return &Result{Verdict: Convex, Strict: proof.Strict, Concave: proof.Affine, Reason: proof.Reason}
-}
-
-func (p *question) refuted(ctx context.Context, s *search) *Result {
-	result := &Result{Verdict: NotConvex, Witness: s.witness, Reason: s.describeWitness(), Chords: s.chords}
-	var proof *curvature.Proof
-	if !s.sags() {
-		proof = p.proof(ctx, curvature.Concave, curvature.Brief)
-	}
-	if proof != nil {
-		result.Concave = true
-		result.Reason += "; it is concave: " + proof.Reason
-	} else if p.options.Method != Sample && s.choice == "" && s.f.Len() == 1 {
-		result.Stretches, result.MoreStretches = s.stretches()
-	}
-	return result
-}
-
-func (p *question) undecided(ctx context.Context, s *search) *Result {
-	result := &Result{Verdict: Undecided, Chords: s.chords}
-	result.Reason = "no counterexample in " + prose.Count(s.chords, "chord")
-	if s.choice != "" {
-		result.Reason += " with " + s.choice
-	}
-	if p.options.Method == Sample {
-		return result
-	}
-	result.Reason += ", and no proof"
-	if guard := p.question.Domain(ctx, curvature.Brief).Doubtful; guard != nil && guard.Text != "" {
-		result.Reason += " that the points where " + guard.Text + " is defined form a convex set"
-	}
-	return result
 }

@@ -8,7 +8,6 @@ import (
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/verify/curvature"
-	"gdsh/internal/verify/ranges"
 	"gdsh/optim"
 )
 

@@ -31,7 +31,7 @@ func (s *search) probe() bool {
 		return s.follow(b)
 	}
 	visit := func(l landmark) bool { return s.visit(l, look) }
-	if s.glance(look) || s.options.Method != Sample && slices.ContainsFunc(s.landmarks(), visit) {
+	if s.glance(look) || s.options.Method != Sample && (slices.ContainsFunc(s.landmarks(), visit) || s.tryBoundary()) {
 		return true
 	}
 	for round := 0; round < scatteredProbes && s.work.Err() == nil; round++ {

@@ -41,8 +41,9 @@ type judge struct {
 	verdicts int
 }
 
-func newJudge(ctx context.Context, f *graph.Function, box box) *judge {
-	return &judge{ctx: ctx, f: f, box: box, work: budget.New(ctx, judgeWork), cost: enclose.ArrayCost(f.Body()),
+func newJudge(ctx context.Context, f *graph.Function, box box, share int) *judge {
+	return &judge{ctx: ctx, f: f, box: box, work: budget.New(ctx, judgeWork/share),
+		cost: enclose.ArrayCost(f.Body()),
 		tape: sync.OnceValues(func() (*enclose.Tape, error) {
 			tape, err := enclose.Compile(f.Params(), []*graph.Node{f.Body()}, f.Guards())
 			if err != nil {

@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"math/rand/v2"
 	"slices"
-	"strings"
 
+	"gdsh/autodiff"
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/sym/format"
@@ -19,30 +18,44 @@ import (
 
 // question is a function with options that have been checked.
 type question struct {
-	f        *graph.Function
+	f        *graph.Function // with the assumptions among its guards
+	want     curvature.Sign
+	isSet    bool // f is the indicator of a condition
 	options  Options
+	family   *family
 	question curvature.Question
 	domain   curvature.Domain
 }
 
-func newProblem(ctx context.Context, f *graph.Function, options Options) (*question, error) {
-	p := &question{f: f, options: options}
+func newQuestion(ctx context.Context, f *graph.Function, want curvature.Sign, options Options) (*question, error) {
 	if f == nil || f.Body() == nil {
 		return nil, problem.Check(ctx, f)
 	}
-	first, _ := p.instance(0)
-	err := problem.Check(ctx, first)
+	p := &question{want: want, isSet: f.Body().IsCondition(), options: options}
+	if p.isSet {
+		f = indicator(f)
+	}
+	assumptions := xslices.Map(options.Assume, func(c *autodiff.Func) *graph.Function { return (*graph.Function)(c) })
+	f, err := withoutInfinity(f, want).Assuming(assumptions...)
 	if err != nil {
 		return nil, err
 	}
-	if p.question, err = ask(f, ranges.Given(options.ExactOver, options.Over)); err != nil {
+	p.f, p.family = f, newFamily(f, options.Seed)
+	if err := problem.Check(ctx, p.family.member(make([]float64, p.family.free.Len())).f); err != nil {
+		return nil, err
+	}
+	p.question, err = ask(f, ranges.Given(options.ExactOver, options.Over))
+	if err != nil {
 		return nil, err
 	}
 	p.domain = p.question.Domain(ctx, curvature.RulesOnly)
-	if guard := p.domain.Impossible; guard != nil {
+	if guard := p.domain.Impossible; guard != nil && !p.isSet {
 		where := "anywhere"
 		if len(options.Over)+len(options.ExactOver) > 0 {
 			where = "anywhere in the range given by over"
+		}
+		if len(assumptions) > 0 {
+			where += " under the assumptions"
 		}
 		return nil, fmt.Errorf("the function is not defined %s, because of %s", where, guardText(*guard))
 	}
@@ -51,7 +64,7 @@ func newProblem(ctx context.Context, f *graph.Function, options Options) (*quest
 
 func guardText(guard graph.Guard) string {
 	if guard.Text == "" {
-		return format.Brief(guard.Arg)
+		return format.Brief(guard.Holds())
 	}
 	return guard.Text
 }
@@ -83,61 +96,21 @@ func ask(f *graph.Function, over []ranges.Exact) (curvature.Question, error) {
 	return question, nil
 }
 
-// choices is how many sets of values are tried for the unknowns that are not parameters.
-const choices = 4
-
-// instance returns f with numbers for its symbolic sizes and further unknowns, and the text that lists them.
-func (p *question) instance(choice int) (*graph.Function, string) {
-	const usualSize = 3
-	binding := graph.Binding{Sizes: map[string]graph.Dim{}, Values: map[string]*graph.Node{}}
-	var texts []string
-	least := graph.LeastSizes(slices.Concat(p.f.Roots(), p.f.Params())...)
-	for _, name := range slices.Sorted(maps.Keys(least)) {
-		binding.Sizes[name] = graph.Fixed(max(least[name], usualSize))
-		texts = append(texts, name+" = "+binding.Sizes[name].String())
-	}
-	random := rand.New(rand.NewPCG(p.options.Seed, uint64(choice)))
-	for _, v := range p.f.Free() {
-		binding.Values[v.Name] = smallValue(binding.Shape(v.Shape), v.Structure, choice, random)
-		texts = append(texts, format.Text(v)+" = "+format.Brief(binding.Values[v.Name]))
-	}
-	if len(texts) == 0 {
-		return p.f, ""
-	}
-	return p.f.Bind(binding), strings.Join(texts, ", ")
-}
-
-// smallValue returns an array of small whole numbers: positive ones at the first choice, negative at the second.
-func smallValue(shape graph.Shape, structure graph.Structure, choice int, random *rand.Rand) *graph.Node {
-	_, cols := shape.Extent()
-	entries := make([]*graph.Node, shape.Len())
-	for i := range entries {
-		k := 1 + random.IntN(3)
-		if choice == 1 || choice > 1 && random.IntN(2) == 0 {
-			k = -k
-		}
-		switch row, col := i/cols, i%cols; {
-		case structure != graph.General && col < row:
-			entries[i] = entries[col*cols+row]
-		case structure == graph.PositiveDefinite && col == row:
-			entries[i] = graph.Int(3 * cols)
-		default:
-			entries[i] = graph.Int(k)
-		}
-	}
-	return graph.Assemble(shape, entries)
-}
-
-// searches returns a search for a counterexample on each instance of the function.
+// searches returns a search for a counterexample on each member of the family that is tried.
+// The first few get a full budget each, and the others share as much again.
 func (p *question) searches(ctx context.Context) ([]*search, error) {
-	var searches []*search
-	for choice := 0; choice == 0 || choice < choices && len(p.f.Free()) > 0; choice++ {
-		f, text := p.instance(choice)
-		s, err := newSearch(ctx, f, p.boxOf(f), p.options)
+	choices := p.family.choices(ctx)
+	searches := make([]*search, len(choices))
+	for i, c := range choices {
+		share := 1
+		if i >= wholeTries {
+			share = len(choices) / 2
+		}
+		s, err := newSearch(ctx, p, c, share)
 		if err != nil {
 			return nil, err
 		}
-		s.choice, searches = text, append(searches, s)
+		searches[i] = s
 	}
 	return searches, nil
 }

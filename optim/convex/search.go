@@ -2,7 +2,6 @@ package convex
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -24,7 +23,8 @@ type search struct {
 	options   Options
 	declared  *graph.Function // as the user sees it
 	choice    string
-	f         *graph.Function // of unstructured matrices
+	share     int             // of how many searches it is one, that divide a budget
+	f         *graph.Function // of unstructured matrices, and negated in a question of concavity
 	box       box
 	objective *problem.Objective
 	program   *vm.Program // the body, and whether it is defined
@@ -40,16 +40,18 @@ type search struct {
 // The work of probing, beside a method that proves and one that is meant to be quick.
 const thoroughWork, quickWork = 3e9, 2e7
 
-func newSearch(ctx context.Context, declared *graph.Function, box box, options Options) (*search, error) {
-	f := overAllMatrices(declared)
+func newSearch(ctx context.Context, p *question, c choice, share int) (*search, error) {
+	f, box, options := overAllMatrices(c.f), p.boxOf(c.f), p.options
+	f = f.WithBody(p.want.Orient(f.Body()))
 	program, err := vm.Compile(ctx, f.Params(), []*graph.Node{f.Body(), problem.Defined(f.Guards())})
 	if err != nil {
 		return nil, err
 	}
 	s := &search{
-		ctx: ctx, options: options, declared: declared, f: f, box: box, program: program,
-		objective: problem.New(ctx, f), judge: newJudge(ctx, f, box), random: rand.New(rand.NewPCG(options.Seed, 1)),
-		centre: make([]float64, f.Len()), work: budget.New(ctx, thoroughWork),
+		ctx: ctx, options: options, declared: c.f, choice: c.text, share: share, f: f,
+		box: box, program: program,
+		objective: problem.New(ctx, f), judge: newJudge(ctx, f, box, share), random: rand.New(rand.NewPCG(options.Seed, 1)),
+		centre: make([]float64, f.Len()), work: budget.New(ctx, thoroughWork/share),
 	}
 	if options.Method == Sample {
 		s.work = budget.New(ctx, quickWork+200*int(program.Cost()))
@@ -146,15 +148,4 @@ func (s *search) confirm(c chord) bool {
 		s.witness = &Witness{A: c.a, B: c.b, T: 0.5, Gap: gap, Func: (*autodiff.Func)(s.declared), Choice: s.choice}
 	}
 	return gap > 0
-}
-
-func (s *search) describeWitness() string {
-	text := fmt.Sprintf("halfway between a and b, f is %s above the chord", number.Brief(s.witness.Gap))
-	if math.IsInf(s.witness.Gap, 1) {
-		text = "the function is defined at a and at b but not halfway between them, so its domain is not convex"
-	}
-	if s.choice != "" {
-		text = "with " + s.choice + ": " + text
-	}
-	return text
 }

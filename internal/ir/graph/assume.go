@@ -120,8 +120,9 @@ func Eliminate(n *Node, zeros []*Node) *Node {
 		for _, term := range Terms(zero) {
 			c, factors := Coefficient(term)
 			part := Mul(factors...)
-			if part.HasVar() && part.Shape == zero.Shape && slices.ContainsFunc(Order(n), part.Same) {
-				solved := Div(Opposite(Add(zero, Neg(term))), Num(c))
+			solved := Div(Opposite(Add(zero, Neg(term))), Num(c))
+			isIn := func(m *Node) bool { return slices.ContainsFunc(Order(m), part.Same) }
+			if part.HasVar() && part.Shape == zero.Shape && isIn(n) && !isIn(solved) {
 				roots = Replace(map[ID]*Node{part.ID: Broadcast(solved, part.Shape)}, roots...)
 				break
 			}

@@ -53,7 +53,8 @@ func Taylor(ctx context.Context, f *g.Function, vars, at []*g.Node, order int, e
 		}
 		terms = append(terms, g.Substitute(offsets, tidied(ctx, term))[0])
 	}
-	return g.NewFunction(f.Params(), g.Broadcast(g.Add(terms...), f.Body().Shape), f.Bind(point).Guards()), ctx.Err()
+	polynomial := g.Add(slices.DeleteFunc(terms, (*g.Node).IsZero)...)
+	return g.NewFunction(f.Params(), g.Broadcast(polynomial, f.Body().Shape), f.Bind(point).Guards()), ctx.Err()
 }
 
 func newBinding() g.Binding { return g.Binding{Values: map[string]*g.Node{}} }

@@ -75,7 +75,29 @@ func (q Question) Prove(ctx context.Context, want Sign, effort Effort) *Proof {
 			}
 		}
 	}
-	return &Proof{Reason: p.explain(top), Strict: strict, Affine: p.degree(p.root) <= analysis.Affine}
+	reason := p.conditions(q.Function.Params()) + explain(top, "f is affine")
+	if len(p.domain) > 0 {
+		reason += "; the domain is convex, since " + p.domain[0].say()
+	}
+	return &Proof{Reason: reason, Strict: strict, Affine: p.degree(p.root) <= analysis.Affine}
+}
+
+// ProveSet returns a proof that the function has a convex domain, or nil.
+func (q Question) ProveSet(ctx context.Context, effort Effort) *Proof {
+	p, guards := q.prover(ctx, effort)
+	if !p.isFinite(q.Function.Roots()) {
+		return nil
+	}
+	conditions := p.conditions(q.Function.Params())
+	switch doubtful := p.admit(guards); {
+	case ctx.Err() != nil:
+		return nil
+	case p.impossible != nil:
+		return &Proof{Reason: conditions + "the set is empty, since " + brief(p.impossible.Holds()) + " never holds"}
+	case len(doubtful) > 0:
+		return nil
+	}
+	return &Proof{Reason: conditions + explain(&step{parts: p.domain}, "each condition is affine or always holds")}
 }
 
 // Holds reports whether Prove would find a proof, without the work of writing it out.

@@ -100,17 +100,21 @@ func (p *prover) leavesConvex(n *g.Node, need g.Need) bool {
 	if values.Meets(need) || p.degree(n) <= analysis.Affine {
 		return true
 	}
-	if p.prove(n, Concave) != nil {
-		p.domain = append(p.domain, fact("the domain is convex, since %s is concave", n))
+	if s := p.prove(n, Concave); s != nil {
+		p.domain = append(p.domain, s.saying("%s ≥ 0 bounds a concave function from below", n))
 		return true
 	}
-	if p.factorsLeaveConvex(n, need) || p.alwaysMeets(n, need) {
+	if p.factorsLeaveConvex(n, need) || p.alwaysMeets(n, need) || p.isQuasiconcave(n) {
 		return true
 	}
-	if p.cone(n, g.Half) == nil && !p.isMonotone(n) {
-		return false
+	kind := "a cone, with a concave square root"
+	if p.cone(n, g.Half) == nil {
+		if !p.isMonotone(n) {
+			return false
+		}
+		kind = "a half-space, by monotonicity"
 	}
-	p.domain = append(p.domain, fact("%s ≥ 0 marks out a convex domain", n))
+	p.domain = append(p.domain, fact("%s ≥ 0 marks out %s", n, kind))
 	return true
 }
 
@@ -143,6 +147,40 @@ func (p *prover) factorsLeaveConvex(n *g.Node, need g.Need) bool {
 	}
 	rest := sign.Orient(unsigned)
 	return !rest.Same(n) && p.leavesConvex(rest, need)
+}
+
+// isQuasiconcave reports whether n is a constant plus a multiple of a monotone function of a concave or convex one,
+// so that every bound on it is one on that.
+func (p *prover) isQuasiconcave(n *g.Node) bool {
+	inner, way := n, Convex
+	for p.spend(100) {
+		constants, varying := p.split(inner.Args)
+		if len(varying) != 1 {
+			return false
+		}
+		u := varying[0]
+		switch {
+		case inner.Op == op.Add:
+		case inner.Op == op.Mul:
+			way *= p.span(g.Mul(constants...)).Sign()
+		case inner.Op == op.Pow && u.Same(inner.Args[0]):
+			way *= powerCurve(p.span(u), inner.Args[1], p.span(inner.Args[1])).direction
+		case inner.Op.IsUnary() && !inner.Op.MayJump():
+			way *= curveOf(inner.Op, p.span(u)).direction
+		default:
+			return false
+		}
+		if way == 0 {
+			return false
+		}
+		inner = u
+		if s := p.prove(inner, -way); s != nil {
+			p.domain = append(p.domain,
+				s.saying("%s %s with %s, which is %s", n, way.Pick("rises", "falls"), inner, -way))
+			return true
+		}
+	}
+	return false
 }
 
 // isMonotone reports whether n only rises or only falls with one affine formula.

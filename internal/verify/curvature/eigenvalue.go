@@ -6,37 +6,13 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
-	"gdsh/internal/exec/vm"
 	g "gdsh/internal/ir/graph"
-	"gdsh/internal/ir/number"
+	"gdsh/internal/linalg/dense"
 	"gdsh/internal/sym/derive"
 	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/enclose"
 	"gdsh/internal/verify/interval"
 )
-
-// eigenvalues returns those of a symmetric n×n matrix in ascending order, or nil if an entry is not finite.
-func eigenvalues(a []float64, n int) []float64 {
-	var eigen mat.EigenSym
-	if slices.ContainsFunc(a, number.NotFinite) || !eigen.Factorize(mat.NewSymDense(n, a), false) {
-		return nil
-	}
-	return eigen.Values(nil)
-}
-
-func eigenvaluesAt(ctx context.Context, hessian *g.Node, unknowns []*g.Node, x []float64, n int) []float64 {
-	program, err := vm.Compile(ctx, unknowns, []*g.Node{hessian})
-	if err != nil {
-		return nil
-	}
-	entries := make([]float64, n*n)
-	if program.NewMachine().RunContext(ctx, x, entries) != nil {
-		return nil
-	}
-	return eigenvalues(entries, n)
-}
 
 // largestEigenvalue encloses the largest eigenvalue of every symmetric n×n matrix in a. By Weyl's inequality it is
 // within the norm of the radii of that of the middle, which is computed in float64 and then confirmed from above by
@@ -62,7 +38,7 @@ func largestEigenvalue(ctx context.Context, a []interval.Interval, n int) interv
 	if n == 1 || bounds.IsPoint() || !(1e-100 < size && size < 1e100) || ctx.Err() != nil {
 		return bounds
 	}
-	values := eigenvalues(slices.Clone(middle), n)
+	values := dense.Eigenvalues(ctx, dense.Square(slices.Clone(middle), n))
 	if values == nil {
 		return bounds
 	}

@@ -115,10 +115,19 @@ func (c *piece) testHessian(want Sign) (func() string, definiteness) {
 			return func() string { return describePivots(pivots, want) }, d
 		}
 	}
+	if plain == unproved && n == 2 && len(g.Vars(c.body)) > n && c.hasNonNegativeMinors(hessian) {
+		return func() string { return "by the signs of its diagonal and its determinant" }, semidefinite
+	}
 	if plain == unproved {
 		plain = c.hessianOnBoxes(hessian, n)
 	}
 	return func() string { return "as intervals show" }, plain
+}
+
+// hasNonNegativeMinors tests a 2×2 matrix without dividing by a pivot, which other unknowns may make 0 throughout.
+func (c *piece) hasNonNegativeMinors(a []*g.Node) bool {
+	return c.isNonNegative(a[0], 0) && c.isNonNegative(a[3], 0) &&
+		c.isNonNegative(g.Sub(g.Mul(a[0], a[3]), g.Square(a[1])), 0)
 }
 
 func describePivots(pivots []*g.Node, want Sign) string {
@@ -151,11 +160,16 @@ func (c *piece) pivots(a []*g.Node, n int) ([]*g.Node, definiteness) {
 	for k := range n {
 		row := a[k*n : (k+1)*n]
 		pivot := c.reduced(row[k])
-		if !c.isSomewherePositive(pivot) {
-			if slices.ContainsFunc(row[k:], func(entry *g.Node) bool { return !c.isZero(entry) }) {
+		if !c.isSomewherePositive(pivot) && !c.span(pivot).IsPositive() {
+			if slices.ContainsFunc(row[k+1:], func(entry *g.Node) bool { return !c.isZero(entry) }) {
 				return nil, unproved
 			}
-			pivots, result = append(pivots, g.Zero), semidefinite
+			if c.isZero(pivot) {
+				pivot = g.Zero
+			} else if !c.isNonNegative(pivot, 0) {
+				return nil, unproved
+			}
+			pivots, result = append(pivots, pivot), semidefinite
 			continue
 		}
 		if !c.isNonNegative(pivot, 0) {

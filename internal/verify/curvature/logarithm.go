@@ -57,10 +57,9 @@ func (p *prover) logOfParts(x *g.Node, want Sign) *step {
 		}
 	case op.Broadcast, op.Reshape, op.Transpose, op.Index:
 		return logOf(x.Args[0]).blunted()
-	case op.Cosh:
-		return p.compose(outerName{text: "log(cosh(u))"}, curveOf(op.Abs, p.span(x.Args[0])), x.Args[0], want, true)
-	case op.Gamma:
-		return p.compose(outerName{text: "log(gamma(u))"}, gamma(p.span(x.Args[0])), x.Args[0], want, true)
+	case op.Cosh, op.Gamma: // their logarithms have the shapes that they have
+		shape := func(values span) curve { return curveOf(x.Op, values) }
+		return p.compose(outerName{formula: g.Log(g.Apply(x.Op, standInFor(x.Args[0])))}, shape, x.Args[0], want, true)
 	}
 	return nil
 }

@@ -139,6 +139,7 @@ func (p *prover) logDet(m *g.Node, want Sign) *step {
 		return nil
 	}
 	s := fact("log(det(X)) is concave on positive definite matrices X")
+	s.because = func() string { return "along any line it is a sum of logarithms of affine functions" }
 	s.pins = []*g.Node{m}
 	return s
 }

@@ -157,11 +157,22 @@ func (p *prover) abstract(n *g.Node, inner []*g.Node) *outer {
 	for _, v := range g.Vars(n) {
 		a.taken[v.Name] = true
 	}
+	// What is assumed of the other unknowns holds in the outer function too, where they keep their names.
+	assumed := slices.DeleteFunc(slices.Clone(p.guards), func(guard g.Guard) bool {
+		return p.varies(guard.Arg) || guard.Arg.HasArray()
+	})
+	for _, guard := range assumed {
+		for _, v := range g.Vars(guard.Arg) {
+			a.taken[v.Name] = true
+		}
+	}
 	var vars []*g.Node
 	for _, part := range inner {
 		vars = append(vars, a.name(part, "uvw"))
 	}
 	a.target = newProver(p.job, vars)
+	a.target.guards = assumed
+	a.target.AssumeGuards(assumed)
 	for i, part := range inner {
 		a.done[part.ID] = vars[i]
 		a.carry(part, vars[i])

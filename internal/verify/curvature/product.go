@@ -53,7 +53,8 @@ func (p *prover) power(base, k *g.Node, want Sign) *step {
 	values, exponent := p.span(base), p.span(k)
 	strict := !exponent.Contains(0) && !exponent.Contains(1)
 	name := outerName{formula: g.Pow(standInFor(base), k)}
-	if s := p.compose(name, powerCurve(values, k, exponent), base, want, strict); s != nil {
+	shape := func(x span) curve { return powerCurve(x, k, exponent) }
+	if s := p.compose(name, shape, base, want, strict); s != nil {
 		if !strict {
 			return s.blunted()
 		}

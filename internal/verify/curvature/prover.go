@@ -27,8 +27,9 @@ type claim struct {
 
 // A step is one line of a proof. The nil step is the lack of a proof.
 type step struct {
-	say   func() string // nil if the line goes without saying
-	parts []*step
+	say     func() string // nil if the line goes without saying
+	because func() string // the ground of a known fact, or nil
+	parts   []*step
 	// The formula is strictly curved, in some entry, along every segment on which one of these affine formulas
 	// changes, or one of those of its parts unless the step is blunt.
 	pins  []*g.Node

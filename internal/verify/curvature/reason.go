@@ -58,16 +58,17 @@ func (s *step) walk(visit func(*step) bool) {
 	}
 }
 
-// explain returns the leading lines of a proof as one sentence.
-func (p *prover) explain(top *step) string {
+// explain returns the leading lines of a proof as one sentence, or otherwise if it has none.
+func explain(top *step, otherwise string) string {
 	var lines []string
+	var last *step
 	length, cut := 0, false
 	top.walk(func(s *step) bool {
 		if s.say != nil && length >= reasonWidth {
 			cut = true
 		} else if s.say != nil {
 			if line := s.say(); !slices.Contains(lines, line) {
-				lines, length = append(lines, line), length+len(line)
+				lines, length, last = append(lines, line), length+len(line), s
 			}
 		}
 		return !cut
@@ -76,12 +77,68 @@ func (p *prover) explain(top *step) string {
 	case cut:
 		lines = append(lines, "and so on")
 	case len(lines) == 0:
-		lines = append(lines, "f is affine")
-	}
-	if len(p.domain) > 0 {
-		lines = append(lines, p.domain[0].say())
+		return otherwise
+	case len(lines) == 1 && last.because != nil: // alone, a known fact would only repeat the claim
+		return lines[0] + ", since " + last.because()
 	}
 	return strings.Join(lines, "; ")
+}
+
+// conditions returns the words that open a proof with the ranges and guards that it may rest on, or nothing.
+func (p *prover) conditions(params []*g.Node) string {
+	const most = 4
+	var texts []string
+	unknowns := g.Vars(append(slices.Clone(params), p.root)...)
+	for _, v := range unknowns {
+		if text := p.boundsText(v); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	for _, guard := range p.guards {
+		// A guard on a multiple of one unknown is among its bounds.
+		vars := g.Vars(guard.Arg)
+		if len(vars) > 0 && len(texts) <= most && (guard.Need == g.NeedNonZero || !isMultiple(guard.Arg, vars[0])) {
+			texts = append(texts, brief(guard.Arg)+[...]string{" > 0", " ≥ 0", " ≠ 0"}[guard.Need])
+		}
+	}
+	switch {
+	case len(texts) == 0:
+		return ""
+	case len(texts) > most:
+		return "on the domain and range given, "
+	}
+	return "for " + strings.Join(texts, " and ") + ", "
+}
+
+// boundsText spells the range of an unknown, or is empty if that is the whole line.
+func (p *prover) boundsText(v *g.Node) string {
+	if !v.Shape.IsScalar() && v.Shape.Len() > 0 {
+		if _, own := p.ends[g.Item(v, 0).ID]; own {
+			return brief(v) + " in its ranges"
+		}
+	}
+	s := p.stretchOf(v)
+	relation := func(end *g.Node, strict, weak string) string {
+		isOpen := end.IsZero() && p.span(v).NonZero || slices.ContainsFunc(p.guards, func(guard g.Guard) bool {
+			return guard.Need == g.NeedPositive && isMultiple(guard.Arg, v) &&
+				put(guard.Arg, v, g.Broadcast(end, v.Shape)).IsZero()
+		})
+		if isOpen {
+			return strict
+		}
+		return weak
+	}
+	switch {
+	case s.lo == nil && s.hi == nil:
+		return ""
+	case s.hi == nil:
+		return brief(v) + relation(s.lo, " > ", " ≥ ") + brief(s.lo)
+	case s.lo == nil:
+		return brief(v) + relation(s.hi, " < ", " ≤ ") + brief(s.hi)
+	case s.lo.Same(s.hi):
+		return brief(v) + " = " + brief(s.lo)
+	}
+	return brief(s.lo) + relation(s.lo, " < ", " ≤ ") + brief(v) + relation(s.hi, " < ", " ≤ ") + brief(s.hi)
 }
 
 // brief spells n, with the rationals that stand for rounded numbers written as those.

@@ -119,52 +119,10 @@ func (p *prover) unary(n *g.Node, want Sign) *step {
 	if n.Op == op.Softplus { // it often stands for what was typed another way
 		name = "softplus(u) = log(1 + exp(u)) = -log(sigmoid(-u))"
 	}
-	s := p.compose(outerName{text: name}, curveOf(n.Op, p.span(x)), x, want, n.Op != op.Abs)
-	if s == nil && n.Op == op.Abs && p.span(x).Sign() != 0 {
-		return fact("%s keeps its sign", x)
-	}
-	return s
-}
-
-// An outerName is what a reason calls the outer function of a composition: a text, or else a formula in x or in u.
-type outerName struct {
-	text    string
-	formula *g.Node
-}
-
-func (n outerName) String() string {
-	if n.formula != nil {
-		return brief(n.formula)
-	}
-	return n.text
-}
-
-// compose is the composition rule, for a function with the given curve applied to x.
-func (p *prover) compose(name outerName, c curve, x *g.Node, want Sign, strict bool) *step {
-	label := ""
-	if formula := name.formula; formula != nil && len(formula.Args) > 0 && !formula.Args[0].Same(x) {
-		label = "u = "
-	}
-	switch {
-	case c.curvature != want:
-		return nil
-	case p.degree(x) <= analysis.Affine:
-		s := fact("%s is %s, and %s%s is affine", name, want, label, x)
-		if x.Op == op.Var || isEntry(x) {
-			s = fact("%s is %s", name, want)
-		}
-		if strict {
-			s.pins = []*g.Node{x}
-		}
-		return s
-	case c.direction == 0:
-		return nil
-	}
-	way := c.direction.Pick("increasing", "decreasing")
-	s := p.prove(x, want*c.direction).
-		saying("%s is %s and %s, and %s%s is %s", name, want, way, label, x, want*c.direction)
-	if s != nil && strict && x.Op == op.Abs && p.degree(x.Args[0]) == analysis.Affine {
-		s.parts, s.pins = nil, x.Args
+	shape := func(values span) curve { return curveOf(n.Op, values) }
+	s := p.compose(outerName{name, g.Apply(n.Op, standInFor(x))}, shape, x, want, n.Op != op.Abs)
+	if sign := p.span(x).Sign(); s == nil && n.Op == op.Abs && sign != 0 {
+		return fact("%s equals %s for %s %s 0", n, sign.Orient(x), x, sign.Pick("≥", "≤"))
 	}
 	return s
 }
@@ -180,7 +138,8 @@ func (p *prover) extreme(n *g.Node, want Sign) *step {
 }
 
 func (p *prover) logSumExp(n *g.Node, want Sign) *step {
-	return p.compose(outerName{text: "logsumexp"}, curve{Convex, 1}, n.Args[0], want, false).blunted()
+	shape := func(span) curve { return curve{Convex, 1} }
+	return p.compose(outerName{text: "logsumexp"}, shape, n.Args[0], want, false).blunted()
 }
 
 // choice handles a where whose condition is the same throughout the region.

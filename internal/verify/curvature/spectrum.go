@@ -15,9 +15,11 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/linalg/dense"
 	"gdsh/internal/sym/derive"
 	"gdsh/internal/verify/enclose"
 	"gdsh/internal/verify/interval"
@@ -43,7 +45,8 @@ func (q Question) Spectrum(ctx context.Context) (least, greatest interval.Interv
 	least, greatest = p.spectrumByForm()
 	if p.degree(p.root) > analysis.Quadratic {
 		seen := p.eigenvaluesAtPoints(guards)
-		least.Hi, greatest.Lo = min(least.Hi, seen.Lo), max(greatest.Lo, seen.Hi)
+		least.Hi = max(least.Lo, min(least.Hi, seen.Lo))
+		greatest.Lo = min(greatest.Hi, max(greatest.Lo, seen.Hi))
 	}
 	if IsTight(least, greatest) {
 		return least, greatest
@@ -54,7 +57,7 @@ func (q Question) Spectrum(ctx context.Context) (least, greatest interval.Interv
 	return least, greatest
 }
 
-// narrowed returns what two enclosures share, keeping the first if rounding at a point has parted them.
+// narrowed returns what two enclosures share, or their hull if rounding at a point has parted them.
 func narrowed(a, b interval.Interval) interval.Interval {
 	if both := a.Intersect(b); !both.IsEmpty() {
 		return both
@@ -129,20 +132,27 @@ func (p *prover) largestEigenvalueOf(quadratic *g.Node) interval.Interval {
 // formsOf returns forms between whose sums the Hessian of the sum of the entries of n lies, or nil.
 func (p *prover) formsOf(n *g.Node) []weightedForm {
 	halfSquare := func(u *g.Node) *g.Node { return g.Mul(g.Half, g.Sum(g.Square(u))) }
-	constants, varying := p.split(g.Factors(n))
-	switch weight := g.Mul(constants...); {
-	case p.degree(n) <= analysis.Affine:
-		return []weightedForm{}
-	case n.Op == op.Sum:
-		return p.formsOf(n.Args[0])
-	case n.Op == op.LogSumExp && p.degree(n.Args[0]) == analysis.Affine:
-		return []weightedForm{{halfSquare(n.Args[0]), interval.Interval{Lo: 0, Hi: 0.5}}}
-	case n.Op == op.Mul && len(varying) == 1 && weight.Shape.IsScalar():
-		forms := p.formsOf(varying[0])
+	// A part counts once for each time that broadcasting repeats it.
+	scaled := func(part *g.Node, weight interval.Interval) []weightedForm {
+		forms := p.formsOf(part)
 		for i := range forms {
-			forms[i].factor = forms[i].factor.Mul(p.span(weight).Interval)
+			forms[i].factor = forms[i].factor.Mul(weight).Mul(interval.Point(float64(n.Shape.Len() / part.Shape.Len())))
 		}
 		return forms
+	}
+	switch constants, varying := p.split(g.Factors(n)); {
+	case p.degree(n) <= analysis.Affine || n.Shape.Len() == 0:
+		return []weightedForm{}
+	case !p.spend(1000):
+		return nil
+	case n.Op == op.Sum || n.Op == op.Reshape || n.Op == op.Transpose:
+		return p.formsOf(n.Args[0])
+	case n.Op == op.Broadcast:
+		return scaled(n.Args[0], interval.Point(1))
+	case n.Op == op.LogSumExp && p.degree(n.Args[0]) == analysis.Affine:
+		return []weightedForm{{halfSquare(n.Args[0]), interval.Interval{Lo: 0, Hi: 0.5}}}
+	case n.Op == op.Mul && len(varying) == 1:
+		return scaled(varying[0], p.span(g.Mul(constants...)).Interval)
 	}
 	if inner := p.affineParts(n); len(inner) == 1 && p.degree(inner[0]) == analysis.Affine {
 		if h := p.abstract(n, inner); h != nil {
@@ -154,8 +164,8 @@ func (p *prover) formsOf(n *g.Node) []weightedForm {
 	}
 	forms := []weightedForm{}
 	for _, term := range n.Args {
-		more := p.formsOf(term)
-		if more == nil || term.Shape != n.Shape && len(more) > 0 {
+		more := scaled(term, interval.Point(1))
+		if more == nil {
 			return nil
 		}
 		forms = append(forms, more...)
@@ -236,6 +246,11 @@ func (p *prover) eigenvaluesAtPoints(guards []g.Guard) interval.Interval {
 		return seen
 	}
 	unknowns, hessian := g.Vars(append(slices.Clone(p.vars), p.root)...), g.Enforce(hessian, g.Wholly(guards))
+	program, err := vm.Compile(p.ctx, unknowns, []*g.Node{hessian})
+	if err != nil {
+		return seen
+	}
+	machine, entries := program.NewMachine(), make([]float64, n*n)
 	random, cost := rand.New(rand.NewPCG(5, 6)), enclose.ArrayCost(hessian)/16+n*n*n
 	for try := 0; try == 0 || try < tries && try*cost < thoroughBudget; try++ {
 		var x []float64
@@ -249,8 +264,10 @@ func (p *prover) eigenvaluesAtPoints(guards []g.Guard) interval.Interval {
 				x = append(x, entry)
 			}
 		}
-		values := eigenvaluesAt(p.ctx, hessian, unknowns, x, n)
-		if values != nil {
+		if machine.RunContext(p.ctx, x, entries) != nil {
+			break
+		}
+		if values := dense.Eigenvalues(p.ctx, dense.Square(entries, n)); values != nil {
 			seen = interval.Interval{Lo: min(seen.Lo, values[0]), Hi: max(seen.Hi, values[n-1])}
 		}
 	}
