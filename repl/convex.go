@@ -8,8 +8,10 @@ import (
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/format"
 	"gdsh/internal/verify/ranges"
+	"gdsh/lang"
 	"gdsh/optim"
 	"gdsh/optim/convex"
 )
@@ -82,13 +84,35 @@ func readConvexProblem(c *eval.Call) (p request, err error) {
 	if err != nil {
 		return p, err
 	}
-	if p.f, err = readFunction(c, c.Args[0], variables); err != nil {
+	if list, ok := c.Args[0].Expr.(*lang.List); ok {
+		p.f, err = readSet(c, list, variables)
+	} else {
+		p.f, err = readFunction(c, c.Args[0], variables)
+	}
+	if err != nil {
 		return p, err
 	}
 	if len(p.f.Params()) == 0 {
 		return p, c.NoVariables(c.Args[0].Expr)
 	}
 	return p, nil
+}
+
+// readSet returns the condition that all comparisons in a list hold, whatever their shapes.
+func readSet(c *eval.Call, list *lang.List, variables []string) (*eval.Func, error) {
+	all := eval.Math{Node: graph.One, Bool: true}
+	for _, item := range list.Items {
+		f, err := c.Open().EvalFunction(item, variables...)
+		if err != nil {
+			return nil, err
+		}
+		if !f.Body().IsCondition() {
+			return readFunction(c, c.Args[0], variables)
+		}
+		all.Node = graph.And(all.Node, graph.Reduce(op.Smallest, f.Body(), graph.All))
+		all.Domain = graph.Intersect(all.Domain, graph.DomainFrom(f.Guards()))
+	}
+	return c.Function(all, list.Span())
 }
 
 // convexResult is what convex gives. If there is a witness, f is the function that its points are for.
@@ -241,5 +265,5 @@ func (r *convexResult) adviceOnMaxima() string {
 	case found.Concave:
 		return "Every local maximum is global, so maximize finds the highest value if it converges."
 	}
-	return "maximize may end at a local maximum that depends on the start."
+	return "A search may end at a local maximum that depends on the start."
 }

@@ -2,6 +2,8 @@ package convex
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math"
 
 	"gdsh/autodiff"
@@ -20,7 +22,7 @@ type CurvatureOptions struct {
 // Bounds are proved bounds on the eigenvalues of a function's Hessian. A kink or a jump counts as infinite curvature.
 type Bounds struct {
 	Least, Greatest float64 // infinite where no bound was found
-	// LeastSeen and GreatestSeen are eigenvalues found at points, so the best bounds lie between them and the proved ones.
+	// LeastSeen and GreatestSeen are eigenvalues found at points. The best bounds lie between them and the proved ones.
 	LeastSeen, GreatestSeen float64
 	// Tight is set if both bounds are known to be within 1% of the best.
 	Tight bool
@@ -35,6 +37,12 @@ func Curvature(ctx context.Context, f *autodiff.Func, options CurvatureOptions) 
 	fn := (*graph.Function)(f)
 	if err := problem.Check(ctx, fn); err != nil {
 		return nil, err
+	}
+	if fn.Body().IsCondition() {
+		return nil, errors.New("a comparison is a set, and has no curvature")
+	}
+	if fn.Len() > curvature.LargestSpectrum {
+		return nil, fmt.Errorf("%d variables are too many: the limit is %d", fn.Len(), curvature.LargestSpectrum)
 	}
 	p, err := newQuestion(ctx, fn, curvature.Convex, Options{Over: options.Over, ExactOver: options.ExactOver})
 	if err != nil {

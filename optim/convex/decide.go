@@ -82,7 +82,7 @@ func (p *question) describe(w *Witness) string {
 	text := fmt.Sprintf("halfway between a and b, f is %s %s the chord", number.Brief(w.Gap), side)
 	switch {
 	case p.isSet:
-		text = "a and b are in the set, and the point halfway between them is not"
+		text = "both a and b are in the set, and the point halfway between them is not"
 	case math.IsInf(w.Gap, 1) && len(p.options.Assume) > 0:
 		text = "the function is defined and the assumptions hold at a and at b, but not halfway between them"
 	case math.IsInf(w.Gap, 1):

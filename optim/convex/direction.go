@@ -5,9 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
-	"gdsh/internal/ir/number"
+	"gdsh/internal/linalg/dense"
 	"gdsh/internal/linalg/lanczos"
 )
 
@@ -55,25 +54,13 @@ func (s *search) leastCurvature(x []float64) dip {
 		hessian[k] *= scale[k/n]
 		hessian[k] *= scale[k%n]
 	}
-	least, v := leastEigenpair(hessian, n)
-	if v == nil {
+	values, vectors := dense.Eigen(s.ctx, dense.Square(hessian, n))
+	if values == nil {
 		return dip{}
 	}
+	least, v := values[0], vectors[0]
 	floats.Mul(v, scale)
 	return dip{at: x, curvature: least / floats.Dot(v, v), direction: s.normalised(v), relative: least}
-}
-
-// leastEigenpair returns the least eigenvalue of a symmetric matrix and its unit vector, which is nil on failure.
-func leastEigenpair(entries []float64, n int) (float64, []float64) {
-	size := max(magnitude(entries), 1e-300)
-	floats.Scale(1/size, entries) // gonum panics where it would have to rescale a very large or small matrix itself
-	var eigen mat.EigenSym
-	if !number.IsFinite(size) || !eigen.Factorize(mat.NewSymDense(n, entries), true) {
-		return 0, nil
-	}
-	var vectors mat.Dense
-	eigen.VectorsTo(&vectors)
-	return size * eigen.Values(nil)[0], mat.Col(nil, 0, &vectors)
 }
 
 // byLanczos is Lanczos's method from a random direction, within the entries that are not fixed.

@@ -28,6 +28,7 @@ type search struct {
 	box       box
 	objective *problem.Objective
 	program   *vm.Program // the body, and whether it is defined
+	nodes     int
 	judge     *judge
 	random    *rand.Rand
 	centre    []float64      // a point near 0, in the domain if one was found
@@ -53,6 +54,7 @@ func newSearch(ctx context.Context, p *question, c choice, share int) (*search, 
 		objective: problem.New(ctx, f), judge: newJudge(ctx, f, box, share), random: rand.New(rand.NewPCG(options.Seed, 1)),
 		centre: make([]float64, f.Len()), work: budget.New(ctx, thoroughWork/share),
 	}
+	s.nodes = len(graph.Order(f.Roots()...))
 	if options.Method == Sample {
 		s.work = budget.New(ctx, quickWork+200*int(program.Cost()))
 	}
@@ -67,11 +69,11 @@ func newSearch(ctx context.Context, p *question, c choice, share int) (*search, 
 	return s, nil
 }
 
-// spend reports whether the search may go on to do more work, and counts it. A call costs something however
-// small the formula.
+// spend reports whether the search may go on to do more work, and counts it. A call costs something however small
+// the formula, and so does each node however few its entries: the operations are those of whole arrays.
 func (s *search) spend(operations float64) bool {
-	const overhead = 2000
-	return s.work.Spend(int(operations) + overhead)
+	const perCall, perNode = 2000, 300
+	return s.work.Spend(int(operations) + perCall + perNode*s.nodes)
 }
 
 // A chord joins two points.

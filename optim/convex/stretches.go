@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/base/budget"
 	"gdsh/internal/verify/curvature"
 	"gdsh/internal/verify/interval"
 	"gdsh/internal/verify/probe"
@@ -17,6 +18,8 @@ const (
 	scanPoints    = 2000
 	// stretchDigits is how closely the end of a stretch is given.
 	stretchDigits = 6
+	// proofWorkPerNode is what a brief proof costs, in the operations of a search.
+	proofWorkPerNode = 500_000
 )
 
 // A reading is the derivative and curvature of a function of one variable at a point.
@@ -30,15 +33,13 @@ type state int
 const (
 	bad        state = iota // undefined or curving down
 	good                    // curving up or straight
-	overflowed              // float64 cannot tell
+	overflowed              // float64 cannot tell, or the budget is spent
 )
 
 // stretches returns the ranges nearest 0 on which a function of one variable is convex, and whether there seem to
 // be more. A scan in float64 proposes them, and only those that are then proved are given.
 func (s *search) stretches() (proved []optim.Range, more bool) {
-	if s.objective.HessianCost()*scanPoints > thoroughWork {
-		return nil, false
-	}
+	s.work = budget.New(s.ctx, thoroughWork)
 	candidates := s.scan()
 	slices.SortStableFunc(candidates, func(a, b interval.Interval) int { return cmp.Compare(a.Mig(), b.Mig()) })
 	for _, c := range candidates[:min(len(candidates), mostStretches)] {
@@ -51,6 +52,9 @@ func (s *search) stretches() (proved []optim.Range, more bool) {
 }
 
 func (s *search) read(x float64) reading {
+	if !s.spend(s.objective.HessianCost()) {
+		return reading{x: x, state: overflowed}
+	}
 	at, derivative := []float64{x}, []float64{0}
 	value, second := s.objective.Gradient(at, derivative), s.objective.Hessian(at)
 	switch {
@@ -136,7 +140,7 @@ func (s *search) proveStretch(run interval.Interval) (optim.Range, bool) {
 	for _, lo := range lows {
 		for _, hi := range highs {
 			question := curvature.Question{Function: s.f, Over: [][]ranges.Exact{{ranges.Decimals(lo, hi)}}}
-			if lo < hi && question.Holds(s.ctx, curvature.Convex, curvature.Brief) {
+			if lo < hi && s.spend(float64(proofWorkPerNode*s.nodes)) && question.Holds(s.ctx, curvature.Convex, curvature.Brief) {
 				return optim.Range{Lo: lo, Hi: hi}, true
 			}
 		}

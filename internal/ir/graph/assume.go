@@ -41,6 +41,8 @@ func Requiring(condition *Node) []Guard {
 	case c.Op == op.Equal:
 		gap := Add(c.Args[0], Opposite(c.Args[1]))
 		return []Guard{{Need: NeedNonNegative, Arg: gap}, {Need: NeedNonNegative, Arg: Opposite(gap)}}
+	case c.Op == op.NotEqual && c.Args[0].IsCondition() && c.Args[1].IsZero():
+		return Requiring(c.Args[0])
 	case c.Op == op.NotEqual:
 		return []Guard{{Need: NeedNonZero, Arg: Add(c.Args[0], Opposite(c.Args[1]))}}
 	}

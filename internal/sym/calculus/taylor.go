@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"gdsh/internal/ir/analysis"
@@ -27,35 +28,35 @@ type Evaluator func(context.Context, *g.Node) (*array.Array, error)
 func Taylor(ctx context.Context, f *g.Function, vars, at []*g.Node, order int, evaluate Evaluator) (
 	*g.Function, error,
 ) {
-	t := g.Var("`t", g.Shape{})
-	point, line, offsets, ones := newBinding(), newBinding(), newBinding(), newBinding()
+	e := expansion{ctx: ctx, evaluate: evaluate, vars: vars}
+	e.point, e.line, e.ones = newBinding(), newBinding(), newBinding()
+	offsets := newBinding()
 	for i, v := range vars {
 		d := g.Var("`d"+v.Name, v.Shape)
-		point.Values[v.Name], line.Values[v.Name] = at[i], g.Add(at[i], g.Mul(t, d))
-		offsets.Values[d.Name], ones.Values[d.Name] = g.Sub(v, at[i]), g.Broadcast(g.One, v.Shape)
+		e.point.Values[v.Name], e.line.Values[v.Name] = at[i], g.Add(at[i], g.Mul(along, d))
+		offsets.Values[d.Name], e.ones.Values[d.Name] = g.Sub(v, at[i]), g.Broadcast(g.One, v.Shape)
 	}
-	e := expansion{ctx, point, evaluate}
-	if err := e.checkSmooth(f, vars); err != nil {
+	held := slices.DeleteFunc(slices.Clone(f.Guards()), func(guard g.Guard) bool { return e.isZero(guard.Holds()) })
+	var terms []*g.Node
+	var err error
+	if len(held) == len(f.Guards()) {
+		terms, err = e.terms(f.Body(), order)
+	} else {
+		terms, err = e.termsAtHole(f, order)
+	}
+	if err != nil {
 		return nil, err
 	}
-	origin := g.Binding{Values: map[string]*g.Node{t.Name: g.Zero}}
-	along := g.NewFunction([]*g.Node{t}, g.Substitute(line, f.Body())[0], nil)
-	terms, factorial := []*g.Node{g.Substitute(point, f.Body())[0]}, g.One
-	for k := 1; k <= order && !along.Body().IsZero(); k++ {
-		next, err := derive.Repeated(ctx, along, along.Params())
-		if err != nil {
-			return nil, err
-		}
-		along, factorial = along.Derived(next, along.Params()), g.Mul(factorial, g.Int(k))
-		term := g.Div(g.Substitute(origin, next)[0], factorial)
-		if e.hasEntry(g.Substitute(ones, term)[0], number.NotFinite) {
-			return nil, fmt.Errorf("the derivative of order %d has no finite value at this point", k)
-		}
-		terms = append(terms, g.Substitute(offsets, tidied(ctx, term))[0])
+	for i, term := range terms {
+		terms[i] = g.Substitute(offsets, tidied(ctx, term))[0]
 	}
-	polynomial := g.Add(slices.DeleteFunc(terms, (*g.Node).IsZero)...)
-	return g.NewFunction(f.Params(), g.Broadcast(polynomial, f.Body().Shape), f.Bind(point).Guards()), ctx.Err()
+	polynomial := g.Broadcast(g.Add(slices.DeleteFunc(terms, (*g.Node).IsZero)...), f.Body().Shape)
+	guards := g.NewFunction(f.Params(), g.Zero, held).Bind(e.point).Guards()
+	return g.NewFunction(f.Params(), polynomial, guards), ctx.Err()
 }
+
+// along is the variable t of the line through the point.
+var along = g.Var("`t", g.Shape{})
 
 func newBinding() g.Binding { return g.Binding{Values: map[string]*g.Node{}} }
 
@@ -73,8 +74,80 @@ func tidied(ctx context.Context, term *g.Node) *g.Node {
 
 type expansion struct {
 	ctx      context.Context
-	point    g.Binding
 	evaluate Evaluator
+	vars     []*g.Node
+	// These put in the point a, the line a + t*d, and 1 for d.
+	point, line, ones g.Binding
+}
+
+// terms returns those of n from degree 0 to order, in the offset d.
+func (e expansion) terms(n *g.Node, order int) ([]*g.Node, error) {
+	if err := e.checkSmooth(n); err != nil {
+		return nil, err
+	}
+	t := []*g.Node{along}
+	origin := g.Binding{Values: map[string]*g.Node{along.Name: g.Zero}}
+	derivative, factorial := g.NewFunction(t, g.Substitute(e.line, n)[0], nil), g.One
+	terms := slices.Repeat([]*g.Node{g.Zero}, order+1)
+	for k := 0; k <= order && !derivative.Body().IsZero(); k++ {
+		if k > 0 {
+			next, err := derive.Repeated(e.ctx, derivative, t)
+			if err != nil {
+				return nil, err
+			}
+			derivative, factorial = derivative.Derived(next, t), g.Mul(factorial, g.Int(k))
+		}
+		terms[k] = g.Div(g.Substitute(origin, derivative.Body())[0], factorial)
+		if e.hasEntry(g.Substitute(e.ones, terms[k])[0], number.NotFinite) {
+			return nil, fmt.Errorf("the derivative of order %d has no finite value at this point", k)
+		}
+	}
+	return terms, nil
+}
+
+// termsAtHole expands a quotient in one variable that is 0/0 at the point, such as sin(x)/x at 0,
+// by dividing the series of its numerator by that of its denominator.
+func (e expansion) termsAtHole(f *g.Function, order int) ([]*g.Node, error) {
+	const deepest = 8 // zero of the denominator
+	undefined := errors.New("the function is not defined at this point; choose another with at=")
+	isOutside := func(guard g.Guard) bool { return guard.Need != g.NeedNonZero && e.isZero(guard.Holds()) }
+	fractions := algebra.Domain{}.Fractions(e.ctx, f.Body())
+	if len(e.vars) > 1 || f.Body().HasArray() || len(fractions) == 0 || slices.ContainsFunc(f.Guards(), isOutside) {
+		return nil, undefined
+	}
+	isNonZero := func(term *g.Node) bool { return !algebra.Domain{}.IsZero(e.ctx, term) }
+	leading, err := e.terms(fractions[0].Denominator, deepest)
+	shift := slices.IndexFunc(leading, isNonZero)
+	if err != nil || shift < 0 {
+		return nil, undefined
+	}
+	above, err := e.terms(fractions[0].Numerator, order+shift)
+	if err != nil {
+		return nil, err
+	}
+	below, err := e.terms(fractions[0].Denominator, order+shift)
+	if err != nil {
+		return nil, err
+	}
+	// A coefficient that algebra cannot show to be 0 may still be, so the divisor must also have a value that is not.
+	if slices.ContainsFunc(above[:shift], isNonZero) || e.hasEntry(g.Substitute(e.ones, below[shift])[0], isTiny) {
+		return nil, undefined
+	}
+	terms := make([]*g.Node, order+1)
+	for k := range terms {
+		rest := above[k+shift]
+		for i, term := range terms[:k] {
+			rest = g.Sub(rest, g.Mul(term, below[k+shift-i]))
+		}
+		terms[k] = tidied(e.ctx, g.Div(rest, below[shift]))
+	}
+	return terms, nil
+}
+
+func isTiny(x float64) bool { return math.Abs(x) < 1e-12 }
+
+func (e expansion) isZero(n *g.Node) bool {
+	return e.hasEntry(n, func(x float64) bool { return x == 0 })
 }
 
 // hasEntry reports whether n has a value at the point, and an entry of it passes a test.
@@ -90,17 +163,11 @@ func (e expansion) hasEntry(n *g.Node, test func(float64) bool) bool {
 	return err == nil && slices.ContainsFunc(values.Data, test)
 }
 
-// checkSmooth refuses a point outside the domain, or on a kink or a jump, where derivatives are only conventions.
-func (e expansion) checkSmooth(f *g.Function, vars []*g.Node) error {
-	isZero := func(n *g.Node) bool { return e.hasEntry(n, func(x float64) bool { return x == 0 }) }
-	for _, guard := range f.Guards() {
-		if isZero(guard.Holds()) {
-			return errors.New("the function is not defined at this point; choose another with at=")
-		}
-	}
-	varies := g.Dependents(vars, f.Body())
-	for _, n := range g.OrderWithin(func(n *g.Node) bool { return varies[n.ID] }, f.Body()) {
-		if slices.ContainsFunc(breaks(n), isZero) {
+// checkSmooth refuses a point on a kink or a jump, where derivatives are only conventions.
+func (e expansion) checkSmooth(body *g.Node) error {
+	varies := g.Dependents(e.vars, body)
+	for _, n := range g.OrderWithin(func(n *g.Node) bool { return varies[n.ID] }, body) {
+		if slices.ContainsFunc(breaks(n), e.isZero) {
 			return fmt.Errorf("%s is not smooth at this point; choose another with at=", format.Brief(n))
 		}
 	}

@@ -30,6 +30,10 @@ type survey struct {
 }
 
 func (r *region) newSurvey(formulas []*g.Node, withGradients bool) *survey {
+	const compileCost = 100 // of one operation and its derivative
+	if !r.spend(compileCost * sizeOf(formulas...)) {
+		return nil
+	}
 	unknowns := g.Vars(formulas...)
 	// Leaving out a guard only makes the region larger.
 	guards := slices.DeleteFunc(slices.Clone(r.guards), func(guard g.Guard) bool {
@@ -38,7 +42,7 @@ func (r *region) newSurvey(formulas []*g.Node, withGradients bool) *survey {
 		})
 	})
 	bounds, err := branch.NewSurvey(r.ctx, unknowns, formulas, guards, withGradients)
-	if err != nil || !r.spend(40*bounds.Tape.Cost()) {
+	if err != nil || !r.spend(20*bounds.Tape.Cost()) {
 		return nil
 	}
 	s := &survey{job: r.job, Survey: bounds, cost: 2*bounds.Tape.Cost() + 20, crowd: pendingOnLine}

@@ -111,10 +111,15 @@ func (q Question) settle(ctx context.Context, want Sign, effort Effort) (*prover
 	if !p.isFinite(q.Function.Roots()) || len(p.admit(guards)) > 0 {
 		return p, nil
 	}
-	if top := p.prove(p.root, want); ctx.Err() == nil {
-		return p, top
+	top := p.prove(p.root, want)
+	if zeros, _ := g.Equalities(guards); top == nil && zeros != nil {
+		reduced := g.Eliminate(p.root, zeros)
+		top = p.prove(reduced, want).saying("f equals %s there", reduced)
 	}
-	return p, nil
+	if ctx.Err() != nil {
+		return p, nil
+	}
+	return p, top
 }
 
 // Domain is what the rules show of the set on which a function is defined.
@@ -149,7 +154,11 @@ func (q Question) prover(ctx context.Context, effort Effort) (*prover, []g.Guard
 		work = briefBudget
 	}
 	if effort > RulesOnly {
-		work += workPerNode * len(g.Order(f.Body()))
+		nodes, widest := g.Order(f.Body()), 0
+		for _, n := range nodes {
+			widest = max(widest, len(g.Terms(n)))
+		}
+		work += workPerNode * min(len(nodes), nodesPerTerm*widest)
 	}
 	var vars []*g.Node
 	for i, param := range f.Params() {
@@ -166,7 +175,7 @@ func (q Question) prover(ctx context.Context, effort Effort) (*prover, []g.Guard
 }
 
 // The work of one proof, in interval operations or their like. A long sum gets more, for each of its terms.
-const thoroughBudget, briefBudget, workPerNode = 30_000_000, 2_000_000, 5000
+const thoroughBudget, briefBudget, workPerNode, nodesPerTerm = 30_000_000, 2_000_000, 5000, 40
 
 // A job is what the provers of one question share.
 type job struct {
@@ -182,6 +191,14 @@ func newJob(ctx context.Context, effort Effort, work int) *job {
 
 // spend reports whether there is room for a step, and counts it. One that is too dear leaves the room to others.
 func (j *job) spend(work int) bool { return work <= j.work.Left() && j.work.Spend(work) }
+
+// sizeOf counts the operations under roots. The derivatives of a deep formula have few nodes but long products.
+func sizeOf(roots ...*g.Node) (size int) {
+	for _, n := range g.Order(roots...) {
+		size += max(1, len(n.Args)-1)
+	}
+	return size
+}
 
 // isFinite reports whether all numbers under roots are real, as the rules assume.
 func (j *job) isFinite(roots []*g.Node) bool {

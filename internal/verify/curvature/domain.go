@@ -3,6 +3,7 @@ package curvature
 import (
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
@@ -104,7 +105,7 @@ func (p *prover) leavesConvex(n *g.Node, need g.Need) bool {
 		p.domain = append(p.domain, s.saying("%s ≥ 0 bounds a concave function from below", n))
 		return true
 	}
-	if p.factorsLeaveConvex(n, need) || p.alwaysMeets(n, need) || p.isQuasiconcave(n) {
+	if p.factorsLeaveConvex(n, need) || p.alwaysMeets(n, need) || p.isQuasiconcave(n) || p.isConcaveRescaled(n) {
 		return true
 	}
 	kind := "a cone, with a concave square root"
@@ -178,6 +179,25 @@ func (p *prover) isQuasiconcave(n *g.Node) bool {
 			p.domain = append(p.domain,
 				s.saying("%s %s with %s, which is %s", n, way.Pick("rises", "falls"), inner, -way))
 			return true
+		}
+	}
+	return false
+}
+
+// isConcaveRescaled reports whether n over one of the positive factors of its terms is concave, which has its sign.
+// So x/y <= 2 is x <= 2*y for a positive y, and x*y >= 1 is y >= 1/x for a positive x.
+func (p *prover) isConcaveRescaled(n *g.Node) bool {
+	terms := flatTerms(n)
+	for _, term := range terms {
+		for _, factor := range g.Factors(term) {
+			if !p.varies(factor) || !p.span(factor).IsPositive() || !p.spend(1000*len(terms)) {
+				continue
+			}
+			rescaled := g.Add(xslices.Map(terms, func(t *g.Node) *g.Node { return g.Div(t, factor) })...)
+			if s := p.prove(rescaled, Concave); s != nil {
+				p.domain = append(p.domain, s.saying("%s has the sign of %s, which is concave", n, rescaled))
+				return true
+			}
 		}
 	}
 	return false

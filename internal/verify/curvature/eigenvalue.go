@@ -6,10 +6,12 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/dense"
 	"gdsh/internal/sym/derive"
-	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/enclose"
 	"gdsh/internal/verify/interval"
 )
@@ -43,24 +45,31 @@ func largestEigenvalue(ctx context.Context, a []interval.Interval, n int) interv
 		return bounds
 	}
 	// The margin covers what the Cholesky factor of the test loses, which is about n² roundings.
-	margin := float64(n*(n+2)) * 0x1p-46 * max(values[n-1], -values[0])
+	margin := float64(n*(n+2)) * 0x1p-48 * max(values[n-1], -values[0])
 	bounds.Lo = max(bounds.Lo, values[n-1]-radius-margin)
-	shift := interval.Point(values[n-1] + margin)
-	if above := shift.Add(interval.Point(radius)).Hi; above < bounds.Hi && exceedsAll(shift, middle, n) {
+	shift := values[n-1] + margin
+	above := interval.Point(shift).Add(interval.Point(radius)).Hi
+	if above < bounds.Hi && exceedsAll(shift, middle, n) {
 		bounds.Hi = above
 	}
 	return bounds
 }
 
-func exceedsAll(shift interval.Interval, a []float64, n int) bool {
-	shifted := make([]interval.Interval, len(a))
-	for k, entry := range a {
-		shifted[k] = interval.Point(-entry)
-		if k/n == k%n {
-			shifted[k] = shifted[k].Add(shift)
+// exceedsAll reports whether shift is above all eigenvalues of a. By Rump (Verification of positive definiteness,
+// 2006), a matrix is definite if Cholesky's method runs through in float64 with (n+1)·ε times its trace taken off
+// the diagonal. Four times that is taken here, which also covers forming the diagonal, and underflow at these sizes.
+func exceedsAll(shift float64, a []float64, n int) bool {
+	shifted, trace := mat.NewSymDense(n, nil), 0.0
+	for i := range n {
+		trace += math.Abs(shift) + math.Abs(a[i*n+i])
+	}
+	for i := range n {
+		shifted.SetSym(i, i, shift-a[i*n+i]-4*float64(n+1)*number.Epsilon*trace)
+		for j := range i {
+			shifted.SetSym(i, j, -a[i*n+j])
 		}
 	}
-	return branch.DefinitenessOf(shifted, n) != unproved
+	return new(mat.Cholesky).Factorize(shifted)
 }
 
 // extreme encloses the greatest (Convex) or the least (Concave) eigenvalue of the Hessian of a piece. It is
@@ -70,7 +79,7 @@ func (c *piece) extreme(side Sign) interval.Interval {
 	var hessian []*g.Node
 	for _, derivative := range c.gradient {
 		row, err := derive.Gradient(c.ctx, side.Orient(derivative), c.vars)
-		if err != nil {
+		if err != nil || !c.spend(50*sizeOf(row...)) {
 			return interval.Entire()
 		}
 		hessian = append(hessian, row...)

@@ -65,6 +65,9 @@ func describeSeconds(subject string, pieces []*piece, seconds []*g.Node, want Si
 			subject, relation, want.Pick("drop", "rise"), brief(pieces[0].vars[0]), joints)
 	}
 	c, second := pieces[0], seconds[0]
+	if format.Symbols(second) > reasonWidth {
+		return fmt.Sprintf("%s has a second derivative %s 0", subject, relation)
+	}
 	simpler, err := c.algebra().Simplify(c.ctx, second)
 	if err == nil && format.Symbols(simpler) < format.Symbols(second) {
 		second = simpler
@@ -99,7 +102,7 @@ func (c *piece) testHessian(want Sign) (func() string, definiteness) {
 	var hessian []*g.Node
 	for _, derivative := range c.gradient {
 		row, err := derive.Gradient(c.ctx, want.Orient(derivative), c.vars)
-		if err != nil || !c.spend(50*len(g.Order(row...))) {
+		if err != nil || !c.spend(50*sizeOf(row...)) {
 			return nil, unproved
 		}
 		hessian = append(hessian, row...)

@@ -94,7 +94,13 @@ func (p *prover) conditions(params []*g.Node) string {
 			texts = append(texts, text)
 		}
 	}
-	for _, guard := range p.guards {
+	zeros, others := g.Equalities(p.guards)
+	for _, zero := range zeros {
+		if !isMultiple(zero, g.Vars(zero)[0]) {
+			texts = append(texts, brief(zero)+" = 0")
+		}
+	}
+	for _, guard := range others {
 		// A guard on a multiple of one unknown is among its bounds.
 		vars := g.Vars(guard.Arg)
 		if len(vars) > 0 && len(texts) <= most && (guard.Need == g.NeedNonZero || !isMultiple(guard.Arg, vars[0])) {

@@ -33,7 +33,7 @@ func (r *region) algebra() algebra.Domain {
 	return algebra.Domain{Guards: r.guards, Signs: r.Signs}
 }
 
-func (j *job) affordsAlgebra(n *g.Node) bool { return j.spend(algebraCost * len(g.Order(n))) }
+func (j *job) affordsAlgebra(n *g.Node) bool { return j.spend(algebraCost * sizeOf(n)) }
 
 // isZero reports whether n is 0 wherever it is defined in r.
 func (r *region) isZero(n *g.Node) bool {

@@ -15,6 +15,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
@@ -27,18 +28,18 @@ import (
 	"gdsh/internal/verify/ranges"
 )
 
-// largestSpectrum is the side of the largest Hessian whose eigenvalues are bounded.
-const largestSpectrum = 1000
+// LargestSpectrum is the side of the largest Hessian whose eigenvalues are bounded.
+const LargestSpectrum = 1000
 
 // Spectrum encloses the least and the greatest eigenvalue that the Hessian has anywhere in the domain. The outer ends
-// are proved, and the inner ones are values found at points. The sizes must be known, and all unknowns parameters.
+// are proved, and the inner ones are values found at points. Sizes must be known, and all unknowns parameters.
 func (q Question) Spectrum(ctx context.Context) (least, greatest interval.Interval) {
 	p, guards := q.prover(ctx, Thorough)
 	least, greatest = interval.Entire(), interval.Entire()
 	if len(p.vars) == 0 || p.degree(p.root) <= analysis.Affine {
 		return interval.Point(0), interval.Point(0)
 	}
-	if g.TotalLen(p.vars) > largestSpectrum || !p.isFinite([]*g.Node{p.root}) {
+	if !p.isFinite([]*g.Node{p.root}) {
 		return least, greatest
 	}
 	p.admit(guards)
@@ -47,6 +48,12 @@ func (q Question) Spectrum(ctx context.Context) (least, greatest interval.Interv
 		seen := p.eigenvaluesAtPoints(guards)
 		least.Hi = max(least.Lo, min(least.Hi, seen.Lo))
 		greatest.Lo = min(greatest.Hi, max(greatest.Lo, seen.Hi))
+	}
+	if least.Lo < 0 && !(least.Hi < -1e-9*greatest.Mig()) && p.prove(p.root, Convex) != nil {
+		least = interval.Interval{Lo: 0, Hi: max(0, least.Hi)}
+	}
+	if greatest.Hi > 0 && !(greatest.Lo > 1e-9*least.Mig()) && p.prove(p.root, Concave) != nil {
+		greatest = interval.Interval{Lo: min(0, greatest.Lo), Hi: 0}
 	}
 	if IsTight(least, greatest) {
 		return least, greatest
@@ -159,6 +166,9 @@ func (p *prover) formsOf(n *g.Node) []weightedForm {
 			return []weightedForm{{halfSquare(g.Broadcast(inner[0], n.Shape)), h.secondDerivatives()}}
 		}
 	}
+	if exponents := p.exponentsOfLogSum(n); exponents != nil {
+		return []weightedForm{{g.Add(xslices.Map(exponents, halfSquare)...), interval.Interval{Lo: 0, Hi: 0.5}}}
+	}
 	if n.Op != op.Add {
 		return nil
 	}
@@ -171,6 +181,27 @@ func (p *prover) formsOf(n *g.Node) []weightedForm {
 		forms = append(forms, more...)
 	}
 	return forms
+}
+
+// exponentsOfLogSum returns the exponents that vary, if n is log(exp(u) + exp(v) + ...) for affine ones. A constant
+// that is not negative counts as an exponential too.
+func (p *prover) exponentsOfLogSum(n *g.Node) (exponents []*g.Node) {
+	if n.Op != op.Log {
+		return nil
+	}
+	for _, term := range g.Terms(n.Args[0]) {
+		constants, varying := p.split(g.Factors(term))
+		if !(p.span(g.Mul(constants...)).Lo >= 0) || len(varying) > 1 {
+			return nil
+		}
+		for _, f := range varying {
+			if f.Op != op.Exp || p.degree(f.Args[0]) != analysis.Affine {
+				return nil
+			}
+			exponents = append(exponents, g.Broadcast(f.Args[0], n.Shape))
+		}
+	}
+	return exponents
 }
 
 // secondDerivatives bounds those of a function of one variable. Where its derivative jumps, it has an infinite one.
@@ -239,7 +270,7 @@ func (p *prover) withoutIdleKinks(body *g.Node) *g.Node {
 
 // eigenvaluesAtPoints returns the range of the eigenvalues at a few points of the domain, to within rounding.
 func (p *prover) eigenvaluesAtPoints(guards []g.Guard) interval.Interval {
-	const tries = 16
+	const tries = 30
 	seen, n := interval.Interval{Lo: math.Inf(1), Hi: math.Inf(-1)}, g.TotalLen(p.vars)
 	hessian, err := derive.Hessian(p.ctx, p.root, p.vars)
 	if err != nil {
@@ -251,7 +282,7 @@ func (p *prover) eigenvaluesAtPoints(guards []g.Guard) interval.Interval {
 		return seen
 	}
 	machine, entries := program.NewMachine(), make([]float64, n*n)
-	random, cost := rand.New(rand.NewPCG(5, 6)), enclose.ArrayCost(hessian)/16+n*n*n
+	random, cost := rand.New(rand.NewPCG(5, 6)), (int(program.Cost())+n*n*n)/16
 	for try := 0; try == 0 || try < tries && try*cost < thoroughBudget; try++ {
 		var x []float64
 		for _, v := range unknowns {
@@ -260,6 +291,8 @@ func (p *prover) eigenvaluesAtPoints(guards []g.Guard) interval.Interval {
 				entry := probe.Scatter(side, random, try)
 				if try == 0 && side.Lo < 0 && 0 < side.Hi {
 					entry = 0
+				} else if try%3 == 2 && side.IsBounded() { // curvature often peaks in a corner
+					entry = [...]float64{side.Lo, side.Hi}[random.IntN(2)]
 				}
 				x = append(x, entry)
 			}

@@ -91,24 +91,6 @@ func loosely(x float64) interval.Interval {
 	return interval.Around(x)
 }
 
-// dot encloses the sum of count products of neighbours in a and of cells a stride apart in b. It works in plain
-// float64 on lower ends and widths, and then allows for the rounding of a sum of that length.
-func dot(a cells, first int, b cells, offset, stride, count int) interval.Interval {
-	var sum, size, doubt float64
-	for k := range count {
-		x, y := a(first+k), b(offset+k*stride)
-		product, wideX, wideY := x.Lo*y.Lo, x.Hi-x.Lo, y.Hi-y.Lo
-		sum, size = sum+product, size+math.Abs(product)
-		doubt += math.Abs(x.Lo)*wideY + wideX*(math.Abs(y.Lo)+wideY)
-	}
-	rounding := float64(count+4) * number.Epsilon
-	radius := (doubt+size*rounding)*(1+rounding) + 1e-300
-	if !(radius < math.MaxFloat64) {
-		return interval.Entire()
-	}
-	return interval.Point(sum).Add(interval.Interval{Lo: -radius, Hi: radius})
-}
-
 func (e *encloser) enclose(n *graph.Node) cells {
 	args := make([]cells, len(n.Args))
 	for i, arg := range n.Args {
@@ -127,10 +109,7 @@ func (e *encloser) enclose(n *graph.Node) cells {
 	case n.Op.IsElementwise():
 		return stored(e.tabulate(n.Shape.Len(), len(args), elementwise(n, args)))
 	case n.Op == op.MatMul:
-		inner := n.Args[0].Shape.Dims[1].N
-		return stored(e.tabulate(n.Shape.Len(), inner, func(i int) interval.Interval {
-			return dot(args[0], i/cols*inner, args[1], i%cols, cols, inner)
-		}))
+		return e.product(n, args[0], args[1])
 	case n.Op == op.Outer:
 		return func(i int) interval.Interval { return args[0](i / cols).Mul(args[1](i % cols)) }
 	case n.Op.HasAxis():
