@@ -41,7 +41,8 @@ func summands(claim, truth *g.Node) (outermost, nested []summand) {
 // unseenTerm returns a term that is not known to be 0 and was too small to matter wherever the claim agreed, or nil.
 func (in *instance) unseenTerm(pt *part, findings []finding) *g.Node {
 	agreeing := slices.DeleteFunc(slices.Clone(findings), func(f finding) bool { return f.outcome != agrees })
-	if pt.claim == nil || pt.proof != unproved || len(agreeing) == 0 || slices.ContainsFunc(findings, finding.isWitness) {
+	if pt.claim == nil || pt.proof != unproved || len(agreeing) == 0 ||
+		slices.ContainsFunc(findings, finding.isWitness) {
 		return nil
 	}
 	least := leastSeenRounded

@@ -49,9 +49,9 @@ func newSearch(ctx context.Context, p *question, c choice, share int) (*search, 
 		return nil, err
 	}
 	s := &search{
-		ctx: ctx, options: options, declared: c.f, choice: c.text, share: share, f: f,
-		box: box, program: program,
-		objective: problem.New(ctx, f), judge: newJudge(ctx, f, box, share), random: rand.New(rand.NewPCG(options.Seed, 1)),
+		ctx: ctx, options: options, declared: c.f, choice: c.text, share: share, f: f, box: box, program: program,
+		objective: problem.New(ctx, f), judge: newJudge(ctx, f, box, share),
+		random: rand.New(rand.NewPCG(options.Seed, 1)),
 		centre: make([]float64, f.Len()), work: budget.New(ctx, thoroughWork/share),
 	}
 	s.nodes = len(graph.Order(f.Roots()...))

@@ -140,7 +140,8 @@ func (s *search) proveStretch(run interval.Interval) (optim.Range, bool) {
 	for _, lo := range lows {
 		for _, hi := range highs {
 			question := curvature.Question{Function: s.f, Over: [][]ranges.Exact{{ranges.Decimals(lo, hi)}}}
-			if lo < hi && s.spend(float64(proofWorkPerNode*s.nodes)) && question.Holds(s.ctx, curvature.Convex, curvature.Brief) {
+			if lo < hi && s.spend(float64(proofWorkPerNode*s.nodes)) &&
+				question.Holds(s.ctx, curvature.Convex, curvature.Brief) {
 				return optim.Range{Lo: lo, Hi: hi}, true
 			}
 		}

@@ -107,6 +107,11 @@ func (working) Warning() string { return "" }
 func taylor(c *eval.Call) (eval.Value, error) {
 	order := c.CountOption("order", 2, 0, mostOrder)
 	var at eval.Value = eval.Int(0)
+	for _, arg := range c.Args[1:] {
+		if _, isNumber := arg.Expr.(*lang.Number); isNumber {
+			return nil, arg.Errorf("the point and the order go by name").WithHint("write taylor(f, at=0, order=5)")
+		}
+	}
 	var err error
 	if arg := c.Option("at"); arg != nil {
 		at, err = arg.Value()
@@ -151,7 +156,8 @@ func expansionPoint(c *eval.Call, at eval.Value) (f *eval.Func, vars, point []*g
 	case m.Node.Shape.IsScalar() || len(vars) == 1:
 		return f, vars, slices.Repeat([]*graph.Node{m.Node}, len(vars)), nil
 	case m.Node.Shape != graph.Vector(graph.Fixed(len(vars))):
-		return nil, nil, nil, c.Option("at").Errorf("at needs a value for each of %s", prose.Count(len(vars), "variable"))
+		return nil, nil, nil, c.Option("at").Errorf("at needs a value for each of %s",
+			prose.Count(len(vars), "variable"))
 	case len(c.Args) == 1:
 		err = f.CheckOrder(c.Option("at").Span(), "{}", ": ")
 	}

@@ -81,7 +81,7 @@ func variableNames(args []*eval.Arg) ([]*lang.Name, error) {
 			name, ok := e.(*lang.Name)
 			if !ok {
 				return nil, lang.Errorf(e.Span(), "this must be the name of a variable").
-					WithHint("for a second derivative write diff(f, x, x); for a value at a point, diff(f)(2); " +
+					WithHint("for a second derivative write diff(f, x, 2); for a value at a point, diff(f)(2); " +
 						"for one entry, grad(f, v)[0]")
 			}
 			names = append(names, name)

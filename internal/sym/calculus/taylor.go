@@ -51,6 +51,11 @@ func Taylor(ctx context.Context, f *g.Function, vars, at []*g.Node, order int, e
 		terms[i] = g.Substitute(offsets, tidied(ctx, term))[0]
 	}
 	polynomial := g.Broadcast(g.Add(slices.DeleteFunc(terms, (*g.Node).IsZero)...), f.Body().Shape)
+	if f.Body().IsListOfScalars() { // it reads best as it was written, entry by entry
+		if entries, err := g.Entries(mostSymbols*len(terms), polynomial); err == nil {
+			polynomial = g.Assemble(polynomial.Shape, entries[0])
+		}
+	}
 	guards := g.NewFunction(f.Params(), g.Zero, held).Bind(e.point).Guards()
 	return g.NewFunction(f.Params(), polynomial, guards), ctx.Err()
 }

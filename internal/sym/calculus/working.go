@@ -62,7 +62,7 @@ func (w *worker) work(n, derivative *g.Node, depth int) {
 	rule, right := w.rule(n)
 	parts := w.open
 	if len(parts) == 0 {
-		right = text(derivative)
+		right = format.Line(derivative)
 	}
 	w.steps = append(w.steps, Step{rule, w.notation(n) + " = " + right, depth})
 	for _, part := range parts {
@@ -71,7 +71,7 @@ func (w *worker) work(n, derivative *g.Node, depth int) {
 		}
 	}
 	if len(parts) > 0 {
-		w.steps = append(w.steps, Step{"together", w.notation(n) + " = " + text(derivative), depth})
+		w.steps = append(w.steps, Step{"together", w.notation(n) + " = " + format.Line(derivative), depth})
 	}
 }
 
@@ -86,7 +86,9 @@ func (w *worker) partial(n, by *g.Node) *g.Node {
 
 func (w *worker) dependsOnX(n *g.Node) bool { return slices.ContainsFunc(g.Vars(n), w.x.Same) }
 
-func (w *worker) notation(n *g.Node) string { return "d/d" + text(w.x) + "(" + text(n) + ")" }
+func (w *worker) notation(n *g.Node) string {
+	return "d/d" + format.Line(w.x) + "(" + format.Line(n) + ")"
+}
 
 // d returns the derivative of a part as a line writes it, and leaves it to be worked.
 func (w *worker) d(part *g.Node) string {
@@ -112,7 +114,13 @@ func (w *worker) rule(n *g.Node) (name, right string) {
 	case n.Op == op.Mul:
 		return w.product(n)
 	case n.Op == op.Where:
-		return "each case", fmt.Sprintf("where(%s, %s, %s)", text(n.Args[0]), w.d(n.Args[1]), w.d(n.Args[2]))
+		return "each case", fmt.Sprintf("where(%s, %s, %s)", format.Line(n.Args[0]), w.d(n.Args[1]), w.d(n.Args[2]))
+	case n.Op == op.Sigmoid: // it often stands for the quotient that was typed, and softplus for the logarithm
+		v := g.Add(g.One, g.Exp(g.Neg(n.Args[0])))
+		return "quotient rule, for sigmoid", "-" + w.d(v) + "/" + base(v) + "^2"
+	case n.Op == op.Softplus:
+		v := g.Add(g.One, g.Exp(n.Args[0]))
+		return "chain rule, derivative of log", w.d(v) + "/" + base(v)
 	case n.Op.IsStep():
 		return "constant between jumps", ""
 	case n.Op == op.Pow && w.dependsOnX(n.Args[0]) && w.dependsOnX(n.Args[1]):
@@ -195,12 +203,9 @@ func (w *worker) chain(n *g.Node) string {
 	return strings.Join(terms, " + ")
 }
 
-// text spells n on one line.
-func text(n *g.Node) string { return format.Within(n, 100*mostSymbols) }
-
 // factor spells n as a factor of a product.
 func factor(n *g.Node) string {
-	spelt := text(n)
+	spelt := format.Line(n)
 	isFraction := slices.ContainsFunc(g.Factors(n), func(f *g.Node) bool {
 		return g.IsDivisor(f) || f.Op == op.Number && strings.Contains(spelt, "/")
 	})
@@ -213,7 +218,7 @@ func factor(n *g.Node) string {
 // base spells n as the base of a power.
 func base(n *g.Node) string {
 	if n.Op == op.Mul || n.Op == op.Pow {
-		return "(" + text(n) + ")"
+		return "(" + format.Line(n) + ")"
 	}
 	return factor(n)
 }

@@ -194,8 +194,13 @@ func (p *prover) isConcaveRescaled(n *g.Node) bool {
 				continue
 			}
 			rescaled := g.Add(xslices.Map(terms, func(t *g.Node) *g.Node { return g.Div(t, factor) })...)
+			base, _ := g.AsPower(factor)
+			if !p.span(base).IsPositive() {
+				base = factor
+			}
 			if s := p.prove(rescaled, Concave); s != nil {
-				p.domain = append(p.domain, s.saying("%s has the sign of %s, which is concave", n, rescaled))
+				p.domain = append(p.domain,
+					s.saying("where %s > 0, %s has the sign of %s, which is concave", base, n, rescaled))
 				return true
 			}
 		}

@@ -37,7 +37,8 @@ func (e *encloser) product(n *graph.Node, a, b cells) cells {
 		l := left.fill(rows, k, func(i, j int) interval.Interval { return a(i*inner + first + j) })
 		r := right.fill(k, cols, func(i, j int) interval.Interval { return b((first+i)*cols + j) })
 		for i, size := range r.size.Data {
-			r.size.Data[i], r.width.Data[i] = size+r.width.Data[i], r.width.Data[i]+rounding*size+tiny*op.Truth(size > 0)
+			r.size.Data[i] += r.width.Data[i]
+			r.width.Data[i] += rounding*size + tiny*op.Truth(size > 0)
 		}
 		simd.MatMulAdd(sums, l.lo, r.lo)
 		simd.MatMulAdd(doubts, l.size, r.width)
