@@ -2,6 +2,7 @@ package layout
 
 import (
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -56,5 +57,25 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 func TestTheLibrariesLeaveOutSpreadsheetsAndPictures(t *testing.T) {
 	for path := range strings.Lines(goCommand(t, root, "list", "-deps", "./autodiff/...", "./optim/...")) {
 		assert.NotRegexp(t, `excelize|gonum.org/v1/plot|go-fonts|image|gdsh/internal/viz`, path)
+	}
+}
+
+func TestTheShellReachesSolversOnlyThroughOptim(t *testing.T) {
+	for path, imported := range imports(t) {
+		if regexp.MustCompile(`^gdsh/(cmd|repl|internal/viz)`).MatchString(path) {
+			assert.NotContains(t, strings.Join(imported, " "), "gdsh/internal/solve/", path)
+		}
+	}
+}
+
+// Numerical methods take functions and slices, so they can be read and tested by themselves.
+func TestNumericalMethodsDoNotImportTheCompiler(t *testing.T) {
+	for _, method := range []string{
+		"linalg/...", "solve/diagnose", "solve/interior", "solve/trustregion",
+		"exec/ode", "exec/quadrature", "exec/zero",
+	} {
+		for path := range strings.Lines(goCommand(t, root, "list", "-deps", "./internal/"+method)) {
+			assert.NotRegexp(t, `^gdsh/internal/(ir/graph|sym|exec/vm|solve/problem)`, path, method)
+		}
 	}
 }
