@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"gdsh/autodiff"
+	"gdsh/internal/base/parallel"
 	"gdsh/internal/base/prose"
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/solve/local"
@@ -104,6 +107,13 @@ func (m *minimizer) withConstraints(f *graph.Function) (*graph.Function, error) 
 		m.comparisons, guards = append(m.comparisons, more...), append(guards, c.Guards()...)
 		m.names = append(m.names, slices.Repeat(names[k:k+1], len(more))...)
 	}
+	m.texts = sync.OnceValue(func() []string {
+		return xslices.Map(m.comparisons, func(c local.Comparison) string { return problem.ShortText(c.Node) })
+	})
+	parallel.Start(func() error { // writing the constraints out can take as long as solving
+		m.texts()
+		return nil
+	})
 	return graph.NewFunction(params, f.Body(), guards), nil
 }
 
@@ -115,7 +125,7 @@ func (m *minimizer) constraints(s *search) (all []Constraint) {
 	}
 	for k, st := range s.Standings {
 		all = append(all, Constraint{
-			Text: problem.ShortText(m.comparisons[k].Node), Name: m.names[k], sharesName: uses[m.names[k]] > 1,
+			Text: m.texts()[k], Name: m.names[k], sharesName: uses[m.names[k]] > 1,
 			Violation: st.Violation, Slack: st.Slack, Active: st.Active, Multipliers: st.Multipliers,
 			isEquality: m.comparisons[k].IsEquality(),
 		})

@@ -74,7 +74,8 @@ type minimizer struct {
 	objective   *problem.Objective
 	over        problem.Box
 	comparisons []local.Comparison
-	names       []string // of the comparisons
+	names       []string        // of the comparisons
+	texts       func() []string // likewise
 	solver      *local.Solver
 }
 

@@ -20,12 +20,17 @@ func readConstrainedProblem(c *eval.Call) (request, *constraintReader, error) {
 	if err != nil {
 		return request{}, nil, err
 	}
-	r := constraintReader{scope: c.Open().WithUnknowns(f.Params()...), f: f}
+	r := constraintReader{scope: c.Open(), f: f, listed: map[string]bool{}}
+	unknowns := slices.Clone(f.Params())
+	for _, p := range unknowns {
+		r.listed[p.Name] = true
+	}
 	for _, name := range variables {
-		if f.Param(name) == nil {
-			r.scope = r.scope.WithUnknowns(r.scope.Unknown(name))
+		if !r.listed[name] {
+			unknowns = append(unknowns, r.scope.Unknown(name))
 		}
 	}
+	r.scope = r.scope.WithUnknowns(unknowns...)
 	if arg := c.Option("subject_to"); arg != nil {
 		if err := r.readExpr(arg.Expr); err != nil {
 			return request{}, nil, err
@@ -42,9 +47,10 @@ type constraintReader struct {
 	scope       *eval.Scope // in which the variables are unknowns
 	f           *eval.Func
 	constraints []*autodiff.Func
-	names       []string      // of the constraints
-	name        string        // of the field of a record that is being read, if any
-	extra       []*graph.Node // unknowns that f lacks
+	names       []string        // of the constraints
+	name        string          // of the field of a record that is being read, if any
+	extra       []*graph.Node   // unknowns that f lacks
+	listed      map[string]bool // the names of those, and of the parameters of f
 }
 
 func (r *constraintReader) readExpr(e lang.Expr) error {
@@ -84,14 +90,14 @@ func (r *constraintReader) readValue(v eval.Value, at lang.Span) error {
 	}
 	r.constraints, r.names = append(r.constraints, public(condition)), append(r.names, r.name)
 	for _, p := range condition.Params() {
-		if r.f.Param(p.Name) != nil || slices.ContainsFunc(r.extra, p.Same) {
+		if r.listed[p.Name] {
 			continue
 		}
 		if name := lang.QuoteName(p.Name); r.f.Name != "" && r.scope.Lookup(p.Name) == nil {
 			return lang.Errorf(at, "%s has no value and is not a parameter of %s", name, lang.QuoteName(r.f.Name)).
 				WithHint("give %s a value, or make it a variable with sym %[1]s", name)
 		}
-		r.extra = append(r.extra, p)
+		r.extra, r.listed[p.Name] = append(r.extra, p), true
 	}
 	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"gdsh/internal/exec/vm"
-	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/derive"
@@ -52,7 +51,7 @@ func cost(n *graph.Node, t treatment) int {
 	return n.Shape.Len()
 }
 
-func (b *builder) treatments(list *graph.Listing) []treatment {
+func treatmentsOf(list *graph.Listing) []treatment {
 	work := make([]float64, len(list.Nodes)) // counts a shared node at each use
 	for i, n := range list.Nodes {
 		work[i] = float64(cost(n, writtenOut))
@@ -74,7 +73,7 @@ func (b *builder) treatments(list *graph.Listing) []treatment {
 	for i, n := range slices.Backward(list.Nodes) {
 		switch {
 		case all[i] == unused:
-		case !canWriteOut(n), work[i] >= worthCompiling && n.Op == op.Sum && n.Shape.IsScalar() && b.isDense(n):
+		case !canWriteOut(n), work[i] >= worthCompiling && n.Op == op.Sum && n.Shape.IsScalar() && isDense(n):
 			all[i] = asBlock
 		default:
 			use(list.Args(i))
@@ -83,8 +82,8 @@ func (b *builder) treatments(list *graph.Listing) []treatment {
 	return all
 }
 
-// isDense reports whether n is curved and takes more operations than its whole Hessian has entries.
-func (b *builder) isDense(n *graph.Node) bool {
+// isDense reports whether n takes more operations than its whole Hessian has entries.
+func isDense(n *graph.Node) bool {
 	list := graph.ListWithin((*graph.Node).HasVar, n)
 	operations, inputs := 0, 0
 	for _, m := range list.Nodes {
@@ -93,7 +92,7 @@ func (b *builder) isDense(n *graph.Node) bool {
 			inputs += m.Shape.Len()
 		}
 	}
-	return operations >= max(worthCompiling, inputs*inputs) && b.degrees.Of(n) > analysis.Affine
+	return operations >= max(worthCompiling, inputs*inputs)
 }
 
 // routine is a compiled program whose results are NaN once the job is cancelled.

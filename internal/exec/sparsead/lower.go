@@ -8,7 +8,6 @@ import (
 
 	"gdsh/internal/base/budget"
 	"gdsh/internal/exec/vm"
-	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 )
@@ -40,7 +39,6 @@ type builder struct {
 	ctx      context.Context
 	budget   *budget.Budget
 	failure  error
-	degrees  analysis.Degrees
 	first    map[graph.ID]int32 // the first slot of each variable
 	kernelOf map[graph.ID]int32
 	known    map[graph.ID][]float64
@@ -51,7 +49,7 @@ type builder struct {
 func newBuilder(ctx context.Context, vars []*graph.Node) *builder {
 	b := &builder{
 		Tape: &Tape{}, ctx: ctx, budget: budget.New(ctx, MaxOperations), first: make(map[graph.ID]int32, len(vars)),
-		kernelOf: map[graph.ID]int32{}, known: map[graph.ID][]float64{}, degrees: analysis.DegreesIn(vars),
+		kernelOf: map[graph.ID]int32{}, known: map[graph.ID][]float64{},
 	}
 	for _, v := range vars {
 		b.first[v.ID] = int32(1 + b.n)
@@ -71,7 +69,7 @@ func (b *builder) err() error {
 // lower returns the entries of the roots.
 func (b *builder) lower(roots []*graph.Node) ([]entries, error) {
 	list := graph.ListWithin((*graph.Node).HasVar, roots...)
-	treatments, lowered := b.treatments(list), make([]entries, len(list.Nodes))
+	treatments, lowered := treatmentsOf(list), make([]entries, len(list.Nodes))
 	var operands []entries
 	fetch := func(nodes []*graph.Node, numbers []int32) []entries {
 		operands = operands[:0]

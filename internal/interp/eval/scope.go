@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -23,6 +24,9 @@ type binding struct {
 	value   Value
 	isParam bool
 	outer   *binding
+
+	group  map[string]*binding // this and those that were bound with it, if they are many
+	before *binding            // the group
 }
 
 // frame is a call of a user's function.
@@ -66,16 +70,31 @@ func (s *Scope) Unknown(name string) *graph.Node {
 
 // WithUnknowns returns a scope in which the names of vars stand for them.
 func (s *Scope) WithUnknowns(vars ...*graph.Node) *Scope {
+	const many = 16
+	before := s.locals
 	for _, v := range vars {
 		s = s.Bind(v.Name, Math{Node: v})
+	}
+	if last := s.locals; len(vars) > many {
+		last.group, last.before = make(map[string]*binding, len(vars)), before
+		for b := last; b != before; b = b.outer {
+			last.group[b.name] = cmp.Or(last.group[b.name], b)
+		}
 	}
 	return s
 }
 
 func (s *Scope) local(name string) *binding {
-	for b := s.locals; b != nil; b = b.outer {
-		if b.name == name {
+	for b := s.locals; b != nil; {
+		switch {
+		case b.group == nil && b.name == name:
 			return b
+		case b.group == nil:
+			b = b.outer
+		case b.group[name] != nil:
+			return b.group[name]
+		default:
+			b = b.before
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"strconv"
+	"strings"
 )
 
 // MaxBits bounds the numerator and denominator of an exact number. Larger results are rounded to float64.
@@ -60,8 +61,11 @@ func Float(x float64) Number { return Number{float: x, rounded: true} }
 
 // Parse returns the exact value of a decimal literal, rounded if that would pass MaxBits.
 func Parse(literal string) (Number, bool) {
-	if k, err := strconv.ParseInt(literal, 10, 64); err == nil {
+	whole, decimals, _ := strings.Cut(literal, ".")
+	if k, err := strconv.ParseInt(whole+decimals, 10, 64); err == nil && decimals == "" {
 		return Int(k), true
+	} else if small, ok := fraction(float64(k), math.Pow10(len(decimals))); ok && err == nil && decimals[0] >= '0' {
+		return small.styled(small.denominator != 0), true
 	}
 	if len(literal) > 2*MaxBits { // too long to stay exact, and math/big would take quadratic time
 		x, err := strconv.ParseFloat(literal, 64)

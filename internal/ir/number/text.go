@@ -13,6 +13,11 @@ func (a Number) Fraction() (numerator, denominator string) {
 	if a.rounded {
 		return Text(a.float), ""
 	}
+	// Up to 15 digits, the shortest literal of the nearest float64 is the number's own.
+	if p, q, small := a.Terms(); small && (a.decimal || q == 1) && math.Mod(1e9, q) == 0 &&
+		math.Abs(p) < 1e6*q && math.Abs(a.float) >= 1e-4 {
+		return strconv.FormatFloat(a.float, 'f', -1, 64), ""
+	}
 	r := a.Rat()
 	if literal, ok := decimalText(r); ok && (a.decimal || r.IsInt()) {
 		return literal, ""

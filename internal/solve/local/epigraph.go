@@ -64,11 +64,7 @@ func (e *extension) require(gap *graph.Node) { e.links = append(e.links, link{ga
 // withoutKinks returns roots, whose roles are given, with variables in place of the kinks that can only raise them.
 // If bold, it also replaces those whose role is not known, which gives a relaxation.
 func (e *extension) withoutKinks(roots []*graph.Node, rootRoles []role, bold bool) []*graph.Node {
-	order, roles := graph.OrderWithin((*graph.Node).HasVar, roots...), map[graph.ID]role{}
-	for i, root := range roots {
-		roles[root.ID] |= rootRoles[i]
-	}
-	rolesOf(roles, order)
+	order, roles := rolesUnder(roots, rootRoles)
 	return graph.Transform(roots, order, func(n *graph.Node, args []*graph.Node) *graph.Node {
 		if !isKink(n) {
 			return graph.Rebuild(n, args)

@@ -51,9 +51,9 @@ func (t *guardedTape) Values(x, constraints []float64) float64 {
 	return value
 }
 
-// smoothed returns the objective, the gaps that are not bounds, and what has been added to make them smooth.
-func (s *Solver) smoothed(bold bool) (roots []*graph.Node, e extension) {
-	roots, roles := []*graph.Node{s.exact.Function().Body()}, []role{raises}
+// formulas returns the objective and the gaps that are not bounds, with their roles.
+func (s *Solver) formulas() (roots []*graph.Node, roles []role) {
+	roots, roles = []*graph.Node{s.exact.Function().Body()}, []role{raises}
 	for _, c := range s.general {
 		roots, roles = append(roots, c.Gap), append(roles, raises)
 		if c.IsEquality() {
@@ -61,7 +61,16 @@ func (s *Solver) smoothed(bold bool) (roots []*graph.Node, e extension) {
 		}
 	}
 	if s.isRough {
-		roots = e.withoutKinks(withKinksSpelt(roots), roles, bold)
+		roots = withKinksSpelt(roots)
+	}
+	return roots, roles
+}
+
+// smoothed returns the formulas without their kinks, and what has been added to that end.
+func (s *Solver) smoothed(bold bool) (roots []*graph.Node, e extension) {
+	roots, roles := s.formulas()
+	if s.isRough {
+		roots = e.withoutKinks(roots, roles, bold)
 	}
 	return roots, e
 }

@@ -28,7 +28,8 @@ func (s *Solver) restate(ctx context.Context, added []*graph.Node, box problem.B
 		comparisons[k].Gap = rewrite([]*graph.Node{comparisons[k].Gap})[0]
 	}
 	f = f.Map(slices.Concat(f.Params(), added), rewrite)
-	return New(ctx, problem.New(ctx, f), box, append(comparisons, links...), s.method)
+	restated := newSolver(ctx, problem.New(ctx, f), box, append(comparisons, links...), s.method)
+	return restated, restated.chooseMethod(ctx)
 }
 
 // solve is [Solver.Solve] in terms of the original point.

@@ -20,8 +20,12 @@ const (
 
 func (r role) flipped() role { return r&raises<<1 | r&lowers>>1 }
 
-// rolesOf hands the roles of roots down to all nodes of order, which is as graph.Order gives it.
-func rolesOf(roles map[graph.ID]role, order []*graph.Node) {
+// rolesUnder returns the nodes under roots that have variables, and the roles that those of the roots give them.
+func rolesUnder(roots []*graph.Node, rootRoles []role) (order []*graph.Node, roles map[graph.ID]role) {
+	order, roles = graph.OrderWithin((*graph.Node).HasVar, roots...), map[graph.ID]role{}
+	for i, root := range roots {
+		roles[root.ID] |= rootRoles[i]
+	}
 	for _, n := range slices.Backward(order) {
 		for i, arg := range n.Args {
 			if arg.HasVar() {
@@ -29,6 +33,7 @@ func rolesOf(roles map[graph.ID]role, order []*graph.Node) {
 			}
 		}
 	}
+	return order, roles
 }
 
 // roleOfArgument returns the role that n, which has its own, gives its ith argument.

@@ -38,6 +38,7 @@ type Solver struct {
 	doubtful    bool            // it has kinks whose role is not known
 	gaps        problem.Routine // of general
 	facts       diagnose.Facts
+	tall        []*tallLoss  // if there are any, each search makes smaller problems in place of the next three
 	split       *restatement // takes the place of the next two if all kinks are penalties on single entries
 	plain       *smooth      // for the trust-region method, or else nil
 	program     *program     // for the interior-point method, or else nil
@@ -61,6 +62,19 @@ type Result struct {
 func New(ctx context.Context, o *problem.Objective, box problem.Box, comparisons []Comparison, method Method) (
 	*Solver, error,
 ) {
+	s := newSolver(ctx, o, box, comparisons, method)
+	if s.isRough && method != LevenbergMarquardt {
+		s.tall = s.tallLosses()
+	}
+	if s.tall != nil {
+		return s, nil
+	}
+	return s, s.chooseMethod(ctx)
+}
+
+// newSolver reads the bounds and the kinks.
+func newSolver(ctx context.Context, o *problem.Objective, box problem.Box, comparisons []Comparison, method Method,
+) *Solver {
 	f := o.Function()
 	s := &Solver{exact: o, method: method, places: layoutOf(f.Params()), comparisons: slices.Clone(comparisons)}
 	s.Allowed = box.Clone()
@@ -84,10 +98,16 @@ func New(ctx context.Context, o *problem.Objective, box problem.Box, comparisons
 	s.hasKinks = slices.ContainsFunc(nodes, isKink)
 	s.isRough = s.hasKinks || slices.ContainsFunc(nodes, isRoughOperation)
 	s.gaps = o.Routine(problem.Formulas(gapsOf(s.general)...))
-	if s.hasKinks && len(comparisons) == 0 && method != LevenbergMarquardt && s.domain.Lo == nil {
+	return s
+}
+
+// chooseMethod prepares the split problem, the interior-point method or the trust-region method.
+func (s *Solver) chooseMethod(ctx context.Context) error {
+	o, method := s.exact, s.method
+	if s.hasKinks && len(s.comparisons) == 0 && method != LevenbergMarquardt && s.domain.Lo == nil {
 		s.split = s.splitPenalised(ctx)
 		if s.split != nil {
-			return s, nil
+			return nil
 		}
 	}
 	var err error
@@ -97,21 +117,22 @@ func New(ctx context.Context, o *problem.Objective, box problem.Box, comparisons
 	case isExtended && method == LevenbergMarquardt:
 		err = errors.New(`the method "lm" needs a sum of squares with no constraints but bounds; leave method out`)
 	case s.Box.FirstEmpty() >= 0:
-	case isExtended, method == Automatic && s.hasManySparseBounds(nodes):
+	case isExtended, method == Automatic && s.hasManySparseBounds():
 		s.program, err = s.newProgram(ctx, roots, added)
 	default:
 		s.plain, err = newSmooth(ctx, o, method)
 	}
-	return s, err
+	return err
 }
 
 // hasManySparseBounds reports whether the problem is large, bounded and smooth, with no product by a matrix to fill
 // its Hessian. A trust region would find the active bounds of such a problem only a few at a time.
-func (s *Solver) hasManySparseBounds(nodes []*graph.Node) bool {
+func (s *Solver) hasManySparseBounds() bool {
 	isProduct := func(n *graph.Node) bool {
 		return !n.Op.IsLeaf() && !n.Op.IsElementwise() && !n.Op.HasAxis() && !n.Op.MovesEntries()
 	}
-	return s.exact.Len() > maxDense && s.Allowed.Bounded() && !s.isRough && !slices.ContainsFunc(nodes, isProduct)
+	return s.exact.Len() > maxDense && s.Allowed.Bounded() && !s.isRough &&
+		!slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasVar, s.exact.Function().Body()), isProduct)
 }
 
 // Attempt describes one search.
@@ -126,6 +147,9 @@ type Attempt struct {
 
 // Solve searches for a minimum. Its error is that of compiling a derivative.
 func (s *Solver) Solve(ctx context.Context, a Attempt) (Result, error) {
+	if s.tall != nil {
+		return s.solveTall(ctx, a)
+	}
 	if s.split != nil {
 		r, err := s.split.solve(ctx, a)
 		if r.X != nil {

@@ -15,9 +15,7 @@ import (
 
 // penalised returns the entries under each abs in the function, or nil unless all its kinks are such penalties.
 func (s *Solver) penalised(ctx context.Context) map[graph.ID][]line {
-	body := s.exact.Function().Body()
-	order, roles := graph.OrderWithin((*graph.Node).HasVar, body), map[graph.ID]role{body.ID: raises}
-	rolesOf(roles, order)
+	order, roles := rolesUnder([]*graph.Node{s.exact.Function().Body()}, []role{raises})
 	entries := map[graph.ID][]line{}
 	for _, n := range order {
 		if !isKink(n) && !isRoughOperation(n) {
