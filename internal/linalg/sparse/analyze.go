@@ -29,7 +29,8 @@ type plan struct {
 	rows       []int32
 	inParent   []int32 // the place of each of rows in the parent's front
 	entries    lists   // of the matrix, by the number of their earlier unknown
-	inFront    []int32 // the place of the later unknown of each of entries in the front
+	later      []int32 // the other unknown of each of entries
+	inFront    []int32 // and its place in the front
 	size       int     // entries of the factor, if no pivot is delayed
 }
 
@@ -150,7 +151,11 @@ func (p *plan) number(order, parent, top []int32) {
 func (p *plan) listRows(a *Symmetric) {
 	rank := inverse(p.order)
 	p.entries = groupBy(a.N, len(a.Row), func(k int) int32 { return min(rank[a.Row[k]], rank[a.Col[k]]) })
-	p.inFront = make([]int32, len(a.Row))
+	p.later, p.inFront = make([]int32, len(a.Row)), make([]int32, len(a.Row))
+	for e, k := range p.entries.items {
+		p.later[e] = max(rank[a.Row[k]], rank[a.Col[k]])
+	}
+	p.rows, p.inParent = make([]int32, 0, 2*a.N), make([]int32, 0, 2*a.N)
 	place, listedBy := make([]int32, a.N), filled(a.N, none)
 	var waiting []*supernode
 	for k := range p.supernodes {
@@ -163,9 +168,8 @@ func (p *plan) listRows(a *Symmetric) {
 		}
 		s.below = int32(len(p.rows))
 		from, to := p.entries.start[s.first], p.entries.start[after]
-		for e := from; e < to; e++ {
-			p.inFront[e] = max(rank[a.Row[p.entries.items[e]]], rank[a.Col[p.entries.items[e]]])
-			add(p.inFront[e])
+		for _, i := range p.later[from:to] {
+			add(i)
 		}
 		for _, child := range children {
 			for _, i := range p.rows[child.below:child.end] {
@@ -181,7 +185,7 @@ func (p *plan) listRows(a *Symmetric) {
 			place[row] = s.width + int32(i)
 		}
 		for e := from; e < to; e++ {
-			p.inFront[e] = place[p.inFront[e]]
+			p.inFront[e] = place[p.later[e]]
 		}
 		for _, child := range children {
 			for i := child.below; i < child.end; i++ {

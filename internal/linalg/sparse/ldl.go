@@ -18,6 +18,7 @@ type LDL struct {
 	a         *Symmetric
 	threshold float64   // the least share of its column that a pivot may be
 	scale     []float64 // S
+	values    []float64 // of P·S·A·S·Pᵀ, in the order of plan.entries
 	inertia   Inertia
 
 	blocks   []block
@@ -30,7 +31,8 @@ type LDL struct {
 	stack   []float64 // their lower triangles, by columns
 	places  []int32
 
-	permuted, gathered, residual, refined []float64
+	largest                              []uint64
+	side, x, gathered, residual, refined []float64
 }
 
 // block is the part of the factor that one front gave.
@@ -58,8 +60,9 @@ func Analyze(ctx context.Context, a *Symmetric) (*LDL, error) {
 	return &LDL{
 		plan: p, a: a, threshold: firstThreshold, scale: vector(),
 		lower: make([]float64, 0, p.size+p.size/8), unknowns: make([]int32, 0, 2*a.N+len(p.rows)),
-		inverse:  make([]pivot, 0, a.N),
-		permuted: vector(), gathered: vector(), residual: vector(), refined: vector(),
+		inverse: make([]pivot, 0, a.N),
+		values:  make([]float64, len(a.Value)), largest: make([]uint64, a.N),
+		side: vector(), x: vector(), gathered: vector(), residual: vector(), refined: vector(),
 	}, nil
 }
 
@@ -73,39 +76,49 @@ func (f *LDL) Tighten() bool {
 	return f.threshold > before
 }
 
-// Equilibrate returns factors for the rows and columns that bring the largest entry of each near 1, by
-// the method of Ruiz (2001). They hold until the next factorisation.
-func (f *LDL) Equilibrate() []float64 {
+// Equilibrate writes factors for the rows and columns that bring the largest entry of each near 1.
+func (f *LDL) Equilibrate(factors []float64) {
+	f.equilibrate()
+	for k, i := range f.order {
+		factors[i] = f.scale[k]
+	}
+}
+
+// equilibrate reads the values of the matrix, and finds S by the method of Ruiz (2001).
+func (f *LDL) equilibrate() {
 	const settled, most = 0.01, 8 // the factor of a last round, and the number of rounds
-	scale, largest := f.scale, f.residual
-	rows, cols := f.a.Row[:len(f.a.Value)], f.a.Col[:len(f.a.Value)]
+	for e, k := range f.entries.items {
+		f.values[e] = f.a.Value[k]
+	}
+	scale, largest := f.scale, f.largest
 	simd.Fill(scale, 1)
 	for worst, round := 0.0, 0; (worst < settled || round < 2) && round < most; round++ {
 		clear(largest)
-		for k, v := range f.a.Value {
-			i, j := rows[k], cols[k]
-			size := math.Abs(v) * scale[i] * scale[j]
-			if size > largest[i] {
-				largest[i] = size
+		from := int32(0)
+		for j, to := range f.entries.start[1:] {
+			values, own, factor := f.values[from:to], largest[j], scale[j]
+			for e, i := range f.later[from:to] { // sizes compare as their bits do, which needs no branch
+				size := math.Float64bits(values[e]*scale[i]*factor) << 1
+				largest[i], own = max(largest[i], size), max(own, size)
 			}
-			if size > largest[j] {
-				largest[j] = size
+			largest[j], from = own, to
+		}
+		roots := f.residual
+		for i, size := range largest {
+			roots[i] = math.Float64frombits(size >> 1)
+			if size == 0 {
+				roots[i] = 1
 			}
 		}
-		simd.Sqrt(largest, largest)
-		worst = 1
-		for i, root := range largest {
-			if root > 0 {
-				scale[i], worst = scale[i]/root, min(worst, root, 1/root)
-			}
-		}
+		simd.Sqrt(roots, roots)
+		simd.Div(scale, scale, roots)
+		worst = min(simd.Min(roots), 1/simd.Max(roots))
 	}
-	return scale
 }
 
 // Factor factors the values that the matrix has now. Its only error is that of the context.
 func (f *LDL) Factor(ctx context.Context) (Inertia, error) {
-	f.Equilibrate()
+	f.equilibrate()
 	f.inertia, f.blocks, f.unknowns = Inertia{}, f.blocks[:0], f.unknowns[:0]
 	f.lower, f.inverse, f.updates, f.stack = f.lower[:0], f.inverse[:0], f.updates[:0], f.stack[:0]
 	for k := range f.supernodes {
@@ -113,6 +126,10 @@ func (f *LDL) Factor(ctx context.Context) (Inertia, error) {
 			return Inertia{}, ctx.Err()
 		}
 		s := &f.supernodes[k]
+		f.scaleColumns(s)
+		if s.width == 1 && s.children == 0 && f.eliminateLeaf(int32(k)) {
+			continue
+		}
 		f.assemble(s)
 		if err := f.eliminate(ctx); err != nil {
 			return Inertia{}, err
@@ -121,6 +138,51 @@ func (f *LDL) Factor(ctx context.Context) (Inertia, error) {
 	}
 	f.inertia.Zero = f.a.N - f.inertia.Positive - f.inertia.Negative
 	return f.inertia, nil
+}
+
+func (f *LDL) scaleColumns(s *supernode) {
+	for j := s.first; j < s.first+s.width; j++ {
+		from, to, factor := f.entries.start[j], f.entries.start[j+1], f.scale[j]
+		values := f.values[from:to]
+		for e, i := range f.later[from:to] {
+			values[e] *= factor * f.scale[i]
+		}
+	}
+}
+
+// eliminateLeaf does the work of a front that has one column and no children, as most of a linear program's have,
+// without forming it. It reports false, and does nothing, if the column is long or its pivot too small.
+func (f *LDL) eliminateLeaf(supernode int32) bool {
+	var column [shortLoop]float64
+	s := &f.supernodes[supernode]
+	rows := f.rows[s.below:s.end]
+	if len(rows) >= shortLoop {
+		return false
+	}
+	for e, end := f.entries.start[s.first], f.entries.start[s.first+1]; e < end; e++ {
+		column[f.inFront[e]] += f.values[e]
+	}
+	size, below := math.Abs(column[0]), column[1:1+len(rows)]
+	isStable := size > negligible
+	for _, entry := range below {
+		isStable = isStable && f.threshold*math.Abs(entry) <= size
+	}
+	if !isStable {
+		return false
+	}
+	reciprocal := 1 / column[0]
+	f.count(reciprocal)
+	f.blocks, f.inverse = append(f.blocks, block{int32(1 + len(rows)), 1}), append(f.inverse, pivot{reciprocal, 0})
+	f.updates = append(f.updates, update{supernode: supernode, values: len(f.stack)})
+	unknowns, lower, stack := append(f.unknowns, s.first), f.lower, f.stack
+	for j, entry := range below {
+		unknowns, lower = append(unknowns, rows[j]), append(lower, entry*reciprocal)
+		for _, other := range below[j:] {
+			stack = append(stack, -entry*reciprocal*other)
+		}
+	}
+	f.unknowns, f.lower, f.stack = unknowns, lower, stack
+	return true
 }
 
 // assemble sets up the front of s: the pivots that its children delayed, its own, and its other rows.
@@ -139,12 +201,10 @@ func (f *LDL) assemble(s *supernode) {
 		f.unknowns = append(f.unknowns, i)
 	}
 	f.front.reset(f.unknowns[first:], delayed+int(s.width))
-	a, scale := f.a, f.scale
 	for j := range s.width {
 		column := f.front.column(delayed + int(j))[delayed:]
 		for e, end := f.entries.start[s.first+j], f.entries.start[s.first+j+1]; e < end; e++ {
-			k := f.entries.items[e]
-			column[f.inFront[e]] += a.Value[k] * scale[a.Row[k]] * scale[a.Col[k]]
+			column[f.inFront[e]] += f.values[e]
 		}
 	}
 	placed := int32(0)

@@ -2,26 +2,38 @@ package sparse
 
 import (
 	"math"
-	"slices"
 
 	"gdsh/internal/linalg/simd"
 )
 
 // Solve writes the x with Ax = b, for the values last factored. Pivots that were zero contribute nothing.
 func (f *LDL) Solve(x, b []float64) {
+	f.enter(f.x, b)
+	f.substitute(f.x)
+	f.leave(x, f.x)
+}
+
+// enter writes P·S·b, and leave S·Pᵀ·x.
+func (f *LDL) enter(dst, b []float64) {
 	for k, i := range f.order {
-		f.permuted[k] = f.scale[i] * b[i]
-	}
-	f.forward()
-	f.backward()
-	for k, i := range f.order {
-		x[i] = f.scale[i] * f.permuted[k]
+		dst[k] = f.scale[k] * b[i]
 	}
 }
 
+func (f *LDL) leave(dst, x []float64) {
+	for k, i := range f.order {
+		dst[i] = f.scale[k] * x[k]
+	}
+}
+
+func (f *LDL) substitute(x []float64) {
+	f.forward(x)
+	f.backward(x)
+}
+
 // forward solves with L and D.
-func (f *LDL) forward() {
-	x, unknowns, lower, inverse := f.permuted, f.unknowns, f.lower, f.inverse
+func (f *LDL) forward(x []float64) {
+	unknowns, lower, inverse := f.unknowns, f.lower, f.inverse
 	for _, b := range f.blocks {
 		own := unknowns[:b.size]
 		if b.size < shortLoop {
@@ -33,13 +45,13 @@ func (f *LDL) forward() {
 				lower = lower[len(rows):]
 			}
 		} else {
-			t := f.gather(own)
+			t := f.gather(x, own)
 			for j := range b.pivots {
 				rest := t[j+1:]
 				addScaled(rest, -t[j], lower[:len(rest)])
 				lower = lower[len(rest):]
 			}
-			f.scatter(own, t)
+			scatter(x, own, t)
 		}
 		carried := 0.0
 		for j, p := range inverse[:b.pivots] {
@@ -54,9 +66,10 @@ func (f *LDL) forward() {
 }
 
 // backward solves with Lᵀ.
-func (f *LDL) backward() {
-	x, unknownsEnd, end := f.permuted, len(f.unknowns), len(f.lower)
-	for _, b := range slices.Backward(f.blocks) {
+func (f *LDL) backward(x []float64) {
+	unknownsEnd, end := len(f.unknowns), len(f.lower)
+	for i := len(f.blocks) - 1; i >= 0; i-- {
+		b := f.blocks[i]
 		unknownsEnd -= int(b.size)
 		own := f.unknowns[unknownsEnd:][:b.size]
 		if b.size < shortLoop {
@@ -70,65 +83,66 @@ func (f *LDL) backward() {
 			}
 			continue
 		}
-		t := f.gather(own)
+		t := f.gather(x, own)
 		for j := b.pivots - 1; j >= 0; j-- {
 			rest := t[j+1:]
 			end -= len(rest)
 			t[j] -= simd.Dot(f.lower[end:][:len(rest)], rest)
 		}
-		f.scatter(own[:b.pivots], t)
+		scatter(x, own[:b.pivots], t)
 	}
 }
 
-func (f *LDL) gather(unknowns []int32) []float64 {
+func (f *LDL) gather(x []float64, unknowns []int32) []float64 {
 	t := f.gathered[:len(unknowns)]
 	for k, i := range unknowns {
-		t[k] = f.permuted[i]
+		t[k] = x[i]
 	}
 	return t
 }
 
-func (f *LDL) scatter(unknowns []int32, t []float64) {
+func scatter(x []float64, unknowns []int32, t []float64) {
 	for k, i := range unknowns {
-		f.permuted[i] = t[k]
+		x[i] = t[k]
 	}
 }
 
 // SolveRefined is Solve with iterative refinement, until the backward error of the scaled system is within the
-// tolerance or stops falling. It returns that error. The slices x and b must differ.
+// tolerance or stops falling. It returns that error.
 func (f *LDL) SolveRefined(x, b []float64, tolerance float64) float64 {
 	const most = 10
-	f.Solve(x, b)
-	backward := f.backwardError(x, b)
-	for range most {
-		if !(backward > tolerance) {
-			break
+	f.enter(f.side, b)
+	copy(f.x, f.side)
+	f.substitute(f.x)
+	backward := f.backwardError(f.x)
+	for step, previous := 0, math.Inf(1); step < most && backward > tolerance && backward < previous/2; step++ {
+		f.substitute(f.residual)
+		simd.ScaleAdd(f.refined, 1, f.x, f.residual)
+		previous = backward
+		if next := f.backwardError(f.refined); next < backward {
+			f.x, f.refined, backward = f.refined, f.x, next
 		}
-		f.Solve(f.refined, f.residual)
-		simd.ScaleAdd(f.refined, 1, x, f.refined)
-		next := f.backwardError(f.refined, b)
-		if next < backward {
-			copy(x, f.refined)
-		}
-		if !(next < backward/2) {
-			return min(next, backward)
-		}
-		backward = next
 	}
+	f.leave(x, f.x)
 	return backward
 }
 
-// backwardError leaves b - Ax in residual. As in Ipopt, a solution counts as at most 1e6 times the right side, so
-// that a huge one does not excuse a large residual.
-func (f *LDL) backwardError(x, b []float64) float64 {
-	f.a.Times(f.residual, x)
-	simd.Sub(f.residual, b, f.residual)
+// backwardError leaves the residual of the scaled system in f.residual. As in Ipopt, a solution counts as at most 1e6
+// times the right side, so that a huge one does not excuse a large residual.
+func (f *LDL) backwardError(x []float64) float64 {
+	residual, from := f.residual, int32(0)
+	copy(residual, f.side)
+	for j, to := range f.entries.start[1:] {
+		values, xj, sum := f.values[from:to], x[j], 0.0
+		for e, i := range f.later[from:to] {
+			sum += values[e] * x[i]
+			if int(i) != j {
+				residual[i] -= values[e] * xj
+			}
+		}
+		residual[j], from = residual[j]-sum, to
+	}
 	largest := func(v []float64) float64 { return max(simd.Max(v), -simd.Min(v)) }
-	t := f.gathered
-	simd.ScaleMul(t, 1, f.residual, f.scale, 0)
-	residual := largest(t)
-	simd.ScaleMul(t, 1, b, f.scale, 0)
-	side := largest(t)
-	simd.Div(t, x, f.scale)
-	return residual / max(min(largest(t), 1e6*side)+side, math.SmallestNonzeroFloat64)
+	side := largest(f.side)
+	return largest(residual) / max(min(largest(x), 1e6*side)+side, math.SmallestNonzeroFloat64)
 }

@@ -186,7 +186,8 @@ func (s *solver) factorActive(shift, dualShift float64) bool {
 			s.setCone(number, tailLength(c.of(s.c))/-s.y[c.first], 0, c.w, 1, 0)
 		}
 	}
-	scale := k.ldl.Equilibrate()
+	scale := k.x
+	k.ldl.Equilibrate(scale)
 	for i := range s.pinned {
 		factor := scale[k.place(i, s.n)]
 		if i < s.n {

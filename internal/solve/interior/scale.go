@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/linalg/sparse"
 )
@@ -96,14 +97,16 @@ func finiteSize(x float64) float64 {
 	return math.Abs(x)
 }
 
-// mean is a weighted mean under way.
+// mean gathers the least-squares solution t of equations rate*t = x.
 type mean struct{ sum, weight float64 }
 
-func (m *mean) add(x, weight float64) { m.sum, m.weight = m.sum+weight*x, m.weight+weight }
+func (m *mean) add(x, rate float64, weight float32) {
+	m.sum, m.weight = m.sum+float64(weight)*rate*x, m.weight+float64(weight)*rate*rate
+}
 
-func (m mean) or(fallback float64) float64 {
+func (m mean) value() float64 {
 	if m.weight == 0 {
-		return fallback
+		return 0
 	}
 	return m.sum / m.weight
 }
@@ -155,14 +158,21 @@ func (l linearisation) data(start []float64) []datum {
 // equilibrated returns the units that bring the logarithms of the data nearest to 0 by least squares (Curtis and
 // Reid, 1972). It sets the rows, the columns and the common size of all variables by turns.
 func (l linearisation) equilibrated(start []float64) units {
-	const maxRounds, settled = 30, 0.25
+	const maxRounds, settled = 20, 0.75
 	n, m, data := len(l.x), len(l.c), l.data(start)
 	rows, cols, means := make([]float64, m+2), make([]float64, n+1), make([]mean, max(n, m)+2)
 	excess := func(d datum) float64 { return float64(d.size) + rows[d.row] + float64(d.power)*cols[d.col] }
+	rate := func(d datum) float64 { return float64(d.power) - op.Truth(int(d.row) <= m) }
+	var sizing []datum // those that change if every variable grows and every row shrinks alike
+	for _, d := range data {
+		if rate(d) != 0 {
+			sizing = append(sizing, d)
+		}
+	}
 	change := math.Inf(1)
 	apply := func(exponents []float64) {
 		for i := range exponents {
-			correction := means[i].or(0)
+			correction := means[i].value()
 			exponents[i], change = exponents[i]-correction, max(change, math.Abs(correction))
 		}
 		clear(means)
@@ -170,23 +180,18 @@ func (l linearisation) equilibrated(start []float64) units {
 	for round := 0; round < maxRounds && change > settled; round++ {
 		change = 0
 		for _, d := range data {
-			means[d.row].add(excess(d), float64(d.weight))
+			means[d.row].add(excess(d), 1, d.weight)
 		}
 		apply(rows[:m+1])
 		for _, d := range data {
-			means[d.col].sum += float64(d.weight*d.power) * excess(d)
-			means[d.col].weight += float64(d.weight * d.power * d.power)
+			means[d.col].add(excess(d), float64(d.power), d.weight)
 		}
 		apply(cols[:n])
-		var common mean // of growing every variable and shrinking every row alike
-		for _, d := range data {
-			rate := float64(d.power)
-			if int(d.row) <= m {
-				rate--
-			}
-			common.add(excess(d)*rate, float64(d.weight)*rate*rate)
+		var common mean
+		for _, d := range sizing {
+			common.add(excess(d), rate(d), d.weight)
 		}
-		shift := common.or(0)
+		shift := common.value()
 		simd.Affine(cols[:n], cols[:n], 1, -shift)
 		simd.Affine(rows[:m+1], rows[:m+1], 1, shift)
 		change = max(change, math.Abs(shift))
