@@ -93,4 +93,10 @@ func LimitGarbage() {
 	if debug.SetMemoryLimit(-1) == math.MaxInt64 {
 		debug.SetMemoryLimit(int64(budget() / 8 * 9))
 	}
+	// Most commands are over before the heap reaches 64 MB, so the first collection waits until then.
+	if usual := debug.SetGCPercent(1600); usual != 100 {
+		debug.SetGCPercent(usual)
+	} else {
+		runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	}
 }

@@ -23,6 +23,8 @@ type supernode struct {
 	below, end   int32 // the span of plan.rows and plan.inParent that has the other unknowns of its front
 }
 
+func (s *supernode) updateSize() int { return int(s.end-s.below) * int(s.end-s.below+1) / 2 }
+
 type plan struct {
 	order      []int32     // the unknown of the matrix that has each number
 	supernodes []supernode // children before parents
@@ -31,6 +33,7 @@ type plan struct {
 	entries    lists   // of the matrix, by the number of their earlier unknown
 	later      []int32 // the other unknown of each of entries
 	inFront    []int32 // and its place in the front
+	stackSize  int     // and of the updates that wait at one time
 	size       int     // entries of the factor, if no pivot is delayed
 }
 
@@ -158,6 +161,7 @@ func (p *plan) listRows(a *Symmetric) {
 	p.rows, p.inParent = make([]int32, 0, 2*a.N), make([]int32, 0, 2*a.N)
 	place, listedBy := make([]int32, a.N), filled(a.N, none)
 	var waiting []*supernode
+	stacked := 0
 	for k := range p.supernodes {
 		s := &p.supernodes[k]
 		children, after := waiting[len(waiting)-int(s.children):], s.first+s.width
@@ -191,8 +195,11 @@ func (p *plan) listRows(a *Symmetric) {
 			for i := child.below; i < child.end; i++ {
 				p.inParent[i] = place[p.rows[i]]
 			}
+			stacked -= child.updateSize()
 		}
 		p.size += int(s.width) * int(s.width-1+2*(s.end-s.below)) / 2
+		stacked += s.updateSize()
+		p.stackSize = max(p.stackSize, stacked)
 		waiting = append(waiting[:len(waiting)-len(children)], s)
 	}
 }

@@ -60,6 +60,8 @@ func Analyze(ctx context.Context, a *Symmetric) (*LDL, error) {
 	return &LDL{
 		plan: p, a: a, threshold: firstThreshold, scale: vector(),
 		lower: make([]float64, 0, p.size+p.size/8), unknowns: make([]int32, 0, 2*a.N+len(p.rows)),
+		stack: make([]float64, 0, p.stackSize), blocks: make([]block, 0, len(p.supernodes)),
+		updates: make([]update, 0, len(p.supernodes)),
 		inverse: make([]pivot, 0, a.N),
 		values:  make([]float64, len(a.Value)), largest: make([]uint64, a.N),
 		side: vector(), x: vector(), gathered: vector(), residual: vector(), refined: vector(),
@@ -172,16 +174,17 @@ func (f *LDL) eliminateLeaf(supernode int32) bool {
 	}
 	reciprocal := 1 / column[0]
 	f.count(reciprocal)
-	f.blocks, f.inverse = append(f.blocks, block{int32(1 + len(rows)), 1}), append(f.inverse, pivot{reciprocal, 0})
+	f.blocks = append(f.blocks, block{int32(1 + len(rows)), 1})
+	f.inverse = append(f.inverse, pivot{reciprocal, 0})
 	f.updates = append(f.updates, update{supernode: supernode, values: len(f.stack)})
-	unknowns, lower, stack := append(f.unknowns, s.first), f.lower, f.stack
+	f.unknowns = append(f.unknowns, s.first)
 	for j, entry := range below {
-		unknowns, lower = append(unknowns, rows[j]), append(lower, entry*reciprocal)
+		f.unknowns = append(f.unknowns, rows[j])
+		f.lower = append(f.lower, entry*reciprocal)
 		for _, other := range below[j:] {
-			stack = append(stack, -entry*reciprocal*other)
+			f.stack = append(f.stack, -entry*reciprocal*other)
 		}
 	}
-	f.unknowns, f.lower, f.stack = unknowns, lower, stack
 	return true
 }
 

@@ -118,6 +118,25 @@ func (s *solver) probe() (mu, length float64) {
 	return gap * share * share * share, min(primal, dual)
 }
 
+// recentre lengthens a short step by Gondzio's correction (1996), which pulls those products distance*z towards μ
+// that a longer step would leave far from it.
+func (s *solver) recentre() {
+	const longEnough, reach, spread, leastGain = 0.8, 0.3, 10, 0.01
+	d := &s.step
+	primal, dual := s.primalLimit(d.w, 1), s.dualLimit(d, 1)
+	if min(primal, dual) >= longEnough || len(s.cones) > 0 {
+		return
+	}
+	for k, b := range s.bounds {
+		product := (s.distance[k] + min(1, primal+reach)*b.sign*d.w[b.index]) * (s.z[k] + min(1, dual+reach)*d.z[k])
+		s.targets[k] += max(min(max(product, s.mu/spread), s.mu*spread)-product, -s.mu*spread)
+	}
+	s.solveFor(&s.spare, s.residual)
+	if s.primalLimit(s.spare.w, 1)+s.dualLimit(&s.spare, 1) >= primal+dual+leastGain {
+		s.step, s.spare = s.spare, s.step
+	}
+}
+
 func (s *solver) mehrotraStep() bool {
 	d, gap := &s.step, s.meanGap()
 	s.aim(0)
@@ -141,6 +160,7 @@ func (s *solver) mehrotraStep() bool {
 			s.aim(s.mu)
 			s.solveFor(d, s.residual)
 		}
+		s.recentre()
 	}
 	share := min(max(0.99, 1-gap), 1-1e-6)
 	if len(s.cones) > 0 { // these must stay near the centre, or the step can only creep along their curved side
