@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gdsh/internal/base/prose"
 	"gdsh/internal/interp/eval"
@@ -124,6 +125,10 @@ func (e *encoder) number(x float64, isBool bool) {
 }
 
 func (e *encoder) text(text string) {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		e.put(`"` + text + `"`)
+		return
+	}
 	var quoted bytes.Buffer
 	encoder := json.NewEncoder(&quoted)
 	encoder.SetEscapeHTML(false)

@@ -149,6 +149,9 @@ func ColumnValue(c *table.Column, name string) Value {
 
 // Cell returns one entry of a column.
 func Cell(c *table.Column, row int) Value {
+	if c.IsText() {
+		return Text(c.Text(row))
+	}
 	if x, err := c.Number(row); err == nil {
 		return Number(x)
 	}

@@ -96,8 +96,8 @@ func (s *solver) centre() bool {
 		s.z[k] = max(s.z[k], dual)
 	}
 	s.measureDistances()
-	for k, distance := range s.distance { // a bound that is far off must not set μ
-		s.z[k] = min(s.z[k], 1e3*dual*primal/distance)
+	for k, distance := range s.distance { // neither a narrow range nor a far bound may spoil the centring
+		s.z[k] = min(max(s.z[k], dual*primal/distance/10), 1e3*dual*primal/distance)
 	}
 	return s.evaluate(&s.point) && s.differentiate()
 }

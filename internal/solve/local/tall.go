@@ -55,7 +55,8 @@ func sidesOf(n *graph.Node) (a, b, sign *graph.Node) {
 func (s *Solver) tallLosses() (losses []*tallLoss) {
 	order, roles := rolesUnder(s.formulas())
 	for _, n := range order {
-		if n.Op != op.Sum && n.Op != op.Largest || n.Args[0].Shape.Rank != 1 || n.Args[0].Shape.Len() < 4*s.firstRows() {
+		reduces := n.Op == op.Sum || n.Op == op.Largest
+		if !reduces || n.Args[0].Shape.Rank != 1 || n.Args[0].Shape.Len() < 4*s.firstRows() {
 			continue
 		}
 		term := n.Args[0]
@@ -63,7 +64,8 @@ func (s *Solver) tallLosses() (losses []*tallLoss) {
 		usable := roles[n.ID] == raises
 		if n.Op == op.Sum {
 			inRow := func(m *graph.Node) bool { return m.HasVar() && m.Op.IsElementwise() && m.Shape == term.Shape }
-			loss.kinks = slices.DeleteFunc(graph.OrderWithin(inRow, term), func(m *graph.Node) bool { return !isKink(m) })
+			isSmooth := func(m *graph.Node) bool { return !isKink(m) }
+			loss.kinks = slices.DeleteFunc(graph.OrderWithin(inRow, term), isSmooth)
 			leads, usable = nil, len(loss.kinks) > 0
 		}
 		for _, kink := range loss.kinks {
