@@ -12,7 +12,7 @@ import (
 	"gdsh/lang"
 )
 
-const constructorGroup = "Constructors"
+const constructorGroup = eval.Constructors
 
 func constructors() []eval.Builtin {
 	row := func(signature, doc, example string, run func(*eval.Call) (eval.Value, error)) eval.Builtin {

@@ -19,7 +19,7 @@ const maxFactored = 10_000
 
 func matrices() []eval.Builtin {
 	row := func(signature, doc, example string, run func(*eval.Call) (eval.Value, error)) eval.Builtin {
-		return eval.Builtin{Signature: signature, Group: "Matrices", Doc: doc, Example: example, Run: run}
+		return eval.Builtin{Signature: signature, Group: eval.Matrices, Doc: doc, Example: example, Run: run}
 	}
 	return []eval.Builtin{
 		row("outer(a, b)", "The matrix of the products of the entries of two vectors.", "outer([1, 2], [3, 4])", outer),

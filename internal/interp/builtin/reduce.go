@@ -13,7 +13,7 @@ import (
 func reductions() []eval.Builtin {
 	const options = "axis=, keepdims=false)"
 	row := func(signature, doc, example string, run func(*eval.Call) (eval.Value, error)) eval.Builtin {
-		return eval.Builtin{Signature: signature, Group: "Reductions", Doc: doc, Example: example, Run: run}
+		return eval.Builtin{Signature: signature, Group: eval.Reductions, Doc: doc, Example: example, Run: run}
 	}
 	return []eval.Builtin{
 		row("sum(x, "+options, "The sum of all entries; with axis=0 of each column, with axis=1 of each row.",
@@ -123,8 +123,8 @@ func reduction(o op.Op) func(*eval.Call) (eval.Value, error) {
 
 // generated returns the items of the first argument if it is a comprehension to combine item by item.
 // As in Python, sum(v for v in vectors) is then a vector.
-// Leading numbers may come already folded by each, so it returns their count too.
-func generated(c *eval.Call, each op.Op) (items []eval.Math, count int, ok bool, err error) {
+// Items may come already folded by each, so it returns their count too.
+func generated(c *eval.Call, reduced, each op.Op) (items []eval.Math, count int, ok bool, err error) {
 	e, ok := c.Args[0].Expr.(*lang.Comprehension)
 	switch {
 	case !ok || c.Option("axis") != nil:
@@ -133,6 +133,10 @@ func generated(c *eval.Call, each op.Op) (items []eval.Math, count int, ok bool,
 		return nil, 0, false, checkOneReading(c)
 	case isBracketed(e):
 		return nil, 0, false, nil
+	}
+	if all, ok := c.AtOnce(e); ok {
+		total, err := mix(c, all, func(x *graph.Node) *graph.Node { return graph.Reduce(reduced, x, graph.Down) })
+		return []eval.Math{total}, all.Node.Shape.Dims[0].N, true, err
 	}
 	err = c.Each(e, func(v eval.Value) error {
 		item, err := c.Math(v, e.Element.Span())
@@ -169,7 +173,7 @@ func isBracketed(e *lang.Comprehension) bool {
 // fold returns the built-in that reduces an array by reduced, and a comprehension by each.
 func fold(reduced, each op.Op) func(*eval.Call) (eval.Value, error) {
 	return func(c *eval.Call) (eval.Value, error) {
-		switch items, _, ok, err := generated(c, each); {
+		switch items, _, ok, err := generated(c, reduced, each); {
 		case err != nil:
 			return nil, err
 		case !ok:
@@ -196,7 +200,7 @@ func extreme(reduced, each op.Op) func(*eval.Call) (eval.Value, error) {
 }
 
 func mean(c *eval.Call) (eval.Value, error) {
-	items, count, ok, err := generated(c, op.Add)
+	items, count, ok, err := generated(c, op.Sum, op.Add)
 	switch {
 	case err != nil:
 		return nil, err

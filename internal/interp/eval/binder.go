@@ -141,11 +141,15 @@ func reaches(binders []*Binder, n *graph.Node) bool {
 // movingIndex returns v if it is an index that depends on bound variables.
 func (s *Scope) movingIndex(v Value) (Math, bool) {
 	m, isMath := v.(Math)
-	return m, isMath && m.Node.Shape.IsScalar() && !m.Bool && reaches(s.binders, m.Node)
+	return m, isMath && m.Node.Shape.IsScalar() && !m.Bool &&
+		(reaches(s.binders, m.Node) || s.lanes != nil && m.Node.HasVar())
 }
 
 // pickMoving returns the entry or the row of x at a moving index.
 func (s *Scope) pickMoving(x, index Math, e lang.Expr) (Math, error) {
+	if s.lanes != nil {
+		return s.pickLanes(x, index, e.Span())
+	}
 	if !x.Node.Shape.Known() {
 		return Math{}, lang.Errorf(e.Span(), "this index needs an array of known size, not %s", x.Kind())
 	}

@@ -14,6 +14,9 @@ func (s *Scope) call(e *lang.Call) (Value, error) {
 	}
 	switch callee := callee.(type) {
 	case *Builtin:
+		if s.lanes != nil && !callee.isPure() {
+			return nil, errItemByItem
+		}
 		return s.callBuiltin(callee, e)
 	case *Closure:
 		args, err := s.arguments(e, callee.Params(), nil)

@@ -112,6 +112,8 @@ type task struct {
 	seen     map[string]bool
 	calls    map[callKey]pastCall
 	compiled map[*graph.Function]*compiled
+	lanes    *lanes                       // of the comprehension being evaluated at once, if any
+	spelt    map[*lang.Comprehension]bool // those that have had to go item by item
 }
 
 func (t *task) warn(remark *lang.Error) {

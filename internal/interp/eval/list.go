@@ -168,6 +168,9 @@ func (s *Scope) arrayItems(m Math, at lang.Span) (Sequence, error) {
 }
 
 func (s *Scope) comprehension(e *lang.Comprehension) (Value, error) {
+	if all, ok := s.AtOnce(e); ok {
+		return all, nil
+	}
 	items, err := s.Generate(e)
 	if err != nil {
 		return nil, err

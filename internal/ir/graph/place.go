@@ -21,6 +21,20 @@ func Whole(size Dim) Span { return Run(Dim{}, size) }
 // Listed returns the span of the given positions.
 func Listed(positions []int) Span { return Span{List: positions, Count: Fixed(len(positions))} }
 
+// Picking returns the span of the given positions: a slice if they are evenly spaced, and else a list.
+func Picking(positions []int) Span {
+	if len(positions) < 2 || positions[0] == positions[1] {
+		return Listed(positions)
+	}
+	slice := Span{Start: Fixed(positions[0]), Step: positions[1] - positions[0], Count: Fixed(len(positions))}
+	for i, position := range positions {
+		if position != slice.Position(i) {
+			return Listed(positions)
+		}
+	}
+	return slice
+}
+
 // Known reports whether the positions are plain numbers.
 func (s Span) Known() bool { return s.Start.Known() && s.Count.Known() }
 

@@ -3,6 +3,7 @@ package derive
 import (
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 )
@@ -70,16 +71,19 @@ func (r reader) shapeFor(shape g.Shape) g.Shape {
 	return g.Matrix(shape.Dims[0], r.width)
 }
 
-func (r reader) matrixOf(n *g.Node) *g.Node {
-	terms := make([]*g.Node, len(r.forms[n.ID]))
-	for i, t := range r.forms[n.ID] {
+func (r reader) matrixOf(n *g.Node) *g.Node { return r.sum(r.forms[n.ID], n.Shape) }
+
+// sum returns the coefficients of a form, for a node of the given shape.
+func (r reader) sum(form linearForm, shape g.Shape) *g.Node {
+	terms := make([]*g.Node, len(form))
+	for i, t := range form {
 		if t.scale.Shape.IsScalar() {
 			terms[i] = g.Mul(t.scale, t.base)
 		} else {
 			terms[i] = g.MatMul(g.Diag(t.scale), t.base)
 		}
 	}
-	return g.Broadcast(g.Add(terms...), r.shapeFor(n.Shape))
+	return g.Broadcast(g.Add(terms...), r.shapeFor(shape))
 }
 
 // spread returns the form of arg once it is broadcast to the shape of n.
@@ -119,13 +123,67 @@ func (r reader) read(n *g.Node) (linearForm, bool) {
 	case op.CumSum:
 		return formOf(g.CumSum(r.matrixOf(n.Args[0]))), true
 	case op.Index:
-		return formOf(g.Index(r.matrixOf(n.Args[0]), g.Place{n.Places[0][0], g.Whole(r.width)})), true
+		return r.picked(n), true
 	case op.Scatter:
-		pieces, places := make([]*g.Node, len(n.Args)), make([]g.Place, len(n.Args))
-		for i, arg := range n.Args {
-			pieces[i], places[i] = r.matrixOf(arg), g.Place{n.Places[i][0], g.Whole(r.width)}
-		}
-		return formOf(g.Scatter(r.shapeFor(n.Shape), pieces, places)), true
+		return r.scattered(n), true
 	}
 	return nil, false
+}
+
+// manyPicks is the number of rows from which those of an identity matrix are no longer written out.
+const manyPicks = 128
+
+// picks returns the positions of u that a base takes, if it is many rows of the identity.
+func picks(base *g.Node) (g.Span, bool) {
+	span := g.Whole(base.Shape.Dims[0])
+	if base.Op == op.Index && base.Shape.Rank == 2 && base.Places[0][1].IsWhole(base.Args[0].Shape.Dims[1]) {
+		span, base = base.Places[0][0], base.Args[0]
+	}
+	return span, base.IsEye() && base.Shape.Known() && span.Known() && span.Count.N >= manyPicks
+}
+
+func isPicking(t linearTerm) bool {
+	_, ok := picks(t.base)
+	return ok
+}
+
+// picked keeps the scales apart from the rows of the identity, which then never have to be built.
+func (r reader) picked(n *g.Node) linearForm {
+	rows, form := g.Place{n.Places[0][0], g.Whole(r.width)}, r.forms[n.Args[0].ID]
+	if rows[0].Count.N < manyPicks || slices.ContainsFunc(form, func(t linearTerm) bool { return !isPicking(t) }) {
+		return formOf(g.Index(r.matrixOf(n.Args[0]), rows))
+	}
+	return xslices.Map(form, func(t linearTerm) linearTerm {
+		return linearTerm{g.Index(g.Broadcast(t.scale, n.Args[0].Shape), n.Places[0]), g.Index(t.base, rows)}
+	})
+}
+
+// scattered adds whole rows, but for terms that pick: those have one entry in each row, which goes to its place alone.
+func (r reader) scattered(n *g.Node) linearForm {
+	var rows, entries matrix
+	shape := r.shapeFor(n.Shape)
+	for i, arg := range n.Args {
+		to := n.Places[i][0]
+		var dense linearForm
+		for _, t := range r.forms[arg.ID] {
+			from, ok := picks(t.base)
+			if !ok || !shape.Known() || !to.Known() {
+				dense = append(dense, t)
+				continue
+			}
+			offsets := make([]int, to.Count.N)
+			for k := range offsets {
+				offsets[k] = to.Position(k)*r.width.N + from.Position(k)
+			}
+			entries.pieces = append(entries.pieces, t.scale)
+			entries.places = append(entries.places, g.Place{g.Picking(offsets)})
+		}
+		rows.add(r.sum(dense, arg.Shape), to, g.Whole(r.width), false)
+	}
+	total := g.Scatter(shape, rows.pieces, rows.places)
+	if entries.pieces != nil {
+		flat := g.Scatter(g.Vector(g.Fixed(shape.Len())), entries.pieces, entries.places)
+		total = g.Add(total, g.Reshape(flat, shape))
+	}
+	return formOf(total)
 }
