@@ -106,6 +106,9 @@ func (s *Scope) firstLoop(clause lang.Clause) ([]loopName, error) {
 	if err != nil || m.Domain != nil || m.Bool || m.Node.Shape.IsScalar() || !m.Node.Shape.Known() {
 		return nil, errItemByItem
 	}
+	if m.Node.Op == op.Data && m.Node.Name == "" && m.Node.Shape.Rank == 1 { // a range is made anew each time
+		m.Node = graph.Constants(m.Node.Array.Data)
+	}
 	return []loopName{{clause.Var.Name, m.Node}}, nil
 }
 
@@ -128,7 +131,7 @@ func (s *Scope) innerLoop(names []loopName, clause lang.Clause) ([]loopName, err
 		}
 		numbers, repeated = append(numbers, entries...), append(repeated, slices.Repeat([]int{i}, len(entries))...)
 	}
-	return append(pickItems(names, repeated), loopName{clause.Var.Name, graph.Data(array.Vector(numbers), "")}), nil
+	return append(pickItems(names, repeated), loopName{clause.Var.Name, graph.Constants(numbers)}), nil
 }
 
 func (s *Scope) filter(names []loopName, condition lang.Expr) ([]loopName, error) {
@@ -156,7 +159,7 @@ func rowsAt(x *graph.Node, rows graph.Span) *graph.Node {
 func pickItems(names []loopName, positions []int) []loopName {
 	return xslices.Map(names, func(n loopName) loopName {
 		if n.items.Op == op.Data && n.items.Shape.Rank == 1 {
-			return loopName{n.name, graph.Data(array.Vector(xslices.Pick(n.items.Array.Data, positions)), "")}
+			return loopName{n.name, graph.Constants(xslices.Pick(n.items.Array.Data, positions))}
 		}
 		return loopName{n.name, rowsAt(n.items, graph.Picking(positions))}
 	})

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/op"
 )
 
@@ -31,7 +30,7 @@ func Diagonals(shape Shape) *Node {
 		for i := range entries {
 			entries[i] = float64(i)
 		}
-		return Data(array.Vector(entries), "")
+		return Constants(entries)
 	}
 	rows, cols := shape.Extent()
 	return Sub(Broadcast(AsRow(positions(cols)), shape), AsColumn(positions(rows)))

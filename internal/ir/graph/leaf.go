@@ -151,3 +151,13 @@ func Data(a *array.Array, name string) *Node {
 	address := uint64(reflect.ValueOf(a.Data).Pointer())
 	return newLeaf(op.Data, ShapeOf(a), hasFloat, Detail{Name: name, Array: a}, ID{}.with(address))
 }
+
+// Constants returns a vector of data that, unlike one from [Data], is the same node as any other with its entries.
+func Constants(entries []float64) *Node {
+	var id ID
+	for _, x := range entries {
+		id = id.withFloat(x)
+	}
+	a := array.Vector(entries)
+	return newLeaf(op.Data, ShapeOf(a), hasFloat, Detail{Array: a}, id)
+}

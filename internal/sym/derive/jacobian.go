@@ -57,6 +57,9 @@ func Repeated(ctx context.Context, fn *g.Function, vars []*g.Node) (*g.Node, err
 		return nil, fmt.Errorf("a derivative of order %d is too high: the limit is %d", order, maxOrder)
 	}
 	for _, v := range vars {
+		if order > 2 && sizeOf(f) > maxRepeated {
+			return nil, errTooHigh
+		}
 		if !v.Shape.IsScalar() && !f.Shape.IsScalar() {
 			return nil, errors.New("the derivative of an array by an array is a matrix: " +
 				"ask for the Jacobian or the Hessian")
@@ -70,6 +73,20 @@ func Repeated(ctx context.Context, fn *g.Function, vars []*g.Node) (*g.Node, err
 		}
 	}
 	return f, nil
+}
+
+// maxRepeated bounds a formula that is differentiated again past the second order, where each sweep multiplies it.
+const maxRepeated = 500_000
+
+var errTooHigh = fmt.Errorf("the derivative is too large: past the second order, the limit is %d operations",
+	maxRepeated)
+
+// sizeOf counts the arguments that all nodes under f join.
+func sizeOf(f *g.Node) (size int) {
+	for _, n := range g.Order(f) {
+		size += len(n.Args)
+	}
+	return size
 }
 
 // orderOf returns the most times that f has been differentiated by one variable.
