@@ -41,9 +41,9 @@ func (p *exercise) diagnose(pt *part, witness finding) []slip {
 		return []slip{undefinedSlip(pt, witness)}
 	}
 	q := &inquiry{exercise: p, sampler: newSampler(pt, witness), pt: pt, variable: pt.variable, subject: "the claim"}
-	q.truth = pt.truth
+	q.truth = g.ByInverse(pt.truth)[0] // as a claim would write it
 	if pt.claim != nil {
-		q.claim = g.UseSymmetry(pt.claim.Body())
+		q.claim = g.UseSymmetry(g.ByInverse(pt.claim.Body())[0])
 	}
 	q.measure(func(all []float64) []float64 { return all })
 	if slips := q.firstOf(q.wholeSign, q.swapped, q.wholeFactor, q.transposed, q.byEntry); slips != nil {

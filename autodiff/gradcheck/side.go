@@ -9,6 +9,7 @@ import (
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/algebra"
+	"gdsh/internal/verify/enclose"
 	"gdsh/internal/verify/interval"
 	"gdsh/internal/verify/ranges"
 )
@@ -87,7 +88,7 @@ func (in *instance) seekPositive(n *g.Node) (x []float64, settled bool) {
 	for i := range whole {
 		whole[i] = interval.Interval{Lo: in.box.Lo[i], Hi: in.box.Hi[i]}
 	}
-	queue := [][]interval.Interval{whole}
+	queue, hasSliver := [][]interval.Interval{whole}, false
 	for work := 0; len(queue) > 0 && work < sideBudget && in.ctx.Err() == nil; work += tape.Cost() {
 		box := queue[0]
 		queue = queue[1:]
@@ -101,8 +102,10 @@ func (in *instance) seekPositive(n *g.Node) (x []float64, settled bool) {
 		widest := slices.MaxFunc(relevant, func(i, k int) int { return cmp.Compare(breadth(box[i]), breadth(box[k])) })
 		low, high := slices.Clone(box), slices.Clone(box)
 		low[widest].Hi, high[widest].Lo = middle[widest], middle[widest]
-		if breadth(box[widest]) > 1e-14 { // a sliver along an edge holds no further point
+		if breadth(box[widest]) > 1e-14 {
 			queue = append(queue, low, high)
+		} else if !in.isAlongEdge(box, widest, evaluator) {
+			hasSliver = true
 		}
 		if in.admit(middle) {
 			if at := evaluator.Over(boxAround(decimals(middle)))[0]; at.Lo > 0 && at.Grade >= interval.Defined {
@@ -110,7 +113,15 @@ func (in *instance) seekPositive(n *g.Node) (x []float64, settled bool) {
 			}
 		}
 	}
-	return nil, len(queue) == 0
+	return nil, len(queue) == 0 && !hasSliver
+}
+
+// isAlongEdge reports whether a box too thin to split touches the edge of the range or of the domain, where a kink is
+// expected. Anywhere else it may hide a side that is narrower than float64 can resolve.
+func (in *instance) isAlongEdge(box []interval.Interval, axis int, evaluator *enclose.Evaluator) bool {
+	isNear := func(x, end float64) bool { return math.Abs(x-end) <= 1e-13*max(1, math.Abs(x)) }
+	return isNear(box[axis].Lo, in.box.Lo[axis]) || isNear(box[axis].Hi, in.box.Hi[axis]) ||
+		evaluator.Over(box)[0].Grade < interval.Defined
 }
 
 // isPositiveAtAnEnd reports whether n is positive with an entry of x moved to an exact end of its range.

@@ -17,6 +17,7 @@ func TestATermThatNoPointShowsIsNotPassed(t *testing.T) {
 		"x + exp(-1e12*((x - 1.234)^2 + (y - 5.678)^2 + (z - x*y)^2)) | [1, 0, 0]": gradcheck.Wrong,
 
 		"x + exp(-1e12*(2 + sin(x))) | 1":           gradcheck.Undecided,
+		"x + max(0, 1e-20 - abs(x - 1/3)) | 1":      gradcheck.Undecided,
 		"sin(x + exp(-1e12*(2 + sin(x)))) | cos(x)": gradcheck.Undecided,
 		oscillating + "5, 2*x*sin(1/x) - cos(1/x))": gradcheck.Wrong,
 		oscillating + "0, 2*x*sin(1/x) - cos(1/x))": gradcheck.Right,

@@ -56,7 +56,7 @@ func newSearch(ctx context.Context, p *question, c choice, share int) (*search, 
 	}
 	s.nodes = len(graph.Order(f.Roots()...))
 	if options.Method == Sample {
-		s.work = budget.New(ctx, quickWork+200*int(program.Cost()))
+		s.work = budget.New(ctx, quickWork+200*program.Cost())
 	}
 	starts, err := problem.NewStarts[optim.Range](s.objective, box.Box, nil, nil, options.Seed)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/array"
 	g "gdsh/internal/ir/graph"
@@ -28,13 +29,13 @@ type Evaluator func(context.Context, *g.Node) (*array.Array, error)
 func Taylor(ctx context.Context, f *g.Function, vars, at []*g.Node, order int, evaluate Evaluator) (
 	*g.Function, error,
 ) {
-	e := expansion{ctx: ctx, evaluate: evaluate, vars: vars}
-	e.point, e.line, e.ones = newBinding(), newBinding(), newBinding()
-	offsets := newBinding()
+	e := expansion{ctx: ctx, evaluate: evaluate, vars: vars, at: at}
+	e.t, e.d = g.Fresh("t", g.Shape{}), g.FreshLike(vars...)
+	var offsets []*g.Node
+	point := g.Binding{Values: map[string]*g.Node{}}
 	for i, v := range vars {
-		d := g.Var("`d"+v.Name, v.Shape)
-		e.point.Values[v.Name], e.line.Values[v.Name] = at[i], g.Add(at[i], g.Mul(along, d))
-		offsets.Values[d.Name], e.ones.Values[d.Name] = g.Sub(v, at[i]), g.Broadcast(g.One, v.Shape)
+		offsets, point.Values[v.Name] = append(offsets, g.Sub(v, at[i])), at[i]
+		e.line = append(e.line, g.Add(at[i], g.Mul(e.t, e.d[i])))
 	}
 	held := slices.DeleteFunc(slices.Clone(f.Guards()), func(guard g.Guard) bool { return e.isZero(guard.Holds()) })
 	var terms []*g.Node
@@ -48,7 +49,7 @@ func Taylor(ctx context.Context, f *g.Function, vars, at []*g.Node, order int, e
 		return nil, err
 	}
 	for i, term := range terms {
-		terms[i] = g.Substitute(offsets, tidied(ctx, term))[0]
+		terms[i] = g.Put(e.d, offsets, tidied(ctx, term))[0]
 	}
 	polynomial := g.Broadcast(g.Add(slices.DeleteFunc(terms, (*g.Node).IsZero)...), f.Body().Shape)
 	if f.Body().IsListOfScalars() { // it reads best as it was written, entry by entry
@@ -56,14 +57,9 @@ func Taylor(ctx context.Context, f *g.Function, vars, at []*g.Node, order int, e
 			polynomial = g.Assemble(polynomial.Shape, entries[0])
 		}
 	}
-	guards := g.NewFunction(f.Params(), g.Zero, held).Bind(e.point).Guards()
+	guards := g.NewFunction(f.Params(), g.Zero, held).Bind(point).Guards()
 	return g.NewFunction(f.Params(), polynomial, guards), ctx.Err()
 }
-
-// along is the variable t of the line through the point.
-var along = g.Var("`t", g.Shape{})
-
-func newBinding() g.Binding { return g.Binding{Values: map[string]*g.Node{}} }
 
 // tidied returns a term as a sum of monomials, or in its shortest form if it has arrays.
 func tidied(ctx context.Context, term *g.Node) *g.Node {
@@ -80,9 +76,9 @@ func tidied(ctx context.Context, term *g.Node) *g.Node {
 type expansion struct {
 	ctx      context.Context
 	evaluate Evaluator
-	vars     []*g.Node
-	// These put in the point a, the line a + t*d, and 1 for d.
-	point, line, ones g.Binding
+	t        *g.Node
+	// For each variable: the point a, the offset d, and the line a + t*d.
+	vars, at, d, line []*g.Node
 }
 
 // terms returns those of n from degree 0 to order, in the offset d.
@@ -90,9 +86,8 @@ func (e expansion) terms(n *g.Node, order int) ([]*g.Node, error) {
 	if err := e.checkSmooth(n); err != nil {
 		return nil, err
 	}
-	t := []*g.Node{along}
-	origin := g.Binding{Values: map[string]*g.Node{along.Name: g.Zero}}
-	derivative, factorial := g.NewFunction(t, g.Substitute(e.line, n)[0], nil), g.One
+	t := []*g.Node{e.t}
+	derivative, factorial := g.NewFunction(t, g.Put(e.vars, e.line, n)[0], nil), g.One
 	terms := slices.Repeat([]*g.Node{g.Zero}, order+1)
 	for k := 0; k <= order && !derivative.Body().IsZero(); k++ {
 		if k > 0 {
@@ -102,8 +97,8 @@ func (e expansion) terms(n *g.Node, order int) ([]*g.Node, error) {
 			}
 			derivative, factorial = derivative.Derived(next, t), g.Mul(factorial, g.Int(k))
 		}
-		terms[k] = g.Div(g.Substitute(origin, derivative.Body())[0], factorial)
-		if e.hasEntry(g.Substitute(e.ones, terms[k])[0], number.NotFinite) {
+		terms[k] = g.Div(g.Put(t, []*g.Node{g.Zero}, derivative.Body())[0], factorial)
+		if e.hasEntry(e.coefficient(terms[k]), number.NotFinite) {
 			return nil, fmt.Errorf("the derivative of order %d has no finite value at this point", k)
 		}
 	}
@@ -135,7 +130,7 @@ func (e expansion) termsAtHole(f *g.Function, order int) ([]*g.Node, error) {
 		return nil, err
 	}
 	// A coefficient that algebra cannot show to be 0 may still be, so the divisor must also have a value that is not.
-	if slices.ContainsFunc(above[:shift], isNonZero) || e.hasEntry(g.Substitute(e.ones, below[shift])[0], isTiny) {
+	if slices.ContainsFunc(above[:shift], isNonZero) || e.hasEntry(e.coefficient(below[shift]), isTiny) {
 		return nil, undefined
 	}
 	terms := make([]*g.Node, order+1)
@@ -149,6 +144,11 @@ func (e expansion) termsAtHole(f *g.Function, order int) ([]*g.Node, error) {
 	return terms, nil
 }
 
+// coefficient returns a term at an offset of 1 in every entry.
+func (e expansion) coefficient(term *g.Node) *g.Node {
+	return g.Put(e.d, xslices.Map(e.d, func(d *g.Node) *g.Node { return g.Broadcast(g.One, d.Shape) }), term)[0]
+}
+
 func isTiny(x float64) bool { return math.Abs(x) < 1e-12 }
 
 func (e expansion) isZero(n *g.Node) bool {
@@ -157,7 +157,7 @@ func (e expansion) isZero(n *g.Node) bool {
 
 // hasEntry reports whether n has a value at the point, and an entry of it passes a test.
 func (e expansion) hasEntry(n *g.Node, test func(float64) bool) bool {
-	n = g.Substitute(e.point, n)[0]
+	n = g.Put(e.vars, e.at, n)[0]
 	if n.Op == op.Broadcast {
 		n = n.Args[0]
 	}

@@ -190,7 +190,7 @@ func (w *worker) product(n *g.Node) (name, right string) {
 // chain writes the derivative of the operation by each argument, times that of the argument.
 func (w *worker) chain(n *g.Node) string {
 	var terms []string
-	u := g.Var("`u", g.Shape{})
+	u := g.Fresh("u", g.Shape{})
 	for i, arg := range n.Args {
 		if !w.dependsOnX(arg) {
 			continue

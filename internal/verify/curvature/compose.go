@@ -88,7 +88,7 @@ func (p *prover) groundOf(name outerName, x *g.Node, want Sign) string {
 	case name.formula.Op == op.Abs:
 		return "it is the larger of the affine " + brief(x) + " and " + brief(g.Neg(x))
 	}
-	u := g.Var("`u", g.Shape{})
+	u := g.Fresh("u", g.Shape{})
 	alone := g.NewFunction([]*g.Node{u}, g.Replace(map[g.ID]*g.Node{x.ID: u}, name.formula)[0], nil)
 	second, err := derive.Repeated(p.ctx, alone, []*g.Node{u, u})
 	if err != nil {

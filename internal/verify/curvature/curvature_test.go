@@ -26,7 +26,7 @@ func TestCurvesAgreeWithDifferences(t *testing.T) {
 			slack := 1e-13 * (1 + math.Abs(f(lo)) + math.Abs(f(hi)))
 			curvesBack := float64(c.curvature)*(f(lo)+f(hi)-2*f((lo+hi)/2)) < -slack
 			movesBack := float64(c.direction)*(f(hi)-f(lo)) < -slack
-			require.False(t, curvesBack || movesBack, "%v on %v..%v is not %+v", op.Op(o), lo, hi, c)
+			require.False(t, curvesBack || movesBack, "%v on %v..%v is not %+v", o, lo, hi, c)
 		}
 	}
 }

@@ -214,7 +214,7 @@ func (r *region) coefficients(n, x *g.Node) (a, b, c *g.Node) {
 }
 
 func put(n, x, value *g.Node) *g.Node {
-	return g.Substitute(g.Binding{Values: map[string]*g.Node{x.Name: value}}, n)[0]
+	return g.Replace(map[g.ID]*g.Node{x.ID: value}, n)[0]
 }
 
 // valueAt returns n with the constant at in place of x, or nil unless it is certainly defined there.

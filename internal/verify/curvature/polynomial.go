@@ -1,7 +1,6 @@
 package curvature
 
 import (
-	"fmt"
 	"slices"
 
 	g "gdsh/internal/ir/graph"
@@ -31,7 +30,7 @@ func (r *region) asPolynomial(n *g.Node, depth int) bool {
 				continue
 			}
 			if atoms[atom.ID] == nil {
-				v := g.Var(fmt.Sprint("`", len(atoms)), g.Shape{})
+				v := g.Fresh("u", g.Shape{})
 				atoms[atom.ID], renamed = v, renamed || atom.Op != op.Var
 				free.limit(v, r.stretchOf(atom))
 			}
@@ -66,23 +65,23 @@ func atomOf(factor *g.Node) (atom *g.Node, power int) {
 
 // fromCorner multiplies a polynomial out around a corner of its box. It is not negative if no term then is.
 func (r *region) fromCorner(poly *g.Node) bool {
-	offsets, corner := newRegion(r.job), g.Binding{Values: map[string]*g.Node{}}
+	offsets, corner := newRegion(r.job), map[g.ID]*g.Node{}
 	for _, v := range g.Vars(poly) {
 		switch s, values := r.stretchOf(v), r.span(v); {
 		case s.lo != nil && (values.Lo >= 0 || s.hi == nil):
-			corner.Values[v.Name] = g.Add(s.lo, v)
+			corner[v.ID] = g.Add(s.lo, v)
 		case s.hi != nil && (values.Hi <= 0 || s.lo == nil):
-			corner.Values[v.Name] = g.Sub(s.hi, v)
+			corner[v.ID] = g.Sub(s.hi, v)
 		default:
 			offsets.Learn(v, values)
 			continue
 		}
 		offsets.Learn(v, span{Interval: interval.Interval{Lo: 0, Hi: r.span(v).Width()}})
 	}
-	if len(corner.Values) == 0 || !r.affordsAlgebra(poly) {
+	if len(corner) == 0 || !r.affordsAlgebra(poly) {
 		return false
 	}
-	expanded, err := algebra.Expand(r.ctx, g.Substitute(corner, poly)[0])
+	expanded, err := algebra.Expand(r.ctx, g.Replace(corner, poly)[0])
 	return err == nil && expanded.IsExact() && offsets.span(expanded).Lo >= 0
 }
 

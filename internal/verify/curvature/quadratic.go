@@ -3,6 +3,7 @@ package curvature
 import (
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
@@ -75,7 +76,7 @@ func (p *prover) constantHessian(n *g.Node, unknowns []*g.Node) *form {
 	renamed := map[g.ID]*g.Node{}
 	for i, v := range unknowns {
 		if v.Op != op.Var {
-			f.vars[i] = g.Var("`"+brief(v), g.Shape{})
+			f.vars[i] = g.Fresh(brief(v), g.Shape{})
 			renamed[v.ID] = f.vars[i]
 		}
 	}
@@ -102,16 +103,12 @@ func (p *prover) quadraticSign(n *g.Node) span {
 		return anything
 	}
 	// With t^2 times n at x/t, the linear and constant terms join the form.
-	t := g.Var("`t", g.Shape{})
-	origin := g.Binding{Values: map[string]*g.Node{}}
-	for _, v := range f.vars {
-		origin.Values[v.Name] = g.Broadcast(g.Zero, v.Shape)
-	}
+	t := g.Fresh("t", g.Shape{})
 	gradient, err := derive.Gradient(p.ctx, f.body, f.vars)
 	if err != nil {
 		return anything
 	}
-	atOrigin := g.Substitute(origin, f.body, g.Flatten(gradient...))
+	atOrigin := g.Put(f.vars, xslices.Map(f.vars, g.ZerosLike), f.body, g.Flatten(gradient...))
 	offset, linear := atOrigin[0], g.Dot(atOrigin[1], g.Flatten(f.vars...))
 	whole := g.Add(f.body, g.Mul(g.Sub(t, g.One), linear), g.Mul(g.Sub(g.Square(t), g.One), offset))
 	matrix, err := derive.Hessian(p.ctx, whole, append(f.vars, t))

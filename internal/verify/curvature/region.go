@@ -30,7 +30,7 @@ func (j *job) regionWith(facts *ranges.Facts, ends map[g.ID]stretch, guards []g.
 
 // part returns a copy of r that can be narrowed.
 func (r *region) part() *region {
-	return r.regionWith(r.Facts.Clone(), maps.Clone(r.ends), slices.Clip(r.guards))
+	return r.regionWith(r.Clone(), maps.Clone(r.ends), slices.Clip(r.guards))
 }
 
 // span returns the values that n takes in r, where it is defined.

@@ -170,7 +170,7 @@ func (r *region) inExponential(n, x *g.Node, depth int) bool {
 	if side == 0 || r.span(x).IsBounded() {
 		return false
 	}
-	t := g.Var(x.Name+"`", g.Shape{})
+	t := g.Fresh("t", g.Shape{})
 	inT := g.Rewrite([]*g.Node{n}, func(m *g.Node) *g.Node {
 		if m.Op != op.Exp && m.Op != op.Softplus && m.Op != op.Sigmoid {
 			return m

@@ -232,7 +232,7 @@ func (p *prover) scalarPiece() *piece {
 	for _, v := range p.vars {
 		entries := make([]*g.Node, v.Shape.Len())
 		for i := range entries {
-			entries[i] = g.Var("`"+brief(g.Item(v, i)), g.Shape{})
+			entries[i] = g.Fresh(v.Name, g.Shape{})
 			r.limit(entries[i], p.stretchOf(g.Item(v, i)))
 		}
 		scalars.Values[v.Name], vars = g.Assemble(v.Shape, entries), append(vars, entries...)
@@ -282,7 +282,7 @@ func (p *prover) eigenvaluesAtPoints(guards []g.Guard) interval.Interval {
 		return seen
 	}
 	machine, entries := program.NewMachine(), make([]float64, n*n)
-	random, cost := rand.New(rand.NewPCG(5, 6)), (int(program.Cost())+n*n*n)/16
+	random, cost := rand.New(rand.NewPCG(5, 6)), (program.Cost()+n*n*n)/16
 	for try := 0; try == 0 || try < tries && try*cost < thoroughBudget; try++ {
 		var x []float64
 		for _, v := range unknowns {
