@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/dense"
@@ -49,7 +47,7 @@ func largestEigenvalue(ctx context.Context, a []interval.Interval, n int) interv
 	bounds.Lo = max(bounds.Lo, values[n-1]-radius-margin)
 	shift := values[n-1] + margin
 	above := interval.Point(shift).Add(interval.Point(radius)).Hi
-	if above < bounds.Hi && exceedsAll(shift, middle, n) {
+	if above < bounds.Hi && exceedsAll(ctx, shift, middle, n) {
 		bounds.Hi = above
 	}
 	return bounds
@@ -58,18 +56,18 @@ func largestEigenvalue(ctx context.Context, a []interval.Interval, n int) interv
 // exceedsAll reports whether shift is above all eigenvalues of a. By Rump (Verification of positive definiteness,
 // 2006), a matrix is definite if Cholesky's method runs through in float64 with (n+1)·ε times its trace taken off
 // the diagonal. Four times that is taken here, which also covers forming the diagonal, and underflow at these sizes.
-func exceedsAll(shift float64, a []float64, n int) bool {
-	shifted, trace := mat.NewSymDense(n, nil), 0.0
+func exceedsAll(ctx context.Context, shift float64, a []float64, n int) bool {
+	shifted, trace := dense.Square(make([]float64, n*n), n), 0.0
 	for i := range n {
 		trace += math.Abs(shift) + math.Abs(a[i*n+i])
 	}
 	for i := range n {
-		shifted.SetSym(i, i, shift-a[i*n+i]-4*float64(n+1)*number.Epsilon*trace)
+		shifted.Set(i, i, shift-a[i*n+i]-4*float64(n+1)*number.Epsilon*trace)
 		for j := range i {
-			shifted.SetSym(i, j, -a[i*n+j])
+			shifted.Set(i, j, -a[i*n+j])
 		}
 	}
-	return new(mat.Cholesky).Factorize(shifted)
+	return new(dense.Cholesky).Factor(ctx, shifted)
 }
 
 // extreme encloses the greatest (Convex) or the least (Concave) eigenvalue of the Hessian of a piece. It is
