@@ -1,6 +1,10 @@
 package lang
 
-import "github.com/alecthomas/participle/v2/lexer"
+import (
+	"strings"
+
+	"github.com/alecthomas/participle/v2/lexer"
+)
 
 // climber folds a flat run of operands and operators by precedence climbing. Operators of one level are gathered in
 // a loop, so only prefixes and powers make it recurse without bound, and those count towards MaxDepth.
@@ -104,9 +108,21 @@ func (c *climber) advance() Operator {
 func (c *climber) operand() piece {
 	if t := c.rest[0]; t.Type == plainToken {
 		c.rest = c.rest[1:]
-		return bare(c.atom(t))
+		return bare(c.plain(t))
 	}
 	rule := c.compounds[0]
 	c.rest, c.compounds = c.rest[len(rule.Tokens):], c.compounds[1:]
 	return c.compound(rule)
+}
+
+// plain reads a name, a number or a text, or an entry such as x[12].
+func (c *climber) plain(t lexer.Token) Expr {
+	entry, isEntry := strings.CutSuffix(t.Value, "]")
+	if !isEntry {
+		return c.atom(t)
+	}
+	open := strings.LastIndexByte(entry, '[')
+	name := lexer.Token{Type: nameToken, Value: entry[:open], Pos: t.Pos}
+	index := lexer.Token{Type: numberToken, Value: entry[open+1:], Pos: lexer.Position{Offset: t.Pos.Offset + open + 1}}
+	return &Index{expr{c.source.span(t)}, c.atom(name), []Expr{c.atom(index)}}
 }

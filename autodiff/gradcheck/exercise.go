@@ -199,7 +199,7 @@ func (p *exercise) check() (*Report, error) {
 		return nil, err
 	}
 	for i, pt := range p.parts {
-		pt.truth = g.UseSymmetry(gradient[i])
+		pt.truth = g.UseSymmetry(g.ByInverse(gradient[i])[0])
 	}
 	p.facts = p.knownRanges()
 	p.plateau = p.findPlateau()

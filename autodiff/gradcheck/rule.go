@@ -20,7 +20,7 @@ func (q *inquiry) derivative(n *g.Node) *g.Node {
 	case q.variable != v:
 		return g.Item(gradient[0], q.variable.Places[0].Offsets(v.Shape)[0])
 	}
-	return g.UseSymmetry(gradient[0])
+	return g.UseSymmetry(g.ByInverse(gradient[0])[0])
 }
 
 // partsOfF returns the first nodes of f that vary.

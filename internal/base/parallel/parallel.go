@@ -64,31 +64,29 @@ func Abandonable[T any](ctx context.Context, work func() (T, error)) (none T, _ 
 // Group is like a [sync.WaitGroup], but a panic in one of its goroutines goes on from Wait.
 type Group struct {
 	running sync.WaitGroup
+	left    atomic.Int32 // the same count, for Wait to watch before it sleeps
 	fault   atomic.Pointer[Fault]
 }
 
-// Go runs work on a new goroutine.
+// Go runs work on another goroutine.
 func (g *Group) Go(work func()) { g.Prepare(work)() }
 
 // Prepare returns a function that does as Go does, any number of times and without allocating.
 func (g *Group) Prepare(work func()) (start func()) {
-	run := func() {
-		defer func() {
-			if recovered := recover(); recovered != nil {
-				g.fault.CompareAndSwap(nil, faultOf(recovered))
-			}
-			g.running.Done()
-		}()
-		work()
-	}
+	t := &task{work, g}
+	serve := t.serve
 	return func() {
 		g.running.Add(1)
-		go run()
+		g.left.Add(1)
+		if !handOver(t) {
+			go serve()
+		}
 	}
 }
 
 // Wait returns when all goroutines have.
 func (g *Group) Wait() {
+	spinUntil(func() bool { return g.left.Load() == 0 })
 	g.running.Wait()
 	if fault := g.fault.Swap(nil); fault != nil {
 		panic(fault)

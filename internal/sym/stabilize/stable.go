@@ -2,6 +2,8 @@
 package stabilize
 
 import (
+	"slices"
+
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 )
@@ -10,7 +12,10 @@ import (
 // in which a zero factor that is free of vars makes its product zero.
 func Rewrite(outputs, vars []*g.Node) []*g.Node {
 	s, norms := scaler{}, normScaler{}
-	return rewrite(rewrite(Zeros(outputs, vars), scaler{}.opened), func(n *g.Node) *g.Node {
+	p := passes{outputs, mayChange(outputs)}
+	p.accept(zeros(outputs, p.order, vars))
+	p.accept(p.rewritten(scaler{}.opened))
+	return p.rewritten(func(n *g.Node) *g.Node {
 		switch n.Op {
 		case op.Add:
 			return complement(n)
@@ -33,8 +38,17 @@ func Rewrite(outputs, vars []*g.Node) []*g.Node {
 	})
 }
 
-func rewrite(outputs []*g.Node, rule func(*g.Node) *g.Node) []*g.Node {
-	return g.Transform(outputs, mayChange(outputs), func(n *g.Node, args []*g.Node) *g.Node {
+// passes are outputs on their way through the rewrites. They are listed anew only when one has changed them.
+type passes struct{ outputs, order []*g.Node }
+
+func (p *passes) accept(outputs []*g.Node) {
+	if !slices.Equal(outputs, p.outputs) {
+		p.outputs, p.order = outputs, mayChange(outputs)
+	}
+}
+
+func (p *passes) rewritten(rule func(*g.Node) *g.Node) []*g.Node {
+	return g.Transform(p.outputs, p.order, func(n *g.Node, args []*g.Node) *g.Node {
 		return rule(g.Rebuild(n, args))
 	})
 }

@@ -23,8 +23,12 @@ func Zeros(outputs, vars []*g.Node) []*g.Node {
 	if len(vars) == 0 {
 		return outputs
 	}
-	order := mayChange(outputs)
-	if len(order) == 0 {
+	return zeros(outputs, mayChange(outputs), vars)
+}
+
+func zeros(outputs, order, vars []*g.Node) []*g.Node {
+	mayMatter := func(n *g.Node) bool { return isSteepPower(n) || n.Op == op.Pow && n.Args[1].Op != op.Number }
+	if len(vars) == 0 || !slices.ContainsFunc(order, mayMatter) {
 		return outputs
 	}
 	varies := g.Dependents(vars, outputs...)
