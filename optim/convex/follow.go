@@ -22,6 +22,9 @@ const (
 
 // probe reports whether a chord placed by the curvature is a counterexample.
 func (s *search) probe() bool {
+	if !s.affordsHessian() {
+		return false
+	}
 	var dips []dip
 	look := func(x []float64) bool {
 		b := s.leastCurvature(x)

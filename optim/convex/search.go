@@ -76,6 +76,13 @@ func (s *search) spend(operations float64) bool {
 	return s.work.Spend(int(operations) + perCall + perNode*s.nodes)
 }
 
+// affordsHessian counts the work of deriving the Hessian, whose products grow with the depth of the formula.
+func (s *search) affordsHessian() bool {
+	const perPair = 150
+	depth := float64(s.f.Body().Depth())
+	return s.spend(perPair * depth * depth)
+}
+
 // A chord joins two points.
 type chord struct{ a, b []float64 }
 

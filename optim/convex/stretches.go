@@ -40,6 +40,9 @@ const (
 // be more. A scan in float64 proposes them, and only those that are then proved are given.
 func (s *search) stretches() (proved []optim.Range, more bool) {
 	s.work = budget.New(s.ctx, thoroughWork)
+	if !s.affordsHessian() {
+		return nil, false
+	}
 	candidates := s.scan()
 	slices.SortStableFunc(candidates, func(a, b interval.Interval) int { return cmp.Compare(a.Mig(), b.Mig()) })
 	for _, c := range candidates[:min(len(candidates), mostStretches)] {

@@ -39,7 +39,7 @@ func (q Question) Spectrum(ctx context.Context) (least, greatest interval.Interv
 	if len(p.vars) == 0 || p.degree(p.root) <= analysis.Affine {
 		return interval.Point(0), interval.Point(0)
 	}
-	if !p.isFinite([]*g.Node{p.root}) {
+	if p.root.Depth() > largestOuter || !p.isFinite([]*g.Node{p.root}) {
 		return least, greatest
 	}
 	p.admit(guards)
