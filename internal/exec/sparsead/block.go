@@ -29,7 +29,7 @@ const worthCompiling = 20_000
 func canWriteOut(n *graph.Node) bool {
 	switch n.Op {
 	case op.Var, op.Sum, op.Broadcast, op.Reshape, op.Transpose, op.Index, op.Scatter, op.Diag, op.Diagonal,
-		op.MatMul, op.Outer:
+		op.MatMul, op.Outer, op.CumSum:
 		return true
 	case op.Prod, op.Largest, op.Smallest, op.LogSumExp, op.Softmax:
 		return n.Args[0].Shape.Len() > 0

@@ -164,6 +164,12 @@ func (b *builder) writeOut(n *graph.Node, args []entries) []term {
 		return terms
 	case op.Outer:
 		return b.each(size, func(i int) term { return b.times(args[0].at(i/cols), args[1].at(i%cols)) })
+	case op.CumSum:
+		totals := slices.Clone(args[0].terms)
+		for i := cols; i < size; i++ {
+			totals[i] = b.add(totals[i-cols], totals[i])
+		}
+		return totals
 	case op.Scatter:
 		return b.scatter(n, args)
 	case op.MatMul:

@@ -49,6 +49,7 @@ func TestDerivativesAgreeWithTheSymbolicOnes(t *testing.T) {
 		"f(A[3,3], v[3]) = A@A.T*A[:1, :] + outer(v, diag(A)) + softmax(A, axis=1) + diag(v^2 + sum(A^2, axis=0))",
 		"f(A[2,2], v[2]) = solve(A + 3*eye(2), v)*det(A)*v[0] + max(A, axis=1)",
 		"X = normal([5000, 6], seed=1); f(w[6], b) = [mean(softplus(X@w + b))^2, b*w[0]]",
+		"f(w[60]) = cumsum(w^2)*sin(cumsum(w))",
 		"f(w[30]) = (w - mean(w))^2*sin(sum(w)^2/100)",
 	} {
 		f := parse(t, text)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -65,6 +66,10 @@ func TestIndefiniteSystemsAreSolvedWithTheirInertia(t *testing.T) {
 		}
 		f, inertia := factor(t, a)
 		assert.Equal(t, want, inertia, "seed %d", seed)
+		z, product := make([]float64, n), make([]float64, n)
+		curvature := f.LeastCurved(z)
+		a.Times(product, z)
+		assert.InDelta(t, curvature, floats.Dot(z, product), 1e-6*-curvature, "seed %d", seed)
 		x, b, solution := make([]float64, n), make([]float64, n), make([]float64, n)
 		for i := range x {
 			x[i] = 1 / units[i]

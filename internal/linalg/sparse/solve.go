@@ -146,3 +146,36 @@ func (f *LDL) backwardError(x []float64) float64 {
 	side := largest(f.side)
 	return largest(residual) / max(min(largest(x), 1e6*side)+side, math.SmallestNonzeroFloat64)
 }
+
+// LeastCurved writes a direction z that belongs to the first pivot that is not positive, and returns zᵀAz, which is
+// then not positive either. If all pivots are positive it writes zeros.
+func (f *LDL) LeastCurved(z []float64) (curvature float64) {
+	clear(f.x)
+	defer func() {
+		f.backward(f.x)
+		f.leave(z, f.x)
+	}()
+	unknowns, inverse := f.unknowns, f.inverse
+	for _, b := range f.blocks {
+		for j, p := range inverse[:b.pivots] {
+			switch {
+			case p.diagonal == 0 && p.coupling == 0:
+				f.x[unknowns[j]] = 1
+				return 0
+			case p.coupling != 0: // the lower eigenvector of a block of order 2
+				other := inverse[j+1].diagonal
+				lower := (p.diagonal+other)/2 - math.Hypot((p.diagonal-other)/2, p.coupling)
+				if lower < 0 {
+					sin, cos := math.Sincos(math.Atan2(-2*p.coupling, other-p.diagonal) / 2)
+					f.x[unknowns[j]], f.x[unknowns[j+1]] = cos, sin
+					return 1 / lower
+				}
+			case p.diagonal < 0:
+				f.x[unknowns[j]] = 1
+				return 1 / p.diagonal
+			}
+		}
+		unknowns, inverse = unknowns[b.size:], inverse[b.pivots:]
+	}
+	return 0
+}

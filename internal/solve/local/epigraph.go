@@ -149,8 +149,8 @@ func (e *extension) norm(n *graph.Node, parts []normPart) *graph.Node {
 // longSum is the terms from which a sum that many constraints share is worth a variable.
 const longSum = 32
 
-// withoutSharedSums returns gaps with a variable in place of each long sum that is repeated over an array, as in
-// w <= sum(w)/10, and so would fill the Jacobian.
+// withoutSharedSums returns gaps with variables in place of the long sums that would fill the Jacobian: those that are
+// repeated over an array, as in w <= sum(w)/10, and running totals.
 func (e *extension) withoutSharedSums(gaps []*graph.Node) []*graph.Node {
 	order := graph.OrderWithin(func(n *graph.Node) bool { return n.HasVar() && n.HasArray() }, gaps...)
 	repeated := map[graph.ID]bool{}
@@ -164,6 +164,13 @@ func (e *extension) withoutSharedSums(gaps []*graph.Node) []*graph.Node {
 	}
 	return graph.Transform(gaps, order, func(n *graph.Node, args []*graph.Node) *graph.Node {
 		rebuilt := graph.Rebuild(n, args)
+		if rebuilt.Op == op.CumSum && n.Shape.Rank == 1 && n.Shape.Len() > longSum {
+			totals, allButOne := e.variable(rebuilt, math.Inf(-1)), graph.Fixed(n.Shape.Len()-1)
+			before := graph.Index(totals, graph.Place{graph.Run(graph.Fixed(0), allButOne)})
+			gap := graph.Sub(graph.Add(args[0], graph.Flatten(graph.Zero, before)), totals)
+			e.links = append(e.links, link{gap, interior.Equal})
+			return totals
+		}
 		if n.Op != op.Sum || !repeated[n.ID] || n.Args[0].Shape.Len() <= longSum {
 			return rebuilt
 		}

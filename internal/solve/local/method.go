@@ -44,6 +44,7 @@ type smooth struct {
 	curvature func(x []float64) trustregion.Curvature
 	squares   trustregion.Problem // for Levenberg-Marquardt, or nil
 	options   trustregion.Options
+	onSlow    func() // if set, is told when conjugate gradients prove slow, in place of a change of method
 }
 
 func (s *smooth) Curvature(x []float64) trustregion.Curvature { return s.curvature(x) }
@@ -68,7 +69,11 @@ func newSmooth(ctx context.Context, o *problem.Objective, method Method) (*smoot
 		}
 	}
 	s.options = trustregion.Options{Costly: o.Cost()+50*float64(n) > costlyWork}
+	maySparsen := n > maxDense && !banded && !hasMatrixOperations(f.Body())
 	switch {
+	case maySparsen && method == Newton && s.sparsen(ctx):
+	case maySparsen && method == Automatic:
+		s.curvature = s.byProductsUntilSlow(ctx)
 	case method == Automatic && s.method == NewtonCG && n <= maxDenseFallback:
 		s.curvature = s.byProductsWhileCheap()
 	case s.method == NewtonCG || s.method == LBFGS:

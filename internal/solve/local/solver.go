@@ -117,22 +117,12 @@ func (s *Solver) chooseMethod(ctx context.Context) error {
 	case isExtended && method == LevenbergMarquardt:
 		err = errors.New(`the method "lm" needs a sum of squares with no constraints but bounds; leave method out`)
 	case s.Box.FirstEmpty() >= 0:
-	case isExtended, method == Automatic && s.hasManySparseBounds():
+	case isExtended:
 		s.program, err = s.newProgram(ctx, roots, added)
 	default:
 		s.plain, err = newSmooth(ctx, o, method)
 	}
 	return err
-}
-
-// hasManySparseBounds reports whether the problem is large, bounded and smooth, with no product by a matrix to fill
-// its Hessian. A trust region would find the active bounds of such a problem only a few at a time.
-func (s *Solver) hasManySparseBounds() bool {
-	isProduct := func(n *graph.Node) bool {
-		return !n.Op.IsLeaf() && !n.Op.IsElementwise() && !n.Op.HasAxis() && !n.Op.MovesEntries()
-	}
-	return s.exact.Len() > maxDense && s.Allowed.Bounded() && !s.isRough &&
-		!slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasVar, s.exact.Function().Body()), isProduct)
 }
 
 // Attempt describes one search.
@@ -168,15 +158,17 @@ func (s *Solver) Solve(ctx context.Context, a Attempt) (Result, error) {
 }
 
 func (s *Solver) solveAsStated(ctx context.Context, a Attempt) (r Result, err error) {
-	if s.program != nil {
+	switch {
+	case s.program != nil:
 		r, _, err = s.solveProgram(ctx, s.program, a)
-	} else {
+	case s.method == Automatic && s.hasManySparseBounds():
+		return s.solveManyBounds(ctx, a)
+	default:
 		search, outcome := s.solvePlain(ctx, a)
 		if outcome == diagnose.Minimum && s.hasKinks {
 			s.landSearch(ctx, search)
 		}
-		r = Result{X: search.X, Value: search.Value, Gradient: search.G, Steps: search.Steps, Outcome: outcome}
-		r.Method, r.Standings, err = s.plain.method, s.standings(r.X, r.Gradient, interior.Result{}), s.exact.Err()
+		r, err = s.plainResult(search, outcome), s.exact.Err()
 		if a.Newton && r.Method == LevenbergMarquardt {
 			r.Method = Newton
 		}
@@ -186,6 +178,13 @@ func (s *Solver) solveAsStated(ctx context.Context, a Attempt) (r Result, err er
 		return s.solveRelaxed(ctx, a, r)
 	}
 	return r, err
+}
+
+func (s *Solver) plainResult(search *trustregion.Search, outcome diagnose.Verdict) Result {
+	return Result{
+		X: search.X, Value: search.Value, Gradient: search.G, Steps: search.Steps, Outcome: outcome,
+		Method: s.plain.method, Standings: s.standings(search.X, search.G, interior.Result{}),
+	}
 }
 
 func (s *Solver) options(of *smooth, a Attempt) trustregion.Options {

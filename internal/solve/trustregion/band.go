@@ -15,15 +15,14 @@ const longRow = 12
 // Band is a symmetric matrix whose entries lie within a width of the diagonal; a dense one has the full width.
 // It is factored as L·D·Lᵀ, in time n*width² and memory n*width.
 type Band struct {
+	shifter
 	n, width       int
 	stride, offset int       // entry (i, j), for j ≤ i, is at i*stride + offset + j
 	entries        []float64 // of the lower triangle
 	lower          []float64 // L, laid out likewise
 	inverse        []float64 // of D, and 0 where pinned
 	failed         int       // the row whose pivot was not positive, or -1
-	pivot          float64   // that pivot
-	shift          float64   // of the last step, as the next one's first guess
-	row, u, v      []float64 // scratch
+	row            []float64 // scratch
 }
 
 // NewBand returns a matrix of zeros.
@@ -33,6 +32,7 @@ func NewBand(n, width int) *Band {
 		b.width, b.stride, b.offset = n-1, n, 0
 	}
 	vectors(n*(b.width+1), &b.entries, &b.lower)
+	b.of = b
 	vectors(n, &b.inverse, &b.row, &b.u, &b.v)
 	return b
 }
@@ -161,6 +161,14 @@ func (b *Band) solve(_ context.Context, dst, rhs []float64) bool {
 	simd.Binary(op.Mul)(dst, dst, b.inverse)
 	b.backward(dst, b.n-1)
 	return true
+}
+
+func (b *Band) inverseForm(_ context.Context, u []float64) (sum float64) {
+	b.forward(u, u)
+	for i, inverse := range b.inverse {
+		sum += u[i] * inverse * u[i]
+	}
+	return sum
 }
 
 // failedDirection writes a z for which z·(H + shift)·z is the pivot that failed.

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"gdsh/internal/linalg/sparse"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
@@ -23,6 +25,21 @@ func randomBand(random *rand.Rand, n, width int, shift float64) (*mat.SymDense, 
 	band := NewBand(n, width)
 	band.SetFromProducts(productWith(h))
 	return h, band
+}
+
+func sparseOf(t *testing.T, h *mat.SymDense) *Sparse {
+	entries := &sparse.Symmetric{N: h.SymmetricDim()}
+	for i := range entries.N {
+		for j := range i + 1 {
+			if h.At(i, j) != 0 {
+				entries.Append(int32(i), int32(j), h.At(i, j))
+			}
+		}
+	}
+	s, _, err := NewSparse(t.Context(), entries)
+	require.NoError(t, err)
+	s.Set(entries.Value)
+	return s
 }
 
 func productWith(h *mat.SymDense) func(dst, v []float64) {
@@ -48,7 +65,7 @@ func TestSolveLeavesPinnedEntriesOut(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, width := range []int{0, 1, 3, 15, n} {
 		h, band := randomBand(random, n, width, 20)
-		for _, c := range []Curvature{band, NewOperator(n, productWith(h))} {
+		for _, c := range []Curvature{band, sparseOf(t, h), NewOperator(n, productWith(h))} {
 			m, b, x, product := unitMetric(n), randomVector(random, n), make([]float64, n), make([]float64, n)
 			m.pinned[0], m.pinned[17], b[0], b[17] = true, true, 0, 0
 			c.prepare(t.Context(), m, 2)
@@ -66,7 +83,7 @@ func TestSolveShowsNegativeCurvature(t *testing.T) {
 	const n = 30
 	random := rand.New(rand.NewPCG(2, 2))
 	h, band := randomBand(random, n, 4, 1)
-	for _, c := range []Curvature{band, NewOperator(n, productWith(h))} {
+	for _, c := range []Curvature{band, sparseOf(t, h), NewOperator(n, productWith(h))} {
 		d := mat.NewVecDense(n, nil)
 		c.prepare(t.Context(), unitMetric(n), 0)
 		require.False(t, c.solve(t.Context(), d.RawVector().Data, randomVector(random, n)))
@@ -105,7 +122,7 @@ func TestStepsAreNearlyTheBestInTheRegion(t *testing.T) {
 			clear(g)
 		}
 		p := mat.NewVecDense(n, nil)
-		st := band.step(t.Context(), p.RawVector().Data, g, unitMetric(n), radius)
+		st := []Curvature{band, sparseOf(t, h)}[try%2].step(t.Context(), p.RawVector().Data, g, unitMetric(n), radius)
 		fall := -floats.Dot(g, p.RawVector().Data) - mat.Inner(p, h, p)/2
 		assert.InDelta(t, fall, st.fall, 1e-9*(1+fall), "try %d", try)
 		assert.LessOrEqual(t, p.Norm(2), (1+lengthSlack)*radius, "try %d", try)

@@ -8,7 +8,7 @@ import (
 	"gdsh/internal/linalg/simd"
 )
 
-// Curvature is a symmetric matrix H of second derivatives, or of estimates of them: a [Band] or an [Operator].
+// Curvature is a symmetric matrix H of second derivatives, or of estimates of them: [Band], [Sparse] or [Operator].
 // Its methods work on the entries that a metric leaves free, and give 0 for the others.
 type Curvature interface {
 	// sizes writes the size of the curvature along each axis.

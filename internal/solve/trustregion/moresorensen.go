@@ -20,14 +20,29 @@ const (
 	maxShifts   = 60
 )
 
-func (b *Band) step(ctx context.Context, p, g []float64, m *metric, radius float64) step {
+// factorable is a curvature whose prepare factors it.
+type factorable interface {
+	Curvature
+	// inverseForm returns u·x for the x that solve gives for u, which it may overwrite.
+	inverseForm(ctx context.Context, u []float64) float64
+}
+
+// shifter finds the steps of a factorable curvature, of which it is a part.
+type shifter struct {
+	of    factorable
+	pivot float64   // z·(H + shift)·z for the direction z that solve last gave in failing
+	shift float64   // of the last step, as the next one's first guess
+	u, v  []float64 // scratch
+}
+
+func (s *shifter) step(ctx context.Context, p, g []float64, m *metric, radius float64) step {
 	lo, hi := 0.0, math.Inf(1)
-	shift, triedZero, indefinite := b.shift, false, false
+	shift, triedZero, indefinite := s.shift, false, false
 	for try := 0; try < maxShifts && ctx.Err() == nil; try++ {
 		triedZero = triedZero || shift == 0
-		b.prepare(ctx, m, shift)
-		if !b.solve(ctx, p, g) {
-			lo = shift + max(0, finiteOrZero(-b.pivot/m.dot(p, p)))
+		s.of.prepare(ctx, m, shift)
+		if !s.of.solve(ctx, p, g) {
+			lo = shift + max(0, finiteOrZero(-s.pivot/m.dot(p, p)))
 			indefinite = lo > leastShift
 			shift = between(lo, hi)
 			if !indefinite {
@@ -38,7 +53,7 @@ func (b *Band) step(ctx context.Context, p, g []float64, m *metric, radius float
 		simd.Affine(p, p, -1, 0)
 		length, descent := m.length(p), -simd.Dot(g, p)
 		found := step{fall: (descent + shift*length*length) / 2, length: length, interior: shift <= 2*leastShift}
-		b.shift = shift
+		s.shift = shift
 		switch {
 		case !(length <= overshoot*radius):
 			lo = shift
@@ -47,21 +62,21 @@ func (b *Band) step(ctx context.Context, p, g []float64, m *metric, radius float
 			simd.Affine(p, p, t, 0)
 			return step{fall: t*descent - t*t*(descent-shift*length*length)/2, length: radius}
 		case found.interior && !indefinite:
-			b.shift = 0
+			s.shift = 0
 			return found
 		case length >= (1-lengthSlack)*radius || shift*(radius*radius-length*length)/2 < 0.25*found.fall && try == 0:
-			b.shift /= 4
+			s.shift /= 4
 			return found
 		case indefinite:
-			curvature := b.weakest(ctx, m)
-			if hard, ok := b.lengthen(p, m, found, curvature, radius); ok || hi-lo < 1e-6*lo {
+			curvature := s.weakest(ctx, m)
+			if hard, ok := s.lengthen(p, m, found, curvature, radius); ok || hi-lo < 1e-6*lo {
 				return hard
 			}
 			lo, hi = max(lo, shift-curvature), shift
 		default:
 			hi = shift
 		}
-		shift += (length/radius - 1) * length * length / b.sensitivity(p, m)
+		shift += (length/radius - 1) * length * length / s.sensitivity(ctx, p, m)
 		switch {
 		case shift <= 2*leastShift && lo == 0 && !triedZero:
 			shift = 0
@@ -71,8 +86,8 @@ func (b *Band) step(ctx context.Context, p, g []float64, m *metric, radius float
 			shift = between(lo, hi)
 		}
 	}
-	b.shift = 0
-	return cauchy(b, p, g, b.u, m, radius)
+	s.shift = 0
+	return cauchy(s.of, p, g, s.u, m, radius)
 }
 
 // between returns the next shift to try when only a bracket is known.
@@ -84,44 +99,39 @@ func between(lo, hi float64) float64 {
 }
 
 // sensitivity returns -d(|p|²/2)/dλ.
-func (b *Band) sensitivity(p []float64, m *metric) float64 {
+func (s *shifter) sensitivity(ctx context.Context, p []float64, m *metric) float64 {
 	for i, w := range m.weight {
-		b.u[i] = w * p[i]
+		s.u[i] = w * p[i]
 	}
-	b.forward(b.u, b.u)
-	sum := 0.0
-	for i, inverse := range b.inverse {
-		sum += b.u[i] * inverse * b.u[i]
-	}
-	return sum
+	return s.of.inverseForm(ctx, s.u)
 }
 
-// weakest finds by inverse iteration a unit vector, left in b.v, along which the factored matrix curves little.
+// weakest finds by inverse iteration a unit vector, left in s.v, along which the factored matrix curves little.
 // It returns that curvature.
-func (b *Band) weakest(ctx context.Context, m *metric) (curvature float64) {
-	simd.Uniform(b.v, 1, 0)
+func (s *shifter) weakest(ctx context.Context, m *metric) (curvature float64) {
+	simd.Uniform(s.v, 1, 0)
 	for i, w := range m.weight {
-		b.v[i] = (b.v[i] - 0.4) / math.Sqrt(w)
+		s.v[i] = (s.v[i] - 0.4) / math.Sqrt(w)
 	}
 	for range 3 {
 		for i, w := range m.weight {
-			b.u[i] = w * b.v[i]
+			s.u[i] = w * s.v[i]
 		}
-		b.solve(ctx, b.v, b.u)
-		length := m.length(b.v)
-		simd.Affine(b.v, b.v, 1/length, 0)
-		curvature = simd.Dot(b.v, b.u) / length
+		s.of.solve(ctx, s.v, s.u)
+		length := m.length(s.v)
+		simd.Affine(s.v, s.v, 1/length, 0)
+		curvature = simd.Dot(s.v, s.u) / length
 	}
 	return curvature
 }
 
-// lengthen extends the short step p along b.v to the radius, unless that is far from the best step there is.
-func (b *Band) lengthen(p []float64, m *metric, short step, curvature, radius float64) (step, bool) {
-	along := m.dot(p, b.v)
+// lengthen extends the short step p along s.v to the radius, unless that is far from the best step there is.
+func (s *shifter) lengthen(p []float64, m *metric, short step, curvature, radius float64) (step, bool) {
+	along := m.dot(p, s.v)
 	t := math.Copysign(toEdge(short.length*short.length, math.Abs(along), 1, radius), along)
-	best := short.fall + b.shift*(radius*radius-short.length*short.length)/2
+	best := short.fall + s.shift*(radius*radius-short.length*short.length)/2
 	if loss := t * t * curvature / 2; loss <= 0.3*best {
-		simd.ScaleAdd(p, t, b.v, p)
+		simd.ScaleAdd(p, t, s.v, p)
 		return step{fall: best - loss, length: radius}, true
 	}
 	return short, false

@@ -1,0 +1,100 @@
+package optim_test
+
+import (
+	"context"
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gdsh/optim"
+)
+
+func TestAPendulumIsSteeredOverManySteps(t *testing.T) {
+	const sizes = "n = 2000; sym p[n + 1], v[n + 1], u[n]\n"
+	options := subjectTo(t, nil,
+		sizes+"p[1:] == p[:-1] + v[:-1]/n", sizes+"v[1:] == v[:-1] + (u - sin(p[:-1]))/n", sizes+"-5 <= u <= 5",
+		sizes+"p[0] == 0 and v[0] == 0 and p[-1] == 1 and v[-1] == 0")
+	run := minimum(t, sizes+"sum(u^2)/n", options)
+	require.Equal(t, optim.Converged, run.Status)
+	assert.InDelta(t, 10.27, run.Value, 0.001)
+	assert.Less(t, run.Violation, 1e-14)
+	assert.Contains(t, run.At, 5.0)
+
+	ctx, cancel := context.WithCancel(t.Context())
+	options.Progress = func(p optim.Progress) {
+		if p.Step == 9 {
+			cancel()
+		}
+	}
+	stopped, err := optim.Minimize(ctx, formula(t, sizes+"sum(u^2)/n"), options)
+	cancel()
+	require.NoError(t, err)
+	assert.Equal(t, optim.Interrupted, stopped.Status)
+	assert.InDelta(t, run.Value, stopped.Value, 0.01)
+}
+
+// A dense Hessian or Jacobian would pass the limits on size, and be refused.
+func TestLongSumsKeepAProblemSparse(t *testing.T) {
+	const data = "n = 20000; F = normal([n, 3], seed=1); sym w[n]\n"
+	options := subjectTo(t, nil, data+"sum(w) == 1", data+"w <= sum(w)/100", data+"cumsum(w) <= 0.01 + range(n)/n")
+	options.Over = []optim.Range{optim.AtLeast(0)}
+	run := minimum(t, data+"sum((F.T@w)^2) + w@w - F[:, 0]@w", options)
+	assert.Equal(t, optim.Converged, run.Status)
+	assert.Less(t, run.Violation, 1e-12)
+}
+
+func TestSparseHessiansAreFactoredInAnyOrderOfVariables(t *testing.T) {
+	run := minimum(t, `n = 3000; f(a[n], b[n]) = sum((a[1:] - a[:-1] - b[:-1]/n)^2) +
+sum((b[1:] - b[:-1] + sin(a[:-1])/n)^2) + (a[0] - 1)^2 + (b[-1] - 2)^2`, startAt(0))
+	assert.Equal(t, optim.Converged, run.Status)
+	assert.Equal(t, "newton", run.Method)
+	assert.Less(t, run.Value, 1e-20)
+}
+
+func TestAStringRestsExactlyOnAnObstacle(t *testing.T) {
+	const f = "n = 4000; f(x[n]) = n*(sum((x[1:] - x[:-1])^2) + x[0]^2 + x[-1]^2)/2 + 8*sum(x)/n"
+	run := minimum(t, f, optim.MinimizeOptions{Over: []optim.Range{optim.AtLeast(-0.25)}})
+	require.Equal(t, optim.Converged, run.Status)
+	assert.Equal(t, -0.25, run.At[2000])
+	assert.InDelta(t, -4.0/3, run.Value, 1e-3)
+}
+
+// Written on a matrix of one column, the same loss goes to the interior-point method with all its rows.
+func TestTallLossesGiveTheMinimumOfAllRows(t *testing.T) {
+	const data = "X = normal([1500, 4], seed=1); y = floor(X[:, 0] + normal(1500, seed=2)); sym w[4]; r = X@w - y\n"
+	for _, loss := range []string{
+		"sum(abs(r))", "max(abs(r))", "sum(relu(abs(r) - 0.5)) + w@w", "sum(r*(0.9 - (r < 0))) + norm(w, 1)",
+		"-sum(min(r, 1)) + 9*w@w",
+	} {
+		tall := minimum(t, data+loss, optim.MinimizeOptions{})
+		whole := minimum(t, data+"r = reshape(r, [1500, 1])\n"+loss, optim.MinimizeOptions{})
+		require.True(t, tall.Converged() && whole.Converged(), loss)
+		assert.InDelta(t, whole.Value, tall.Value, 1e-12*math.Abs(whole.Value), loss)
+	}
+}
+
+func TestAConflictIsNamedAndCertified(t *testing.T) {
+	options := subjectTo(t, nil, "x + y >= 5", "x - y <= 9", "x^2 + y^2 <= 8")
+	options.ConstraintNames = []string{"demand", "order", "power"}
+	run := minimum(t, "x", options)
+	require.Equal(t, optim.Infeasible, run.Status)
+	assert.True(t, run.HasConvexConstraints(t.Context()))
+	assert.Contains(t, run.Message, "cannot hold together: demand and power;")
+	assert.InDelta(t, 1, run.Violation, 1e-12)
+	assert.InDelta(t, 4, run.Constraints[0].Multipliers[0]/run.Constraints[2].Multipliers[0], 1e-9)
+
+	options.ConstraintNames = []string{"demand"}
+	_, err := optim.Minimize(t.Context(), formula(t, "x"), options)
+	assert.ErrorContains(t, err, "1 name for 3 constraints")
+}
+
+func TestAnUnboundedProgramGivesItsRay(t *testing.T) {
+	run := minimum(t, "x - y", subjectTo(t, nil, "y == 2*x + 1", "x + y >= 0"))
+	require.Equal(t, optim.Unbounded, run.Status)
+	assert.Less(t, run.Violation, 1e-9)
+	assert.Positive(t, run.Ray[0])
+	assert.InDelta(t, 2, run.Ray[1]/run.Ray[0], 1e-9)
+	assert.NotContains(t, run.Message, "start")
+}
