@@ -191,6 +191,9 @@ func infeasibleMessage(run *Run, isFinal bool) string {
 	conflict := labelsOf(run.Constraints, func(c Constraint) bool {
 		return slices.ContainsFunc(c.Multipliers, func(weight float64) bool { return weight != 0 })
 	})
+	if isFinal && conflict == worst(run).Label() {
+		return fmt.Sprintf("no point meets %s: the nearest misses it by %s", conflict, number.Brief(run.Violation))
+	}
 	if isFinal {
 		return "no point meets the constraints, as these cannot hold together: " + conflict + "; " + missed(run)
 	}
@@ -198,10 +201,13 @@ func infeasibleMessage(run *Run, isFinal bool) string {
 		"if there is such a point, give from= a start nearer to it", conflict, missed(run))
 }
 
-// missed names the constraint that a run misses most.
+// worst returns the constraint that a run misses most.
+func worst(run *Run) Constraint {
+	return slices.MaxFunc(run.Constraints, func(a, b Constraint) int { return cmp.Compare(a.Violation, b.Violation) })
+}
+
 func missed(run *Run) string {
-	worst := slices.MaxFunc(run.Constraints, func(a, b Constraint) int { return cmp.Compare(a.Violation, b.Violation) })
-	return fmt.Sprintf("this point misses %s by %s", worst.Label(), number.Brief(worst.Violation))
+	return fmt.Sprintf("this point misses %s by %s", worst(run).Label(), number.Brief(run.Violation))
 }
 
 func (m *minimizer) hasConvexConstraints(ctx context.Context) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"gdsh/internal/base/budget"
@@ -321,10 +322,14 @@ func (b *builder) scatter(n *graph.Node, args []entries) []term {
 	return terms
 }
 
-// add returns the sum of terms.
+// add returns the sum of terms, which is a constant if one of them is infinite.
 func (b *builder) add(terms ...term) term {
 	from := len(b.args)
 	for _, t := range terms {
+		if t.slot == 0 && math.IsInf(t.weight, 0) {
+			b.args, b.partials = b.args[:from], b.partials[:from]
+			return t
+		}
 		if t.weight != 0 {
 			b.args, b.partials = append(b.args, t.slot), append(b.partials, t.weight)
 		}

@@ -107,8 +107,15 @@ func New(ctx context.Context, vars []*graph.Node, formulas Formulas) (*Tape, err
 	return t, b.err()
 }
 
-// Rows returns the number of constraints.
-func (t *Tape) Rows() int { return len(t.rows) }
+// Infinite returns the constraints that are the infinity of the given sign at every point.
+func (t *Tape) Infinite(sign int) (rows []int) {
+	for i, r := range t.rows {
+		if r.slot == 0 && math.IsInf(r.weight, sign) {
+			rows = append(rows, i)
+		}
+	}
+	return rows
+}
 
 // Values returns the objective at x, and writes the constraints.
 func (t *Tape) Values(x, constraints []float64) float64 {

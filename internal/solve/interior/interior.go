@@ -130,7 +130,7 @@ func Solve(ctx context.Context, p Problem, start []float64, options Options) (Re
 			best = r
 		}
 		isFinal := r.Status == Infeasible && p.Quadratic
-		if isFinal || r.Status != Stalled && r.Status != Infeasible || job.err != nil {
+		if isFinal || !slices.Contains([]Status{Stalled, Infeasible, Pole}, r.Status) || job.err != nil {
 			break
 		}
 	}
@@ -146,8 +146,10 @@ func Solve(ctx context.Context, p Problem, start []float64, options Options) (Re
 
 func (r Result) improvesOn(first Result) bool {
 	switch {
-	case r.Status == Converged || r.Status == Unbounded || r.Status == Pole:
+	case r.Status == Converged || r.Status == Unbounded:
 		return true
+	case first.Status == Pole || r.Status == Pole:
+		return first.Status != Pole
 	case r.Feasible && first.Feasible:
 		return r.Value < first.Value
 	}

@@ -163,7 +163,8 @@ func (p *polisher) backwardError() (worst float64) {
 }
 
 // factorActive factors the system of the active set, with shifts relative to its equilibrated rows.
-func (s *solver) factorActive(shift, dualShift float64) bool {
+// The row of a variable counts as having at least the floor for its curvature.
+func (s *solver) factorActive(shift, dualShift, floor float64) bool {
 	k := s.system
 	s.load(1)
 	for i, pinned := range s.pinned {
@@ -191,7 +192,8 @@ func (s *solver) factorActive(shift, dualShift float64) bool {
 	for i := range s.pinned {
 		factor := scale[k.place(i, s.n)]
 		if i < s.n {
-			k.matrix.Value[i] += shift / (factor * factor)
+			size := max(1, math.Abs(s.w[i]))
+			k.matrix.Value[i] += shift * (1/(factor*factor) + floor/(size*size))
 		} else {
 			k.matrix.Value[i] -= dualShift / (factor * factor)
 		}
@@ -203,7 +205,7 @@ func (s *solver) factorActive(shift, dualShift float64) bool {
 func (p *polisher) newtonStep() (changed, ok bool) {
 	k := p.system
 	if !p.factored {
-		p.factorActive(p.proximity, p.proximity)
+		p.factorActive(p.proximity, p.proximity, 0)
 		p.factored = p.Quadratic && len(p.cones) == 0
 	}
 	for i, pinned := range p.pinned {

@@ -101,10 +101,12 @@ func (s *solver) leastCurvature() []float64 {
 		}
 	}
 	s.alignCones()
-	if s.factorActive(-firstProximity, rounding) {
+	// Newton's steps end so near an inflection, as that of x^3, that it still curves up a little.
+	floor := 100 * min(1, s.units.objective)
+	if s.factorActive(-firstProximity, rounding, floor) {
 		return nil
 	}
-	for shift := firstProximity; !s.factorActive(shift, rounding); shift *= 10 {
+	for shift := firstProximity; !s.factorActive(shift, rounding, floor); shift *= 10 {
 		if shift > 1/firstProximity || s.ctx.Err() != nil {
 			return nil
 		}

@@ -136,6 +136,9 @@ func (s *solver) isOptimal() bool {
 		return false
 	}
 	s.computeResiduals()
+	if s.gainsByGrowth() {
+		return false
+	}
 	for j, r := range s.stationarity[:s.n] {
 		distance := s.w[j] - s.Lo[j]
 		if r < 0 {

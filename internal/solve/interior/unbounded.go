@@ -15,7 +15,7 @@ import (
 func (s *solver) divergence() Status {
 	const halfway, patience = 1e8, 50
 	size, isDeep := s.size(), s.value < -farOut*farOut
-	if size <= halfway && !isDeep && !s.isAtPole() {
+	if size <= halfway && !isDeep {
 		return running
 	}
 	isFalling := s.phase == nil && (s.lowest == nil || s.value <= s.lowest.value) && s.isRoughlyFeasible(optimality)
@@ -24,10 +24,10 @@ func (s *solver) divergence() Status {
 		return Stalled
 	case !isFalling:
 		return running
-	case s.isAtPole() || size < 1/leastSize:
+	case size < 1/leastSize:
 		return Pole
 	}
-	if s.value < -size*leastSize*min(1, s.units.objective) || size > halfway*halfway {
+	if s.value < -size*leastSize*min(1, s.units.objective) || s.gainsByGrowth() {
 		s.farSteps, s.ray = s.farSteps+1, slices.Clone(s.w[:s.n])
 	}
 	if size > halfway*halfway || isDeep || s.farSteps > patience && !s.Quadratic {
@@ -37,14 +37,22 @@ func (s *solver) divergence() Status {
 	return running
 }
 
-// isAtPole reports whether the objective still falls at a steady rate per factor, very near a limit of the domain.
-func (s *solver) isAtPole() bool {
-	for k, b := range s.bounds {
-		if b.kind == Open && s.distance[k] < 1/(farOut*farOut) && b.sign*s.g[b.index]*s.distance[k] > 2*s.mu {
-			return true
+// gainsByGrowth reports whether a large variable would gain a fair share of the objective by growing more.
+// That holds on the way to an infimum, however small the gradient has become.
+func (s *solver) gainsByGrowth() bool {
+	for j, x := range s.w[:s.n] {
+		isLarge := math.Abs(x) > s.units.reach/math.Sqrt(leastSize)
+		if isLarge && s.pullsOutward(j) && -x*s.stationarity[j] > nearlyFeasible*s.noise.objective/rounding {
+			return s.noise.objective > 0
 		}
 	}
 	return false
+}
+
+// pullsOutward reports whether a fair share of the gradient pulls variable j away from 0, with no bound in the way.
+func (s *solver) pullsOutward(j int) bool {
+	pull := -math.Copysign(1, s.w[j]) * s.stationarity[j]
+	return pull > leastSize*s.noise.gradient[j]/rounding && s.isOutward(j, s.w[j])
 }
 
 // isRay reports whether points far out from the lowest one, along a direction without its negligible entries, are
@@ -84,8 +92,7 @@ func (s *solver) isDrifting() bool {
 	}
 	s.measureNoise()
 	for j, before := range s.falls[len(s.falls)-1].x {
-		gains := -math.Copysign(1, s.w[j])*s.stationarity[j] > leastSize*s.noise.gradient[j]/rounding
-		if gains && s.isOutward(j, s.w[j]) && math.Abs(s.w[j]) > 1.1*max(1, math.Abs(before)) {
+		if s.pullsOutward(j) && math.Abs(s.w[j]) > 1.1*max(1, math.Abs(before)) {
 			return true
 		}
 	}

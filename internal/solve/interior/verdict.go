@@ -12,6 +12,7 @@ const (
 	lastTarget     = 1e-32
 	nearlyFeasible = 1e-6
 	hugeMultiplier = 1e8  // times the gradient: its noise is then 1e-6 of that
+	steep          = 1e12 // a gradient that began at 100 or less
 	farOut         = 1e20 // where infeasible iterates are given up, as in Ipopt
 )
 
@@ -22,6 +23,7 @@ type verdict struct {
 	answered int          // the step at which there first was one
 	lowest   *candidate   // the lowest feasible point so far
 	falls    []*candidate // the feasible points at which attempts to finish have failed, valued by the Lagrangian
+	isSteep  bool         // there, as at a pole
 	farSteps int          // at feasible points that are far out and lower than all before
 	ray      []float64
 
@@ -60,6 +62,9 @@ func (s *solver) conclude(status Status) Status {
 	if status == Stalled && (s.farSteps > 0 && !s.Quadratic || s.keepsFalling()) {
 		return Unbounded
 	}
+	if status == Stalled && s.isSteep {
+		return Pole
+	}
 	return status
 }
 
@@ -84,7 +89,7 @@ func (s *solver) noteLowest() {
 	}
 	copy(s.lowest.x, s.w)
 	copy(s.lowest.y, s.y)
-	s.lowest.value = s.value
+	s.lowest.value, s.isSteep = s.value, s.steepest() > steep
 }
 
 // finish looks for an answer at the iterate, and lowers the target unless it finds a precise one.

@@ -30,11 +30,15 @@ type program struct {
 type guardedTape struct {
 	*sparsead.Tape
 	needs []graph.Need // for each watched entry
+	void  []int        // constraints whose limit is infinite, for which a slack of 1 stands
 	sides []float64    // the watched entries at the start, or nil
 }
 
 func (t *guardedTape) Values(x, constraints []float64) float64 {
 	value := t.Tape.Values(x, constraints)
+	for _, i := range t.void {
+		constraints[i] = -1
+	}
 	for i, entry := range t.Watched() {
 		holds := entry > 0
 		switch t.needs[i] {
@@ -112,6 +116,11 @@ func (s *Solver) newProgram(ctx context.Context, roots []*graph.Node, e extensio
 	vars := slices.Concat(f.Params(), p.vars)
 	if p.tape.Tape, err = sparsead.New(ctx, vars, formulas); err != nil {
 		return nil, tooLarge(err)
+	}
+	p.tape.void = p.tape.Infinite(-1)
+	isBinding := func(i int) bool { return p.Relations[i] != interior.AtMost }
+	if len(p.tape.Infinite(1)) > 0 || slices.ContainsFunc(p.tape.void, isBinding) {
+		return nil, errors.New("a constraint asks for an infinite value, which no point has")
 	}
 	p.Functions, p.Quadratic = p.tape, len(p.tape.needs) == 0 && isQuadratic(vars, formulas)
 	p.Rough = s.isRough && slices.ContainsFunc(append(gaps, roots[0]), isRough)
@@ -238,6 +247,9 @@ func (s *Solver) solveProgram(ctx context.Context, p *program, a Attempt) (Resul
 		X: found.X[:n], Value: s.valueAt(found.X, found.Value), Gradient: found.Gradient[:n], Steps: found.Steps,
 		Method: InteriorPoint, Outcome: verdicts[found.Status], Infeasible: found.Status == interior.Infeasible,
 		Violates: !found.Feasible,
+	}
+	for _, i := range p.tape.void {
+		found.Constraints[i] = math.Inf(-1)
 	}
 	if found.Ray != nil {
 		r.Ray = found.Ray[:n]
