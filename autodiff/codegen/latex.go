@@ -44,6 +44,9 @@ func writeLaTeX(n *g.Node) (string, error) {
 	if err := checkLiterals(order); err != nil {
 		return "", err
 	}
+	if i := slices.IndexFunc(order, func(n *g.Node) bool { return n.Op.HasBody() }); i >= 0 {
+		return "", fmt.Errorf("%s cannot be exported to this language", order[i].Op)
+	}
 	t := typesetter{names: map[string]phrase{}, taken: map[string]bool{}, shared: map[g.ID]string{}}
 	for _, part := range order {
 		t.addName(part.Shape.Dims[0].Name)
