@@ -85,10 +85,15 @@ func gather(n *g.Node, parts []part) adjoint {
 		terms = joinSigmoids(terms[0], terms[1])
 	}
 	terms = joinTransposes(terms)
+	// The sum is zero outside the mask, but a product has yet to multiply it by factors that may be NaN there.
+	sum := adjoint{mask: eitherMask(parts)}
+	sum.needsMask = n.Op != op.Var && slices.ContainsFunc(parts, func(p part) bool { return p.needsMask })
 	if shape.IsScalar() || n.Op == op.Var {
-		return adjoint{value: g.Broadcast(g.Add(terms...), shape), mask: eitherMask(parts)}
+		sum.value = g.Broadcast(g.Add(terms...), shape)
+	} else {
+		sum.value = g.Broadcast(addFactored(terms), shape)
 	}
-	return adjoint{value: g.Broadcast(addFactored(terms), shape), mask: eitherMask(parts)}
+	return sum
 }
 
 // eitherMask returns the condition that any part is in force, or nil if one always is.
