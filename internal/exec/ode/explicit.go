@@ -12,13 +12,12 @@ type explicit struct {
 	heldBack, free int // steps whose length was set by stability, and steps in a row whose length was not
 }
 
-const (
-	// stiffProduct is the step times the largest eigenvalue from which a mode cannot be one that the steps follow,
-	// as they would then be far from accurate. The method is stable up to 6.1.
-	stiffProduct = 2
-	// The counts are those of Hairer's DOP853.
-	stepsToBeStiff, stepsToForget = 15, 6
-)
+// The counts are those of Hairer's DOP853.
+const stepsToBeStiff, stepsToForget = 15, 6
+
+// stiffProduct returns the step times the largest eigenvalue from which a mode cannot be one that the steps follow:
+// twice that at which they follow exp(-t) to the tolerance, and well short of 6.1, up to which the method is stable.
+func stiffProduct(tolerance float64) float64 { return min(8*math.Pow(tolerance, 1./8), 3) }
 
 func newExplicit(n int) explicit {
 	return explicit{
@@ -69,7 +68,7 @@ func (e *explicit) try(s *Solver, h float64) trial {
 	result := trial{accepted: excess <= 1, h: h * stepFactor(excess, 8), cost: e.cost(s)}
 	if result.accepted {
 		e.rate, e.nextRate = e.nextRate, e.rate
-		e.note(math.Abs(h)*ratesApart > stiffProduct*statesApart)
+		e.note(math.Abs(h)*ratesApart > s.stiffProduct*statesApart)
 	}
 	return result
 }

@@ -10,6 +10,7 @@ package ode
 
 import (
 	"math"
+	"slices"
 
 	"gdsh/internal/linalg/dense"
 )
@@ -25,13 +26,14 @@ type implicit struct {
 	jacobian, matrix []float64
 	factors          dense.LU
 	table            [maxColumns][]float64 // the last row of the scheme, as changes in y, most accurate first
+	noise            []float64             // by state, the error that rounding alone gives a step
 	point, change    []float64
 }
 
 func newImplicit(n int) *implicit {
 	m := &implicit{
 		jacobian: make([]float64, n*n), matrix: make([]float64, n*n),
-		point: make([]float64, n), change: make([]float64, n),
+		noise: make([]float64, n), point: make([]float64, n), change: make([]float64, n),
 	}
 	for j := range m.table {
 		m.table[j] = make([]float64, n)
@@ -64,6 +66,7 @@ func (m *implicit) try(s *Solver, h float64) trial {
 	if err := m.linearise(s); err != nil {
 		return trial{err: err}
 	}
+	m.estimateNoise(s.y, h)
 	columns := columnsFor(s.tolerance)
 	isShortened := math.Abs(h) < math.Abs(s.h)/2 // to land on a time asked for
 	excess := math.Inf(1)
@@ -97,6 +100,23 @@ func (m *implicit) linearise(s *Solver) error {
 		m.norm = max(m.norm, sum)
 	}
 	return nil
+}
+
+// estimateNoise allows for fast equilibria, in which a rate is the difference of large terms and no step can do better
+// than their rounding. That passes on to the states that read it, which for sensitivities are later ones.
+func (m *implicit) estimateNoise(y []float64, h float64) {
+	const magnified = 1000 * epsilon // by extrapolation
+	for i, state := range y {
+		m.noise[i] = magnified * math.Abs(state)
+	}
+	most := slices.Max(m.noise)
+	for i := range y {
+		sum, row := 0.0, m.jacobian[i*len(y):][:len(y)]
+		for j, entry := range row {
+			sum += math.Abs(entry) * m.noise[j]
+		}
+		m.noise[i] = max(m.noise[i], min(sum/(1/math.Abs(h)+math.Abs(row[i])), most))
+	}
 }
 
 // extend adds the row of a column, counted from 1, to the scheme.
@@ -134,7 +154,7 @@ func (m *implicit) extend(s *Solver, step float64, column int) {
 func (m *implicit) excess(s *Solver, h float64) (excess float64) {
 	for i, change := range m.table[0] {
 		s.next[i] = s.y[i] + change
-		excess = max(excess, math.Abs(change-m.table[1][i])/s.allowed(i, change/h))
+		excess = max(excess, math.Abs(change-m.table[1][i])/(s.allowed(i, change/h)+m.noise[i]))
 	}
 	return excess
 }

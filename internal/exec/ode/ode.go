@@ -55,7 +55,7 @@ const (
 	// localShare is the share of the tolerance that one step may use, as the errors of steps add up.
 	localShare = 0.05
 	// unborn is the size assumed of a state that starts at 0, beside the smallest that does not.
-	unborn = 1e-6
+	unborn = 1e-3
 
 	// maxWork is the budget of one solution. No step counts for less than leastStepCost of it.
 	maxWork       = 1 << 36
@@ -80,16 +80,19 @@ type Solver struct {
 	sides     []float64 // of the events, at t
 	low, high float64   // the times between which the rates do not jump, a rounding inside the jumps
 
-	explicit explicit
-	implicit *implicit // made on first use
-	stiff    bool
-	order    []int
+	explicit     explicit
+	implicit     *implicit // made on first use
+	stiff        bool
+	lastResort   bool // the implicit method is in use because the explicit one made no headway
+	stiffProduct float64
+	order        []int
 }
 
 // NewSolver returns a solver for n states, each to a relative error of about tolerance.
 func NewSolver(system System, n int, tolerance float64) *Solver {
+	tolerance = max(localShare*tolerance, rounding)
 	return &Solver{
-		system: system, tolerance: max(localShare*tolerance, rounding), explicit: newExplicit(n),
+		system: system, tolerance: tolerance, stiffProduct: stiffProduct(tolerance), explicit: newExplicit(n),
 		y: make([]float64, n), next: make([]float64, n), peak: make([]float64, n),
 	}
 }
@@ -137,7 +140,7 @@ func (s *Solver) pass(
 	start float64, initial []float64, floor float64, times []float64, order []int, report func(int, []float64),
 ) error {
 	end := times[order[len(order)-1]]
-	s.t, s.h, s.floor, s.stiff = start, 0, floor, false
+	s.t, s.h, s.floor, s.stiff, s.lastResort = start, 0, floor, false, false
 	for i, y := range initial {
 		s.y[i], s.peak[i] = y, cmp.Or(math.Abs(y), floor)
 	}

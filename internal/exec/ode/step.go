@@ -17,14 +17,14 @@ func (s *Solver) advance(target, end float64) error {
 			arrival = s.t + h
 		}
 		h = arrival - s.t
-		result := s.try(h)
+		result, hopeless := s.try(h), s.isHopeless(end)
 		switch {
 		case !s.budget.Spend(max(result.cost, leastStepCost)):
 			if errors.Is(s.budget.Err(), budget.ErrExhausted) {
 				return &Error{s.t, errTooLong}
 			}
 			return s.budget.Err()
-		case s.isHopeless(end):
+		case hopeless && (s.lastResort || len(s.y) > maxImplicit):
 			return &Error{s.t, errTooLong}
 		case result.err != nil:
 			return &Error{s.t, result.err}
@@ -36,6 +36,9 @@ func (s *Solver) advance(target, end float64) error {
 		if result.accepted {
 			s.accept(arrival)
 			s.chooseMethod(h, end)
+		}
+		if hopeless { // the rounding in a fast equilibrium shortens explicit steps before stability does
+			s.stiff, s.lastResort = true, true
 		}
 	}
 	return nil
@@ -61,10 +64,13 @@ type trial struct {
 }
 
 func (s *Solver) try(h float64) trial {
-	if s.stiff {
-		return s.implicit.try(s, h)
+	if !s.stiff {
+		return s.explicit.try(s, h)
 	}
-	return s.explicit.try(s, h)
+	if s.implicit == nil {
+		s.implicit = newImplicit(len(s.y))
+	}
+	return s.implicit.try(s, h)
 }
 
 func (s *Solver) accept(t float64) {
@@ -92,16 +98,13 @@ func (s *Solver) stuck() error {
 func (s *Solver) chooseMethod(h, end float64) {
 	// The implicit method seldom needs more steps than this, whatever the span.
 	const implicitSteps = 100
-	n := len(s.y)
 	switch {
-	case s.stiff && math.Abs(s.h)*s.implicit.norm < stiffProduct:
+	case s.lastResort:
+	case s.stiff && math.Abs(s.h)*s.implicit.norm < s.stiffProduct:
 		s.stiff = false
 		s.explicit.restart(s)
-	case s.stiff || !s.explicit.isHeldBack() || n > maxImplicit:
+	case s.stiff || !s.explicit.isHeldBack() || len(s.y) > maxImplicit:
 	case (end-s.t)/h*float64(s.explicit.cost(s)) > implicitSteps*float64(implicitCost(s)):
-		if s.implicit == nil {
-			s.implicit = newImplicit(n)
-		}
 		s.stiff = true
 	}
 }

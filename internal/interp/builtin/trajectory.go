@@ -20,16 +20,10 @@ type Trajectory struct {
 	record *eval.Record
 }
 
-// attach makes t the result of its record, and adds the fields that it knows of.
+// attach makes t the result of its record, and adds the step or the time as a field.
 func (t *Trajectory) attach() {
 	t.record.Result = t
 	t.record.AddBulky(t.Clock, func() (eval.Value, error) { return eval.Math{Node: t.clock()}, nil })
-	if _, taken := t.record.Field("table"); !taken {
-		t.record.AddBulky("table", func() (eval.Value, error) {
-			columns, err := t.Table(context.Background())
-			return eval.Table{Table: columns}, err
-		})
-	}
 }
 
 func (t *Trajectory) clock() *graph.Node {

@@ -68,7 +68,8 @@ func entriesFrom(vector *Node, offset int, shape Shape) *Node {
 // takes states with equal starts for equal until their formulas tell them apart, as in minimising an automaton.
 func (b Body) Merged() (merged Body, became []int) {
 	states := b.States()
-	keys := xslices.Map(b.Given[:len(states)], func(start *Node) ID { return start.ID })
+	// withID takes its two sides alike, so a key must never be the ID of a node.
+	keys := xslices.Map(b.Given[:len(states)], func(start *Node) ID { return start.ID.with(0) })
 	var firsts []int // of each class
 	var results []*Node
 	for count := -1; count != len(firsts); {
