@@ -45,7 +45,7 @@ func (b *builder) assemble(inputLen int, roots []*value) (*Program, error) {
 		return nil, fmt.Errorf("this needs %d numbers in memory at once, and the limit is %d", p.memoryLen, maxMemory)
 	}
 	a.writeOutputs(roots)
-	return p, nil
+	return p, memory.Reserve(p.memoryLen)
 }
 
 // flatten replaces lists by their entries, which can then go straight to the output.
