@@ -120,7 +120,8 @@ func (f *Func) variables(names []string) ([]*graph.Node, error) {
 	}
 	vars := make([]*graph.Node, len(names))
 	for i, name := range names {
-		if vars[i] = f.inner().Param(name); vars[i] == nil {
+		vars[i] = f.inner().Param(name)
+		if vars[i] == nil {
 			return nil, fmt.Errorf("%q is not among the parameters %q", name, f.Params())
 		}
 	}

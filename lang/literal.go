@@ -57,7 +57,8 @@ func narrowAt(text string, offset int) (r rune, size int) {
 // normalNumber returns the Literal of a number token.
 func normalNumber(typed string) string {
 	literal := strings.Map(func(r rune) rune {
-		switch r = narrow(r); r {
+		r = narrow(r)
+		switch r {
 		case '_':
 			return -1
 		case 'E':

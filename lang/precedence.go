@@ -39,7 +39,8 @@ func (c *climber) prefixed(loosest precedence) piece {
 	}
 	op, level := c.advance(), signLevel
 	if op.Op == Not {
-		if level = notLevel; loosest > notLevel {
+		level = notLevel
+		if loosest > notLevel {
 			c.fail(Errorf(op.Span, "`not` needs parentheses here").WithHint("write `(not ...)`"))
 		}
 	}

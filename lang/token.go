@@ -59,7 +59,8 @@ func (s *Source) span(t lexer.Token) Span { return Span{s, t.Pos.Offset, endOf(t
 
 // operatorFor returns the operator that typed spells, in any of its forms. A product without a sign is typed as "".
 func operatorFor(typed string) (Op, Notation, bool) {
-	switch typed = strings.Map(narrow, typed); typed {
+	typed = strings.Map(narrow, typed)
+	switch typed {
 	case "":
 		return Mul, Implicit, true
 	case "·", "×", "⋅", "∙":

@@ -43,7 +43,8 @@ func TestNothingNearAConvergedPointIsLower(t *testing.T) {
 				for i := range x {
 					x[i] += radius * g.NormFloat64() * cmp.Or(math.Abs(x[i]), 1e-3)
 				}
-				if box.Clamp(x); o.Value(x) < run.Value-1e-12*max(1, math.Abs(run.Value)) {
+				box.Clamp(x)
+				if o.Value(x) < run.Value-1e-12*max(1, math.Abs(run.Value)) {
 					return true
 				}
 			}

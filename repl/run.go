@@ -70,7 +70,8 @@ func (r *runResult) Report() string {
 	if !r.run.Converged() {
 		notes = append(notes, r.run.Message)
 	}
-	if notes = append(notes, r.notes...); r.remark != nil {
+	notes = append(notes, r.notes...)
+	if r.remark != nil {
 		notes = append(notes, r.remark())
 	}
 	if r.run.StartMoved {

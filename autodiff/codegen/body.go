@@ -92,7 +92,8 @@ func (b *body) fit(parts ...phrase) []phrase {
 	for {
 		width, longest := 0, 0
 		for i, p := range parts {
-			if width += len(p.text); parts[longest].level == levelName ||
+			width += len(p.text)
+			if parts[longest].level == levelName ||
 				p.level != levelName && len(p.text) > len(parts[longest].text) {
 				longest = i
 			}
@@ -137,7 +138,8 @@ func (b *body) table(items []string) string {
 	var text strings.Builder
 	margin, width := "\n"+strings.Repeat(b.indent, b.depth), lineWidth
 	for _, item := range items {
-		if width += len(item) + 2; width > lineWidth {
+		width += len(item) + 2
+		if width > lineWidth {
 			text.WriteString(margin + b.indent + item + ",")
 			width = len(item)
 		} else {

@@ -136,14 +136,17 @@ func (m *module) cFunction(ctx context.Context, r routine) string {
 		lines = []string{fmt.Sprintf("double *work = (double *)calloc(%s, sizeof(double));", storage.heapLength())}
 		lines, release = append(lines, m.cIf("!work", giveUp)), []string{"free(work);"}
 	}
-	if lines = append(lines, d.checks...); d.defined.text != "" {
+	lines = append(lines, d.checks...)
+	if d.defined.text != "" {
 		lines = append(lines, m.cIf(m.negate(d.defined).text, slices.Concat(release, giveUp)))
 	}
-	if lines = append(lines, d.work...); r.value != nil && release != nil {
+	lines = append(lines, d.work...)
+	if r.value != nil && release != nil {
 		variable := m.scope.inner().claim("value")
 		lines, d.value = append(lines, fmt.Sprintf("double %s = %s;", variable, d.value)), variable
 	}
-	if lines = append(lines, release...); r.value != nil {
+	lines = append(lines, release...)
+	if r.value != nil {
 		lines = append(lines, "return "+d.value+";")
 	}
 	if params == nil {

@@ -138,7 +138,8 @@ func (m *module) goFunction(ctx context.Context, r routine) string {
 		undefined = append(undefined, fmt.Sprintf("nans(%s)", length))
 		d.work = append([]string{fmt.Sprintf("%s := make([]float64, %s)", result, length)}, d.work...)
 	}
-	if lines = append(lines, d.checks...); d.defined.text != "" {
+	lines = append(lines, d.checks...)
+	if d.defined.text != "" {
 		lines = append(lines, "if "+m.negate(d.defined).text+" {", "return "+strings.Join(undefined, ", "), "}")
 	}
 	lines = append(append(lines, d.work...), "return "+strings.Join(results, ", "))

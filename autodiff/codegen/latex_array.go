@@ -71,7 +71,8 @@ func (t *typesetter) subscript() offset {
 	const letters = "ijklpqrs"
 	for {
 		letter := letters[t.bound%len(letters):][:1] + strings.Repeat("'", t.bound/len(letters))
-		if t.bound++; !t.taken[letter] {
+		t.bound++
+		if !t.taken[letter] {
 			return variable(letter)
 		}
 	}

@@ -45,7 +45,8 @@ func (l *loops) scalar(n *g.Node) phrase {
 	}
 	var variable phrase
 	l.reduce(n, func(_ []offset, result phrase) {
-		if variable = result; result.level != levelName {
+		variable = result
+		if result.level != levelName {
 			variable = l.declare(result)
 		}
 	})

@@ -91,14 +91,16 @@ func (m *module) addRoutines(ctx context.Context, f *g.Function, withHessian boo
 		m.add(f, forValue, nil, body)
 		return nil
 	}
-	if m.add(f, forValue, body); len(m.params) == 0 {
+	m.add(f, forValue, body)
+	if len(m.params) == 0 {
 		return nil
 	}
 	gradient, err := derive.Gradient(ctx, body, m.params)
 	if err != nil {
 		return err
 	}
-	if m.add(f, forGradient, body, gradient...); !withHessian {
+	m.add(f, forGradient, body, gradient...)
+	if !withHessian {
 		return nil
 	}
 	hessian, err := derive.Hessian(ctx, body, m.params)
@@ -117,7 +119,8 @@ func (m *module) add(f *g.Function, p purpose, value *g.Node, parts ...*g.Node) 
 	}
 	outputs := stabilize.Zeros(g.ByInverse(r.outputs()...), f.Varied())
 	roots := stabilize.Rewrite(slices.Concat(r.guards, outputs), m.params)
-	if r.guards = roots[:len(r.guards)]; parts != nil {
+	r.guards = roots[:len(r.guards)]
+	if parts != nil {
 		r.parts = roots[len(roots)-len(parts):]
 	}
 	if value != nil {

@@ -77,7 +77,8 @@ func (m *module) pythonFunction(ctx context.Context, r routine) string {
 		p.results(r, func(n *g.Node) phrase { return p.array(g.Broadcast(undefined(), n.Shape)) })
 		p.depth--
 	}
-	if p.prepare(r.outputs(), p.storeIfShared); ctx.Err() != nil {
+	p.prepare(r.outputs(), p.storeIfShared)
+	if ctx.Err() != nil {
 		return ""
 	}
 	returns := p.results(r, p.result)
@@ -145,7 +146,8 @@ func (p numpy) results(r routine, write func(*g.Node) phrase) string {
 	case len(parts) > 1:
 		texts, types = append(texts, "np.array(["+p.table(parts)+"])"), append(types, "np.ndarray")
 	}
-	if p.line("return %s", strings.Join(texts, ", ")); len(types) == 1 {
+	p.line("return %s", strings.Join(texts, ", "))
+	if len(types) == 1 {
 		return types[0]
 	}
 	return "tuple[" + strings.Join(types, ", ") + "]"

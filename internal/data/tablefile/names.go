@@ -118,7 +118,8 @@ func (o *outline) commentedHeader(first record, named bool) record {
 		return record{}
 	}
 	header := record{line: first.line - 1, cells: slices.Clone(o.comments[k].cells)}
-	if header.cells[0] = strings.TrimLeft(header.cell(0), "# "); header.cells[0] == "" && o.sep == blanks {
+	header.cells[0] = strings.TrimLeft(header.cell(0), "# ")
+	if header.cells[0] == "" && o.sep == blanks {
 		header.cells = header.cells[1:]
 	}
 	if header.extent() != o.used || hasNumber(header) || o.used == 1 && strings.Contains(header.cell(0), " ") {

@@ -68,7 +68,8 @@ func TestRandomTablesReadBackExactly(t *testing.T) {
 			taken[name] = true
 			texts, numbers := make([]string, rows), make([]float64, rows)
 			for i := range rows {
-				if numbers[i] = number(); random.IntN(5) > 0 {
+				numbers[i] = number()
+				if random.IntN(5) > 0 {
 					texts[i] = word()
 				}
 			}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"gdsh/internal/base/memory"
 	"gdsh/internal/ir/array"
 )
 
@@ -41,7 +42,8 @@ func (b *builder) assemble(inputLen int, roots []*value) (*Program, error) {
 	a.memory.size = inputLen + len(p.constants)
 	a.schedule = newSchedule(values, roots, b.count)
 	a.writeSteps(roots)
-	if p.memoryLen = a.memory.size; p.memoryLen > maxMemory {
+	p.memoryLen = a.memory.size
+	if p.memoryLen > maxMemory {
 		return nil, fmt.Errorf("this needs %d numbers in memory at once, and the limit is %d", p.memoryLen, maxMemory)
 	}
 	a.writeOutputs(roots)

@@ -98,7 +98,8 @@ func (e *emitter) kernel(v *value) kernel {
 	case product:
 		k.x, k.operands = e.rowsOf(v.args[0]), &operands{window: e.window(v.args[1])}
 	case join, visit:
-		if k.operands = new(operands); v.kind == join {
+		k.operands = new(operands)
+		if v.kind == join {
 			k.places = v.places
 		}
 		for _, arg := range v.args {

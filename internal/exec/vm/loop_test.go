@@ -65,7 +65,8 @@ func TestMachineCodeGivesTheBitsOfTheInterpreter(t *testing.T) {
 	draw := func(n int) []float64 {
 		x := make([]float64, n)
 		for i := range x {
-			if x[i] = r.NormFloat64(); r.IntN(4) == 0 {
+			x[i] = r.NormFloat64()
+			if r.IntN(4) == 0 {
 				x[i] = special[r.IntN(len(special))]
 			}
 		}

@@ -111,7 +111,8 @@ func (b *builder) assembleOverPoints(roots []*value) *Program {
 	for j, root := range roots {
 		if root.kind != apply || outputOf[root] != j {
 			k := newKernel(fillBlock)
-			if k.a = e.register(root); root.varying {
+			k.a = e.register(root)
+			if root.varying {
 				k.form, k.x, k.unary = unaryBlock, e.rowsOf(root), copyBlock
 			}
 			k.dst = e.newSlot(slot{space: inOutput, offset: j, width: 1})

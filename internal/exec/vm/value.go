@@ -235,7 +235,8 @@ func (b *builder) shared(v value, args ...*value) *value {
 	}
 	made := newest.firstUser
 	if key := v.recipe(args); made.recipe(made.args) != key {
-		if made = b.made[key]; made == nil {
+		made = b.made[key]
+		if made == nil {
 			made = b.fresh(v, args...)
 			b.made[key] = made
 		}

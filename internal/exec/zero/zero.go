@@ -125,7 +125,8 @@ func (s search) within(a, b point) (x float64, found bool) {
 	scale := min(math.Abs(a.value), math.Abs(b.value))
 	best, previous := a, math.Inf(1)
 	for range maxSteps {
-		if best = a; math.Abs(b.value) < math.Abs(a.value) {
+		best = a
+		if math.Abs(b.value) < math.Abs(a.value) {
 			best = b
 		}
 		step := best.newtonStep()

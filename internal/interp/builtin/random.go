@@ -52,7 +52,8 @@ func draw(next func(*rand.Rand) float64) func(*eval.Call) (eval.Value, error) {
 		}
 		drawn := shape.Array(make([]float64, shape.Len()))
 		for i := range drawn.Data {
-			if drawn.Data[i] = next(source); i%pollEvery == 0 && c.Context().Err() != nil {
+			drawn.Data[i] = next(source)
+			if i%pollEvery == 0 && c.Context().Err() != nil {
 				return nil, c.Context().Err()
 			}
 		}

@@ -77,7 +77,8 @@ func grid(a *array.Array, rows, cols []int, isBool bool) string {
 		for j, cell := range row {
 			row[j] = fmt.Sprintf("%*s", widths[j], cell)
 		}
-		if lines[i] = "[" + strings.Join(row, ", ") + "]"; rows[i] < 0 {
+		lines[i] = "[" + strings.Join(row, ", ") + "]"
+		if rows[i] < 0 {
 			lines[i] = ellipsis
 		}
 	}

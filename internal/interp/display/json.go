@@ -71,7 +71,8 @@ func (e *encoder) value(v eval.Value) {
 		return
 	}
 	text, err := source(v, math.MaxInt)
-	if e.text(text); e.err == nil {
+	e.text(text)
+	if e.err == nil {
 		e.err = err
 	}
 }
@@ -82,7 +83,8 @@ func (e *encoder) sequence(left string, count int, right string, item func(i int
 		if i > 0 {
 			e.put(",")
 		}
-		if item(i); i%1024 == 1023 && e.err == nil {
+		item(i)
+		if i%1024 == 1023 && e.err == nil {
 			e.err = e.ctx.Err()
 		}
 	}

@@ -75,7 +75,8 @@ func option[T float64 | int | bool | string](c *Call, name string, otherwise T, 
 		return otherwise
 	}
 	v, err := read(arg)
-	if c.err = err; err != nil {
+	c.err = err
+	if err != nil {
 		return otherwise
 	}
 	return v

@@ -23,7 +23,8 @@ func (s *Scope) call(e *lang.Call) (Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		if callee = callee.with(args); len(callee.Params()) > 0 {
+		callee = callee.with(args)
+		if len(callee.Params()) > 0 {
 			return callee, nil
 		}
 		return s.invoke(callee, e.Span())

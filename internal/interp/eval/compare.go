@@ -152,7 +152,8 @@ func compareTexts(left, right Value, operator lang.Operator) (Math, error) {
 		if !bIsText {
 			other = bs[i]
 		}
-		if entries[i] = verdict(text == other); text == "" && other != "" {
+		entries[i] = verdict(text == other)
+		if text == "" && other != "" {
 			entries[i] = array.Missing()
 		}
 	}

@@ -121,7 +121,8 @@ func (s *Scope) bind(f *Func, args map[string]argument) (*Func, error) {
 			continue
 		}
 		m, err := s.Math(arg.value, arg.at)
-		if at = arg.at; err == nil && !p.Shape.IsScalar() {
+		at = arg.at
+		if err == nil && !p.Shape.IsScalar() {
 			err = s.matchShape(p, m, b.Sizes, at)
 		} else if err == nil && !m.Node.Shape.IsScalar() {
 			spreadOver = append(spreadOver, p.Name)
@@ -194,7 +195,8 @@ func bindSpread(
 			b.Values[name] = graph.Item(arrays[k], i)
 		}
 		bound := f.Bind(b)
-		if results[i], params = bound.Body(), bound.Params(); results[i].IsClosed() {
+		results[i], params = bound.Body(), bound.Params()
+		if results[i].IsClosed() {
 			results[i] = graph.Enforce(results[i], graph.Wholly(bound.Guards()))
 		} else {
 			guards = append(guards, bound.Guards()...)

@@ -217,7 +217,8 @@ func (s *Scope) generate(e *lang.Comprehension, clauses []lang.Clause, repeats f
 		return s.generate(e, clauses[1:], 1, use)
 	}
 	sequence, err := s.Items(v, clause.X.Span())
-	if repeats *= float64(sequence.Len); repeats > 2*maxSteps {
+	repeats *= float64(sequence.Len)
+	if repeats > 2*maxSteps {
 		return tooManySteps(e.Span())
 	}
 	for i := 0; i < sequence.Len && err == nil; i++ {

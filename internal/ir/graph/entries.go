@@ -24,7 +24,8 @@ func Entries(limit int, roots ...*Node) ([][]*Node, error) {
 	}
 	order := OrderWithin((*Node).HasArray, roots...)
 	for _, n := range order {
-		if limit -= writingCost(n); limit < 0 || n.HasSymbolicSize() {
+		limit -= writingCost(n)
+		if limit < 0 || n.HasSymbolicSize() {
 			return nil, ErrTooLarge
 		}
 	}

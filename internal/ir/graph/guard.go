@@ -58,7 +58,8 @@ func DomainOf(o op.Op, text string, args ...*Node) *Domain {
 	case op.Tan:
 		return need(NeedNonZero, Apply(op.Cos, x), nil)
 	case op.Gamma, op.Lgamma, op.Polygamma:
-		if x = args[len(args)-1]; !x.IsPositive() {
+		x = args[len(args)-1]
+		if !x.IsPositive() {
 			return need(NeedNonZero, Apply(op.Sin, Mul(Pi, x)), LessEq(x, Zero))
 		}
 	case op.GammaInc, op.GammaIncC, op.GammaIncInv, op.BetaInc, op.BetaIncInv:

@@ -36,7 +36,8 @@ func (t *Table[V]) reserve(id ID) (value *V, existed bool) {
 		t.grow()
 	}
 	slot := t.find(id)
-	if existed = slot.id == id; !existed {
+	existed = slot.id == id
+	if !existed {
 		slot.id = id
 		t.count++
 	}

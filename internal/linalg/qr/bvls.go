@@ -24,7 +24,8 @@ func (p *Pivoted) Minimize(ctx context.Context, t *Triangle, candidates []int, x
 				simd.ScaleAdd(residual, p.x[j]-x[j], p.columns[j], residual)
 			}
 		}
-		if p.factor(p.free); rounds == 0 || ctx.Err() != nil {
+		p.factor(p.free)
+		if rounds == 0 || ctx.Err() != nil {
 			return
 		}
 		if blocked := p.advance(x, lo, hi); blocked >= 0 {

@@ -40,7 +40,8 @@ func TestManyDrawsSuitTheData(t *testing.T) {
 		suitable := 0.0
 		for range draws {
 			point := slices.Repeat([]float64{math.NaN()}, f.Len())
-			if g.Draw(point); c.lo <= point[0] && point[0] <= c.hi {
+			g.Draw(point)
+			if c.lo <= point[0] && point[0] <= c.hi {
 				suitable++
 			}
 		}

@@ -28,7 +28,8 @@ func (s *Solver) followEdge(ctx context.Context, a Attempt, stopped Result) (Res
 	if err != nil || r.Outcome != diagnose.Minimum || r.Infeasible {
 		return stopped, err
 	}
-	if r.X, r.Value = s.nearestDefined(r.X, a.From); r.X == nil {
+	r.X, r.Value = s.nearestDefined(r.X, a.From)
+	if r.X == nil {
 		return stopped, nil
 	}
 	r.Steps, r.Standings = stopped.Steps+1, r.Standings[:len(s.comparisons)]
@@ -86,7 +87,8 @@ func (s *Solver) nearestDefined(x, inside []float64) (best []float64, lowest flo
 			if x[i] == s.Box.Lo[i] || x[i] == s.Box.Hi[i] {
 				continue
 			}
-			if u = 2*u - 1; k%2 == 0 {
+			u = 2*u - 1
+			if k%2 == 0 {
 				u = math.Copysign(u, inside[i]-x[i])
 			}
 			near[i] = x[i] + math.Ldexp(u*math.Abs(x[i]), k/6-52)

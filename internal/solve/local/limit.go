@@ -50,7 +50,8 @@ func (l layout) lines(ctx context.Context, n *graph.Node) []line {
 	}
 	lines := make([]line, len(slopes))
 	for i, slope := range slopes {
-		if lines[i] = (line{first + i, slope, 0 - offsets[i]/slope}); picked != nil {
+		lines[i] = (line{first + i, slope, 0 - offsets[i]/slope})
+		if picked != nil {
 			lines[i].entry = first + picked[i]
 		}
 		if slope == 0 || math.IsNaN(lines[i].root) {
@@ -88,7 +89,8 @@ func asLineIn(n *graph.Node, wanted func(*graph.Node) bool) (scale, offset, unkn
 	if varying == nil {
 		return nil, nil, nil
 	}
-	if scale, offset, unknown = asLineIn(varying, wanted); unknown == nil {
+	scale, offset, unknown = asLineIn(varying, wanted)
+	if unknown == nil {
 		return nil, nil, nil
 	}
 	if n.Op == op.Add {

@@ -181,7 +181,8 @@ func (s *smooth) byProductsWhileCheap() func(x []float64) trustregion.Curvature 
 		s.HessianTimes(dst, x, v)
 	})
 	return func(x []float64) trustregion.Curvature {
-		if products = max(0, products-freePerStep); products <= s.Len() {
+		products = max(0, products-freePerStep)
+		if products <= s.Len() {
 			return operator(x)
 		}
 		s.method, s.curvature = Newton, dense(s.Objective)

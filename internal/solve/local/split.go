@@ -84,7 +84,8 @@ func (b parts) reduce(z, slope []float64) (x, g []float64) {
 	n := len(z) / 2
 	x, g = make([]float64, n), make([]float64, n)
 	for i := range x {
-		switch x[i] = z[i] - z[n+i]; {
+		x[i] = z[i] - z[n+i]
+		switch {
 		case x[i] > 0 || b.Hi[n+i] == 0:
 			g[i] = slope[i]
 		case x[i] < 0 || b.Hi[i] == 0:

@@ -93,7 +93,8 @@ func (o *Objective) find(nodes []*graph.Node, x []float64, wanted func(float64) 
 		return -1, 0, 0
 	}
 	values := o.evaluate(x, nodes...)
-	if offset = slices.IndexFunc(values, wanted); offset < 0 {
+	offset = slices.IndexFunc(values, wanted)
+	if offset < 0 {
 		return -1, 0, 0
 	}
 	for value = values[offset]; offset >= nodes[i].Shape.Len(); i++ {

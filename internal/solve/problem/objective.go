@@ -125,7 +125,8 @@ func (o *Objective) Value(x []float64) float64 {
 // Gradient returns the function's value at x, and writes its gradient into g.
 func (o *Objective) Gradient(x, g []float64) float64 {
 	out := o.gradient.Run(x)
-	if copy(g, out); out != nil {
+	copy(g, out)
+	if out != nil {
 		return out[o.n]
 	}
 	return math.NaN()

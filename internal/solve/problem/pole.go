@@ -98,7 +98,8 @@ func (o *Objective) CrossesPole(from, to []float64) bool {
 			continue
 		}
 		before, after := way.narrow(passed, next)
-		if crossings++; crossings > maxCrossings || way.blowsUp(before, -before) || way.blowsUp(after, 1-after) {
+		crossings++
+		if crossings > maxCrossings || way.blowsUp(before, -before) || way.blowsUp(after, 1-after) {
 			return true
 		}
 		passed = after

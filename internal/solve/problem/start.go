@@ -90,7 +90,8 @@ func (s *Starts) Next(ctx context.Context, x []float64) (moved bool, err error) 
 		if err := errors.Join(ctx.Err(), s.objective.Err()); err != nil {
 			return false, err
 		}
-		if moved = s.draw(x, try); s.isDefined(x) {
+		moved = s.draw(x, try)
+		if s.isDefined(x) {
 			return moved, nil
 		}
 	}

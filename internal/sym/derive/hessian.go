@@ -35,7 +35,8 @@ func HessianTimes(ctx context.Context, gradient, vars, directions []*g.Node) ([]
 func usedByEntry(f *g.Node, vars []*g.Node) ([]*g.Node, bool) {
 	isVar, count := g.Dependents(vars), 0
 	for _, v := range vars {
-		if count += v.Shape.Len(); !v.Shape.Known() || count > maxSide {
+		count += v.Shape.Len()
+		if !v.Shape.Known() || count > maxSide {
 			return nil, false
 		}
 	}

@@ -68,7 +68,8 @@ func Repeated(ctx context.Context, fn *g.Function, vars []*g.Node) (*g.Node, err
 		if err != nil {
 			return nil, err
 		}
-		if f = asQuotient(f, d); order > 2 {
+		f = asQuotient(f, d)
+		if order > 2 {
 			f = collected(ctx, f)
 		}
 	}
@@ -148,7 +149,8 @@ func layOut(parts []*g.Node) (layout, error) {
 			span = g.Run(l.size, g.Fixed(p.Shape.Len()))
 		}
 		var ok bool
-		if l.size, ok = l.size.Plus(span.Count); !ok {
+		l.size, ok = l.size.Plus(span.Count)
+		if !ok {
 			return layout{}, errSymbolic
 		}
 		l.spans = append(l.spans, span)
@@ -257,7 +259,8 @@ func entriesOf(n *g.Node) []*g.Node {
 	entries := make([]*g.Node, n.Shape.Len())
 	listed := isKnownList(n)
 	for i := range entries {
-		if entries[i] = g.Zero; !listed {
+		entries[i] = g.Zero
+		if !listed {
 			entries[i] = g.Item(n, i)
 		}
 	}

@@ -108,7 +108,8 @@ func (r *reversal) reversed(sequence *g.Node, first int) *g.Node {
 func (r *reversal) addAdjoint(state int, adjoint, pulled, seed *g.Node) {
 	if steps := r.forward.Steps; r.forward.Kept[state] {
 		history := g.Reshape(seed, g.SequenceShape(steps+1, adjoint.Shape))
-		if seed = g.RowsOf(history, g.At(g.Fixed(steps))); !history.IsZero() {
+		seed = g.RowsOf(history, g.At(g.Fixed(steps)))
+		if !history.IsZero() {
 			row := g.Fresh("", adjoint.Shape)
 			r.addRow(row, history)
 			pulled = g.Add(pulled, row)

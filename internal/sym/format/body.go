@@ -88,7 +88,8 @@ func (w *writer) trajectory(n *g.Node, span g.Span) phrase {
 			field = call + ".last." + names[i]
 		}
 		isNumber := !b.IsKept(i) && state.Shape.IsScalar()
-		switch fields[i] = field; {
+		fields[i] = field
+		switch {
 		case isNumber:
 			fields[i] = "[" + field + "]"
 		case state.Shape.Rank == 2 || state.Shape.Rank == 1 && b.IsKept(i):

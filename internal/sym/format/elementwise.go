@@ -102,7 +102,8 @@ func (w *writer) product(n *g.Node, factors []*g.Node) phrase {
 	var above, below []phrase
 	sign := ""
 	if c := factors[0]; c.Op == op.Number {
-		if factors = factors[1:]; g.IsNegated(c) {
+		factors = factors[1:]
+		if g.IsNegated(c) {
 			sign = "-"
 		}
 		numerator, denominator := c.Value.Abs().Fraction()

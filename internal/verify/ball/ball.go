@@ -158,7 +158,8 @@ func (x Ball) upperBound() float64 {
 	if !x.radius.isZero() {
 		// Adding numbers of very different sizes would take math/big as many bits as lie between them.
 		radius := x.radius.add(x.size.shift(-4096))
-		if top = radius.add(x.size).float(); !x.size.less(radius.shift(-64)) {
+		top = radius.add(x.size).float()
+		if !x.size.less(radius.shift(-64)) {
 			top.SetMode(big.ToPositiveInf).Add(x.mid, radius.float())
 		}
 	}
