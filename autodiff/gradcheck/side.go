@@ -92,7 +92,7 @@ func (in *instance) seekPositive(n *g.Node) (x []float64, settled bool) {
 	for work := 0; len(queue) > 0 && work < sideBudget && in.ctx.Err() == nil; work += tape.Cost() {
 		box := queue[0]
 		queue = queue[1:]
-		if !(evaluator.Over(box)[0].Hi > 0) || !(evaluator.Far(box).Hi > 0) {
+		if !(evaluator.Over(box)[0].Hi > 0) || !(evaluator.Far(box, 0).Hi > 0) {
 			continue
 		}
 		middle := make([]float64, len(box))

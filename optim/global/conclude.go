@@ -51,6 +51,7 @@ func conclude(ctx context.Context, f *graph.Function, searches []*search) *Resul
 	if isSharpened := value.Float64() > bounds.Hi; isSharpened && bounds.Contains(0) && bounds.Width() < 1e-30 {
 		r.Value = 0
 	}
+	r.Lower = min(r.Lower, r.Value)
 	slices.SortFunc(r.Minimizers, comparePlaces)
 	r.judge(ctx, bounds, open)
 	return r
@@ -69,8 +70,9 @@ func (s *search) preciseValue(ctx context.Context, p point) ball.Ball {
 
 // comparePlaces orders points by their entries, leaving out the last digits, which are noise.
 func comparePlaces(a, b []float64) int {
+	const noise = 1e-12
 	return slices.CompareFunc(a, b, func(x, y float64) int {
-		if math.Abs(x-y) <= speckWidth*max(math.Abs(x), math.Abs(y)) {
+		if math.Abs(x-y) <= noise*max(math.Abs(x), math.Abs(y)) {
 			return 0
 		}
 		return cmp.Compare(x, y)
@@ -101,7 +103,7 @@ func (r *Result) addPlaces(s *search, places []point) {
 // judge sets the status from the certain bounds on the minimum.
 func (r *Result) judge(ctx context.Context, bounds interval.Interval, open *search) {
 	switch {
-	case bounds.Width() <= Tolerance*max(1, math.Abs(r.Value)):
+	case bounds.Width() <= open.goal()*max(1, math.Abs(r.Value)):
 		if ctx.Err() != nil {
 			r.Message = "interrupted before all places that reach the value were found"
 		}
@@ -110,9 +112,25 @@ func (r *Result) judge(ctx context.Context, bounds interval.Interval, open *sear
 		r.Status, r.Message, r.Minimizers = Interrupted, "interrupted before the gap was closed", [][]float64{r.At}
 	case r.Lower == -inf && open.seemsUnbounded(ctx):
 		r.Status, r.Minimizers = Unbounded, nil
-		r.Message = fmt.Sprintf("the function seems to fall without limit towards %s; keep the ranges clear of that",
-			open.describePoint(open.heading()))
+		r.Message = fmt.Sprintf("the function seems to %s without limit towards %s; keep the ranges clear of that",
+			open.sense.Pick("fall", "rise"), open.describePoint(open.heading()))
 	default:
 		r.Status, r.Message, r.Minimizers = Undecided, open.whyOpen(), [][]float64{r.At}
 	}
+}
+
+// withoutPoint is the result of a search that found no feasible point.
+func (s *search) withoutPoint(ctx context.Context) *Result {
+	r := &Result{Status: Undecided, Value: inf, Lower: s.lower(), Boxes: s.boxes}
+	switch {
+	case ctx.Err() != nil:
+		r.Status, r.Message = Interrupted, "interrupted before a point was found that meets the constraints"
+	case len(s.alive()) == 0:
+		r.Status, r.Complete = Infeasible, true
+		r.Message = "no point in the ranges meets all constraints and lies where the formulas are defined"
+	default:
+		r.Message = "no point was found that meets the constraints, nor a proof that there is none; " +
+			"narrow the ranges or allow more effort"
+	}
+	return r
 }

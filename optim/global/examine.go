@@ -5,8 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/enclose"
 	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/relax"
 )
 
 // A box loses points for two reasons. Either the function is above the best value
@@ -23,10 +25,14 @@ const (
 type examiner struct {
 	search                               *search
 	value, firstOrder, hessian, minorant evaluator
+	gaps                                 evaluator
+	relaxer                              *relax.Relaxer // nil without constraints
 	work                                 int
 
 	box      *box
 	ceiling  float64 // the best value known
+	upper    float64 // bounds the function over the box
+	rounding float64 // the width of its enclosure at a point there
 	found    point   // what beat the search's best point in this box
 	grade    interval.Grade
 	gradient []interval.Interval // over the box; entire where nothing is known
@@ -56,6 +62,9 @@ func newExaminer(s *search) *examiner {
 		x: make([]float64, n), gradient: intervals(n),
 		around: intervals(n), before: intervals(n), allowed: intervals(n + 1),
 	}
+	if s.isConstrained() {
+		e.gaps, e.relaxer = s.gaps.evaluator(), s.relaxation.NewRelaxer()
+	}
 	e.taylor = newTaylor(n, s.hessian.Tape != nil)
 	return e
 }
@@ -69,8 +78,14 @@ func (e *examiner) over(v evaluator, sides []interval.Interval) []interval.Range
 
 // examine bounds b, shrinks it and plans its split. It returns a point in b that beats the best, if it met one.
 func (e *examiner) examine(ctx context.Context, b *box, isLocating bool) point {
-	e.box, e.ceiling, e.found = b, e.search.best.value.Hi, noPoint()
-	b.sample = inf
+	e.box, e.ceiling, e.found = b, e.search.ceiling(), noPoint()
+	b.sample, b.isResolved, e.upper, e.rounding = inf, false, inf, 0
+	if !e.isInside(b.sides) {
+		if !e.examineRelaxed(isLocating) {
+			b.sides = nil
+		}
+		return e.found
+	}
 	for round := 0; round < maxRounds && ctx.Err() == nil; round++ {
 		e.work += overhead * (len(b.sides) + 2)
 		copy(e.before, b.sides)
@@ -84,8 +99,10 @@ func (e *examiner) examine(ctx context.Context, b *box, isLocating bool) point {
 	}
 	e.sample(interval.Interval.Mid)
 	if e.grade < interval.Smooth || isLocating {
-		e.sample(roundest)
+		e.sample(branch.Roundest)
 	}
+	variation := e.upper - b.lower
+	b.isResolved = b.isResolved || variation <= 4*e.rounding || e.relaxer != nil && variation <= e.search.aim()
 	e.planSplit(isLocating)
 	return e.found
 }
@@ -108,6 +125,7 @@ func (e *examiner) confine(i int, to interval.Interval) bool {
 func (e *examiner) testValues() bool {
 	sides := e.box.sides
 	f := e.over(e.value, sides)[0]
+	e.upper = min(e.upper, f.Hi)
 	e.allowed[0] = interval.Interval{Lo: -inf, Hi: e.ceiling}
 	if f.IsEmpty() || !e.raise(f.Lo) || !e.value.Narrow(sides, e.allowed[:1]) {
 		return false
@@ -120,7 +138,7 @@ func (e *examiner) testValues() bool {
 		return true
 	}
 	e.work += 4 * e.value.cost * len(sides)
-	far := e.value.Far(sides)
+	far := e.value.Far(sides, 0)
 	return !far.IsEmpty() && e.raise(far.Lo)
 }
 
@@ -129,7 +147,7 @@ func (e *examiner) testGradient() bool {
 	e.grade = ranges[0].Grade
 	e.box.isFlat = e.grade >= interval.Continuous
 	for i, partial := range ranges[1:] {
-		e.gradient[i] = known(partial)
+		e.gradient[i] = partial.Known()
 		if e.grade < interval.Continuous {
 			e.gradient[i] = interval.Entire()
 		}
@@ -204,24 +222,27 @@ func (e *examiner) sample(member func(interval.Interval) float64) {
 func (e *examiner) try(x []float64) {
 	value := e.valueAt(x)
 	e.box.sample = min(e.box.sample, value.Hi)
-	if value.Hi < e.ceiling {
-		e.ceiling, e.found = value.Hi, point{slices.Clone(x), value}
+	if value.IsBounded() {
+		e.rounding = max(e.rounding, value.Width())
+	}
+	if value.Hi < min(e.search.best.value.Hi, e.found.value.Hi) {
+		e.found = point{slices.Clone(x), value}
+		if e.relaxer == nil {
+			e.ceiling = value.Hi
+		}
 	}
 }
 
-// valueAt moves x into the region and encloses the function there. Unless it is certainly defined, nothing is known.
+// valueAt moves x into the region and encloses the function there.
+// Unless it is certainly defined, and x is feasible, nothing is known.
 func (e *examiner) valueAt(x []float64) interval.Interval {
 	if slices.ContainsFunc(x, func(v float64) bool { return math.IsNaN(v - v) }) {
 		return interval.Entire()
 	}
 	e.search.region.admit(x, e.around)
-	return known(e.over(e.value, e.around)[0])
-}
-
-// known returns the values of a function that is certainly defined, and otherwise the whole line.
-func known(f interval.Range) interval.Interval {
-	if f.Grade >= interval.Defined {
-		return f.Interval
+	value := e.over(e.value, e.around)[0].Known()
+	if e.relaxer != nil && value.Hi < inf {
+		return e.valueIfFeasible(x, value)
 	}
-	return interval.Entire()
+	return value
 }

@@ -7,13 +7,15 @@ import (
 	"strings"
 
 	"gdsh/internal/ir/number"
+	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/interval"
 )
 
 // whyOpen says what keeps the gap from closing.
 func (s *search) whyOpen() string {
 	if s.best.value.Hi < overflowing {
-		return "the function falls below what float64 can hold; scale it down or narrow the ranges"
+		return "the function " + s.sense.Pick("falls below", "rises above") +
+			" what float64 can hold; scale it down or narrow the ranges"
 	}
 	alive := s.alive()
 	if len(alive) == 0 || s.best.value.Hi-s.lower() <= s.tolerance() {
@@ -22,9 +24,10 @@ func (s *search) whyOpen() string {
 	lowest := slices.MinFunc(alive, func(a, b *box) int { return cmp.Compare(a.lower, b.lower) })
 	switch where := s.describe(lowest.sides); {
 	case slices.ContainsFunc(lowest.sides, func(side interval.Interval) bool { return side.Mag() > huge }):
-		return "lower values far out could not be ruled out; give the variables finite ranges"
+		return s.sense.Pick("lower", "higher") +
+			" values far out could not be ruled out; give the variables finite ranges"
 	case lowest.axis < 0 || !s.outOfRoom:
-		return "lower values could not be ruled out beside " + where +
+		return s.sense.Pick("lower", "higher") + " values could not be ruled out beside " + where +
 			", where the function is undefined, steep or jumps"
 	}
 	return "the work budget ran out; narrow the ranges, fix some variables or allow more effort"
@@ -43,7 +46,7 @@ func (s *search) describe(sides []interval.Interval) string {
 		if side := sides[i]; !s.isNarrow(i, side, speckWidth) {
 			return " in " + number.Brief(side.Lo) + ".." + number.Brief(side.Hi)
 		}
-		return " = " + number.Brief(roundest(sides[i]))
+		return " = " + number.Brief(branch.Roundest(sides[i]))
 	})
 }
 

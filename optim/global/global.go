@@ -18,6 +18,7 @@ import (
 	"math"
 
 	"gdsh/autodiff"
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/verify/ranges"
@@ -27,6 +28,10 @@ import (
 const (
 	// Tolerance is the gap, as a share of max(1, |Value|), within which a minimum counts as proved.
 	Tolerance = 1e-9
+	// ConstrainedTolerance takes its place under constraints.
+	ConstrainedTolerance = 1e-6
+	// Feasibility is the most by which a point may miss a constraint, unless rounding the point does more.
+	Feasibility = 1e-9
 	// DefaultBudget takes a few seconds to use up.
 	DefaultBudget = 500_000_000
 	// MaxVariables bounds the entries of a point.
@@ -42,6 +47,8 @@ type Options struct {
 	Over []optim.Range
 	// ExactOver takes the place of Over where an end is no decimal, such as pi/2.
 	ExactOver []optim.ExactRange
+	// SubjectTo holds comparisons, as in [optim.MinimizeOptions].
+	SubjectTo []*autodiff.Func
 	// Budget limits the work, counted in interval operations. 0 means DefaultBudget.
 	Budget int64
 	// Progress, if set, is called now and then on the caller's goroutine.
@@ -59,9 +66,10 @@ type Status string
 
 // The statuses.
 const (
-	Proved      Status = "proved"      // Value - Lower is within the Tolerance
+	Proved      Status = "proved"      // Value - Lower is within the tolerance
 	Undecided   Status = "undecided"   // a wider gap is left
 	Unbounded   Status = "unbounded"   // there is no lower bound, and the function was seen to keep falling
+	Infeasible  Status = "infeasible"  // it is proved that no point meets the constraints
 	Interrupted Status = "interrupted" // the context was cancelled
 )
 
@@ -69,7 +77,7 @@ const (
 type Result struct {
 	Status  Status
 	Value   float64   // the lowest value found
-	At      []float64 // where the function takes it, to within a few roundings
+	At      []float64 // where the function takes it, to within a few roundings; nil if no feasible point was found
 	Lower   float64   // the function is nowhere below this
 	Boxes   int       // how many were examined
 	Message string    // what keeps the result from being proved and complete, if anything does
@@ -81,27 +89,61 @@ type Result struct {
 	Complete bool
 }
 
-// Proved reports whether Value is the global minimum to within the Tolerance.
+// Proved reports whether Value is the global minimum to within the tolerance.
 func (r *Result) Proved() bool { return r.Status == Proved }
 
 // Minimize searches for the global minimum of f. When the budget runs out or the context is
 // cancelled, it returns the best point so far with the gap that is left. An error means
 // that the search could not start, or that it found no point at which f is defined.
 func Minimize(ctx context.Context, f *autodiff.Func, options Options) (*Result, error) {
-	function := (*graph.Function)(f)
+	return optimize(ctx, (*graph.Function)(f), options, ranges.Positive)
+}
+
+// Maximum is what is known of the global maximum. Its fields mirror those of [Result].
+type Maximum struct {
+	Status     Status
+	Value      float64
+	At         []float64
+	Upper      float64 // the function is nowhere above this
+	Boxes      int
+	Message    string
+	Maximizers [][]float64
+	Complete   bool
+}
+
+// Proved reports whether Value is the global maximum to within the tolerance.
+func (m *Maximum) Proved() bool { return m.Status == Proved }
+
+// Maximize searches for the global maximum of f, as [Minimize] does for the minimum.
+func Maximize(ctx context.Context, f *autodiff.Func, options Options) (*Maximum, error) {
+	r, err := optimize(ctx, (*graph.Function)(f), options, ranges.Negative)
+	if err != nil {
+		return nil, err
+	}
+	return &Maximum{r.Status, 0 - r.Value, r.At, 0 - r.Lower, r.Boxes, r.Message, r.Minimizers, r.Complete}, nil
+}
+
+// optimize minimizes the function times sense.
+func optimize(ctx context.Context, function *graph.Function, options Options, sense ranges.Sign) (*Result, error) {
 	if options.Budget < 0 {
 		return nil, errors.New("the budget must not be negative")
+	}
+	subjectTo := xslices.Map(options.SubjectTo, func(c *autodiff.Func) *graph.Function { return (*graph.Function)(c) })
+	function, err := problem.Join(function, subjectTo)
+	if err != nil {
+		return nil, err
 	}
 	if err := problem.Check(ctx, function); err != nil {
 		return nil, err
 	}
-	parts, err := separate(function, ranges.Given(options.ExactOver, options.Over))
+	function = function.WithBody(sense.Orient(function.Body()))
+	parts, err := separate(function, subjectTo, ranges.Given(options.ExactOver, options.Over))
 	if err != nil {
 		return nil, err
 	}
 	searches := make([]*search, len(parts))
 	for i, p := range parts { // every part gets a point first, so that an interrupted search has a result
-		searches[i], err = newSearch(ctx, p, len(parts))
+		searches[i], err = newSearch(ctx, p, len(parts), sense)
 		if err != nil {
 			return nil, err
 		}
@@ -115,6 +157,9 @@ func Minimize(ctx context.Context, f *autodiff.Func, options Options) (*Result, 
 		}
 		share := left / (len(parts) - i)
 		left -= share - s.run(ctx, share)
+		if s.best.at == nil && s.isConstrained() {
+			return s.withoutPoint(ctx), nil
+		}
 		if math.IsInf(s.best.value.Hi, 1) {
 			return nil, cmp.Or(ctx.Err(), s.whyNoPoint())
 		}

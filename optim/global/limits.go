@@ -8,6 +8,7 @@ import (
 
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/verify/ball"
+	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/interval"
 	"gdsh/internal/verify/ranges"
 )
@@ -19,7 +20,7 @@ import (
 func (s *search) missedLimit(c cluster) []float64 {
 	limit, sides := slices.Clone(c.at), slices.Clone(c.hull)
 	for i, side := range c.hull {
-		if round := roundest(side); len(strconv.FormatFloat(round, 'g', -1, 64)) <= len("-1.234") {
+		if round := branch.Roundest(side); len(strconv.FormatFloat(round, 'g', -1, 64)) <= len("-1.234") {
 			limit[i], sides[i] = round, ranges.Decimal(round).Bounds
 		}
 	}
@@ -37,6 +38,9 @@ func (s *search) fallsOutward(ctx context.Context, x []float64, sides []interval
 		if !side.IsBounded() && side.Mig() > huge { // all that is nearer was ruled out
 			return true
 		}
+		if !side.IsBounded() && s.isConstrained() { // the way out may leave the feasible set
+			return false
+		}
 		if !side.IsBounded() {
 			further[i] = further[i].Shift(1)
 		}
@@ -46,6 +50,9 @@ func (s *search) fallsOutward(ctx context.Context, x []float64, sides []interval
 
 // seemsUnbounded reports whether the best point looks to be on a way down without end.
 func (s *search) seemsUnbounded(ctx context.Context) bool {
+	if s.isConstrained() {
+		return s.best.value.Hi < -huge
+	}
 	return s.keepsFalling(ctx) || s.isBesidePole() || s.best.value.Hi < overflowing && !s.region.outer.IsBounded()
 }
 
@@ -65,7 +72,7 @@ func (s *search) isBesidePole() bool {
 
 // heading returns where the best point seems to be on its way to.
 func (s *search) heading() []float64 {
-	x := xslices.Map(s.neighbourhood(s.best.at, 1e-12), roundest)
+	x := xslices.Map(s.neighbourhood(s.best.at, 1e-12), branch.Roundest)
 	for i, v := range x {
 		isFarOut := math.Abs(v) > huge || math.Abs(v) > 100 && s.best.value.Hi < overflowing
 		if isFarOut && !s.region.outer[i].IsBounded() {
@@ -80,7 +87,7 @@ func (s *search) heading() []float64 {
 func (s *search) keepsFalling(ctx context.Context) bool {
 	const bits = 500
 	x := s.best.at
-	further := ball.Floats(xslices.Map(s.neighbourhood(x, 1e-12), roundest)...)
+	further := ball.Floats(xslices.Map(s.neighbourhood(x, 1e-12), branch.Roundest)...)
 	for i, v := range x {
 		if math.Abs(v) > huge && !s.region.outer[i].IsBounded() {
 			further[i] = ball.Float(v).Shift(bits)

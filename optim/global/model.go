@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"gdsh/internal/ir/graph"
-	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/derive"
+	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/enclose"
 )
 
@@ -23,6 +23,8 @@ type model struct {
 	firstOrder tape // f, then its gradient
 	hessian    tape // the lower triangle of the Hessian by rows; absent if that is too large
 	minorant   tape // a function under f that is easier to bound far out; absent if there is no need
+
+	*constrainedModel // nil if there are no constraints
 }
 
 type tape struct {
@@ -50,32 +52,18 @@ func newModel(ctx context.Context, p part) (*model, error) {
 	}
 	m := &model{
 		value:      compile(p.f.Guards(), body),
-		firstOrder: compile(p.f.Guards(), slices.Concat([]*graph.Node{body}, unrounded(gradient))...),
-		minorant:   compile(nil, unrounded(minorant(ctx, p))...),
+		firstOrder: compile(p.f.Guards(), slices.Concat([]*graph.Node{body}, branch.Unrounded(gradient))...),
+		minorant:   compile(nil, branch.Unrounded(minorant(ctx, p))...),
 	}
 	if n := len(vars); err == nil && n <= maxCurvedVariables && m.firstOrder.cost*n <= maxCurvatureCost {
 		var hessian []*graph.Node
 		hessian, err = lowerHessian(ctx, gradient, vars)
-		m.hessian = compile(nil, unrounded(hessian)...)
+		m.hessian = compile(nil, branch.Unrounded(hessian)...)
+	}
+	if err == nil && len(p.constraints) > 0 {
+		m.constrainedModel, err = newConstrainedModel(ctx, p, m.value)
 	}
 	return m, err
-}
-
-// unrounded makes those formulas undefined in which simplifying had to round a constant
-// of thousands of digits. Nothing is then concluded from them, since their error is unknown.
-func unrounded(formulas []*graph.Node) []*graph.Node {
-	isRounded := map[graph.ID]bool{}
-	for _, n := range graph.OrderWithin(func(n *graph.Node) bool { return !n.IsExact() }, formulas...) {
-		isRounded[n.ID] = n.Op == op.Number && n.Value.IsFinite() ||
-			slices.ContainsFunc(n.Args, func(arg *graph.Node) bool { return isRounded[arg.ID] })
-	}
-	formulas = slices.Clone(formulas)
-	for i, n := range formulas {
-		if isRounded[n.ID] {
-			formulas[i] = graph.Float(math.NaN())
-		}
-	}
-	return formulas
 }
 
 func lowerHessian(ctx context.Context, gradient, vars []*graph.Node) ([]*graph.Node, error) {

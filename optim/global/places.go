@@ -17,9 +17,10 @@ const isolatedWidth = 1e-3
 
 // cluster is a group of boxes that touch.
 type cluster struct {
-	hull  branch.Box
-	best  *box // the one with the lowest sample
-	point      // that stands for it
+	hull    branch.Box
+	best    *box // the one with the lowest sample
+	isVague bool // a box in it is flat, or too wide to show that it holds one minimizer at most
+	point        // that stands for it
 }
 
 // clusters gathers the boxes that are left.
@@ -31,7 +32,7 @@ func (s *search) clusters(ctx context.Context) []cluster {
 		if ctx.Err() != nil {
 			break
 		}
-		joined, kept := cluster{hull: slices.Clone(b.sides), best: b}, open[:0]
+		joined, kept := cluster{hull: slices.Clone(b.sides), best: b, isVague: s.isVague(b)}, open[:0]
 		for _, c := range open {
 			switch {
 			case s.areNeighbours(c.hull, joined.hull):
@@ -47,11 +48,19 @@ func (s *search) clusters(ctx context.Context) []cluster {
 	return append(closed, open...)
 }
 
+func (s *search) isVague(b *box) bool {
+	for i, side := range b.sides {
+		if side.Width() > speckWidth*s.region.scale(i, interval.Point(0)) {
+			return b.isFlat || !b.isResolved && b.axis >= 0
+		}
+	}
+	return false
+}
+
 // areNeighbours allows a gap like the widths themselves, since rounding frays the edge of a cluster.
 func (s *search) areNeighbours(a, b []interval.Interval) bool {
 	for i := range a {
-		scale := s.region.scale(i, a[i].Hull(b[i]))
-		margin := min(a[i].Width()+b[i].Width()+speckWidth*scale, isolatedWidth*scale)
+		margin := min(a[i].Width()+b[i].Width(), isolatedWidth*s.scale(i, a[i].Hull(b[i])))
 		if a[i].Lo > b[i].Hi+margin || b[i].Lo > a[i].Hi+margin {
 			return false
 		}
@@ -60,10 +69,9 @@ func (s *search) areNeighbours(a, b []interval.Interval) bool {
 }
 
 func (c *cluster) absorb(other cluster) {
-	for i, side := range other.hull {
-		c.hull[i] = c.hull[i].Hull(side)
-	}
-	if other.best.sample < c.best.sample {
+	c.isVague = c.isVague || other.isVague
+	c.hull = c.hull.Hull(other.hull)
+	if cmp.Or(cmp.Compare(other.best.sample, c.best.sample), cmp.Compare(other.best.lower, c.best.lower)) < 0 {
 		c.best = other.best
 	}
 }
@@ -76,6 +84,9 @@ func (s *search) places(ctx context.Context) (places []point, caveat string) {
 			places = append(places, c.point)
 		}
 		caveat = cmp.Or(caveat, doubt)
+	}
+	if len(places) == 0 && s.isConstrained() && caveat == "" { // no point meets the constraints exactly and is as low
+		return []point{s.best}, "other places may reach the value too"
 	}
 	if len(places) == 0 {
 		return nil, cmp.Or(caveat, "the value is approached, but no place was found to reach it")
@@ -122,22 +133,32 @@ func (s *search) blend(a, b cluster, lower float64) bool {
 		return true
 	}
 	between := make([]float64, len(a.at))
-	for i := range between {
-		between[i] = a.at[i]/2 + b.at[i]/2
+	for _, t := range [...]float64{0.5, math.Phi - 1, 2 - math.Phi} { // no lattice of minimizers holds all three
+		for i := range between {
+			between[i] = (1-t)*a.at[i] + t*b.at[i]
+		}
+		if s.heightAt(between)-lower > 4*(max(a.value.Hi, b.value.Hi)-lower) {
+			return false
+		}
 	}
-	return s.evaluate(between).value.Lo-lower <= 4*(max(a.value.Hi, b.value.Hi)-lower)
+	return true
+}
+
+// heightAt returns a bound under the function at x, whether or not that is feasible.
+func (s *search) heightAt(x []float64) float64 {
+	return s.examiners[0].value.Over(xslices.Map(x, interval.Point))[0].Known().Lo
 }
 
 // assess reports whether the point of a cluster is a minimizer, and why the cluster may be more than that.
 func (s *search) assess(ctx context.Context, c cluster) (isReached bool, doubt string) {
-	switch isolated := s.isWithin(c.hull, isolatedWidth); {
+	switch isolated := !c.isVague && s.isWithin(c.hull, isolatedWidth); {
 	case c.at == nil:
 		return false, "the value may also be approached with " + s.describe(c.hull)
 	case !isolated && s.fallsOutward(ctx, c.at, c.hull):
 		return false, "the value is approached, and seems never to be reached, towards " + s.describePoint(outward(c))
-	case !isolated:
-		return true, "the minimizers could not be told apart and may fill a curve or a region, with " +
-			s.describe(c.hull)
+	case !isolated || s.isLevel(ctx, c):
+		return true, "the " + s.sense.Pick("minimizers", "maximizers") +
+			" could not be told apart and may fill a curve or a region, with " + s.describe(c.hull)
 	}
 	if limit := s.missedLimit(c); limit != nil {
 		return false, "the value is approached towards " + s.describePoint(limit) +
@@ -160,32 +181,50 @@ func outward(c cluster) []float64 {
 // representative returns the simplest point of a cluster that is as low as any other found there.
 func (s *search) representative(ctx context.Context, c cluster) point {
 	candidates := []point{
-		s.evaluate(xslices.Map(c.hull, roundest)),
-		s.evaluate(xslices.Map(c.best.sides, roundest)),
+		s.evaluate(xslices.Map(c.hull, branch.Roundest)),
+		s.evaluate(xslices.Map(c.best.sides, branch.Roundest)),
 		s.evaluate(xslices.Map(c.best.sides, interval.Interval.Mid)),
 	}
 	if c.at != nil {
 		candidates = append(candidates, c.point)
 	}
-	if c.hull.Contains(s.best.at) {
+	if s.isBeside(c.hull, s.best.at) {
 		candidates = append(candidates, s.best)
 	}
 	lowest := func() point {
 		return slices.MinFunc(candidates, func(a, b point) int { return cmp.Compare(a.value.Hi, b.value.Hi) })
 	}
-	if !s.reaches(lowest().value.Hi) {
-		if end := s.descend(ctx, lowest().at); c.hull.Contains(end.at) {
+	if !s.reaches(lowest().value.Hi) || s.isConstrained() && !s.isBeside(c.hull, s.best.at) {
+		start := lowest().at
+		if c.best.hint != nil {
+			start = c.best.hint
+		}
+		if end := s.descend(ctx, start); s.isBeside(c.hull, end.at) {
 			candidates = append(candidates, end)
 		}
 	}
-	if !s.reaches(lowest().value.Hi) && s.descents <= maxDescents && s.isWithin(c.hull, speckWidth) {
+	if !s.reaches(lowest().value.Hi) && s.descents <= maxDescents && s.isWithin(c.hull, speckWidth) &&
+		!s.isConstrained() {
 		candidates = append(candidates, s.sharpen(ctx, lowest()))
 	}
-	toMatch := lowest().value.Hi
+	toMatch := lowest().value
 	for _, p := range candidates {
-		if p.value.Lo <= toMatch && s.reaches(p.value.Hi) {
+		if s.isConstrained() && p.value.Hi > toMatch.Hi+toMatch.Width() { // it is wide for missing a constraint
+			continue
+		}
+		if p.value.Lo <= toMatch.Hi && s.reaches(p.value.Hi) {
 			return p
 		}
 	}
 	return noPoint()
+}
+
+// isBeside reports whether x is in a box or, under constraints, as near to it as a feasible point need be.
+func (s *search) isBeside(sides branch.Box, x []float64) bool {
+	if x == nil || !s.isConstrained() {
+		return sides.Contains(x)
+	}
+	return slices.EqualFunc(sides, s.neighbourhood(x, speckWidth), func(a, b interval.Interval) bool {
+		return !a.Intersect(b).IsEmpty()
+	})
 }

@@ -1,8 +1,6 @@
 package global
 
 import (
-	"math"
-
 	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/interval"
 	"gdsh/internal/verify/ranges"
@@ -36,38 +34,4 @@ func (r *region) admit(x []float64, around []interval.Interval) {
 // scale returns the size against which a side along variable i counts as wide or narrow.
 func (r *region) scale(i int, side interval.Interval) float64 {
 	return max(side.Mig(), min(1, r.outer[i].Width()))
-}
-
-// share returns the width of a side along variable i as a share of what matters there.
-// An unbounded side counts for less the further out it starts, so that the others get their turn.
-func (r *region) share(i int, side interval.Interval) float64 {
-	if !side.IsBounded() {
-		return 2 / (1 + math.Log2(1+side.Mig()))
-	}
-	if whole := r.outer[i]; whole.IsBounded() {
-		return side.Width() / min(whole.Width(), math.MaxFloat64)
-	}
-	return side.Width() / max(1, side.Mag())
-}
-
-// roundest returns the member of x that has the fewest decimal digits.
-func roundest(x interval.Interval) float64 {
-	switch {
-	case x.Contains(0):
-		return 0
-	case x.Hi < 0:
-		return -roundest(x.Neg())
-	}
-	top := int(math.Log10(x.Lo)) + 1
-	for exponent := top; exponent > top-17; exponent-- {
-		unit := math.Pow10(max(exponent, -exponent))
-		candidate := math.Ceil(x.Lo/unit) * unit
-		if exponent < 0 {
-			candidate = math.Ceil(x.Lo*unit) / unit
-		}
-		if x.Contains(candidate) && !math.IsInf(candidate, 0) {
-			return candidate
-		}
-	}
-	return x.Mid()
 }

@@ -11,6 +11,7 @@ import (
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/ranges"
 )
 
 // The search is the branch and bound of Moore, Skelboe and Hansen, in two phases.
@@ -27,8 +28,8 @@ const (
 	maxLocating  = 1 << 14   // boxes alive, after which the minimizers are taken not to be separate points
 	overflowing  = -1e300    // a value from which float64 cannot go much lower
 	speckWidth   = 1e-8      // relative to the scale of a variable
-	gapAimedFor  = Tolerance / 4
-	parallelWork = 20_000 // the least that is worth waking another core for
+	finestWidth  = 1e-17     // likewise: below it, splitting stops even beside 0
+	parallelWork = 20_000    // the least that is worth waking another core for
 )
 
 // box is a piece of the region that may hold a global minimizer.
@@ -39,6 +40,12 @@ type box struct {
 	isFlat bool       // the function is constant on it
 	axis   int        // along which to split it, or -1 if it is too small
 	cut    float64
+	zeros  []int     // if set, it is split instead by which of these variables is 0
+	hint   []float64 // under constraints, where its relaxation is least
+
+	untilTightening int // splits
+	// isResolved is set if no ridge can hide in it: the function is convex there, or varies by no more than rounding.
+	isResolved bool
 }
 
 // queue is a heap of boxes. Among equal bounds the lowest sample comes first, which dives towards a pole.
@@ -60,7 +67,8 @@ func (q *queue) Pop() any {
 type search struct {
 	part
 	*model
-	parts     int // how many share the tolerance
+	sense     ranges.Sign // negative if the caller maximizes, which only the words show
+	parts     int         // how many share the tolerance
 	objective *problem.Objective
 	examiners []*examiner // one per core
 	report    func(gap float64)
@@ -75,12 +83,12 @@ type search struct {
 	outOfRoom bool // the budget or the memory ran out
 }
 
-func newSearch(ctx context.Context, p part, parts int) (*search, error) {
+func newSearch(ctx context.Context, p part, parts int, sense ranges.Sign) (*search, error) {
 	m, err := newModel(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	s := &search{part: p, model: m, parts: parts, objective: problem.New(ctx, p.f), best: noPoint()}
+	s := &search{part: p, model: m, parts: parts, sense: sense, best: noPoint()}
 	s.examiners = []*examiner{newExaminer(s)}
 	s.waiting = queue{{sides: slices.Clone(p.region.outer), lower: -inf, sample: inf}}
 	s.scatter(ctx)
@@ -90,26 +98,56 @@ func newSearch(ctx context.Context, p part, parts int) (*search, error) {
 // run searches with at most so many operations, and returns how many of them are left.
 func (s *search) run(ctx context.Context, operations int) int {
 	s.budget = budget.New(ctx, operations)
-	s.descend(ctx, s.best.at)
+	if !s.isConstrained() {
+		s.descend(ctx, s.best.at)
+	}
 	s.waiting = s.examine(ctx, s.waiting, false)
+	if s.isConstrained() && len(s.waiting) > 0 {
+		s.descend(ctx, s.waiting[0].hint)
+		s.promising = slices.Clone(s.waiting[0].sides)
+		s.waiting = s.examine(ctx, s.waiting, false)
+	}
 	s.closeGap(ctx)
-	if lower := s.lower(); lower > -inf && s.best.value.Hi-lower > s.aim() && !s.outOfRoom {
+	if lower := s.lower(); lower > -inf && s.best.value.Hi-lower > s.aim() && !s.outOfRoom && !s.isConstrained() {
 		s.consider(s.sharpen(ctx, s.best))
 		s.closeGap(ctx)
 	}
 	if s.best.value.Hi-s.lower() <= s.tolerance() {
 		spent := operations - s.budget.Left()
-		s.budget.Attempt(max(spent/2, operations/8), func() { s.locate(ctx) })
+		allowed := max(spent/2, operations/8)
+		if s.isConstrained() { // a box costs far more there
+			allowed = max(spent, operations/64)
+		}
+		s.budget.Attempt(allowed, func() { s.locate(ctx) })
 	}
 	return s.budget.Left()
+}
+
+func (s *search) isConstrained() bool { return s.constrainedModel != nil }
+
+// goal returns the relative gap within which the minimum counts as proved.
+func (s *search) goal() float64 {
+	if s.isConstrained() {
+		return ConstrainedTolerance
+	}
+	return Tolerance
+}
+
+// ceiling returns the value above which no point is a minimizer. A best point that only nearly meets the constraints
+// may be a little below the minimum.
+func (s *search) ceiling() float64 {
+	if s.isConstrained() && s.best.at != nil {
+		return s.best.value.Hi + Feasibility*max(s.best.value.Mag(), min(1, s.variation))
+	}
+	return s.best.value.Hi
 }
 
 // aim returns the gap that a proof leaves room for.
 func (s *search) aim() float64 {
 	if s.parts > 1 { // the values of parts may cancel
-		return gapAimedFor / float64(s.parts)
+		return s.goal() / 4 / float64(s.parts)
 	}
-	return gapAimedFor * max(1, s.best.value.Mig())
+	return s.goal() / 4 * max(1, s.best.value.Mig())
 }
 
 // tolerance returns the gap at which to stop. It is no less than what rounding leaves open at a single point.
@@ -125,7 +163,7 @@ func (s *search) alive() []*box {
 	return slices.DeleteFunc(slices.Concat(s.finished, s.waiting), s.isBeaten)
 }
 
-func (s *search) isBeaten(b *box) bool { return b.sides == nil || b.lower > s.best.value.Hi }
+func (s *search) isBeaten(b *box) bool { return b.sides == nil || b.lower > s.ceiling() }
 
 // lower returns a bound under the function on the whole region.
 func (s *search) lower() float64 {
@@ -142,16 +180,28 @@ func (s *search) mayGoOn(ctx context.Context) bool {
 }
 
 func (s *search) batchSize() int {
-	return min(max(batchWork/(s.firstOrder.cost+s.hessian.cost), 1), maxBatch)
+	return min(max(batchWork/s.boxCost(), 1), maxBatch)
+}
+
+// boxCost returns the rough work of examining a box.
+func (s *search) boxCost() int {
+	if s.isConstrained() {
+		const leastPerProgram = batchWork / 16 // small batches take up a new best point sooner
+		return leastPerProgram + s.relaxation.Columns()*s.relaxation.Columns()*len(s.entries)
+	}
+	return s.firstOrder.cost + s.hessian.cost
 }
 
 func (s *search) closeGap(ctx context.Context) {
 	isOpen := func() bool { return len(s.waiting) > 0 && s.waiting[0].lower < s.best.value.Hi-s.tolerance() }
-	for isOpen() && len(s.finished) < maxStuck && s.mayGoOn(ctx) {
+	for round := 1; isOpen() && len(s.finished) < maxStuck && s.mayGoOn(ctx); round++ {
 		if s.waiting[0].lower == -inf && s.best.value.Hi < overflowing {
 			return
 		}
 		s.report(s.best.value.Hi - s.waiting[0].lower)
+		if isPowerOfTwo := round&(round-1) == 0; isPowerOfTwo && round > 2 && s.isConstrained() {
+			s.descend(ctx, s.waiting[0].hint) // samples are seldom feasible
+		}
 		var batch []*box
 		for len(batch) < s.batchSize() && isOpen() {
 			if b := heap.Pop(&s.waiting).(*box); b.axis < 0 {
@@ -160,7 +210,7 @@ func (s *search) closeGap(ctx context.Context) {
 				batch = append(batch, b)
 			}
 		}
-		for _, b := range s.examine(ctx, halves(batch), false) {
+		for _, b := range s.examine(ctx, children(batch), false) {
 			heap.Push(&s.waiting, b)
 		}
 	}
@@ -177,15 +227,25 @@ func (s *search) locate(ctx context.Context) {
 			s.waiting = s.waiting[1:]
 			switch {
 			case s.isBeaten(b):
-			case b.axis < 0 || b.isFlat || s.isWithin(b.sides, speckWidth) && s.reaches(b.sample),
-				s.isWithin(b.sides, 1e-17):
+			case s.isLocated(b):
 				s.finished = append(s.finished, b)
 			default:
 				batch = append(batch, b)
 			}
 		}
-		s.waiting = append(s.waiting, s.examine(ctx, halves(batch), true)...)
+		s.waiting = append(s.waiting, s.examine(ctx, children(batch), true)...)
 	}
+}
+
+// isLocated reports whether splitting a box would tell no more of where the minimizers are.
+func (s *search) isLocated(b *box) bool {
+	switch {
+	case b.axis < 0 || b.isFlat || s.isWithin(b.sides, finestWidth):
+		return true
+	case s.isConstrained():
+		return b.isResolved && s.isWithin(b.sides, isolatedWidth/8)
+	}
+	return b.isResolved && s.isWithin(b.sides, speckWidth) && s.reaches(b.sample)
 }
 
 func (s *search) reaches(value float64) bool { return value <= s.best.value.Hi+s.tolerance() }
@@ -201,23 +261,22 @@ func (s *search) isWithin(sides []interval.Interval, width float64) bool {
 }
 
 func (s *search) isNarrow(i int, side interval.Interval, width float64) bool {
-	return side.Width() <= width*s.region.scale(i, side)
+	return side.Width() <= width*s.scale(i, side)
 }
 
-func halves(boxes []*box) []*box {
-	halves := make([]*box, 0, 2*len(boxes))
-	for _, b := range boxes {
-		upper := *b
-		b.sides, upper.sides = b.sides.Halves(b.axis, b.cut)
-		halves = append(halves, b, &upper)
+// scale is that of the region, but no more than the constraints leave of a variable that they do not fix.
+func (s *search) scale(i int, side interval.Interval) float64 {
+	scale := s.region.scale(i, side)
+	if s.isConstrained() && s.feasible[i].Width() > speckWidth*scale {
+		return min(scale, s.feasible[i].Width())
 	}
-	return halves
+	return scale
 }
 
 // examine bounds and shrinks boxes on all cores, takes up the best point met, and returns the boxes that are left.
 func (s *search) examine(ctx context.Context, boxes []*box, isLocating bool) []*box {
 	found := make([]point, len(boxes))
-	cores := min(runtime.GOMAXPROCS(0), 1+len(boxes)*(s.firstOrder.cost+s.hessian.cost)/parallelWork)
+	cores := min(runtime.GOMAXPROCS(0), 1+len(boxes)*s.boxCost()/parallelWork)
 	for len(s.examiners) < cores {
 		s.examiners = append(s.examiners, newExaminer(s))
 	}

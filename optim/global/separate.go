@@ -8,21 +8,20 @@ import (
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/solve/problem"
+	"gdsh/internal/solve/scalar"
 	"gdsh/internal/verify/ranges"
 )
 
-// maxEntries bounds the entries of all arrays in a formula, intermediate ones included.
-const maxEntries = 50_000
-
 // part is a sum of terms that share no variable with the other parts, and so can be minimised alone.
 type part struct {
-	f       *graph.Function // of numbers only
-	entries []int           // the position of each of its variables in a point of the whole
-	region  region
+	f           *graph.Function // of numbers only
+	entries     []int           // the position of each of its variables in a point of the whole
+	region      region
+	constraints []scalar.Constraint
 }
 
-// separate writes f as a sum of parts, the smallest first.
-func separate(f *graph.Function, over []ranges.Exact) ([]part, error) {
+// separate writes f as a sum of parts, the smallest first. Under constraints there is one part.
+func separate(f *graph.Function, subjectTo []*graph.Function, over []ranges.Exact) ([]part, error) {
 	if f.Len() > MaxVariables {
 		return nil, fmt.Errorf("%d variables are too many for a global search: the limit is %d", f.Len(), MaxVariables)
 	}
@@ -30,8 +29,17 @@ func separate(f *graph.Function, over []ranges.Exact) ([]part, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f, err = writeOut(f); err != nil {
+	f, constraints, err := scalar.WriteOut(f, subjectTo)
+	if err != nil {
 		return nil, err
+	}
+	if len(constraints) > 0 {
+		whole := part{f: f, constraints: constraints}
+		for i, side := range sides {
+			whole.entries = append(whole.entries, i)
+			whole.region.add(side)
+		}
+		return []part{whole}, nil
 	}
 	terms := summands(f.Body())
 	groups := groupVariables(f, terms)
@@ -66,7 +74,7 @@ func summands(sum *graph.Node) []*graph.Node {
 	var open func(scale, n *graph.Node, depth int)
 	open = func(scale, n *graph.Node, depth int) {
 		varying := slices.DeleteFunc(slices.Clone(graph.Factors(n)), (*graph.Node).IsClosed)
-		if len(varying) != 1 || varying[0].Op != op.Add || depth == maxDepth || len(terms) > maxEntries {
+		if len(varying) != 1 || varying[0].Op != op.Add || depth == maxDepth || len(terms) > scalar.MaxEntries {
 			terms = append(terms, graph.Mul(scale, n))
 			return
 		}

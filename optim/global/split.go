@@ -2,6 +2,7 @@ package global
 
 import (
 	"math"
+	"slices"
 
 	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/interval"
@@ -11,14 +12,14 @@ import (
 func (e *examiner) planSplit(isLocating bool) {
 	b := e.box
 	byWidth := isLocating || !e.box.sides.IsBounded()
-	b.axis = -1
+	b.axis, b.zeros = -1, nil
 	var mostChange, widest float64
 	for i, side := range b.sides {
 		cut, ok := branch.Cut(side, e.grade < interval.Continuous)
 		if !ok {
 			continue
 		}
-		change, width := e.gradient[i].Width()*side.Width(), e.search.region.share(i, side)
+		change, width := e.gradient[i].Width()*side.Width(), branch.Share(side, e.search.region.outer[i])
 		if byWidth || math.IsNaN(change) {
 			change = 0
 		}
@@ -26,4 +27,27 @@ func (e *examiner) planSplit(isLocating bool) {
 			b.axis, b.cut, mostChange, widest = i, cut, change, width
 		}
 	}
+}
+
+// children splits boxes as planned.
+func children(boxes []*box) []*box {
+	all := make([]*box, 0, 2*len(boxes))
+	for _, b := range boxes {
+		include := func(sides branch.Box) {
+			all = append(all, &box{sides: sides, lower: b.lower, sample: b.sample, untilTightening: b.untilTightening})
+		}
+		if b.zeros == nil {
+			lower, upper := b.sides.Halves(b.axis, b.cut)
+			include(lower)
+			include(upper)
+		}
+		for _, i := range b.zeros {
+			if b.sides[i].Contains(0) {
+				sides := slices.Clone(b.sides)
+				sides[i] = interval.Point(0)
+				include(sides)
+			}
+		}
+	}
+	return all
 }

@@ -41,7 +41,9 @@ func (e *examiner) testExpansions() bool {
 	if !e.expand() {
 		return true
 	}
-	if !e.raise(branch.MeanValue(t.value, e.gradient, t.offsets).Lo) {
+	meanValue := branch.MeanValue(t.value, e.gradient, t.offsets)
+	e.upper = min(e.upper, meanValue.Hi)
+	if !e.raise(meanValue.Lo) {
 		return false
 	}
 	if e.grade < interval.Smooth || e.hessian.Evaluator == nil {
@@ -59,7 +61,8 @@ func (e *examiner) testExpansions() bool {
 	}
 	positive := t.factors.Factor(t.hessian, t.free)
 	e.work += positive * (positive + 1) * (2*positive + 1) / 6
-	if positive == len(t.free) && !e.testConvex() {
+	e.box.isResolved = positive == len(t.free)
+	if e.box.isResolved && !e.testConvex() {
 		return false
 	}
 	return e.testGaussSeidel() && e.testMonotonicity()
@@ -90,7 +93,7 @@ func (e *examiner) expand() bool {
 	at := e.over(e.firstOrder, t.center)
 	t.value = at[0].Interval
 	for i, partial := range at[1:] {
-		t.gradient[i] = known(partial)
+		t.gradient[i] = partial.Known()
 	}
 	return at[0].Grade >= interval.Defined
 }

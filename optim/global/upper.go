@@ -8,6 +8,7 @@ import (
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/solve/trustregion"
+	"gdsh/internal/verify/branch"
 	"gdsh/internal/verify/interval"
 	"gdsh/internal/verify/probe"
 )
@@ -56,7 +57,7 @@ func (s *search) scatter(ctx context.Context) {
 			if side.IsBounded() {
 				return probe.Between(random, side.Lo, side.Hi)
 			}
-			return probe.Scatter(side, random, int(try))
+			return probe.Scatter(side, random, try)
 		})
 	}
 }
@@ -77,9 +78,29 @@ func (s *search) descend(ctx context.Context, x []float64) point {
 	if x == nil || s.descents > maxDescents || ctx.Err() != nil {
 		return noPoint()
 	}
+	if s.isConstrained() {
+		x = s.descendWithin(ctx, x, s.region.given)
+	} else {
+		x = s.descendFreely(ctx, x)
+	}
+	end := s.evaluate(x)
+	// Kinks and flat minima, which descent only nears, are often at round numbers.
+	for _, reach := range []float64{1e-12, 1e-7, 1e-3} {
+		if p := s.evaluate(xslices.Map(s.neighbourhood(x, reach), branch.Roundest)); p.value.Hi < end.value.Hi {
+			end = p
+		}
+	}
+	s.consider(end)
+	return end
+}
+
+func (s *search) descendFreely(ctx context.Context, x []float64) []float64 {
 	bounds := problem.Box{
 		Lo: xslices.Map(s.region.given, func(side interval.Interval) float64 { return side.Lo }),
 		Hi: xslices.Map(s.region.given, func(side interval.Interval) float64 { return side.Hi }),
+	}
+	if s.objective == nil {
+		s.objective = problem.New(ctx, s.f)
 	}
 	options := trustregion.Options{Box: bounds, MaxSteps: maxDescentSteps}
 	local := trustregion.New(newton{s.objective}, slices.Clone(x), options)
@@ -89,15 +110,7 @@ func (s *search) descend(ctx context.Context, x []float64) point {
 		local.LBFGS(ctx)
 	}
 	s.budget.Spend(local.Steps * (s.firstOrder.cost + s.hessian.cost) / 4)
-	end := s.evaluate(local.X)
-	// Kinks and flat minima, which descent only nears, are often at round numbers.
-	for _, reach := range []float64{1e-12, 1e-7, 1e-3} {
-		if p := s.evaluate(xslices.Map(s.neighbourhood(local.X, reach), roundest)); p.value.Hi < end.value.Hi {
-			end = p
-		}
-	}
-	s.consider(end)
-	return end
+	return local.X
 }
 
 // newton gives a local search the exact Hessian.

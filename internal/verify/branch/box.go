@@ -27,6 +27,23 @@ func (b Box) HasShrunk(before Box) bool {
 	return !slices.EqualFunc(b, before, func(now, was interval.Interval) bool { return !(now.Width() < was.Width()/2) })
 }
 
+// Confine shrinks b to its part in another box, and reports whether anything is left.
+func (b Box) Confine(to Box) bool {
+	for i, side := range to {
+		b[i] = b[i].Intersect(side)
+	}
+	return !slices.ContainsFunc(b, interval.Interval.IsEmpty)
+}
+
+// Hull returns the smallest box that holds b and another.
+func (b Box) Hull(other Box) Box {
+	hull := slices.Clone(b)
+	for i, side := range other {
+		hull[i] = hull[i].Hull(side)
+	}
+	return hull
+}
+
 // Halves returns the parts of b on either side of a cut.
 func (b Box) Halves(axis int, cut float64) (lower, upper Box) {
 	lower, upper = slices.Clone(b), slices.Clone(b)
@@ -80,4 +97,38 @@ func MeanValue(atCenter interval.Interval, gradient, offsets []interval.Interval
 		atCenter = atCenter.Add(gradient[i].Mul(offset))
 	}
 	return atCenter
+}
+
+// Share returns the width of a side as a share of what matters in its whole range.
+// An unbounded side counts for less the further out it starts, so that the others get their turn.
+func Share(side, whole interval.Interval) float64 {
+	if !side.IsBounded() {
+		return 2 / (1 + math.Log2(1+side.Mig()))
+	}
+	if whole.IsBounded() {
+		return side.Width() / min(whole.Width(), math.MaxFloat64)
+	}
+	return side.Width() / max(1, side.Mag())
+}
+
+// Roundest returns the member of x that has the fewest decimal digits.
+func Roundest(x interval.Interval) float64 {
+	switch {
+	case x.Contains(0):
+		return 0
+	case x.Hi < 0:
+		return -Roundest(x.Neg())
+	}
+	top := int(math.Log10(x.Lo)) + 1
+	for exponent := top; exponent > top-17; exponent-- {
+		unit := math.Pow10(max(exponent, -exponent))
+		candidate := math.Ceil(x.Lo/unit) * unit
+		if exponent < 0 {
+			candidate = math.Ceil(x.Lo*unit) / unit
+		}
+		if x.Contains(candidate) && !math.IsInf(candidate, 0) {
+			return candidate
+		}
+	}
+	return x.Mid()
 }

@@ -1,10 +1,14 @@
 package branch
 
 import (
+	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
+	"gdsh/internal/base/xslices"
+	"gdsh/internal/linalg/dense"
 	"gdsh/internal/verify/interval"
 )
 
@@ -142,4 +146,37 @@ func (f LDL) Factor(a []interval.Interval, chosen []int) (positive int) {
 		f[Triangle(row, row)] = pivot
 	}
 	return len(chosen)
+}
+
+// Inertia returns how many eigenvalues of every symmetric n×n matrix in a are shown to be positive, and negative.
+// By Sylvester's law, it is enough that a is definite on the span of that many approximate eigenvectors.
+func Inertia(ctx context.Context, a []interval.Interval, n int) (positive, negative int) {
+	if !Box(a).IsBounded() {
+		return 0, 0
+	}
+	a = balanced(a, n)
+	_, vectors := dense.Eigen(ctx, dense.Square(xslices.Map(a, interval.Interval.Mid), n))
+	if len(vectors) < n {
+		return 0, 0
+	}
+	for range 2 { // each round multiplies by the vectors and transposes
+		product := make(Box, n*n)
+		for k := range product {
+			for l := range n {
+				product[k] = product[k].Add(a[k%n*n+l].Mul(interval.Point(vectors[k/n][l])))
+			}
+		}
+		a = product
+	}
+	lower, negated, order := make(Box, Triangle(n, 0)), make(Box, Triangle(n, 0)), make([]int, n)
+	for i := range n {
+		order[i] = i
+		for j := range i + 1 {
+			lower[Triangle(i, j)], negated[Triangle(i, j)] = a[i*n+j], a[i*n+j].Neg()
+		}
+	}
+	factors := make(LDL, len(lower))
+	negative = factors.Factor(negated, order)
+	slices.Reverse(order)
+	return factors.Factor(lower, order), negative
 }

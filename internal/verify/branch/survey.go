@@ -7,6 +7,7 @@ import (
 
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/derive"
 	"gdsh/internal/verify/enclose"
 	"gdsh/internal/verify/interval"
@@ -37,6 +38,9 @@ func NewSurvey(ctx context.Context, vars, formulas []*graph.Node, guards []graph
 		gradient, err := derive.Gradient(ctx, formulas[i], vars)
 		if err != nil {
 			return nil, err
+		}
+		if formulas[i].IsExact() {
+			gradient = Unrounded(gradient)
 		}
 		outputs = append(outputs, gradient...)
 	}
@@ -106,4 +110,21 @@ func (s *Survey) Halves(b Box) (lower, upper Box) {
 		}
 	}
 	return b.Halves(best, s.Center[best].Lo)
+}
+
+// Unrounded makes those formulas undefined in which simplifying had to round a constant
+// of thousands of digits. Nothing is then concluded from them, since their error is unknown.
+func Unrounded(formulas []*graph.Node) []*graph.Node {
+	isRounded := map[graph.ID]bool{}
+	for _, n := range graph.OrderWithin(func(n *graph.Node) bool { return !n.IsExact() }, formulas...) {
+		isRounded[n.ID] = n.Op == op.Number && n.Value.IsFinite() ||
+			slices.ContainsFunc(n.Args, func(arg *graph.Node) bool { return isRounded[arg.ID] })
+	}
+	formulas = slices.Clone(formulas)
+	for i, n := range formulas {
+		if isRounded[n.ID] {
+			formulas[i] = graph.Float(math.NaN())
+		}
+	}
+	return formulas
 }

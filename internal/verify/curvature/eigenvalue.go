@@ -153,7 +153,7 @@ func (s *eigenSearch) entriesOver(b box) []interval.Interval {
 	}
 	for k, evaluator := range s.far {
 		evaluator.Over(b)
-		entries[k] = narrowed(entries[k], evaluator.Far(b))
+		entries[k] = narrowed(entries[k], evaluator.Far(b, 0))
 	}
 	return entries
 }

@@ -22,9 +22,9 @@ const (
 	logDegree = 0.25 // log(t) <= 1.5 * t^0.25
 )
 
-// Far encloses the first output over a box by its leading terms.
+// Far encloses an output over a box by its leading terms.
 // It improves on Over if an unbounded side of the box keeps clear of -1..1.
-func (e *Evaluator) Far(box []interval.Interval) interval.Interval {
+func (e *Evaluator) Far(box []interval.Interval, output int) interval.Interval {
 	scale := interval.Interval{Hi: math.Inf(1)}
 	for _, side := range box {
 		if !side.IsBounded() {
@@ -43,14 +43,15 @@ func (e *Evaluator) Far(box []interval.Interval) interval.Interval {
 	values := interval.Empty()
 	for largest, side := range box {
 		if !side.IsBounded() {
-			values = values.Hull(e.farAlong(box, largest, scale))
+			e.farAlong(box, largest, scale)
+			values = values.Hull(e.registers[e.tape.outputs[output]].Interval)
 		}
 	}
 	return values
 }
 
-// farAlong encloses the first output over the part of the box where the given side is the largest.
-func (e *Evaluator) farAlong(box []interval.Interval, largest int, t interval.Interval) interval.Interval {
+// farAlong encloses the registers over the part of the box where the given side is the largest.
+func (e *Evaluator) farAlong(box []interval.Interval, largest int, t interval.Interval) {
 	for i, side := range box {
 		e.registers[i], e.growths[i] = interval.Of(side), growth{side, 0}
 		if !side.IsBounded() {
@@ -73,7 +74,6 @@ func (e *Evaluator) farAlong(box []interval.Interval, largest int, t interval.In
 		}
 		e.growths[s.to] = g
 	}
-	return e.registers[e.tape.outputs[0]].Interval
 }
 
 // in returns the coefficient that g has when it is written with another degree.

@@ -40,6 +40,13 @@ func (e *Evaluator) Narrow(box, allowed []interval.Interval) bool {
 	return possible
 }
 
+// Narrowed writes what the last call of Narrow left of each output.
+func (e *Evaluator) Narrowed(outputs []interval.Interval) {
+	for i, output := range e.tape.outputs {
+		outputs[i] = e.registers[output].Interval
+	}
+}
+
 // limit confines a register, and reports whether anything is left of it.
 func (e *Evaluator) limit(r register, to interval.Interval) bool {
 	x := &e.registers[r].Interval

@@ -37,9 +37,9 @@ func TestNarrowIgnoresAnOutputThatIsAllowedAnything(t *testing.T) {
 func TestFarKeepsLeadingTerms(t *testing.T) {
 	x := g.Var("x", g.Shape{})
 	tail := []interval.Interval{from(interval.Point(64))}
-	assert.Equal(t, from(interval.Point(64*63)), evaluatorOf(t, g.Sub(g.Square(x), x)).Far(tail))
-	assert.Less(t, evaluatorOf(t, g.Mul(x, g.Exp(g.Neg(x)))).Far(tail).Hi, 1e-20)
-	assert.Positive(t, evaluatorOf(t, g.Sub(x, g.Log(x))).Far(tail).Lo)
+	assert.Equal(t, from(interval.Point(64*63)), evaluatorOf(t, g.Sub(g.Square(x), x)).Far(tail, 0))
+	assert.Less(t, evaluatorOf(t, g.Mul(x, g.Exp(g.Neg(x)))).Far(tail, 0).Hi, 1e-20)
+	assert.Positive(t, evaluatorOf(t, g.Sub(x, g.Log(x))).Far(tail, 0).Lo)
 }
 
 func TestLogarithmsAreTamedByTheirArgument(t *testing.T) {
@@ -80,7 +80,7 @@ func TestNarrowAndFarLoseNoPoint(t *testing.T) {
 		var value interval.Interval
 		value.Lo, value.Hi = exact.Bounds()
 		e, narrow := tape.NewEvaluator(), slices.Clone(box)
-		require.False(t, e.Far(box).Intersect(value).IsEmpty(), "%v over %v misses %v", formula, box, point)
+		require.False(t, e.Far(box, 0).Intersect(value).IsEmpty(), "%v over %v misses %v", formula, box, point)
 		e.Over(narrow)
 		kept := e.Narrow(narrow, []interval.Interval{value}) &&
 			narrow[0].Contains(point[0]) && narrow[1].Contains(point[1])

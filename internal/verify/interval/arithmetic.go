@@ -130,7 +130,7 @@ func pow(x, y Interval) Range {
 	}
 	values := nonNegativePower(x.Intersect(Interval{0, inf}), y)
 	if x.Lo < 0 && y.hasWhole() {
-		sizes := nonNegativePower(Interval{max(-x.Hi, 0), -x.Lo}, y)
+		sizes := nonNegativePower(Interval{max(-x.Hi, 0), -x.Lo}, Interval{math.Ceil(y.Lo), math.Floor(y.Hi)})
 		values = values.Hull(sizes).Hull(sizes.Neg())
 	}
 	return Range{values, powerGrade(x, y)}

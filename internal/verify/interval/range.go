@@ -81,6 +81,14 @@ func (r Range) Within(limit Grade) Range {
 	return Range{r.Interval, min(r.Grade, limit)}
 }
 
+// Known returns the values of a function that is certainly defined, and otherwise the whole line.
+func (r Range) Known() Interval {
+	if r.Grade >= Defined {
+		return r.Interval
+	}
+	return Entire()
+}
+
 func smooth(x Interval) Range { return Range{x, Smooth} }
 
 // graded returns x as Smooth if it is known to be, and otherwise with the given grade.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gdsh/internal/base/prose"
+	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/viz/render"
 	"gdsh/optim"
@@ -59,13 +60,14 @@ func (b Basins) markBasin(s *sheet, label string, starts [][]float64, ends ...[]
 	}
 }
 
-// Minima are the places at which a function takes the lowest value that a global search found.
+// Minima are the places at which a function takes the best value that a global search found.
 type Minima struct {
-	F       Function
-	Bounds  []optim.Range
-	At      [][]float64
-	Value   float64
-	Outcome string // says whether that is proved
+	F         Function
+	Bounds    []optim.Range
+	At        [][]float64
+	Value     float64
+	SubjectTo []*graph.Function
+	Outcome   string // says whether that is proved
 }
 
 func (m Minima) outline() outline {
@@ -90,5 +92,5 @@ func (m Minima) mark(s *sheet, label string) error {
 	if !s.plane {
 		s.add(level)
 	}
-	return nil
+	return Run{F: m.F, SubjectTo: m.SubjectTo}.markConstraints(s)
 }
