@@ -21,6 +21,8 @@ func (sh *session) commands() []eval.Builtin {
 		sh.fitCommands(),
 		convexCommands(),
 		sh.globalCommands(),
+		solveCommands(),
+		criticalCommands(),
 		checkCommands(),
 		plotCommands(),
 		exportCommands(),

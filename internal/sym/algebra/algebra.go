@@ -80,7 +80,7 @@ func (r *ring) vanishes(t term) bool {
 
 // Implies reports whether a guard is proved to hold wherever its argument is defined in d.
 func (d Domain) Implies(ctx context.Context, guard g.Guard) bool {
-	allowed := signsFor(guard.Need)
+	allowed := SignsFor(guard.Need)
 	return slices.ContainsFunc([]depth{surface, transcendental}, func(depth depth) bool {
 		r := newRing(ctx, d, depth, guard.Arg)
 		t := r.factorise(r.normal(guard.Arg))
@@ -115,4 +115,49 @@ func (d Domain) Fractions(ctx context.Context, n *g.Node) []Fraction {
 		}
 	}
 	return fractions
+}
+
+// Unsettled returns the guards that neither d nor the others among them are proved to imply.
+// Each has its argument simplified, and a product that must not be 0 is split into its factors.
+func (d Domain) Unsettled(ctx context.Context, guards []g.Guard) []g.Guard {
+	var open []g.Guard
+	for _, guard := range guards {
+		args := []*g.Node{guard.Arg}
+		if guard.Need == g.NeedPresent || !guard.Arg.HasVar() {
+			continue
+		}
+		if guard.Need == g.NeedNonZero && guard.Arg.Shape.IsScalar() {
+			if factors := d.Factors(ctx, false, guard.Arg); factors != nil {
+				args = factors[0]
+			}
+		}
+		for _, arg := range args {
+			if simpler, err := d.Simplify(ctx, arg); err == nil && !arg.HasArray() {
+				arg = simpler
+			}
+			open = append(open, g.Guard{Need: guard.Need, Arg: arg, When: guard.When})
+		}
+	}
+	for i, guard := range open {
+		excludesZero := func(other g.Guard) bool {
+			return other.Need == g.NeedNonZero && other.When == nil &&
+				(other.Arg.Same(guard.Arg) || other.Arg.Same(g.Opposite(guard.Arg)))
+		}
+		if guard.Need == g.NeedNonNegative && slices.ContainsFunc(open, excludesZero) {
+			open[i].Need = g.NeedPositive
+		}
+	}
+	for i := len(open) - 1; i >= 0; i-- {
+		guard, others := open[i], slices.Concat(open[:i], open[i+1:])
+		known := d
+		known.Guards = slices.Concat(d.Guards, others)
+		isStated := func(other g.Guard) bool {
+			return other.Arg.Same(guard.Arg) && SignsFor(other.Need)&^SignsFor(guard.Need) == 0 &&
+				(other.When == nil || guard.When != nil && other.When.Same(guard.When))
+		}
+		if slices.ContainsFunc(known.Guards, isStated) || known.Implies(ctx, guard) {
+			open = others
+		}
+	}
+	return open
 }

@@ -1,8 +1,11 @@
 package algebra
 
 import (
+	"context"
 	"maps"
 	"slices"
+
+	g "gdsh/internal/ir/graph"
 )
 
 // factorBudget is the work allowed for one search for factors, which may fail without harm.
@@ -121,4 +124,45 @@ func (r *ring) pseudoRemainder(p, q poly, v *atom) poly {
 		p = r.minusMultiple(r.times(ofQ[0], p), r.times(ofP[0], poly{v.to(degreeP - degreeQ)}), q)
 	}
 	return p
+}
+
+// Factors returns, for each scalar formula, factors of which one is 0 just where it is, wherever it is defined in d.
+// Denominators and factors that are never 0 are left out, and factors that the formulas share are split off. A
+// formula that is always 0 has the factor 0. With isOpened, functions are first opened by every known identity.
+// The result is nil if that takes too much work.
+func (d Domain) Factors(ctx context.Context, isOpened bool, formulas ...*g.Node) [][]*g.Node {
+	depth := surface
+	if isOpened {
+		depth = transcendental
+	}
+	r := newRing(ctx, d, depth, formulas...)
+	terms := make([]term, len(formulas))
+	for i, n := range formulas {
+		terms[i] = r.normal(n)
+		r.guarded = append(r.guarded, terms[i].m...)
+	}
+	factors := make([][]*g.Node, len(formulas))
+	for i, t := range terms {
+		factors[i] = r.vanishing(t)
+	}
+	if r.failed {
+		return nil
+	}
+	return factors
+}
+
+func (r *ring) vanishing(t term) (factors []*g.Node) {
+	if t.isZero() {
+		return []*g.Node{g.Zero}
+	}
+	for _, p := range r.factorise(t).m {
+		switch {
+		case p.k < 0 || r.signsOf(p.atom)&Zero == 0:
+		case p.kind == magnitudeAtom || p.kind == signAtom:
+			factors = append(factors, r.vanishing(p.arg)...)
+		default:
+			factors = append(factors, p.node)
+		}
+	}
+	return factors
 }

@@ -8,7 +8,8 @@ import (
 	"gdsh/internal/ir/op"
 )
 
-func signsFor(need g.Need) Signs {
+// SignsFor returns the signs that meet a need.
+func SignsFor(need g.Need) Signs {
 	switch need {
 	case g.NeedPositive:
 		return Positive
@@ -47,7 +48,7 @@ func (r *ring) assumeGuards() {
 		for _, guard := range slices.Repeat(r.domain.Guards, 2) {
 			if r.alwaysApplies(guard) && guard.Need != g.NeedPresent {
 				if t := r.factorise(r.of(guard.Arg)); !r.failed {
-					r.assume(t, signsFor(guard.Need))
+					r.assume(t, SignsFor(guard.Need))
 				}
 			}
 		}
