@@ -23,11 +23,14 @@ func (s *Scope) call(e *lang.Call) (Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		callee = callee.with(args)
-		if len(callee.Params()) > 0 {
-			return callee, nil
+		bound := callee.with(args)
+		if len(bound.Params()) > 0 {
+			return bound, nil
 		}
-		return s.invoke(callee, e.Span())
+		if f := s.lossyAsCalled(callee, args, e.Span()); f != nil {
+			return s.callFunc(f, args, e.Span())
+		}
+		return s.invoke(bound, e.Span())
 	case *Record:
 		if callee.isFunctions() {
 			return s.callEach(callee, e)

@@ -7,8 +7,10 @@ import (
 
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/stabilize"
 	"gdsh/internal/verify/precise"
+	"gdsh/lang"
 )
 
 // compute calls f on known numbers by running it. That spares rebuilding a large graph with them in, and keeps
@@ -48,6 +50,46 @@ func (s *Scope) compute(f *Func, args map[string]argument) (result Math, done bo
 	s.warnIfSingular(machine.MetSingular(), entries, args[f.Params()[0].Name].at)
 	result.Bool = f.isBool
 	return result, true, err
+}
+
+// lossyAsCalled returns c as a formula if, at these rounded numbers, its body would lose digits as it is worked out.
+func (s *Scope) lossyAsCalled(c *Closure, args map[string]argument, at lang.Span) *Func {
+	values, anyRounded := map[string]float64{}, false
+	for name, arg := range args {
+		m, isMath := arg.value.(Math)
+		if !isMath || m.Node.Op != op.Number || m.Domain != nil {
+			return nil
+		}
+		values[name], anyRounded = m.Node.Value.Float64(), anyRounded || !m.Node.IsExact()
+	}
+	if !anyRounded || !s.isArithmetic(c, map[*Closure]bool{}) {
+		return nil
+	}
+	f, err := s.lower(c, at)
+	if err != nil || f.Body().HasArray() || len(f.Free()) > 0 || isTrusted(graph.EstimateAt(f.Body(), values)) {
+		return nil
+	}
+	return f
+}
+
+// isArithmetic reports whether c calls only functions that work entry by entry, and so means the same on unknowns.
+func (s *Scope) isArithmetic(c *Closure, seen map[*Closure]bool) bool {
+	only := true
+	seen[c] = true
+	lang.Inspect(c.def.Body, func(n lang.Node) bool {
+		if call, isCall := n.(*lang.Call); isCall && only {
+			name, isName := call.Func.(*lang.Name)
+			if !isName {
+				only = false
+			} else if inner, isClosure := s.in.globals[name.Name].(*Closure); isClosure {
+				only = seen[inner] || s.isArithmetic(inner, seen)
+			} else {
+				only = s.in.builtins[name.Name] != nil && s.in.builtins[name.Name].Group == Elementary
+			}
+		}
+		return only
+	})
+	return only
 }
 
 // compiled is what a statement keeps of a function that it calls, since it may call it often.

@@ -96,11 +96,16 @@ func scalarValue(ctx context.Context, body *graph.Node, guards []graph.Guard) fl
 	if n.Op == op.Number {
 		return n.Value.Float64()
 	}
-	if e := graph.Estimate(n); number.IsFinite(e.Value) && e.Error <= precise.Tolerance/16*math.Abs(e.Value) {
+	if e := graph.Estimate(n); isTrusted(e) {
 		return e.Value
 	}
 	value := graph.Value(stabilize.Rewrite([]*graph.Node{n}, nil)[0])
 	return precise.Compile(graph.NewFunction(nil, body, guards)).Refine(ctx, nil, []float64{value})[0]
+}
+
+// isTrusted reports whether an estimate of the error is well within what the digits shown allow.
+func isTrusted(e graph.Estimated) bool {
+	return number.IsFinite(e.Value) && e.Error <= precise.Tolerance/16*math.Abs(e.Value)
 }
 
 func missing() *graph.Node { return graph.Float(array.Missing()) }

@@ -20,7 +20,10 @@ type Estimated struct{ Value, Error float64 }
 
 // Estimate returns Value of n with a running error analysis (Wilkinson, 1971): each operation adds its own rounding
 // to what it makes of the errors of its arguments.
-func Estimate(n *Node) Estimated {
+func Estimate(n *Node) Estimated { return EstimateAt(n, nil) }
+
+// EstimateAt is Estimate for a formula whose unknowns have the given values, by name.
+func EstimateAt(n *Node, values map[string]float64) Estimated {
 	nodes := List(n)
 	estimates := make([]Estimated, len(nodes.Nodes))
 	var args []Estimated
@@ -35,6 +38,8 @@ func Estimate(n *Node) Estimated {
 			if _, whole := m.Value.Int(); whole || !m.IsExact() {
 				estimates[i].Error = 0
 			}
+		case m.Op == op.Var:
+			estimates[i].Value = values[m.Name]
 		case m.Op == op.Pi:
 			estimates[i] = rounded(math.Pi, 0)
 		case m.Op == op.Mul: // dividing by what is written as a divisor makes log(8)/log(2) exactly 3

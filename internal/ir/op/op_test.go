@@ -31,6 +31,7 @@ func TestValuesWhereTheObviousFormulaFails(t *testing.T) {
 		{Sigmoid, -700, 9.85967654375977e-305},
 		{Softplus, 800, 800},
 		{Softplus, -40, 4.248354255291589e-18},
+		{Lgamma, 1e-310, 713.8013788281542},
 		{Lgamma, -0.5, 1.2655121234846454},
 	} {
 		assert.InEpsilon(t, c.want, c.op.Unary()(c.x), 1e-13, "%v(%v)", c.op, c.x)

@@ -76,7 +76,11 @@ func sign(x float64) float64 {
 	return math.Copysign(1, x)
 }
 
+// lgamma repairs math.Lgamma, which takes the logarithm of a subnormal number wrongly.
 func lgamma(x float64) float64 {
+	if math.Abs(x) < 0x1p-1022 {
+		return -log(math.Abs(x))
+	}
 	y, _ := math.Lgamma(x)
 	return y
 }

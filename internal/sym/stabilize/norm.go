@@ -16,9 +16,13 @@ type normScale struct {
 	axis    g.Axis
 }
 
-// power writes a root of sum(x^p) as a power of the divisor times that root of the scaled sum.
+// power writes a root of c*sum(x^p) as a power of the divisor times that root of the scaled sum.
 func (s normScaler) power(n *g.Node) *g.Node {
-	sum, k := n.Args[0], n.Args[1]
+	c, factors := g.Coefficient(n.Args[0])
+	if len(factors) != 1 || c.Sign() <= 0 {
+		return n
+	}
+	sum, k := factors[0], n.Args[1]
 	if sum.Op != op.Sum || k.Op != op.Number || k.Value.IsWhole() {
 		return n
 	}
@@ -33,7 +37,7 @@ func (s normScaler) power(n *g.Node) *g.Node {
 	}
 	s[divisor.ID] = normScale{x, sum.Axis}
 	scaled := g.Reduce(op.Sum, powerOfQuotient(x, g.KeepAxis(divisor, sum.Axis), p), sum.Axis)
-	return g.Mul(g.Pow(divisor, g.Mul(p, k)), g.Pow(scaled, k))
+	return g.Mul(g.Pow(divisor, g.Mul(p, k)), g.Pow(g.Mul(g.Num(c), scaled), k))
 }
 
 // product scales a power of the entries that stands beside a power of their divisor, as in the gradient of a norm.
