@@ -137,6 +137,8 @@ func (e *emitter) entrywise(v *value) kernel {
 		k.form, k.x, k.y, k.z = selectBlocks, block(0), block(1), block(2)
 	case v.code == ternary:
 		k.form, k.op, k.x, k.y, k.z = ternaryBlocks, v.op, block(0), block(1), block(2)
+	case v.op == op.Polygamma && simd.Polygamma(v.args[0].number) != nil:
+		k.x, k.unary = block(1), simd.Polygamma(v.args[0].number)
 	case v.code == binary:
 		k.form, k.x, k.y, k.binary = binaryBlocks, block(0), block(1), simd.Binary(v.op)
 	case !e.isLane(v.args[0]):

@@ -24,7 +24,7 @@ var table = [math.MaxUint8 + 1]Traits{
 	Min: {Name: "min", Smoothness: Kinks, Switch: AtTie, Sign: KeepsSign, BoundedDerivative: true,
 		binary: func(x, y float64) float64 { return min(x, y) }},
 	Pow:       {Name: "^", binary: pow, Smoothness: Smooth, Cost: slow},
-	Atan2:     {Name: "atan2", binary: math.Atan2, Smoothness: Jumps, Switch: AtZero},
+	Atan2:     {Name: "atan2", binary: atan2, Smoothness: Jumps, Switch: AtZero},
 	Polygamma: {Name: "polygamma", binary: polygamma, Smoothness: Smooth, Cost: slow},
 
 	GammaInc:    {Name: "gammainc", binary: gammaInc, Smoothness: Smooth, Sign: NonNegative, Cost: slow},
@@ -158,3 +158,6 @@ func where(condition, yes, no float64) float64 {
 func condition(name string, at Switch, value func(x, y float64) float64) Traits {
 	return Traits{Name: name, Smoothness: Steps, Switch: at, Sign: NonNegative, binary: value}
 }
+
+// atan2 restores the sign that math.Atan2 loses where y/x underflows.
+func atan2(y, x float64) float64 { return math.Copysign(math.Atan2(y, x), y) }

@@ -30,6 +30,7 @@ func sizes(lo, hi int) sampler {
 
 func positive(r *rand.Rand) float64 { return math.Abs(sizes(-1074, 1024)(r)) }
 func nearOne(r *rand.Rand) float64  { return 1 + sizes(-52, -1)(r) }
+func belowOne(r *rand.Rand) float64 { return 1 - math.Abs(sizes(-52, -1)(r)) }
 func nearQuarterTurn(r *rand.Rand) float64 {
 	return math.Round(sizes(0, 31)(r)) * (math.Pi / 2)
 }
@@ -55,6 +56,17 @@ var accuracies = map[op.Op]struct {
 	op.Sigmoid:  {3, []sampler{between(-5, 5), between(-750, 50), sizes(-60, 6)}},
 	op.Softplus: {3, []sampler{between(-5, 5), between(-750, 50), sizes(-60, 6)}},
 	op.Erf:      {3, []sampler{between(-2, 2), between(-7, 7), sizes(-60, 3)}},
+	op.Asin:     {4, []sampler{between(-1, 1), sizes(-60, 0), belowOne}},
+	op.Acos:     {4, []sampler{between(-1, 1), sizes(-60, 0), belowOne}},
+	op.Atan2:    {3, []sampler{between(0.3, 3), positive}},
+	op.Asinh:    {3, []sampler{between(-3, 3), sizes(-60, 600)}},
+	op.Acosh:    {3, []sampler{between(1, 3), between(1, 1+1e-9), between(1, 1e9)}},
+	op.Atanh:    {3, []sampler{between(-1, 1), sizes(-60, 0), belowOne}},
+	op.Cbrt:     {1, []sampler{between(-9, 9), sizes(-1000, 1000)}},
+	op.Erfc:     {4, []sampler{between(-3, 3), between(-7, 28), sizes(-60, 3)}},
+	op.Erfcx:    {4, []sampler{between(-3, 3), between(-26, 30), func(r *rand.Rand) float64 { return 1 / r.Float64() }}},
+	op.LambertW: {4, []sampler{between(-0.25, 3), sizes(-60, -2), positive}},
+	op.Lgamma:   {6, []sampler{between(0, 3), between(0, 30), nearOne, between(2-1e-9, 2+1e-9), between(0, 1e9)}},
 	op.Pow:      {1, []sampler{between(0.3, 3), positive, nearOne}},
 }
 
@@ -69,7 +81,7 @@ func forEachAssembly(t *testing.T, test func(t *testing.T, k *kernels, r *rand.R
 	})
 }
 
-// ulpError measures got against the true value of o. y is used only by pow.
+// ulpError measures got against the true value of o. y is used only where o takes two.
 func ulpError(o op.Op, x, y, got float64) float64 {
 	const precision = ball.Precision(160)
 	args := []ball.Ball{ball.Float(x), ball.Float(y)}
@@ -128,6 +140,23 @@ func TestSpecialValues(t *testing.T) {
 	})
 }
 
+// Beside the zero of digamma the error is small only next to the terms that cancel there, as in package op.
+func TestPolygammaAgreesWithItsScalarForm(t *testing.T) {
+	forEachSet(t, func(t *testing.T, k *kernels, r *rand.Rand) {
+		x := slices.Concat(specials, draw(make([]float64, 500), r, between(0, 20)),
+			draw(make([]float64, 500), r, positive))
+		got := make([]float64, len(x))
+		for order, kernel := range k.polygamma {
+			kernel(got, x)
+			for i := range x {
+				if want := polygammaOf(order)(x[i]); !same(want, got[i]) {
+					assert.InDelta(t, want, got[i], 2e-15*max(math.Abs(want), float64(1-order)), x[i])
+				}
+			}
+		}
+	})
+}
+
 func TestPowersThatFloat64HoldsAreExact(t *testing.T) {
 	forEachAssembly(t, func(t *testing.T, k *kernels, _ *rand.Rand) {
 		pow := opMapping(k, op.Pow)
@@ -159,7 +188,8 @@ func TestValuesThatUsersKnowAreExact(t *testing.T) {
 		}{
 			{op.Exp, 0, 1}, {op.Log, 1, 0}, {op.Log, math.E, 1}, {op.Sin, math.Pi / 2, 1}, {op.Cos, 0, 1},
 			{op.Cos, math.Pi, -1}, {op.Atan, 1, math.Pi / 4}, {op.Sigmoid, 0, 0.5}, {op.Softplus, 0, math.Ln2},
-			{op.Tanh, 20, 1}, {op.Erf, 6, 1}, {op.Cosh, 0, 1},
+			{op.Tanh, 20, 1}, {op.Erf, 6, 1}, {op.Cosh, 0, 1}, {op.Erfc, 0, 1}, {op.Lgamma, 1, 0}, {op.Lgamma, 2, 0},
+			{op.Cbrt, -27, -3}, {op.Asin, 1, math.Pi / 2}, {op.Acos, -1, math.Pi},
 		} {
 			assert.Equal(t, c.want, opMapping(k, c.o).at(c.x, 0, 0), "%v(%v)", c.o, c.x)
 		}

@@ -35,8 +35,9 @@ type assembly struct {
 	kernels
 	lanes, tileRows, tileVectors int
 
-	// These stop near the first argument beyond ±2^32, and return how many entries they have set.
-	sin, cos, tan func(dst, x []float64) int
+	// These stop near the first argument that they have no formula for, and return how many entries they have set.
+	partial          [op.Count]func(dst, x []float64) int
+	partialPolygamma [vectorOrders]func(dst, x []float64) int
 	// These take 1 to thinCols columns, and only as many rows as fill whole vectors.
 	thinMatVec, addThinRows func(dst, a, x []float64)
 	wideMatVec              func(dst, a, x []float64)
@@ -48,9 +49,14 @@ type assembly struct {
 // complete builds the remaining kernels from their parts.
 func (s *assembly) complete(name string) *kernels {
 	s.name = name
-	s.unary[op.Sin] = withFallback(s.sin, op.Sin.Unary(), s.lanes)
-	s.unary[op.Cos] = withFallback(s.cos, op.Cos.Unary(), s.lanes)
-	s.unary[op.Tan] = withFallback(s.tan, op.Tan.Unary(), s.lanes)
+	for o, vector := range s.partial {
+		if vector != nil {
+			s.unary[o] = withFallback(vector, op.Op(o).Unary(), s.lanes)
+		}
+	}
+	for order, vector := range s.partialPolygamma {
+		s.polygamma[order] = withFallback(vector, polygammaOf(order), s.lanes)
+	}
 	s.matVec, s.matTVecAdd = s.dotRows, s.addRows
 	s.matMulAdd = multiplier{&s.kernels, s.panel, s.lanes, s.tileRows, s.tileVectors * s.lanes}.matMulAdd
 	return &s.kernels

@@ -91,6 +91,24 @@ func log1pAVX2(dst []float64, x []float64)
 func atanAVX2(dst []float64, x []float64)
 
 //go:noescape
+func asinAVX2(dst []float64, x []float64)
+
+//go:noescape
+func acosAVX2(dst []float64, x []float64)
+
+//go:noescape
+func ceilAVX2(dst []float64, x []float64)
+
+//go:noescape
+func roundAVX2(dst []float64, x []float64)
+
+//go:noescape
+func isNaNAVX2(dst []float64, x []float64)
+
+//go:noescape
+func atan2AVX2(dst []float64, x []float64, y []float64)
+
+//go:noescape
 func sinAVX2(dst []float64, x []float64) int
 
 //go:noescape
@@ -98,6 +116,36 @@ func cosAVX2(dst []float64, x []float64) int
 
 //go:noescape
 func tanAVX2(dst []float64, x []float64) int
+
+//go:noescape
+func asinhAVX2(dst []float64, x []float64) int
+
+//go:noescape
+func acoshAVX2(dst []float64, x []float64) int
+
+//go:noescape
+func atanhAVX2(dst []float64, x []float64) int
+
+//go:noescape
+func cbrtAVX2(dst []float64, x []float64) int
+
+//go:noescape
+func erfcAVX2(dst []float64, x []float64) int
+
+//go:noescape
+func erfcxAVX2(dst []float64, x []float64) int
+
+//go:noescape
+func lambertWAVX2(dst []float64, x []float64) int
+
+//go:noescape
+func lgammaAVX2(dst []float64, x []float64) int
+
+//go:noescape
+func digammaAVX2(dst []float64, x []float64) int
+
+//go:noescape
+func trigammaAVX2(dst []float64, x []float64) int
 
 //go:noescape
 func subAVX2(dst []float64, x []float64, y []float64)
@@ -207,9 +255,25 @@ func assemblyAVX2() *assembly {
 	a.unary[op.Log10] = log10AVX2
 	a.unary[op.Log1p] = log1pAVX2
 	a.unary[op.Atan] = atanAVX2
-	a.sin = sinAVX2
-	a.cos = cosAVX2
-	a.tan = tanAVX2
+	a.unary[op.Asin] = asinAVX2
+	a.unary[op.Acos] = acosAVX2
+	a.unary[op.Ceil] = ceilAVX2
+	a.unary[op.Round] = roundAVX2
+	a.unary[op.IsNaN] = isNaNAVX2
+	a.binary[op.Atan2] = atan2AVX2
+	a.partial[op.Sin] = sinAVX2
+	a.partial[op.Cos] = cosAVX2
+	a.partial[op.Tan] = tanAVX2
+	a.partial[op.Asinh] = asinhAVX2
+	a.partial[op.Acosh] = acoshAVX2
+	a.partial[op.Atanh] = atanhAVX2
+	a.partial[op.Cbrt] = cbrtAVX2
+	a.partial[op.Erfc] = erfcAVX2
+	a.partial[op.Erfcx] = erfcxAVX2
+	a.partial[op.LambertW] = lambertWAVX2
+	a.partial[op.Lgamma] = lgammaAVX2
+	a.partialPolygamma[0] = digammaAVX2
+	a.partialPolygamma[1] = trigammaAVX2
 	a.sub = subAVX2
 	a.div = divAVX2
 	a.sqrt = sqrtAVX2

@@ -132,38 +132,126 @@ DATA constants<>+992(SB)/8, $0x3fc9999999995164
 DATA constants<>+1000(SB)/8, $0xbfd5555555555522
 DATA constants<>+1008(SB)/8, $0x3c91a62633145c07
 DATA constants<>+1016(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+1024(SB)/8, $0x41f0000000000000
-DATA constants<>+1032(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+1040(SB)/8, $0xbff921fb54442d18
-DATA constants<>+1048(SB)/8, $0xbc91a62633145c07
-DATA constants<>+1056(SB)/8, $0x391f1976b7ed8fbc
-DATA constants<>+1064(SB)/8, $0x3de5d8fb6580ab5d
-DATA constants<>+1072(SB)/8, $0xbe5ae5e5978f70fa
-DATA constants<>+1080(SB)/8, $0x3ec71de35650636d
-DATA constants<>+1088(SB)/8, $0xbf2a01a019bf8206
-DATA constants<>+1096(SB)/8, $0x3f8111111110f77e
-DATA constants<>+1104(SB)/8, $0xbfc5555555555548
-DATA constants<>+1112(SB)/8, $0xbda8fa9a5f793c80
-DATA constants<>+1120(SB)/8, $0x3e21ee9e17ca1e7e
-DATA constants<>+1128(SB)/8, $0xbe927e4f7f9104a7
-DATA constants<>+1136(SB)/8, $0x3efa01a019c97a04
-DATA constants<>+1144(SB)/8, $0xbf56c16c16c1504c
-DATA constants<>+1152(SB)/8, $0x3fa555555555554b
-DATA constants<>+1160(SB)/8, $0xbfe0000000000000
-DATA constants<>+1168(SB)/8, $0x4338000000000001
-DATA constants<>+1176(SB)/8, $0x0000000000000000
-DATA constants<>+1184(SB)/8, $0x9e3779b97f4a7c15
-DATA constants<>+1192(SB)/8, $0x3c6ef372fe94f82a
-DATA constants<>+1200(SB)/8, $0xdaa66d2c7ddf743f
-DATA constants<>+1208(SB)/8, $0x78dde6e5fd29f054
-DATA constants<>+1216(SB)/8, $0xf1bbcdcbfa53e0a8
-DATA constants<>+1224(SB)/8, $0x6a99b4b1f77dd0fc
-DATA constants<>+1232(SB)/8, $0xe3779b97f4a7c150
-DATA constants<>+1240(SB)/8, $0xbf58476d1ce4e5b9
-DATA constants<>+1248(SB)/8, $0x00000000bf58476d
-DATA constants<>+1256(SB)/8, $0x94d049bb133111eb
-DATA constants<>+1264(SB)/8, $0x0000000094d049bb
-GLOBL constants<>(SB), RODATA|NOPTR, $1272
+DATA constants<>+1024(SB)/8, $0x4330000000000000
+DATA constants<>+1032(SB)/8, $0x400921fb54442d18
+DATA constants<>+1040(SB)/8, $0x41f0000000000000
+DATA constants<>+1048(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+1056(SB)/8, $0xbff921fb54442d18
+DATA constants<>+1064(SB)/8, $0xbc91a62633145c07
+DATA constants<>+1072(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+1080(SB)/8, $0x3de5d8fb6580ab5d
+DATA constants<>+1088(SB)/8, $0xbe5ae5e5978f70fa
+DATA constants<>+1096(SB)/8, $0x3ec71de35650636d
+DATA constants<>+1104(SB)/8, $0xbf2a01a019bf8206
+DATA constants<>+1112(SB)/8, $0x3f8111111110f77e
+DATA constants<>+1120(SB)/8, $0xbfc5555555555548
+DATA constants<>+1128(SB)/8, $0xbda8fa9a5f793c80
+DATA constants<>+1136(SB)/8, $0x3e21ee9e17ca1e7e
+DATA constants<>+1144(SB)/8, $0xbe927e4f7f9104a7
+DATA constants<>+1152(SB)/8, $0x3efa01a019c97a04
+DATA constants<>+1160(SB)/8, $0xbf56c16c16c1504c
+DATA constants<>+1168(SB)/8, $0x3fa555555555554b
+DATA constants<>+1176(SB)/8, $0xbfe0000000000000
+DATA constants<>+1184(SB)/8, $0x4338000000000001
+DATA constants<>+1192(SB)/8, $0x5f30000000000000
+DATA constants<>+1200(SB)/8, $0x20b0000000000000
+DATA constants<>+1208(SB)/8, $0x3fd5555555555555
+DATA constants<>+1216(SB)/8, $0xbdf6f83cf1d1d02c
+DATA constants<>+1224(SB)/8, $0xbdedf4e6b0547b27
+DATA constants<>+1232(SB)/8, $0x3e31e99c917815b6
+DATA constants<>+1240(SB)/8, $0x3e23b3e7c68c32b3
+DATA constants<>+1248(SB)/8, $0xbe6193b078e62a3d
+DATA constants<>+1256(SB)/8, $0xbe42ba358b73daaa
+DATA constants<>+1264(SB)/8, $0x3e8ef1d8cbc62df6
+DATA constants<>+1272(SB)/8, $0xbe7427e21b0a033c
+DATA constants<>+1280(SB)/8, $0xbeba72b9cdd782b1
+DATA constants<>+1288(SB)/8, $0x3ec21e3df261b36e
+DATA constants<>+1296(SB)/8, $0x3ee36b450f2ce645
+DATA constants<>+1304(SB)/8, $0xbf009ef620f03131
+DATA constants<>+1312(SB)/8, $0xbef1ed4dcf7bfa69
+DATA constants<>+1320(SB)/8, $0x3f34dcd8ee1f7708
+DATA constants<>+1328(SB)/8, $0xbf477d65712facb5
+DATA constants<>+1336(SB)/8, $0xbf4a2bedd4b129b1
+DATA constants<>+1344(SB)/8, $0x3f863f2604f71145
+DATA constants<>+1352(SB)/8, $0xbfa625ed098bcc51
+DATA constants<>+1360(SB)/8, $0x3fbe1a9564314aff
+DATA constants<>+1368(SB)/8, $0xbfd00428c8fe94e5
+DATA constants<>+1376(SB)/8, $0x3fdc0398cb6f175b
+DATA constants<>+1384(SB)/8, $0xbfe47938f4c730dd
+DATA constants<>+1392(SB)/8, $0x3fe8d4ecb405c60e
+DATA constants<>+1400(SB)/8, $0xbfe7d8f1c4524743
+DATA constants<>+1408(SB)/8, $0x3fddd2c8b74febf6
+DATA constants<>+1416(SB)/8, $0x403f9f6e4990f227
+DATA constants<>+1424(SB)/8, $0xbff0000000000000
+DATA constants<>+1432(SB)/8, $0x4024000000000000
+DATA constants<>+1440(SB)/8, $0xbf9e4286cb0f5397
+DATA constants<>+1448(SB)/8, $0x3f7a41a41a41a41b
+DATA constants<>+1456(SB)/8, $0xbf5f6ab0d9993c7c
+DATA constants<>+1464(SB)/8, $0x3f4b951e2b18ff24
+DATA constants<>+1472(SB)/8, $0xbf43813813813813
+DATA constants<>+1480(SB)/8, $0x3f4a01a01a01a01a
+DATA constants<>+1488(SB)/8, $0xbf66c16c16c16c17
+DATA constants<>+1496(SB)/8, $0x3fb5555555555555
+DATA constants<>+1504(SB)/8, $0x3fdacfe390c97d68
+DATA constants<>+1512(SB)/8, $0x3ff8000000000000
+DATA constants<>+1520(SB)/8, $0x4004000000000000
+DATA constants<>+1528(SB)/8, $0x400c000000000000
+DATA constants<>+1536(SB)/8, $0x4012000000000000
+DATA constants<>+1544(SB)/8, $0x4016000000000000
+DATA constants<>+1552(SB)/8, $0x401a000000000000
+DATA constants<>+1560(SB)/8, $0x4014000000000000
+DATA constants<>+1568(SB)/8, $0x401e000000000000
+DATA constants<>+1576(SB)/8, $0x4021000000000000
+DATA constants<>+1584(SB)/8, $0x401c000000000000
+DATA constants<>+1592(SB)/8, $0x4023000000000000
+DATA constants<>+1600(SB)/8, $0x4020000000000000
+DATA constants<>+1608(SB)/8, $0xbe7f20277c061a39
+DATA constants<>+1616(SB)/8, $0x3e92d320fa2f1bf4
+DATA constants<>+1624(SB)/8, $0xbe9e5442d401fd27
+DATA constants<>+1632(SB)/8, $0x3eaece3c11599e24
+DATA constants<>+1640(SB)/8, $0xbec110423243812d
+DATA constants<>+1648(SB)/8, $0x3ed2650625c4b911
+DATA constants<>+1656(SB)/8, $0xbee3ccd166aeacb8
+DATA constants<>+1664(SB)/8, $0x3ef5805dc3dd9a57
+DATA constants<>+1672(SB)/8, $0xbf078dd932a3af76
+DATA constants<>+1680(SB)/8, $0x3f1a127e63a167d7
+DATA constants<>+1688(SB)/8, $0xbf2d3fd51dfe5d83
+DATA constants<>+1696(SB)/8, $0x3f40b36af1b9a928
+DATA constants<>+1704(SB)/8, $0xbf538ac5c2157569
+DATA constants<>+1712(SB)/8, $0x3f67add6eaea4ecf
+DATA constants<>+1720(SB)/8, $0xbf7e404fc21a5990
+DATA constants<>+1728(SB)/8, $0x3f951322ac7d7c80
+DATA constants<>+1736(SB)/8, $0xbfb13e001a5575b3
+DATA constants<>+1744(SB)/8, $0x3fd4a34cc4a60fa7
+DATA constants<>+1752(SB)/8, $0x3fdb0ee6072093ce
+DATA constants<>+1760(SB)/8, $0x4022000000000000
+DATA constants<>+1768(SB)/8, $0xbfdc5e5e5e5e5e5e
+DATA constants<>+1776(SB)/8, $0x3fb5555555555556
+DATA constants<>+1784(SB)/8, $0xbf95995995995995
+DATA constants<>+1792(SB)/8, $0x3f7f07c1f07c1f08
+DATA constants<>+1800(SB)/8, $0xbf71111111111111
+DATA constants<>+1808(SB)/8, $0x3f70410410410410
+DATA constants<>+1816(SB)/8, $0xbf81111111111111
+DATA constants<>+1824(SB)/8, $0xc01c5e5e5e5e5e5e
+DATA constants<>+1832(SB)/8, $0x3ff2aaaaaaaaaaab
+DATA constants<>+1840(SB)/8, $0xbfd0330330330330
+DATA constants<>+1848(SB)/8, $0x3fb364d9364d9365
+DATA constants<>+1856(SB)/8, $0xbfa1111111111111
+DATA constants<>+1864(SB)/8, $0x3f98618618618618
+DATA constants<>+1872(SB)/8, $0x3fc5555555555555
+DATA constants<>+1880(SB)/8, $0x0000000000000000
+DATA constants<>+1888(SB)/8, $0x9e3779b97f4a7c15
+DATA constants<>+1896(SB)/8, $0x3c6ef372fe94f82a
+DATA constants<>+1904(SB)/8, $0xdaa66d2c7ddf743f
+DATA constants<>+1912(SB)/8, $0x78dde6e5fd29f054
+DATA constants<>+1920(SB)/8, $0xf1bbcdcbfa53e0a8
+DATA constants<>+1928(SB)/8, $0x6a99b4b1f77dd0fc
+DATA constants<>+1936(SB)/8, $0xe3779b97f4a7c150
+DATA constants<>+1944(SB)/8, $0xbf58476d1ce4e5b9
+DATA constants<>+1952(SB)/8, $0x00000000bf58476d
+DATA constants<>+1960(SB)/8, $0x94d049bb133111eb
+DATA constants<>+1968(SB)/8, $0x0000000094d049bb
+GLOBL constants<>(SB), RODATA|NOPTR, $1976
 
 // func addAVX2(dst []float64, x []float64, y []float64)
 // Requires: AVX, AVX2, CMOV
@@ -9334,6 +9422,1433 @@ skip5:
 	VZEROUPPER
 	RET
 
+// func asinAVX2(dst []float64, x []float64)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·asinAVX2(SB), NOSPLIT, $0-48
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	CMPQ    DX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), DX
+	XORL    BX, BX
+	SUBQ    $0x0000000c, DX
+	JLT     done2
+
+loop1:
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VMOVUPD      (CX)(BX*8), Y4
+	VMOVUPD      32(CX)(BX*8), Y5
+	VMOVUPD      64(CX)(BX*8), Y6
+	VMOVUPD      (CX)(BX*8), Y7
+	VMOVUPD      32(CX)(BX*8), Y8
+	VMOVUPD      64(CX)(BX*8), Y9
+	VMOVAPD      Y3, Y10
+	VFNMADD231PD Y7, Y4, Y10
+	VMOVAPD      Y3, Y4
+	VFNMADD231PD Y8, Y5, Y4
+	VMOVAPD      Y3, Y3
+	VFNMADD231PD Y9, Y6, Y3
+	VSQRTPD      Y10, Y5
+	VSQRTPD      Y4, Y4
+	VSQRTPD      Y3, Y3
+	VDIVPD       Y5, Y0, Y0
+	VDIVPD       Y4, Y1, Y1
+	VDIVPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y4
+	VANDPD       Y3, Y1, Y5
+	VANDPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+112(SB), Y6
+	VMINPD       Y4, Y6, Y7
+	VMINPD       Y5, Y6, Y8
+	VMINPD       Y3, Y6, Y9
+	VMAXPD       Y4, Y6, Y4
+	VMAXPD       Y5, Y6, Y5
+	VMAXPD       Y3, Y6, Y3
+	VDIVPD       Y4, Y7, Y4
+	VDIVPD       Y5, Y8, Y5
+	VDIVPD       Y3, Y9, Y3
+	VMULPD       Y4, Y4, Y6
+	VMULPD       Y5, Y5, Y7
+	VMULPD       Y3, Y3, Y8
+	VBROADCASTSD constants<>+848(SB), Y9
+	VBROADCASTSD constants<>+848(SB), Y10
+	VBROADCASTSD constants<>+848(SB), Y11
+	VBROADCASTSD constants<>+856(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+864(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+872(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+880(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+888(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+896(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+904(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+912(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+920(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+928(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+936(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+944(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+952(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+960(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+968(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+976(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+984(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+992(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1000(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VMULPD       Y6, Y9, Y6
+	VMULPD       Y7, Y10, Y7
+	VMULPD       Y8, Y11, Y8
+	VFMADD231PD  Y4, Y6, Y4
+	VFMADD231PD  Y5, Y7, Y5
+	VFMADD231PD  Y3, Y8, Y3
+	VBROADCASTSD constants<>+1008(SB), Y6
+	VSUBPD       Y4, Y6, Y7
+	VSUBPD       Y5, Y6, Y8
+	VSUBPD       Y3, Y6, Y6
+	VBROADCASTSD constants<>+1016(SB), Y9
+	VADDPD       Y9, Y7, Y7
+	VADDPD       Y9, Y8, Y8
+	VADDPD       Y9, Y6, Y6
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y0, Y10
+	VANDPD       Y9, Y1, Y11
+	VANDPD       Y9, Y2, Y9
+	VBROADCASTSD constants<>+112(SB), Y12
+	VCMPPD       $0x1e, Y12, Y10, Y10
+	VCMPPD       $0x1e, Y12, Y11, Y11
+	VCMPPD       $0x1e, Y12, Y9, Y9
+	VBLENDVPD    Y10, Y7, Y4, Y4
+	VBLENDVPD    Y11, Y8, Y5, Y5
+	VBLENDVPD    Y9, Y6, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y6
+	VANDPD       Y6, Y0, Y0
+	VANDPD       Y6, Y1, Y1
+	VANDPD       Y6, Y2, Y2
+	VORPD        Y0, Y4, Y0
+	VORPD        Y1, Y5, Y1
+	VORPD        Y2, Y3, Y2
+	VMOVUPD      Y0, (AX)(BX*8)
+	VMOVUPD      Y1, 32(AX)(BX*8)
+	VMOVUPD      Y2, 64(AX)(BX*8)
+	ADDQ         $0x0000000c, BX
+	SUBQ         $0x0000000c, DX
+	JGE          loop1
+
+done2:
+	ADDQ $0x0000000c, DX
+	SUBQ $0x00000004, DX
+	JLT  done4
+
+loop3:
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VMOVUPD      (CX)(BX*8), Y3
+	VMOVAPD      Y1, Y1
+	VFNMADD231PD Y3, Y2, Y1
+	VSQRTPD      Y1, Y1
+	VDIVPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMINPD       Y1, Y2, Y3
+	VMAXPD       Y1, Y2, Y1
+	VDIVPD       Y1, Y3, Y1
+	VMULPD       Y1, Y1, Y2
+	VBROADCASTSD constants<>+848(SB), Y3
+	VBROADCASTSD constants<>+856(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+864(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+872(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+880(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+888(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+896(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+904(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+912(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+920(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+928(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+936(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+944(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+952(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+960(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+968(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+976(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+984(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+992(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1000(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VMULPD       Y2, Y3, Y2
+	VFMADD231PD  Y1, Y2, Y1
+	VBROADCASTSD constants<>+1008(SB), Y2
+	VSUBPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1016(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VCMPPD       $0x1e, Y4, Y3, Y3
+	VBLENDVPD    Y3, Y2, Y1, Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	VMOVUPD      Y0, (AX)(BX*8)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000004, DX
+	JGE          loop3
+
+done4:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JLE          skip5
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VMASKMOVPD   (CX)(BX*8), Y0, Y0
+	VMOVAPD      Y2, Y2
+	VFNMADD231PD Y0, Y3, Y2
+	VSQRTPD      Y2, Y0
+	VDIVPD       Y0, Y1, Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMINPD       Y1, Y2, Y3
+	VMAXPD       Y1, Y2, Y1
+	VDIVPD       Y1, Y3, Y1
+	VMULPD       Y1, Y1, Y2
+	VBROADCASTSD constants<>+848(SB), Y3
+	VBROADCASTSD constants<>+856(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+864(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+872(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+880(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+888(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+896(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+904(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+912(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+920(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+928(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+936(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+944(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+952(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+960(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+968(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+976(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+984(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+992(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1000(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VMULPD       Y2, Y3, Y2
+	VFMADD231PD  Y1, Y2, Y1
+	VBROADCASTSD constants<>+1008(SB), Y2
+	VSUBPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1016(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VCMPPD       $0x1e, Y4, Y3, Y3
+	VBLENDVPD    Y3, Y2, Y1, Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         DX, $0x01
+	JEQ          stored6
+	VMOVUPD      X0, (AX)(BX*8)
+	CMPQ         DX, $0x02
+	JEQ          stored6
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)(BX*8)
+	CMPQ         DX, $0x03
+	JEQ          stored6
+	VMOVUPD      Y0, (AX)(BX*8)
+
+stored6:
+	ADDQ DX, BX
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func acosAVX2(dst []float64, x []float64)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·acosAVX2(SB), NOSPLIT, $0-48
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	CMPQ    DX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), DX
+	XORL    BX, BX
+	SUBQ    $0x0000000c, DX
+	JLT     done2
+
+loop1:
+	VBROADCASTSD constants<>+112(SB), Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VMOVUPD      32(CX)(BX*8), Y2
+	VMOVUPD      64(CX)(BX*8), Y3
+	VSUBPD       Y1, Y0, Y1
+	VSUBPD       Y2, Y0, Y2
+	VSUBPD       Y3, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y3
+	VMOVUPD      (CX)(BX*8), Y4
+	VMOVUPD      32(CX)(BX*8), Y5
+	VMOVUPD      64(CX)(BX*8), Y6
+	VADDPD       Y4, Y3, Y4
+	VADDPD       Y5, Y3, Y5
+	VADDPD       Y6, Y3, Y3
+	VDIVPD       Y4, Y1, Y1
+	VDIVPD       Y5, Y2, Y2
+	VDIVPD       Y3, Y0, Y0
+	VSQRTPD      Y1, Y1
+	VSQRTPD      Y2, Y2
+	VSQRTPD      Y0, Y0
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y1, Y4
+	VANDPD       Y3, Y2, Y5
+	VANDPD       Y3, Y0, Y3
+	VBROADCASTSD constants<>+112(SB), Y6
+	VMINPD       Y4, Y6, Y7
+	VMINPD       Y5, Y6, Y8
+	VMINPD       Y3, Y6, Y9
+	VMAXPD       Y4, Y6, Y4
+	VMAXPD       Y5, Y6, Y5
+	VMAXPD       Y3, Y6, Y3
+	VDIVPD       Y4, Y7, Y4
+	VDIVPD       Y5, Y8, Y5
+	VDIVPD       Y3, Y9, Y3
+	VMULPD       Y4, Y4, Y6
+	VMULPD       Y5, Y5, Y7
+	VMULPD       Y3, Y3, Y8
+	VBROADCASTSD constants<>+848(SB), Y9
+	VBROADCASTSD constants<>+848(SB), Y10
+	VBROADCASTSD constants<>+848(SB), Y11
+	VBROADCASTSD constants<>+856(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+864(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+872(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+880(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+888(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+896(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+904(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+912(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+920(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+928(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+936(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+944(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+952(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+960(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+968(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+976(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+984(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+992(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1000(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VMULPD       Y6, Y9, Y6
+	VMULPD       Y7, Y10, Y7
+	VMULPD       Y8, Y11, Y8
+	VFMADD231PD  Y4, Y6, Y4
+	VFMADD231PD  Y5, Y7, Y5
+	VFMADD231PD  Y3, Y8, Y3
+	VBROADCASTSD constants<>+1008(SB), Y6
+	VSUBPD       Y4, Y6, Y7
+	VSUBPD       Y5, Y6, Y8
+	VSUBPD       Y3, Y6, Y6
+	VBROADCASTSD constants<>+1016(SB), Y9
+	VADDPD       Y9, Y7, Y7
+	VADDPD       Y9, Y8, Y8
+	VADDPD       Y9, Y6, Y6
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y1, Y10
+	VANDPD       Y9, Y2, Y11
+	VANDPD       Y9, Y0, Y9
+	VBROADCASTSD constants<>+112(SB), Y12
+	VCMPPD       $0x1e, Y12, Y10, Y10
+	VCMPPD       $0x1e, Y12, Y11, Y11
+	VCMPPD       $0x1e, Y12, Y9, Y9
+	VBLENDVPD    Y10, Y7, Y4, Y4
+	VBLENDVPD    Y11, Y8, Y5, Y5
+	VBLENDVPD    Y9, Y6, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y6
+	VANDPD       Y6, Y1, Y1
+	VANDPD       Y6, Y2, Y2
+	VANDPD       Y6, Y0, Y0
+	VORPD        Y1, Y4, Y1
+	VORPD        Y2, Y5, Y2
+	VORPD        Y0, Y3, Y0
+	VADDPD       Y1, Y1, Y1
+	VADDPD       Y2, Y2, Y2
+	VADDPD       Y0, Y0, Y0
+	VMOVUPD      Y1, (AX)(BX*8)
+	VMOVUPD      Y2, 32(AX)(BX*8)
+	VMOVUPD      Y0, 64(AX)(BX*8)
+	ADDQ         $0x0000000c, BX
+	SUBQ         $0x0000000c, DX
+	JGE          loop1
+
+done2:
+	ADDQ $0x0000000c, DX
+	SUBQ $0x00000004, DX
+	JLT  done4
+
+loop3:
+	VBROADCASTSD constants<>+112(SB), Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VSUBPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VADDPD       Y2, Y1, Y1
+	VDIVPD       Y1, Y0, Y0
+	VSQRTPD      Y0, Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMINPD       Y1, Y2, Y3
+	VMAXPD       Y1, Y2, Y1
+	VDIVPD       Y1, Y3, Y1
+	VMULPD       Y1, Y1, Y2
+	VBROADCASTSD constants<>+848(SB), Y3
+	VBROADCASTSD constants<>+856(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+864(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+872(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+880(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+888(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+896(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+904(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+912(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+920(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+928(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+936(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+944(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+952(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+960(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+968(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+976(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+984(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+992(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1000(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VMULPD       Y2, Y3, Y2
+	VFMADD231PD  Y1, Y2, Y1
+	VBROADCASTSD constants<>+1008(SB), Y2
+	VSUBPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1016(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VCMPPD       $0x1e, Y4, Y3, Y3
+	VBLENDVPD    Y3, Y2, Y1, Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	VADDPD       Y0, Y0, Y0
+	VMOVUPD      Y0, (AX)(BX*8)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000004, DX
+	JGE          loop3
+
+done4:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JLE          skip5
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y0
+	VADDPD       Y0, Y2, Y0
+	VDIVPD       Y0, Y1, Y0
+	VSQRTPD      Y0, Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMINPD       Y1, Y2, Y3
+	VMAXPD       Y1, Y2, Y1
+	VDIVPD       Y1, Y3, Y1
+	VMULPD       Y1, Y1, Y2
+	VBROADCASTSD constants<>+848(SB), Y3
+	VBROADCASTSD constants<>+856(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+864(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+872(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+880(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+888(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+896(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+904(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+912(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+920(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+928(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+936(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+944(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+952(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+960(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+968(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+976(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+984(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+992(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1000(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VMULPD       Y2, Y3, Y2
+	VFMADD231PD  Y1, Y2, Y1
+	VBROADCASTSD constants<>+1008(SB), Y2
+	VSUBPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1016(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VCMPPD       $0x1e, Y4, Y3, Y3
+	VBLENDVPD    Y3, Y2, Y1, Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	VADDPD       Y0, Y0, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         DX, $0x01
+	JEQ          stored6
+	VMOVUPD      X0, (AX)(BX*8)
+	CMPQ         DX, $0x02
+	JEQ          stored6
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)(BX*8)
+	CMPQ         DX, $0x03
+	JEQ          stored6
+	VMOVUPD      Y0, (AX)(BX*8)
+
+stored6:
+	ADDQ DX, BX
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func ceilAVX2(dst []float64, x []float64)
+// Requires: AVX, AVX2, CMOV
+TEXT ·ceilAVX2(SB), NOSPLIT, $0-48
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	CMPQ    DX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), DX
+	XORL    BX, BX
+	SUBQ    $0x00000010, DX
+	JLT     done2
+
+loop1:
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VMOVUPD      96(CX)(BX*8), Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VXORPD       Y4, Y0, Y0
+	VXORPD       Y4, Y1, Y1
+	VXORPD       Y4, Y2, Y2
+	VXORPD       Y4, Y3, Y3
+	VROUNDPD     $0x09, Y0, Y0
+	VROUNDPD     $0x09, Y1, Y1
+	VROUNDPD     $0x09, Y2, Y2
+	VROUNDPD     $0x09, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VXORPD       Y4, Y0, Y0
+	VXORPD       Y4, Y1, Y1
+	VXORPD       Y4, Y2, Y2
+	VXORPD       Y4, Y3, Y3
+	VMOVUPD      Y0, (AX)(BX*8)
+	VMOVUPD      Y1, 32(AX)(BX*8)
+	VMOVUPD      Y2, 64(AX)(BX*8)
+	VMOVUPD      Y3, 96(AX)(BX*8)
+	ADDQ         $0x00000010, BX
+	SUBQ         $0x00000010, DX
+	JGE          loop1
+
+done2:
+	ADDQ $0x00000010, DX
+	SUBQ $0x00000004, DX
+	JLT  done4
+
+loop3:
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+32(SB), Y1
+	VXORPD       Y1, Y0, Y0
+	VROUNDPD     $0x09, Y0, Y0
+	VBROADCASTSD constants<>+32(SB), Y1
+	VXORPD       Y1, Y0, Y0
+	VMOVUPD      Y0, (AX)(BX*8)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000004, DX
+	JGE          loop3
+
+done4:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JLE          skip5
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y0
+	VBROADCASTSD constants<>+32(SB), Y1
+	VXORPD       Y1, Y0, Y0
+	VROUNDPD     $0x09, Y0, Y0
+	VBROADCASTSD constants<>+32(SB), Y1
+	VXORPD       Y1, Y0, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         DX, $0x01
+	JEQ          stored6
+	VMOVUPD      X0, (AX)(BX*8)
+	CMPQ         DX, $0x02
+	JEQ          stored6
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)(BX*8)
+	CMPQ         DX, $0x03
+	JEQ          stored6
+	VMOVUPD      Y0, (AX)(BX*8)
+
+stored6:
+	ADDQ DX, BX
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func roundAVX2(dst []float64, x []float64)
+// Requires: AVX, AVX2, CMOV
+TEXT ·roundAVX2(SB), NOSPLIT, $0-48
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	CMPQ    DX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), DX
+	XORL    BX, BX
+	SUBQ    $0x00000010, DX
+	JLT     done2
+
+loop1:
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VMOVUPD      96(CX)(BX*8), Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y0, Y0
+	VANDPD       Y4, Y1, Y1
+	VANDPD       Y4, Y2, Y2
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+1024(SB), Y4
+	VCMPPD       $0x11, Y4, Y0, Y5
+	VCMPPD       $0x11, Y4, Y1, Y6
+	VCMPPD       $0x11, Y4, Y2, Y7
+	VCMPPD       $0x11, Y4, Y3, Y8
+	VADDPD       Y4, Y0, Y0
+	VADDPD       Y4, Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y4, Y3, Y3
+	VSUBPD       Y4, Y0, Y0
+	VSUBPD       Y4, Y1, Y1
+	VSUBPD       Y4, Y2, Y2
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      (CX)(BX*8), Y4
+	VMOVUPD      32(CX)(BX*8), Y9
+	VMOVUPD      64(CX)(BX*8), Y10
+	VMOVUPD      96(CX)(BX*8), Y11
+	VBROADCASTSD constants<>+32(SB), Y12
+	VANDPD       Y12, Y4, Y4
+	VANDPD       Y12, Y9, Y9
+	VANDPD       Y12, Y10, Y10
+	VANDPD       Y12, Y11, Y11
+	VORPD        Y4, Y0, Y0
+	VORPD        Y9, Y1, Y1
+	VORPD        Y10, Y2, Y2
+	VORPD        Y11, Y3, Y3
+	VMOVUPD      (CX)(BX*8), Y4
+	VMOVUPD      32(CX)(BX*8), Y9
+	VMOVUPD      64(CX)(BX*8), Y10
+	VMOVUPD      96(CX)(BX*8), Y11
+	VBLENDVPD    Y5, Y0, Y4, Y0
+	VBLENDVPD    Y6, Y1, Y9, Y1
+	VBLENDVPD    Y7, Y2, Y10, Y2
+	VBLENDVPD    Y8, Y3, Y11, Y3
+	VMOVUPD      Y0, (AX)(BX*8)
+	VMOVUPD      Y1, 32(AX)(BX*8)
+	VMOVUPD      Y2, 64(AX)(BX*8)
+	VMOVUPD      Y3, 96(AX)(BX*8)
+	ADDQ         $0x00000010, BX
+	SUBQ         $0x00000010, DX
+	JGE          loop1
+
+done2:
+	ADDQ $0x00000010, DX
+	SUBQ $0x00000004, DX
+	JLT  done4
+
+loop3:
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+1024(SB), Y1
+	VCMPPD       $0x11, Y1, Y0, Y2
+	VADDPD       Y1, Y0, Y0
+	VSUBPD       Y1, Y0, Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VBROADCASTSD constants<>+32(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VORPD        Y1, Y0, Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VBLENDVPD    Y2, Y0, Y1, Y0
+	VMOVUPD      Y0, (AX)(BX*8)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000004, DX
+	JGE          loop3
+
+done4:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JLE          skip5
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+1024(SB), Y2
+	VCMPPD       $0x11, Y2, Y1, Y3
+	VADDPD       Y2, Y1, Y1
+	VSUBPD       Y2, Y1, Y1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y2
+	VBROADCASTSD constants<>+32(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VORPD        Y2, Y1, Y1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y0
+	VBLENDVPD    Y3, Y1, Y0, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         DX, $0x01
+	JEQ          stored6
+	VMOVUPD      X0, (AX)(BX*8)
+	CMPQ         DX, $0x02
+	JEQ          stored6
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)(BX*8)
+	CMPQ         DX, $0x03
+	JEQ          stored6
+	VMOVUPD      Y0, (AX)(BX*8)
+
+stored6:
+	ADDQ DX, BX
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func isNaNAVX2(dst []float64, x []float64)
+// Requires: AVX, AVX2, CMOV
+TEXT ·isNaNAVX2(SB), NOSPLIT, $0-48
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	CMPQ    DX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), DX
+	XORL    BX, BX
+	SUBQ    $0x00000010, DX
+	JLT     done2
+
+loop1:
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VMOVUPD      96(CX)(BX*8), Y3
+	VMOVUPD      (CX)(BX*8), Y4
+	VMOVUPD      32(CX)(BX*8), Y5
+	VMOVUPD      64(CX)(BX*8), Y6
+	VMOVUPD      96(CX)(BX*8), Y7
+	VCMPPD       $0x04, Y4, Y0, Y0
+	VCMPPD       $0x04, Y5, Y1, Y1
+	VCMPPD       $0x04, Y6, Y2, Y2
+	VCMPPD       $0x04, Y7, Y3, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VANDPD       Y0, Y4, Y0
+	VANDPD       Y1, Y4, Y1
+	VANDPD       Y2, Y4, Y2
+	VANDPD       Y3, Y4, Y3
+	VMOVUPD      Y0, (AX)(BX*8)
+	VMOVUPD      Y1, 32(AX)(BX*8)
+	VMOVUPD      Y2, 64(AX)(BX*8)
+	VMOVUPD      Y3, 96(AX)(BX*8)
+	ADDQ         $0x00000010, BX
+	SUBQ         $0x00000010, DX
+	JGE          loop1
+
+done2:
+	ADDQ $0x00000010, DX
+	SUBQ $0x00000004, DX
+	JLT  done4
+
+loop3:
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VCMPPD       $0x04, Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VANDPD       Y0, Y1, Y0
+	VMOVUPD      Y0, (AX)(BX*8)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000004, DX
+	JGE          loop3
+
+done4:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JLE          skip5
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y0
+	VCMPPD       $0x04, Y0, Y1, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VANDPD       Y0, Y1, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         DX, $0x01
+	JEQ          stored6
+	VMOVUPD      X0, (AX)(BX*8)
+	CMPQ         DX, $0x02
+	JEQ          stored6
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)(BX*8)
+	CMPQ         DX, $0x03
+	JEQ          stored6
+	VMOVUPD      Y0, (AX)(BX*8)
+
+stored6:
+	ADDQ DX, BX
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func atan2AVX2(dst []float64, x []float64, y []float64)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·atan2AVX2(SB), NOSPLIT, $0-72
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    y_base+48(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	CMPQ    BX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), BX
+	CMPQ    BX, y_len+56(FP)
+	CMOVQGT y_len+56(FP), BX
+	XORL    SI, SI
+	SUBQ    $0x0000000c, BX
+	JLT     done2
+
+loop1:
+	VMOVUPD      (CX)(SI*8), Y0
+	VMOVUPD      32(CX)(SI*8), Y1
+	VMOVUPD      64(CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VANDPD       Y3, Y1, Y1
+	VANDPD       Y3, Y2, Y2
+	VMOVUPD      (DX)(SI*8), Y3
+	VMOVUPD      32(DX)(SI*8), Y4
+	VMOVUPD      64(DX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VANDPD       Y6, Y4, Y4
+	VANDPD       Y6, Y5, Y5
+	VCMPPD       $0x00, Y3, Y0, Y0
+	VCMPPD       $0x00, Y4, Y1, Y1
+	VCMPPD       $0x00, Y5, Y2, Y2
+	VMOVUPD      (CX)(SI*8), Y3
+	VMOVUPD      32(CX)(SI*8), Y4
+	VMOVUPD      64(CX)(SI*8), Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y3, Y3
+	VCMPPD       $0x04, Y6, Y4, Y4
+	VCMPPD       $0x04, Y6, Y5, Y5
+	VBROADCASTSD constants<>+112(SB), Y6
+	VANDPD       Y3, Y6, Y3
+	VANDPD       Y4, Y6, Y4
+	VANDPD       Y5, Y6, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VMOVUPD      32(CX)(SI*8), Y7
+	VMOVUPD      64(CX)(SI*8), Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y6, Y6
+	VANDPD       Y9, Y7, Y7
+	VANDPD       Y9, Y8, Y8
+	VMOVUPD      (DX)(SI*8), Y9
+	VMOVUPD      32(DX)(SI*8), Y10
+	VMOVUPD      64(DX)(SI*8), Y11
+	VBROADCASTSD constants<>+56(SB), Y12
+	VANDPD       Y12, Y9, Y9
+	VANDPD       Y12, Y10, Y10
+	VANDPD       Y12, Y11, Y11
+	VDIVPD       Y9, Y6, Y6
+	VDIVPD       Y10, Y7, Y7
+	VDIVPD       Y11, Y8, Y8
+	VBLENDVPD    Y0, Y3, Y6, Y0
+	VBLENDVPD    Y1, Y4, Y7, Y1
+	VBLENDVPD    Y2, Y5, Y8, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y4
+	VANDPD       Y3, Y1, Y5
+	VANDPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+112(SB), Y6
+	VMINPD       Y4, Y6, Y7
+	VMINPD       Y5, Y6, Y8
+	VMINPD       Y3, Y6, Y9
+	VMAXPD       Y4, Y6, Y4
+	VMAXPD       Y5, Y6, Y5
+	VMAXPD       Y3, Y6, Y3
+	VDIVPD       Y4, Y7, Y4
+	VDIVPD       Y5, Y8, Y5
+	VDIVPD       Y3, Y9, Y3
+	VMULPD       Y4, Y4, Y6
+	VMULPD       Y5, Y5, Y7
+	VMULPD       Y3, Y3, Y8
+	VBROADCASTSD constants<>+848(SB), Y9
+	VBROADCASTSD constants<>+848(SB), Y10
+	VBROADCASTSD constants<>+848(SB), Y11
+	VBROADCASTSD constants<>+856(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+864(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+872(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+880(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+888(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+896(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+904(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+912(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+920(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+928(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+936(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+944(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+952(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+960(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+968(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+976(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+984(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+992(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1000(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VMULPD       Y6, Y9, Y6
+	VMULPD       Y7, Y10, Y7
+	VMULPD       Y8, Y11, Y8
+	VFMADD231PD  Y4, Y6, Y4
+	VFMADD231PD  Y5, Y7, Y5
+	VFMADD231PD  Y3, Y8, Y3
+	VBROADCASTSD constants<>+1008(SB), Y6
+	VSUBPD       Y4, Y6, Y7
+	VSUBPD       Y5, Y6, Y8
+	VSUBPD       Y3, Y6, Y6
+	VBROADCASTSD constants<>+1016(SB), Y9
+	VADDPD       Y9, Y7, Y7
+	VADDPD       Y9, Y8, Y8
+	VADDPD       Y9, Y6, Y6
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y0, Y10
+	VANDPD       Y9, Y1, Y11
+	VANDPD       Y9, Y2, Y9
+	VBROADCASTSD constants<>+112(SB), Y12
+	VCMPPD       $0x1e, Y12, Y10, Y10
+	VCMPPD       $0x1e, Y12, Y11, Y11
+	VCMPPD       $0x1e, Y12, Y9, Y9
+	VBLENDVPD    Y10, Y7, Y4, Y4
+	VBLENDVPD    Y11, Y8, Y5, Y5
+	VBLENDVPD    Y9, Y6, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y6
+	VANDPD       Y6, Y0, Y0
+	VANDPD       Y6, Y1, Y1
+	VANDPD       Y6, Y2, Y2
+	VORPD        Y0, Y4, Y0
+	VORPD        Y1, Y5, Y1
+	VORPD        Y2, Y3, Y2
+	VBROADCASTSD constants<>+1032(SB), Y3
+	VSUBPD       Y0, Y3, Y4
+	VSUBPD       Y1, Y3, Y5
+	VSUBPD       Y2, Y3, Y3
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      32(DX)(SI*8), Y7
+	VMOVUPD      64(DX)(SI*8), Y8
+	VBLENDVPD    Y6, Y4, Y0, Y0
+	VBLENDVPD    Y7, Y5, Y1, Y1
+	VBLENDVPD    Y8, Y3, Y2, Y2
+	VMOVUPD      (CX)(SI*8), Y3
+	VMOVUPD      32(CX)(SI*8), Y4
+	VMOVUPD      64(CX)(SI*8), Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VANDPD       Y6, Y4, Y4
+	VANDPD       Y6, Y5, Y5
+	VORPD        Y3, Y0, Y0
+	VORPD        Y4, Y1, Y1
+	VORPD        Y5, Y2, Y2
+	VMOVUPD      Y0, (AX)(SI*8)
+	VMOVUPD      Y1, 32(AX)(SI*8)
+	VMOVUPD      Y2, 64(AX)(SI*8)
+	ADDQ         $0x0000000c, SI
+	SUBQ         $0x0000000c, BX
+	JGE          loop1
+
+done2:
+	ADDQ $0x0000000c, BX
+	SUBQ $0x00000004, BX
+	JLT  done4
+
+loop3:
+	VMOVUPD      (CX)(SI*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VMOVUPD      (DX)(SI*8), Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VCMPPD       $0x00, Y1, Y0, Y0
+	VMOVUPD      (CX)(SI*8), Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VMOVUPD      (DX)(SI*8), Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VBLENDVPD    Y0, Y1, Y2, Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMINPD       Y1, Y2, Y3
+	VMAXPD       Y1, Y2, Y1
+	VDIVPD       Y1, Y3, Y1
+	VMULPD       Y1, Y1, Y2
+	VBROADCASTSD constants<>+848(SB), Y3
+	VBROADCASTSD constants<>+856(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+864(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+872(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+880(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+888(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+896(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+904(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+912(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+920(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+928(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+936(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+944(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+952(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+960(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+968(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+976(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+984(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+992(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1000(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VMULPD       Y2, Y3, Y2
+	VFMADD231PD  Y1, Y2, Y1
+	VBROADCASTSD constants<>+1008(SB), Y2
+	VSUBPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1016(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VCMPPD       $0x1e, Y4, Y3, Y3
+	VBLENDVPD    Y3, Y2, Y1, Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	VBROADCASTSD constants<>+1032(SB), Y1
+	VSUBPD       Y0, Y1, Y1
+	VMOVUPD      (DX)(SI*8), Y2
+	VBLENDVPD    Y2, Y1, Y0, Y0
+	VMOVUPD      (CX)(SI*8), Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VORPD        Y1, Y0, Y0
+	VMOVUPD      Y0, (AX)(SI*8)
+	ADDQ         $0x00000004, SI
+	SUBQ         $0x00000004, BX
+	JGE          loop3
+
+done4:
+	ADDQ         $0x00000004, BX
+	TESTQ        BX, BX
+	JLE          skip5
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(SI*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMASKMOVPD   (DX)(SI*8), Y0, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VMASKMOVPD   (CX)(SI*8), Y0, Y2
+	VBROADCASTSD constants<>+384(SB), Y3
+	VCMPPD       $0x04, Y3, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VANDPD       Y2, Y3, Y2
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VMASKMOVPD   (DX)(SI*8), Y0, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VDIVPD       Y4, Y3, Y3
+	VBLENDVPD    Y1, Y2, Y3, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VMINPD       Y2, Y3, Y4
+	VMAXPD       Y2, Y3, Y2
+	VDIVPD       Y2, Y4, Y2
+	VMULPD       Y2, Y2, Y3
+	VBROADCASTSD constants<>+848(SB), Y4
+	VBROADCASTSD constants<>+856(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+864(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+872(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+880(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+888(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+896(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+904(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+912(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+920(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+928(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+936(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+944(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+952(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+960(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+968(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+976(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+984(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+992(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1000(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VMULPD       Y3, Y4, Y3
+	VFMADD231PD  Y2, Y3, Y2
+	VBROADCASTSD constants<>+1008(SB), Y3
+	VSUBPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+1016(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y1, Y4
+	VBROADCASTSD constants<>+112(SB), Y5
+	VCMPPD       $0x1e, Y5, Y4, Y4
+	VBLENDVPD    Y4, Y3, Y2, Y2
+	VBROADCASTSD constants<>+32(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VORPD        Y1, Y2, Y1
+	VBROADCASTSD constants<>+1032(SB), Y2
+	VSUBPD       Y1, Y2, Y2
+	VMASKMOVPD   (DX)(SI*8), Y0, Y3
+	VBLENDVPD    Y3, Y2, Y1, Y1
+	VMASKMOVPD   (CX)(SI*8), Y0, Y0
+	VBROADCASTSD constants<>+32(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	VMOVSD       X0, (AX)(SI*8)
+	CMPQ         BX, $0x01
+	JEQ          stored6
+	VMOVUPD      X0, (AX)(SI*8)
+	CMPQ         BX, $0x02
+	JEQ          stored6
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)(SI*8)
+	CMPQ         BX, $0x03
+	JEQ          stored6
+	VMOVUPD      Y0, (AX)(SI*8)
+
+stored6:
+	ADDQ BX, SI
+
+skip5:
+	VZEROUPPER
+	RET
+
 // func sinAVX2(dst []float64, x []float64) int
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·sinAVX2(SB), NOSPLIT, $0-56
@@ -9354,7 +10869,7 @@ loop2:
 	VANDPD       Y3, Y0, Y0
 	VANDPD       Y3, Y1, Y1
 	VANDPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+1024(SB), Y3
+	VBROADCASTSD constants<>+1040(SB), Y3
 	VCMPPD       $0x1e, Y3, Y0, Y0
 	VCMPPD       $0x1e, Y3, Y1, Y1
 	VCMPPD       $0x1e, Y3, Y2, Y2
@@ -9371,7 +10886,7 @@ loop2:
 	VANDPD       Y3, Y1, Y1
 	VANDPD       Y3, Y2, Y2
 	VBROADCASTSD constants<>+80(SB), Y3
-	VBROADCASTSD constants<>+1032(SB), Y4
+	VBROADCASTSD constants<>+1048(SB), Y4
 	VMOVAPD      Y3, Y5
 	VFMADD231PD  Y4, Y0, Y5
 	VMOVAPD      Y3, Y6
@@ -9381,32 +10896,24 @@ loop2:
 	VSUBPD       Y3, Y5, Y4
 	VSUBPD       Y3, Y6, Y8
 	VSUBPD       Y3, Y7, Y3
-	VBROADCASTSD constants<>+1040(SB), Y9
-	VFMADD231PD  Y9, Y4, Y0
-	VFMADD231PD  Y9, Y8, Y1
-	VFMADD231PD  Y9, Y3, Y2
-	VBROADCASTSD constants<>+1048(SB), Y9
-	VFMADD231PD  Y9, Y4, Y0
-	VFMADD231PD  Y9, Y8, Y1
-	VFMADD231PD  Y9, Y3, Y2
 	VBROADCASTSD constants<>+1056(SB), Y9
+	VFMADD231PD  Y9, Y4, Y0
+	VFMADD231PD  Y9, Y8, Y1
+	VFMADD231PD  Y9, Y3, Y2
+	VBROADCASTSD constants<>+1064(SB), Y9
+	VFMADD231PD  Y9, Y4, Y0
+	VFMADD231PD  Y9, Y8, Y1
+	VFMADD231PD  Y9, Y3, Y2
+	VBROADCASTSD constants<>+1072(SB), Y9
 	VFMADD231PD  Y9, Y4, Y0
 	VFMADD231PD  Y9, Y8, Y1
 	VFMADD231PD  Y9, Y3, Y2
 	VMULPD       Y0, Y0, Y3
 	VMULPD       Y1, Y1, Y4
 	VMULPD       Y2, Y2, Y8
-	VBROADCASTSD constants<>+1064(SB), Y9
-	VBROADCASTSD constants<>+1064(SB), Y10
-	VBROADCASTSD constants<>+1064(SB), Y11
-	VBROADCASTSD constants<>+1072(SB), Y12
-	VFMADD213PD  Y12, Y3, Y9
-	VFMADD213PD  Y12, Y4, Y10
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+1080(SB), Y12
-	VFMADD213PD  Y12, Y3, Y9
-	VFMADD213PD  Y12, Y4, Y10
-	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1080(SB), Y9
+	VBROADCASTSD constants<>+1080(SB), Y10
+	VBROADCASTSD constants<>+1080(SB), Y11
 	VBROADCASTSD constants<>+1088(SB), Y12
 	VFMADD213PD  Y12, Y3, Y9
 	VFMADD213PD  Y12, Y4, Y10
@@ -9419,23 +10926,23 @@ loop2:
 	VFMADD213PD  Y12, Y3, Y9
 	VFMADD213PD  Y12, Y4, Y10
 	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1112(SB), Y12
+	VFMADD213PD  Y12, Y3, Y9
+	VFMADD213PD  Y12, Y4, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1120(SB), Y12
+	VFMADD213PD  Y12, Y3, Y9
+	VFMADD213PD  Y12, Y4, Y10
+	VFMADD213PD  Y12, Y8, Y11
 	VMULPD       Y3, Y9, Y9
 	VMULPD       Y4, Y10, Y10
 	VMULPD       Y8, Y11, Y11
 	VFMADD231PD  Y0, Y9, Y0
 	VFMADD231PD  Y1, Y10, Y1
 	VFMADD231PD  Y2, Y11, Y2
-	VBROADCASTSD constants<>+1112(SB), Y9
-	VBROADCASTSD constants<>+1112(SB), Y10
-	VBROADCASTSD constants<>+1112(SB), Y11
-	VBROADCASTSD constants<>+1120(SB), Y12
-	VFMADD213PD  Y12, Y3, Y9
-	VFMADD213PD  Y12, Y4, Y10
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+1128(SB), Y12
-	VFMADD213PD  Y12, Y3, Y9
-	VFMADD213PD  Y12, Y4, Y10
-	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1128(SB), Y9
+	VBROADCASTSD constants<>+1128(SB), Y10
+	VBROADCASTSD constants<>+1128(SB), Y11
 	VBROADCASTSD constants<>+1136(SB), Y12
 	VFMADD213PD  Y12, Y3, Y9
 	VFMADD213PD  Y12, Y4, Y10
@@ -9449,6 +10956,14 @@ loop2:
 	VFMADD213PD  Y12, Y4, Y10
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+1160(SB), Y12
+	VFMADD213PD  Y12, Y3, Y9
+	VFMADD213PD  Y12, Y4, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1168(SB), Y12
+	VFMADD213PD  Y12, Y3, Y9
+	VFMADD213PD  Y12, Y4, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1176(SB), Y12
 	VFMADD213PD  Y12, Y3, Y9
 	VFMADD213PD  Y12, Y4, Y10
 	VFMADD213PD  Y12, Y8, Y11
@@ -9498,7 +11013,7 @@ loop4:
 	VMOVUPD      (CX)(BX*8), Y0
 	VBROADCASTSD constants<>+56(SB), Y1
 	VANDPD       Y1, Y0, Y0
-	VBROADCASTSD constants<>+1024(SB), Y1
+	VBROADCASTSD constants<>+1040(SB), Y1
 	VCMPPD       $0x1e, Y1, Y0, Y0
 	VMOVMSKPD    Y0, SI
 	TESTL        SI, SI
@@ -9507,35 +11022,31 @@ loop4:
 	VBROADCASTSD constants<>+56(SB), Y1
 	VANDPD       Y1, Y0, Y0
 	VBROADCASTSD constants<>+80(SB), Y1
-	VBROADCASTSD constants<>+1032(SB), Y2
+	VBROADCASTSD constants<>+1048(SB), Y2
 	VMOVAPD      Y1, Y3
 	VFMADD231PD  Y2, Y0, Y3
 	VSUBPD       Y1, Y3, Y1
-	VBROADCASTSD constants<>+1040(SB), Y2
-	VFMADD231PD  Y2, Y1, Y0
-	VBROADCASTSD constants<>+1048(SB), Y2
-	VFMADD231PD  Y2, Y1, Y0
 	VBROADCASTSD constants<>+1056(SB), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	VMULPD       Y0, Y0, Y1
 	VBROADCASTSD constants<>+1064(SB), Y2
-	VBROADCASTSD constants<>+1072(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constants<>+1080(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VBROADCASTSD constants<>+1072(SB), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VMULPD       Y0, Y0, Y1
+	VBROADCASTSD constants<>+1080(SB), Y2
 	VBROADCASTSD constants<>+1088(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1096(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1104(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
-	VMULPD       Y1, Y2, Y2
-	VFMADD231PD  Y0, Y2, Y0
-	VBROADCASTSD constants<>+1112(SB), Y2
+	VBROADCASTSD constants<>+1112(SB), Y4
+	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1120(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constants<>+1128(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VMULPD       Y1, Y2, Y2
+	VFMADD231PD  Y0, Y2, Y0
+	VBROADCASTSD constants<>+1128(SB), Y2
 	VBROADCASTSD constants<>+1136(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1144(SB), Y4
@@ -9543,6 +11054,10 @@ loop4:
 	VBROADCASTSD constants<>+1152(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1160(SB), Y4
+	VFMADD213PD  Y4, Y1, Y2
+	VBROADCASTSD constants<>+1168(SB), Y4
+	VFMADD213PD  Y4, Y1, Y2
+	VBROADCASTSD constants<>+1176(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+112(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
@@ -9572,8 +11087,14 @@ done5:
 	VMASKMOVPD   (CX)(BX*8), Y0, Y1
 	VBROADCASTSD constants<>+56(SB), Y2
 	VANDPD       Y2, Y1, Y1
-	VBROADCASTSD constants<>+1024(SB), Y2
+	VBROADCASTSD constants<>+1040(SB), Y2
 	VCMPPD       $0x1e, Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
 	VMOVMSKPD    Y1, SI
 	TESTL        SI, SI
 	JNZ          stop1
@@ -9581,35 +11102,31 @@ done5:
 	VBROADCASTSD constants<>+56(SB), Y2
 	VANDPD       Y2, Y1, Y1
 	VBROADCASTSD constants<>+80(SB), Y2
-	VBROADCASTSD constants<>+1032(SB), Y3
+	VBROADCASTSD constants<>+1048(SB), Y3
 	VMOVAPD      Y2, Y4
 	VFMADD231PD  Y3, Y1, Y4
 	VSUBPD       Y2, Y4, Y2
-	VBROADCASTSD constants<>+1040(SB), Y3
-	VFMADD231PD  Y3, Y2, Y1
-	VBROADCASTSD constants<>+1048(SB), Y3
-	VFMADD231PD  Y3, Y2, Y1
 	VBROADCASTSD constants<>+1056(SB), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	VMULPD       Y1, Y1, Y2
 	VBROADCASTSD constants<>+1064(SB), Y3
-	VBROADCASTSD constants<>+1072(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
-	VBROADCASTSD constants<>+1080(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VBROADCASTSD constants<>+1072(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VMULPD       Y1, Y1, Y2
+	VBROADCASTSD constants<>+1080(SB), Y3
 	VBROADCASTSD constants<>+1088(SB), Y5
 	VFMADD213PD  Y5, Y2, Y3
 	VBROADCASTSD constants<>+1096(SB), Y5
 	VFMADD213PD  Y5, Y2, Y3
 	VBROADCASTSD constants<>+1104(SB), Y5
 	VFMADD213PD  Y5, Y2, Y3
-	VMULPD       Y2, Y3, Y3
-	VFMADD231PD  Y1, Y3, Y1
-	VBROADCASTSD constants<>+1112(SB), Y3
+	VBROADCASTSD constants<>+1112(SB), Y5
+	VFMADD213PD  Y5, Y2, Y3
 	VBROADCASTSD constants<>+1120(SB), Y5
 	VFMADD213PD  Y5, Y2, Y3
-	VBROADCASTSD constants<>+1128(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
+	VMULPD       Y2, Y3, Y3
+	VFMADD231PD  Y1, Y3, Y1
+	VBROADCASTSD constants<>+1128(SB), Y3
 	VBROADCASTSD constants<>+1136(SB), Y5
 	VFMADD213PD  Y5, Y2, Y3
 	VBROADCASTSD constants<>+1144(SB), Y5
@@ -9617,6 +11134,10 @@ done5:
 	VBROADCASTSD constants<>+1152(SB), Y5
 	VFMADD213PD  Y5, Y2, Y3
 	VBROADCASTSD constants<>+1160(SB), Y5
+	VFMADD213PD  Y5, Y2, Y3
+	VBROADCASTSD constants<>+1168(SB), Y5
+	VFMADD213PD  Y5, Y2, Y3
+	VBROADCASTSD constants<>+1176(SB), Y5
 	VFMADD213PD  Y5, Y2, Y3
 	VBROADCASTSD constants<>+112(SB), Y5
 	VFMADD213PD  Y5, Y2, Y3
@@ -9671,7 +11192,7 @@ loop2:
 	VANDPD       Y3, Y0, Y0
 	VANDPD       Y3, Y1, Y1
 	VANDPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+1024(SB), Y3
+	VBROADCASTSD constants<>+1040(SB), Y3
 	VCMPPD       $0x1e, Y3, Y0, Y0
 	VCMPPD       $0x1e, Y3, Y1, Y1
 	VCMPPD       $0x1e, Y3, Y2, Y2
@@ -9687,8 +11208,8 @@ loop2:
 	VANDPD       Y3, Y0, Y0
 	VANDPD       Y3, Y1, Y1
 	VANDPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+1168(SB), Y3
-	VBROADCASTSD constants<>+1032(SB), Y4
+	VBROADCASTSD constants<>+1184(SB), Y3
+	VBROADCASTSD constants<>+1048(SB), Y4
 	VMOVAPD      Y3, Y5
 	VFMADD231PD  Y4, Y0, Y5
 	VMOVAPD      Y3, Y6
@@ -9698,32 +11219,24 @@ loop2:
 	VSUBPD       Y3, Y5, Y4
 	VSUBPD       Y3, Y6, Y8
 	VSUBPD       Y3, Y7, Y3
-	VBROADCASTSD constants<>+1040(SB), Y9
-	VFMADD231PD  Y9, Y4, Y0
-	VFMADD231PD  Y9, Y8, Y1
-	VFMADD231PD  Y9, Y3, Y2
-	VBROADCASTSD constants<>+1048(SB), Y9
-	VFMADD231PD  Y9, Y4, Y0
-	VFMADD231PD  Y9, Y8, Y1
-	VFMADD231PD  Y9, Y3, Y2
 	VBROADCASTSD constants<>+1056(SB), Y9
+	VFMADD231PD  Y9, Y4, Y0
+	VFMADD231PD  Y9, Y8, Y1
+	VFMADD231PD  Y9, Y3, Y2
+	VBROADCASTSD constants<>+1064(SB), Y9
+	VFMADD231PD  Y9, Y4, Y0
+	VFMADD231PD  Y9, Y8, Y1
+	VFMADD231PD  Y9, Y3, Y2
+	VBROADCASTSD constants<>+1072(SB), Y9
 	VFMADD231PD  Y9, Y4, Y0
 	VFMADD231PD  Y9, Y8, Y1
 	VFMADD231PD  Y9, Y3, Y2
 	VMULPD       Y0, Y0, Y3
 	VMULPD       Y1, Y1, Y4
 	VMULPD       Y2, Y2, Y8
-	VBROADCASTSD constants<>+1064(SB), Y9
-	VBROADCASTSD constants<>+1064(SB), Y10
-	VBROADCASTSD constants<>+1064(SB), Y11
-	VBROADCASTSD constants<>+1072(SB), Y12
-	VFMADD213PD  Y12, Y3, Y9
-	VFMADD213PD  Y12, Y4, Y10
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+1080(SB), Y12
-	VFMADD213PD  Y12, Y3, Y9
-	VFMADD213PD  Y12, Y4, Y10
-	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1080(SB), Y9
+	VBROADCASTSD constants<>+1080(SB), Y10
+	VBROADCASTSD constants<>+1080(SB), Y11
 	VBROADCASTSD constants<>+1088(SB), Y12
 	VFMADD213PD  Y12, Y3, Y9
 	VFMADD213PD  Y12, Y4, Y10
@@ -9736,23 +11249,23 @@ loop2:
 	VFMADD213PD  Y12, Y3, Y9
 	VFMADD213PD  Y12, Y4, Y10
 	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1112(SB), Y12
+	VFMADD213PD  Y12, Y3, Y9
+	VFMADD213PD  Y12, Y4, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1120(SB), Y12
+	VFMADD213PD  Y12, Y3, Y9
+	VFMADD213PD  Y12, Y4, Y10
+	VFMADD213PD  Y12, Y8, Y11
 	VMULPD       Y3, Y9, Y9
 	VMULPD       Y4, Y10, Y10
 	VMULPD       Y8, Y11, Y11
 	VFMADD231PD  Y0, Y9, Y0
 	VFMADD231PD  Y1, Y10, Y1
 	VFMADD231PD  Y2, Y11, Y2
-	VBROADCASTSD constants<>+1112(SB), Y9
-	VBROADCASTSD constants<>+1112(SB), Y10
-	VBROADCASTSD constants<>+1112(SB), Y11
-	VBROADCASTSD constants<>+1120(SB), Y12
-	VFMADD213PD  Y12, Y3, Y9
-	VFMADD213PD  Y12, Y4, Y10
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+1128(SB), Y12
-	VFMADD213PD  Y12, Y3, Y9
-	VFMADD213PD  Y12, Y4, Y10
-	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1128(SB), Y9
+	VBROADCASTSD constants<>+1128(SB), Y10
+	VBROADCASTSD constants<>+1128(SB), Y11
 	VBROADCASTSD constants<>+1136(SB), Y12
 	VFMADD213PD  Y12, Y3, Y9
 	VFMADD213PD  Y12, Y4, Y10
@@ -9766,6 +11279,14 @@ loop2:
 	VFMADD213PD  Y12, Y4, Y10
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+1160(SB), Y12
+	VFMADD213PD  Y12, Y3, Y9
+	VFMADD213PD  Y12, Y4, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1168(SB), Y12
+	VFMADD213PD  Y12, Y3, Y9
+	VFMADD213PD  Y12, Y4, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1176(SB), Y12
 	VFMADD213PD  Y12, Y3, Y9
 	VFMADD213PD  Y12, Y4, Y10
 	VFMADD213PD  Y12, Y8, Y11
@@ -9805,7 +11326,7 @@ loop4:
 	VMOVUPD      (CX)(BX*8), Y0
 	VBROADCASTSD constants<>+56(SB), Y1
 	VANDPD       Y1, Y0, Y0
-	VBROADCASTSD constants<>+1024(SB), Y1
+	VBROADCASTSD constants<>+1040(SB), Y1
 	VCMPPD       $0x1e, Y1, Y0, Y0
 	VMOVMSKPD    Y0, SI
 	TESTL        SI, SI
@@ -9813,36 +11334,32 @@ loop4:
 	VMOVUPD      (CX)(BX*8), Y0
 	VBROADCASTSD constants<>+56(SB), Y1
 	VANDPD       Y1, Y0, Y0
-	VBROADCASTSD constants<>+1168(SB), Y1
-	VBROADCASTSD constants<>+1032(SB), Y2
+	VBROADCASTSD constants<>+1184(SB), Y1
+	VBROADCASTSD constants<>+1048(SB), Y2
 	VMOVAPD      Y1, Y3
 	VFMADD231PD  Y2, Y0, Y3
 	VSUBPD       Y1, Y3, Y1
-	VBROADCASTSD constants<>+1040(SB), Y2
-	VFMADD231PD  Y2, Y1, Y0
-	VBROADCASTSD constants<>+1048(SB), Y2
-	VFMADD231PD  Y2, Y1, Y0
 	VBROADCASTSD constants<>+1056(SB), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	VMULPD       Y0, Y0, Y1
 	VBROADCASTSD constants<>+1064(SB), Y2
-	VBROADCASTSD constants<>+1072(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constants<>+1080(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VBROADCASTSD constants<>+1072(SB), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VMULPD       Y0, Y0, Y1
+	VBROADCASTSD constants<>+1080(SB), Y2
 	VBROADCASTSD constants<>+1088(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1096(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1104(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
-	VMULPD       Y1, Y2, Y2
-	VFMADD231PD  Y0, Y2, Y0
-	VBROADCASTSD constants<>+1112(SB), Y2
+	VBROADCASTSD constants<>+1112(SB), Y4
+	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1120(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constants<>+1128(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VMULPD       Y1, Y2, Y2
+	VFMADD231PD  Y0, Y2, Y0
+	VBROADCASTSD constants<>+1128(SB), Y2
 	VBROADCASTSD constants<>+1136(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1144(SB), Y4
@@ -9850,6 +11367,10 @@ loop4:
 	VBROADCASTSD constants<>+1152(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1160(SB), Y4
+	VFMADD213PD  Y4, Y1, Y2
+	VBROADCASTSD constants<>+1168(SB), Y4
+	VFMADD213PD  Y4, Y1, Y2
+	VBROADCASTSD constants<>+1176(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+112(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
@@ -9875,44 +11396,46 @@ done5:
 	VMASKMOVPD   (CX)(BX*8), Y0, Y1
 	VBROADCASTSD constants<>+56(SB), Y2
 	VANDPD       Y2, Y1, Y1
-	VBROADCASTSD constants<>+1024(SB), Y2
+	VBROADCASTSD constants<>+1040(SB), Y2
 	VCMPPD       $0x1e, Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
 	VMOVMSKPD    Y1, SI
 	TESTL        SI, SI
 	JNZ          stop1
 	VMASKMOVPD   (CX)(BX*8), Y0, Y0
 	VBROADCASTSD constants<>+56(SB), Y1
 	VANDPD       Y1, Y0, Y0
-	VBROADCASTSD constants<>+1168(SB), Y1
-	VBROADCASTSD constants<>+1032(SB), Y2
+	VBROADCASTSD constants<>+1184(SB), Y1
+	VBROADCASTSD constants<>+1048(SB), Y2
 	VMOVAPD      Y1, Y3
 	VFMADD231PD  Y2, Y0, Y3
 	VSUBPD       Y1, Y3, Y1
-	VBROADCASTSD constants<>+1040(SB), Y2
-	VFMADD231PD  Y2, Y1, Y0
-	VBROADCASTSD constants<>+1048(SB), Y2
-	VFMADD231PD  Y2, Y1, Y0
 	VBROADCASTSD constants<>+1056(SB), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	VMULPD       Y0, Y0, Y1
 	VBROADCASTSD constants<>+1064(SB), Y2
-	VBROADCASTSD constants<>+1072(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constants<>+1080(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VBROADCASTSD constants<>+1072(SB), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VMULPD       Y0, Y0, Y1
+	VBROADCASTSD constants<>+1080(SB), Y2
 	VBROADCASTSD constants<>+1088(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1096(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1104(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
-	VMULPD       Y1, Y2, Y2
-	VFMADD231PD  Y0, Y2, Y0
-	VBROADCASTSD constants<>+1112(SB), Y2
+	VBROADCASTSD constants<>+1112(SB), Y4
+	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1120(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constants<>+1128(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VMULPD       Y1, Y2, Y2
+	VFMADD231PD  Y0, Y2, Y0
+	VBROADCASTSD constants<>+1128(SB), Y2
 	VBROADCASTSD constants<>+1136(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1144(SB), Y4
@@ -9920,6 +11443,10 @@ done5:
 	VBROADCASTSD constants<>+1152(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1160(SB), Y4
+	VFMADD213PD  Y4, Y1, Y2
+	VBROADCASTSD constants<>+1168(SB), Y4
+	VFMADD213PD  Y4, Y1, Y2
+	VBROADCASTSD constants<>+1176(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+112(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
@@ -9970,7 +11497,7 @@ loop2:
 	VANDPD       Y3, Y0, Y0
 	VANDPD       Y3, Y1, Y1
 	VANDPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+1024(SB), Y3
+	VBROADCASTSD constants<>+1040(SB), Y3
 	VCMPPD       $0x1e, Y3, Y0, Y0
 	VCMPPD       $0x1e, Y3, Y1, Y1
 	VCMPPD       $0x1e, Y3, Y2, Y2
@@ -9987,7 +11514,7 @@ loop2:
 	VANDPD       Y3, Y1, Y1
 	VANDPD       Y3, Y2, Y2
 	VBROADCASTSD constants<>+80(SB), Y3
-	VBROADCASTSD constants<>+1032(SB), Y4
+	VBROADCASTSD constants<>+1048(SB), Y4
 	VMOVAPD      Y3, Y5
 	VFMADD231PD  Y4, Y0, Y5
 	VMOVAPD      Y3, Y6
@@ -9997,32 +11524,24 @@ loop2:
 	VSUBPD       Y3, Y5, Y4
 	VSUBPD       Y3, Y6, Y8
 	VSUBPD       Y3, Y7, Y3
-	VBROADCASTSD constants<>+1040(SB), Y9
-	VFMADD231PD  Y9, Y4, Y0
-	VFMADD231PD  Y9, Y8, Y1
-	VFMADD231PD  Y9, Y3, Y2
-	VBROADCASTSD constants<>+1048(SB), Y9
-	VFMADD231PD  Y9, Y4, Y0
-	VFMADD231PD  Y9, Y8, Y1
-	VFMADD231PD  Y9, Y3, Y2
 	VBROADCASTSD constants<>+1056(SB), Y9
+	VFMADD231PD  Y9, Y4, Y0
+	VFMADD231PD  Y9, Y8, Y1
+	VFMADD231PD  Y9, Y3, Y2
+	VBROADCASTSD constants<>+1064(SB), Y9
+	VFMADD231PD  Y9, Y4, Y0
+	VFMADD231PD  Y9, Y8, Y1
+	VFMADD231PD  Y9, Y3, Y2
+	VBROADCASTSD constants<>+1072(SB), Y9
 	VFMADD231PD  Y9, Y4, Y0
 	VFMADD231PD  Y9, Y8, Y1
 	VFMADD231PD  Y9, Y3, Y2
 	VMULPD       Y0, Y0, Y3
 	VMULPD       Y1, Y1, Y4
 	VMULPD       Y2, Y2, Y8
-	VBROADCASTSD constants<>+1064(SB), Y9
-	VBROADCASTSD constants<>+1064(SB), Y10
-	VBROADCASTSD constants<>+1064(SB), Y11
-	VBROADCASTSD constants<>+1072(SB), Y12
-	VFMADD213PD  Y12, Y3, Y9
-	VFMADD213PD  Y12, Y4, Y10
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+1080(SB), Y12
-	VFMADD213PD  Y12, Y3, Y9
-	VFMADD213PD  Y12, Y4, Y10
-	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1080(SB), Y9
+	VBROADCASTSD constants<>+1080(SB), Y10
+	VBROADCASTSD constants<>+1080(SB), Y11
 	VBROADCASTSD constants<>+1088(SB), Y12
 	VFMADD213PD  Y12, Y3, Y9
 	VFMADD213PD  Y12, Y4, Y10
@@ -10035,23 +11554,23 @@ loop2:
 	VFMADD213PD  Y12, Y3, Y9
 	VFMADD213PD  Y12, Y4, Y10
 	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1112(SB), Y12
+	VFMADD213PD  Y12, Y3, Y9
+	VFMADD213PD  Y12, Y4, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1120(SB), Y12
+	VFMADD213PD  Y12, Y3, Y9
+	VFMADD213PD  Y12, Y4, Y10
+	VFMADD213PD  Y12, Y8, Y11
 	VMULPD       Y3, Y9, Y9
 	VMULPD       Y4, Y10, Y10
 	VMULPD       Y8, Y11, Y11
 	VFMADD231PD  Y0, Y9, Y0
 	VFMADD231PD  Y1, Y10, Y1
 	VFMADD231PD  Y2, Y11, Y2
-	VBROADCASTSD constants<>+1112(SB), Y9
-	VBROADCASTSD constants<>+1112(SB), Y10
-	VBROADCASTSD constants<>+1112(SB), Y11
-	VBROADCASTSD constants<>+1120(SB), Y12
-	VFMADD213PD  Y12, Y3, Y9
-	VFMADD213PD  Y12, Y4, Y10
-	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+1128(SB), Y12
-	VFMADD213PD  Y12, Y3, Y9
-	VFMADD213PD  Y12, Y4, Y10
-	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1128(SB), Y9
+	VBROADCASTSD constants<>+1128(SB), Y10
+	VBROADCASTSD constants<>+1128(SB), Y11
 	VBROADCASTSD constants<>+1136(SB), Y12
 	VFMADD213PD  Y12, Y3, Y9
 	VFMADD213PD  Y12, Y4, Y10
@@ -10065,6 +11584,14 @@ loop2:
 	VFMADD213PD  Y12, Y4, Y10
 	VFMADD213PD  Y12, Y8, Y11
 	VBROADCASTSD constants<>+1160(SB), Y12
+	VFMADD213PD  Y12, Y3, Y9
+	VFMADD213PD  Y12, Y4, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1168(SB), Y12
+	VFMADD213PD  Y12, Y3, Y9
+	VFMADD213PD  Y12, Y4, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1176(SB), Y12
 	VFMADD213PD  Y12, Y3, Y9
 	VFMADD213PD  Y12, Y4, Y10
 	VFMADD213PD  Y12, Y8, Y11
@@ -10113,7 +11640,7 @@ loop4:
 	VMOVUPD      (CX)(BX*8), Y0
 	VBROADCASTSD constants<>+56(SB), Y1
 	VANDPD       Y1, Y0, Y0
-	VBROADCASTSD constants<>+1024(SB), Y1
+	VBROADCASTSD constants<>+1040(SB), Y1
 	VCMPPD       $0x1e, Y1, Y0, Y0
 	VMOVMSKPD    Y0, SI
 	TESTL        SI, SI
@@ -10122,35 +11649,31 @@ loop4:
 	VBROADCASTSD constants<>+56(SB), Y1
 	VANDPD       Y1, Y0, Y0
 	VBROADCASTSD constants<>+80(SB), Y1
-	VBROADCASTSD constants<>+1032(SB), Y2
+	VBROADCASTSD constants<>+1048(SB), Y2
 	VMOVAPD      Y1, Y3
 	VFMADD231PD  Y2, Y0, Y3
 	VSUBPD       Y1, Y3, Y1
-	VBROADCASTSD constants<>+1040(SB), Y2
-	VFMADD231PD  Y2, Y1, Y0
-	VBROADCASTSD constants<>+1048(SB), Y2
-	VFMADD231PD  Y2, Y1, Y0
 	VBROADCASTSD constants<>+1056(SB), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	VMULPD       Y0, Y0, Y1
 	VBROADCASTSD constants<>+1064(SB), Y2
-	VBROADCASTSD constants<>+1072(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constants<>+1080(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VBROADCASTSD constants<>+1072(SB), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VMULPD       Y0, Y0, Y1
+	VBROADCASTSD constants<>+1080(SB), Y2
 	VBROADCASTSD constants<>+1088(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1096(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1104(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
-	VMULPD       Y1, Y2, Y2
-	VFMADD231PD  Y0, Y2, Y0
-	VBROADCASTSD constants<>+1112(SB), Y2
+	VBROADCASTSD constants<>+1112(SB), Y4
+	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1120(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constants<>+1128(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VMULPD       Y1, Y2, Y2
+	VFMADD231PD  Y0, Y2, Y0
+	VBROADCASTSD constants<>+1128(SB), Y2
 	VBROADCASTSD constants<>+1136(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1144(SB), Y4
@@ -10158,6 +11681,10 @@ loop4:
 	VBROADCASTSD constants<>+1152(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+1160(SB), Y4
+	VFMADD213PD  Y4, Y1, Y2
+	VBROADCASTSD constants<>+1168(SB), Y4
+	VFMADD213PD  Y4, Y1, Y2
+	VBROADCASTSD constants<>+1176(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
 	VBROADCASTSD constants<>+112(SB), Y4
 	VFMADD213PD  Y4, Y1, Y2
@@ -10186,8 +11713,14 @@ done5:
 	VMASKMOVPD   (CX)(BX*8), Y0, Y1
 	VBROADCASTSD constants<>+56(SB), Y2
 	VANDPD       Y2, Y1, Y1
-	VBROADCASTSD constants<>+1024(SB), Y2
+	VBROADCASTSD constants<>+1040(SB), Y2
 	VCMPPD       $0x1e, Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
 	VMOVMSKPD    Y1, SI
 	TESTL        SI, SI
 	JNZ          stop1
@@ -10195,35 +11728,31 @@ done5:
 	VBROADCASTSD constants<>+56(SB), Y2
 	VANDPD       Y2, Y1, Y1
 	VBROADCASTSD constants<>+80(SB), Y2
-	VBROADCASTSD constants<>+1032(SB), Y3
+	VBROADCASTSD constants<>+1048(SB), Y3
 	VMOVAPD      Y2, Y4
 	VFMADD231PD  Y3, Y1, Y4
 	VSUBPD       Y2, Y4, Y2
-	VBROADCASTSD constants<>+1040(SB), Y3
-	VFMADD231PD  Y3, Y2, Y1
-	VBROADCASTSD constants<>+1048(SB), Y3
-	VFMADD231PD  Y3, Y2, Y1
 	VBROADCASTSD constants<>+1056(SB), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	VMULPD       Y1, Y1, Y2
 	VBROADCASTSD constants<>+1064(SB), Y3
-	VBROADCASTSD constants<>+1072(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
-	VBROADCASTSD constants<>+1080(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VBROADCASTSD constants<>+1072(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VMULPD       Y1, Y1, Y2
+	VBROADCASTSD constants<>+1080(SB), Y3
 	VBROADCASTSD constants<>+1088(SB), Y5
 	VFMADD213PD  Y5, Y2, Y3
 	VBROADCASTSD constants<>+1096(SB), Y5
 	VFMADD213PD  Y5, Y2, Y3
 	VBROADCASTSD constants<>+1104(SB), Y5
 	VFMADD213PD  Y5, Y2, Y3
-	VMULPD       Y2, Y3, Y3
-	VFMADD231PD  Y1, Y3, Y1
-	VBROADCASTSD constants<>+1112(SB), Y3
+	VBROADCASTSD constants<>+1112(SB), Y5
+	VFMADD213PD  Y5, Y2, Y3
 	VBROADCASTSD constants<>+1120(SB), Y5
 	VFMADD213PD  Y5, Y2, Y3
-	VBROADCASTSD constants<>+1128(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
+	VMULPD       Y2, Y3, Y3
+	VFMADD231PD  Y1, Y3, Y1
+	VBROADCASTSD constants<>+1128(SB), Y3
 	VBROADCASTSD constants<>+1136(SB), Y5
 	VFMADD213PD  Y5, Y2, Y3
 	VBROADCASTSD constants<>+1144(SB), Y5
@@ -10231,6 +11760,10 @@ done5:
 	VBROADCASTSD constants<>+1152(SB), Y5
 	VFMADD213PD  Y5, Y2, Y3
 	VBROADCASTSD constants<>+1160(SB), Y5
+	VFMADD213PD  Y5, Y2, Y3
+	VBROADCASTSD constants<>+1168(SB), Y5
+	VFMADD213PD  Y5, Y2, Y3
+	VBROADCASTSD constants<>+1176(SB), Y5
 	VFMADD213PD  Y5, Y2, Y3
 	VBROADCASTSD constants<>+112(SB), Y5
 	VFMADD213PD  Y5, Y2, Y3
@@ -10254,6 +11787,5566 @@ done5:
 	CMPQ         DX, $0x03
 	JEQ          stored7
 	VMOVUPD      Y0, (AX)(BX*8)
+
+stored7:
+	ADDQ DX, BX
+
+skip6:
+stop1:
+	MOVQ BX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func asinhAVX2(dst []float64, x []float64) int
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·asinhAVX2(SB), NOSPLIT, $0-56
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	CMPQ    DX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), DX
+	XORL    BX, BX
+	SUBQ    $0x0000000c, DX
+	JLT     done3
+
+loop2:
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VANDPD       Y3, Y1, Y1
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+384(SB), Y3
+	VMAXPD       Y0, Y3, Y4
+	VMAXPD       Y1, Y3, Y5
+	VMAXPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+1192(SB), Y6
+	VMINPD       Y4, Y6, Y4
+	VMINPD       Y5, Y6, Y5
+	VMINPD       Y3, Y6, Y3
+	VCMPPD       $0x04, Y0, Y4, Y0
+	VCMPPD       $0x04, Y1, Y5, Y1
+	VCMPPD       $0x04, Y2, Y3, Y2
+	VORPD        Y1, Y0, Y0
+	VORPD        Y2, Y0, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VANDPD       Y3, Y1, Y1
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VMULPD       Y0, Y0, Y4
+	VMULPD       Y1, Y1, Y5
+	VMULPD       Y2, Y2, Y6
+	VMOVAPD      Y3, Y7
+	VFMADD231PD  Y0, Y0, Y7
+	VMOVAPD      Y3, Y8
+	VFMADD231PD  Y1, Y1, Y8
+	VMOVAPD      Y3, Y9
+	VFMADD231PD  Y2, Y2, Y9
+	VSQRTPD      Y7, Y7
+	VSQRTPD      Y8, Y8
+	VSQRTPD      Y9, Y9
+	VADDPD       Y3, Y7, Y7
+	VADDPD       Y3, Y8, Y8
+	VADDPD       Y3, Y9, Y3
+	VDIVPD       Y7, Y4, Y4
+	VDIVPD       Y8, Y5, Y5
+	VDIVPD       Y3, Y6, Y3
+	VADDPD       Y4, Y0, Y0
+	VADDPD       Y5, Y1, Y1
+	VADDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VADDPD       Y3, Y0, Y4
+	VADDPD       Y3, Y1, Y5
+	VADDPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+112(SB), Y6
+	VSUBPD       Y6, Y4, Y7
+	VSUBPD       Y6, Y5, Y8
+	VSUBPD       Y6, Y3, Y6
+	VSUBPD       Y7, Y0, Y0
+	VSUBPD       Y8, Y1, Y1
+	VSUBPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+72(SB), Y6
+	VPADDQ       Y6, Y4, Y4
+	VPADDQ       Y6, Y5, Y5
+	VPADDQ       Y6, Y3, Y3
+	VPSRLQ       $0x34, Y4, Y6
+	VPSRLQ       $0x34, Y5, Y7
+	VPSRLQ       $0x34, Y3, Y8
+	VBROADCASTSD constants<>+80(SB), Y9
+	VORPD        Y9, Y6, Y6
+	VORPD        Y9, Y7, Y7
+	VORPD        Y9, Y8, Y8
+	VBROADCASTSD constants<>+88(SB), Y9
+	VSUBPD       Y9, Y6, Y6
+	VSUBPD       Y9, Y7, Y7
+	VSUBPD       Y9, Y8, Y8
+	VBROADCASTSD constants<>+96(SB), Y9
+	VANDPD       Y9, Y4, Y4
+	VANDPD       Y9, Y5, Y5
+	VANDPD       Y9, Y3, Y3
+	VBROADCASTSD constants<>+104(SB), Y9
+	VPADDQ       Y9, Y4, Y4
+	VPADDQ       Y9, Y5, Y5
+	VPADDQ       Y9, Y3, Y3
+	VBROADCASTSD constants<>+112(SB), Y9
+	VSUBPD       Y9, Y4, Y4
+	VSUBPD       Y9, Y5, Y5
+	VSUBPD       Y9, Y3, Y3
+	VBROADCASTSD constants<>+248(SB), Y9
+	VMINPD       Y6, Y9, Y10
+	VMINPD       Y7, Y9, Y11
+	VMINPD       Y8, Y9, Y9
+	VBROADCASTSD constants<>+32(SB), Y12
+	VXORPD       Y12, Y10, Y10
+	VXORPD       Y12, Y11, Y11
+	VXORPD       Y12, Y9, Y9
+	VBROADCASTSD constants<>+88(SB), Y12
+	VADDPD       Y12, Y10, Y10
+	VADDPD       Y12, Y11, Y11
+	VADDPD       Y12, Y9, Y9
+	VPSLLQ       $0x34, Y10, Y10
+	VPSLLQ       $0x34, Y11, Y11
+	VPSLLQ       $0x34, Y9, Y9
+	VFMADD231PD  Y10, Y0, Y4
+	VFMADD231PD  Y11, Y1, Y5
+	VFMADD231PD  Y9, Y2, Y3
+	VBROADCASTSD constants<>+120(SB), Y0
+	VADDPD       Y0, Y4, Y1
+	VADDPD       Y0, Y5, Y2
+	VADDPD       Y0, Y3, Y0
+	VDIVPD       Y1, Y4, Y1
+	VDIVPD       Y2, Y5, Y2
+	VDIVPD       Y0, Y3, Y0
+	VMULPD       Y1, Y1, Y9
+	VMULPD       Y2, Y2, Y10
+	VMULPD       Y0, Y0, Y11
+	VBROADCASTSD constants<>+536(SB), Y12
+	VBROADCASTSD constants<>+536(SB), Y13
+	VBROADCASTSD constants<>+536(SB), Y14
+	VBROADCASTSD constants<>+544(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+552(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+560(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+568(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+576(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+584(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VMOVAPD      Y4, Y15
+	VFMSUB231PD  Y9, Y12, Y15
+	VMOVAPD      Y5, Y9
+	VFMSUB231PD  Y10, Y13, Y9
+	VMOVAPD      Y3, Y10
+	VFMSUB231PD  Y11, Y14, Y10
+	VMULPD       Y1, Y15, Y1
+	VMULPD       Y2, Y9, Y2
+	VMULPD       Y0, Y10, Y0
+	VBROADCASTSD constants<>+136(SB), Y9
+	VFMADD231PD  Y9, Y6, Y1
+	VFMADD231PD  Y9, Y7, Y2
+	VFMADD231PD  Y9, Y8, Y0
+	VADDPD       Y1, Y4, Y4
+	VADDPD       Y2, Y5, Y5
+	VADDPD       Y0, Y3, Y3
+	VBROADCASTSD constants<>+128(SB), Y0
+	VFMADD231PD  Y0, Y6, Y4
+	VFMADD231PD  Y0, Y7, Y5
+	VFMADD231PD  Y0, Y8, Y3
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VBROADCASTSD constants<>+32(SB), Y6
+	VANDPD       Y6, Y0, Y0
+	VANDPD       Y6, Y1, Y1
+	VANDPD       Y6, Y2, Y2
+	VORPD        Y0, Y4, Y0
+	VORPD        Y1, Y5, Y1
+	VORPD        Y2, Y3, Y2
+	VMOVUPD      Y0, (AX)(BX*8)
+	VMOVUPD      Y1, 32(AX)(BX*8)
+	VMOVUPD      Y2, 64(AX)(BX*8)
+	ADDQ         $0x0000000c, BX
+	SUBQ         $0x0000000c, DX
+	JGE          loop2
+
+done3:
+	ADDQ $0x0000000c, DX
+	SUBQ $0x00000004, DX
+	JLT  done5
+
+loop4:
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+384(SB), Y1
+	VMAXPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+1192(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VCMPPD       $0x04, Y0, Y1, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMULPD       Y0, Y0, Y2
+	VMOVAPD      Y1, Y3
+	VFMADD231PD  Y0, Y0, Y3
+	VSQRTPD      Y3, Y3
+	VADDPD       Y1, Y3, Y1
+	VDIVPD       Y1, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VADDPD       Y1, Y0, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VSUBPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+72(SB), Y2
+	VPADDQ       Y2, Y1, Y1
+	VPSRLQ       $0x34, Y1, Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VORPD        Y3, Y2, Y2
+	VBROADCASTSD constants<>+88(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+104(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+248(SB), Y3
+	VMINPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VXORPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+88(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VFMADD231PD  Y3, Y0, Y1
+	VBROADCASTSD constants<>+120(SB), Y0
+	VADDPD       Y0, Y1, Y0
+	VDIVPD       Y0, Y1, Y0
+	VMULPD       Y0, Y0, Y3
+	VBROADCASTSD constants<>+536(SB), Y4
+	VBROADCASTSD constants<>+544(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+552(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+560(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+568(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+576(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+584(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VMOVAPD      Y1, Y5
+	VFMSUB231PD  Y3, Y4, Y5
+	VMULPD       Y0, Y5, Y0
+	VBROADCASTSD constants<>+136(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VADDPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+128(SB), Y0
+	VFMADD231PD  Y0, Y2, Y1
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+32(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	VMOVUPD      Y0, (AX)(BX*8)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000004, DX
+	JGE          loop4
+
+done5:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JLE          skip6
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VMAXPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1192(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VCMPPD       $0x04, Y1, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMULPD       Y1, Y1, Y3
+	VMOVAPD      Y2, Y4
+	VFMADD231PD  Y1, Y1, Y4
+	VSQRTPD      Y4, Y4
+	VADDPD       Y2, Y4, Y2
+	VDIVPD       Y2, Y3, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VADDPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y2, Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+72(SB), Y3
+	VPADDQ       Y3, Y2, Y2
+	VPSRLQ       $0x34, Y2, Y3
+	VBROADCASTSD constants<>+80(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+88(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+96(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y4
+	VPADDQ       Y4, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y4
+	VSUBPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+248(SB), Y4
+	VMINPD       Y3, Y4, Y4
+	VBROADCASTSD constants<>+32(SB), Y5
+	VXORPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+88(SB), Y5
+	VADDPD       Y5, Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VFMADD231PD  Y4, Y1, Y2
+	VBROADCASTSD constants<>+120(SB), Y1
+	VADDPD       Y1, Y2, Y1
+	VDIVPD       Y1, Y2, Y1
+	VMULPD       Y1, Y1, Y4
+	VBROADCASTSD constants<>+536(SB), Y5
+	VBROADCASTSD constants<>+544(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+552(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+560(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+568(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+576(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+584(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VMOVAPD      Y2, Y6
+	VFMSUB231PD  Y4, Y5, Y6
+	VMULPD       Y1, Y6, Y1
+	VBROADCASTSD constants<>+136(SB), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VADDPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+128(SB), Y1
+	VFMADD231PD  Y1, Y3, Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y0
+	VBROADCASTSD constants<>+32(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VORPD        Y0, Y2, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         DX, $0x01
+	JEQ          stored7
+	VMOVUPD      X0, (AX)(BX*8)
+	CMPQ         DX, $0x02
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)(BX*8)
+	CMPQ         DX, $0x03
+	JEQ          stored7
+	VMOVUPD      Y0, (AX)(BX*8)
+
+stored7:
+	ADDQ DX, BX
+
+skip6:
+stop1:
+	MOVQ BX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func acoshAVX2(dst []float64, x []float64) int
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·acoshAVX2(SB), NOSPLIT, $0-56
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	CMPQ    DX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), DX
+	XORL    BX, BX
+	SUBQ    $0x0000000c, DX
+	JLT     done3
+
+loop2:
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VMAXPD       Y0, Y3, Y4
+	VMAXPD       Y1, Y3, Y5
+	VMAXPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+1192(SB), Y6
+	VMINPD       Y4, Y6, Y4
+	VMINPD       Y5, Y6, Y5
+	VMINPD       Y3, Y6, Y3
+	VCMPPD       $0x04, Y0, Y4, Y0
+	VCMPPD       $0x04, Y1, Y5, Y1
+	VCMPPD       $0x04, Y2, Y3, Y2
+	VORPD        Y1, Y0, Y0
+	VORPD        Y2, Y0, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y0, Y0
+	VSUBPD       Y3, Y1, Y1
+	VSUBPD       Y3, Y2, Y2
+	VADDPD       Y0, Y0, Y3
+	VADDPD       Y1, Y1, Y4
+	VADDPD       Y2, Y2, Y5
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y0, Y0, Y3
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y1, Y1, Y4
+	VMOVAPD      Y5, Y5
+	VFMADD231PD  Y2, Y2, Y5
+	VSQRTPD      Y3, Y3
+	VSQRTPD      Y4, Y4
+	VSQRTPD      Y5, Y5
+	VADDPD       Y3, Y0, Y0
+	VADDPD       Y4, Y1, Y1
+	VADDPD       Y5, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VADDPD       Y3, Y0, Y4
+	VADDPD       Y3, Y1, Y5
+	VADDPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+112(SB), Y6
+	VSUBPD       Y6, Y4, Y7
+	VSUBPD       Y6, Y5, Y8
+	VSUBPD       Y6, Y3, Y6
+	VSUBPD       Y7, Y0, Y0
+	VSUBPD       Y8, Y1, Y1
+	VSUBPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+72(SB), Y6
+	VPADDQ       Y6, Y4, Y4
+	VPADDQ       Y6, Y5, Y5
+	VPADDQ       Y6, Y3, Y3
+	VPSRLQ       $0x34, Y4, Y6
+	VPSRLQ       $0x34, Y5, Y7
+	VPSRLQ       $0x34, Y3, Y8
+	VBROADCASTSD constants<>+80(SB), Y9
+	VORPD        Y9, Y6, Y6
+	VORPD        Y9, Y7, Y7
+	VORPD        Y9, Y8, Y8
+	VBROADCASTSD constants<>+88(SB), Y9
+	VSUBPD       Y9, Y6, Y6
+	VSUBPD       Y9, Y7, Y7
+	VSUBPD       Y9, Y8, Y8
+	VBROADCASTSD constants<>+96(SB), Y9
+	VANDPD       Y9, Y4, Y4
+	VANDPD       Y9, Y5, Y5
+	VANDPD       Y9, Y3, Y3
+	VBROADCASTSD constants<>+104(SB), Y9
+	VPADDQ       Y9, Y4, Y4
+	VPADDQ       Y9, Y5, Y5
+	VPADDQ       Y9, Y3, Y3
+	VBROADCASTSD constants<>+112(SB), Y9
+	VSUBPD       Y9, Y4, Y4
+	VSUBPD       Y9, Y5, Y5
+	VSUBPD       Y9, Y3, Y3
+	VBROADCASTSD constants<>+248(SB), Y9
+	VMINPD       Y6, Y9, Y10
+	VMINPD       Y7, Y9, Y11
+	VMINPD       Y8, Y9, Y9
+	VBROADCASTSD constants<>+32(SB), Y12
+	VXORPD       Y12, Y10, Y10
+	VXORPD       Y12, Y11, Y11
+	VXORPD       Y12, Y9, Y9
+	VBROADCASTSD constants<>+88(SB), Y12
+	VADDPD       Y12, Y10, Y10
+	VADDPD       Y12, Y11, Y11
+	VADDPD       Y12, Y9, Y9
+	VPSLLQ       $0x34, Y10, Y10
+	VPSLLQ       $0x34, Y11, Y11
+	VPSLLQ       $0x34, Y9, Y9
+	VFMADD231PD  Y10, Y0, Y4
+	VFMADD231PD  Y11, Y1, Y5
+	VFMADD231PD  Y9, Y2, Y3
+	VBROADCASTSD constants<>+120(SB), Y0
+	VADDPD       Y0, Y4, Y1
+	VADDPD       Y0, Y5, Y2
+	VADDPD       Y0, Y3, Y0
+	VDIVPD       Y1, Y4, Y1
+	VDIVPD       Y2, Y5, Y2
+	VDIVPD       Y0, Y3, Y0
+	VMULPD       Y1, Y1, Y9
+	VMULPD       Y2, Y2, Y10
+	VMULPD       Y0, Y0, Y11
+	VBROADCASTSD constants<>+536(SB), Y12
+	VBROADCASTSD constants<>+536(SB), Y13
+	VBROADCASTSD constants<>+536(SB), Y14
+	VBROADCASTSD constants<>+544(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+552(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+560(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+568(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+576(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+584(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VMOVAPD      Y4, Y15
+	VFMSUB231PD  Y9, Y12, Y15
+	VMOVAPD      Y5, Y9
+	VFMSUB231PD  Y10, Y13, Y9
+	VMOVAPD      Y3, Y10
+	VFMSUB231PD  Y11, Y14, Y10
+	VMULPD       Y1, Y15, Y1
+	VMULPD       Y2, Y9, Y2
+	VMULPD       Y0, Y10, Y0
+	VBROADCASTSD constants<>+136(SB), Y9
+	VFMADD231PD  Y9, Y6, Y1
+	VFMADD231PD  Y9, Y7, Y2
+	VFMADD231PD  Y9, Y8, Y0
+	VADDPD       Y1, Y4, Y4
+	VADDPD       Y2, Y5, Y5
+	VADDPD       Y0, Y3, Y3
+	VBROADCASTSD constants<>+128(SB), Y0
+	VFMADD231PD  Y0, Y6, Y4
+	VFMADD231PD  Y0, Y7, Y5
+	VFMADD231PD  Y0, Y8, Y3
+	VMOVUPD      Y4, (AX)(BX*8)
+	VMOVUPD      Y5, 32(AX)(BX*8)
+	VMOVUPD      Y3, 64(AX)(BX*8)
+	ADDQ         $0x0000000c, BX
+	SUBQ         $0x0000000c, DX
+	JGE          loop2
+
+done3:
+	ADDQ $0x0000000c, DX
+	SUBQ $0x00000004, DX
+	JLT  done5
+
+loop4:
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMAXPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+1192(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VCMPPD       $0x04, Y0, Y1, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VSUBPD       Y1, Y0, Y0
+	VADDPD       Y0, Y0, Y1
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y0, Y0, Y1
+	VSQRTPD      Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VADDPD       Y1, Y0, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VSUBPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+72(SB), Y2
+	VPADDQ       Y2, Y1, Y1
+	VPSRLQ       $0x34, Y1, Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VORPD        Y3, Y2, Y2
+	VBROADCASTSD constants<>+88(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+104(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+248(SB), Y3
+	VMINPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VXORPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+88(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VFMADD231PD  Y3, Y0, Y1
+	VBROADCASTSD constants<>+120(SB), Y0
+	VADDPD       Y0, Y1, Y0
+	VDIVPD       Y0, Y1, Y0
+	VMULPD       Y0, Y0, Y3
+	VBROADCASTSD constants<>+536(SB), Y4
+	VBROADCASTSD constants<>+544(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+552(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+560(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+568(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+576(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+584(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VMOVAPD      Y1, Y5
+	VFMSUB231PD  Y3, Y4, Y5
+	VMULPD       Y0, Y5, Y0
+	VBROADCASTSD constants<>+136(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VADDPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+128(SB), Y0
+	VFMADD231PD  Y0, Y2, Y1
+	VMOVUPD      Y1, (AX)(BX*8)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000004, DX
+	JGE          loop4
+
+done5:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JLE          skip6
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMAXPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1192(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VCMPPD       $0x04, Y1, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VSUBPD       Y1, Y0, Y0
+	VADDPD       Y0, Y0, Y1
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y0, Y0, Y1
+	VSQRTPD      Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VADDPD       Y1, Y0, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VSUBPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+72(SB), Y2
+	VPADDQ       Y2, Y1, Y1
+	VPSRLQ       $0x34, Y1, Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VORPD        Y3, Y2, Y2
+	VBROADCASTSD constants<>+88(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+104(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+248(SB), Y3
+	VMINPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VXORPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+88(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VFMADD231PD  Y3, Y0, Y1
+	VBROADCASTSD constants<>+120(SB), Y0
+	VADDPD       Y0, Y1, Y0
+	VDIVPD       Y0, Y1, Y0
+	VMULPD       Y0, Y0, Y3
+	VBROADCASTSD constants<>+536(SB), Y4
+	VBROADCASTSD constants<>+544(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+552(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+560(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+568(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+576(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+584(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VMOVAPD      Y1, Y5
+	VFMSUB231PD  Y3, Y4, Y5
+	VMULPD       Y0, Y5, Y0
+	VBROADCASTSD constants<>+136(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VADDPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+128(SB), Y0
+	VFMADD231PD  Y0, Y2, Y1
+	VMOVSD       X1, (AX)(BX*8)
+	CMPQ         DX, $0x01
+	JEQ          stored7
+	VMOVUPD      X1, (AX)(BX*8)
+	CMPQ         DX, $0x02
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	CMPQ         DX, $0x03
+	JEQ          stored7
+	VMOVUPD      Y1, (AX)(BX*8)
+
+stored7:
+	ADDQ DX, BX
+
+skip6:
+stop1:
+	MOVQ BX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func atanhAVX2(dst []float64, x []float64) int
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·atanhAVX2(SB), NOSPLIT, $0-56
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	CMPQ    DX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), DX
+	XORL    BX, BX
+	SUBQ    $0x0000000c, DX
+	JLT     done3
+
+loop2:
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VANDPD       Y3, Y1, Y1
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VCMPPD       $0x15, Y3, Y0, Y0
+	VCMPPD       $0x15, Y3, Y1, Y1
+	VCMPPD       $0x15, Y3, Y2, Y2
+	VORPD        Y1, Y0, Y0
+	VORPD        Y2, Y0, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VANDPD       Y3, Y1, Y1
+	VANDPD       Y3, Y2, Y2
+	VADDPD       Y0, Y0, Y3
+	VADDPD       Y1, Y1, Y4
+	VADDPD       Y2, Y2, Y5
+	VBROADCASTSD constants<>+112(SB), Y6
+	VSUBPD       Y0, Y6, Y0
+	VSUBPD       Y1, Y6, Y1
+	VSUBPD       Y2, Y6, Y2
+	VDIVPD       Y0, Y3, Y0
+	VDIVPD       Y1, Y4, Y1
+	VDIVPD       Y2, Y5, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VADDPD       Y3, Y0, Y4
+	VADDPD       Y3, Y1, Y5
+	VADDPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+112(SB), Y6
+	VSUBPD       Y6, Y4, Y7
+	VSUBPD       Y6, Y5, Y8
+	VSUBPD       Y6, Y3, Y6
+	VSUBPD       Y7, Y0, Y0
+	VSUBPD       Y8, Y1, Y1
+	VSUBPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+72(SB), Y6
+	VPADDQ       Y6, Y4, Y4
+	VPADDQ       Y6, Y5, Y5
+	VPADDQ       Y6, Y3, Y3
+	VPSRLQ       $0x34, Y4, Y6
+	VPSRLQ       $0x34, Y5, Y7
+	VPSRLQ       $0x34, Y3, Y8
+	VBROADCASTSD constants<>+80(SB), Y9
+	VORPD        Y9, Y6, Y6
+	VORPD        Y9, Y7, Y7
+	VORPD        Y9, Y8, Y8
+	VBROADCASTSD constants<>+88(SB), Y9
+	VSUBPD       Y9, Y6, Y6
+	VSUBPD       Y9, Y7, Y7
+	VSUBPD       Y9, Y8, Y8
+	VBROADCASTSD constants<>+96(SB), Y9
+	VANDPD       Y9, Y4, Y4
+	VANDPD       Y9, Y5, Y5
+	VANDPD       Y9, Y3, Y3
+	VBROADCASTSD constants<>+104(SB), Y9
+	VPADDQ       Y9, Y4, Y4
+	VPADDQ       Y9, Y5, Y5
+	VPADDQ       Y9, Y3, Y3
+	VBROADCASTSD constants<>+112(SB), Y9
+	VSUBPD       Y9, Y4, Y4
+	VSUBPD       Y9, Y5, Y5
+	VSUBPD       Y9, Y3, Y3
+	VBROADCASTSD constants<>+248(SB), Y9
+	VMINPD       Y6, Y9, Y10
+	VMINPD       Y7, Y9, Y11
+	VMINPD       Y8, Y9, Y9
+	VBROADCASTSD constants<>+32(SB), Y12
+	VXORPD       Y12, Y10, Y10
+	VXORPD       Y12, Y11, Y11
+	VXORPD       Y12, Y9, Y9
+	VBROADCASTSD constants<>+88(SB), Y12
+	VADDPD       Y12, Y10, Y10
+	VADDPD       Y12, Y11, Y11
+	VADDPD       Y12, Y9, Y9
+	VPSLLQ       $0x34, Y10, Y10
+	VPSLLQ       $0x34, Y11, Y11
+	VPSLLQ       $0x34, Y9, Y9
+	VFMADD231PD  Y10, Y0, Y4
+	VFMADD231PD  Y11, Y1, Y5
+	VFMADD231PD  Y9, Y2, Y3
+	VBROADCASTSD constants<>+120(SB), Y0
+	VADDPD       Y0, Y4, Y1
+	VADDPD       Y0, Y5, Y2
+	VADDPD       Y0, Y3, Y0
+	VDIVPD       Y1, Y4, Y1
+	VDIVPD       Y2, Y5, Y2
+	VDIVPD       Y0, Y3, Y0
+	VMULPD       Y1, Y1, Y9
+	VMULPD       Y2, Y2, Y10
+	VMULPD       Y0, Y0, Y11
+	VBROADCASTSD constants<>+536(SB), Y12
+	VBROADCASTSD constants<>+536(SB), Y13
+	VBROADCASTSD constants<>+536(SB), Y14
+	VBROADCASTSD constants<>+544(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+552(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+560(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+568(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+576(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+584(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VMOVAPD      Y4, Y15
+	VFMSUB231PD  Y9, Y12, Y15
+	VMOVAPD      Y5, Y9
+	VFMSUB231PD  Y10, Y13, Y9
+	VMOVAPD      Y3, Y10
+	VFMSUB231PD  Y11, Y14, Y10
+	VMULPD       Y1, Y15, Y1
+	VMULPD       Y2, Y9, Y2
+	VMULPD       Y0, Y10, Y0
+	VBROADCASTSD constants<>+136(SB), Y9
+	VFMADD231PD  Y9, Y6, Y1
+	VFMADD231PD  Y9, Y7, Y2
+	VFMADD231PD  Y9, Y8, Y0
+	VADDPD       Y1, Y4, Y4
+	VADDPD       Y2, Y5, Y5
+	VADDPD       Y0, Y3, Y3
+	VBROADCASTSD constants<>+128(SB), Y0
+	VFMADD231PD  Y0, Y6, Y4
+	VFMADD231PD  Y0, Y7, Y5
+	VFMADD231PD  Y0, Y8, Y3
+	VBROADCASTSD constants<>+360(SB), Y0
+	VMULPD       Y0, Y4, Y1
+	VMULPD       Y0, Y5, Y2
+	VMULPD       Y0, Y3, Y0
+	VMOVUPD      (CX)(BX*8), Y3
+	VMOVUPD      32(CX)(BX*8), Y4
+	VMOVUPD      64(CX)(BX*8), Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VANDPD       Y6, Y4, Y4
+	VANDPD       Y6, Y5, Y5
+	VORPD        Y3, Y1, Y1
+	VORPD        Y4, Y2, Y2
+	VORPD        Y5, Y0, Y0
+	VMOVUPD      Y1, (AX)(BX*8)
+	VMOVUPD      Y2, 32(AX)(BX*8)
+	VMOVUPD      Y0, 64(AX)(BX*8)
+	ADDQ         $0x0000000c, BX
+	SUBQ         $0x0000000c, DX
+	JGE          loop2
+
+done3:
+	ADDQ $0x0000000c, DX
+	SUBQ $0x00000004, DX
+	JLT  done5
+
+loop4:
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VCMPPD       $0x15, Y1, Y0, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VADDPD       Y0, Y0, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VSUBPD       Y0, Y2, Y0
+	VDIVPD       Y0, Y1, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VADDPD       Y1, Y0, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VSUBPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+72(SB), Y2
+	VPADDQ       Y2, Y1, Y1
+	VPSRLQ       $0x34, Y1, Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VORPD        Y3, Y2, Y2
+	VBROADCASTSD constants<>+88(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+104(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+248(SB), Y3
+	VMINPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VXORPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+88(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VFMADD231PD  Y3, Y0, Y1
+	VBROADCASTSD constants<>+120(SB), Y0
+	VADDPD       Y0, Y1, Y0
+	VDIVPD       Y0, Y1, Y0
+	VMULPD       Y0, Y0, Y3
+	VBROADCASTSD constants<>+536(SB), Y4
+	VBROADCASTSD constants<>+544(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+552(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+560(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+568(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+576(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+584(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VMOVAPD      Y1, Y5
+	VFMSUB231PD  Y3, Y4, Y5
+	VMULPD       Y0, Y5, Y0
+	VBROADCASTSD constants<>+136(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VADDPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+128(SB), Y0
+	VFMADD231PD  Y0, Y2, Y1
+	VBROADCASTSD constants<>+360(SB), Y0
+	VMULPD       Y0, Y1, Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VORPD        Y1, Y0, Y0
+	VMOVUPD      Y0, (AX)(BX*8)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000004, DX
+	JGE          loop4
+
+done5:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JLE          skip6
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VCMPPD       $0x15, Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VADDPD       Y1, Y1, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y1, Y3, Y1
+	VDIVPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VADDPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y2, Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+72(SB), Y3
+	VPADDQ       Y3, Y2, Y2
+	VPSRLQ       $0x34, Y2, Y3
+	VBROADCASTSD constants<>+80(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+88(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+96(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y4
+	VPADDQ       Y4, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y4
+	VSUBPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+248(SB), Y4
+	VMINPD       Y3, Y4, Y4
+	VBROADCASTSD constants<>+32(SB), Y5
+	VXORPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+88(SB), Y5
+	VADDPD       Y5, Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VFMADD231PD  Y4, Y1, Y2
+	VBROADCASTSD constants<>+120(SB), Y1
+	VADDPD       Y1, Y2, Y1
+	VDIVPD       Y1, Y2, Y1
+	VMULPD       Y1, Y1, Y4
+	VBROADCASTSD constants<>+536(SB), Y5
+	VBROADCASTSD constants<>+544(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+552(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+560(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+568(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+576(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+584(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VMOVAPD      Y2, Y6
+	VFMSUB231PD  Y4, Y5, Y6
+	VMULPD       Y1, Y6, Y1
+	VBROADCASTSD constants<>+136(SB), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VADDPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+128(SB), Y1
+	VFMADD231PD  Y1, Y3, Y2
+	VBROADCASTSD constants<>+360(SB), Y1
+	VMULPD       Y1, Y2, Y1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y0
+	VBROADCASTSD constants<>+32(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         DX, $0x01
+	JEQ          stored7
+	VMOVUPD      X0, (AX)(BX*8)
+	CMPQ         DX, $0x02
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)(BX*8)
+	CMPQ         DX, $0x03
+	JEQ          stored7
+	VMOVUPD      Y0, (AX)(BX*8)
+
+stored7:
+	ADDQ DX, BX
+
+skip6:
+stop1:
+	MOVQ BX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func cbrtAVX2(dst []float64, x []float64) int
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·cbrtAVX2(SB), NOSPLIT, $0-56
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	CMPQ    DX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), DX
+	XORL    BX, BX
+	SUBQ    $0x0000000c, DX
+	JLT     done3
+
+loop2:
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VANDPD       Y3, Y1, Y1
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+1200(SB), Y3
+	VMAXPD       Y0, Y3, Y4
+	VMAXPD       Y1, Y3, Y5
+	VMAXPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+1192(SB), Y6
+	VMINPD       Y4, Y6, Y4
+	VMINPD       Y5, Y6, Y5
+	VMINPD       Y3, Y6, Y3
+	VCMPPD       $0x04, Y0, Y4, Y0
+	VCMPPD       $0x04, Y1, Y5, Y1
+	VCMPPD       $0x04, Y2, Y3, Y2
+	VORPD        Y1, Y0, Y0
+	VORPD        Y2, Y0, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VANDPD       Y3, Y1, Y1
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+72(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VPADDQ       Y3, Y1, Y1
+	VPADDQ       Y3, Y2, Y2
+	VPSRLQ       $0x34, Y0, Y3
+	VPSRLQ       $0x34, Y1, Y4
+	VPSRLQ       $0x34, Y2, Y5
+	VBROADCASTSD constants<>+80(SB), Y6
+	VORPD        Y6, Y3, Y3
+	VORPD        Y6, Y4, Y4
+	VORPD        Y6, Y5, Y5
+	VBROADCASTSD constants<>+88(SB), Y6
+	VSUBPD       Y6, Y3, Y3
+	VSUBPD       Y6, Y4, Y4
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+96(SB), Y6
+	VANDPD       Y6, Y0, Y0
+	VANDPD       Y6, Y1, Y1
+	VANDPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y6
+	VPADDQ       Y6, Y0, Y0
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y6, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y6
+	VSUBPD       Y6, Y0, Y0
+	VSUBPD       Y6, Y1, Y1
+	VSUBPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+120(SB), Y6
+	VADDPD       Y6, Y0, Y7
+	VADDPD       Y6, Y1, Y8
+	VADDPD       Y6, Y2, Y6
+	VDIVPD       Y7, Y0, Y7
+	VDIVPD       Y8, Y1, Y8
+	VDIVPD       Y6, Y2, Y6
+	VMULPD       Y7, Y7, Y9
+	VMULPD       Y8, Y8, Y10
+	VMULPD       Y6, Y6, Y11
+	VBROADCASTSD constants<>+536(SB), Y12
+	VBROADCASTSD constants<>+536(SB), Y13
+	VBROADCASTSD constants<>+536(SB), Y14
+	VBROADCASTSD constants<>+544(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+552(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+560(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+568(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+576(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+584(SB), Y15
+	VFMADD213PD  Y15, Y9, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VMOVAPD      Y0, Y15
+	VFMSUB231PD  Y9, Y12, Y15
+	VMOVAPD      Y1, Y9
+	VFMSUB231PD  Y10, Y13, Y9
+	VMOVAPD      Y2, Y10
+	VFMSUB231PD  Y11, Y14, Y10
+	VMULPD       Y7, Y15, Y7
+	VMULPD       Y8, Y9, Y8
+	VMULPD       Y6, Y10, Y6
+	VBROADCASTSD constants<>+136(SB), Y9
+	VFMADD231PD  Y9, Y3, Y7
+	VFMADD231PD  Y9, Y4, Y8
+	VFMADD231PD  Y9, Y5, Y6
+	VADDPD       Y7, Y0, Y0
+	VADDPD       Y8, Y1, Y1
+	VADDPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+128(SB), Y6
+	VFMADD231PD  Y6, Y3, Y0
+	VFMADD231PD  Y6, Y4, Y1
+	VFMADD231PD  Y6, Y5, Y2
+	VBROADCASTSD constants<>+1208(SB), Y3
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VBROADCASTSD constants<>+256(SB), Y4
+	VMOVAPD      Y3, Y5
+	VFMADD231PD  Y4, Y0, Y5
+	VMOVAPD      Y3, Y6
+	VFMADD231PD  Y4, Y1, Y6
+	VMOVAPD      Y3, Y7
+	VFMADD231PD  Y4, Y2, Y7
+	VSUBPD       Y3, Y5, Y4
+	VSUBPD       Y3, Y6, Y5
+	VSUBPD       Y3, Y7, Y3
+	VBROADCASTSD constants<>+264(SB), Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y6, Y5, Y1
+	VFMADD231PD  Y6, Y3, Y2
+	VBROADCASTSD constants<>+272(SB), Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y6, Y5, Y1
+	VFMADD231PD  Y6, Y3, Y2
+	VBROADCASTSD constants<>+288(SB), Y6
+	VBROADCASTSD constants<>+288(SB), Y7
+	VBROADCASTSD constants<>+288(SB), Y8
+	VBROADCASTSD constants<>+416(SB), Y9
+	VFMADD213PD  Y9, Y0, Y6
+	VFMADD213PD  Y9, Y1, Y7
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+304(SB), Y9
+	VFMADD213PD  Y9, Y0, Y6
+	VFMADD213PD  Y9, Y1, Y7
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+424(SB), Y9
+	VFMADD213PD  Y9, Y0, Y6
+	VFMADD213PD  Y9, Y1, Y7
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+320(SB), Y9
+	VFMADD213PD  Y9, Y0, Y6
+	VFMADD213PD  Y9, Y1, Y7
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+432(SB), Y9
+	VFMADD213PD  Y9, Y0, Y6
+	VFMADD213PD  Y9, Y1, Y7
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+336(SB), Y9
+	VFMADD213PD  Y9, Y0, Y6
+	VFMADD213PD  Y9, Y1, Y7
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+440(SB), Y9
+	VFMADD213PD  Y9, Y0, Y6
+	VFMADD213PD  Y9, Y1, Y7
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+352(SB), Y9
+	VFMADD213PD  Y9, Y0, Y6
+	VFMADD213PD  Y9, Y1, Y7
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+448(SB), Y9
+	VFMADD213PD  Y9, Y0, Y6
+	VFMADD213PD  Y9, Y1, Y7
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+112(SB), Y9
+	VFMADD213PD  Y9, Y0, Y6
+	VFMADD213PD  Y9, Y1, Y7
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+112(SB), Y9
+	VFMADD213PD  Y9, Y0, Y6
+	VFMADD213PD  Y9, Y1, Y7
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constants<>+368(SB), Y0
+	VADDPD       Y0, Y4, Y1
+	VADDPD       Y0, Y5, Y2
+	VADDPD       Y0, Y3, Y0
+	VPSRLQ       $0x01, Y1, Y3
+	VPSRLQ       $0x01, Y2, Y4
+	VPSRLQ       $0x01, Y0, Y5
+	VPSUBQ       Y3, Y1, Y1
+	VPSUBQ       Y4, Y2, Y2
+	VPSUBQ       Y5, Y0, Y0
+	VPSLLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y3, Y6, Y3
+	VMULPD       Y4, Y7, Y4
+	VMULPD       Y5, Y8, Y5
+	VPSLLQ       $0x34, Y1, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VPSLLQ       $0x34, Y0, Y0
+	VMULPD       Y1, Y3, Y1
+	VMULPD       Y2, Y4, Y2
+	VMULPD       Y0, Y5, Y0
+	VMULPD       Y1, Y1, Y3
+	VMULPD       Y2, Y2, Y4
+	VMULPD       Y0, Y0, Y5
+	VMOVAPD      Y3, Y6
+	VFMSUB231PD  Y1, Y1, Y6
+	VMOVAPD      Y4, Y7
+	VFMSUB231PD  Y2, Y2, Y7
+	VMOVAPD      Y5, Y8
+	VFMSUB231PD  Y0, Y0, Y8
+	VMOVUPD      (CX)(BX*8), Y9
+	VMOVUPD      32(CX)(BX*8), Y10
+	VMOVUPD      64(CX)(BX*8), Y11
+	VBROADCASTSD constants<>+56(SB), Y12
+	VANDPD       Y12, Y9, Y9
+	VANDPD       Y12, Y10, Y10
+	VANDPD       Y12, Y11, Y11
+	VMOVAPD      Y9, Y9
+	VFMSUB231PD  Y1, Y3, Y9
+	VMOVAPD      Y10, Y10
+	VFMSUB231PD  Y2, Y4, Y10
+	VMOVAPD      Y11, Y11
+	VFMSUB231PD  Y0, Y5, Y11
+	VMOVAPD      Y9, Y9
+	VFMADD231PD  Y1, Y6, Y9
+	VMOVAPD      Y10, Y6
+	VFMADD231PD  Y2, Y7, Y6
+	VMOVAPD      Y11, Y7
+	VFMADD231PD  Y0, Y8, Y7
+	VBROADCASTSD constants<>+488(SB), Y8
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+	VDIVPD       Y3, Y9, Y3
+	VDIVPD       Y4, Y6, Y4
+	VDIVPD       Y5, Y7, Y5
+	VSUBPD       Y3, Y1, Y1
+	VSUBPD       Y4, Y2, Y2
+	VSUBPD       Y5, Y0, Y0
+	VMOVUPD      (CX)(BX*8), Y3
+	VMOVUPD      32(CX)(BX*8), Y4
+	VMOVUPD      64(CX)(BX*8), Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VANDPD       Y6, Y4, Y4
+	VANDPD       Y6, Y5, Y5
+	VORPD        Y3, Y1, Y1
+	VORPD        Y4, Y2, Y2
+	VORPD        Y5, Y0, Y0
+	VMOVUPD      Y1, (AX)(BX*8)
+	VMOVUPD      Y2, 32(AX)(BX*8)
+	VMOVUPD      Y0, 64(AX)(BX*8)
+	ADDQ         $0x0000000c, BX
+	SUBQ         $0x0000000c, DX
+	JGE          loop2
+
+done3:
+	ADDQ $0x0000000c, DX
+	SUBQ $0x00000004, DX
+	JLT  done5
+
+loop4:
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+1200(SB), Y1
+	VMAXPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+1192(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VCMPPD       $0x04, Y0, Y1, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+72(SB), Y1
+	VPADDQ       Y1, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y1
+	VBROADCASTSD constants<>+80(SB), Y2
+	VORPD        Y2, Y1, Y1
+	VBROADCASTSD constants<>+88(SB), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+96(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+104(SB), Y2
+	VPADDQ       Y2, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y2
+	VSUBPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+120(SB), Y2
+	VADDPD       Y2, Y0, Y2
+	VDIVPD       Y2, Y0, Y2
+	VMULPD       Y2, Y2, Y3
+	VBROADCASTSD constants<>+536(SB), Y4
+	VBROADCASTSD constants<>+544(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+552(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+560(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+568(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+576(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+584(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VMOVAPD      Y0, Y5
+	VFMSUB231PD  Y3, Y4, Y5
+	VMULPD       Y2, Y5, Y2
+	VBROADCASTSD constants<>+136(SB), Y3
+	VFMADD231PD  Y3, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+128(SB), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VBROADCASTSD constants<>+1208(SB), Y1
+	VMULPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+80(SB), Y1
+	VBROADCASTSD constants<>+256(SB), Y2
+	VMOVAPD      Y1, Y3
+	VFMADD231PD  Y2, Y0, Y3
+	VSUBPD       Y1, Y3, Y1
+	VBROADCASTSD constants<>+264(SB), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VBROADCASTSD constants<>+272(SB), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VBROADCASTSD constants<>+288(SB), Y2
+	VBROADCASTSD constants<>+416(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+304(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+424(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+320(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+432(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+336(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+440(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+352(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+448(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+368(SB), Y0
+	VADDPD       Y0, Y1, Y0
+	VPSRLQ       $0x01, Y0, Y1
+	VPSUBQ       Y1, Y0, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y2, Y1
+	VPSLLQ       $0x34, Y0, Y0
+	VMULPD       Y0, Y1, Y0
+	VMULPD       Y0, Y0, Y1
+	VMOVAPD      Y1, Y2
+	VFMSUB231PD  Y0, Y0, Y2
+	VMOVUPD      (CX)(BX*8), Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VFMSUB231PD  Y0, Y1, Y3
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VBROADCASTSD constants<>+488(SB), Y2
+	VMULPD       Y2, Y1, Y1
+	VDIVPD       Y1, Y3, Y1
+	VSUBPD       Y1, Y0, Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VORPD        Y1, Y0, Y0
+	VMOVUPD      Y0, (AX)(BX*8)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000004, DX
+	JGE          loop4
+
+done5:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JLE          skip6
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+1200(SB), Y2
+	VMAXPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1192(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VCMPPD       $0x04, Y1, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+72(SB), Y2
+	VPADDQ       Y2, Y1, Y1
+	VPSRLQ       $0x34, Y1, Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VORPD        Y3, Y2, Y2
+	VBROADCASTSD constants<>+88(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+104(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+120(SB), Y3
+	VADDPD       Y3, Y1, Y3
+	VDIVPD       Y3, Y1, Y3
+	VMULPD       Y3, Y3, Y4
+	VBROADCASTSD constants<>+536(SB), Y5
+	VBROADCASTSD constants<>+544(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+552(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+560(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+568(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+576(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+584(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VMOVAPD      Y1, Y6
+	VFMSUB231PD  Y4, Y5, Y6
+	VMULPD       Y3, Y6, Y3
+	VBROADCASTSD constants<>+136(SB), Y4
+	VFMADD231PD  Y4, Y2, Y3
+	VADDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+128(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VBROADCASTSD constants<>+1208(SB), Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+80(SB), Y2
+	VBROADCASTSD constants<>+256(SB), Y3
+	VMOVAPD      Y2, Y4
+	VFMADD231PD  Y3, Y1, Y4
+	VSUBPD       Y2, Y4, Y2
+	VBROADCASTSD constants<>+264(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VBROADCASTSD constants<>+272(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VBROADCASTSD constants<>+288(SB), Y3
+	VBROADCASTSD constants<>+416(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+304(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+424(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+320(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+432(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+336(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+440(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+352(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+448(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+368(SB), Y1
+	VADDPD       Y1, Y2, Y1
+	VPSRLQ       $0x01, Y1, Y2
+	VPSUBQ       Y2, Y1, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y3, Y2
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y2, Y1
+	VMULPD       Y1, Y1, Y2
+	VMOVAPD      Y2, Y3
+	VFMSUB231PD  Y1, Y1, Y3
+	VMASKMOVPD   (CX)(BX*8), Y0, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VFMSUB231PD  Y1, Y2, Y4
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VBROADCASTSD constants<>+488(SB), Y3
+	VMULPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y4, Y2
+	VSUBPD       Y2, Y1, Y1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y0
+	VBROADCASTSD constants<>+32(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         DX, $0x01
+	JEQ          stored7
+	VMOVUPD      X0, (AX)(BX*8)
+	CMPQ         DX, $0x02
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)(BX*8)
+	CMPQ         DX, $0x03
+	JEQ          stored7
+	VMOVUPD      Y0, (AX)(BX*8)
+
+stored7:
+	ADDQ DX, BX
+
+skip6:
+stop1:
+	MOVQ BX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func erfcAVX2(dst []float64, x []float64) int
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·erfcAVX2(SB), NOSPLIT, $0-56
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	CMPQ    DX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), DX
+	XORL    BX, BX
+	SUBQ    $0x0000000c, DX
+	JLT     done3
+
+loop2:
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VANDPD       Y3, Y1, Y1
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+384(SB), Y3
+	VMAXPD       Y0, Y3, Y4
+	VMAXPD       Y1, Y3, Y5
+	VMAXPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+1192(SB), Y6
+	VMINPD       Y4, Y6, Y4
+	VMINPD       Y5, Y6, Y5
+	VMINPD       Y3, Y6, Y3
+	VCMPPD       $0x04, Y0, Y4, Y0
+	VCMPPD       $0x04, Y1, Y5, Y1
+	VCMPPD       $0x04, Y2, Y3, Y2
+	VORPD        Y1, Y0, Y0
+	VORPD        Y2, Y0, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VANDPD       Y3, Y1, Y1
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+504(SB), Y3
+	VADDPD       Y3, Y0, Y4
+	VADDPD       Y3, Y1, Y5
+	VADDPD       Y3, Y2, Y3
+	VDIVPD       Y4, Y0, Y0
+	VDIVPD       Y5, Y1, Y1
+	VDIVPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VBROADCASTSD constants<>+120(SB), Y4
+	VBROADCASTSD constants<>+32(SB), Y5
+	VXORPD       Y5, Y3, Y5
+	VMOVAPD      Y5, Y6
+	VFMADD231PD  Y4, Y0, Y6
+	VMOVAPD      Y5, Y7
+	VFMADD231PD  Y4, Y1, Y7
+	VMOVAPD      Y5, Y5
+	VFMADD231PD  Y4, Y2, Y5
+	VBROADCASTSD constants<>+1216(SB), Y4
+	VBROADCASTSD constants<>+1216(SB), Y8
+	VBROADCASTSD constants<>+1216(SB), Y9
+	VBROADCASTSD constants<>+1224(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1232(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1240(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1248(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1256(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1264(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1272(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1280(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1288(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1296(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1304(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1312(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1320(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1328(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1336(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1344(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1352(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1360(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1368(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1376(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1384(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1392(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1400(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VBROADCASTSD constants<>+1408(SB), Y10
+	VFMADD213PD  Y10, Y6, Y4
+	VFMADD213PD  Y10, Y7, Y8
+	VFMADD213PD  Y10, Y5, Y9
+	VMOVAPD      Y3, Y5
+	VFMADD231PD  Y4, Y0, Y5
+	VMOVAPD      Y3, Y0
+	VFMADD231PD  Y8, Y1, Y0
+	VMOVAPD      Y3, Y1
+	VFMADD231PD  Y9, Y2, Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VMOVUPD      32(CX)(BX*8), Y4
+	VMOVUPD      64(CX)(BX*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y2, Y2
+	VANDPD       Y7, Y4, Y4
+	VANDPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+120(SB), Y7
+	VMOVAPD      Y3, Y8
+	VFMADD231PD  Y7, Y2, Y8
+	VMOVAPD      Y3, Y2
+	VFMADD231PD  Y7, Y4, Y2
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y7, Y6, Y3
+	VDIVPD       Y8, Y5, Y4
+	VDIVPD       Y2, Y0, Y0
+	VDIVPD       Y3, Y1, Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VMOVUPD      32(CX)(BX*8), Y3
+	VMOVUPD      64(CX)(BX*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y2, Y2
+	VANDPD       Y6, Y3, Y3
+	VANDPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+1416(SB), Y6
+	VMINPD       Y2, Y6, Y2
+	VMINPD       Y3, Y6, Y3
+	VMINPD       Y5, Y6, Y5
+	VBROADCASTSD constants<>+1424(SB), Y6
+	VMULPD       Y6, Y2, Y7
+	VMULPD       Y6, Y3, Y8
+	VMULPD       Y6, Y5, Y6
+	VMULPD       Y7, Y2, Y9
+	VMULPD       Y8, Y3, Y10
+	VMULPD       Y6, Y5, Y11
+	VMOVAPD      Y9, Y12
+	VFMSUB231PD  Y7, Y2, Y12
+	VMOVAPD      Y10, Y2
+	VFMSUB231PD  Y8, Y3, Y2
+	VMOVAPD      Y11, Y3
+	VFMSUB231PD  Y6, Y5, Y3
+	VBROADCASTSD constants<>+80(SB), Y5
+	VBROADCASTSD constants<>+256(SB), Y6
+	VMOVAPD      Y5, Y7
+	VFMADD231PD  Y6, Y9, Y7
+	VMOVAPD      Y5, Y8
+	VFMADD231PD  Y6, Y10, Y8
+	VMOVAPD      Y5, Y13
+	VFMADD231PD  Y6, Y11, Y13
+	VSUBPD       Y5, Y7, Y6
+	VSUBPD       Y5, Y8, Y7
+	VSUBPD       Y5, Y13, Y5
+	VBROADCASTSD constants<>+264(SB), Y8
+	VFMADD231PD  Y8, Y6, Y9
+	VFMADD231PD  Y8, Y7, Y10
+	VFMADD231PD  Y8, Y5, Y11
+	VBROADCASTSD constants<>+272(SB), Y8
+	VFMADD231PD  Y8, Y6, Y9
+	VFMADD231PD  Y8, Y7, Y10
+	VFMADD231PD  Y8, Y5, Y11
+	VBROADCASTSD constants<>+288(SB), Y8
+	VBROADCASTSD constants<>+288(SB), Y13
+	VBROADCASTSD constants<>+288(SB), Y14
+	VBROADCASTSD constants<>+416(SB), Y15
+	VFMADD213PD  Y15, Y9, Y8
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+304(SB), Y15
+	VFMADD213PD  Y15, Y9, Y8
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+424(SB), Y15
+	VFMADD213PD  Y15, Y9, Y8
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+320(SB), Y15
+	VFMADD213PD  Y15, Y9, Y8
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+432(SB), Y15
+	VFMADD213PD  Y15, Y9, Y8
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+336(SB), Y15
+	VFMADD213PD  Y15, Y9, Y8
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+440(SB), Y15
+	VFMADD213PD  Y15, Y9, Y8
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+352(SB), Y15
+	VFMADD213PD  Y15, Y9, Y8
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+448(SB), Y15
+	VFMADD213PD  Y15, Y9, Y8
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+112(SB), Y15
+	VFMADD213PD  Y15, Y9, Y8
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+112(SB), Y15
+	VFMADD213PD  Y15, Y9, Y8
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y11, Y14
+	VBROADCASTSD constants<>+368(SB), Y9
+	VADDPD       Y9, Y6, Y6
+	VADDPD       Y9, Y7, Y7
+	VADDPD       Y9, Y5, Y5
+	VPSRLQ       $0x01, Y6, Y9
+	VPSRLQ       $0x01, Y7, Y10
+	VPSRLQ       $0x01, Y5, Y11
+	VPSUBQ       Y9, Y6, Y6
+	VPSUBQ       Y10, Y7, Y7
+	VPSUBQ       Y11, Y5, Y5
+	VPSLLQ       $0x34, Y9, Y9
+	VPSLLQ       $0x34, Y10, Y10
+	VPSLLQ       $0x34, Y11, Y11
+	VMULPD       Y9, Y8, Y8
+	VMULPD       Y10, Y13, Y9
+	VMULPD       Y11, Y14, Y10
+	VPSLLQ       $0x34, Y6, Y6
+	VPSLLQ       $0x34, Y7, Y7
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y6, Y8, Y6
+	VMULPD       Y7, Y9, Y7
+	VMULPD       Y5, Y10, Y5
+	VBROADCASTSD constants<>+112(SB), Y8
+	VADDPD       Y8, Y12, Y9
+	VADDPD       Y8, Y2, Y2
+	VADDPD       Y8, Y3, Y3
+	VMULPD       Y9, Y6, Y6
+	VMULPD       Y2, Y7, Y2
+	VMULPD       Y3, Y5, Y3
+	VMULPD       Y6, Y4, Y4
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VMOVUPD      32(CX)(BX*8), Y3
+	VMOVUPD      64(CX)(BX*8), Y5
+	VBROADCASTSD constants<>+120(SB), Y6
+	VSUBPD       Y4, Y6, Y7
+	VSUBPD       Y0, Y6, Y8
+	VSUBPD       Y1, Y6, Y6
+	VBLENDVPD    Y2, Y7, Y4, Y2
+	VBLENDVPD    Y3, Y8, Y0, Y0
+	VBLENDVPD    Y5, Y6, Y1, Y1
+	VMOVUPD      Y2, (AX)(BX*8)
+	VMOVUPD      Y0, 32(AX)(BX*8)
+	VMOVUPD      Y1, 64(AX)(BX*8)
+	ADDQ         $0x0000000c, BX
+	SUBQ         $0x0000000c, DX
+	JGE          loop2
+
+done3:
+	ADDQ $0x0000000c, DX
+	SUBQ $0x00000004, DX
+	JLT  done5
+
+loop4:
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+384(SB), Y1
+	VMAXPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+1192(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VCMPPD       $0x04, Y0, Y1, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+504(SB), Y1
+	VADDPD       Y1, Y0, Y1
+	VDIVPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VBROADCASTSD constants<>+120(SB), Y2
+	VBROADCASTSD constants<>+32(SB), Y3
+	VXORPD       Y3, Y1, Y3
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y2, Y0, Y3
+	VBROADCASTSD constants<>+1216(SB), Y2
+	VBROADCASTSD constants<>+1224(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1232(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1240(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1248(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1256(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1264(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1272(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1280(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1288(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1296(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1304(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1312(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1320(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1328(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1336(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1344(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1352(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1360(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1368(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1376(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1384(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1392(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1400(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1408(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VMOVAPD      Y1, Y3
+	VFMADD231PD  Y2, Y0, Y3
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+120(SB), Y2
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y2, Y0, Y1
+	VDIVPD       Y1, Y3, Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+1416(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+1424(SB), Y2
+	VMULPD       Y2, Y1, Y2
+	VMULPD       Y2, Y1, Y3
+	VMOVAPD      Y3, Y4
+	VFMSUB231PD  Y2, Y1, Y4
+	VBROADCASTSD constants<>+80(SB), Y1
+	VBROADCASTSD constants<>+256(SB), Y2
+	VMOVAPD      Y1, Y5
+	VFMADD231PD  Y2, Y3, Y5
+	VSUBPD       Y1, Y5, Y1
+	VBROADCASTSD constants<>+264(SB), Y2
+	VFMADD231PD  Y2, Y1, Y3
+	VBROADCASTSD constants<>+272(SB), Y2
+	VFMADD231PD  Y2, Y1, Y3
+	VBROADCASTSD constants<>+288(SB), Y2
+	VBROADCASTSD constants<>+416(SB), Y5
+	VFMADD213PD  Y5, Y3, Y2
+	VBROADCASTSD constants<>+304(SB), Y5
+	VFMADD213PD  Y5, Y3, Y2
+	VBROADCASTSD constants<>+424(SB), Y5
+	VFMADD213PD  Y5, Y3, Y2
+	VBROADCASTSD constants<>+320(SB), Y5
+	VFMADD213PD  Y5, Y3, Y2
+	VBROADCASTSD constants<>+432(SB), Y5
+	VFMADD213PD  Y5, Y3, Y2
+	VBROADCASTSD constants<>+336(SB), Y5
+	VFMADD213PD  Y5, Y3, Y2
+	VBROADCASTSD constants<>+440(SB), Y5
+	VFMADD213PD  Y5, Y3, Y2
+	VBROADCASTSD constants<>+352(SB), Y5
+	VFMADD213PD  Y5, Y3, Y2
+	VBROADCASTSD constants<>+448(SB), Y5
+	VFMADD213PD  Y5, Y3, Y2
+	VBROADCASTSD constants<>+112(SB), Y5
+	VFMADD213PD  Y5, Y3, Y2
+	VBROADCASTSD constants<>+112(SB), Y5
+	VFMADD213PD  Y5, Y3, Y2
+	VBROADCASTSD constants<>+368(SB), Y3
+	VADDPD       Y3, Y1, Y1
+	VPSRLQ       $0x01, Y1, Y3
+	VPSUBQ       Y3, Y1, Y1
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VADDPD       Y2, Y4, Y2
+	VMULPD       Y2, Y1, Y1
+	VMULPD       Y1, Y0, Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VBROADCASTSD constants<>+120(SB), Y2
+	VSUBPD       Y0, Y2, Y2
+	VBLENDVPD    Y1, Y2, Y0, Y0
+	VMOVUPD      Y0, (AX)(BX*8)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000004, DX
+	JGE          loop4
+
+done5:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JLE          skip6
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VMAXPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1192(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VCMPPD       $0x04, Y1, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+504(SB), Y2
+	VADDPD       Y2, Y1, Y2
+	VDIVPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VBROADCASTSD constants<>+120(SB), Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VXORPD       Y4, Y2, Y4
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y3, Y1, Y4
+	VBROADCASTSD constants<>+1216(SB), Y3
+	VBROADCASTSD constants<>+1224(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1232(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1240(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1248(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1256(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1264(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1272(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1280(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1288(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1296(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1304(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1312(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1320(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1328(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1336(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1344(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1352(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1360(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1368(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1376(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1384(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1392(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1400(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1408(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VMOVAPD      Y2, Y4
+	VFMADD231PD  Y3, Y1, Y4
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+120(SB), Y3
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y3, Y1, Y2
+	VDIVPD       Y2, Y4, Y1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+1416(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+1424(SB), Y3
+	VMULPD       Y3, Y2, Y3
+	VMULPD       Y3, Y2, Y4
+	VMOVAPD      Y4, Y5
+	VFMSUB231PD  Y3, Y2, Y5
+	VBROADCASTSD constants<>+80(SB), Y2
+	VBROADCASTSD constants<>+256(SB), Y3
+	VMOVAPD      Y2, Y6
+	VFMADD231PD  Y3, Y4, Y6
+	VSUBPD       Y2, Y6, Y2
+	VBROADCASTSD constants<>+264(SB), Y3
+	VFMADD231PD  Y3, Y2, Y4
+	VBROADCASTSD constants<>+272(SB), Y3
+	VFMADD231PD  Y3, Y2, Y4
+	VBROADCASTSD constants<>+288(SB), Y3
+	VBROADCASTSD constants<>+416(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+304(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+424(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+320(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+432(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+336(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+440(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+352(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+448(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+112(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+112(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+368(SB), Y4
+	VADDPD       Y4, Y2, Y2
+	VPSRLQ       $0x01, Y2, Y4
+	VPSUBQ       Y4, Y2, Y2
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y3, Y3
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VADDPD       Y3, Y5, Y3
+	VMULPD       Y3, Y2, Y2
+	VMULPD       Y2, Y1, Y1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y0
+	VBROADCASTSD constants<>+120(SB), Y2
+	VSUBPD       Y1, Y2, Y2
+	VBLENDVPD    Y0, Y2, Y1, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         DX, $0x01
+	JEQ          stored7
+	VMOVUPD      X0, (AX)(BX*8)
+	CMPQ         DX, $0x02
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)(BX*8)
+	CMPQ         DX, $0x03
+	JEQ          stored7
+	VMOVUPD      Y0, (AX)(BX*8)
+
+stored7:
+	ADDQ DX, BX
+
+skip6:
+stop1:
+	MOVQ BX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func erfcxAVX2(dst []float64, x []float64) int
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·erfcxAVX2(SB), NOSPLIT, $0-56
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	CMPQ    DX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), DX
+	XORL    BX, BX
+	SUBQ    $0x00000008, DX
+	JLT     done3
+
+loop2:
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VMAXPD       Y0, Y2, Y3
+	VMAXPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1192(SB), Y4
+	VMINPD       Y3, Y4, Y3
+	VMINPD       Y2, Y4, Y2
+	VCMPPD       $0x04, Y0, Y3, Y0
+	VCMPPD       $0x04, Y1, Y2, Y1
+	VORPD        Y1, Y0, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+504(SB), Y2
+	VADDPD       Y2, Y0, Y3
+	VADDPD       Y2, Y1, Y2
+	VDIVPD       Y3, Y0, Y0
+	VDIVPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VBROADCASTSD constants<>+120(SB), Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VXORPD       Y4, Y2, Y4
+	VMOVAPD      Y4, Y5
+	VFMADD231PD  Y3, Y0, Y5
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y3, Y1, Y4
+	VBROADCASTSD constants<>+1216(SB), Y3
+	VBROADCASTSD constants<>+1216(SB), Y6
+	VBROADCASTSD constants<>+1224(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1232(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1240(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1248(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1256(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1264(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1272(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1280(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1288(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1296(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1304(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1312(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1320(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1328(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1336(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1344(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1352(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1360(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1368(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1376(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1384(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1392(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1400(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD constants<>+1408(SB), Y7
+	VFMADD213PD  Y7, Y5, Y3
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVAPD      Y2, Y4
+	VFMADD231PD  Y3, Y0, Y4
+	VMOVAPD      Y2, Y0
+	VFMADD231PD  Y6, Y1, Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VMOVUPD      32(CX)(BX*8), Y3
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y1, Y1
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+120(SB), Y5
+	VMOVAPD      Y2, Y6
+	VFMADD231PD  Y5, Y1, Y6
+	VMOVAPD      Y2, Y1
+	VFMADD231PD  Y5, Y3, Y1
+	VDIVPD       Y6, Y4, Y2
+	VDIVPD       Y1, Y0, Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VMOVUPD      32(CX)(BX*8), Y3
+	VMOVUPD      (CX)(BX*8), Y4
+	VMOVUPD      32(CX)(BX*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y4, Y4
+	VANDPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+1416(SB), Y6
+	VMINPD       Y4, Y6, Y4
+	VMINPD       Y5, Y6, Y5
+	VBROADCASTSD constants<>+112(SB), Y6
+	VMULPD       Y6, Y4, Y7
+	VMULPD       Y6, Y5, Y6
+	VMULPD       Y7, Y4, Y8
+	VMULPD       Y6, Y5, Y9
+	VMOVAPD      Y8, Y10
+	VFMSUB231PD  Y7, Y4, Y10
+	VMOVAPD      Y9, Y4
+	VFMSUB231PD  Y6, Y5, Y4
+	VBROADCASTSD constants<>+80(SB), Y5
+	VBROADCASTSD constants<>+256(SB), Y6
+	VMOVAPD      Y5, Y7
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVAPD      Y5, Y11
+	VFMADD231PD  Y6, Y9, Y11
+	VSUBPD       Y5, Y7, Y6
+	VSUBPD       Y5, Y11, Y5
+	VBROADCASTSD constants<>+264(SB), Y7
+	VFMADD231PD  Y7, Y6, Y8
+	VFMADD231PD  Y7, Y5, Y9
+	VBROADCASTSD constants<>+272(SB), Y7
+	VFMADD231PD  Y7, Y6, Y8
+	VFMADD231PD  Y7, Y5, Y9
+	VBROADCASTSD constants<>+288(SB), Y7
+	VBROADCASTSD constants<>+288(SB), Y11
+	VBROADCASTSD constants<>+416(SB), Y12
+	VFMADD213PD  Y12, Y8, Y7
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+304(SB), Y12
+	VFMADD213PD  Y12, Y8, Y7
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+424(SB), Y12
+	VFMADD213PD  Y12, Y8, Y7
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+320(SB), Y12
+	VFMADD213PD  Y12, Y8, Y7
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+432(SB), Y12
+	VFMADD213PD  Y12, Y8, Y7
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+336(SB), Y12
+	VFMADD213PD  Y12, Y8, Y7
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+440(SB), Y12
+	VFMADD213PD  Y12, Y8, Y7
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y8, Y7
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+448(SB), Y12
+	VFMADD213PD  Y12, Y8, Y7
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+112(SB), Y12
+	VFMADD213PD  Y12, Y8, Y7
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+112(SB), Y12
+	VFMADD213PD  Y12, Y8, Y7
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+368(SB), Y8
+	VADDPD       Y8, Y6, Y6
+	VADDPD       Y8, Y5, Y5
+	VPSRLQ       $0x01, Y6, Y8
+	VPSRLQ       $0x01, Y5, Y9
+	VPSUBQ       Y8, Y6, Y6
+	VPSUBQ       Y9, Y5, Y5
+	VPSLLQ       $0x34, Y8, Y8
+	VPSLLQ       $0x34, Y9, Y9
+	VMULPD       Y8, Y7, Y7
+	VMULPD       Y9, Y11, Y8
+	VPSLLQ       $0x34, Y6, Y6
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y6, Y7, Y6
+	VMULPD       Y5, Y8, Y5
+	VBROADCASTSD constants<>+112(SB), Y7
+	VADDPD       Y7, Y10, Y8
+	VADDPD       Y7, Y4, Y4
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+120(SB), Y5
+	VMOVAPD      Y2, Y7
+	VFMSUB231PD  Y5, Y6, Y7
+	VMOVAPD      Y0, Y6
+	VFMSUB231PD  Y5, Y4, Y6
+	VBLENDVPD    Y1, Y7, Y2, Y1
+	VBLENDVPD    Y3, Y6, Y0, Y0
+	VMOVUPD      Y1, (AX)(BX*8)
+	VMOVUPD      Y0, 32(AX)(BX*8)
+	ADDQ         $0x00000008, BX
+	SUBQ         $0x00000008, DX
+	JGE          loop2
+
+done3:
+	ADDQ $0x00000008, DX
+	SUBQ $0x00000004, DX
+	JLT  done5
+
+loop4:
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+384(SB), Y1
+	VMAXPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+1192(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VCMPPD       $0x04, Y0, Y1, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+504(SB), Y1
+	VADDPD       Y1, Y0, Y1
+	VDIVPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VBROADCASTSD constants<>+120(SB), Y2
+	VBROADCASTSD constants<>+32(SB), Y3
+	VXORPD       Y3, Y1, Y3
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y2, Y0, Y3
+	VBROADCASTSD constants<>+1216(SB), Y2
+	VBROADCASTSD constants<>+1224(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1232(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1240(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1248(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1256(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1264(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1272(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1280(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1288(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1296(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1304(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1312(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1320(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1328(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1336(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1344(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1352(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1360(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1368(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1376(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1384(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1392(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1400(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1408(SB), Y4
+	VFMADD213PD  Y4, Y3, Y2
+	VMOVAPD      Y1, Y3
+	VFMADD231PD  Y2, Y0, Y3
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+120(SB), Y2
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y2, Y0, Y1
+	VDIVPD       Y1, Y3, Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+1416(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VMULPD       Y3, Y2, Y3
+	VMULPD       Y3, Y2, Y4
+	VMOVAPD      Y4, Y5
+	VFMSUB231PD  Y3, Y2, Y5
+	VBROADCASTSD constants<>+80(SB), Y2
+	VBROADCASTSD constants<>+256(SB), Y3
+	VMOVAPD      Y2, Y6
+	VFMADD231PD  Y3, Y4, Y6
+	VSUBPD       Y2, Y6, Y2
+	VBROADCASTSD constants<>+264(SB), Y3
+	VFMADD231PD  Y3, Y2, Y4
+	VBROADCASTSD constants<>+272(SB), Y3
+	VFMADD231PD  Y3, Y2, Y4
+	VBROADCASTSD constants<>+288(SB), Y3
+	VBROADCASTSD constants<>+416(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+304(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+424(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+320(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+432(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+336(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+440(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+352(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+448(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+112(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+112(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+368(SB), Y4
+	VADDPD       Y4, Y2, Y2
+	VPSRLQ       $0x01, Y2, Y4
+	VPSUBQ       Y4, Y2, Y2
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y3, Y3
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VADDPD       Y3, Y5, Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+120(SB), Y3
+	VMOVAPD      Y0, Y4
+	VFMSUB231PD  Y3, Y2, Y4
+	VBLENDVPD    Y1, Y4, Y0, Y0
+	VMOVUPD      Y0, (AX)(BX*8)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000004, DX
+	JGE          loop4
+
+done5:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JLE          skip6
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VMAXPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1192(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VCMPPD       $0x04, Y1, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+504(SB), Y2
+	VADDPD       Y2, Y1, Y2
+	VDIVPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VBROADCASTSD constants<>+120(SB), Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VXORPD       Y4, Y2, Y4
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y3, Y1, Y4
+	VBROADCASTSD constants<>+1216(SB), Y3
+	VBROADCASTSD constants<>+1224(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1232(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1240(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1248(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1256(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1264(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1272(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1280(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1288(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1296(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1304(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1312(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1320(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1328(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1336(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1344(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1352(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1360(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1368(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1376(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1384(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1392(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1400(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1408(SB), Y5
+	VFMADD213PD  Y5, Y4, Y3
+	VMOVAPD      Y2, Y4
+	VFMADD231PD  Y3, Y1, Y4
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+120(SB), Y3
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y3, Y1, Y2
+	VDIVPD       Y2, Y4, Y1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y0
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VBROADCASTSD constants<>+1416(SB), Y3
+	VMINPD       Y0, Y3, Y0
+	VBROADCASTSD constants<>+112(SB), Y3
+	VMULPD       Y3, Y0, Y3
+	VMULPD       Y3, Y0, Y4
+	VMOVAPD      Y4, Y5
+	VFMSUB231PD  Y3, Y0, Y5
+	VBROADCASTSD constants<>+80(SB), Y0
+	VBROADCASTSD constants<>+256(SB), Y3
+	VMOVAPD      Y0, Y6
+	VFMADD231PD  Y3, Y4, Y6
+	VSUBPD       Y0, Y6, Y0
+	VBROADCASTSD constants<>+264(SB), Y3
+	VFMADD231PD  Y3, Y0, Y4
+	VBROADCASTSD constants<>+272(SB), Y3
+	VFMADD231PD  Y3, Y0, Y4
+	VBROADCASTSD constants<>+288(SB), Y3
+	VBROADCASTSD constants<>+416(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+304(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+424(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+320(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+432(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+336(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+440(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+352(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+448(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+112(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+112(SB), Y6
+	VFMADD213PD  Y6, Y4, Y3
+	VBROADCASTSD constants<>+368(SB), Y4
+	VADDPD       Y4, Y0, Y0
+	VPSRLQ       $0x01, Y0, Y4
+	VPSUBQ       Y4, Y0, Y0
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y3, Y3
+	VPSLLQ       $0x34, Y0, Y0
+	VMULPD       Y0, Y3, Y0
+	VBROADCASTSD constants<>+112(SB), Y3
+	VADDPD       Y3, Y5, Y3
+	VMULPD       Y3, Y0, Y0
+	VBROADCASTSD constants<>+120(SB), Y3
+	VMOVAPD      Y1, Y4
+	VFMSUB231PD  Y3, Y0, Y4
+	VBLENDVPD    Y2, Y4, Y1, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         DX, $0x01
+	JEQ          stored7
+	VMOVUPD      X0, (AX)(BX*8)
+	CMPQ         DX, $0x02
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)(BX*8)
+	CMPQ         DX, $0x03
+	JEQ          stored7
+	VMOVUPD      Y0, (AX)(BX*8)
+
+stored7:
+	ADDQ DX, BX
+
+skip6:
+stop1:
+	MOVQ BX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func lambertWAVX2(dst []float64, x []float64) int
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·lambertWAVX2(SB), NOSPLIT, $0-56
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	CMPQ    DX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), DX
+	XORL    BX, BX
+	SUBQ    $0x00000008, DX
+	JLT     done3
+
+loop2:
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VBROADCASTSD constants<>+232(SB), Y2
+	VMAXPD       Y0, Y2, Y3
+	VMAXPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1192(SB), Y4
+	VMINPD       Y3, Y4, Y3
+	VMINPD       Y2, Y4, Y2
+	VCMPPD       $0x04, Y0, Y3, Y0
+	VCMPPD       $0x04, Y1, Y2, Y1
+	VORPD        Y1, Y0, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VADDPD       Y2, Y0, Y3
+	VADDPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+112(SB), Y4
+	VSUBPD       Y4, Y3, Y5
+	VSUBPD       Y4, Y2, Y4
+	VSUBPD       Y5, Y0, Y0
+	VSUBPD       Y4, Y1, Y1
+	VBROADCASTSD constants<>+72(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VPADDQ       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y3, Y4
+	VPSRLQ       $0x34, Y2, Y5
+	VBROADCASTSD constants<>+80(SB), Y6
+	VORPD        Y6, Y4, Y4
+	VORPD        Y6, Y5, Y5
+	VBROADCASTSD constants<>+88(SB), Y6
+	VSUBPD       Y6, Y4, Y4
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+96(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VANDPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y6
+	VPADDQ       Y6, Y3, Y3
+	VPADDQ       Y6, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y6
+	VSUBPD       Y6, Y3, Y3
+	VSUBPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+248(SB), Y6
+	VMINPD       Y4, Y6, Y7
+	VMINPD       Y5, Y6, Y6
+	VBROADCASTSD constants<>+32(SB), Y8
+	VXORPD       Y8, Y7, Y7
+	VXORPD       Y8, Y6, Y6
+	VBROADCASTSD constants<>+88(SB), Y8
+	VADDPD       Y8, Y7, Y7
+	VADDPD       Y8, Y6, Y6
+	VPSLLQ       $0x34, Y7, Y7
+	VPSLLQ       $0x34, Y6, Y6
+	VFMADD231PD  Y7, Y0, Y3
+	VFMADD231PD  Y6, Y1, Y2
+	VBROADCASTSD constants<>+120(SB), Y0
+	VADDPD       Y0, Y3, Y1
+	VADDPD       Y0, Y2, Y0
+	VDIVPD       Y1, Y3, Y1
+	VDIVPD       Y0, Y2, Y0
+	VMULPD       Y1, Y1, Y6
+	VMULPD       Y0, Y0, Y7
+	VBROADCASTSD constants<>+536(SB), Y8
+	VBROADCASTSD constants<>+536(SB), Y9
+	VBROADCASTSD constants<>+544(SB), Y10
+	VFMADD213PD  Y10, Y6, Y8
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD constants<>+552(SB), Y10
+	VFMADD213PD  Y10, Y6, Y8
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD constants<>+560(SB), Y10
+	VFMADD213PD  Y10, Y6, Y8
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD constants<>+568(SB), Y10
+	VFMADD213PD  Y10, Y6, Y8
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD constants<>+576(SB), Y10
+	VFMADD213PD  Y10, Y6, Y8
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD constants<>+584(SB), Y10
+	VFMADD213PD  Y10, Y6, Y8
+	VFMADD213PD  Y10, Y7, Y9
+	VMOVAPD      Y3, Y10
+	VFMSUB231PD  Y6, Y8, Y10
+	VMOVAPD      Y2, Y6
+	VFMSUB231PD  Y7, Y9, Y6
+	VMULPD       Y1, Y10, Y1
+	VMULPD       Y0, Y6, Y0
+	VBROADCASTSD constants<>+136(SB), Y6
+	VFMADD231PD  Y6, Y4, Y1
+	VFMADD231PD  Y6, Y5, Y0
+	VADDPD       Y1, Y3, Y3
+	VADDPD       Y0, Y2, Y2
+	VBROADCASTSD constants<>+128(SB), Y0
+	VFMADD231PD  Y0, Y4, Y3
+	VFMADD231PD  Y0, Y5, Y2
+	VBROADCASTSD constants<>+112(SB), Y0
+	VADDPD       Y0, Y3, Y1
+	VADDPD       Y0, Y2, Y0
+	VBROADCASTSD constants<>+112(SB), Y4
+	VSUBPD       Y4, Y1, Y5
+	VSUBPD       Y4, Y0, Y4
+	VSUBPD       Y5, Y3, Y5
+	VSUBPD       Y4, Y2, Y4
+	VBROADCASTSD constants<>+72(SB), Y6
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y6, Y0, Y0
+	VPSRLQ       $0x34, Y1, Y6
+	VPSRLQ       $0x34, Y0, Y7
+	VBROADCASTSD constants<>+80(SB), Y8
+	VORPD        Y8, Y6, Y6
+	VORPD        Y8, Y7, Y7
+	VBROADCASTSD constants<>+88(SB), Y8
+	VSUBPD       Y8, Y6, Y6
+	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD constants<>+96(SB), Y8
+	VANDPD       Y8, Y1, Y1
+	VANDPD       Y8, Y0, Y0
+	VBROADCASTSD constants<>+104(SB), Y8
+	VPADDQ       Y8, Y1, Y1
+	VPADDQ       Y8, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y8
+	VSUBPD       Y8, Y1, Y1
+	VSUBPD       Y8, Y0, Y0
+	VBROADCASTSD constants<>+248(SB), Y8
+	VMINPD       Y6, Y8, Y9
+	VMINPD       Y7, Y8, Y8
+	VBROADCASTSD constants<>+32(SB), Y10
+	VXORPD       Y10, Y9, Y9
+	VXORPD       Y10, Y8, Y8
+	VBROADCASTSD constants<>+88(SB), Y10
+	VADDPD       Y10, Y9, Y9
+	VADDPD       Y10, Y8, Y8
+	VPSLLQ       $0x34, Y9, Y9
+	VPSLLQ       $0x34, Y8, Y8
+	VFMADD231PD  Y9, Y5, Y1
+	VFMADD231PD  Y8, Y4, Y0
+	VBROADCASTSD constants<>+120(SB), Y4
+	VADDPD       Y4, Y1, Y5
+	VADDPD       Y4, Y0, Y4
+	VDIVPD       Y5, Y1, Y5
+	VDIVPD       Y4, Y0, Y4
+	VMULPD       Y5, Y5, Y8
+	VMULPD       Y4, Y4, Y9
+	VBROADCASTSD constants<>+536(SB), Y10
+	VBROADCASTSD constants<>+536(SB), Y11
+	VBROADCASTSD constants<>+544(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+552(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+560(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+568(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+576(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+584(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VMOVAPD      Y1, Y12
+	VFMSUB231PD  Y8, Y10, Y12
+	VMOVAPD      Y0, Y8
+	VFMSUB231PD  Y9, Y11, Y8
+	VMULPD       Y5, Y12, Y5
+	VMULPD       Y4, Y8, Y4
+	VBROADCASTSD constants<>+136(SB), Y8
+	VFMADD231PD  Y8, Y6, Y5
+	VFMADD231PD  Y8, Y7, Y4
+	VADDPD       Y5, Y1, Y1
+	VADDPD       Y4, Y0, Y0
+	VBROADCASTSD constants<>+128(SB), Y4
+	VFMADD231PD  Y4, Y6, Y1
+	VFMADD231PD  Y4, Y7, Y0
+	VBROADCASTSD constants<>+120(SB), Y4
+	VADDPD       Y4, Y3, Y5
+	VADDPD       Y4, Y2, Y4
+	VDIVPD       Y5, Y1, Y1
+	VDIVPD       Y4, Y0, Y0
+	VMOVAPD      Y3, Y4
+	VFNMADD231PD Y1, Y3, Y4
+	VMOVAPD      Y2, Y1
+	VFNMADD231PD Y0, Y2, Y1
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y2
+	VDIVPD       Y4, Y0, Y0
+	VDIVPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+72(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VPADDQ       Y3, Y2, Y2
+	VPSRLQ       $0x34, Y0, Y3
+	VPSRLQ       $0x34, Y2, Y5
+	VBROADCASTSD constants<>+80(SB), Y6
+	VORPD        Y6, Y3, Y3
+	VORPD        Y6, Y5, Y5
+	VBROADCASTSD constants<>+88(SB), Y6
+	VSUBPD       Y6, Y3, Y3
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+96(SB), Y6
+	VANDPD       Y6, Y0, Y0
+	VANDPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y6
+	VPADDQ       Y6, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y6
+	VSUBPD       Y6, Y0, Y0
+	VSUBPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+120(SB), Y6
+	VADDPD       Y6, Y0, Y7
+	VADDPD       Y6, Y2, Y6
+	VDIVPD       Y7, Y0, Y7
+	VDIVPD       Y6, Y2, Y6
+	VMULPD       Y7, Y7, Y8
+	VMULPD       Y6, Y6, Y9
+	VBROADCASTSD constants<>+536(SB), Y10
+	VBROADCASTSD constants<>+536(SB), Y11
+	VBROADCASTSD constants<>+544(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+552(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+560(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+568(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+576(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+584(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VMOVAPD      Y0, Y12
+	VFMSUB231PD  Y8, Y10, Y12
+	VMOVAPD      Y2, Y8
+	VFMSUB231PD  Y9, Y11, Y8
+	VMULPD       Y7, Y12, Y7
+	VMULPD       Y6, Y8, Y6
+	VBROADCASTSD constants<>+136(SB), Y8
+	VFMADD231PD  Y8, Y3, Y7
+	VFMADD231PD  Y8, Y5, Y6
+	VADDPD       Y7, Y0, Y0
+	VADDPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+128(SB), Y6
+	VFMADD231PD  Y6, Y3, Y0
+	VFMADD231PD  Y6, Y5, Y2
+	VSUBPD       Y4, Y0, Y0
+	VSUBPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VADDPD       Y3, Y4, Y5
+	VADDPD       Y3, Y1, Y3
+	VBROADCASTSD constants<>+144(SB), Y6
+	VMOVAPD      Y5, Y7
+	VFMADD231PD  Y6, Y0, Y7
+	VMOVAPD      Y3, Y8
+	VFMADD231PD  Y6, Y2, Y8
+	VADDPD       Y5, Y5, Y6
+	VADDPD       Y3, Y3, Y9
+	VMULPD       Y6, Y7, Y6
+	VMULPD       Y9, Y8, Y7
+	VSUBPD       Y0, Y6, Y6
+	VSUBPD       Y2, Y7, Y7
+	VMULPD       Y6, Y0, Y8
+	VMULPD       Y7, Y2, Y9
+	VSUBPD       Y0, Y6, Y0
+	VSUBPD       Y2, Y7, Y2
+	VMULPD       Y0, Y5, Y0
+	VMULPD       Y2, Y3, Y2
+	VDIVPD       Y0, Y8, Y0
+	VDIVPD       Y2, Y9, Y2
+	VMOVAPD      Y4, Y3
+	VFMADD231PD  Y0, Y4, Y3
+	VMOVAPD      Y1, Y0
+	VFMADD231PD  Y2, Y1, Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VMOVUPD      32(CX)(BX*8), Y2
+	VDIVPD       Y3, Y1, Y1
+	VDIVPD       Y0, Y2, Y2
+	VBROADCASTSD constants<>+72(SB), Y4
+	VPADDQ       Y4, Y1, Y1
+	VPADDQ       Y4, Y2, Y2
+	VPSRLQ       $0x34, Y1, Y4
+	VPSRLQ       $0x34, Y2, Y5
+	VBROADCASTSD constants<>+80(SB), Y6
+	VORPD        Y6, Y4, Y4
+	VORPD        Y6, Y5, Y5
+	VBROADCASTSD constants<>+88(SB), Y6
+	VSUBPD       Y6, Y4, Y4
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+96(SB), Y6
+	VANDPD       Y6, Y1, Y1
+	VANDPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y6
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y6, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y6
+	VSUBPD       Y6, Y1, Y1
+	VSUBPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+120(SB), Y6
+	VADDPD       Y6, Y1, Y7
+	VADDPD       Y6, Y2, Y6
+	VDIVPD       Y7, Y1, Y7
+	VDIVPD       Y6, Y2, Y6
+	VMULPD       Y7, Y7, Y8
+	VMULPD       Y6, Y6, Y9
+	VBROADCASTSD constants<>+536(SB), Y10
+	VBROADCASTSD constants<>+536(SB), Y11
+	VBROADCASTSD constants<>+544(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+552(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+560(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+568(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+576(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+584(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VMOVAPD      Y1, Y12
+	VFMSUB231PD  Y8, Y10, Y12
+	VMOVAPD      Y2, Y8
+	VFMSUB231PD  Y9, Y11, Y8
+	VMULPD       Y7, Y12, Y7
+	VMULPD       Y6, Y8, Y6
+	VBROADCASTSD constants<>+136(SB), Y8
+	VFMADD231PD  Y8, Y4, Y7
+	VFMADD231PD  Y8, Y5, Y6
+	VADDPD       Y7, Y1, Y1
+	VADDPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+128(SB), Y6
+	VFMADD231PD  Y6, Y4, Y1
+	VFMADD231PD  Y6, Y5, Y2
+	VSUBPD       Y3, Y1, Y1
+	VSUBPD       Y0, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y4
+	VADDPD       Y4, Y3, Y5
+	VADDPD       Y4, Y0, Y4
+	VBROADCASTSD constants<>+144(SB), Y6
+	VMOVAPD      Y5, Y7
+	VFMADD231PD  Y6, Y1, Y7
+	VMOVAPD      Y4, Y8
+	VFMADD231PD  Y6, Y2, Y8
+	VADDPD       Y5, Y5, Y6
+	VADDPD       Y4, Y4, Y9
+	VMULPD       Y6, Y7, Y6
+	VMULPD       Y9, Y8, Y7
+	VSUBPD       Y1, Y6, Y6
+	VSUBPD       Y2, Y7, Y7
+	VMULPD       Y6, Y1, Y8
+	VMULPD       Y7, Y2, Y9
+	VSUBPD       Y1, Y6, Y1
+	VSUBPD       Y2, Y7, Y2
+	VMULPD       Y1, Y5, Y1
+	VMULPD       Y2, Y4, Y2
+	VDIVPD       Y1, Y8, Y1
+	VDIVPD       Y2, Y9, Y2
+	VMOVAPD      Y3, Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVAPD      Y0, Y1
+	VFMADD231PD  Y2, Y0, Y1
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+472(SB), Y3
+	VCMPPD       $0x11, Y3, Y0, Y0
+	VCMPPD       $0x11, Y3, Y2, Y2
+	VMOVUPD      (CX)(BX*8), Y3
+	VMOVUPD      32(CX)(BX*8), Y5
+	VBLENDVPD    Y0, Y3, Y4, Y0
+	VBLENDVPD    Y2, Y5, Y1, Y1
+	VMOVUPD      Y0, (AX)(BX*8)
+	VMOVUPD      Y1, 32(AX)(BX*8)
+	ADDQ         $0x00000008, BX
+	SUBQ         $0x00000008, DX
+	JGE          loop2
+
+done3:
+	ADDQ $0x00000008, DX
+	SUBQ $0x00000004, DX
+	JLT  done5
+
+loop4:
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+232(SB), Y1
+	VMAXPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+1192(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VCMPPD       $0x04, Y0, Y1, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VADDPD       Y1, Y0, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VSUBPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+72(SB), Y2
+	VPADDQ       Y2, Y1, Y1
+	VPSRLQ       $0x34, Y1, Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VORPD        Y3, Y2, Y2
+	VBROADCASTSD constants<>+88(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+104(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+248(SB), Y3
+	VMINPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VXORPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+88(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VFMADD231PD  Y3, Y0, Y1
+	VBROADCASTSD constants<>+120(SB), Y0
+	VADDPD       Y0, Y1, Y0
+	VDIVPD       Y0, Y1, Y0
+	VMULPD       Y0, Y0, Y3
+	VBROADCASTSD constants<>+536(SB), Y4
+	VBROADCASTSD constants<>+544(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+552(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+560(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+568(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+576(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+584(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VMOVAPD      Y1, Y5
+	VFMSUB231PD  Y3, Y4, Y5
+	VMULPD       Y0, Y5, Y0
+	VBROADCASTSD constants<>+136(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VADDPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+128(SB), Y0
+	VFMADD231PD  Y0, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y0
+	VADDPD       Y0, Y1, Y0
+	VBROADCASTSD constants<>+112(SB), Y2
+	VSUBPD       Y2, Y0, Y2
+	VSUBPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+72(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y3
+	VBROADCASTSD constants<>+80(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+88(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+96(SB), Y4
+	VANDPD       Y4, Y0, Y0
+	VBROADCASTSD constants<>+104(SB), Y4
+	VPADDQ       Y4, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y4
+	VSUBPD       Y4, Y0, Y0
+	VBROADCASTSD constants<>+248(SB), Y4
+	VMINPD       Y3, Y4, Y4
+	VBROADCASTSD constants<>+32(SB), Y5
+	VXORPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+88(SB), Y5
+	VADDPD       Y5, Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VBROADCASTSD constants<>+120(SB), Y2
+	VADDPD       Y2, Y0, Y2
+	VDIVPD       Y2, Y0, Y2
+	VMULPD       Y2, Y2, Y4
+	VBROADCASTSD constants<>+536(SB), Y5
+	VBROADCASTSD constants<>+544(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+552(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+560(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+568(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+576(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+584(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VMOVAPD      Y0, Y6
+	VFMSUB231PD  Y4, Y5, Y6
+	VMULPD       Y2, Y6, Y2
+	VBROADCASTSD constants<>+136(SB), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VADDPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+128(SB), Y2
+	VFMADD231PD  Y2, Y3, Y0
+	VBROADCASTSD constants<>+120(SB), Y2
+	VADDPD       Y2, Y1, Y2
+	VDIVPD       Y2, Y0, Y0
+	VMOVAPD      Y1, Y2
+	VFNMADD231PD Y0, Y1, Y2
+	VMOVUPD      (CX)(BX*8), Y0
+	VDIVPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+72(SB), Y1
+	VPADDQ       Y1, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y1
+	VBROADCASTSD constants<>+80(SB), Y3
+	VORPD        Y3, Y1, Y1
+	VBROADCASTSD constants<>+88(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+96(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VBROADCASTSD constants<>+104(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y0, Y0
+	VBROADCASTSD constants<>+120(SB), Y3
+	VADDPD       Y3, Y0, Y3
+	VDIVPD       Y3, Y0, Y3
+	VMULPD       Y3, Y3, Y4
+	VBROADCASTSD constants<>+536(SB), Y5
+	VBROADCASTSD constants<>+544(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+552(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+560(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+568(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+576(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+584(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VMOVAPD      Y0, Y6
+	VFMSUB231PD  Y4, Y5, Y6
+	VMULPD       Y3, Y6, Y3
+	VBROADCASTSD constants<>+136(SB), Y4
+	VFMADD231PD  Y4, Y1, Y3
+	VADDPD       Y3, Y0, Y0
+	VBROADCASTSD constants<>+128(SB), Y3
+	VFMADD231PD  Y3, Y1, Y0
+	VSUBPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VADDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+144(SB), Y3
+	VMOVAPD      Y1, Y4
+	VFMADD231PD  Y3, Y0, Y4
+	VADDPD       Y1, Y1, Y3
+	VMULPD       Y3, Y4, Y3
+	VSUBPD       Y0, Y3, Y3
+	VMULPD       Y3, Y0, Y4
+	VSUBPD       Y0, Y3, Y0
+	VMULPD       Y0, Y1, Y0
+	VDIVPD       Y0, Y4, Y0
+	VMOVAPD      Y2, Y1
+	VFMADD231PD  Y0, Y2, Y1
+	VMOVUPD      (CX)(BX*8), Y0
+	VDIVPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+72(SB), Y2
+	VPADDQ       Y2, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VORPD        Y3, Y2, Y2
+	VBROADCASTSD constants<>+88(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VBROADCASTSD constants<>+104(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y0, Y0
+	VBROADCASTSD constants<>+120(SB), Y3
+	VADDPD       Y3, Y0, Y3
+	VDIVPD       Y3, Y0, Y3
+	VMULPD       Y3, Y3, Y4
+	VBROADCASTSD constants<>+536(SB), Y5
+	VBROADCASTSD constants<>+544(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+552(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+560(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+568(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+576(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+584(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VMOVAPD      Y0, Y6
+	VFMSUB231PD  Y4, Y5, Y6
+	VMULPD       Y3, Y6, Y3
+	VBROADCASTSD constants<>+136(SB), Y4
+	VFMADD231PD  Y4, Y2, Y3
+	VADDPD       Y3, Y0, Y0
+	VBROADCASTSD constants<>+128(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VSUBPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y2
+	VADDPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+144(SB), Y3
+	VMOVAPD      Y2, Y4
+	VFMADD231PD  Y3, Y0, Y4
+	VADDPD       Y2, Y2, Y3
+	VMULPD       Y3, Y4, Y3
+	VSUBPD       Y0, Y3, Y3
+	VMULPD       Y3, Y0, Y4
+	VSUBPD       Y0, Y3, Y0
+	VMULPD       Y0, Y2, Y0
+	VDIVPD       Y0, Y4, Y0
+	VMOVAPD      Y1, Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+472(SB), Y1
+	VCMPPD       $0x11, Y1, Y0, Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VBLENDVPD    Y0, Y1, Y2, Y0
+	VMOVUPD      Y0, (AX)(BX*8)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000004, DX
+	JGE          loop4
+
+done5:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JLE          skip6
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+232(SB), Y2
+	VMAXPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1192(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VCMPPD       $0x04, Y1, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VADDPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y2, Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+72(SB), Y3
+	VPADDQ       Y3, Y2, Y2
+	VPSRLQ       $0x34, Y2, Y3
+	VBROADCASTSD constants<>+80(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+88(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+96(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y4
+	VPADDQ       Y4, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y4
+	VSUBPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+248(SB), Y4
+	VMINPD       Y3, Y4, Y4
+	VBROADCASTSD constants<>+32(SB), Y5
+	VXORPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+88(SB), Y5
+	VADDPD       Y5, Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VFMADD231PD  Y4, Y1, Y2
+	VBROADCASTSD constants<>+120(SB), Y1
+	VADDPD       Y1, Y2, Y1
+	VDIVPD       Y1, Y2, Y1
+	VMULPD       Y1, Y1, Y4
+	VBROADCASTSD constants<>+536(SB), Y5
+	VBROADCASTSD constants<>+544(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+552(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+560(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+568(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+576(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+584(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VMOVAPD      Y2, Y6
+	VFMSUB231PD  Y4, Y5, Y6
+	VMULPD       Y1, Y6, Y1
+	VBROADCASTSD constants<>+136(SB), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VADDPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+128(SB), Y1
+	VFMADD231PD  Y1, Y3, Y2
+	VBROADCASTSD constants<>+112(SB), Y1
+	VADDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y1, Y3
+	VSUBPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+72(SB), Y4
+	VPADDQ       Y4, Y1, Y1
+	VPSRLQ       $0x34, Y1, Y4
+	VBROADCASTSD constants<>+80(SB), Y5
+	VORPD        Y5, Y4, Y4
+	VBROADCASTSD constants<>+88(SB), Y5
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+96(SB), Y5
+	VANDPD       Y5, Y1, Y1
+	VBROADCASTSD constants<>+104(SB), Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y5
+	VSUBPD       Y5, Y1, Y1
+	VBROADCASTSD constants<>+248(SB), Y5
+	VMINPD       Y4, Y5, Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VXORPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+88(SB), Y6
+	VADDPD       Y6, Y5, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VBROADCASTSD constants<>+120(SB), Y3
+	VADDPD       Y3, Y1, Y3
+	VDIVPD       Y3, Y1, Y3
+	VMULPD       Y3, Y3, Y5
+	VBROADCASTSD constants<>+536(SB), Y6
+	VBROADCASTSD constants<>+544(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+552(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+560(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+568(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+576(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+584(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VMOVAPD      Y1, Y7
+	VFMSUB231PD  Y5, Y6, Y7
+	VMULPD       Y3, Y7, Y3
+	VBROADCASTSD constants<>+136(SB), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	VADDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+128(SB), Y3
+	VFMADD231PD  Y3, Y4, Y1
+	VBROADCASTSD constants<>+120(SB), Y3
+	VADDPD       Y3, Y2, Y3
+	VDIVPD       Y3, Y1, Y1
+	VMOVAPD      Y2, Y3
+	VFNMADD231PD Y1, Y2, Y3
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VDIVPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+72(SB), Y2
+	VPADDQ       Y2, Y1, Y1
+	VPSRLQ       $0x34, Y1, Y2
+	VBROADCASTSD constants<>+80(SB), Y4
+	VORPD        Y4, Y2, Y2
+	VBROADCASTSD constants<>+88(SB), Y4
+	VSUBPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y4
+	VANDPD       Y4, Y1, Y1
+	VBROADCASTSD constants<>+104(SB), Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y4
+	VSUBPD       Y4, Y1, Y1
+	VBROADCASTSD constants<>+120(SB), Y4
+	VADDPD       Y4, Y1, Y4
+	VDIVPD       Y4, Y1, Y4
+	VMULPD       Y4, Y4, Y5
+	VBROADCASTSD constants<>+536(SB), Y6
+	VBROADCASTSD constants<>+544(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+552(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+560(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+568(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+576(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+584(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VMOVAPD      Y1, Y7
+	VFMSUB231PD  Y5, Y6, Y7
+	VMULPD       Y4, Y7, Y4
+	VBROADCASTSD constants<>+136(SB), Y5
+	VFMADD231PD  Y5, Y2, Y4
+	VADDPD       Y4, Y1, Y1
+	VBROADCASTSD constants<>+128(SB), Y4
+	VFMADD231PD  Y4, Y2, Y1
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VADDPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+144(SB), Y4
+	VMOVAPD      Y2, Y5
+	VFMADD231PD  Y4, Y1, Y5
+	VADDPD       Y2, Y2, Y4
+	VMULPD       Y4, Y5, Y4
+	VSUBPD       Y1, Y4, Y4
+	VMULPD       Y4, Y1, Y5
+	VSUBPD       Y1, Y4, Y1
+	VMULPD       Y1, Y2, Y1
+	VDIVPD       Y1, Y5, Y1
+	VMOVAPD      Y3, Y2
+	VFMADD231PD  Y1, Y3, Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VDIVPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+72(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VPSRLQ       $0x34, Y1, Y3
+	VBROADCASTSD constants<>+80(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+88(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+96(SB), Y4
+	VANDPD       Y4, Y1, Y1
+	VBROADCASTSD constants<>+104(SB), Y4
+	VPADDQ       Y4, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y4
+	VSUBPD       Y4, Y1, Y1
+	VBROADCASTSD constants<>+120(SB), Y4
+	VADDPD       Y4, Y1, Y4
+	VDIVPD       Y4, Y1, Y4
+	VMULPD       Y4, Y4, Y5
+	VBROADCASTSD constants<>+536(SB), Y6
+	VBROADCASTSD constants<>+544(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+552(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+560(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+568(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+576(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+584(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VMOVAPD      Y1, Y7
+	VFMSUB231PD  Y5, Y6, Y7
+	VMULPD       Y4, Y7, Y4
+	VBROADCASTSD constants<>+136(SB), Y5
+	VFMADD231PD  Y5, Y3, Y4
+	VADDPD       Y4, Y1, Y1
+	VBROADCASTSD constants<>+128(SB), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y3
+	VADDPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+144(SB), Y4
+	VMOVAPD      Y3, Y5
+	VFMADD231PD  Y4, Y1, Y5
+	VADDPD       Y3, Y3, Y4
+	VMULPD       Y4, Y5, Y4
+	VSUBPD       Y1, Y4, Y4
+	VMULPD       Y4, Y1, Y5
+	VSUBPD       Y1, Y4, Y1
+	VMULPD       Y1, Y3, Y1
+	VDIVPD       Y1, Y5, Y1
+	VMOVAPD      Y2, Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+472(SB), Y2
+	VCMPPD       $0x11, Y2, Y1, Y1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y0
+	VBLENDVPD    Y1, Y0, Y3, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         DX, $0x01
+	JEQ          stored7
+	VMOVUPD      X0, (AX)(BX*8)
+	CMPQ         DX, $0x02
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)(BX*8)
+	CMPQ         DX, $0x03
+	JEQ          stored7
+	VMOVUPD      Y0, (AX)(BX*8)
+
+stored7:
+	ADDQ DX, BX
+
+skip6:
+stop1:
+	MOVQ BX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func lgammaAVX2(dst []float64, x []float64) int
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·lgammaAVX2(SB), NOSPLIT, $0-56
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	CMPQ    DX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), DX
+	XORL    BX, BX
+	SUBQ    $0x00000004, DX
+	JLT     done3
+
+loop2:
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+40(SB), Y1
+	VMAXPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+1192(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VCMPPD       $0x04, Y0, Y1, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+1432(SB), Y1
+	VCMPPD       $0x11, Y1, Y0, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          general4
+	VBROADCASTSD constants<>+112(SB), Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VDIVPD       Y1, Y0, Y0
+	VMULPD       Y0, Y0, Y1
+	VBROADCASTSD constants<>+1440(SB), Y2
+	VBROADCASTSD constants<>+1448(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1456(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1464(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1472(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1480(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1488(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1496(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1504(SB), Y1
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y0, Y2, Y1
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+360(SB), Y2
+	VSUBPD       Y2, Y0, Y0
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+72(SB), Y3
+	VPADDQ       Y3, Y2, Y2
+	VPSRLQ       $0x34, Y2, Y3
+	VBROADCASTSD constants<>+80(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+88(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+96(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y4
+	VPADDQ       Y4, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y4
+	VSUBPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+120(SB), Y4
+	VADDPD       Y4, Y2, Y4
+	VDIVPD       Y4, Y2, Y4
+	VMULPD       Y4, Y4, Y5
+	VBROADCASTSD constants<>+536(SB), Y6
+	VBROADCASTSD constants<>+544(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+552(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+560(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+568(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+576(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+584(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VMOVAPD      Y2, Y7
+	VFMSUB231PD  Y5, Y6, Y7
+	VMULPD       Y4, Y7, Y4
+	VBROADCASTSD constants<>+136(SB), Y5
+	VFMADD231PD  Y5, Y3, Y4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+128(SB), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y2, Y0, Y1
+	JMP          join5
+
+general4:
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+1432(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VBROADCASTSD constants<>+360(SB), Y1
+	VCMPPD       $0x11, Y1, Y0, Y1
+	VMOVAPD      Y0, Y2
+	VFMADD231PD  Y0, Y0, Y2
+	VBLENDVPD    Y1, Y2, Y0, Y1
+	VBROADCASTSD constants<>+1512(SB), Y2
+	VCMPPD       $0x11, Y2, Y0, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VBLENDVPD    Y2, Y1, Y3, Y1
+	VBROADCASTSD constants<>+1520(SB), Y2
+	VCMPPD       $0x15, Y2, Y0, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y0, Y3
+	VMULPD       Y3, Y1, Y3
+	VBLENDVPD    Y2, Y3, Y1, Y1
+	VBROADCASTSD constants<>+1528(SB), Y2
+	VCMPPD       $0x15, Y2, Y0, Y2
+	VBROADCASTSD constants<>+120(SB), Y3
+	VSUBPD       Y3, Y0, Y3
+	VMULPD       Y3, Y1, Y3
+	VBLENDVPD    Y2, Y3, Y1, Y1
+	VBROADCASTSD constants<>+1536(SB), Y2
+	VCMPPD       $0x15, Y2, Y0, Y2
+	VBROADCASTSD constants<>+488(SB), Y3
+	VSUBPD       Y3, Y0, Y3
+	VMULPD       Y3, Y1, Y3
+	VBLENDVPD    Y2, Y3, Y1, Y1
+	VBROADCASTSD constants<>+1544(SB), Y2
+	VCMPPD       $0x15, Y2, Y0, Y2
+	VBROADCASTSD constants<>+504(SB), Y3
+	VSUBPD       Y3, Y0, Y3
+	VMULPD       Y3, Y1, Y3
+	VBLENDVPD    Y2, Y3, Y1, Y1
+	VBROADCASTSD constants<>+1552(SB), Y2
+	VCMPPD       $0x15, Y2, Y0, Y2
+	VBROADCASTSD constants<>+1560(SB), Y3
+	VSUBPD       Y3, Y0, Y3
+	VMULPD       Y3, Y1, Y3
+	VBLENDVPD    Y2, Y3, Y1, Y1
+	VBROADCASTSD constants<>+1568(SB), Y2
+	VCMPPD       $0x15, Y2, Y0, Y2
+	VBROADCASTSD constants<>+688(SB), Y3
+	VSUBPD       Y3, Y0, Y3
+	VMULPD       Y3, Y1, Y3
+	VBLENDVPD    Y2, Y3, Y1, Y1
+	VBROADCASTSD constants<>+1576(SB), Y2
+	VCMPPD       $0x15, Y2, Y0, Y2
+	VBROADCASTSD constants<>+1584(SB), Y3
+	VSUBPD       Y3, Y0, Y3
+	VMULPD       Y3, Y1, Y3
+	VBLENDVPD    Y2, Y3, Y1, Y1
+	VBROADCASTSD constants<>+1592(SB), Y2
+	VCMPPD       $0x15, Y2, Y0, Y2
+	VBROADCASTSD constants<>+1600(SB), Y3
+	VSUBPD       Y3, Y0, Y0
+	VMULPD       Y0, Y1, Y0
+	VBLENDVPD    Y2, Y0, Y1, Y0
+	VBROADCASTSD constants<>+72(SB), Y1
+	VPADDQ       Y1, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y1
+	VBROADCASTSD constants<>+80(SB), Y2
+	VORPD        Y2, Y1, Y1
+	VBROADCASTSD constants<>+88(SB), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+96(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+104(SB), Y2
+	VPADDQ       Y2, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y2
+	VSUBPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+120(SB), Y2
+	VADDPD       Y2, Y0, Y2
+	VDIVPD       Y2, Y0, Y2
+	VMULPD       Y2, Y2, Y3
+	VBROADCASTSD constants<>+536(SB), Y4
+	VBROADCASTSD constants<>+544(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+552(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+560(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+568(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+576(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+584(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VMOVAPD      Y0, Y5
+	VFMSUB231PD  Y3, Y4, Y5
+	VMULPD       Y2, Y5, Y2
+	VBROADCASTSD constants<>+136(SB), Y3
+	VFMADD231PD  Y3, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+128(SB), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VBROADCASTSD constants<>+1512(SB), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VXORPD       Y1, Y0, Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+360(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VROUNDPD     $0x09, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+1608(SB), Y2
+	VBROADCASTSD constants<>+1616(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1624(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1632(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1640(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1648(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1656(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1664(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1672(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1680(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1688(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1696(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1704(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1712(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1720(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1728(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1736(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1744(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VBROADCASTSD constants<>+1752(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VMOVAPD      Y0, Y0
+	VFMADD231PD  Y2, Y1, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y1, Y2
+	VBROADCASTSD constants<>+1440(SB), Y3
+	VBROADCASTSD constants<>+1448(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1456(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1464(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1472(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1480(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1488(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1496(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1504(SB), Y2
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y1, Y3, Y2
+	VMOVUPD      (CX)(BX*8), Y1
+	VBROADCASTSD constants<>+360(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VMOVUPD      (CX)(BX*8), Y3
+	VBROADCASTSD constants<>+72(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VPSRLQ       $0x34, Y3, Y4
+	VBROADCASTSD constants<>+80(SB), Y5
+	VORPD        Y5, Y4, Y4
+	VBROADCASTSD constants<>+88(SB), Y5
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+96(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+104(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VBROADCASTSD constants<>+112(SB), Y5
+	VSUBPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+120(SB), Y5
+	VADDPD       Y5, Y3, Y5
+	VDIVPD       Y5, Y3, Y5
+	VMULPD       Y5, Y5, Y6
+	VBROADCASTSD constants<>+536(SB), Y7
+	VBROADCASTSD constants<>+544(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+552(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+560(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+568(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+576(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+584(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VMOVAPD      Y3, Y8
+	VFMSUB231PD  Y6, Y7, Y8
+	VMULPD       Y5, Y8, Y5
+	VBROADCASTSD constants<>+136(SB), Y6
+	VFMADD231PD  Y6, Y4, Y5
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+128(SB), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y3, Y1, Y2
+	VMOVUPD      (CX)(BX*8), Y1
+	VBROADCASTSD constants<>+1432(SB), Y3
+	VCMPPD       $0x11, Y3, Y1, Y1
+	VBLENDVPD    Y1, Y0, Y2, Y0
+	VMOVAPD      Y0, Y1
+
+join5:
+	VMOVUPD Y1, (AX)(BX*8)
+	ADDQ    $0x00000004, BX
+	SUBQ    $0x00000004, DX
+	JGE     loop2
+
+done3:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JLE          skip6
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+40(SB), Y2
+	VMAXPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1192(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VCMPPD       $0x04, Y1, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+1432(SB), Y2
+	VCMPPD       $0x11, Y2, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	TESTL        SI, SI
+	JNZ          general7
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y2
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y1, Y2
+	VBROADCASTSD constants<>+1440(SB), Y3
+	VBROADCASTSD constants<>+1448(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1456(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1464(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1472(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1480(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1488(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1496(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1504(SB), Y2
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y1, Y3, Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+360(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y0
+	VBROADCASTSD constants<>+72(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y3
+	VBROADCASTSD constants<>+80(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+88(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+96(SB), Y4
+	VANDPD       Y4, Y0, Y0
+	VBROADCASTSD constants<>+104(SB), Y4
+	VPADDQ       Y4, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y4
+	VSUBPD       Y4, Y0, Y0
+	VBROADCASTSD constants<>+120(SB), Y4
+	VADDPD       Y4, Y0, Y4
+	VDIVPD       Y4, Y0, Y4
+	VMULPD       Y4, Y4, Y5
+	VBROADCASTSD constants<>+536(SB), Y6
+	VBROADCASTSD constants<>+544(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+552(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+560(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+568(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+576(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VBROADCASTSD constants<>+584(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VMOVAPD      Y0, Y7
+	VFMSUB231PD  Y5, Y6, Y7
+	VMULPD       Y4, Y7, Y4
+	VBROADCASTSD constants<>+136(SB), Y5
+	VFMADD231PD  Y5, Y3, Y4
+	VADDPD       Y4, Y0, Y0
+	VBROADCASTSD constants<>+128(SB), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y0, Y0
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y0, Y1, Y2
+	JMP          join8
+
+general7:
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+1432(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+360(SB), Y2
+	VCMPPD       $0x11, Y2, Y1, Y2
+	VMOVAPD      Y1, Y3
+	VFMADD231PD  Y1, Y1, Y3
+	VBLENDVPD    Y2, Y3, Y1, Y2
+	VBROADCASTSD constants<>+1512(SB), Y3
+	VCMPPD       $0x11, Y3, Y1, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VBLENDVPD    Y3, Y2, Y4, Y2
+	VBROADCASTSD constants<>+1520(SB), Y3
+	VCMPPD       $0x15, Y3, Y1, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VSUBPD       Y4, Y1, Y4
+	VMULPD       Y4, Y2, Y4
+	VBLENDVPD    Y3, Y4, Y2, Y2
+	VBROADCASTSD constants<>+1528(SB), Y3
+	VCMPPD       $0x15, Y3, Y1, Y3
+	VBROADCASTSD constants<>+120(SB), Y4
+	VSUBPD       Y4, Y1, Y4
+	VMULPD       Y4, Y2, Y4
+	VBLENDVPD    Y3, Y4, Y2, Y2
+	VBROADCASTSD constants<>+1536(SB), Y3
+	VCMPPD       $0x15, Y3, Y1, Y3
+	VBROADCASTSD constants<>+488(SB), Y4
+	VSUBPD       Y4, Y1, Y4
+	VMULPD       Y4, Y2, Y4
+	VBLENDVPD    Y3, Y4, Y2, Y2
+	VBROADCASTSD constants<>+1544(SB), Y3
+	VCMPPD       $0x15, Y3, Y1, Y3
+	VBROADCASTSD constants<>+504(SB), Y4
+	VSUBPD       Y4, Y1, Y4
+	VMULPD       Y4, Y2, Y4
+	VBLENDVPD    Y3, Y4, Y2, Y2
+	VBROADCASTSD constants<>+1552(SB), Y3
+	VCMPPD       $0x15, Y3, Y1, Y3
+	VBROADCASTSD constants<>+1560(SB), Y4
+	VSUBPD       Y4, Y1, Y4
+	VMULPD       Y4, Y2, Y4
+	VBLENDVPD    Y3, Y4, Y2, Y2
+	VBROADCASTSD constants<>+1568(SB), Y3
+	VCMPPD       $0x15, Y3, Y1, Y3
+	VBROADCASTSD constants<>+688(SB), Y4
+	VSUBPD       Y4, Y1, Y4
+	VMULPD       Y4, Y2, Y4
+	VBLENDVPD    Y3, Y4, Y2, Y2
+	VBROADCASTSD constants<>+1576(SB), Y3
+	VCMPPD       $0x15, Y3, Y1, Y3
+	VBROADCASTSD constants<>+1584(SB), Y4
+	VSUBPD       Y4, Y1, Y4
+	VMULPD       Y4, Y2, Y4
+	VBLENDVPD    Y3, Y4, Y2, Y2
+	VBROADCASTSD constants<>+1592(SB), Y3
+	VCMPPD       $0x15, Y3, Y1, Y3
+	VBROADCASTSD constants<>+1600(SB), Y4
+	VSUBPD       Y4, Y1, Y1
+	VMULPD       Y1, Y2, Y1
+	VBLENDVPD    Y3, Y1, Y2, Y1
+	VBROADCASTSD constants<>+72(SB), Y2
+	VPADDQ       Y2, Y1, Y1
+	VPSRLQ       $0x34, Y1, Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VORPD        Y3, Y2, Y2
+	VBROADCASTSD constants<>+88(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+104(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+120(SB), Y3
+	VADDPD       Y3, Y1, Y3
+	VDIVPD       Y3, Y1, Y3
+	VMULPD       Y3, Y3, Y4
+	VBROADCASTSD constants<>+536(SB), Y5
+	VBROADCASTSD constants<>+544(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+552(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+560(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+568(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+576(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+584(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VMOVAPD      Y1, Y6
+	VFMSUB231PD  Y4, Y5, Y6
+	VMULPD       Y3, Y6, Y3
+	VBROADCASTSD constants<>+136(SB), Y4
+	VFMADD231PD  Y4, Y2, Y3
+	VADDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+128(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y2
+	VBROADCASTSD constants<>+1512(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+32(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VXORPD       Y2, Y1, Y1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+360(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VROUNDPD     $0x09, Y3, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+1608(SB), Y3
+	VBROADCASTSD constants<>+1616(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1624(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1632(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1640(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1648(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1656(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1664(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1672(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1680(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1688(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1696(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1704(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1712(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1720(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1728(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1736(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1744(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1752(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y3, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VDIVPD       Y3, Y2, Y2
+	VMULPD       Y2, Y2, Y3
+	VBROADCASTSD constants<>+1440(SB), Y4
+	VBROADCASTSD constants<>+1448(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1456(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1464(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1472(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1480(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1488(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1496(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1504(SB), Y3
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y2, Y4, Y3
+	VMASKMOVPD   (CX)(BX*8), Y0, Y2
+	VBROADCASTSD constants<>+360(SB), Y4
+	VSUBPD       Y4, Y2, Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y4
+	VBROADCASTSD constants<>+72(SB), Y5
+	VPADDQ       Y5, Y4, Y4
+	VPSRLQ       $0x34, Y4, Y5
+	VBROADCASTSD constants<>+80(SB), Y6
+	VORPD        Y6, Y5, Y5
+	VBROADCASTSD constants<>+88(SB), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+96(SB), Y6
+	VANDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+104(SB), Y6
+	VPADDQ       Y6, Y4, Y4
+	VBROADCASTSD constants<>+112(SB), Y6
+	VSUBPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+120(SB), Y6
+	VADDPD       Y6, Y4, Y6
+	VDIVPD       Y6, Y4, Y6
+	VMULPD       Y6, Y6, Y7
+	VBROADCASTSD constants<>+536(SB), Y8
+	VBROADCASTSD constants<>+544(SB), Y9
+	VFMADD213PD  Y9, Y7, Y8
+	VBROADCASTSD constants<>+552(SB), Y9
+	VFMADD213PD  Y9, Y7, Y8
+	VBROADCASTSD constants<>+560(SB), Y9
+	VFMADD213PD  Y9, Y7, Y8
+	VBROADCASTSD constants<>+568(SB), Y9
+	VFMADD213PD  Y9, Y7, Y8
+	VBROADCASTSD constants<>+576(SB), Y9
+	VFMADD213PD  Y9, Y7, Y8
+	VBROADCASTSD constants<>+584(SB), Y9
+	VFMADD213PD  Y9, Y7, Y8
+	VMOVAPD      Y4, Y9
+	VFMSUB231PD  Y7, Y8, Y9
+	VMULPD       Y6, Y9, Y6
+	VBROADCASTSD constants<>+136(SB), Y7
+	VFMADD231PD  Y7, Y5, Y6
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+128(SB), Y6
+	VFMADD231PD  Y6, Y5, Y4
+	VBROADCASTSD constants<>+112(SB), Y5
+	VSUBPD       Y5, Y4, Y4
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMASKMOVPD   (CX)(BX*8), Y0, Y0
+	VBROADCASTSD constants<>+1432(SB), Y2
+	VCMPPD       $0x11, Y2, Y0, Y0
+	VBLENDVPD    Y0, Y1, Y3, Y0
+	VMOVAPD      Y0, Y2
+
+join8:
+	VMOVSD       X2, (AX)(BX*8)
+	CMPQ         DX, $0x01
+	JEQ          stored9
+	VMOVUPD      X2, (AX)(BX*8)
+	CMPQ         DX, $0x02
+	JEQ          stored9
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	CMPQ         DX, $0x03
+	JEQ          stored9
+	VMOVUPD      Y2, (AX)(BX*8)
+
+stored9:
+	ADDQ DX, BX
+
+skip6:
+stop1:
+	MOVQ BX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func digammaAVX2(dst []float64, x []float64) int
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·digammaAVX2(SB), NOSPLIT, $0-56
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	CMPQ    DX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), DX
+	XORL    BX, BX
+	SUBQ    $0x00000008, DX
+	JLT     done3
+
+loop2:
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VBROADCASTSD constants<>+40(SB), Y2
+	VMAXPD       Y0, Y2, Y3
+	VMAXPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1192(SB), Y4
+	VMINPD       Y3, Y4, Y3
+	VMINPD       Y2, Y4, Y2
+	VCMPPD       $0x04, Y0, Y3, Y0
+	VCMPPD       $0x04, Y1, Y2, Y1
+	VORPD        Y1, Y0, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VBROADCASTSD constants<>+384(SB), Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VMOVUPD      32(CX)(BX*8), Y3
+	VBROADCASTSD constants<>+1760(SB), Y4
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y3, Y1, Y1
+	VADDPD       Y2, Y0, Y2
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y3
+	VMOVUPD      32(CX)(BX*8), Y4
+	VBROADCASTSD constants<>+1600(SB), Y5
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y5, Y4, Y4
+	VDIVPD       Y3, Y1, Y3
+	VDIVPD       Y4, Y1, Y1
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y3
+	VMOVUPD      32(CX)(BX*8), Y4
+	VBROADCASTSD constants<>+1584(SB), Y5
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y5, Y4, Y4
+	VDIVPD       Y3, Y1, Y3
+	VDIVPD       Y4, Y1, Y1
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y3
+	VMOVUPD      32(CX)(BX*8), Y4
+	VBROADCASTSD constants<>+688(SB), Y5
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y5, Y4, Y4
+	VDIVPD       Y3, Y1, Y3
+	VDIVPD       Y4, Y1, Y1
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y3
+	VMOVUPD      32(CX)(BX*8), Y4
+	VBROADCASTSD constants<>+1560(SB), Y5
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y5, Y4, Y4
+	VDIVPD       Y3, Y1, Y3
+	VDIVPD       Y4, Y1, Y1
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y3
+	VMOVUPD      32(CX)(BX*8), Y4
+	VBROADCASTSD constants<>+504(SB), Y5
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y5, Y4, Y4
+	VDIVPD       Y3, Y1, Y3
+	VDIVPD       Y4, Y1, Y1
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y3
+	VMOVUPD      32(CX)(BX*8), Y4
+	VBROADCASTSD constants<>+488(SB), Y5
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y5, Y4, Y4
+	VDIVPD       Y3, Y1, Y3
+	VDIVPD       Y4, Y1, Y1
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y3
+	VMOVUPD      32(CX)(BX*8), Y4
+	VBROADCASTSD constants<>+120(SB), Y5
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y5, Y4, Y4
+	VDIVPD       Y3, Y1, Y3
+	VDIVPD       Y4, Y1, Y1
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y3
+	VMOVUPD      32(CX)(BX*8), Y4
+	VBROADCASTSD constants<>+112(SB), Y5
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y5, Y4, Y4
+	VDIVPD       Y3, Y1, Y3
+	VDIVPD       Y4, Y1, Y1
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y3
+	VMOVUPD      32(CX)(BX*8), Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y5, Y4, Y4
+	VDIVPD       Y3, Y1, Y3
+	VDIVPD       Y4, Y1, Y1
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VMOVUPD      32(CX)(BX*8), Y3
+	VBROADCASTSD constants<>+1432(SB), Y4
+	VADDPD       Y4, Y1, Y1
+	VADDPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VDIVPD       Y1, Y4, Y5
+	VDIVPD       Y3, Y4, Y4
+	VMULPD       Y5, Y5, Y6
+	VMULPD       Y4, Y4, Y7
+	VBROADCASTSD constants<>+1768(SB), Y8
+	VBROADCASTSD constants<>+1768(SB), Y9
+	VBROADCASTSD constants<>+1776(SB), Y10
+	VFMADD213PD  Y10, Y6, Y8
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD constants<>+1784(SB), Y10
+	VFMADD213PD  Y10, Y6, Y8
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD constants<>+1792(SB), Y10
+	VFMADD213PD  Y10, Y6, Y8
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD constants<>+1800(SB), Y10
+	VFMADD213PD  Y10, Y6, Y8
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD constants<>+1808(SB), Y10
+	VFMADD213PD  Y10, Y6, Y8
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD constants<>+1816(SB), Y10
+	VFMADD213PD  Y10, Y6, Y8
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD constants<>+1496(SB), Y10
+	VFMADD213PD  Y10, Y6, Y8
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD constants<>+360(SB), Y6
+	VMOVAPD      Y6, Y7
+	VFMADD231PD  Y5, Y8, Y7
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y9, Y6
+	VFMADD231PD  Y5, Y7, Y2
+	VFMADD231PD  Y4, Y6, Y0
+	VBROADCASTSD constants<>+72(SB), Y4
+	VPADDQ       Y4, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPSRLQ       $0x34, Y1, Y4
+	VPSRLQ       $0x34, Y3, Y5
+	VBROADCASTSD constants<>+80(SB), Y6
+	VORPD        Y6, Y4, Y4
+	VORPD        Y6, Y5, Y5
+	VBROADCASTSD constants<>+88(SB), Y6
+	VSUBPD       Y6, Y4, Y4
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+96(SB), Y6
+	VANDPD       Y6, Y1, Y1
+	VANDPD       Y6, Y3, Y3
+	VBROADCASTSD constants<>+104(SB), Y6
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y6, Y3, Y3
+	VBROADCASTSD constants<>+112(SB), Y6
+	VSUBPD       Y6, Y1, Y1
+	VSUBPD       Y6, Y3, Y3
+	VBROADCASTSD constants<>+120(SB), Y6
+	VADDPD       Y6, Y1, Y7
+	VADDPD       Y6, Y3, Y6
+	VDIVPD       Y7, Y1, Y7
+	VDIVPD       Y6, Y3, Y6
+	VMULPD       Y7, Y7, Y8
+	VMULPD       Y6, Y6, Y9
+	VBROADCASTSD constants<>+536(SB), Y10
+	VBROADCASTSD constants<>+536(SB), Y11
+	VBROADCASTSD constants<>+544(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+552(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+560(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+568(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+576(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VBROADCASTSD constants<>+584(SB), Y12
+	VFMADD213PD  Y12, Y8, Y10
+	VFMADD213PD  Y12, Y9, Y11
+	VMOVAPD      Y1, Y12
+	VFMSUB231PD  Y8, Y10, Y12
+	VMOVAPD      Y3, Y8
+	VFMSUB231PD  Y9, Y11, Y8
+	VMULPD       Y7, Y12, Y7
+	VMULPD       Y6, Y8, Y6
+	VBROADCASTSD constants<>+136(SB), Y8
+	VFMADD231PD  Y8, Y4, Y7
+	VFMADD231PD  Y8, Y5, Y6
+	VADDPD       Y7, Y1, Y1
+	VADDPD       Y6, Y3, Y3
+	VBROADCASTSD constants<>+128(SB), Y6
+	VFMADD231PD  Y6, Y4, Y1
+	VFMADD231PD  Y6, Y5, Y3
+	VSUBPD       Y2, Y1, Y1
+	VSUBPD       Y0, Y3, Y0
+	VMOVUPD      Y1, (AX)(BX*8)
+	VMOVUPD      Y0, 32(AX)(BX*8)
+	ADDQ         $0x00000008, BX
+	SUBQ         $0x00000008, DX
+	JGE          loop2
+
+done3:
+	ADDQ $0x00000008, DX
+	SUBQ $0x00000004, DX
+	JLT  done5
+
+loop4:
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+40(SB), Y1
+	VMAXPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+1192(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VCMPPD       $0x04, Y0, Y1, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VBROADCASTSD constants<>+384(SB), Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+1760(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+1600(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+1584(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+688(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+1560(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+504(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+488(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+120(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+384(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VBROADCASTSD constants<>+1432(SB), Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VDIVPD       Y1, Y2, Y2
+	VMULPD       Y2, Y2, Y3
+	VBROADCASTSD constants<>+1768(SB), Y4
+	VBROADCASTSD constants<>+1776(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1784(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1792(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1800(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1808(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1816(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1496(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+360(SB), Y3
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y2, Y4, Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VBROADCASTSD constants<>+72(SB), Y2
+	VPADDQ       Y2, Y1, Y1
+	VPSRLQ       $0x34, Y1, Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VORPD        Y3, Y2, Y2
+	VBROADCASTSD constants<>+88(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+104(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+120(SB), Y3
+	VADDPD       Y3, Y1, Y3
+	VDIVPD       Y3, Y1, Y3
+	VMULPD       Y3, Y3, Y4
+	VBROADCASTSD constants<>+536(SB), Y5
+	VBROADCASTSD constants<>+544(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+552(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+560(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+568(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+576(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+584(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VMOVAPD      Y1, Y6
+	VFMSUB231PD  Y4, Y5, Y6
+	VMULPD       Y3, Y6, Y3
+	VBROADCASTSD constants<>+136(SB), Y4
+	VFMADD231PD  Y4, Y2, Y3
+	VADDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+128(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VSUBPD       Y0, Y1, Y0
+	VMOVUPD      Y0, (AX)(BX*8)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000004, DX
+	JGE          loop4
+
+done5:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JLE          skip6
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+40(SB), Y2
+	VMAXPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1192(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VCMPPD       $0x04, Y1, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VBROADCASTSD constants<>+384(SB), Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+1760(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+1600(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+1584(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+688(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+1560(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+504(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+488(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+120(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y0
+	VBROADCASTSD constants<>+1432(SB), Y2
+	VADDPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y2
+	VDIVPD       Y0, Y2, Y2
+	VMULPD       Y2, Y2, Y3
+	VBROADCASTSD constants<>+1768(SB), Y4
+	VBROADCASTSD constants<>+1776(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1784(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1792(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1800(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1808(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1816(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+1496(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constants<>+360(SB), Y3
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y2, Y4, Y3
+	VFMADD231PD  Y2, Y3, Y1
+	VBROADCASTSD constants<>+72(SB), Y2
+	VPADDQ       Y2, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VORPD        Y3, Y2, Y2
+	VBROADCASTSD constants<>+88(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VBROADCASTSD constants<>+104(SB), Y3
+	VPADDQ       Y3, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y3
+	VSUBPD       Y3, Y0, Y0
+	VBROADCASTSD constants<>+120(SB), Y3
+	VADDPD       Y3, Y0, Y3
+	VDIVPD       Y3, Y0, Y3
+	VMULPD       Y3, Y3, Y4
+	VBROADCASTSD constants<>+536(SB), Y5
+	VBROADCASTSD constants<>+544(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+552(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+560(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+568(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+576(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+584(SB), Y6
+	VFMADD213PD  Y6, Y4, Y5
+	VMOVAPD      Y0, Y6
+	VFMSUB231PD  Y4, Y5, Y6
+	VMULPD       Y3, Y6, Y3
+	VBROADCASTSD constants<>+136(SB), Y4
+	VFMADD231PD  Y4, Y2, Y3
+	VADDPD       Y3, Y0, Y0
+	VBROADCASTSD constants<>+128(SB), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VSUBPD       Y1, Y0, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         DX, $0x01
+	JEQ          stored7
+	VMOVUPD      X0, (AX)(BX*8)
+	CMPQ         DX, $0x02
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)(BX*8)
+	CMPQ         DX, $0x03
+	JEQ          stored7
+	VMOVUPD      Y0, (AX)(BX*8)
+
+stored7:
+	ADDQ DX, BX
+
+skip6:
+stop1:
+	MOVQ BX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func trigammaAVX2(dst []float64, x []float64) int
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·trigammaAVX2(SB), NOSPLIT, $0-56
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	CMPQ    DX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), DX
+	XORL    BX, BX
+	SUBQ    $0x0000000c, DX
+	JLT     done3
+
+loop2:
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VBROADCASTSD constants<>+40(SB), Y3
+	VMAXPD       Y0, Y3, Y4
+	VMAXPD       Y1, Y3, Y5
+	VMAXPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+1192(SB), Y6
+	VMINPD       Y4, Y6, Y4
+	VMINPD       Y5, Y6, Y5
+	VMINPD       Y3, Y6, Y3
+	VCMPPD       $0x04, Y0, Y4, Y0
+	VCMPPD       $0x04, Y1, Y5, Y1
+	VCMPPD       $0x04, Y2, Y3, Y2
+	VORPD        Y1, Y0, Y0
+	VORPD        Y2, Y0, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VBROADCASTSD constants<>+384(SB), Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VMOVUPD      32(CX)(BX*8), Y3
+	VMOVUPD      64(CX)(BX*8), Y4
+	VBROADCASTSD constants<>+1760(SB), Y5
+	VADDPD       Y5, Y2, Y2
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y5, Y4, Y4
+	VDIVPD       Y2, Y1, Y2
+	VDIVPD       Y3, Y1, Y3
+	VDIVPD       Y4, Y1, Y1
+	VMULPD       Y2, Y2, Y2
+	VMULPD       Y3, Y3, Y3
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y2, Y0, Y2
+	VADDPD       Y3, Y0, Y3
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y4
+	VMOVUPD      32(CX)(BX*8), Y5
+	VMOVUPD      64(CX)(BX*8), Y6
+	VBROADCASTSD constants<>+1600(SB), Y7
+	VADDPD       Y7, Y4, Y4
+	VADDPD       Y7, Y5, Y5
+	VADDPD       Y7, Y6, Y6
+	VDIVPD       Y4, Y1, Y4
+	VDIVPD       Y5, Y1, Y5
+	VDIVPD       Y6, Y1, Y1
+	VMULPD       Y4, Y4, Y4
+	VMULPD       Y5, Y5, Y5
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y4
+	VMOVUPD      32(CX)(BX*8), Y5
+	VMOVUPD      64(CX)(BX*8), Y6
+	VBROADCASTSD constants<>+1584(SB), Y7
+	VADDPD       Y7, Y4, Y4
+	VADDPD       Y7, Y5, Y5
+	VADDPD       Y7, Y6, Y6
+	VDIVPD       Y4, Y1, Y4
+	VDIVPD       Y5, Y1, Y5
+	VDIVPD       Y6, Y1, Y1
+	VMULPD       Y4, Y4, Y4
+	VMULPD       Y5, Y5, Y5
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y4
+	VMOVUPD      32(CX)(BX*8), Y5
+	VMOVUPD      64(CX)(BX*8), Y6
+	VBROADCASTSD constants<>+688(SB), Y7
+	VADDPD       Y7, Y4, Y4
+	VADDPD       Y7, Y5, Y5
+	VADDPD       Y7, Y6, Y6
+	VDIVPD       Y4, Y1, Y4
+	VDIVPD       Y5, Y1, Y5
+	VDIVPD       Y6, Y1, Y1
+	VMULPD       Y4, Y4, Y4
+	VMULPD       Y5, Y5, Y5
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y4
+	VMOVUPD      32(CX)(BX*8), Y5
+	VMOVUPD      64(CX)(BX*8), Y6
+	VBROADCASTSD constants<>+1560(SB), Y7
+	VADDPD       Y7, Y4, Y4
+	VADDPD       Y7, Y5, Y5
+	VADDPD       Y7, Y6, Y6
+	VDIVPD       Y4, Y1, Y4
+	VDIVPD       Y5, Y1, Y5
+	VDIVPD       Y6, Y1, Y1
+	VMULPD       Y4, Y4, Y4
+	VMULPD       Y5, Y5, Y5
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y4
+	VMOVUPD      32(CX)(BX*8), Y5
+	VMOVUPD      64(CX)(BX*8), Y6
+	VBROADCASTSD constants<>+504(SB), Y7
+	VADDPD       Y7, Y4, Y4
+	VADDPD       Y7, Y5, Y5
+	VADDPD       Y7, Y6, Y6
+	VDIVPD       Y4, Y1, Y4
+	VDIVPD       Y5, Y1, Y5
+	VDIVPD       Y6, Y1, Y1
+	VMULPD       Y4, Y4, Y4
+	VMULPD       Y5, Y5, Y5
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y4
+	VMOVUPD      32(CX)(BX*8), Y5
+	VMOVUPD      64(CX)(BX*8), Y6
+	VBROADCASTSD constants<>+488(SB), Y7
+	VADDPD       Y7, Y4, Y4
+	VADDPD       Y7, Y5, Y5
+	VADDPD       Y7, Y6, Y6
+	VDIVPD       Y4, Y1, Y4
+	VDIVPD       Y5, Y1, Y5
+	VDIVPD       Y6, Y1, Y1
+	VMULPD       Y4, Y4, Y4
+	VMULPD       Y5, Y5, Y5
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y4
+	VMOVUPD      32(CX)(BX*8), Y5
+	VMOVUPD      64(CX)(BX*8), Y6
+	VBROADCASTSD constants<>+120(SB), Y7
+	VADDPD       Y7, Y4, Y4
+	VADDPD       Y7, Y5, Y5
+	VADDPD       Y7, Y6, Y6
+	VDIVPD       Y4, Y1, Y4
+	VDIVPD       Y5, Y1, Y5
+	VDIVPD       Y6, Y1, Y1
+	VMULPD       Y4, Y4, Y4
+	VMULPD       Y5, Y5, Y5
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y4
+	VMOVUPD      32(CX)(BX*8), Y5
+	VMOVUPD      64(CX)(BX*8), Y6
+	VBROADCASTSD constants<>+112(SB), Y7
+	VADDPD       Y7, Y4, Y4
+	VADDPD       Y7, Y5, Y5
+	VADDPD       Y7, Y6, Y6
+	VDIVPD       Y4, Y1, Y4
+	VDIVPD       Y5, Y1, Y5
+	VDIVPD       Y6, Y1, Y1
+	VMULPD       Y4, Y4, Y4
+	VMULPD       Y5, Y5, Y5
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y4
+	VMOVUPD      32(CX)(BX*8), Y5
+	VMOVUPD      64(CX)(BX*8), Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VADDPD       Y7, Y4, Y4
+	VADDPD       Y7, Y5, Y5
+	VADDPD       Y7, Y6, Y6
+	VDIVPD       Y4, Y1, Y4
+	VDIVPD       Y5, Y1, Y5
+	VDIVPD       Y6, Y1, Y1
+	VMULPD       Y4, Y4, Y4
+	VMULPD       Y5, Y5, Y5
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VMOVUPD      32(CX)(BX*8), Y4
+	VMOVUPD      64(CX)(BX*8), Y5
+	VBROADCASTSD constants<>+1432(SB), Y6
+	VADDPD       Y6, Y1, Y1
+	VADDPD       Y6, Y4, Y4
+	VADDPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+112(SB), Y6
+	VDIVPD       Y1, Y6, Y1
+	VDIVPD       Y4, Y6, Y4
+	VDIVPD       Y5, Y6, Y5
+	VMULPD       Y1, Y1, Y6
+	VMULPD       Y4, Y4, Y7
+	VMULPD       Y5, Y5, Y8
+	VBROADCASTSD constants<>+1824(SB), Y9
+	VBROADCASTSD constants<>+1824(SB), Y10
+	VBROADCASTSD constants<>+1824(SB), Y11
+	VBROADCASTSD constants<>+1832(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1840(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1848(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1856(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1864(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1856(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+1872(SB), Y12
+	VFMADD213PD  Y12, Y6, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y8, Y11
+	VBROADCASTSD constants<>+360(SB), Y6
+	VMOVAPD      Y6, Y7
+	VFMADD231PD  Y1, Y9, Y7
+	VMOVAPD      Y6, Y8
+	VFMADD231PD  Y4, Y10, Y8
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y5, Y11, Y6
+	VBROADCASTSD constants<>+112(SB), Y9
+	VMOVAPD      Y9, Y10
+	VFMADD231PD  Y1, Y7, Y10
+	VMOVAPD      Y9, Y7
+	VFMADD231PD  Y4, Y8, Y7
+	VMOVAPD      Y9, Y8
+	VFMADD231PD  Y5, Y6, Y8
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y1, Y10, Y2
+	VMOVAPD      Y3, Y1
+	VFMADD231PD  Y4, Y7, Y1
+	VMOVAPD      Y0, Y0
+	VFMADD231PD  Y5, Y8, Y0
+	VMOVUPD      Y2, (AX)(BX*8)
+	VMOVUPD      Y1, 32(AX)(BX*8)
+	VMOVUPD      Y0, 64(AX)(BX*8)
+	ADDQ         $0x0000000c, BX
+	SUBQ         $0x0000000c, DX
+	JGE          loop2
+
+done3:
+	ADDQ $0x0000000c, DX
+	SUBQ $0x00000004, DX
+	JLT  done5
+
+loop4:
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD constants<>+40(SB), Y1
+	VMAXPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+1192(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VCMPPD       $0x04, Y0, Y1, Y0
+	VMOVMSKPD    Y0, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VBROADCASTSD constants<>+384(SB), Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+1760(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+1600(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+1584(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+688(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+1560(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+504(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+488(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+120(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD constants<>+384(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      (CX)(BX*8), Y1
+	VBROADCASTSD constants<>+1432(SB), Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VDIVPD       Y1, Y2, Y1
+	VMULPD       Y1, Y1, Y2
+	VBROADCASTSD constants<>+1824(SB), Y3
+	VBROADCASTSD constants<>+1832(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1840(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1848(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1856(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1864(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1856(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1872(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+360(SB), Y2
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y1, Y3, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVAPD      Y0, Y0
+	VFMADD231PD  Y1, Y3, Y0
+	VMOVUPD      Y0, (AX)(BX*8)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000004, DX
+	JGE          loop4
+
+done5:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JLE          skip6
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD constants<>+40(SB), Y2
+	VMAXPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1192(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VCMPPD       $0x04, Y1, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	TESTL        SI, SI
+	JNZ          stop1
+	VBROADCASTSD constants<>+384(SB), Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+1760(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VMULPD       Y2, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+1600(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VMULPD       Y2, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+1584(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VMULPD       Y2, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+688(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VMULPD       Y2, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+1560(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VMULPD       Y2, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+504(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VMULPD       Y2, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+488(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VMULPD       Y2, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+120(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VMULPD       Y2, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VMULPD       Y2, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (CX)(BX*8), Y0, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VDIVPD       Y3, Y2, Y2
+	VMULPD       Y2, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VMASKMOVPD   (CX)(BX*8), Y0, Y0
+	VBROADCASTSD constants<>+1432(SB), Y2
+	VADDPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y2
+	VDIVPD       Y0, Y2, Y0
+	VMULPD       Y0, Y0, Y2
+	VBROADCASTSD constants<>+1824(SB), Y3
+	VBROADCASTSD constants<>+1832(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1840(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1848(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1856(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1864(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1856(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+1872(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constants<>+360(SB), Y2
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y0, Y3, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y0, Y3, Y1
+	VMOVSD       X1, (AX)(BX*8)
+	CMPQ         DX, $0x01
+	JEQ          stored7
+	VMOVUPD      X1, (AX)(BX*8)
+	CMPQ         DX, $0x02
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	CMPQ         DX, $0x03
+	JEQ          stored7
+	VMOVUPD      Y1, (AX)(BX*8)
 
 stored7:
 	ADDQ DX, BX
@@ -11346,7 +18439,7 @@ TEXT ·uniformAVX2(SB), NOSPLIT, $0-32
 	MOVQ         state+24(FP), AX
 	VMOVQ        AX, X0
 	VPBROADCASTQ X0, Y0
-	VMOVUPD      constants<>+1176(SB), Y1
+	VMOVUPD      constants<>+1880(SB), Y1
 	VPADDQ       Y1, Y0, Y0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         dst_len+8(FP), CX
@@ -11357,13 +18450,13 @@ TEXT ·uniformAVX2(SB), NOSPLIT, $0-32
 loop1:
 	VBROADCASTSD constants<>+384(SB), Y1
 	VPADDQ       Y1, Y0, Y1
-	VBROADCASTSD constants<>+1208(SB), Y2
+	VBROADCASTSD constants<>+1912(SB), Y2
 	VPADDQ       Y2, Y0, Y2
-	VBROADCASTSD constants<>+1216(SB), Y3
+	VBROADCASTSD constants<>+1920(SB), Y3
 	VPADDQ       Y3, Y0, Y3
-	VBROADCASTSD constants<>+1224(SB), Y4
+	VBROADCASTSD constants<>+1928(SB), Y4
 	VPADDQ       Y4, Y0, Y4
-	VBROADCASTSD constants<>+1232(SB), Y5
+	VBROADCASTSD constants<>+1936(SB), Y5
 	VPADDQ       Y5, Y0, Y0
 	VMOVAPD      Y0, Y0
 	VPSRLQ       $0x1e, Y1, Y5
@@ -11378,12 +18471,12 @@ loop1:
 	VPSRLQ       $0x20, Y2, Y6
 	VPSRLQ       $0x20, Y3, Y7
 	VPSRLQ       $0x20, Y4, Y8
-	VBROADCASTSD constants<>+1240(SB), Y9
+	VBROADCASTSD constants<>+1944(SB), Y9
 	VPMULUDQ     Y9, Y5, Y5
 	VPMULUDQ     Y9, Y6, Y6
 	VPMULUDQ     Y9, Y7, Y7
 	VPMULUDQ     Y9, Y8, Y8
-	VBROADCASTSD constants<>+1248(SB), Y9
+	VBROADCASTSD constants<>+1952(SB), Y9
 	VPMULUDQ     Y9, Y1, Y10
 	VPMULUDQ     Y9, Y2, Y11
 	VPMULUDQ     Y9, Y3, Y12
@@ -11392,7 +18485,7 @@ loop1:
 	VPADDQ       Y11, Y6, Y6
 	VPADDQ       Y12, Y7, Y7
 	VPADDQ       Y9, Y8, Y8
-	VBROADCASTSD constants<>+1240(SB), Y9
+	VBROADCASTSD constants<>+1944(SB), Y9
 	VPMULUDQ     Y9, Y1, Y1
 	VPMULUDQ     Y9, Y2, Y2
 	VPMULUDQ     Y9, Y3, Y3
@@ -11417,12 +18510,12 @@ loop1:
 	VPSRLQ       $0x20, Y2, Y6
 	VPSRLQ       $0x20, Y3, Y7
 	VPSRLQ       $0x20, Y4, Y8
-	VBROADCASTSD constants<>+1256(SB), Y9
+	VBROADCASTSD constants<>+1960(SB), Y9
 	VPMULUDQ     Y9, Y5, Y5
 	VPMULUDQ     Y9, Y6, Y6
 	VPMULUDQ     Y9, Y7, Y7
 	VPMULUDQ     Y9, Y8, Y8
-	VBROADCASTSD constants<>+1264(SB), Y9
+	VBROADCASTSD constants<>+1968(SB), Y9
 	VPMULUDQ     Y9, Y1, Y10
 	VPMULUDQ     Y9, Y2, Y11
 	VPMULUDQ     Y9, Y3, Y12
@@ -11431,7 +18524,7 @@ loop1:
 	VPADDQ       Y11, Y6, Y6
 	VPADDQ       Y12, Y7, Y7
 	VPADDQ       Y9, Y8, Y8
-	VBROADCASTSD constants<>+1256(SB), Y9
+	VBROADCASTSD constants<>+1960(SB), Y9
 	VPMULUDQ     Y9, Y1, Y1
 	VPMULUDQ     Y9, Y2, Y2
 	VPMULUDQ     Y9, Y3, Y3
@@ -11481,30 +18574,30 @@ done2:
 loop3:
 	VBROADCASTSD constants<>+384(SB), Y1
 	VPADDQ       Y1, Y0, Y1
-	VBROADCASTSD constants<>+1208(SB), Y2
+	VBROADCASTSD constants<>+1912(SB), Y2
 	VPADDQ       Y2, Y0, Y0
 	VMOVAPD      Y0, Y0
 	VPSRLQ       $0x1e, Y1, Y2
 	VXORPD       Y2, Y1, Y1
 	VPSRLQ       $0x20, Y1, Y2
-	VBROADCASTSD constants<>+1240(SB), Y3
+	VBROADCASTSD constants<>+1944(SB), Y3
 	VPMULUDQ     Y3, Y2, Y2
-	VBROADCASTSD constants<>+1248(SB), Y3
+	VBROADCASTSD constants<>+1952(SB), Y3
 	VPMULUDQ     Y3, Y1, Y3
 	VPADDQ       Y3, Y2, Y2
-	VBROADCASTSD constants<>+1240(SB), Y3
+	VBROADCASTSD constants<>+1944(SB), Y3
 	VPMULUDQ     Y3, Y1, Y1
 	VPSLLQ       $0x20, Y2, Y2
 	VPADDQ       Y2, Y1, Y1
 	VPSRLQ       $0x1b, Y1, Y2
 	VXORPD       Y2, Y1, Y1
 	VPSRLQ       $0x20, Y1, Y2
-	VBROADCASTSD constants<>+1256(SB), Y3
+	VBROADCASTSD constants<>+1960(SB), Y3
 	VPMULUDQ     Y3, Y2, Y2
-	VBROADCASTSD constants<>+1264(SB), Y3
+	VBROADCASTSD constants<>+1968(SB), Y3
 	VPMULUDQ     Y3, Y1, Y3
 	VPADDQ       Y3, Y2, Y2
-	VBROADCASTSD constants<>+1256(SB), Y3
+	VBROADCASTSD constants<>+1960(SB), Y3
 	VPMULUDQ     Y3, Y1, Y1
 	VPSLLQ       $0x20, Y2, Y2
 	VPADDQ       Y2, Y1, Y1
@@ -11529,30 +18622,30 @@ done4:
 	VPCMPGTQ     Y1, Y2, Y1
 	VBROADCASTSD constants<>+384(SB), Y1
 	VPADDQ       Y1, Y0, Y1
-	VBROADCASTSD constants<>+1208(SB), Y2
+	VBROADCASTSD constants<>+1912(SB), Y2
 	VPADDQ       Y2, Y0, Y0
 	VMOVAPD      Y0, Y0
 	VPSRLQ       $0x1e, Y1, Y0
 	VXORPD       Y0, Y1, Y0
 	VPSRLQ       $0x20, Y0, Y1
-	VBROADCASTSD constants<>+1240(SB), Y2
+	VBROADCASTSD constants<>+1944(SB), Y2
 	VPMULUDQ     Y2, Y1, Y1
-	VBROADCASTSD constants<>+1248(SB), Y2
+	VBROADCASTSD constants<>+1952(SB), Y2
 	VPMULUDQ     Y2, Y0, Y2
 	VPADDQ       Y2, Y1, Y1
-	VBROADCASTSD constants<>+1240(SB), Y2
+	VBROADCASTSD constants<>+1944(SB), Y2
 	VPMULUDQ     Y2, Y0, Y0
 	VPSLLQ       $0x20, Y1, Y1
 	VPADDQ       Y1, Y0, Y0
 	VPSRLQ       $0x1b, Y0, Y1
 	VXORPD       Y1, Y0, Y0
 	VPSRLQ       $0x20, Y0, Y1
-	VBROADCASTSD constants<>+1256(SB), Y2
+	VBROADCASTSD constants<>+1960(SB), Y2
 	VPMULUDQ     Y2, Y1, Y1
-	VBROADCASTSD constants<>+1264(SB), Y2
+	VBROADCASTSD constants<>+1968(SB), Y2
 	VPMULUDQ     Y2, Y0, Y2
 	VPADDQ       Y2, Y1, Y1
-	VBROADCASTSD constants<>+1256(SB), Y2
+	VBROADCASTSD constants<>+1960(SB), Y2
 	VPMULUDQ     Y2, Y0, Y0
 	VPSLLQ       $0x20, Y1, Y1
 	VPADDQ       Y1, Y0, Y0

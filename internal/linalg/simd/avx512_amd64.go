@@ -91,6 +91,24 @@ func log1pAVX512(dst []float64, x []float64)
 func atanAVX512(dst []float64, x []float64)
 
 //go:noescape
+func asinAVX512(dst []float64, x []float64)
+
+//go:noescape
+func acosAVX512(dst []float64, x []float64)
+
+//go:noescape
+func ceilAVX512(dst []float64, x []float64)
+
+//go:noescape
+func roundAVX512(dst []float64, x []float64)
+
+//go:noescape
+func isNaNAVX512(dst []float64, x []float64)
+
+//go:noescape
+func atan2AVX512(dst []float64, x []float64, y []float64)
+
+//go:noescape
 func sinAVX512(dst []float64, x []float64) int
 
 //go:noescape
@@ -98,6 +116,36 @@ func cosAVX512(dst []float64, x []float64) int
 
 //go:noescape
 func tanAVX512(dst []float64, x []float64) int
+
+//go:noescape
+func asinhAVX512(dst []float64, x []float64) int
+
+//go:noescape
+func acoshAVX512(dst []float64, x []float64) int
+
+//go:noescape
+func atanhAVX512(dst []float64, x []float64) int
+
+//go:noescape
+func cbrtAVX512(dst []float64, x []float64) int
+
+//go:noescape
+func erfcAVX512(dst []float64, x []float64) int
+
+//go:noescape
+func erfcxAVX512(dst []float64, x []float64) int
+
+//go:noescape
+func lambertWAVX512(dst []float64, x []float64) int
+
+//go:noescape
+func lgammaAVX512(dst []float64, x []float64) int
+
+//go:noescape
+func digammaAVX512(dst []float64, x []float64) int
+
+//go:noescape
+func trigammaAVX512(dst []float64, x []float64) int
 
 //go:noescape
 func subAVX512(dst []float64, x []float64, y []float64)
@@ -207,9 +255,25 @@ func assemblyAVX512() *assembly {
 	a.unary[op.Log10] = log10AVX512
 	a.unary[op.Log1p] = log1pAVX512
 	a.unary[op.Atan] = atanAVX512
-	a.sin = sinAVX512
-	a.cos = cosAVX512
-	a.tan = tanAVX512
+	a.unary[op.Asin] = asinAVX512
+	a.unary[op.Acos] = acosAVX512
+	a.unary[op.Ceil] = ceilAVX512
+	a.unary[op.Round] = roundAVX512
+	a.unary[op.IsNaN] = isNaNAVX512
+	a.binary[op.Atan2] = atan2AVX512
+	a.partial[op.Sin] = sinAVX512
+	a.partial[op.Cos] = cosAVX512
+	a.partial[op.Tan] = tanAVX512
+	a.partial[op.Asinh] = asinhAVX512
+	a.partial[op.Acosh] = acoshAVX512
+	a.partial[op.Atanh] = atanhAVX512
+	a.partial[op.Cbrt] = cbrtAVX512
+	a.partial[op.Erfc] = erfcAVX512
+	a.partial[op.Erfcx] = erfcxAVX512
+	a.partial[op.LambertW] = lambertWAVX512
+	a.partial[op.Lgamma] = lgammaAVX512
+	a.partialPolygamma[0] = digammaAVX512
+	a.partialPolygamma[1] = trigammaAVX512
 	a.sub = subAVX512
 	a.div = divAVX512
 	a.sqrt = sqrtAVX512

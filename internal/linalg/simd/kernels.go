@@ -7,8 +7,9 @@ type kernels struct {
 	name string
 
 	// A nil row means a loop over the operation's scalar form.
-	unary  [op.Count]func(dst, x []float64)
-	binary [op.Count]func(dst, x, y []float64)
+	unary     [op.Count]func(dst, x []float64)
+	binary    [op.Count]func(dst, x, y []float64)
+	polygamma [vectorOrders]func(dst, x []float64)
 
 	sub, div       func(dst, x, y []float64)
 	sqrt           func(dst, x []float64)
@@ -31,6 +32,13 @@ type kernels struct {
 	matMulAdd          func(dst Matrix, scale float64, a, b Matrix)
 	// This sets stripWidth rows of dst to as many columns of a, for a number of rows that is a multiple of it.
 	transposeStrip func(dst, a []float64, rows, dstRow, aRow int)
+}
+
+// vectorOrders is the number of orders of polygamma that have kernels: those in the gradient and Hessian of lgamma.
+const vectorOrders = 2
+
+func polygammaOf(order int) func(float64) float64 {
+	return func(x float64) float64 { return op.Polygamma.Binary()(float64(order), x) }
 }
 
 // active is the fastest set that this processor can run.

@@ -21,6 +21,10 @@ func portable() *kernels {
 		sum: sum, dot: dot, smallest: smallest, largest: largest, maxAbs: maxAbs,
 		matVec: matVec, matTVecAdd: matTVecAdd, transposeStrip: transposeStrip,
 	}
+	for order := range k.polygamma {
+		f := polygammaOf(order)
+		k.polygamma[order] = func(dst, x []float64) { each(dst, x, f) }
+	}
 	k.matMulAdd = multiplier{kernels: k, panel: panel, lanes: portableWidth, height: 2, width: portableWidth}.matMulAdd
 	return k
 }

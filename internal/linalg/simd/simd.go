@@ -8,9 +8,11 @@
 // processors, and builds with the purego tag, use plain Go and the scalar functions of package op. The assembly
 // approximates the functions below, to within these bounds in the tests, and is exact or scalar for the rest:
 //
-//	1 ulp      exp, log, and log2, log10 and pow (exact where float64 holds the result)
+//	1 ulp      exp, log, and log2, log10, cbrt and pow (exact where float64 holds the result)
 //	2 ulp      log1p, atan, and sin and cos up to 2^32, beyond which they are package math's
-//	3 ulp      expm1, erf, sinh, cosh, tanh, sigmoid, softplus, and tan up to 2^32
+//	3 ulp      expm1, erf, sinh, cosh, tanh, their inverses, atan2, sigmoid, softplus, and tan up to 2^32
+//	4 ulp      asin, acos, lambertw, erfc and erfcx
+//	6 ulp      lgamma; its derivatives too, but the first only next to 1 beside its zero
 package simd
 
 import "gdsh/internal/ir/op"
@@ -20,6 +22,14 @@ func Unary(o op.Op) func(dst, x []float64) { return active.unaryKernel(o) }
 
 // Binary returns the kernel that sets dst[i] = o(x[i], y[i]), or nil unless o.IsBinary.
 func Binary(o op.Op) func(dst, x, y []float64) { return active.binaryKernel(o) }
+
+// Polygamma returns the kernel for an order of that function, or nil if it has none but that of [Binary].
+func Polygamma(order float64) func(dst, x []float64) {
+	if order >= vectorOrders {
+		return nil
+	}
+	return active.polygamma[int(order)]
+}
 
 // Sub sets dst[i] = x[i] - y[i].
 func Sub(dst, x, y []float64) { active.sub(dst, x, y) }

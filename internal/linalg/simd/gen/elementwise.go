@@ -36,6 +36,29 @@ func mapOne(formula unaryFormula) func(*vec.File) {
 	}
 }
 
+// mapSome is like mapOne, but stops before a step that holds an argument it refuses, and returns its index.
+func mapSome(formula unaryFormula, refuses func(x vec.Vec) vec.Mask) func(*vec.File) {
+	return func(f *vec.File) {
+		stop := f.NewLabel("stop")
+		reached := elementwise(f, []string{"x"}, func(s vec.Step, in []input) vec.Vec {
+			s.Within(refuses(in[0]())).JumpIfAny(stop)
+			return formula(f, in[0])
+		})
+		f.Place(stop)
+		f.Store(reached, f.ReturnIndex(0))
+	}
+}
+
+// outside returns the test for NaN and for numbers that are not from lo to hi.
+func outside(lo, hi float64) func(x vec.Vec) vec.Mask {
+	return func(x vec.Vec) vec.Mask { return x.Clamp(lo, hi).Compare(vec.NotEqual, x) }
+}
+
+// sizeOutside is outside for the size of a number.
+func sizeOutside(lo, hi float64) func(x vec.Vec) vec.Mask {
+	return func(x vec.Vec) vec.Mask { return outside(lo, hi)(x.Abs()) }
+}
+
 func mapTwo(formula binaryFormula) func(*vec.File) {
 	return func(f *vec.File) {
 		elementwise(f, []string{"x", "y"}, func(_ vec.Step, in []input) vec.Vec { return formula(f, in[0], in[1]) })
@@ -52,6 +75,16 @@ func scalar(f *vec.File, name string) vec.Vec { return f.Broadcast(f.Address(f.P
 func abs(_ *vec.File, x input) vec.Vec   { return x().Abs() }
 func floor(_ *vec.File, x input) vec.Vec { return x().Floor() }
 func sqrt(_ *vec.File, x input) vec.Vec  { return x().Sqrt() }
+
+func ceil(_ *vec.File, x input) vec.Vec { return x().Neg().Floor().Neg() }
+
+// round relies on addition to round halves to even. From 2^52 on every number is whole.
+func round(f *vec.File, x input) vec.Vec {
+	size, whole := x().Abs(), f.Const(0x1p52)
+	return size.Compare(vec.Less, whole).Select(size.Add(whole).Sub(whole).Or(x().SignBit()), x())
+}
+
+func isNaN(f *vec.File, x input) vec.Vec { return x().Compare(vec.NotEqual, x()).Keep(f.Const(1)) }
 
 func sign(f *vec.File, x input) vec.Vec {
 	v := x()

@@ -118,3 +118,29 @@ func erf(f *vec.File, x input) vec.Vec {
 	isFar := func() vec.Mask { return x().Abs().Is(vec.Greater, approx.ErfSplit) }
 	return f.Either([]func() vec.Mask{isFar}, anywhere, near).Or(x().SignBit())
 }
+
+// erfcxOfSize returns erfcx(|x|). Times 1 + 2|x|, that is close to a polynomial in a variable that maps the half line
+// to an interval (Shepherd and Laframboise, 1981).
+func erfcxOfSize(f *vec.File, x input) vec.Vec {
+	size, centre := x().Abs(), f.Const(approx.ErfcxCentre)
+	t := size.Div(size.Add(centre))
+	one := f.Const(1)
+	return t.MulAdd(t.MulAdd(f.Const(2), one.Neg()).Poly(approx.Erfcx), one).Div(x().Abs().MulAdd(f.Const(2), one))
+}
+
+// expOfSquare returns exp(sign*x²), with the square exact.
+func expOfSquare(f *vec.File, x input, sign float64) vec.Vec {
+	size := x().Abs().AtMost(f.Const(math.Sqrt(expLimit)))
+	square := exactProduct(size, size.Mul(f.Const(sign)))
+	return expWithinLimit(f, square.hi).Mul(square.lo.Add(f.Const(1)))
+}
+
+func erfc(f *vec.File, x input) vec.Vec {
+	tail := erfcxOfSize(f, x).Mul(expOfSquare(f, x, -1))
+	return x().SelectBySign(f.Const(2).Sub(tail), tail)
+}
+
+func erfcx(f *vec.File, x input) vec.Vec {
+	right := erfcxOfSize(f, x)
+	return x().SelectBySign(expOfSquare(f, x, 1).MulSub(f.Const(2), right), right)
+}

@@ -52,9 +52,26 @@ var kernels = []kernel{
 	unaryOp("Log10", logTimes(approx.Log10E)),
 	unaryOp("Log1p", log1p),
 	unaryOp("Atan", atan),
-	named("sin", stopsOne, periodic(sin)),
-	named("cos", stopsOne, periodic(cos)),
-	named("tan", stopsOne, periodic(tan)),
+	unaryOp("Asin", asin),
+	unaryOp("Acos", acos),
+	unaryOp("Ceil", ceil),
+	unaryOp("Round", round),
+	unaryOp("IsNaN", isNaN),
+	binaryOp("Atan2", atan2),
+
+	partialOp("Sin", sin, pastTrigLimit),
+	partialOp("Cos", cos, pastTrigLimit),
+	partialOp("Tan", tan, pastTrigLimit),
+	partialOp("Asinh", asinh, sizeOutside(0, squareLimit)),
+	partialOp("Acosh", acosh, outside(1, squareLimit)),
+	partialOp("Atanh", atanh, func(x vec.Vec) vec.Mask { return x.Abs().Is(vec.NotLess, 1) }),
+	partialOp("Cbrt", cbrt, sizeOutside(1/squareLimit, squareLimit)),
+	partialOp("Erfc", erfc, sizeOutside(0, squareLimit)),
+	partialOp("Erfcx", erfcx, sizeOutside(0, squareLimit)),
+	partialOp("LambertW", lambertW, outside(-0.25, squareLimit)),
+	partialOp("Lgamma", lgamma, outside(smallestNormal, squareLimit)),
+	{"digamma", "partialPolygamma[0]", stopsOne, mapSome(digamma, outside(smallestNormal, squareLimit))},
+	{"trigamma", "partialPolygamma[1]", stopsOne, mapSome(trigamma, outside(smallestNormal, squareLimit))},
 
 	named("sub", mapsTwo, mapTwo(direct(vec.Vec.Sub))),
 	named("div", mapsTwo, mapTwo(direct(vec.Vec.Div))),
@@ -92,6 +109,10 @@ func named(name, signature string, body func(*vec.File)) kernel {
 
 func unaryOp(op string, formula unaryFormula) kernel {
 	return kernel{lowerFirst(op), "unary[op." + op + "]", mapsOne, mapOne(formula)}
+}
+
+func partialOp(op string, formula unaryFormula, refuses func(x vec.Vec) vec.Mask) kernel {
+	return kernel{lowerFirst(op), "partial[op." + op + "]", stopsOne, mapSome(formula, refuses)}
 }
 
 func binaryOp(op string, formula binaryFormula) kernel {

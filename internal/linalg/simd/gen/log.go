@@ -48,10 +48,7 @@ func withLogLimits(f *vec.File, y vec.Vec, x input) vec.Vec {
 
 // notPositiveNormal lists the tests for a number that logParts cannot take.
 func notPositiveNormal(x input) []func() vec.Mask {
-	return []func() vec.Mask{func() vec.Mask {
-		v := x()
-		return v.Clamp(smallestNormal, math.MaxFloat64).Compare(vec.NotEqual, v)
-	}}
+	return []func() vec.Mask{func() vec.Mask { return outside(smallestNormal, math.MaxFloat64)(x()) }}
 }
 
 // ofLogParts returns the logarithm that formula makes of the parts of x.
@@ -64,6 +61,12 @@ func ofLogParts(f *vec.File, x input, formula func(f *vec.File, k, d vec.Vec) ve
 		k, d := logParts(f, x())
 		return formula(f, k, d)
 	})
+}
+
+// logOfNormal takes a positive normal x.
+func logOfNormal(f *vec.File, x vec.Vec) vec.Vec {
+	k, d := logParts(f, x)
+	return logOfParts(f, k, d)
 }
 
 func logarithm(f *vec.File, x input) vec.Vec { return ofLogParts(f, x, logOfParts) }

@@ -14,18 +14,7 @@ import (
 // trigLimit is the largest size of argument for which the remainder stays within the polynomials' range.
 const trigLimit = 1 << 32
 
-// periodic is like mapOne, but stops before a step that holds an argument past trigLimit, and returns its index.
-func periodic(formula unaryFormula) func(*vec.File) {
-	return func(f *vec.File) {
-		stop := f.NewLabel("stop")
-		reached := elementwise(f, []string{"x"}, func(_ vec.Step, in []input) vec.Vec {
-			in[0]().Abs().Is(vec.Greater, trigLimit).JumpIfAny(stop)
-			return formula(f, in[0])
-		})
-		f.Place(stop)
-		f.Store(reached, f.ReturnIndex(0))
-	}
-}
+func pastTrigLimit(x vec.Vec) vec.Mask { return x.Abs().Is(vec.Greater, trigLimit) }
 
 func sin(f *vec.File, x input) vec.Vec { return shiftedSin(f, x, 0).Xor(x().SignBit()) }
 func cos(f *vec.File, x input) vec.Vec { return shiftedSin(f, x, 1) }

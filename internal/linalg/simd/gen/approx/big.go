@@ -56,6 +56,27 @@ func erfOverX(z *big.Float) *big.Float {
 	return mul(sum, num(0).Sqrt(quo(num(2), halfPi())))
 }
 
+// erfcx returns exp(x²)*erfc(x) for x >= 0: from the series of erf, or further out by Laplace's continued fraction.
+func erfcx(x *big.Float) *big.Float {
+	const split, depth = 6, 200
+	if z := mul(x, x); x.Cmp(num(split)) < 0 {
+		return mul(series(z, func(k float64) (p, q float64) { return 1, k }), sub(num(1), mul(x, erfOverX(z))))
+	}
+	fraction := x
+	for k := float64(depth); k > 0; k-- {
+		fraction = add(x, quo(num(k/2), fraction))
+	}
+	return quo(num(1), mul(fraction, num(0).Sqrt(mul(num(2), halfPi()))))
+}
+
+// lgamma takes an x near 2 that float64 holds. It is the series of the integral that defines gamma, cut off far out.
+func lgamma(x *big.Float) *big.Float {
+	const end = 100
+	first, _ := x.Float64()
+	sum := series(num(end), func(k float64) (p, q float64) { return 1, first + k })
+	return add(sub(mul(x, log(num(end))), num(end)), log(quo(sum, x)))
+}
+
 // split returns numbers that add up to x, each with at most the given number of significant bits.
 func split(x *big.Float, bits ...uint) []float64 {
 	parts := make([]float64, len(bits))

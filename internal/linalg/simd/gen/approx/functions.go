@@ -28,6 +28,9 @@ const (
 	ErfEnd   = 6
 )
 
+// ErfcxCentre is the argument of erfcx that lies in the middle of the interval of its polynomial.
+const ErfcxCentre = 4
+
 // Each polynomial has the fewest terms that keep its own error well below that of rounding.
 var (
 	// Exp is P in exp(r) = 1 + r + r²P(r), for |r| <= log(2)/2.
@@ -75,6 +78,21 @@ var (
 		},
 		hi: ErfEnd - ErfSplit, weight: func(t float64) float64 { return math.Erfc(t+ErfSplit) + 1e-14 },
 	}.fit(16)
+	// Erfcx is P in (1 + 2x)*erfcx(x) = 1 + tP(2t - 1), for t = x/(x + ErfcxCentre) and x >= 0.
+	Erfcx = target{
+		value: func(u *big.Float) *big.Float {
+			t := quo(add(u, num(1)), num(2))
+			x := quo(mul(t, num(ErfcxCentre)), sub(num(1), t))
+			return quo(sub(mul(add(num(1), add(x, x)), erfcx(x)), num(1)), t)
+		},
+		lo: -1, hi: 1, weight: power(0),
+	}.fit(25)
+
+	// Lgamma is P in lgamma(2 + t) = tP(t), for |t| <= 1/2.
+	Lgamma = target{
+		value: func(t *big.Float) *big.Float { return quo(lgamma(add(t, num(2))), t) },
+		lo:    -0.5, hi: 0.5, weight: power(0),
+	}.fit(19)
 )
 
 var expTail = target{

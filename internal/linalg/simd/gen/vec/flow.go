@@ -132,6 +132,14 @@ func (s Step) Pad(v Vec, c float64) Vec {
 	return v
 }
 
+// Within returns m, but false in the lanes past the end.
+func (s Step) Within(m Mask) Mask {
+	if s.part == nil {
+		return m
+	}
+	return s.Pad(m.Keep(s.f.Const(1)), 0).Is(NotEqual, 0)
+}
+
 // Store writes the step's entries of the slice at base.
 func (s Step) Store(v Vec, base reg.Register) {
 	if s.part != nil {
