@@ -39,6 +39,10 @@ var workloads = []workload{
 	{"Tanh", 1_000_000, heavy("tanh(a*t + b*tanh(c*t + tanh(a + t)))"), tenSteps},
 	{"Pow", 1_000_000, heavy("t^a + (b + t)^c"), tenSteps},
 	{"Erf", 1_000_000, heavy("erf(a*t - b) + erf(c*t)"), tenSteps},
+	{"Lgamma", 1_000_000, heavy("lgamma(a + 20*t) - lgamma(b*t + c)"), tenSteps},
+	{"Inverse", 1_000_000, heavy("asin(a*t) + asinh(b*t) + erfcx(c*t)"), tenSteps},
+	{"Sort", 1_000_000, sized("y = normal(N); f(a) = median(abs(y - a)) + mean(cumsum(a*y)^2)/N"), tenSteps},
+	{"LogDet", 1000, sized("A = normal([N, N]); S = A.T@A/N; f(a, b) = logdet(a*S + b*eye(N))"), tenSteps},
 	{"Hyperbolic", 1_000_000, heavy("sinh(a*t) + tan(b*t) + log10(c + t)"), tenSteps},
 }
 

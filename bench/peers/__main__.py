@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from . import logistic, peaks, report, small, timing
+from . import constrained, logistic, loops, many, matrices, peaks, report, small, timing
 from .workload import Workload
 
 SCRIPTS = Path(__file__).parent.parent / "scripts"
@@ -21,6 +21,18 @@ WORKLOADS: dict[str, Workload] = {
     "chords": small.chords,
     "derive": small.derive,
     "load_table": logistic.load,
+    "control": constrained.control,
+    "membrane": constrained.membrane,
+    "transport": constrained.transport,
+    "tiny_steps": loops.tiny_steps,
+    "garch": loops.garch,
+    "epidemic": loops.epidemic,
+    "many_fits": many.fits,
+    "gaussian_process": matrices.gaussian_process,
+    "network": matrices.network,
+    "dense_solve": matrices.dense_solve,
+    "term_by_term": many.terms,
+    "typed_sum": many.terms,
 }
 
 
@@ -37,6 +49,10 @@ def main() -> None:
     shutil.copytree(SCRIPTS, args.folder, dirs_exist_ok=True)
     logistic.write_table(args.folder)
     peaks.write_table(args.folder)
+    constrained.write_table(args.folder)
+    loops.write_tables(args.folder)
+    many.write_tables(args.folder)
+    matrices.write_tables(args.folder)
 
     print(report.heading())
     for name in args.workloads or WORKLOADS:

@@ -10,7 +10,7 @@ import casadi
 
 from .timing import Timing
 
-LIBRARIES = ("numpy", "scipy", "jax", "numba", "polars", "pandas")
+LIBRARIES = ("numpy", "scipy", "jax", "numba", "polars", "pandas", "clarabel")
 
 
 def heading() -> str:
@@ -25,9 +25,9 @@ def heading() -> str:
 
 def row(workload: str, ours: Timing, peers: dict[str, Timing]) -> str:
     ranked = sorted(peers, key=lambda name: peers[name].seconds)
-    fastest, *others = (f"{name} {peers[name].seconds:.3f} s" for name in ranked)
+    fastest, *others = (f"{name} {peers[name].seconds:.3g} s" for name in ranked)
     ratio = peers[ranked[0]].seconds / ours.seconds
-    return f"| `{workload}` | {ours.seconds:.3f} s | {fastest} | {ratio:.2f}x | {'; '.join(others)} |"
+    return f"| `{workload}` | {ours.seconds:.3g} s | {fastest} | {ratio:.2f}x | {'; '.join(others)} |"
 
 
 def _processor() -> str:

@@ -9,9 +9,11 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from threadpoolctl import threadpool_limits
+
 from .workload import Job
 
-RUNS = 5
+RUNS = 3
 SLOW_SECONDS = 1
 
 
@@ -24,9 +26,13 @@ class Timing(NamedTuple):
 
 
 def time_peer(job: Job) -> Timing:
-    """Returns the best run after a first that warms up. A slow job gets only one more."""
-    is_slow = _run_job(job).seconds > SLOW_SECONDS
-    return min(_run_job(job) for _ in range(1 if is_slow else RUNS))
+    """Returns the best run after a first that warms up, with BLAS on one core or on all. A slow job gets one each."""
+    runs = 1 if _run_job(job).seconds > SLOW_SECONDS else RUNS
+    timings = []
+    for threads in (1, None):
+        with threadpool_limits(threads):
+            timings += [_run_job(job) for _ in range(runs)]
+    return min(timings)
 
 
 def time_gdsh(gdsh: Path, script: Path) -> Timing:

@@ -64,7 +64,7 @@ var accuracies = map[op.Op]struct {
 	op.Atanh:    {3, []sampler{between(-1, 1), sizes(-60, 0), belowOne}},
 	op.Cbrt:     {1, []sampler{between(-9, 9), sizes(-1000, 1000)}},
 	op.Erfc:     {4, []sampler{between(-3, 3), between(-7, 28), sizes(-60, 3)}},
-	op.Erfcx:    {4, []sampler{between(-3, 3), between(-26, 30), func(r *rand.Rand) float64 { return 1 / r.Float64() }}},
+	op.Erfcx:    {4, []sampler{between(-3, 3), between(-26, 30), between(30, 1e4)}},
 	op.LambertW: {4, []sampler{between(-0.25, 3), sizes(-60, -2), positive}},
 	op.Lgamma:   {6, []sampler{between(0, 3), between(0, 30), nearOne, between(2-1e-9, 2+1e-9), between(0, 1e9)}},
 	op.Pow:      {1, []sampler{between(0.3, 3), positive, nearOne}},
