@@ -98,3 +98,13 @@ func TestAnUnboundedProgramGivesItsRay(t *testing.T) {
 	assert.InDelta(t, 2, run.Ray[1]/run.Ray[0], 1e-9)
 	assert.NotContains(t, run.Message, "start")
 }
+
+func TestARunOutOfStepsGivesThePointReached(t *testing.T) {
+	options := subjectTo(t, []float64{9, 1}, "x^2 + y^2 == 2")
+	options.MaxSteps = 3
+	run := minimum(t, "x + y", options)
+	assert.Equal(t, optim.StepLimit, run.Status)
+	assert.Equal(t, 3, run.Steps)
+	assert.Less(t, run.Violation, 80.0)
+	assert.Contains(t, run.Message, "misses x^2 + y^2 == 2 by")
+}

@@ -95,7 +95,7 @@ func isDense(n *graph.Node) bool {
 	return operations >= max(worthCompiling, inputs*inputs)
 }
 
-// routine is a compiled program whose results are NaN once the job is cancelled.
+// routine is a compiled program whose results are NaN once its context is cancelled.
 type routine struct {
 	ctx     context.Context
 	machine *vm.Machine
@@ -140,10 +140,11 @@ func (b *builder) block(n *graph.Node) []term {
 			b.failure = err
 			return routine{}
 		}
-		return routine{b.ctx, program.NewMachine(), make([]float64, program.OutputLen())}
+		return routine{context.WithoutCancel(b.ctx), program.NewMachine(), make([]float64, program.OutputLen())}
 	}
 	bl.value, bl.jacobian = compile(n, nil), compile(derive.Jacobian(b.ctx, n, vars))
 	bl.hessian = compile(derive.Hessian(b.ctx, graph.Sum(graph.Mul(weights, n)), vars))
+	bl.hessian.ctx = b.ctx // the others are still needed, for the point that an interrupted search gives
 	return b.each(n.Shape.Len(), func(int) term {
 		b.args, b.partials = append(b.args, bl.inputs...), append(b.partials, make([]float64, len(bl.inputs))...)
 		return b.push(node{kind: external, from: int32(len(b.args) - len(bl.inputs))})

@@ -52,7 +52,7 @@ func (f *Func) CheckOrder(at lang.Span, brackets, sign string) error {
 func formulaFunc(m Math, written ...*graph.Node) *Func {
 	fn := graph.NewFunction(nil, m.Node, m.Domain.Guards())
 	order := graph.Vars(slices.Concat(written, fn.Roots())...)
-	if len(order) > len(graph.Vars(written...)) { // the text does not show them all
+	if written != nil && len(order) > len(graph.Vars(written...)) { // the text does not show them all
 		order = graph.Vars(slices.Concat(fn.Roots(), written)...)
 	}
 	params := slices.SortedStableFunc(slices.Values(order), func(a, b *graph.Node) int {

@@ -15,7 +15,7 @@ import (
 const (
 	panelWidth = 32
 	shortLoop  = 12    // entries below which a loop is quicker than a call of a kernel
-	goodPivot  = 0.01  // a share of its column at which no better pivot is looked for
+	goodPivot  = 1e-4  // a share of its column at which no better pivot is looked for
 	negligible = 1e-15 // a column of the scaled matrix that is no larger is rounding, and counts as zero
 )
 

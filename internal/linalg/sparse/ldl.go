@@ -200,9 +200,7 @@ func (f *LDL) assemble(s *supernode) {
 	for i := range s.width {
 		f.unknowns = append(f.unknowns, s.first+i)
 	}
-	for _, i := range f.rows[s.below:s.end] {
-		f.unknowns = append(f.unknowns, i)
-	}
+	f.unknowns = append(f.unknowns, f.rows[s.below:s.end]...)
 	f.front.reset(f.unknowns[first:], delayed+int(s.width))
 	for j := range s.width {
 		column := f.front.column(delayed + int(j))[delayed:]

@@ -9,7 +9,6 @@ package interior
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"gdsh/internal/linalg/sparse"
@@ -90,7 +89,8 @@ const (
 	restored           // the restoration phase has found a point that the filter accepts
 )
 
-// Result is where a search ended. Unless it converged, that is the lowest feasible point that it met, if it met any.
+// Result is where a search ended. Unless it converged, that is the lowest point that it met which is feasible,
+// or all but; or else the last.
 type Result struct {
 	Status      Status
 	X           []float64
@@ -154,105 +154,4 @@ func (r Result) improvesOn(first Result) bool {
 		return r.Value < first.Value
 	}
 	return r.Feasible || r.Status == Infeasible && first.Status == Stalled && !first.Feasible
-}
-
-// job is what the searches of one call share.
-type job struct {
-	Options
-	ctx      context.Context
-	adaptive bool // μ is chosen afresh at each step
-	steps    int
-	limit    int // on steps, for the search under way
-	err      error
-}
-
-// search solves p in the given units.
-func (j *job) search(p Problem, u units, start []float64) Result {
-	scaled := newScaled(p, u)
-	s := newSolver(j, scaled.problem(p), u)
-	var user, gradient []float64
-	vectors(len(start), &user, &gradient)
-	s.observe = func(x []float64, value float64) {
-		j.steps++
-		if j.Observe != nil {
-			copy(user, x)
-			s.clamp(user)
-			u.toUser(user, user)
-			u.gradientToUser(gradient, s.dual)
-			j.Observe(user, value/u.objective, gradient)
-		}
-	}
-	x := slices.Clone(start)
-	for i := range x {
-		x[i] /= u.variables[i]
-	}
-	return s.result(s.solve(x))
-}
-
-// solve runs the method from x, and leaves its answer in s.end.
-func (s *solver) solve(x []float64) Status {
-	status := Stalled
-	if s.Quadratic && s.start(x, coldStart) && s.isConvex() {
-		s.convex = true
-		status = s.predictAndCorrect()
-		if status == Stalled {
-			status = s.diagnose(x)
-		}
-	}
-	if status == Stalled && s.start(x, coldStart) {
-		status = s.followBarrier()
-	}
-	status = s.leaveSaddles(status)
-	if status == Stalled || status == Unbounded || status == OutOfSteps {
-		if found := s.diagnose(x); found != Stalled || s.lowest == nil && status == Unbounded {
-			status = found
-		}
-	}
-	return status
-}
-
-// result returns the end of the search in the user's units.
-func (s *solver) result(status Status) Result {
-	end := s.answer
-	switch {
-	case status == Converged || status == Infeasible:
-	case s.lowest != nil:
-		end = s.lowest
-	default:
-		end = s.snapshot()
-		s.clamp(end.x)
-	}
-	s.moveTo(end)
-	u := s.units
-	r := Result{
-		Status: status, X: end.x, Value: s.value / u.objective, Constraints: s.c, Multipliers: end.y,
-		Gradient: make([]float64, s.n), Active: make([]bool, s.m), Feasible: s.isFeasible(),
-	}
-	if status != Infeasible {
-		copy(r.Gradient, s.g)
-	}
-	if s.jacobian != nil {
-		s.jacobian.AddTransposeTimes(r.Gradient, end.y)
-	}
-	for i, factor := range u.constraints {
-		r.Active[i] = math.Abs(s.c[i]) <= s.allowed.constraints[i] || status == Converged && end.y[i] > math.Abs(s.c[i])
-		r.Constraints[i] /= factor
-		r.Multipliers[i] *= factor / u.objective
-	}
-	r.Sizes = make([]float64, s.n)
-	for j, x := range end.x {
-		r.Sizes[j] = u.variables[j] * max(math.Abs(x), 1)
-		isInside := s.Lo[j] < x && x < s.Hi[j]
-		isLeft := math.Abs(r.Gradient[j]) > s.allowed.gradient[j]
-		if status == Converged && isInside && isLeft || status == Infeasible && !isLeft {
-			r.Gradient[j] = 0 // a limit of the domain balances it, or it is no part of the conflict
-		}
-	}
-	u.gradientToUser(r.Gradient, r.Gradient)
-	u.toUser(r.X, r.X)
-	if status == Unbounded {
-		r.Ray = s.ray
-		u.toUser(r.Ray, r.Ray)
-	}
-	return r
 }

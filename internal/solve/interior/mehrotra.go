@@ -34,6 +34,7 @@ func (s *solver) predictAndCorrect() Status {
 	if !s.centre() {
 		return Stalled
 	}
+	s.observe(s.w[:s.n], s.value)
 	least, slow := math.Inf(1), 0
 	for {
 		s.measure()

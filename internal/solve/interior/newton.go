@@ -37,6 +37,7 @@ type system struct {
 	shift             float64 // δw
 	dualShift         float64 // δc
 	lastShift         float64 // the last that was not 0
+	shiftRose         bool    // at the last step
 	deficiency        int     // steps in a row at which δc was needed
 }
 
@@ -154,6 +155,9 @@ func (s *solver) newtonStep() bool {
 	if k.deficiency >= lastingDeficiency {
 		dualShift = neededDualShift
 	}
+	if k.shiftRose { // then none at all will hardly do
+		shift = k.lastShift / 3
+	}
 	s.weighBounds()
 	for shift <= mostShift && s.ctx.Err() == nil {
 		s.setDiagonal(shift, dualShift)
@@ -189,6 +193,7 @@ func (s *solver) newtonStep() bool {
 
 // note remembers the shifts that served.
 func (k *system) note() {
+	k.shiftRose = k.lastShift > 0 && k.shift > k.lastShift
 	if k.shift > 0 {
 		k.lastShift = k.shift
 	}

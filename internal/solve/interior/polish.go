@@ -23,7 +23,8 @@ const (
 type polisher struct {
 	*solver
 	proximity float64
-	factored  bool // the factorisation still holds
+	factored  bool // the factorisation still serves: the active set is the same, and steps gain two digits
+	isFresh   bool // it was exact for the last step
 	changes   int
 }
 
@@ -88,8 +89,11 @@ func (p *polisher) converge() float64 {
 		if now <= epsilon/2 || futile > 2 || least <= 4*epsilon && now > previous/2 && (futile > 0 || now <= epsilon) {
 			break
 		}
-		if now > previous/100 && now > 4*epsilon && p.proximity > epsilon*epsilon {
-			p.proximity, p.factored = p.proximity/100, false
+		if now > previous/100 && now > 4*epsilon {
+			if p.isFresh && p.proximity > epsilon*epsilon {
+				p.proximity /= 100
+			}
+			p.factored = false
 		}
 		previous = now
 		changed, ok := p.newtonStep()
@@ -204,9 +208,10 @@ func (s *solver) factorActive(shift, dualShift, floor float64) bool {
 // newtonStep takes a step, and pins the variables that it would take past a bound.
 func (p *polisher) newtonStep() (changed, ok bool) {
 	k := p.system
+	p.isFresh = !p.factored || p.Quadratic && len(p.cones) == 0
 	if !p.factored {
 		p.factorActive(p.proximity, p.proximity, 0)
-		p.factored = p.Quadratic && len(p.cones) == 0
+		p.factored = true
 	}
 	for i, pinned := range p.pinned {
 		side := &k.side[k.place(i, p.n)]

@@ -8,13 +8,12 @@ import (
 	"slices"
 
 	"gdsh/internal/ir/number"
-	"gdsh/internal/ir/op"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/linalg/sparse"
 )
 
 const (
-	epsilon = 0x1p-52
+	epsilon = number.Epsilon
 	damping = 1e-5 // κd: the pull, per unit of μ, that keeps the barrier from pushing an unknown out to infinity
 )
 
@@ -66,15 +65,15 @@ type solver struct {
 	stationarity []float64 // the gradient of the Lagrangian by w, without the bounds
 	dual         []float64 // and with them
 	residual     []float64 // c - s
-	errors
+	errorParts
 
 	system        *system
 	step, spare   direction
 	coneTarget    float64   // of s∘z
 	targets       []float64 // of distance*z for the next step
 	trial         point
-	logs, scratch []float64
-	alpha         float64
+	logs, scratch []float64 // room over the bounds, and over w
+	alpha         float64   // the length of the last step
 	progress      progress
 	filter        filter
 	phase         *restoration // that this solver carries out, or nil
@@ -232,66 +231,6 @@ func (s *solver) aim(mu float64) {
 	for _, c := range s.cones {
 		clear(c.corrector)
 	}
-}
-
-// residualAt writes c - s.
-func (s *solver) residualAt(dst []float64, p *point) []float64 {
-	simd.Sub(dst, p.c, p.w[s.n:])
-	return dst
-}
-
-// errors are the parts of the optimality error of equation (5) of the paper, less what rounding explains.
-type errors struct {
-	primalError, dualError float64
-	dualScale, gapScale    float64 // sd and sc
-}
-
-// computeResiduals finds the residuals of the optimality conditions.
-func (s *solver) computeResiduals() {
-	s.residualAt(s.residual, &s.point)
-	copy(s.stationarity, s.g)
-	s.jacobian.AddTransposeTimes(s.stationarity, s.y)
-	simd.Affine(s.stationarity[s.n:], s.y, -1, 0)
-}
-
-// measure finds the residuals and their sizes.
-func (s *solver) measure() {
-	const usualMultiplier = 100 // smax
-	s.computeResiduals()
-	copy(s.dual, s.stationarity)
-	for k, b := range s.bounds {
-		s.dual[b.index] -= b.sign * s.z[k]
-	}
-	for i, pinned := range s.pinned {
-		if pinned || i >= s.n && s.Relations[i-s.n] >= Head {
-			s.dual[i] = 0
-		}
-	}
-	s.primalError = s.beyond(s.residual, s.noise.constraints)
-	s.dualError = max(s.beyond(s.dual[:s.n], s.noise.gradient), largest(s.dual[s.n:]))
-	z := simd.Sum(s.z)
-	s.dualScale = max(1, (sumOfSizes(s.y)+z)/float64(max(1, s.m+len(s.z)))/usualMultiplier)
-	s.gapScale = max(1, z/float64(max(1, len(s.z)))/usualMultiplier)
-}
-
-// beyond returns the most by which the size of a residual exceeds its noise.
-func (s *solver) beyond(residuals, noise []float64) float64 {
-	excess := s.scratch[:len(residuals)]
-	simd.Unary(op.Abs)(excess, residuals)
-	simd.Sub(excess, excess, noise)
-	return max(0, simd.Max(excess))
-}
-
-// optimalityError returns the error in the conditions of the barrier problem with the given parameter.
-func (s *solver) optimalityError(mu float64) float64 {
-	gaps := s.targets
-	simd.ScaleMul(gaps, 1, s.distance, s.z, -mu)
-	worst := largest(gaps)
-	for k := range s.cones {
-		c := &s.cones[k]
-		worst = max(worst, math.Abs(simd.Dot(s.slacks(c, s.w), c.of(s.y))+mu))
-	}
-	return max(s.primalError, s.dualError/s.dualScale, worst/s.gapScale)
 }
 
 func (s *solver) snapshot() *candidate {

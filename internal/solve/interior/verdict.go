@@ -23,7 +23,8 @@ type verdict struct {
 	answered int          // the step at which there first was one
 	lowest   *candidate   // the lowest feasible point so far
 	falls    []*candidate // the feasible points at which attempts to finish have failed, valued by the Lagrangian
-	isSteep  bool         // there, as at a pole
+	last     *candidate   // the iterate at which the search stopped
+	isSteep  bool         // the gradient at lowest, as near a pole
 	farSteps int          // at feasible points that are far out and lower than all before
 	ray      []float64
 

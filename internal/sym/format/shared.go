@@ -23,16 +23,18 @@ func Symbols(n *g.Node) float64 {
 // SharedParts returns the nodes of order that deserve a definition of their own, in
 // the order of definition, and the number of symbols in the text that results.
 func SharedParts(order []*g.Node) (parts []*g.Node, symbols float64) {
-	uses := make(map[g.ID]int, len(order))
-	for _, n := range order {
+	type measure struct {
+		uses, depth       int
+		inFull, withNames float64 // as a formula written out in full can be exponentially long
+	}
+	measures, of, defined := make([]measure, len(order)), make(map[g.ID]*measure, len(order)), 0.0
+	for i, n := range order {
+		of[n.ID] = &measures[i]
 		for _, arg := range n.Args {
-			uses[arg.ID]++
+			of[arg.ID].uses++
 		}
 	}
-	// Sizes are floats because a formula written out in full can be exponentially long.
-	inFull, withNames := map[g.ID]float64{}, map[g.ID]float64{}
-	depths, defined := map[g.ID]int{}, 0.0
-	for _, n := range order {
+	for i, n := range order {
 		full, short, depth := 1.0, 1.0, 0
 		if n.Op == op.Data && n.Name == "" {
 			full, short = float64(n.Shape.Len()), float64(n.Shape.Len())
@@ -42,16 +44,18 @@ func SharedParts(order []*g.Node) (parts []*g.Node, symbols float64) {
 			short = full
 		}
 		for _, arg := range n.Args {
-			full, short, depth = full+inFull[arg.ID], short+withNames[arg.ID], max(depth, depths[arg.ID]+1)
+			m := of[arg.ID]
+			full, short, depth = full+m.inFull, short+m.withNames, max(depth, m.depth+1)
 		}
-		if uses[n.ID] > 1 && short > smallPart || uses[n.ID] > 0 && depth >= deepPart {
+		own := &measures[i]
+		if own.uses > 1 && short > smallPart || own.uses > 0 && depth >= deepPart {
 			parts, defined, short, depth = append(parts, n), defined+short, 1, 0
 		}
-		inFull[n.ID], withNames[n.ID], depths[n.ID] = full, short, depth
+		own.inFull, own.withNames, own.depth = full, short, depth
 	}
-	root, isShallow := order[len(order)-1].ID, order[len(order)-1].Depth() <= deepPart
-	if inFull[root] <= shortFormula || isShallow && inFull[root] < 1.5*(defined+withNames[root]) {
-		return nil, inFull[root]
+	root, isShallow := measures[len(order)-1], order[len(order)-1].Depth() <= deepPart
+	if root.inFull <= shortFormula || isShallow && root.inFull < 1.5*(defined+root.withNames) {
+		return nil, root.inFull
 	}
-	return parts, defined + withNames[root]
+	return parts, defined + root.withNames
 }

@@ -1,0 +1,119 @@
+package interior
+
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+// job is what the searches of one call share.
+type job struct {
+	Options
+	ctx      context.Context
+	adaptive bool // μ is chosen afresh at each step
+	steps    int
+	limit    int // on steps, for the search under way
+	err      error
+}
+
+// search solves p in the given units.
+func (j *job) search(p Problem, u units, start []float64) Result {
+	scaled := newScaled(p, u)
+	s := newSolver(j, scaled.problem(p), u)
+	var user, gradient []float64
+	vectors(len(start), &user, &gradient)
+	s.observe = func(x []float64, value float64) {
+		j.steps++
+		if j.Observe != nil {
+			copy(user, x)
+			s.clamp(user)
+			u.toUser(user, user)
+			u.gradientToUser(gradient, s.dual)
+			j.Observe(user, value/u.objective, gradient)
+		}
+	}
+	x := slices.Clone(start)
+	for i := range x {
+		x[i] /= u.variables[i]
+	}
+	return s.result(s.solve(x))
+}
+
+// solve runs the method from x, and returns how it ended.
+func (s *solver) solve(x []float64) Status {
+	status := Stalled
+	if s.Quadratic && s.start(x, coldStart) && s.isConvex() {
+		s.convex = true
+		status = s.predictAndCorrect()
+		if status == Stalled {
+			status = s.diagnose(x)
+		}
+	}
+	if status == Stalled && s.start(x, coldStart) {
+		status = s.followBarrier()
+	}
+	status = s.leaveSaddles(status)
+	s.last = s.snapshot()
+	s.clamp(s.last.x)
+	if status == Converged || status == Infeasible || status == Interrupted {
+		return status
+	}
+	found := s.diagnose(x)
+	if found != Stalled || s.lowest == nil && status != OutOfSteps { // nothing is unbounded without a feasible point
+		return found
+	}
+	return status
+}
+
+// end returns the point to give for a status. A search that is cut short has often just passed its lowest feasible
+// point, by as much as the bounds are loosened.
+func (s *solver) end(status Status) *candidate {
+	switch {
+	case status == Converged || status == Infeasible:
+		return s.answer
+	case s.lowest == nil:
+		return s.last
+	case status != Interrupted && status != OutOfSteps:
+	case s.moveTo(s.last) && s.value < s.lowest.value && s.size() < 1/leastSize && s.isRoughlyFeasible(absolute):
+		return s.last
+	}
+	return s.lowest
+}
+
+// result returns the end of the search in the user's units.
+func (s *solver) result(status Status) Result {
+	end := s.end(status)
+	s.moveTo(end)
+	u := s.units
+	r := Result{
+		Status: status, X: end.x, Value: s.value / u.objective, Constraints: s.c, Multipliers: end.y,
+		Gradient: make([]float64, s.n), Active: make([]bool, s.m), Feasible: s.isFeasible(),
+	}
+	if status != Infeasible {
+		copy(r.Gradient, s.g)
+	}
+	if s.jacobian != nil {
+		s.jacobian.AddTransposeTimes(r.Gradient, end.y)
+	}
+	for i, factor := range u.constraints {
+		r.Active[i] = math.Abs(s.c[i]) <= s.allowed.constraints[i] || status == Converged && end.y[i] > math.Abs(s.c[i])
+		r.Constraints[i] /= factor
+		r.Multipliers[i] *= factor / u.objective
+	}
+	r.Sizes = make([]float64, s.n)
+	for j, x := range end.x {
+		r.Sizes[j] = u.variables[j] * max(math.Abs(x), 1)
+		isInside := s.Lo[j] < x && x < s.Hi[j]
+		isLeft := math.Abs(r.Gradient[j]) > s.allowed.gradient[j]
+		if status == Converged && isInside && isLeft || status == Infeasible && !isLeft {
+			r.Gradient[j] = 0 // a limit of the domain balances it, or it is no part of the conflict
+		}
+	}
+	u.gradientToUser(r.Gradient, r.Gradient)
+	u.toUser(r.X, r.X)
+	if status == Unbounded {
+		r.Ray = s.ray
+		u.toUser(r.Ray, r.Ray)
+	}
+	return r
+}
