@@ -37,42 +37,47 @@ func Parse(source string, data ...Data) (*Func, error) {
 
 // ParseContext is Parse that stops when ctx is cancelled, for sources that spell out large formulas.
 func ParseContext(ctx context.Context, source string, data ...Data) (*Func, error) {
-	script, err := lang.Parse("", source)
+	s, e, err := lastExpression(ctx, source, data)
 	if err != nil {
 		return nil, err
 	}
+	f, err := s.EvalFunction(e)
+	if err != nil {
+		return nil, eval.Locate(err, e.Span())
+	}
+	return (*Func)(f.Function), nil
+}
+
+// lastExpression runs a source, and returns what its last statement writes or defines.
+func lastExpression(ctx context.Context, source string, data []Data) (*eval.Scope, lang.Expr, error) {
+	script, err := lang.Parse("", source)
+	if err != nil {
+		return nil, nil, err
+	}
 	if len(script.Statements) == 0 {
-		return nil, lang.Errorf(lang.Span{Source: script.Source}, "there is no formula here")
+		return nil, nil, lang.Errorf(lang.Span{Source: script.Source}, "there is no formula here")
 	}
 	in := eval.New(builtin.All())
 	for _, d := range data {
 		if a := d.entries; a == nil || a.Rows < 0 || a.Cols < 0 || len(a.Data) != a.Rows*a.Cols {
-			return nil, fmt.Errorf("the values of %q do not fill its rows and columns", d.name)
+			return nil, nil, fmt.Errorf("the values of %q do not fill its rows and columns", d.name)
 		}
 		in.Set(lang.NormalName(d.name), eval.Numbers(d.entries, ""))
 	}
 	last := script.Statements[len(script.Statements)-1]
 	for _, stmt := range script.Statements {
 		if e, isExpr := stmt.(*lang.ExprStmt); isExpr && stmt == last {
-			return function(in.Scope(ctx), e.X)
+			return in.Scope(ctx), e.X, nil
 		}
 		if _, err := in.Exec(ctx, stmt); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	switch last := last.(type) {
 	case *lang.Define:
-		return function(in.Scope(ctx), last.Name)
+		return in.Scope(ctx), last.Name, nil
 	case *lang.Assign:
-		return function(in.Scope(ctx), last.Name)
+		return in.Scope(ctx), last.Name, nil
 	}
-	return nil, lang.Errorf(last.Span(), "the last statement must be a formula or a definition")
-}
-
-func function(s *eval.Scope, e lang.Expr) (*Func, error) {
-	f, err := s.EvalFunction(e)
-	if err != nil {
-		return nil, eval.Locate(err, e.Span())
-	}
-	return (*Func)(f.Function), nil
+	return nil, nil, lang.Errorf(last.Span(), "the last statement must be a formula or a definition")
 }

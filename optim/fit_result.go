@@ -2,32 +2,34 @@ package optim
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"gdsh/autodiff"
-	"gdsh/internal/exec/vm"
-	"gdsh/internal/ir/analysis"
-	"gdsh/internal/ir/array"
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/qr"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/fitting"
-	"gdsh/internal/solve/problem"
+	"gdsh/internal/solve/inference"
 	"gdsh/internal/sym/format"
+	"gdsh/lang"
 )
 
-// FitResult is the outcome of [Fit]. At holds the estimates, and Value is the RSS.
+// FitResult is the outcome of a fit. At holds the estimates. Value is what was minimised: the RSS, the sum of a robust
+// loss, or minus the log-likelihood. It is safe to use from many goroutines.
 type FitResult struct {
 	Run
-	Names      []string    // of the entries of At: "a", "w[0]"
-	StdErr     []float64   // +Inf where the data does not determine an entry, 0 where the bounds fix it
-	Covariance [][]float64 // NaN off the diagonal in the row and column of an infinite standard error
+	Names       []string    // of the entries of At: "a", "w[0]", "Vm.treated"
+	StdErr      []float64   // +Inf where the data does not determine an entry, 0 where the bounds fix it
+	Covariance  [][]float64 // NaN off the diagonal in the row and column of an infinite standard error
+	Correlation [][]float64 // NaN for an entry whose standard error is infinite or 0
 
 	// Starts is how many starts Fit tried to find its own. It is 0 if this fit came from a given one, or needed none.
 	Starts int
@@ -35,20 +37,31 @@ type FitResult struct {
 	StartReplaced bool
 	// Undetermined names the entries that the data cannot tell apart, or that do not matter to the fit.
 	Undetermined []string
+	// Singular names those that have no standard error, although any other value fits worse.
+	Singular []string
 
-	RSS       float64   // the sum of squared residuals, each divided by its sigma
+	Rows      int       // that were used, of all responses
 	DOF       int       // the rows less the number of independent parameters
-	Deviation float64   // sqrt(RSS/DOF)
-	R2        float64   // 1 less the RSS over that of the best constant; NaN if the response is constant
-	Rows      int       // of the data
-	Residuals []float64 // the response less the model; nil if interrupted
+	Residuals []float64 // the response less its expected value; nil if interrupted, or if there is no response
 
-	// Model is the fitted function of the data, whose values Data holds (a matrix by rows).
-	// It is nil if the parameters enter through work across rows, as in softmax(b*x).
+	// These are NaN for a likelihood.
+	RSS       float64 // the sum of squared residuals, each divided by its sigma or multiplied by its weight
+	Deviation float64 // sqrt(RSS/DOF)
+	R2        float64 // 1 less the RSS over that of the best constant for each response; NaN if they are constant
+
+	Scale float64 // of a robust loss
+
+	// These are as R counts them: a scatter that is estimated is one more parameter.
+	LogLik, AIC, BIC float64
+
+	// Model is the fitted function of the data, whose values Data holds (a matrix by rows, a factor by its codes).
+	// It is nil if the parameters enter through work across rows, as in softmax(b*x), and unless there is one response.
+	// See also [FitResult.Curves].
 	Model *autodiff.Func
 	Data  Columns
 
-	knownSigma bool
+	fit      *fit
+	solution *fitting.Solution
 }
 
 // Estimate returns the estimate of the entry of that name with its standard error, or NaN if there is no such entry.
@@ -60,127 +73,145 @@ func (r *FitResult) Estimate(name string) (value, stdErr float64) {
 	return r.At[i], r.StdErr[i]
 }
 
-// Intervals returns a confidence interval for each entry, at a level such as 0.95, from its standard error.
-// It uses Student's t, or the normal distribution if sigma was given. A level not between 0 and 1 gives NaN.
-func (r *FitResult) Intervals(level float64) []Range {
-	quantile := math.Inf(1)
-	switch {
-	case !(0 < level && level < 1):
-		quantile = math.NaN()
-	case r.knownSigma:
-		quantile = distuv.UnitNormal.Quantile((1 + level) / 2)
-	case r.DOF > 0:
-		quantile = distuv.StudentsT{Sigma: 1, Nu: float64(r.DOF)}.Quantile((1 + level) / 2)
+// ScatterP returns, for a fit with a known sigma, the probability of a scatter that is at least as far from the stated
+// one, on the side on which it lies. It is NaN for any other fit.
+func (r *FitResult) ScatterP() float64 {
+	if !r.fit.Known || r.fit.Loss != nil || r.DOF <= 0 || !(r.RSS < math.Inf(1)) {
+		return math.NaN()
 	}
-	intervals := make([]Range, len(r.At))
-	for i, x := range r.At {
-		if intervals[i] = Exactly(x); r.StdErr[i] != 0 || math.IsNaN(quantile) {
-			intervals[i] = Range{x - quantile*r.StdErr[i], x + quantile*r.StdErr[i]}
-		}
-	}
-	return intervals
+	chiSquared := distuv.ChiSquared{K: float64(r.DOF)}
+	return min(chiSquared.CDF(r.RSS), chiSquared.Survival(r.RSS))
 }
 
-// Predict returns the fitted model at new data: NaN for a row at which it is undefined.
-// It needs a column for each one in Data, and takes a matrix by rows.
-func (r *FitResult) Predict(ctx context.Context, columns Columns) ([]float64, error) {
-	f := (*graph.Function)(r.Model)
-	if f == nil {
-		return nil, errors.New("the model works across rows, so it cannot predict new ones")
+func (f *fit) result(ctx context.Context, s *fitting.Solution) (r *FitResult, err error) {
+	r = &FitResult{
+		Names: f.names(), StdErr: xslices.Map(s.Root, inference.StdErr), Rows: f.Rows(), DOF: f.Rows() - s.Rank,
+		RSS: math.NaN(), Deviation: math.NaN(), R2: math.NaN(), Scale: s.Scale, Data: Columns{}, fit: f, solution: s,
 	}
-	data, rows := map[string]*graph.Node{}, 1
-	for i, p := range f.Params() {
-		values, width := columns[p.Name], max(1, p.Shape.Dims[1].N)
-		if i == 0 {
-			rows = len(values) / width
-		}
+	for i, root := range s.Root {
 		switch {
-		case len(values) == 0:
-			return nil, fmt.Errorf("the model needs values for %s", p.Name)
-		case len(values) != rows*width:
-			return nil, fmt.Errorf("%s has %d values, but needs %d", p.Name, len(values), max(1, rows)*width)
+		case root != nil || s.Outcome == diagnose.Interrupted || s.Outcome.IsUnbounded():
+		case !slices.Contains(s.Singular, i):
+			r.Undetermined = append(r.Undetermined, r.Names[i])
+		case r.DOF > 0:
+			r.Singular = append(r.Singular, r.Names[i])
 		}
-		data[p.Name] = graph.Data(&array.Array{Rank: max(1, p.Shape.Rank), Rows: rows, Cols: width, Data: values}, "")
 	}
-	f, err := analysis.WithData(f, rows, data)
-	if err != nil {
-		return nil, err
+	r.setCovariance()
+	r.setGoodness()
+	r.setRun()
+	if f.Series[0].Response == nil {
+		return r, nil
 	}
-	values := graph.Broadcast(f.Body(), graph.Vector(graph.Fixed(rows)))
-	predicted, err := vm.Evaluate(ctx, graph.Enforce(values, f.Guards()))
-	if err != nil {
-		return nil, err
+	if r.Status != Interrupted {
+		if r.Residuals, err = fitting.Residuals(ctx, f.Params, f.Series, s.X); err != nil && ctx.Err() == nil {
+			return nil, err
+		}
 	}
-	return slices.Clone(predicted.Data), nil
+	if len(f.parts) == 1 {
+		return r, r.setModel(context.WithoutCancel(ctx))
+	}
+	return r, nil
 }
 
-func newFitResult(ctx context.Context, p *fitting.Problem, s *fitting.Solution) (*FitResult, error) {
-	rows := p.Response.Shape.Len()
-	r := &FitResult{
-		RSS: s.Norm * s.Norm, DOF: rows - s.Rank, Deviation: math.NaN(), R2: math.NaN(), Rows: rows,
-		Residuals: s.Residuals, Data: Columns{}, knownSigma: p.Sigma != nil,
+func (f *fit) names() []string { return EntryNames((*autodiff.Func)(f.signature()), f.levels) }
+
+// EntryNames returns the names of the entries of a point of f, as a formula writes them: "a", "w[0]", or for a
+// parameter that has levels, "Vm.treated".
+func EntryNames(f *autodiff.Func, levelsOf map[string][]string) (names []string) {
+	for _, param := range (*graph.Function)(f).Params() {
+		for i := range param.Shape.Len() {
+			switch levels := levelsOf[param.Name]; {
+			case levels == nil:
+				names = append(names, format.Text(param)+format.Subscript(param.Shape, i))
+			case lang.QuoteName(levels[i]) == levels[i]:
+				names = append(names, format.Text(param)+"."+levels[i])
+			default:
+				names = append(names, format.Text(param)+"["+levelText(levels[i])+"]")
+			}
+		}
 	}
+	return names
+}
+
+// levelText returns a level as an index: a number as it is, and any other in quotes.
+func levelText(level string) string {
+	if x, err := strconv.ParseFloat(level, 64); err == nil && number.Text(x) == level {
+		return level
+	}
+	return lang.QuoteText(level)
+}
+
+func (r *FitResult) setCovariance() {
+	root := r.solution.Root
+	for i, a := range root {
+		covariances := slices.Repeat([]float64{math.NaN()}, len(root))
+		correlations := slices.Clone(covariances)
+		for j, b := range root {
+			if a != nil && b != nil {
+				covariances[j] = simd.Dot(a, b)
+				correlations[j] = max(-1, min(1, covariances[j]/r.StdErr[i]/r.StdErr[j]))
+			}
+		}
+		covariances[i], correlations[i] = r.StdErr[i]*r.StdErr[i], r.StdErr[i]/r.StdErr[i]
+		r.Covariance, r.Correlation = append(r.Covariance, covariances), append(r.Correlation, correlations)
+	}
+}
+
+func (r *FitResult) setGoodness() {
+	f, s := r.fit, r.solution
+	rows, counted := float64(r.Rows), float64(s.Rank)
+	r.LogLik = -s.Cost
+	if !f.Series[0].IsLikelihood() {
+		r.setSquares()
+		if f.Loss != nil && f.Scale == 0 || f.Loss == nil && !f.Known {
+			counted++
+		}
+	}
+	r.AIC, r.BIC = 2*counted-2*r.LogLik, math.Log(rows)*counted-2*r.LogLik
+}
+
+func (r *FitResult) setSquares() {
+	f, s, rows := r.fit, r.solution, float64(r.Rows)
+	r.RSS = s.Norm * s.Norm
 	if r.DOF > 0 {
 		r.Deviation = s.Norm / math.Sqrt(float64(r.DOF))
 	}
-	if s.Spread > 0 {
-		r.R2 = 1 - s.Norm/s.Spread*(s.Norm/s.Spread)
+	spread := s.Spread
+	if len(f.parts) > 1 {
+		spread = qr.Norm(xslices.Map(f.parts, part.spread))
 	}
-	for i, root := range s.Root {
-		r.Names = append(r.Names, format.EntryName(p.Model, i))
-		if root == nil && s.Outcome != diagnose.Interrupted {
-			r.Undetermined = append(r.Undetermined, r.Names[i])
-		}
+	if spread > 0 {
+		r.R2 = 1 - s.Norm/spread*(s.Norm/spread)
 	}
-	r.setCovariance(s.Root)
-	if r.setRun(p, s); r.Status == Unbounded { // there is no best fit for errors to be measured from
-		r.setCovariance(fixedOnly(s.Root, p.Box))
+	switch {
+	case f.Loss != nil:
+		r.LogLik = -s.Cost - rows*math.Log(s.Scale*f.Loss.Mass)
+	case f.Known:
+		r.LogLik = -(r.RSS + rows*math.Log(2*math.Pi)) / 2
+	default:
+		r.LogLik = -rows * (math.Log(s.Norm) + (math.Log(2*math.Pi/rows)+1)/2)
 	}
-	model, data, err := fitting.Predictor(context.WithoutCancel(ctx), p.Model, rows, s.X)
-	for i, values := range data {
-		r.Data[model.Params()[i].Name] = values.Data
+	for _, p := range f.parts {
+		r.LogLik += simd.Sum(xslices.Map(p.weighing, math.Log)) * float64(p.Rows/len(p.weighing))
 	}
-	r.Model = (*autodiff.Func)(model)
-	return r, err
 }
 
-// fixedOnly returns the rows of root whose entries the bounds fix, and nil for the others.
-func fixedOnly(root [][]float64, box problem.Box) [][]float64 {
-	kept := make([][]float64, len(root))
-	for i, row := range root {
-		if box.Lo[i] == box.Hi[i] {
-			kept[i] = row
-		}
-	}
-	return kept
+// spread returns the norm of the weighted residual from the best constant.
+func (p part) spread() float64 {
+	weights := xslices.Map(xslices.Indexes(p.Rows), func(row int) float64 { return p.weightOf(row) * p.weightOf(row) })
+	return stat.PopStdDev(p.values, weights) * math.Sqrt(simd.Sum(weights))
 }
 
-func (r *FitResult) setCovariance(root [][]float64) {
-	r.StdErr, r.Covariance = nil, nil
-	scatter := r.Deviation
-	if r.knownSigma {
-		scatter = 1
+func (r *FitResult) setModel(ctx context.Context) error {
+	predictor, err := r.fit.Series[0].Predictor(ctx, false)
+	if predictor == nil {
+		return err
 	}
-	scaled := make([][]float64, len(root))
-	for i, row := range root {
-		stdErr := math.Inf(1)
-		if row != nil && (!math.IsNaN(scatter) || qr.Norm(row) == 0) {
-			scaled[i] = slices.Clone(row)
-			if qr.Norm(row) > 0 {
-				simd.Affine(scaled[i], row, scatter, 0)
-			}
-			stdErr = qr.Norm(scaled[i])
-		}
-		r.StdErr = append(r.StdErr, stdErr)
+	unknowns := make([]*graph.Node, len(predictor.Inputs))
+	for i, input := range predictor.Inputs {
+		unknowns[i], r.Data[input.Unknown.Name] = input.Unknown, input.Data.Data
 	}
-	for i, a := range scaled {
-		row := slices.Repeat([]float64{math.NaN()}, len(root))
-		for j, b := range scaled {
-			if a != nil && b != nil {
-				row[j] = simd.Dot(a, b)
-			}
-		}
-		row[i] = r.StdErr[i] * r.StdErr[i]
-		r.Covariance = append(r.Covariance, row)
-	}
+	r.Model = (*autodiff.Func)(predictor.At(ctx, r.fit.Params, r.At, unknowns).Function)
+	return nil
 }

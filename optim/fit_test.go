@@ -281,6 +281,6 @@ func TestFitRefusesBadInput(t *testing.T) {
 		"undefined at a = 1, in row 1":      {"1/(x - a)", three, three, optim.FitOptions{From: []float64{1}}},
 	} {
 		_, err := optim.Fit(t.Context(), parseModel(t, c.model), optim.Columns{"x": c.x}, c.y, c.options)
-		assert.ErrorContains(t, err, want)
+		assert.ErrorContains(t, err, want, want)
 	}
 }

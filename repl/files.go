@@ -211,6 +211,9 @@ func tableFrom(c *eval.Call, v eval.Value) (*table.Table, error) {
 	case eval.Column:
 		return table.New(v.Column)
 	case *eval.Record:
+		if fit, isFit := v.Result.(*fitResult); isFit {
+			return fit.asTable(c.Context())
+		}
 		if v.Result != nil {
 			return nil, c.Args[0].Errorf("a result is no table").WithHint("save it as .json, or save one of its fields")
 		}

@@ -1,15 +1,17 @@
 package repl
 
 import (
-	"fmt"
+	"maps"
 	"slices"
 
+	"gdsh/autodiff"
 	"gdsh/internal/base/prose"
 	"gdsh/internal/data/table"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/sym/distribution"
 	"gdsh/lang"
 )
 
@@ -19,88 +21,160 @@ func (r *fitReader) known(scope *eval.Scope, e lang.Expr) (eval.Math, error) {
 	if err != nil || m.IsKnown() {
 		return m, err
 	}
-	if unknowns := graph.Vars(m.Node); len(unknowns) > 0 && r.table.Table != nil {
+	if unknowns := graph.Vars(m.Node); len(unknowns) > 0 && r.table != nil {
 		return m, eval.NoSuch(e.Span(), "column", unknowns[0].Name, r.table.Names())
 	}
 	return m, eval.NeedsValue(m, e.Span(), "data")
 }
 
-func (r *fitReader) numbers(scope *eval.Scope, e lang.Expr) (*array.Array, error) {
+func (r *fitReader) numbers(scope *eval.Scope, e lang.Expr) (eval.Math, *array.Array, error) {
 	m, err := r.known(scope, e)
 	if err != nil {
-		return nil, err
+		return m, nil, err
 	}
-	return scope.Array(m, e.Span())
+	values, err := scope.Array(m, e.Span())
+	return m, values, err
 }
 
-// evaluate reads the response, sigma and the model with the columns of t, which may be nil.
-func (r *fitReader) evaluate(t *table.Table) (*fitData, error) {
-	scope, at := r.withColumns(t), r.model.Response.Span()
-	response, err := r.numbers(scope, r.model.Response)
-	if err != nil {
-		return nil, err
+// evaluate reads f with the columns of t, which may be nil.
+func (r *fitReader) evaluate(f *fitFormula, t *table.Table) (*fitData, error) {
+	d, scope := &fitData{fitFormula: f, table: t}, withColumns(r.Scope, t)
+	if t != nil {
+		d.height, d.Locate = t.Len(), t.Locate
 	}
-	d := &fitData{response: response.Data, locate: func(row int) string { return fmt.Sprintf("row %d", row) }}
-	rows := len(d.response)
-	switch {
-	case response.Rank != 1:
-		return nil, lang.Errorf(at, "the response must be a vector, and it is %s",
-			graph.ShapeOf(response).Kind())
-	case rows == 0:
-		return nil, r.noRows(0)
-	case t != nil && rows != t.Len():
-		return nil, lang.Errorf(at, "the response has %s, and the table %d", prose.Count(rows, "row"), t.Len())
-	case t != nil:
-		d.locate = t.Locate
-	}
-	if arg := r.Option("sigma"); arg != nil {
-		sigma, err := r.numbers(scope, arg.Expr)
-		if err != nil {
+	for _, read := range [...]func(*fitData, *eval.Scope) error{r.readResponse, r.readModel, r.readPerRow} {
+		if err := read(d, scope); err != nil {
 			return nil, err
 		}
-		if d.sigma = sigma.Data; sigma.Rank > 0 && (sigma.Rank != 1 || sigma.Rows != rows) {
-			return nil, arg.Errorf("sigma must be a number or a vector of %d, and it is %s",
-				rows, graph.ShapeOf(sigma).Kind())
-		}
 	}
-	d.model, err = r.function(scope, rows)
-	return d, err
+	d.picked = d.height
+	return d, nil
 }
 
-// function returns the model as a function of its parameters.
-func (r *fitReader) function(scope *eval.Scope, rows int) (*eval.Func, error) {
-	at := r.model.Formula.Span()
-	f, err := scope.EvalFunction(r.model.Formula, r.parameters...)
+func (r *fitReader) readResponse(d *fitData, scope *eval.Scope) error {
+	if d.response == nil {
+		for _, vector := range r.namedVectors(d.fitFormula, d.height) {
+			d.height = max(d.height, vector.Len())
+		}
+		return nil
+	}
+	m, values, err := r.numbers(scope, d.response)
+	switch at := d.response.Span(); {
+	case err != nil:
+		return err
+	case values.Rank != 1:
+		return lang.Errorf(at, "the response must be a vector, and it is %s", graph.ShapeOf(values).Kind())
+	case values.Rows == 0:
+		return r.noRows(0)
+	case d.table != nil && values.Rows != d.height:
+		return lang.Errorf(at, "the response has %s, and the table %d", prose.Count(values.Rows, "row"), d.height)
+	}
+	d.Values, d.height = values.Data, values.Rows
+	if !m.Node.Op.IsLeaf() && !m.Bool {
+		d.Formula = (*autodiff.Func)(graph.NewFunction(nil, m.Node, nil))
+	}
+	return nil
+}
+
+func (r *fitReader) readPerRow(d *fitData, scope *eval.Scope) error {
+	for _, option := range slices.Sorted(maps.Keys(d.perRow)) {
+		e := d.perRow[option]
+		m, values, err := r.numbers(scope, e)
+		switch {
+		case err != nil:
+			return err
+		case values.Rank > 0 && (values.Rank != 1 || values.Rows != d.height):
+			return lang.Errorf(e.Span(), "%s must be a number or a vector of %d, and it is %s",
+				option, d.height, graph.ShapeOf(values).Kind())
+		case option == "sigma":
+			d.Sigma, d.scatter = values.Data, inColumns(m.Node, d.height)
+		case option == "weights":
+			d.Weights, d.scatter = values.Data, inColumns(m.Node, d.height)
+		case slices.ContainsFunc(values.Data, func(x float64) bool { return x != 0 && x != 1 && !array.IsMissing(x) }):
+			return lang.Errorf(e.Span(), "censored must be true or false in each row").
+				WithHint("write a condition, such as censored=status == 1")
+		default:
+			d.Censored = make([]bool, d.height)
+			for row := range d.Censored {
+				d.Censored[row] = values.Data[min(row, len(values.Data)-1)] == 1
+			}
+		}
+	}
+	return nil
+}
+
+// inColumns returns a formula in data as a function of the columns that it names.
+func inColumns(n *graph.Node, rows int) *graph.Function {
+	body := analysis.MapRows(rows, []*graph.Node{n}, func(source *graph.Node) *graph.Node {
+		return graph.Var(analysis.ColumnName(source), graph.Shape{})
+	})[0]
+	return graph.NewFunction(graph.Vars(body), body, nil)
+}
+
+// readModel reads the model as a function of its parameters.
+func (r *fitReader) readModel(d *fitData, scope *eval.Scope) (err error) {
+	at := d.model.Span()
+	if d.groups, err = r.groupings(scope, d); err != nil {
+		return err
+	}
+	f, law, err := r.evalModel(scope, d)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	// The bare name of a function or formula leaves its data among its parameters.
 	data := map[string]*graph.Node{}
 	for _, name := range f.ParamNames() {
 		m, hasValue := scope.Lookup(name).(eval.Math)
-		if hasValue && m.IsKnown() && m.Node != graph.E && !slices.Contains(r.parameters, name) {
+		_, isGrouped := d.groups[name]
+		if hasValue && m.IsKnown() && m.Node != graph.E && !r.isParameter(name) && !isGrouped {
 			data[name] = m.Node
 			r.hold(name, m)
 		}
 	}
-	bound, err := analysis.WithData(f.Function, rows, data)
+	bound, err := analysis.WithData(f.Function, d.height, data)
 	if err != nil {
-		return nil, eval.Locate(err, at)
+		return eval.Locate(err, at)
 	}
-	switch shape := bound.Body().Shape; {
-	case !shape.IsScalar() && shape != graph.Vector(graph.Fixed(rows)):
-		return nil, lang.Errorf(at, "the model gives %s, and the response has %s",
-			shape.Kind(), prose.Count(rows, "row"))
-	case shape.IsScalar() && len(bound.Params()) > 1:
-		return nil, r.usesNoData(f)
+	d.function, law.Args = f.With(bound), graph.Substitute(graph.Binding{Values: data}, law.Args...)
+	shape := bound.Body().Shape
+	if d.response == nil && d.table == nil && shape.Rank == 1 {
+		d.height = shape.Dims[0].N
 	}
-	return f.With(bound), nil
+	switch {
+	case d.response == nil && law.Family != nil:
+		return lang.Errorf(at, "this is a distribution, and mle takes a log-likelihood").
+			WithHint("write fit(x ~ %s), or mle(logpdf(%[1]s, x))", at.Brief())
+	case d.response == nil:
+		d.LogLikelihood = public(d.function)
+		if shape.Rank == 2 || shape.Rank == 1 && shape.Dims[0].N != d.height {
+			d.LogLikelihood = (*autodiff.Func)(bound.WithBody(graph.Sum(bound.Body())))
+		}
+	case !shape.IsScalar() && shape != graph.Vector(graph.Fixed(d.height)):
+		return lang.Errorf(at, "the model gives %s, and the response has %s",
+			shape.Kind(), prose.Count(d.height, "row"))
+	case shape.IsScalar() && len(bound.Params()) > max(1, len(law.Args)) && len(d.groups) == 0 && len(r.formulas) == 1:
+		return r.usesNoData(f, at)
+	case law.Family != nil:
+		d.Distribution = &autodiff.Distribution{Function: bound, Distribution: law}
+	default:
+		d.Model = public(d.function)
+	}
+	return nil
+}
+
+func (r *fitReader) evalModel(scope *eval.Scope, d *fitData) (*eval.Func, distribution.Distribution, error) {
+	variables := slices.Clone(r.parameters)
+	for name := range d.groups {
+		scope = scope.Bind(name, eval.Grouped{Unknown: graph.Var(name, graph.Shape{})})
+		variables = slices.DeleteFunc(variables, func(variable string) bool { return variable == name })
+	}
+	return scope.EvalModel(d.model, variables...)
 }
 
 // usesNoData returns the error for a model in which a misspelt column has become one more parameter.
-func (r *fitReader) usesNoData(f *eval.Func) error {
-	err := lang.Errorf(r.model.Formula.Span(), "the model uses no data: none of its names is a column or a vector")
-	if r.table.Table == nil {
+func (r *fitReader) usesNoData(f *eval.Func, at lang.Span) error {
+	err := lang.Errorf(at, "the model uses no data: none of its names is a column or a vector")
+	if r.table == nil {
 		return err.WithHint("give the table after the model, as in fit(y ~ a + b*x, table)")
 	}
 	for _, name := range f.ParamNames() {

@@ -1,56 +1,18 @@
 package repl
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"gdsh/internal/base/prose"
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/interp/display"
-	"gdsh/internal/interp/eval"
-	"gdsh/internal/ir/array"
-	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/lang"
 	"gdsh/optim"
 )
-
-// fitResult is what fit gives. A picture of it takes the points from fit.Data and response, the error bars from
-// sigma, the curve from fit.Model and the residuals from fit.Residuals, all of which hold the rows used.
-type fitResult struct {
-	request
-	*fitData
-	fit   *optim.FitResult
-	typed *lang.Model
-	held  []heldNumber
-}
-
-func (r *fitResult) record() *eval.Record {
-	fit, f := r.fit, r.f
-	record := (&runResult{request: r.request, run: &fit.Run}).record()
-	record.Result = r
-	record.
-		Add("stderr", pointRecord(f, fit.StdErr)).
-		Add("covariance", eval.Numbers(array.Matrix(f.Len(), f.Len(), slices.Concat(fit.Covariance...)), "")).
-		Add("rss", eval.Number(fit.RSS)).
-		Add("dof", eval.Int(fit.DOF)).
-		Add("r2", eval.Number(fit.R2)).
-		Add("rows", eval.Int(fit.Rows)).
-		AddBulky("residuals", func() (eval.Value, error) {
-			if fit.Residuals == nil {
-				return nil, errors.New("the fit was interrupted before it had residuals")
-			}
-			return eval.Numbers(array.Vector(fit.Residuals), ""), nil
-		})
-	if fit.Model == nil {
-		return record.AddBulky("model", func() (eval.Value, error) {
-			return nil, errors.New("this model works across rows; its values are the response less the residuals")
-		})
-	}
-	return record.Add("model", &eval.Func{Function: (*graph.Function)(fit.Model)})
-}
 
 // Warning implements eval.Result.
 func (r *fitResult) Warning() string {
@@ -63,24 +25,26 @@ func (r *fitResult) Warning() string {
 // Report implements eval.Result.
 func (r *fitResult) Report() string {
 	fit := r.fit
-	first, message := headline(&fit.Run)+" ("+fit.Method+")", ""
+	first := headline(&fit.Run) + " (" + fit.Method + ")"
 	if fit.Method == "qr" && fit.Converged() {
 		first = "solved directly, as the model is linear (qr)"
-	} else if fit.Starts > 0 && fit.Status != optim.StepLimit {
+	} else if fit.Starts > 1 && fit.Status != optim.StepLimit {
 		first = fmt.Sprintf("%s, the best of %s (%s)", fit.Status, prose.Count(fit.Starts, "start"), fit.Method)
 	}
+	notes := append(r.notes(), r.contradiction())
 	if !fit.Converged() || fit.StartReplaced {
-		message = fit.Message
+		notes = append(notes, fit.Message)
 	}
-	return first + "\n" + display.Aligned(r.estimates()) + "\n" + display.Aligned(r.summary()) +
-		paragraphs(append(r.notes(), message)...)
+	return first + "\n" + display.Aligned(r.estimates()) + "\n" + display.Aligned(r.summary()) + paragraphs(notes...)
 }
 
 func (r *fitResult) estimates() [][]string {
 	const longest, few = 40, 10
-	fit, intervals := r.fit, r.fit.Intervals(0.95)
+	fit, shown := r.fit, display.Ends(len(r.fit.At), longest, few)
+	entries := slices.DeleteFunc(slices.Clone(shown), func(i int) bool { return i < 0 })
+	parameters, err := fit.Table(r.statement.context(), reportLevel, entries...)
 	rows := [][]string{{"", "estimate", "std error", "95% interval"}}
-	for _, i := range display.Ends(len(fit.At), longest, few) {
+	for _, i := range shown {
 		if i < 0 {
 			rows = append(rows, []string{"...", "", "", ""})
 			continue
@@ -90,8 +54,11 @@ func (r *fitResult) estimates() [][]string {
 		if ratio := math.Abs(fit.At[i]) / fit.StdErr[i]; ratio > 1e4 && ratio < 1e12 {
 			digits = int(math.Log10(ratio)) + 3
 		}
-		stdErr := number.Rounded(fit.StdErr[i], 3)
-		interval := number.Rounded(intervals[i].Lo, digits-1) + " .. " + number.Rounded(intervals[i].Hi, digits-1)
+		stdErr, interval := number.Rounded(fit.StdErr[i], 3), "not computed"
+		if err == nil {
+			p := parameters[slices.Index(entries, i)]
+			interval = number.Rounded(p.Low, digits-1) + " .. " + number.Rounded(p.High, digits-1)
+		}
 		if r.isFixed(i) {
 			stdErr, interval = "fixed", ""
 		}
@@ -112,35 +79,51 @@ func (r *fitResult) isFixed(i int) bool { return r.bounds(i).Lo == r.bounds(i).H
 
 func (r *fitResult) summary() [][]string {
 	fit := r.fit
-	used := strings.Fields(prose.Count(fit.Rows, "row"))[0]
-	var left []string
-	if r.lacking > 0 {
-		left = append(left, prose.Count(r.lacking, "row")+" with missing values")
+	rows, freedom := [][]string{{"rows used", r.rowsUsed()}}, " on "+prose.Count(fit.DOF, "degree")+" of freedom"
+	add := func(label, text string) { rows = append(rows, []string{label, text}) }
+	switch {
+	case r.isLikelihood():
+		add("log-likelihood", number.Brief(fit.LogLik))
+		add("AIC", number.Brief(fit.AIC))
+	case r.loss != optim.Squares:
+		add("loss", string(r.loss)+", with the scale "+number.Rounded(fit.Scale, 4))
+	case fit.DOF <= 0:
+	case r.data[0].Sigma != nil:
+		add("χ²", number.Brief(fit.RSS)+freedom)
+		add("reduced χ²", number.Rounded(fit.RSS/float64(fit.DOF), 4))
+	default:
+		add("residual deviation", number.Rounded(fit.Deviation, 4)+freedom)
 	}
-	if r.unpicked > 0 {
-		left = append(left, prose.Count(r.unpicked, "row")+" by where=")
+	if !math.IsNaN(fit.R2) && r.loss == optim.Squares {
+		add("R²", number.Brief(fit.R2))
+	}
+	if len(r.held) > 0 {
+		add("held fixed", strings.Join(xslices.Map(r.held, func(h heldNumber) string {
+			return lang.QuoteName(h.name) + " = " + number.Brief(h.value)
+		}), ", "))
+	}
+	return rows
+}
+
+func (r *fitResult) rowsUsed() string {
+	used, lacking, unpicked, reason := strings.Fields(prose.Count(r.fit.Rows, "row"))[0], -r.fit.Rows, 0, ""
+	for _, d := range r.data {
+		lacking, unpicked = lacking+d.picked, unpicked+d.unpicked
+		if slices.Contains(d.Weights, 0) {
+			reason = " or no weight"
+		}
+	}
+	var left []string
+	if lacking > 0 && r.data[0].response != nil {
+		left = append(left, prose.Count(lacking, "row")+" with missing values"+reason)
+	}
+	if unpicked > 0 {
+		left = append(left, prose.Count(unpicked, "row")+" by where=")
 	}
 	if len(left) > 0 {
 		used += " (left out: " + strings.Join(left, ", ") + ")"
 	}
-	rows := [][]string{{"rows used", used}}
-	if freedom := " on " + prose.Count(fit.DOF, "degree") + " of freedom"; r.sigma != nil && fit.DOF > 0 {
-		rows = append(rows, []string{"residual deviation", number.Rounded(fit.Deviation, 4) + " times sigma"},
-			[]string{"χ²", number.Brief(fit.RSS) + freedom})
-	} else if fit.DOF > 0 {
-		rows = append(rows, []string{"residual deviation", number.Rounded(fit.Deviation, 4) + freedom})
-	}
-	if !math.IsNaN(fit.R2) {
-		rows = append(rows, []string{"R²", number.Brief(fit.R2)})
-	}
-	if len(r.held) > 0 {
-		held := make([]string, len(r.held))
-		for i, h := range r.held {
-			held[i] = lang.QuoteName(h.name) + " = " + number.Brief(h.value)
-		}
-		rows = append(rows, []string{"held fixed", strings.Join(held, ", ")})
-	}
-	return rows
+	return used
 }
 
 func (r *fitResult) notes() (notes []string) {
@@ -152,18 +135,46 @@ func (r *fitResult) notes() (notes []string) {
 		}
 	}
 	if len(bounded) > 0 {
-		notes = append(notes, "on a bound: "+listOf(bounded)+"; standard errors take no account of bounds")
+		notes = append(notes, "on a bound: "+listOf(bounded)+
+			"; intervals keep to the bounds, but standard errors do not")
 	}
 	if fit.StartMoved {
 		notes = append(notes, startMovedNote)
 	}
-	if fit.DOF == 0 && r.sigma == nil {
+	if fit.DOF == 0 && r.data[0].Sigma == nil && !r.isLikelihood() {
 		notes = append(notes, "with as many parameters as rows, nothing is left to estimate the errors from")
+	}
+	if len(fit.Singular) > 0 && fit.Converged() {
+		notes = append(notes, "there is no standard error for "+listOf(fit.Singular)+
+			": other values fit worse, but the derivatives here do not say by how much")
 	}
 	if fit.Converged() {
 		notes = append(notes, r.undetermined())
 	}
 	return notes
+}
+
+// replaced says that the given start did not lead to the fit, or returns "".
+func (r *fitResult) replaced() string {
+	if r.fit.StartReplaced && r.fit.Converged() {
+		return r.fit.Message
+	}
+	return ""
+}
+
+// contradiction says that the residuals are far larger or smaller than sigma allows, or returns "".
+func (r *fitResult) contradiction() string {
+	const unlikely = 0.001
+	if !(r.fit.ScatterP() < unlikely) || !r.fit.Converged() {
+		return ""
+	}
+	causes, errors := "sigma is too small or the model is wrong", "too small"
+	if r.fit.Deviation < 1 {
+		causes, errors = "sigma is too large", "too large"
+	}
+	return fmt.Sprintf("the scatter contradicts sigma: the residuals are %s times as large (reduced χ² %s), so %s, "+
+		"and the standard errors are %s; if only the ratios of sigma are known, give weights=1/sigma^2",
+		number.Rounded(r.fit.Deviation, 3), number.Rounded(r.fit.RSS/float64(r.fit.DOF), 3), causes, errors)
 }
 
 // undetermined names the parameters that the data does not determine, or returns "".

@@ -18,12 +18,13 @@ const figureOptions = "title=, xlabel=, ylabel=, label=, log=, xlim=, ylim=, siz
 
 func plotCommands() []eval.Builtin {
 	return []eval.Builtin{{
-		Signature: "plot(x, ..., over=, view=, style=, yerr=, xerr=, " + figureOptions + ")",
+		Signature: "plot(x, ..., over=, view=, style=, yerr=, xerr=, band=, " + figureOptions + ")",
 		Group:     fileGroup, Run: runPlot,
 		Doc: "A picture of functions of one or two variables, equations and inequalities, points (plot(xs, ys)) and " +
 			"the results of commands. Several, lists of them and pictures overlay. Printing draws it; save writes " +
 			`.png, .svg, .pdf, or for runs .gif. log is "x", "y" or "xy"; view is "path", "value" or "surface"; ` +
-			`style is "points", "line" or "both"; size is [width, height] in inches.`,
+			`style is "points", "line" or "both"; size is [width, height] in inches; ` +
+			`band is "confidence" or "prediction", around a fit.`,
 		Example: "plot(sin(x), x - x^3/6, over=-3..3)",
 	}, {
 		Signature: "hist(values, ..., bins=, density=false, " + figureOptions + ")", Group: fileGroup, Run: runHist,
@@ -91,7 +92,7 @@ func runPlot(c *eval.Call) (eval.Value, error) {
 	if err := readSubjects(c, &fig); err != nil {
 		return nil, err
 	}
-	if err := readPointOptions(c, fig.Items); err != nil {
+	if err := cmp.Or(readPointOptions(c, fig.Items), readBand(c, fig.Items)); err != nil {
 		return nil, err
 	}
 	return newPicture(c, fig)

@@ -1,8 +1,6 @@
 package repl
 
 import (
-	"errors"
-
 	"gdsh/internal/base/prose"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/graph"
@@ -46,27 +44,6 @@ func (r *globalResult) subject() (figure.Subject, *eval.Func, error) {
 	}
 	minima := figure.Minima{F: backdrop(r.f), Bounds: r.over, At: places, Value: found.Value, Outcome: r.headline()}
 	return minima, r.f, nil
-}
-
-func (r *fitResult) subject() (figure.Subject, *eval.Func, error) {
-	found := r.fit
-	if found.Residuals == nil {
-		return nil, nil, errors.New("the fit was interrupted before it had residuals")
-	}
-	fit := figure.Fit{
-		Data:  figure.Points{Y: r.response, YName: dataName(r.typed.Response)},
-		Sigma: r.sigma, Residuals: found.Residuals, Formula: r.typed.Formula.Span().Brief(),
-	}
-	if fit.Title = r.typed.Response.Span().Brief() + " ~ " + fit.Formula; !found.Converged() {
-		fit.Title += " (" + headline(&found.Run) + ")"
-	}
-	model := (*graph.Function)(found.Model)
-	if model == nil || len(model.Params()) != 1 || !model.Params()[0].Shape.IsScalar() {
-		return fit, nil, nil
-	}
-	name := model.Params()[0].Name
-	fit.Model.Function, fit.Data.X, fit.Data.XName = model, found.Data[name], name
-	return fit, &eval.Func{Function: model}, nil
 }
 
 func (r *convexResult) subject() (figure.Subject, *eval.Func, error) {

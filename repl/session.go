@@ -25,6 +25,8 @@ type session struct {
 	interpreter *eval.Interpreter
 	running     []string // the files under way, outermost first
 	status      statusLine
+	current     *underWay
+	statement   *statementSlot // shows results the current one
 
 	stdout, stderr io.Writer   // those of the options, until the session is abandoned
 	abandoned      atomic.Bool // its statement was interrupted and left to run out
@@ -32,7 +34,7 @@ type session struct {
 }
 
 func newSession(options Options) *session {
-	sh := &session{options: options}
+	sh := &session{options: options, statement: &statementSlot{}}
 	sh.stdout, sh.stderr = outlet{options.Stdout, &sh.abandoned}, outlet{options.Stderr, &sh.abandoned}
 	sh.status.to = sh.stderr
 	sh.interpreter = eval.New(builtin.All(), sh.commands())
@@ -49,6 +51,7 @@ func (sh *session) abandon() *session {
 	sh.status.clear()
 	sh.abandoned.Store(true)
 	next := newSession(sh.options)
+	next.statement = sh.statement
 	next.interpreter.Inherit(sh.interpreter)
 	return next
 }
@@ -107,6 +110,8 @@ func (sh *session) run(ctx context.Context, name, source string, atPrompt bool) 
 		}
 		sh.needsGrace.Store(false)
 		start := time.Now()
+		sh.current = &underWay{ctx: ctx, stmt: stmt}
+		sh.statement.Store(sh.current)
 		v, err := sh.execute(ctx, stmt)
 		sh.status.clear()
 		if err == nil && v != nil {

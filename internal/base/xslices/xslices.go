@@ -1,4 +1,4 @@
-// Package xslices holds the two functions on slices that the standard library lacks and many packages need.
+// Package xslices holds the few functions on slices that the standard library lacks and many packages need.
 package xslices
 
 // Map returns f of each item.
@@ -17,4 +17,13 @@ func Pick[S ~[]T, T any](items S, positions []int) S {
 		picked[i] = items[at]
 	}
 	return picked
+}
+
+// Indexes returns 0, 1, ..., n-1.
+func Indexes(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
 }

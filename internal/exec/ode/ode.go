@@ -102,7 +102,7 @@ func NewSolver(system System, n int, tolerance float64) *Solver {
 func (s *Solver) Solve(
 	ctx context.Context, start float64, initial, times []float64, report func(i int, y []float64),
 ) error {
-	s.ctx, s.budget, s.order = ctx, budget.New(ctx, maxWork+len(times)*leastStepCost), s.order[:0]
+	s.ctx, s.budget, s.order = ctx, budget.New(ctx, s.allowance(ctx, len(times))), s.order[:0]
 	for i, t := range times {
 		if isFinite(t) {
 			s.order = append(s.order, i)
@@ -120,6 +120,22 @@ func (s *Solver) Solve(
 		}
 	}
 	return nil
+}
+
+type stepsKey struct{}
+
+// WithSteps returns a context in which a solution gives up after about so many steps for each of its times, and as many
+// as for fifty more. It is for a search, most of whose wild guesses are not worth a full budget.
+func WithSteps(ctx context.Context, perTime int) context.Context {
+	return context.WithValue(ctx, stepsKey{}, perTime)
+}
+
+func (s *Solver) allowance(ctx context.Context, times int) int {
+	full := maxWork + times*leastStepCost
+	if perTime, limited := ctx.Value(stepsKey{}).(int); limited {
+		return min(full, perTime*(times+50)*max(leastStepCost, s.explicit.cost(s)))
+	}
+	return full
 }
 
 // solveSide passes through the times in order, which lead away from start.

@@ -11,8 +11,7 @@ import (
 // All returns the rows of every mathematical built-in.
 func All() []eval.Builtin {
 	return slices.Concat(elementwise(), reductions(), matrices(), constructors(), randoms(), derivatives(), rewrites(),
-		steps(),
-		tables())
+		steps(), tables(), distributions())
 }
 
 // maths evaluates all positional arguments as numbers, arrays or formulas.

@@ -28,7 +28,8 @@ func reductions() []eval.Builtin {
 			"with rowvar=false, of its columns. A tall matrix needs rowvar.", "cov([1, 2, 4], [1, 0, 2])", cov),
 		row("median(x, "+options, "The middle entry, or the mean of the middle two.", "median([3, 1, 4, 1])", median),
 		row("quantile(x, p, "+options, "The value below which a share p of the entries lies, interpolating between "+
-			"them. p is a number or a vector.", "quantile([3, 1, 4, 1, 5], [0.25, 0.75])", quantile),
+			"them. p is a number or a vector, and x may be a distribution.",
+			"quantile([3, 1, 4, 1, 5], [0.25, 0.75])", quantile),
 		row("cumsum(x, axis=)", "The running totals: of all entries in a row, or along an axis.", "cumsum([1, 2, 3])",
 			cumsum),
 		row("sort(x, by=, axis=-1)", "x in rising order, or in the order that sorts by. Equal entries keep their "+

@@ -72,6 +72,10 @@ func cov(c *eval.Call) (eval.Value, error) {
 func median(c *eval.Call) (eval.Value, error) { return quantiles(c, []float64{0.5}, false) }
 
 func quantile(c *eval.Call) (eval.Value, error) {
+	first, _ := c.Args[0].Value() // an error comes again below
+	if _, isDistribution := first.(eval.Distribution); isDistribution {
+		return quantileOfDistribution(c)
+	}
 	p, err := c.Args[1].Array()
 	if err != nil {
 		return nil, err

@@ -68,6 +68,8 @@ func source(v eval.Value, width int) (string, error) {
 		return formula(v.Body(), width)
 	case *eval.Closure:
 		return v.Definition().Text(), nil
+	case eval.Distribution:
+		return v.String(), nil
 	case *eval.Builtin:
 		return v.Signature, nil
 	case eval.Range:

@@ -17,6 +17,8 @@ type Builtin struct {
 	Group     string // the heading that help lists it under
 	Doc       string // a sentence or a few
 	Example   string // statements that run as they are
+	// Either lets each argument be given by position or by name. Run reads them all as options.
+	Either bool
 
 	// Run gets its arguments unevaluated, so that it can decide which names are unknowns in them.
 	// An error that has no position gets that of the call.
@@ -71,6 +73,9 @@ func (b *Builtin) Options() []string { return b.parse().options }
 
 func (s *Scope) callBuiltin(b *Builtin, e *lang.Call) (Value, error) {
 	sig := b.parse()
+	if b.Either {
+		return s.callEitherWay(b, e)
+	}
 	switch {
 	case len(e.Args) < sig.least:
 		return nil, lang.Errorf(e.Span(), "too few arguments for %s", b.Name()).WithHint("it is %s", b.Signature)
@@ -87,6 +92,36 @@ func (s *Scope) callBuiltin(b *Builtin, e *lang.Call) (Value, error) {
 			return nil, noSuchOption(b, option.Name)
 		}
 		call.options = append(call.options, &Arg{Expr: option.Value, name: option.Name.Name, call: call})
+	}
+	return call.run()
+}
+
+func (s *Scope) callEitherWay(b *Builtin, e *lang.Call) (Value, error) {
+	params := strings.Split(strings.TrimSuffix(strings.TrimPrefix(b.Signature, b.Name()+"("), ")"), ", ")
+	if len(e.Args) > len(params) {
+		return nil, lang.Errorf(e.Args[len(params)].Span(), "too many arguments for %s", b.Name()).
+			WithHint("it is %s", b.Signature)
+	}
+	call, names := s.newCall(b, e.Span(), nil), make([]string, len(params))
+	for i, param := range params {
+		names[i], _, _ = strings.Cut(param, "=")
+		if i < len(e.Args) {
+			call.options = append(call.options, &Arg{Expr: e.Args[i], name: names[i], call: call})
+		}
+	}
+	for _, named := range e.Named {
+		switch name := named.Name; {
+		case !slices.Contains(names, name.Name):
+			return nil, NoSuch(name.Span(), "parameter", name.Name, names)
+		case call.Option(name.Name) != nil:
+			return nil, lang.Errorf(name.Span(), "%s is given twice, by position and by name", name.Name)
+		}
+		call.options = append(call.options, &Arg{Expr: named.Value, name: named.Name.Name, call: call})
+	}
+	for i, name := range names {
+		if name == params[i] && call.Option(name) == nil {
+			return nil, lang.Errorf(e.Span(), "%s needs its %s", b.Name(), name).WithHint("it is %s", b.Signature)
+		}
 	}
 	return call.run()
 }

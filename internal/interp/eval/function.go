@@ -11,7 +11,21 @@ import (
 // whatever their values. Within a function body so are the arguments that have unknowns in them, or all
 // arguments if no variables are named; they are put in when the result serves as a formula.
 func (s *Scope) EvalFunction(e lang.Expr, variables ...string) (*Func, error) {
-	inner, outer := s, map[string]Math{}
+	inner, outer := s.withVariables(e, variables)
+	v, err := inner.evalCallable(e)
+	if err != nil {
+		return nil, err
+	}
+	f, err := s.functionOf(v, e, inner, outer)
+	if _, isMath := v.(Math); isMath && len(variables) == 0 && s.locals == nil {
+		s.warnOfLikelyVariables(e, f)
+	}
+	return f, err
+}
+
+// withVariables returns the scope in which EvalFunction evaluates e, and the local values that it hides.
+func (s *Scope) withVariables(e lang.Expr, variables []string) (inner *Scope, outer map[string]Math) {
+	inner, outer = s, map[string]Math{}
 	for b := s.locals; b != nil; b = b.outer {
 		m, isMath := b.value.(Math)
 		listed := slices.Contains(variables, b.name)
@@ -29,16 +43,14 @@ func (s *Scope) EvalFunction(e lang.Expr, variables ...string) (*Func, error) {
 			inner = inner.WithUnknowns(s.Unknown(name))
 		}
 	}
-	v, err := inner.evalCallable(e)
-	if err != nil {
-		return nil, err
-	}
+	return inner, outer
+}
+
+// functionOf returns v, which is the value of e in the inner scope, as a Func.
+func (s *Scope) functionOf(v Value, e lang.Expr, inner *Scope, outer map[string]Math) (*Func, error) {
 	if m, isMath := v.(Math); isMath {
 		f := formulaFunc(m, inner.writtenUnknowns(e)...)
 		f.outer = outer
-		if len(variables) == 0 && s.locals == nil {
-			s.warnOfLikelyVariables(e, f)
-		}
 		return f, checkDistinct(f, e.Span())
 	}
 	f, err := inner.Function(v, e.Span())

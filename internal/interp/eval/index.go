@@ -67,7 +67,9 @@ func (s *Scope) index(e *lang.Index) (Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch x.(type) {
+	switch x := x.(type) {
+	case Grouped:
+		return Math{Node: x.Unknown}, nil
 	case Table, Column, List, *Record:
 		if len(e.Indexes) > 1 {
 			return nil, lang.Errorf(e.Indexes[1].Span(), "%s takes one index", x.Kind())
@@ -184,6 +186,9 @@ func (s *Scope) indexContainer(x Value, e *lang.Index) (Value, error) {
 	t, isTable := x.(Table)
 	if name, ok := picker.(Text); ok {
 		return s.fieldOf(x, string(name), e.X.Span(), index.Span())
+	}
+	if r, isRecord := x.(*Record); isRecord && picker != nil {
+		return s.byLevel(r, picker, index.Span())
 	}
 	if names, ok := TextsOf(picker); ok && isTable {
 		picked, err := t.PickColumns(names...)

@@ -2,7 +2,7 @@ package eval
 
 import (
 	"slices"
-	"sync"
+	"sync/atomic"
 )
 
 // Record is named values in order. The result of a command is a record with a Result.
@@ -46,8 +46,23 @@ func (r *Record) Add(name string, v Value) *Record {
 
 // AddBulky appends a field that is only computed when asked for by name, and returns r.
 func (r *Record) AddBulky(name string, compute func() (Value, error)) *Record {
-	r.Fields = append(r.Fields, Field{Name: name, Bulky: true, later: sync.OnceValues(compute)})
+	r.Fields = append(r.Fields, Field{Name: name, Bulky: true, later: keeping(compute)})
 	return r
+}
+
+// keeping returns compute with its value kept. An error is not, since it may be an interrupt.
+func keeping(compute func() (Value, error)) func() (Value, error) {
+	var kept atomic.Pointer[Value]
+	return func() (Value, error) {
+		if v := kept.Load(); v != nil {
+			return *v, nil
+		}
+		v, err := compute()
+		if err == nil {
+			kept.Store(&v)
+		}
+		return v, err
+	}
 }
 
 // Field returns the field of that name, if there is one.

@@ -44,6 +44,12 @@ func MapRows(rows int, nodes []*graph.Node, replace func(source *graph.Node) *gr
 		return replaced[n.ID]
 	}
 	for _, n := range graph.OrderWithin(func(n *graph.Node) bool { return hasRows(n) && keepsRows(n) }, nodes...) {
+		if ode, state := historyOf(n); ode != nil {
+			b := ode.Open()
+			b.Given[len(b.Own)] = current(b.Times())
+			replaced[n.ID] = solvedAt(b, state)
+			continue
+		}
 		switch n.Op {
 		case op.Broadcast:
 			replaced[n.ID] = n.Args[0]
@@ -72,6 +78,9 @@ func keepsRows(n *graph.Node) bool {
 	if n.Shape.Rank != 1 || len(n.Args) == 0 {
 		return false
 	}
+	if ode, _ := historyOf(n); ode != nil {
+		return true
+	}
 	switch first := n.Args[0]; n.Op {
 	case op.Broadcast:
 		return first.Shape.IsScalar()
@@ -80,7 +89,36 @@ func keepsRows(n *graph.Node) bool {
 	case op.Index:
 		return first.IsClosed() && first.Shape.Rank == 2 && n.Places[0][0].IsWhole(first.Shape.Dims[0])
 	}
-	return n.Op.IsElementwise()
+	return n.IsEntrywise()
+}
+
+// historyOf returns the differential equation and the state of it that n is at each time, or nil.
+func historyOf(n *graph.Node) (ode *graph.Node, state int) {
+	ode = n
+	if n.Op == op.Index {
+		ode = n.Args[0]
+	}
+	if ode.Op != op.ODE {
+		return nil, 0
+	}
+	b := ode.Inner.Body
+	b.Given = ode.Args
+	for state, v := range b.States() {
+		if v.Shape.IsScalar() && b.History(ode, state).Same(n) {
+			return ode, state
+		}
+	}
+	return nil, 0
+}
+
+// solvedAt returns a state of a differential equation at its times, which may be one number.
+func solvedAt(b graph.Body, state int) *graph.Node {
+	times := b.Times()
+	b.Given[len(b.Own)] = graph.Flatten(times)
+	if times.Shape.IsScalar() {
+		return b.Last(b.Node(), state)
+	}
+	return b.History(b.Node(), state)
 }
 
 // WithData returns f with arrays of equally many rows put in for some of its parameters.
@@ -95,7 +133,7 @@ func WithData(f *graph.Function, rows int, data map[string]*graph.Node) (*graph.
 		if size := p.Shape.Dims[0]; !size.Known() && size.N == 0 {
 			binding.Sizes[size.Name] = graph.Fixed(rows)
 		}
-		if fits := binding.Shape(p.Shape) == value.Shape || p.Shape.IsScalar() && spreads(f, p, value.Shape); !fits {
+		if binding.Shape(p.Shape) != value.Shape && !(p.Shape.IsScalar() && Spreads(p, value.Shape, f.Roots()...)) {
 			return nil, fmt.Errorf("the model cannot take an array of %v for %s", value.Shape, lang.QuoteName(p.Name))
 		}
 	}
@@ -105,11 +143,11 @@ func WithData(f *graph.Function, rows int, data map[string]*graph.Node) (*graph.
 	return f.Bind(binding), nil
 }
 
-// spreads reports whether f uses a scalar parameter only in ways that also work on an array of the given shape.
-func spreads(f *graph.Function, param *graph.Node, shape graph.Shape) bool {
-	depends := graph.Dependents([]*graph.Node{param}, f.Roots()...)
-	return !slices.ContainsFunc(graph.Order(f.Roots()...), func(n *graph.Node) bool {
-		byEntry := n.Op == op.Var || n.Op.IsElementwise() && (n.Shape.IsScalar() || n.Shape == shape)
+// Spreads reports whether roots use a scalar unknown only in ways that also work on an array of the given shape.
+func Spreads(param *graph.Node, shape graph.Shape, roots ...*graph.Node) bool {
+	depends := graph.Dependents([]*graph.Node{param}, roots...)
+	return !slices.ContainsFunc(graph.Order(roots...), func(n *graph.Node) bool {
+		byEntry := n.Op == op.Var || n.IsEntrywise() && (n.Shape.IsScalar() || n.Shape == shape)
 		return depends[n.ID] && !byEntry
 	})
 }
@@ -126,4 +164,30 @@ func RowSources(rows int, nodes ...*graph.Node) (sources []*graph.Node) {
 		return source
 	})
 	return sources
+}
+
+// ColumnName returns the x of data that prints as x, t.X or t["x"], and "column" for any other.
+func ColumnName(source *graph.Node) string {
+	const nameless = "column"
+	if source.Op != op.Data {
+		return nameless
+	}
+	script, err := lang.Parse("", source.Name)
+	if err != nil || len(script.Statements) != 1 {
+		return nameless
+	}
+	name := nameless
+	lang.Inspect(script.Statements[0], func(n lang.Node) bool {
+		switch n := n.(type) {
+		case *lang.Name:
+			name = n.Name
+		case *lang.Text:
+			name = n.Value
+		case *lang.Field:
+			name = n.Name.Name
+			return false
+		}
+		return true
+	})
+	return name
 }

@@ -15,10 +15,11 @@ const maxPolishes = 30
 // end is where one attempt on all rows stopped.
 type end struct {
 	*leastsq.Linearization
-	outcome diagnose.Verdict
-	path    []Step
-	unmoved bool  // it is the given start, which symmetry may have made stationary without being a minimum
-	idle    []int // parameters that make no difference to the fit, whatever the Jacobian says
+	outcome  diagnose.Verdict
+	path     []Step
+	unmoved  bool  // it is the given start, which symmetry may have made stationary without being a minimum
+	regular  bool  // the Jacobian alone shows it to be a minimum
+	runaways []int // the entries of the caller's point that go to extremes
 }
 
 func (e *end) add(x []float64, rss float64) { e.path = append(e.path, Step{slices.Clone(x), rss}) }
@@ -28,8 +29,13 @@ func (e *end) converged() bool { return e != nil && e.outcome == diagnose.Minimu
 // finish goes from a start to full precision on all rows. It returns nil if the start is unusable.
 func (s *solver) finish(ctx context.Context, start []float64, plain bool) *end {
 	e, x := &end{}, slices.Clone(start)
-	if s.sample != s.whole && s.shortcut(ctx, e, slices.Clone(start), plain) {
-		return e
+	if s.sample != s.whole && len(s.whole.jumpers) > 0 {
+		s.placeJumps(ctx, x)
+	} else if s.sample != s.whole {
+		finished := s.shortcut(ctx, e, slices.Clone(start), plain)
+		if finished {
+			return e
+		}
 	}
 	first := s.whole.Linearize(ctx, x)
 	if first == nil || ctx.Err() != nil {
@@ -41,9 +47,10 @@ func (s *solver) finish(ctx context.Context, start []float64, plain bool) *end {
 	e.outcome = diagnose.Of(stop)
 	e.unmoved = len(e.path) == 1 && s.tries == 0
 	s.whole.resemble(ctx, x, s.like)
-	if !s.polish(ctx, e, x) {
+	usable := s.polish(ctx, e, x)
+	if !usable {
 		last := e.path[len(e.path)-1]
-		e.X, e.Norm = last.X, math.Sqrt(last.RSS)
+		e.X, e.Norm = last.X, math.Sqrt(last.Cost)
 	}
 	e.outcome = s.judge(ctx, e)
 	return e
@@ -53,17 +60,16 @@ func (s *solver) finish(ctx context.Context, start []float64, plain bool) *end {
 func (s *solver) shortcut(ctx context.Context, e *end, x []float64, plain bool) bool {
 	start := slices.Clone(x)
 	how := leastsq.Descent{Plain: plain, MinGain: 1e-6, MaxSteps: s.MaxSteps}
-	if rss, _ := s.sample.Descend(ctx, x, how); math.IsNaN(rss) {
+	rss, _ := s.sample.Descend(ctx, x, how)
+	if math.IsNaN(rss) {
 		return false
 	}
 	s.sample.resemble(ctx, x, s.like)
 	s.stepOnLargerSample(ctx, x)
 	norm := s.whole.ResidualNorm(ctx, start)
 	e.add(start, norm*norm)
-	if math.IsNaN(norm) || !s.polish(ctx, e, x) {
-		return false
-	}
-	if ctx.Err() == nil && !(e.IsStationary() && e.Norm <= norm+e.Noise) {
+	usable := !math.IsNaN(norm) && s.polish(ctx, e, x)
+	if !usable || ctx.Err() == nil && !(e.IsStationary() && e.Norm <= norm+e.Noise) {
 		return false
 	}
 	e.outcome = s.judge(ctx, e)
@@ -76,16 +82,50 @@ func (s *solver) stepOnLargerSample(ctx context.Context, x []float64) {
 	if count < sampleGrowth*s.sample.rows {
 		return
 	}
-	if larger, err := s.drawSample(ctx, count); err == nil {
+	if larger, err := s.whole.drawSample(ctx, drawRows(s.random, count, s.whole.rows)); err == nil {
 		if t := larger.Linearize(ctx, x); t != nil && t.Offset < t.Norm/4 {
 			copy(x, t.Next)
 		}
 	}
 }
 
+// placeJumps moves each jump to its best place among all rows, of which the search has seen only a sample. No gradient
+// leads there, so it looks at a grid around the best place so far, which shrinks until it holds no other row.
+func (s *solver) placeJumps(ctx context.Context, x []float64) {
+	const guesses, reach, shrinkage = 16, 4, 3
+	if err := s.prepareGuesser(ctx); err != nil {
+		return
+	}
+	best, trial := s.whole.Project(ctx, x), slices.Clone(x)
+	for _, j := range s.whole.jumpers {
+		places := make([]float64, guesses)
+		for i := range places {
+			copy(trial, x)
+			trial[j] = math.NaN()
+			s.guesser.Draw(trial)
+			places[i] = math.Abs(trial[j] - x[j])
+		}
+		slices.Sort(places)
+		for spacing, differs := places[guesses/2]/16, true; differs && ctx.Err() == nil; spacing /= shrinkage {
+			center := slices.Clone(x)
+			differs = false
+			for k := -reach; k <= reach; k++ {
+				copy(trial, center)
+				trial[j] += float64(k) * spacing
+				rss := s.whole.Project(ctx, trial)
+				differs = differs || math.Abs(rss-best) > 1e-12*best
+				if rss < best {
+					best = rss
+					copy(x, trial)
+				}
+			}
+		}
+	}
+}
+
 // interrupted returns an end at a point of the search, of which nothing is known but a rough norm.
 func (s *solver) interrupted(c candidate) *end {
-	rss, n := c.rss*float64(s.whole.rows)/float64(s.sample.rows), len(c.x)
+	rss, n := math.Exp(c.score)*float64(s.whole.rows)/float64(s.sample.rows), len(c.x)
 	e := &end{outcome: diagnose.Interrupted, Linearization: &leastsq.Linearization{
 		X: c.x, Norm: math.Sqrt(rss), Gradient: unknown(n), Factor: qr.NewPivoted(n+1, 0),
 	}}
@@ -112,15 +152,15 @@ func (s *solver) polish(ctx context.Context, e *end, x []float64) bool {
 	return l != nil
 }
 
-// solveLinear returns the best fit of a linear model. Parameters that others can stand in for stay as they are in x.
-func (s *solver) solveLinear(ctx context.Context, x []float64) (e *end, err error) {
-	l := s.whole.Linearize(ctx, x)
+// solveLinear returns the best fit of a linear model. Parameters that others can stand in for stay at their start.
+func (s *solver) solveLinear(ctx context.Context) (e *end, _ Origin, err error) {
+	l := s.whole.Linearize(ctx, s.start())
 	if l == nil {
-		return nil, s.explain(ctx, x)
+		return nil, Given, s.explain(ctx, s.start())
 	}
-	e = &end{outcome: diagnose.Minimum}
+	e = &end{outcome: diagnose.Minimum, regular: true}
 	e.add(l.X, l.Norm*l.Norm)
-	e.Linearization, err = s.whole.SolveLinear(ctx, l, s.whole.products)
+	e.Linearization, err = s.whole.SolveLinear(ctx, l, s.whole.preciseProducts)
 	e.add(e.X, e.Norm*e.Norm)
-	return e, err
+	return e, Given, err
 }

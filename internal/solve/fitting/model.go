@@ -11,34 +11,83 @@ import (
 	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/solve/bounds"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/sym/derive"
 )
 
-// model is a problem as formulas in scalar parameters. The linear parameters come first, and fixed ones are left out.
-// Each formula is a vector with an entry per row, or a number that stands for one.
-type model struct {
+// scalars has a scalar parameter for each entry of the caller's points that the bounds leave free.
+type scalars struct {
 	params  []*graph.Node
-	entries []int // where each parameter lies in the caller's points
-	linear  int   // how many parameters the curve is jointly affine in
-	box     problem.Box
-	rows    int
-
-	curve, response, weight *graph.Node
-	jacobian                []*graph.Node // of the curve by each parameter
-	defined                 *graph.Node   // 1 where the guards that depend on parameters hold
-	guards                  []graph.Guard // on all rows
+	entries []int                  // where each lies in the caller's points
+	fixed   []float64              // such a point, which has the values of the other entries
+	values  map[string]*graph.Node // of the caller's parameters, if they are not among params
 }
 
-func newModel(ctx context.Context, p *Problem) (*model, error) {
-	m := &model{rows: p.Response.Shape.Len(), response: p.Response, weight: graph.One}
-	if p.Sigma != nil {
-		m.weight = graph.Div(graph.One, p.Sigma)
+func newScalars(params []*graph.Node, box bounds.Box) scalars {
+	s, entry := scalars{fixed: box.Lo, values: map[string]*graph.Node{}}, 0
+	for _, param := range params {
+		entries := make([]*graph.Node, param.Shape.Len())
+		for i := range entries {
+			switch {
+			case box.Lo[entry] == box.Hi[entry]:
+				entries[i] = graph.Float(box.Lo[entry])
+			case param.Shape.IsScalar():
+				entries[i] = param
+			default:
+				entries[i] = graph.Var("`"+strconv.Itoa(entry), graph.Shape{})
+			}
+			if entries[i].HasVar() {
+				s.params, s.entries = append(s.params, entries[i]), append(s.entries, entry)
+			}
+			entry++
+		}
+		if !param.Shape.IsScalar() {
+			s.values[param.Name] = graph.Assemble(param.Shape, entries)
+		} else if entries[0] != param {
+			s.values[param.Name] = entries[0]
+		}
 	}
-	f := m.spellOut(p.Model, p.Box)
-	m.curve, m.guards, m.defined = f.Body(), f.Guards(), graph.One
-	for _, g := range f.Guards() {
-		if holds := g.Holds(); holds.Shape == p.Response.Shape && holds.HasVar() {
+	return s
+}
+
+// spellOut rewrites formulas in the caller's parameters as formulas in the scalars.
+func (s scalars) spellOut(roots []*graph.Node) []*graph.Node {
+	if len(s.values) == 0 {
+		return roots
+	}
+	return graph.Rewrite(graph.Substitute(graph.Binding{Values: s.values}, roots...), byColumns)
+}
+
+// scatter returns the caller's point for values of the scalars.
+func (s scalars) scatter(x []float64) []float64 {
+	point := slices.Clone(s.fixed)
+	for j, entry := range s.entries {
+		point[entry] = x[j]
+	}
+	return point
+}
+
+// model is a series as formulas in scalar parameters, of which the linear ones come first.
+type model struct {
+	scalars
+	structure
+	box      bounds.Box
+	rows     int
+	products []product
+
+	curve, response, weight *graph.Node
+	jacobian                []*graph.Node   // of the curve by each parameter
+	defined                 *graph.Node     // 1 where the guards that depend on parameters hold
+	domain                  *graph.Function // has the guards
+}
+
+func newModel(ctx context.Context, s Series, box bounds.Box) (*model, error) {
+	m := &model{scalars: newScalars(s.Model.Params(), box), rows: s.Rows, response: s.Response, weight: s.Weight}
+	m.domain = s.Model.Function.Map(m.params, m.spellOut)
+	m.curve, m.defined = m.domain.Body(), graph.One
+	for _, g := range m.domain.Guards() {
+		if holds := g.Holds(); holds.Shape == graph.Vector(graph.Fixed(s.Rows)) && holds.HasVar() {
 			m.defined = graph.And(m.defined, holds)
 		} else if holds.HasVar() {
 			m.defined = graph.And(m.defined, problem.Defined([]graph.Guard{g}))
@@ -48,41 +97,17 @@ func newModel(ctx context.Context, p *Problem) (*model, error) {
 		return nil, err
 	}
 	m.putLinearFirst()
-	m.box = problem.Box{Lo: xslices.Pick(p.Box.Lo, m.entries), Hi: xslices.Pick(p.Box.Hi, m.entries)}
+	m.structure = m.structureOf(m.curve, m.linear)
+	m.box = bounds.Box{Lo: xslices.Pick(box.Lo, m.entries), Hi: xslices.Pick(box.Hi, m.entries)}
+	m.products = m.findProducts()
+	for _, p := range m.products { // like terms are put in the order of their first parameter, which a fraction is not
+		for _, component := range m.components {
+			if i := slices.Index(component, p.fraction); i >= 0 {
+				copy(component[i:], append(slices.Clone(component[i+1:]), p.fraction))
+			}
+		}
+	}
 	return m, nil
-}
-
-// spellOut returns f with a scalar parameter for each entry that the bounds leave free, and a number for the others.
-func (m *model) spellOut(f *graph.Function, box problem.Box) *graph.Function {
-	values, entry := map[string]*graph.Node{}, 0
-	for _, param := range f.Params() {
-		scalars := make([]*graph.Node, param.Shape.Len())
-		for i := range scalars {
-			switch {
-			case box.Lo[entry] == box.Hi[entry]:
-				scalars[i] = graph.Float(box.Lo[entry])
-			case param.Shape.IsScalar():
-				scalars[i] = param
-			default:
-				scalars[i] = graph.Var("`"+strconv.Itoa(entry), graph.Shape{})
-			}
-			if scalars[i].HasVar() {
-				m.params, m.entries = append(m.params, scalars[i]), append(m.entries, entry)
-			}
-			entry++
-		}
-		if !param.Shape.IsScalar() {
-			values[param.Name] = graph.Assemble(param.Shape, scalars)
-		} else if scalars[0] != param {
-			values[param.Name] = scalars[0]
-		}
-	}
-	if len(values) == 0 {
-		return f
-	}
-	return f.Map(m.params, func(roots []*graph.Node) []*graph.Node {
-		return graph.Rewrite(graph.Substitute(graph.Binding{Values: values}, roots...), byColumns)
-	})
 }
 
 // byColumns writes X@v as a sum over the columns of X, so that the derivative by an entry of v is just a column.
@@ -131,7 +156,7 @@ func terms(n *graph.Node) (all []*graph.Node) {
 // putLinearFirst picks a large set of parameters none of whose derivatives has any of them in it.
 func (m *model) putLinearFirst() {
 	excluded := m.within(append(jumps(m.curve), m.defined)...)
-	inColumn, order := make([][]int, len(m.params)), indexes(len(m.params))
+	inColumn, order := make([][]int, len(m.params)), xslices.Indexes(len(m.params))
 	for j, column := range m.jacobian {
 		inColumn[j] = m.within(column)
 	}
@@ -152,49 +177,6 @@ func (m *model) putLinearFirst() {
 	m.jacobian = xslices.Pick(m.jacobian, order)
 }
 
-// jumps returns the parts of n that change by jumps, of which derivatives show nothing.
-func jumps(n *graph.Node) []*graph.Node {
-	return slices.DeleteFunc(graph.OrderWithin((*graph.Node).HasVar, n), func(part *graph.Node) bool {
-		return !part.Op.IsStep()
-	})
-}
-
-// within returns the parameters that occur in nodes, in the order in which they are written.
-func (m *model) within(nodes ...*graph.Node) (params []int) {
-	index := make(map[graph.ID]int, len(m.params))
-	for j, param := range m.params {
-		index[param.ID] = j
-	}
-	for _, v := range graph.Vars(nodes...) {
-		params = append(params, index[v.ID])
-	}
-	return params
-}
-
-// components returns, for each term of the curve, its parameters that are not linear. Terms alike in that count once.
-func (m *model) components() (groups [][]int) {
-	var visit func(n *graph.Node, depth int)
-	visit = func(n *graph.Node, depth int) {
-		group := slices.DeleteFunc(m.within(n), func(j int) bool { return j < m.linear })
-		switch {
-		case len(group) == 0:
-		case depth > 0 && n.Op == op.Add:
-			for _, term := range terms(n) {
-				visit(term, depth-1)
-			}
-		case !slices.ContainsFunc(groups, func(g []int) bool { return slices.Equal(g, group) }):
-			groups = append(groups, group)
-			for _, factor := range graph.Factors(n) {
-				if factor.Op == op.Add && depth > 0 {
-					visit(factor, depth)
-				}
-			}
-		}
-	}
-	visit(m.curve, 2)
-	return groups
-}
-
 // residual returns the weighted residual, which is NaN where the curve is undefined.
 func (m *model) residual() *graph.Node {
 	return graph.Where(m.defined, graph.Mul(m.weight, graph.Sub(m.response, m.curve)), graph.Float(math.NaN()))
@@ -209,24 +191,29 @@ func (m *model) columns(n int) []*graph.Node {
 	return append(columns, m.residual())
 }
 
-// pick returns the model of some of the rows.
-func (m *model) pick(rows []int) *model {
-	picked := *m
-	nodes := append([]*graph.Node{m.curve, m.response, m.weight, m.defined}, m.jacobian...)
-	nodes = analysis.MapRows(m.rows, nodes, analysis.PickRows(rows))
-	picked.rows, picked.jacobian = len(rows), nodes[4:]
-	picked.curve, picked.response, picked.weight, picked.defined = nodes[0], nodes[1], nodes[2], nodes[3]
-	return &picked
+// squares returns the sum of squares as a function of the parameters.
+func (m *model) squares() *graph.Function {
+	residual := graph.Mul(m.weight, graph.Sub(m.response, m.curve))
+	body := graph.Sum(graph.Square(graph.Broadcast(residual, graph.Vector(graph.Fixed(m.rows)))))
+	return graph.NewFunction(m.params, body, m.domain.Guards())
 }
 
-// indexes returns 0, 1, ..., n-1.
-func indexes(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
+func (m *model) roots() []*graph.Node {
+	return slices.Concat([]*graph.Node{m.response, m.weight, m.defined}, m.jacobian, m.domain.Roots())
 }
+
+// withRows returns the model of other rows, as [analysis.MapRows] gives them.
+func (m *model) withRows(rows int, replace func(source *graph.Node) *graph.Node) *model {
+	mapped, nodes := *m, analysis.MapRows(m.rows, m.roots(), replace)
+	mapped.rows, mapped.response, mapped.weight, mapped.defined = rows, nodes[0], nodes[1], nodes[2]
+	mapped.jacobian, nodes = nodes[3:][:len(m.params)], nodes[3+len(m.params):]
+	mapped.domain = m.domain.Map(m.params, func([]*graph.Node) []*graph.Node { return nodes })
+	mapped.curve = mapped.domain.Body()
+	return &mapped
+}
+
+// pick returns the model of some of the rows.
+func (m *model) pick(rows []int) *model { return m.withRows(len(rows), analysis.PickRows(rows)) }
 
 // unknown returns n times NaN.
 func unknown(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, n) }

@@ -7,15 +7,12 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/number"
-	"gdsh/internal/solve/problem"
-)
-
-// Data with more than twice this many rows is first fitted on a sample of this many, or of so many per parameter.
-const (
-	sampleRows     = 2048
-	samplePerParam = 32
-	sampleGrowth   = 16 // from one sample to the next larger
+	"gdsh/internal/linalg/simd"
+	"gdsh/internal/solve/bounds"
+	"gdsh/internal/solve/initial"
+	"gdsh/internal/solve/leastsq"
 )
 
 // clearSignal is the fall of the sum of squares, in variances of one row, that stands out from what noise gives.
@@ -23,47 +20,51 @@ const clearSignal = 100
 
 // solveNonlinear follows the given start, and looks for others if there is none or it leads to a doubtful fit.
 func (s *solver) solveNonlinear(ctx context.Context) (best *end, origin Origin, err error) {
-	if s.sample, err = s.drawSample(ctx, max(sampleRows, samplePerParam*len(s.like))); err != nil {
+	if err = s.useSample(ctx, sampleSize(len(s.like))); err != nil {
 		return nil, 0, err
 	}
-	isOpen := func(x float64) bool { return math.IsInf(x, 0) }
-	given := slices.ContainsFunc(s.from.Lo, func(x float64) bool { return !isOpen(x) })
 	if linear := s.whole.linear; slices.Equal(s.from.Lo[linear:], s.from.Hi[linear:]) {
 		best, err = s.follow(ctx)
 	} else {
 		origin = Found
 		best, err = s.findAfresh(ctx)
 	}
-	if err != nil || !given || !s.isDoubtful(ctx, best) {
+	if err != nil || !s.hasStart() || !s.isDoubtful(ctx, best) {
 		return best, origin, err
 	}
-	other, err := s.find(ctx, problem.Everywhere(len(s.like)), best)
+	other, err := s.find(ctx, bounds.Everywhere(len(s.like)), best, best.converged())
 	if other != best {
-		origin = Replaced
+		origin = replacing(best.outcome)
 	}
 	return other, origin, err
 }
 
-// drawSample takes one row at random from each of many equal runs of rows. Even steps could miss a period.
-// It returns the whole if that is not much longer.
-func (s *solver) drawSample(ctx context.Context, count int) (*system, error) {
-	all := s.whole.rows
-	if all <= 2*count {
-		return s.whole, nil
+func (s *solver) useSample(ctx context.Context, count int) (err error) {
+	s.sample, err = s.whole.drawSample(ctx, drawRows(s.random, count, s.whole.rows))
+	s.guesser = nil
+	return err
+}
+
+// drawSample returns the system of the given rows, or s itself if there are none.
+func (s *system) drawSample(ctx context.Context, rows []int) (*system, error) {
+	if rows == nil {
+		return s, nil
 	}
-	rows := make([]int, count)
-	for i := range rows {
-		first, next := i*all/count, (i+1)*all/count
-		rows[i] = first + s.random.IntN(next-first)
+	sample, err := newSystem(ctx, s.pick(rows))
+	if err == nil {
+		share := math.Sqrt(float64(len(rows)) / float64(s.rows))
+		sample.Size, sample.spread = s.Size*share, s.spread*share
 	}
-	return newSystem(ctx, s.whole.pick(rows), s.whole.Size*math.Sqrt(float64(count)/float64(all)))
+	return sample, err
 }
 
 // follow descends from the given start: with the linear parameters projected out and, if that fails, as they are.
 func (s *solver) follow(ctx context.Context) (*end, error) {
 	start := s.start()
 	if slices.ContainsFunc(s.like[:s.whole.linear], math.IsNaN) {
-		if projected := slices.Clone(start); !math.IsNaN(s.sample.Project(ctx, projected)) {
+		projected := slices.Clone(start)
+		rss := s.sample.Project(ctx, projected)
+		if !math.IsNaN(rss) {
 			start = projected
 		}
 	}
@@ -80,41 +81,54 @@ func (s *solver) follow(ctx context.Context) (*end, error) {
 // findAfresh is find with nothing known. It searches once more if that ends at no minimum, and on a larger sample if
 // what it has found is too faint to show on the first.
 func (s *solver) findAfresh(ctx context.Context) (*end, error) {
-	best, err := s.find(ctx, s.from, nil)
+	best, err := s.find(ctx, s.from, nil, false)
 	if err != nil || ctx.Err() != nil {
 		return best, err
 	}
-	signal := s.spread*s.spread/(best.Norm*best.Norm) - 1
+	signal := s.whole.spread*s.whole.spread/(best.Norm*best.Norm) - 1
 	if s.sample != s.whole && signal*float64(s.sample.rows) < clearSignal {
-		if s.sample, err = s.drawSample(ctx, sampleGrowth*s.sample.rows); err != nil {
+		if err = s.useSample(ctx, sampleGrowth*s.sample.rows); err != nil {
 			return best, err
 		}
 	} else if best.converged() {
 		return best, nil
 	}
-	return s.find(ctx, s.from, best)
+	return s.find(ctx, s.from, best, false)
 }
 
-// find searches for starts and finishes the best of them. It returns the fit so far, if any, unless one is better.
-func (s *solver) find(ctx context.Context, from problem.Box, best *end) (*end, error) {
+// find searches for starts and finishes the best of them. It returns the fit so far, if any, unless one is better;
+// with minimaOnly, that one must have converged.
+func (s *solver) find(ctx context.Context, from bounds.Box, best *end, minimaOnly bool) (*end, error) {
 	var known []candidate
+	given := best
 	if best != nil {
 		x := slices.Clone(best.X)
-		known = append(known, candidate{x, s.sample.Project(ctx, x)})
+		known = append(known, candidate{x, s.score(ctx, x)})
 	}
-	candidates, err := s.search(ctx, from, known...)
-	if err != nil {
+	if err := s.prepareGuesser(ctx); err != nil {
 		return best, err
 	}
+	if x := s.startFromProducts(ctx, from); x != nil {
+		known = append(known, candidate{x, s.score(ctx, x)})
+	}
+	search := &search{
+		landscape: s, structure: s.whole.structure, box: s.whole.box, from: from, rows: s.sample.rows,
+		perfect: 2 * math.Log(1e-13*s.sample.Size), random: s.random,
+	}
+	candidates := search.run(ctx, known...)
+	s.tries += search.tries
 	if ctx.Err() != nil && best == nil && len(candidates) > 0 {
 		return s.interrupted(candidates[0]), nil
 	}
 	for _, c := range candidates {
-		if best.converged() && c.rss > candidates[0].rss*s.indifference(s.sample) {
+		if given != nil && areAlike(c, known[0], s.sample.rows) {
+			continue
+		}
+		if best.converged() && c.score > s.score(ctx, slices.Clone(best.X))+math.Log(s.indifference(s.sample)) {
 			break
 		}
-		if len(known) == 0 || !s.areAlike(c, known[0]) {
-			best = s.better(best, s.finish(ctx, c.x, false))
+		if e := s.finish(ctx, c.x, false); e.converged() || !minimaOnly {
+			best = s.better(best, e)
 		}
 	}
 	switch {
@@ -123,9 +137,18 @@ func (s *solver) find(ctx context.Context, from problem.Box, best *end) (*end, e
 	case len(candidates) > 0:
 		return nil, s.explain(ctx, candidates[0].x)
 	}
-	ones := slices.Repeat([]float64{1}, len(s.like))
-	s.whole.box.Clamp(ones)
-	return nil, fmt.Errorf("found no start at which the model is defined on every row: %w", s.explain(ctx, ones))
+	return nil, noStart(s.explain(ctx, ones(s.whole.box)))
+}
+
+func noStart(reason error) error {
+	return fmt.Errorf("found no start at which the model is defined on every row: %w", reason)
+}
+
+// ones returns the point of a box that is nearest to all ones.
+func ones(box bounds.Box) []float64 {
+	x := slices.Repeat([]float64{1}, len(box.Lo))
+	box.Clamp(x)
+	return x
 }
 
 // indifference is the factor within which two sums of squares are as good as equal, in view of the scatter.
@@ -160,3 +183,49 @@ func (s *solver) isDoubtful(ctx context.Context, e *end) bool {
 	residuals, err := s.sample.Residuals(ctx, e.X)
 	return err == nil && (!e.converged() || e.Rank() < len(e.X) || s.looksWrong(residuals))
 }
+
+// looksWrong reports whether residuals on the sample hold much of the data's variation, or follow a pattern.
+func (s *solver) looksWrong(residuals []float64) bool {
+	return simd.Dot(residuals, residuals) > s.sample.spread*s.sample.spread/4 || followPattern(residuals)
+}
+
+// followPattern reports whether neighbouring residuals are alike.
+func followPattern(residuals []float64) bool {
+	n := len(residuals)
+	correlation := simd.Dot(residuals[1:], residuals[:n-1]) / simd.Dot(residuals, residuals)
+	return correlation > max(0.15, 1.5/math.Sqrt(float64(n)))
+}
+
+func (s *solver) prepareGuesser(ctx context.Context) error {
+	if s.guesser != nil {
+		return nil
+	}
+	m := s.sample.withData()
+	response, err := vm.Evaluate(ctx, m.response)
+	if err != nil {
+		return err
+	}
+	s.guesser, err = initial.New(ctx, m.curve, m.params, response.Data, float64(s.whole.rows)/float64(m.rows), s.random)
+	return err
+}
+
+// The sample is the landscape of the search.
+
+func (s *solver) score(ctx context.Context, x []float64) float64 {
+	return math.Log(s.sample.Project(ctx, x))
+}
+
+func (s *solver) descend(ctx context.Context, x []float64, leastGain float64, maxSteps int) float64 {
+	rss, _ := s.sample.Descend(ctx, x, leastsq.Descent{MinGain: leastGain, MaxSteps: maxSteps})
+	return math.Log(rss)
+}
+
+func (s *solver) review(ctx context.Context, x []float64) bool {
+	residuals, _ := s.sample.Residuals(ctx, x) // it only fails on cancellation, which ends the search
+	s.guesser.Focus(residuals)
+	return s.looksWrong(residuals)
+}
+
+func (s *solver) guess(x []float64) float64 { return s.guesser.Draw(x) }
+
+func (s *solver) work() int { return s.sample.Work() }

@@ -8,147 +8,157 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 
-	"gdsh/internal/exec/vm"
-	"gdsh/internal/solve/initial"
-	"gdsh/internal/solve/leastsq"
-	"gdsh/internal/solve/problem"
+	"gdsh/internal/exec/ode"
+	"gdsh/internal/solve/bounds"
 )
 
 const (
 	batchSize    = 16
 	maxWaveBatch = 2048
 	trySteps     = 40
+	guessSteps   = 10 // of a differential equation, for each row: data that it takes more for cannot show its solution
 	finalists    = 4
-	searchWork   = 2e10 // in the units of [vm.Program.Cost]
+	searchWork   = 2e10 // floating-point operations
 	// A search ends after this many tries in a row that find nothing better, for each nonlinear parameter and one more.
 	patience         = 5
 	doubtfulPatience = 25 // while the best fit looks wrong
 )
 
-// candidate is a point with its sum of squares on the sample.
+// A landscape is what a search goes over. Its scores are the deviance per row, which for least squares is the
+// logarithm of the sum of squares. They are NaN where the model is undefined.
+type landscape interface {
+	// score may improve the linear parameters in x.
+	score(ctx context.Context, x []float64) float64
+	// descend moves x downhill until steps gain less than the given score, and returns the score there.
+	descend(ctx context.Context, x []float64, leastGain float64, maxSteps int) float64
+	// review notes the best fit so far, and reports whether it looks wrong.
+	review(ctx context.Context, x []float64) bool
+	// guess is [initial.Guesser.Draw].
+	guess(x []float64) (frequencies float64)
+	// work counts the floating-point operations so far.
+	work() int
+}
+
+// candidate is a point with its score.
 type candidate struct {
-	x   []float64
-	rss float64
+	x     []float64
+	score float64
 }
 
 type search struct {
-	*solver
-	guesser  *initial.Guesser
-	from     problem.Box // as in [Problem]
+	landscape
+	structure
+	box, from bounds.Box // as in [Problem]
+	rows      int
+	perfect   float64 // a score that cannot be beaten
+	random    *rand.Rand
+
+	tries    int
 	best     []candidate // distinct fits, the best first
 	doubtful bool
-	jumpers  []int // the parameters that say where the curve jumps
 }
 
-// search returns the best few starts that it finds, beginning with any that are known.
-func (s *solver) search(ctx context.Context, from problem.Box, known ...candidate) ([]candidate, error) {
-	guesser, err := s.newGuesser(ctx)
-	if err != nil {
-		return nil, err
-	}
-	h := &search{solver: s, guesser: guesser, from: from, doubtful: true}
-	h.jumpers = s.sample.within(jumps(s.sample.curve)...)
+// run returns the best few starts that it finds, beginning with any that are known.
+func (s *search) run(ctx context.Context, known ...candidate) []candidate {
+	ctx, s.doubtful = ode.WithSteps(ctx, guessSteps), true
 	for _, c := range known {
-		h.offer(ctx, c)
+		s.offer(ctx, c)
 	}
-	components, limit := s.sample.components(), s.sample.Work()+searchWork
-	for try, idle := 0, 0; idle < h.patience() && s.sample.Work() < limit && ctx.Err() == nil; try++ {
-		template := unknown(len(s.whole.params))
-		if len(h.best) > 0 && try%3 != 0 {
-			h.keepAllBut(template, components)
+	limit := s.work() + searchWork
+	for idle := 0; idle < s.patience() && s.work() < limit && ctx.Err() == nil; {
+		template := unknown(len(s.box.Lo))
+		if len(s.best) > 0 && s.tries%3 != 0 {
+			s.keepAllButOne(template)
 		}
 		idle++
-		leads := h.offer(ctx, h.try(ctx, template))
+		leads := s.offer(ctx, s.try(ctx, template))
 		if leads {
 			idle = 0
 		}
 	}
-	return h.best, nil
+	return s.best
 }
 
-func (s *solver) newGuesser(ctx context.Context) (*initial.Guesser, error) {
-	response, err := vm.Evaluate(ctx, s.sample.response)
-	if err != nil {
-		return nil, err
-	}
-	thinning := float64(s.whole.rows) / float64(s.sample.rows)
-	return initial.New(ctx, s.sample.curve, s.sample.params, response.Data, thinning, s.random)
-}
-
-func (h *search) patience() int {
-	curved := len(h.whole.params) - h.whole.linear
+func (s *search) patience() int {
+	curved := len(s.box.Lo) - s.linear
 	switch {
-	case len(h.best) > 0 && math.Sqrt(h.best[0].rss) <= 1e-13*h.sample.Size:
+	case len(s.best) > 0 && s.best[0].score <= s.perfect:
 		return 0
-	case h.doubtful || len(h.jumpers) > 0:
+	case s.doubtful || len(s.jumpers) > 0:
 		return doubtfulPatience * (1 + curved)
 	}
 	return patience * (1 + curved)
 }
 
-// keepAllBut copies the nonlinear parameters of the best fit into template, but for one component or some at random.
-func (h *search) keepAllBut(template []float64, components [][]int) {
-	linear := h.whole.linear
-	copy(template[linear:], h.best[0].x[linear:])
-	if len(components) > 1 {
-		for range 1 + h.random.IntN(4)/3 {
-			for _, j := range components[h.random.IntN(len(components))] {
+// keepAllButOne copies the nonlinear parameters of the best fit into template, but for a component or some at random.
+func (s *search) keepAllButOne(template []float64) {
+	copy(template[s.linear:], s.best[0].x[s.linear:])
+	if len(s.components) > 1 {
+		for range 1 + s.random.IntN(4)/3 {
+			for _, j := range s.components[s.random.IntN(len(s.components))] {
 				template[j] = math.NaN()
 			}
 		}
 		return
 	}
-	for range (len(template) - linear + 1) / 2 {
-		template[linear+h.random.IntN(len(template)-linear)] = math.NaN()
+	for range (len(template) - s.linear + 1) / 2 {
+		template[s.linear+s.random.IntN(len(template)-s.linear)] = math.NaN()
 	}
 }
 
 // try returns a rough fit from the best of a batch of guesses at the open entries of template.
-func (h *search) try(ctx context.Context, template []float64) candidate {
-	h.tries++
-	best, x := candidate{slices.Clone(template), math.Inf(1)}, make([]float64, len(template))
-	nudging := len(h.jumpers) > 0 && len(h.best) > 0 && h.tries%2 == 0
+func (s *search) try(ctx context.Context, template []float64) candidate {
+	s.tries++
 	// Small batches keep in the running the guesses that fit badly at first, yet lead somewhere.
-	for drawn, batch := 0, 1+h.random.IntN(2*batchSize); drawn < batch && ctx.Err() == nil; drawn++ {
+	best := s.bestGuess(ctx, template, 1+s.random.IntN(2*batchSize))
+	if !math.IsInf(best.score, 1) {
+		best.score = s.descend(ctx, best.x, resolution(s.rows), trySteps)
+	}
+	return best
+}
+
+func (s *search) bestGuess(ctx context.Context, template []float64, batch int) candidate {
+	best, x := candidate{slices.Clone(template), math.Inf(1)}, make([]float64, len(template))
+	nudging := len(s.jumpers) > 0 && len(s.best) > 0 && s.tries%2 == 0
+	for drawn := 0; drawn < batch && ctx.Err() == nil; drawn++ {
 		copy(x, template)
 		// A wave only fits within about one cycle of the right frequency, so all of them need a look.
-		batch = max(batch, int(min(maxWaveBatch, h.draw(x))))
+		batch = max(batch, int(min(maxWaveBatch, s.draw(x))))
 		if nudging {
-			h.nudge(x)
+			s.nudge(x)
 		}
-		if rss := h.sample.Project(ctx, x); rss < best.rss {
-			best.rss = rss
+		score := s.score(ctx, x)
+		if score < best.score {
+			best.score = score
 			copy(best.x, x)
 		}
-	}
-	if !math.IsInf(best.rss, 1) {
-		best.rss, _ = h.sample.Descend(ctx, best.x, leastsq.Descent{MinGain: h.resolution(), MaxSteps: trySteps})
 	}
 	return best
 }
 
 // nudge brings the places of jumps most of the way back to those of the best fit. No gradient leads to the right row.
-func (h *search) nudge(x []float64) {
-	for _, j := range h.jumpers {
-		share := math.Pow(float64(h.sample.rows), -h.random.Float64())
-		x[j] = h.best[0].x[j] + share*(x[j]-h.best[0].x[j])
+func (s *search) nudge(x []float64) {
+	for _, j := range s.jumpers {
+		share := math.Pow(float64(s.rows), -s.random.Float64())
+		x[j] = s.best[0].x[j] + share*(x[j]-s.best[0].x[j])
 	}
 }
 
-// draw fills in the open entries of x within the bounds, and returns what [initial.Guesser.Draw] does.
-func (h *search) draw(x []float64) (frequencies float64) {
-	within := func(lo, hi float64) float64 { return lo + (hi-lo)*h.random.Float64() }
+// draw fills in the open entries of x within the bounds, and returns what guess does.
+func (s *search) draw(x []float64) (frequencies float64) {
+	within := func(lo, hi float64) float64 { return lo + (hi-lo)*s.random.Float64() }
 	for j := range x {
-		if lo, hi := h.from.Lo[j], h.from.Hi[j]; math.IsNaN(x[j]) && !math.IsInf(lo, 0) {
+		if lo, hi := s.from.Lo[j], s.from.Hi[j]; math.IsNaN(x[j]) && !math.IsInf(lo, 0) {
 			x[j] = within(lo, hi)
 		}
 	}
-	frequencies = h.guesser.Draw(x)
+	frequencies = s.guess(x)
 	for j := range x {
-		switch lo, hi := h.whole.box.Lo[j], h.whole.box.Hi[j]; {
-		case lo <= x[j] && x[j] <= hi, h.from.Lo[j] == h.from.Hi[j]:
+		switch lo, hi := s.box.Lo[j], s.box.Hi[j]; {
+		case lo <= x[j] && x[j] <= hi, s.from.Lo[j] == s.from.Hi[j]:
 		case lo <= -x[j] && -x[j] <= hi:
 			x[j] = -x[j]
 		case !math.IsInf(hi-lo, 0):
@@ -159,47 +169,33 @@ func (h *search) draw(x []float64) (frequencies float64) {
 			x[j] = hi - within(0, 2*(x[j]-hi))
 		}
 	}
-	h.whole.box.Clamp(x)
+	s.box.Clamp(x)
 	return frequencies
 }
 
-// resolution is the share by which sums of squares on the sample must differ to count as different fits.
-func (s *solver) resolution() float64 { return min(1e-3, 1/float64(s.sample.rows)) }
+// resolution is how far scores on so many rows must differ to count as different fits.
+func resolution(rows int) float64 { return min(1e-3, 1/float64(rows)) }
 
-func (s *solver) areAlike(a, b candidate) bool { return math.Abs(a.rss-b.rss) <= s.resolution()*a.rss }
-
-// offer ranks a candidate, and reports whether it is clearly the best so far.
-func (h *search) offer(ctx context.Context, c candidate) bool {
-	isSame := func(known candidate) bool { return h.areAlike(known, c) }
-	if !(c.rss < math.Inf(1)) || slices.ContainsFunc(h.best, isSame) {
-		return false
-	}
-	leads := len(h.best) == 0 || c.rss < h.best[0].rss
-	if leads {
-		rss, _ := h.sample.Descend(ctx, c.x, leastsq.Descent{MinGain: 1e-7, MaxSteps: 4 * trySteps})
-		if !math.IsNaN(rss) {
-			c.rss = rss
-		}
-		residuals, _ := h.sample.Residuals(ctx, c.x) // it only fails on cancellation, which ends the search
-		h.guesser.Focus(residuals)
-		h.doubtful = h.looksWrong(residuals)
-	}
-	h.best = append(h.best, c)
-	slices.SortStableFunc(h.best, func(a, b candidate) int { return cmp.Compare(a.rss, b.rss) })
-	h.best = h.best[:min(len(h.best), finalists)]
-	return leads
+func areAlike(a, b candidate, rows int) bool {
+	return a.score == b.score || math.Abs(a.score-b.score) <= resolution(rows)
 }
 
-// looksWrong reports whether residuals on the sample hold most of the data's variation, or follow a pattern.
-func (s *solver) looksWrong(residuals []float64) bool {
-	squares, products := 0.0, 0.0
-	for i, r := range residuals {
-		squares += r * r
-		if i > 0 {
-			products += r * residuals[i-1]
-		}
+// offer ranks a candidate, and reports whether it is clearly the best so far.
+func (s *search) offer(ctx context.Context, c candidate) bool {
+	isSame := func(known candidate) bool { return areAlike(known, c, s.rows) }
+	if !(c.score < math.Inf(1)) || slices.ContainsFunc(s.best, isSame) {
+		return false
 	}
-	rows := float64(len(residuals))
-	variation := s.spread * s.spread * rows / float64(s.whole.rows)
-	return squares > variation/4 || products > squares*max(0.15, 1.5/math.Sqrt(rows))
+	leads := len(s.best) == 0 || c.score < s.best[0].score
+	if leads {
+		score := s.descend(ctx, c.x, 1e-7, 4*trySteps)
+		if !math.IsNaN(score) {
+			c.score = score
+		}
+		s.doubtful = s.review(ctx, c.x)
+	}
+	s.best = append(s.best, c)
+	slices.SortStableFunc(s.best, func(a, b candidate) int { return cmp.Compare(a.score, b.score) })
+	s.best = s.best[:min(len(s.best), finalists)]
+	return leads
 }

@@ -9,8 +9,7 @@ import (
 	"math"
 	"slices"
 
-	"gdsh/internal/ir/graph"
-	"gdsh/internal/ir/op"
+	"gdsh/internal/base/xslices"
 )
 
 // mirror moves a point among its equals.
@@ -18,14 +17,13 @@ type mirror struct {
 	*system
 	x, like []float64 // like is NaN where nothing is asked for
 	rss     float64
-	angles  []int // the parameters that are phases
 }
 
 // resemble replaces x by the equally good point that is most like another.
 func (s *system) resemble(ctx context.Context, x, like []float64) {
-	m := &mirror{system: s, x: slices.Clone(x), like: like, angles: s.phases()}
+	m := &mirror{system: s, x: slices.Clone(x), like: like}
 	m.rss = s.Project(ctx, m.x)
-	reached, components := slices.Clone(m.x), s.components()
+	reached, components := slices.Clone(m.x), s.components
 	for range components {
 		for i, a := range components {
 			for _, b := range components[:i] {
@@ -33,10 +31,10 @@ func (s *system) resemble(ctx context.Context, x, like []float64) {
 			}
 		}
 	}
-	for _, j := range indexes(len(x))[s.linear:] {
+	for _, j := range xslices.Indexes(len(x))[s.linear:] {
 		m.flip(ctx, j, components)
 	}
-	for _, j := range m.angles {
+	for _, j := range m.phases {
 		m.turn(ctx, j)
 	}
 	if !slices.Equal(m.x, reached) {
@@ -102,7 +100,7 @@ func (m *mirror) hasWrongSign(x []float64, j int) bool {
 func (m *mirror) wrongSigns(x []float64) (count int) {
 	for j := range x {
 		switch {
-		case !m.hasWrongSign(x, j) || slices.Contains(m.angles, j):
+		case !m.hasWrongSign(x, j) || slices.Contains(m.phases, j):
 		case math.IsNaN(m.like[j]):
 			count++
 		default:
@@ -125,7 +123,7 @@ func (m *mirror) flip(ctx context.Context, j int, components [][]int) {
 			return
 		}
 		x := m.equal(ctx, func(x []float64) { x[j], x[k] = -x[j], -x[k] })
-		if x != nil && (k == j || slices.Contains(m.angles, k) || m.wrongSigns(x) < m.wrongSigns(m.x)) {
+		if x != nil && (k == j || slices.Contains(m.phases, k) || m.wrongSigns(x) < m.wrongSigns(m.x)) {
 			m.x = x
 		}
 	}
@@ -151,19 +149,4 @@ func (m *mirror) turn(ctx context.Context, j int) {
 	if best != nil {
 		m.x = best
 	}
-}
-
-// phases returns the parameters that are terms of the argument of a sine or cosine.
-func (m *model) phases() (params []int) {
-	for _, n := range graph.OrderWithin((*graph.Node).HasVar, m.curve) {
-		if n.Op != op.Sin && n.Op != op.Cos {
-			continue
-		}
-		for _, term := range terms(n.Args[0]) {
-			if term.Op == op.Var || graph.Neg(term).Op == op.Var {
-				params = append(params, m.within(term)...)
-			}
-		}
-	}
-	return params
 }

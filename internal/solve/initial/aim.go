@@ -45,6 +45,10 @@ func (g *Guesser) scalesWithin(t *term, depth int) bool {
 		return !t.varies || !t.args[1].varies && scales(t.args[0])
 	case op.Abs:
 		return scales(t.args[0])
+	case op.Where:
+		if t.isSwitch() {
+			return g.scalesWithin(t.args[1], depth) || g.scalesWithin(t.args[2], depth)
+		}
 	}
 	return !t.varies
 }
@@ -73,7 +77,12 @@ func (g *Guesser) aim(t *term, to goal) {
 		g.aimWave(t.args[0])
 	case op.Less, op.LessEq, op.Max, op.Min:
 		g.aimMeeting(t.args)
+	case op.ODE:
+		g.aim(t.args[0], goal{level: g.between(t.data[0], t.data[1])})
 	case op.Where, op.Count:
+		if t.isSwitch() {
+			g.aimSwitch(t, to)
+		}
 		for _, arg := range t.args {
 			g.aim(arg, to)
 		}
@@ -81,6 +90,30 @@ func (g *Guesser) aim(t *term, to goal) {
 		for _, arg := range t.args {
 			g.aim(arg, g.argument(1))
 		}
+	}
+}
+
+// aimSwitch gives the groups of a parameter one value, and aims each of two curves at a row of its own.
+func (g *Guesser) aimSwitch(t *term, to goal) {
+	if !t.varies {
+		if g.isOpen(t.args[1]) && g.isOpen(t.args[2]) {
+			g.aim(t.args[1], to)
+			g.aim(t.args[2], goal{level: g.at(t.args[1], to.row)})
+		}
+		return
+	}
+	for i, side := range t.args[1:] {
+		own := to
+		for range 8 {
+			if g.at(t.args[0], own.row) != 0 == (i == 0) {
+				break
+			}
+			own.row = g.anyRow()
+		}
+		if to.level == g.response[to.row] {
+			own.level = g.response[own.row]
+		}
+		g.aim(side, own)
 	}
 }
 

@@ -37,7 +37,7 @@ func New(
 	ctx context.Context, model *graph.Node, params []*graph.Node,
 	response []float64, thinning float64, random *rand.Rand,
 ) (*Guesser, error) {
-	root, err := newTerm(ctx, model, params)
+	root, err := newTerm(ctx, model, params, response)
 	return &Guesser{model: root, response: response, thinning: thinning, random: random}, err
 }
 
@@ -54,16 +54,22 @@ func (g *Guesser) Focus(residuals []float64) {
 // Draw replaces the entries of x that are NaN by finite numbers.
 // It returns how many frequencies the data could tell apart in a wave that it drew, or 0 if it drew none.
 func (g *Guesser) Draw(x []float64) (frequencies float64) {
-	g.x, g.waves = x, 0
 	if !g.chance(wildShare) {
-		row := g.tellingRow()
-		g.aim(g.model, goal{row: row, level: g.response[row]})
+		frequencies = g.Aim(x)
 	}
 	for i := range x {
 		if math.IsNaN(x[i]) {
 			x[i] = g.sign() * g.between(1e-3, 1e3)
 		}
 	}
+	return frequencies
+}
+
+// Aim is [Guesser.Draw] for only those entries that the formula says something about.
+func (g *Guesser) Aim(x []float64) (frequencies float64) {
+	g.x, g.waves = x, 0
+	row := g.tellingRow()
+	g.aim(g.model, goal{row: row, level: g.response[row]})
 	return g.waves
 }
 

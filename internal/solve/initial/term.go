@@ -1,16 +1,19 @@
 package initial
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/linalg/simd"
 )
 
 // term is a node of the model, in a form that can be computed at any one row.
-// Its op is Data for known numbers, and Count for work on whole arrays, which is not looked into.
+// Its op is Data for known numbers, and Count for work on whole arrays, which is not computed.
+// Under that, the op ODE marks a part of a loop, whose size should lie between the two numbers in its data.
 type term struct {
 	op     op.Op
 	args   []*term
@@ -23,55 +26,94 @@ type term struct {
 	value float64
 }
 
+// converter makes the terms of formulas.
+type converter struct {
+	terms   map[graph.ID]*term
+	typical float64 // size of the response
+}
+
 // newTerm converts the model, whose unknowns are params.
-func newTerm(ctx context.Context, model *graph.Node, params []*graph.Node) (*term, error) {
-	terms := map[graph.ID]*term{}
+func newTerm(ctx context.Context, model *graph.Node, params []*graph.Node, response []float64) (*term, error) {
+	c := &converter{terms: map[graph.ID]*term{}, typical: cmp.Or(simd.MaxAbs(response)/2, 1)}
 	for i, p := range params {
-		terms[p.ID] = &term{op: op.Var, params: []int{i}}
+		c.terms[p.ID] = &term{op: op.Var, params: []int{i}}
 	}
-	isOpen := func(n *graph.Node) bool { return n.HasVar() && (n.Op.IsElementwise() || n.Op == op.Broadcast) }
-	var err error
-	termOf := func(n *graph.Node) *term {
-		if terms[n.ID] == nil && err == nil {
-			terms[n.ID], err = newLeaf(ctx, n, terms)
-		}
-		return terms[n.ID]
+	return c.convert(ctx, withoutImplicit(model, graph.Float(c.typical)))
+}
+
+func (c *converter) convert(ctx context.Context, root *graph.Node) (*term, error) {
+	isOpen := func(n *graph.Node) bool {
+		return c.terms[n.ID] == nil && n.HasVar() && (n.Op.IsElementwise() || n.Op == op.Broadcast)
 	}
-	for _, n := range graph.OrderWithin(isOpen, model) {
+	for _, n := range graph.OrderWithin(isOpen, root) {
 		t := &term{op: n.Op}
 		for _, arg := range n.Args {
-			a := termOf(arg)
+			a, err := c.termOf(ctx, arg)
 			if err != nil {
 				return nil, err
 			}
 			t.args, t.params, t.varies = append(t.args, a), append(t.params, a.params...), t.varies || a.varies
 		}
 		slices.Sort(t.params)
-		if t.params = slices.Compact(t.params); n.Op == op.Broadcast {
+		t.params = slices.Compact(t.params)
+		if t.isSwitch() { // a parameter with a value for each group is still a constant to the rows of one
+			t.varies = t.args[1].varies || t.args[2].varies
+		}
+		if n.Op == op.Broadcast {
 			t = t.args[0]
 		}
-		terms[n.ID] = t
+		c.terms[n.ID] = t
 	}
-	root := termOf(model)
-	return root, err
+	return c.termOf(ctx, root)
 }
 
-func newLeaf(ctx context.Context, n *graph.Node, terms map[graph.ID]*term) (*term, error) {
+// isSwitch reports whether t takes one of two formulas by a condition on the data.
+func (t *term) isSwitch() bool { return t.op == op.Where && t.args[0].op == op.Data }
+
+func (c *converter) termOf(ctx context.Context, n *graph.Node) (t *term, err error) {
 	switch {
+	case c.terms[n.ID] != nil:
+		return c.terms[n.ID], nil
 	case n.HasVar():
-		t := &term{op: op.Count}
-		for _, v := range graph.Vars(n) {
-			t.args, t.params = append(t.args, terms[v.ID]), append(t.params, terms[v.ID].params...)
-		}
-		return t, nil
+		t, err = c.opaque(ctx, n)
 	case !n.HasArray():
-		return &term{op: op.Data, data: []float64{graph.Value(n)}}, nil
+		t = &term{op: op.Data, data: []float64{graph.Value(n)}}
+	default:
+		a, err := vm.Evaluate(ctx, n)
+		if err != nil {
+			return nil, err
+		}
+		t = &term{op: op.Data, data: a.Data, varies: len(a.Data) > 1}
 	}
-	a, err := vm.Evaluate(ctx, n)
-	if err != nil {
-		return nil, err
+	c.terms[n.ID] = t
+	return t, err
+}
+
+// opaque returns the term of work on whole arrays. Its arguments are the parts of any loops, then its parameters.
+func (c *converter) opaque(ctx context.Context, n *graph.Node) (*term, error) {
+	t := &term{op: op.Count, data: []float64{1}}
+	for _, inner := range graph.OrderWithin((*graph.Node).HasVar, n) {
+		if inner.Op != op.ODE && inner.Op != op.Iterate {
+			continue
+		}
+		parts, err := partsOf(ctx, inner, c.typical)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range parts {
+			formula, err := c.convert(ctx, p.formula)
+			if err != nil {
+				return nil, err
+			}
+			within := &term{op: op.ODE, args: []*term{formula}, params: formula.params}
+			within.data = []float64{p.least, p.most}
+			t.args, t.data[0] = append(t.args, within), c.typical
+		}
 	}
-	return &term{op: op.Data, data: a.Data, varies: len(a.Data) > 1}, nil
+	for _, v := range graph.Vars(n) {
+		t.args, t.params = append(t.args, c.terms[v.ID]), append(t.params, c.terms[v.ID].params...)
+	}
+	return t, nil
 }
 
 // at returns the value of t at a row, with the parameters as drawn so far.
@@ -87,7 +129,7 @@ func (g *Guesser) compute(t *term, row int) float64 {
 	case t.op == op.Var:
 		return g.x[t.params[0]]
 	case t.op == op.Count:
-		return 1
+		return t.data[0]
 	case t.stamp == g.stamp:
 		return t.value
 	}

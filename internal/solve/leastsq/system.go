@@ -8,6 +8,7 @@ package leastsq
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gdsh/internal/linalg/qr"
 	"gdsh/internal/solve/problem"
@@ -30,6 +31,10 @@ func (p *Problem) isLarge() bool { return p.Rows*(len(p.Box.Lo)+1) >= 150_000 }
 // System is a problem with the room to solve it in. It serves one goroutine.
 type System struct {
 	Problem
+	// Restraint, if set, gives a further row at x for descents to fit: its entries of the Jacobian, then its residual.
+	// It must be affine in the parameters that are projected out.
+	Restraint func(x, row []float64)
+
 	all []int // the index of each parameter
 
 	full        *pass // the whole Jacobian, then the residual
@@ -54,6 +59,22 @@ func New(p Problem) (s *System, err error) {
 		s.basis, err = p.newPass(p.Linear)
 	}
 	return s, err
+}
+
+// restrained runs a pass, and adds the row of any restraint to its factor.
+func (s *System) restrained(ctx context.Context, p *pass, x []float64) *qr.Triangle {
+	triangle := p.run(ctx, x)
+	if triangle == nil || s.Restraint == nil {
+		return triangle
+	}
+	row, n := make([]float64, len(x)+1), len(triangle.Columns())
+	s.Restraint(x, row)
+	row[n-1] = row[len(x)]
+	triangle.Add(slices.Collect(slices.Chunk(row[:n], 1)))
+	if !triangle.IsFinite() {
+		return nil
+	}
+	return triangle
 }
 
 // Work returns the rough number of floating-point operations in all passes so far.

@@ -22,7 +22,7 @@ const projectionTolerance = 1e-11
 func (s *System) Project(ctx context.Context, x []float64) float64 {
 	clear(x[:s.Linear])
 	s.Box.Clamp(x)
-	triangle := s.basis.run(ctx, x)
+	triangle := s.restrained(ctx, s.basis, x)
 	if triangle == nil {
 		return math.NaN()
 	}
@@ -48,7 +48,7 @@ func (p *projection) Linearize(rest, gram, gradient []float64) float64 {
 	if p.projected > 0 && math.IsNaN(p.Project(p.ctx, x)) {
 		return math.NaN()
 	}
-	triangle := p.full.run(p.ctx, x)
+	triangle := p.restrained(p.ctx, p.full, x)
 	if triangle == nil {
 		return math.NaN()
 	}

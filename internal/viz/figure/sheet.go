@@ -164,7 +164,8 @@ func (s *sheet) draw(subject Subject, o outline) error {
 	if err := subject.mark(s, o.label); err != nil || o.own == nil || o.unseen {
 		return err
 	}
-	if _, isFit := subject.(Fit); isFit {
+	switch subject.(type) {
+	case Fit, FittedSample:
 		place = len(s.layers)
 	}
 	layer, err := s.sample(o.own)

@@ -1,0 +1,115 @@
+package fitting
+
+// What the Jacobian or the Hessian cannot say of a singular end, its profiles can: an entry is held at another value,
+// and the rest are fitted again.
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gdsh/internal/base/xslices"
+	"gdsh/internal/exec/ode"
+	"gdsh/internal/solve/bounds"
+	"gdsh/internal/solve/diagnose"
+	"gdsh/internal/solve/inference"
+)
+
+// maxQuestioned is the most entries that are held one by one.
+const maxQuestioned = 24
+
+// A prober compares refits with the end of a fit.
+type prober struct {
+	on       surface
+	x        []float64
+	box      bounds.Box
+	level    float64 // a rise that counts as none
+	stepwise []int   // the entries that say where the model jumps
+}
+
+// entries returns those that are worth holding.
+func (p *prober) entries() []int {
+	entries := slices.DeleteFunc(xslices.Indexes(len(p.x)), func(i int) bool {
+		return p.box.Lo[i] == p.box.Hi[i] || slices.Contains(p.stepwise, i)
+	})
+	return entries[:min(len(entries), maxQuestioned)]
+}
+
+// fitsAsWell reports whether the fit is no worse with entry i held at a value.
+func (p *prober) fitsAsWell(ctx context.Context, i int, value float64) bool {
+	if value < p.box.Lo[i] || value > p.box.Hi[i] {
+		return false
+	}
+	x, allowed := slices.Clone(p.x), p.on.deviance(ctx, p.x)+p.level
+	x[i] = value
+	if p.on.deviance(ctx, x) > allowed {
+		p.on.hold(ode.WithSteps(ctx, guessSteps), x, i, p.level/100)
+	}
+	return p.on.deviance(ctx, x) <= allowed
+}
+
+// runaways returns the entries that have gone so far towards infinity, or towards a 0 that they cannot reach, that
+// going further does no harm. An entry is none if the nearest of its typical values fits as well.
+func (p *prober) runaways(ctx context.Context, typical [][]float64) (entries []int) {
+	for _, i := range p.entries() {
+		x, nearest := p.x[i], 0.0
+		for _, point := range typical {
+			if nearest == 0 || math.Abs(math.Log(math.Abs(point[i]/x))) < math.Abs(math.Log(nearest/x)) {
+				nearest = math.Copysign(point[i], x)
+			}
+		}
+		further := func() bool {
+			return math.Abs(x) > math.Abs(nearest) && p.fitsAsWell(ctx, i, 2*x) ||
+				(nearest == 0 || math.Abs(x) < math.Abs(nearest)) && p.fitsAsWell(ctx, i, x/2)
+		}
+		if further() && !p.fitsAsWell(ctx, i, 0) && (nearest == 0 || !p.fitsAsWell(ctx, i, nearest)) {
+			entries = append(entries, i)
+		}
+	}
+	return entries
+}
+
+// isOnSteepEdge reports whether entry i lies on an edge of the domain where its derivative has no bound, as a does in
+// sqrt(a) at 0. The Jacobian promises a tiny standard error there, yet a move of that size changes nothing.
+func (p *prober) isOnSteepEdge(ctx context.Context, i int, stdErr, unit float64) bool {
+	rise := func(move float64) float64 {
+		x := slices.Clone(p.x)
+		x[i] += move
+		return (p.on.deviance(ctx, x) - p.on.deviance(ctx, p.x)) / unit / unit
+	}
+	up, down := rise(stdErr), rise(-stdErr)
+	return math.IsNaN(down) && up < 0.01 || math.IsNaN(up) && down < 0.01
+}
+
+// explain looks again at a fit that is not a regular minimum. It finds out which entries run away, which have a
+// standard error that means nothing, and which of those without one are determined after all.
+func (s *Solution) explain(ctx context.Context) {
+	if s.prober == nil || s.Outcome >= diagnose.OutOfSteps {
+		return
+	}
+	p, err := s.prober, error(nil)
+	if p.on, err = s.newSurface(ctx); err != nil {
+		return
+	}
+	if s.Outcome != diagnose.Minimum && s.Runaways == nil {
+		s.Runaways = p.runaways(ctx, nil)
+	}
+	if len(s.Runaways) > 0 && (s.Outcome == diagnose.Stuck || s.Outcome == diagnose.Plateau) {
+		s.Outcome = diagnose.Limit
+	}
+	for _, i := range p.entries() {
+		switch x := s.X[i]; {
+		case s.Outcome != diagnose.Minimum:
+		case s.Root[i] != nil && p.isOnSteepEdge(ctx, i, inference.StdErr(s.Root[i]), s.unit),
+			s.Root[i] == nil && !p.fitsAsWell(ctx, i, cmp.Or(1.1*x, 0.1)) && !p.fitsAsWell(ctx, i, cmp.Or(0.9*x, -0.1)):
+			s.Root[i], s.Singular = nil, append(s.Singular, i)
+		}
+	}
+	for i := range s.Root {
+		if s.Outcome.IsUnbounded() && s.box.Lo[i] < s.box.Hi[i] { // there is no best fit to measure errors from
+			s.Root[i] = nil
+		}
+	}
+	s.prober = nil
+}

@@ -1,0 +1,234 @@
+package fitting
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gdsh/internal/base/xslices"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/linalg/simd"
+	"gdsh/internal/solve/bounds"
+	"gdsh/internal/solve/diagnose"
+	"gdsh/internal/solve/inference"
+	"gdsh/internal/solve/local"
+	"gdsh/internal/solve/problem"
+)
+
+// likelihood maximises a likelihood, or minimises a robust loss. Its points are the caller's.
+type likelihood struct {
+	*Problem
+	cost     func(Series) *graph.Node // minus the log-likelihood
+	whole    *graph.Function          // its sum over all series
+	sample   []Series
+	share    float64 // of all rows that the sample has
+	onSample *newton
+	guesses  *guesses
+	random   *rand.Rand
+	tries    int
+}
+
+func newLikelihood(ctx context.Context, p *Problem, cost func(Series) *graph.Node) *likelihood {
+	l := &likelihood{Problem: p, cost: cost, sample: slices.Clone(p.Series), share: 1, random: p.newRandom()}
+	// All series are thinned alike, so that they keep their shares.
+	if size := sampleSize(len(p.Box.Lo)); p.Rows() > 2*size && !slices.ContainsFunc(p.Series, Series.isSummed) {
+		l.share = float64(size) / float64(p.Rows())
+		for i, s := range p.Series {
+			if rows := drawRows(l.random, max(1, int(l.share*float64(s.Rows))), s.Rows); rows != nil {
+				l.sample[i] = s.Pick(rows)
+			}
+		}
+	}
+	l.whole = l.total(p.Series)
+	l.onSample = newNewton(problem.New(ctx, l.total(l.sample)), p.Box)
+	return l
+}
+
+// isSummed reports whether s is a log-likelihood that does not show its rows.
+func (s Series) isSummed() bool { return s.Response == nil && s.Model.Body().Shape.IsScalar() }
+
+func (l *likelihood) total(all []Series) *graph.Function {
+	var guards []graph.Guard
+	for _, s := range all {
+		guards = append(guards, s.Model.Guards()...)
+	}
+	return graph.NewFunction(l.Params, graph.Add(xslices.Map(all, l.cost)...), guards)
+}
+
+func solveLikelihood(ctx context.Context, p *Problem) (*Solution, error) {
+	l := newLikelihood(ctx, p, func(s Series) *graph.Node { return graph.Neg(s.logLikelihood()) })
+	solution, err := l.solve(ctx, l.startFromMean)
+	if err == nil {
+		l.measure(ctx, solution, 1)
+	}
+	return solution, err
+}
+
+// solve follows the given start, then one that a cheaper fit proposes, and searches if neither leads to a sound fit.
+// A proposal may leave entries open, and is nil if there is none.
+func (l *likelihood) solve(ctx context.Context, propose func(context.Context) []float64) (best *Solution, err error) {
+	from, origin := l.From, Found
+	if slices.Equal(from.Lo, from.Hi) {
+		start := slices.Clone(from.Lo)
+		l.Box.Clamp(start)
+		if best, err = l.finish(ctx, start); err != nil {
+			return nil, fmt.Errorf("cannot start: %w", err)
+		}
+		if l.isSound(ctx, best) {
+			return best, nil
+		}
+		from, origin = bounds.Everywhere(len(start)), replacing(best.Outcome)
+	}
+	search, err := l.newSearch(ctx, from)
+	if err != nil {
+		return nil, err
+	}
+	var known []candidate
+	consider := func(c candidate) {
+		if s, err := l.finish(ctx, c.x); err == nil && s.beats(best) {
+			best, s.Origin = s, origin
+		}
+	}
+	if template := propose(ctx); template != nil {
+		known = append(known, search.bestGuess(ctx, template, batchSize))
+		consider(known[0])
+	}
+	if known == nil || best == nil || best.Outcome != diagnose.Minimum || l.Loss != nil {
+		for i, c := range search.run(ctx, known...) {
+			if i == 0 || best == nil || best.Outcome != diagnose.Minimum || l.share < 1 {
+				consider(c)
+			}
+		}
+	}
+	if best == nil {
+		return nil, cmp.Or(ctx.Err(), noStart(l.undefined(ctx, l.whole, ones(l.Box))))
+	}
+	best.Tries = max(1, l.tries+search.tries)
+	if ctx.Err() != nil {
+		best.Outcome = diagnose.Interrupted
+	}
+	return best, nil
+}
+
+// isSound reports whether a fit is a maximum whose residuals, if it has any, show no pattern.
+func (l *likelihood) isSound(ctx context.Context, s *Solution) bool {
+	if s.Outcome != diagnose.Minimum || l.sample[0].Response == nil {
+		return s.Outcome == diagnose.Minimum || ctx.Err() != nil
+	}
+	residuals, err := Residuals(ctx, l.Params, l.sample, s.X)
+	return err != nil || !followPattern(residuals)
+}
+
+// beats reports whether s is clearly better than another. A point that is no maximum never beats one that is: most
+// likelihoods of mixtures grow without limit as one component shrinks to a single row.
+func (s *Solution) beats(other *Solution) bool {
+	if other == nil {
+		return true
+	}
+	if converged := s.Outcome == diagnose.Minimum; converged != (other.Outcome == diagnose.Minimum) {
+		return converged
+	}
+	return s.Cost < other.Cost-1e-9*max(1, math.Abs(other.Cost))
+}
+
+func (l *likelihood) newSearch(ctx context.Context, from bounds.Box) (_ *search, err error) {
+	if l.guesses, err = newGuesses(ctx, l.Params, l.sample, 1/l.share, l.random); err != nil {
+		return nil, err
+	}
+	from = from.Clone()
+	for i, lo := range l.Box.Lo {
+		if lo == l.Box.Hi[i] {
+			from.Lo[i], from.Hi[i] = lo, lo
+		}
+	}
+	return &search{
+		landscape: l, structure: l.guesses.structure, box: l.Box, from: from, rows: int(l.sampleRows()),
+		perfect: math.Inf(-1), random: l.random,
+	}, nil
+}
+
+// finish goes from a start to a verdict on all rows.
+func (l *likelihood) finish(ctx context.Context, start []float64) (*Solution, error) {
+	o, x := problem.New(ctx, l.whole), slices.Clone(start)
+	solver, err := local.New(ctx, o, l.Box, nil, local.Automatic)
+	if err != nil {
+		return nil, err
+	}
+	if l.share < 1 {
+		l.descend(ctx, x, 1e-7, l.MaxSteps)
+	}
+	solver.Box.Clamp(x)
+	gradient := make([]float64, len(x))
+	value := o.Gradient(x, gradient)
+	if sum := value + simd.Sum(gradient); math.IsNaN(sum) || math.IsInf(value, 0) {
+		return nil, cmp.Or(o.Err(), l.undefined(ctx, l.whole, x))
+	}
+	s := &Solution{Path: []Step{{slices.Clone(x), value}}, box: l.Box}
+	result, err := solver.Solve(ctx, local.Attempt{
+		From: x, Value: value, MaxSteps: l.MaxSteps, Newton: true,
+		Observe: func(x []float64, value float64, gradient []float64) {
+			s.Path = append(s.Path, Step{slices.Clone(x), value})
+			if l.Observe != nil {
+				l.Observe(len(s.Path)-1, value, l.Box.GradientNorm(x, gradient))
+			}
+		},
+	})
+	s.X, s.Cost, s.Gradient, s.Outcome = result.X, result.Value, result.Gradient, result.Outcome
+	if ctx.Err() != nil && s.X != nil {
+		return s, nil
+	}
+	return s, err
+}
+
+// measure gives s its errors from the observed information, times a dispersion.
+func (l *likelihood) measure(ctx context.Context, s *Solution, dispersion float64) {
+	free, n := newScalars(l.Params, l.Box).entries, len(s.X)
+	root := make([][]float64, len(free))
+	hessian := problem.New(ctx, l.whole).Hessian(s.X)
+	if hessian != nil && s.Outcome != diagnose.Interrupted {
+		var information []float64
+		for _, i := range free {
+			information = append(information, xslices.Pick(hessian[i*n:], free)...)
+		}
+		root, s.Rank = inference.InverseRoot(ctx, information, len(free))
+	}
+	s.Free, s.Root = len(free), slices.Repeat([][]float64{make([]float64, s.Rank)}, n)
+	for j, entry := range free {
+		s.Root[entry] = root[j]
+	}
+	s.unit = math.Sqrt(dispersion)
+	if s.Rank < s.Free || s.Outcome != diagnose.Minimum {
+		s.prober = &prober{x: s.X, box: l.Box, level: 1e-6}
+	}
+	s.scaleRoot()
+	s.newSurface = func(ctx context.Context) (surface, error) {
+		on := &newtonSurface{newton: newNewton(problem.New(ctx, l.whole), l.Box), share: l.share}
+		if l.share < 1 {
+			on.sample = problem.New(ctx, l.total(l.sample))
+		}
+		return on, nil
+	}
+}
+
+// The sample is the landscape of the search.
+
+func (l *likelihood) sampleRows() float64 { return max(1, l.share*float64(l.Rows())) }
+
+func (l *likelihood) score(_ context.Context, x []float64) float64 {
+	l.onSample.work += int(l.onSample.Cost())
+	return 2 * l.onSample.Value(x) / l.sampleRows()
+}
+
+func (l *likelihood) descend(ctx context.Context, x []float64, leastGain float64, maxSteps int) float64 {
+	return 2 * l.onSample.descend(ctx, x, leastGain*l.sampleRows()/2, maxSteps) / l.sampleRows()
+}
+
+// review doubts a likelihood that is given as a formula, such as a mixture, since it has no residuals to go by.
+func (l *likelihood) review(context.Context, []float64) bool { return l.sample[0].Response == nil }
+
+func (l *likelihood) guess(x []float64) float64 { return l.guesses.draw(x) }
+
+func (l *likelihood) work() int { return l.onSample.work }

@@ -1,0 +1,63 @@
+package fitting
+
+import (
+	"context"
+	"math"
+
+	"gdsh/internal/linalg/simd"
+	"gdsh/internal/solve/bounds"
+	"gdsh/internal/solve/problem"
+	"gdsh/internal/solve/trustregion"
+)
+
+// newton takes Newton steps on an objective, to which half the square of a restraint may be added.
+type newton struct {
+	*problem.Objective
+	box       bounds.Box
+	band      *trustregion.Band
+	restraint *restraint // or nil
+	work      int        // floating-point operations so far
+}
+
+func newNewton(o *problem.Objective, box bounds.Box) *newton {
+	return &newton{Objective: o, box: box, band: trustregion.NewBand(o.Len(), o.Len())}
+}
+
+// Gradient implements [trustregion.Problem].
+func (n *newton) Gradient(x, g []float64) float64 {
+	n.work += int(n.Cost())
+	value := n.Objective.Gradient(x, g)
+	if n.restraint == nil {
+		return value
+	}
+	row, miss := n.restraint.at(x)
+	simd.ScaleAdd(g, -miss, row, g)
+	return value + miss*miss/2
+}
+
+// Curvature implements [trustregion.Problem]. That of the restraint is as Gauss and Newton take it.
+func (n *newton) Curvature(x []float64) trustregion.Curvature {
+	n.work += int(n.HessianCost())
+	hessian := n.Hessian(x)
+	if hessian == nil {
+		return n.band
+	}
+	if n.restraint != nil {
+		row, _ := n.restraint.at(x)
+		for i, entry := range row {
+			simd.ScaleAdd(hessian[i*len(x):][:len(x)], entry, row, hessian[i*len(x):][:len(x)])
+		}
+	}
+	n.band.SetDense(1, hessian)
+	return n.band
+}
+
+// descend moves x downhill until steps gain less than the given amount, and returns the value there.
+func (n *newton) descend(ctx context.Context, x []float64, leastGain float64, maxSteps int) float64 {
+	search := trustregion.New(n, x, trustregion.Options{Box: n.box, MaxSteps: maxSteps})
+	// The level of a log-likelihood means nothing, so the share of it that a gain must be is kept up to date.
+	search.Observe = func(_ []float64, value float64, _ []float64) { search.LeastGain = leastGain / math.Abs(value) }
+	search.Settle(ctx)
+	copy(x, search.X)
+	return search.Value
+}

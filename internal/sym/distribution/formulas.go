@@ -1,0 +1,86 @@
+package distribution
+
+import (
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
+)
+
+func first(args nodes) *g.Node       { return args[0] }
+func half(x *g.Node) *g.Node         { return g.Mul(g.Half, x) }
+func less1(x *g.Node) *g.Node        { return g.Sub(x, g.One) }
+func complement(p *g.Node) *g.Node   { return g.Sub(g.One, p) }
+func floor(x *g.Node) *g.Node        { return g.Apply(op.Floor, x) }
+func lgamma(x *g.Node) *g.Node       { return g.Apply(op.Lgamma, x) }
+func logFactorial(n *g.Node) *g.Node { return lgamma(g.Add(n, g.One)) }
+
+// logComplement returns log(1 - p). A formula keeps that form, for which there are stable ones of its own.
+func logComplement(p *g.Node) *g.Node {
+	if p.IsClosed() {
+		return g.Apply(op.Log1p, g.Neg(p))
+	}
+	return g.Log(complement(p))
+}
+
+// decayed returns 1 - exp(-x).
+func decayed(x *g.Node) *g.Node { return g.Neg(g.Apply(op.Expm1, g.Neg(x))) }
+
+func logBeta(a, b *g.Node) *g.Node { return g.Add(lgamma(a), lgamma(b), g.Neg(lgamma(g.Add(a, b)))) }
+
+// timesLog returns the logarithm of a power, in which 0^0 is 1. An unknown exponent stays smooth.
+func timesLog(exponent, logarithm *g.Node) *g.Node {
+	if exponent.HasVar() {
+		return g.Mul(exponent, logarithm)
+	}
+	return g.Where(g.Equal(exponent, g.Zero), g.Zero, g.Mul(exponent, logarithm))
+}
+
+// standard returns x in the units of a center and a scale.
+func standard(x *g.Node, args nodes) *g.Node { return g.Div(g.Sub(x, args[0]), args[1]) }
+
+// hazard returns the cumulative hazard of a Weibull distribution.
+func hazard(x *g.Node, args nodes) *g.Node { return g.Pow(g.Div(x, args[1]), args[0]) }
+
+func normalLogDensity(x *g.Node, args nodes) *g.Node {
+	return g.Add(g.Neg(half(g.Square(standard(x, args)))), g.Neg(g.Log(args[1])),
+		g.Neg(half(g.Log(g.Mul(g.Two, g.Pi)))))
+}
+
+func normalTail(z *g.Node) *g.Node { return half(g.Apply(op.Erfc, g.Div(z, g.Sqrt(g.Two)))) }
+
+func normalQuantile(p *g.Node, args nodes) *g.Node {
+	return g.Add(args[0], g.Mul(args[1], g.Apply(op.Probit, p)))
+}
+
+func studentLogDensity(t, df *g.Node) *g.Node {
+	decay := g.Mul(half(g.Add(df, g.One)), g.Apply(op.Log1p, g.Div(g.Square(t), df)))
+	return g.Neg(g.Add(decay, half(g.Log(df)), logBeta(half(df), g.Half)))
+}
+
+// studentTail returns the probability of more than t. Each piece is the one that does not cancel, and the piece at 0
+// gives the derivatives there, where those of the others are 0 times infinity.
+func studentTail(t, df *g.Node) *g.Node {
+	odds := g.Div(g.Square(t), df)
+	far := half(g.Apply(op.BetaInc, half(df), g.Half, g.Div(g.One, g.Add(g.One, odds))))
+	near := half(g.Apply(op.BetaInc, g.Half, half(df), g.Div(odds, g.Add(g.One, odds))))
+	near = g.Where(g.Equal(t, g.Zero),
+		g.Mul(t, g.Exp(studentLogDensity(g.Zero, df))), g.Mul(g.Apply(op.Sign, t), near))
+	return g.Where(g.Less(g.Square(t), g.One), g.Sub(g.Half, near), g.Where(g.Less(t, g.Zero), complement(far), far))
+}
+
+func studentQuantile(p, df *g.Node) *g.Node {
+	central := g.Sub(g.Mul(g.Two, p), g.One)
+	odds := betaOdds(g.Half, half(df), g.Apply(op.Abs, central), g.Mul(g.Two, g.Apply(op.Min, p, complement(p))))
+	return g.Mul(g.Apply(op.Sign, central), g.Sqrt(g.Mul(df, odds)))
+}
+
+// betaOdds returns x/(1 - x) for the x of Beta(a, b) that has probability p below it and q above. Each of x and 1 - x
+// is found from the side on which it is the smaller.
+func betaOdds(a, b, p, q *g.Node) *g.Node {
+	x, rest := g.Apply(op.BetaIncInv, a, b, p), g.Apply(op.BetaIncInv, b, a, q)
+	return g.Where(g.And(g.Less(x, g.Half), g.Less(g.Float(1e-4), q)), g.Div(x, complement(x)),
+		g.Div(complement(rest), rest))
+}
+
+func fisherTail(x, d1, d2 *g.Node) *g.Node {
+	return g.Apply(op.BetaInc, half(d2), half(d1), g.Div(d2, g.Add(d2, g.Mul(d1, x))))
+}
