@@ -86,7 +86,9 @@ func (b *builder) constant(n *graph.Node) []float64 {
 func (b *builder) writeOut(n *graph.Node, args []entries) []term {
 	size := n.Shape.Len()
 	rows, cols := n.Shape.Extent()
-	switch {
+	switch source := graph.Source(n); {
+	case source != nil && n.Op != op.Reshape:
+		return b.each(size, func(i int) term { return args[0].at(source(i)) })
 	case n.Op.IsElementwise():
 		return b.elementwise(n, args)
 	case n.Op.HasAxis():
@@ -96,16 +98,6 @@ func (b *builder) writeOut(n *graph.Node, args []entries) []term {
 	case op.Var:
 		first := b.first[n.ID]
 		return b.each(size, func(i int) term { return term{first + int32(i), 1} })
-	case op.Broadcast:
-		from := broadcasting(n.Args[0].Shape, n.Shape)
-		return b.each(size, func(i int) term { return args[0].at(from.offset(i)) })
-	case op.Index:
-		offsets := n.Places[0].Offsets(n.Args[0].Shape)
-		return b.each(size, func(i int) term { return args[0].at(offsets[i]) })
-	case op.Transpose:
-		return b.each(size, func(i int) term { return args[0].at(i%cols*rows + i/cols) })
-	case op.Diagonal:
-		return b.each(size, func(i int) term { return args[0].at(i*rows + i) })
 	case op.Diag:
 		terms := make([]term, size)
 		for i := range rows {
@@ -136,36 +128,15 @@ func (b *builder) writeOut(n *graph.Node, args []entries) []term {
 	return args[0].terms // of a Reshape
 }
 
-// stretch finds the entry of an argument that each entry of a broadcast result comes from.
-type stretch struct{ cols, rowStep, colStep int }
-
-func broadcasting(from, to graph.Shape) stretch {
-	if from.Len() == to.Len() {
-		return stretch{colStep: 1}
-	}
-	rows, cols := from.Extent()
-	if from.Rank < 2 {
-		rows, cols = 1, rows
-	}
-	return stretch{to.Dims[to.Rank-1].N, min(1, rows-1) * cols, min(1, cols-1)}
-}
-
-func (s stretch) offset(i int) int {
-	if s.rowStep+s.colStep == 0 || s.cols == 0 {
-		return i * s.colStep
-	}
-	return i/s.cols*s.rowStep + i%s.cols*s.colStep
-}
-
 func (b *builder) elementwise(n *graph.Node, args []entries) []term {
 	b.scratch = slices.Grow(b.scratch[:0], len(args))
 	operands, apply := b.scratch[:len(args)], b.operation(n)
-	var stretches []stretch
+	var stretches []graph.Stretch
 	if size := n.Shape.Len(); size > 1 {
 		b.reserve(size * len(args))
 		b.nodes = slices.Grow(b.nodes, size)
 		for _, arg := range n.Args {
-			stretches = append(stretches, broadcasting(arg.Shape, n.Shape))
+			stretches = append(stretches, graph.Stretching(arg.Shape, n.Shape))
 		}
 	}
 	return b.each(n.Shape.Len(), func(i int) term {
@@ -173,7 +144,7 @@ func (b *builder) elementwise(n *graph.Node, args []entries) []term {
 			if i == 0 {
 				operands[k] = arg.at(0)
 			} else {
-				operands[k] = arg.at(stretches[k].offset(i))
+				operands[k] = arg.at(stretches[k].Source(i))
 			}
 		}
 		return apply(b, operands)
@@ -199,20 +170,13 @@ func (b *builder) operation(n *graph.Node) func(*builder, []term) term {
 }
 
 func (b *builder) reduce(n *graph.Node, arg entries) []term {
-	rows, cols := n.Args[0].Shape.Extent()
-	count, length, laneStep, step := 1, rows*cols, 0, 1
-	switch n.Axis {
-	case graph.Down:
-		count, length, laneStep, step = cols, rows, 1, cols
-	case graph.Across:
-		count, length, laneStep = rows, cols, cols
-	case graph.All:
-	}
+	fibres := n.Args[0].Shape.Fibres(n.Axis)
+	count, length := fibres.Count, fibres.Length
 	combine, lane := b.reduction(n.Op), make([]term, length)
 	b.reserve(count * length)
 	reduced := b.each(count, func(i int) term {
 		for k := range lane {
-			lane[k] = arg.at(i*laneStep + k*step)
+			lane[k] = arg.at(fibres.Offset(i, k))
 		}
 		return combine(lane)
 	})
@@ -223,7 +187,7 @@ func (b *builder) reduce(n *graph.Node, arg entries) []term {
 	shares := make([]term, count*length)
 	for i, total := range reduced {
 		for k := range length {
-			shares[i*laneStep+k*step] = share(arg.at(i*laneStep+k*step), total)
+			shares[fibres.Offset(i, k)] = share(arg.at(fibres.Offset(i, k)), total)
 		}
 	}
 	return shares
@@ -250,9 +214,9 @@ func (b *builder) reduction(o op.Op) func(lane []term) term {
 func (b *builder) scatter(n *graph.Node, args []entries) []term {
 	terms := make([]term, n.Shape.Len())
 	for k, place := range n.Places {
-		from := broadcasting(n.Args[k].Shape, place.Shape())
+		from := graph.Stretching(n.Args[k].Shape, place.Shape())
 		for i, offset := range place.Offsets(n.Shape) {
-			terms[offset] = b.add(terms[offset], args[k].at(from.offset(i)))
+			terms[offset] = b.add(terms[offset], args[k].at(from.Source(i)))
 		}
 	}
 	return terms

@@ -70,18 +70,15 @@ func writingCost(n *Node) int {
 func writeOut(n *Node, args [][]*Node) []*Node {
 	rows, cols := n.Shape.Extent()
 	entry := func(row, col int) *Node { return Item(n, row*cols+col) }
-	switch {
-	case n.Op.IsElementwise() || n.Op == op.Broadcast:
-		entry = func(row, col int) *Node { return writeElementwise(n, args, row, col) }
+	switch source := Source(n); {
+	case source != nil:
+		entry = func(row, col int) *Node { return args[0][source(row*cols+col)] }
+	case n.Op.IsElementwise():
+		entry = func(row, col int) *Node { return writeElementwise(n, args, row*cols+col) }
 	case n.Op.HasAxis():
 		return writeReduction(n, args[0])
 	}
 	switch n.Op {
-	case op.Reshape:
-		return args[0]
-	case op.Index:
-		offsets := n.Places[0].Offsets(n.Args[0].Shape)
-		entry = func(row, col int) *Node { return args[0][offsets[row*cols+col]] }
 	case op.Scatter:
 		terms := make([][]*Node, rows*cols)
 		for i, place := range n.Places {
@@ -90,12 +87,8 @@ func writeOut(n *Node, args [][]*Node) []*Node {
 			}
 		}
 		entry = func(row, col int) *Node { return Add(terms[row*cols+col]...) }
-	case op.Transpose:
-		entry = func(row, col int) *Node { return args[0][col*rows+row] }
 	case op.Diag:
 		entry = func(row, col int) *Node { return Where(Bool(row == col), args[0][row], Zero) }
-	case op.Diagonal:
-		entry = func(row, _ int) *Node { return args[0][row*rows+row] }
 	case op.Outer:
 		entry = func(row, col int) *Node { return Mul(args[0][row], args[1][col]) }
 	case op.MatMul:
@@ -117,7 +110,7 @@ func writeOut(n *Node, args [][]*Node) []*Node {
 	case op.LogDet:
 		return []*Node{Log(newMinors(args[0], n.Args[0].Shape.Dims[0].N).det())}
 	default:
-		if !n.Op.IsLeaf() && !n.Op.IsElementwise() && n.Op != op.Broadcast {
+		if !n.Op.IsLeaf() && !n.Op.IsElementwise() && !n.Op.MovesEntries() {
 			return nil
 		}
 	}
@@ -128,16 +121,10 @@ func writeOut(n *Node, args [][]*Node) []*Node {
 	return entries
 }
 
-func writeElementwise(n *Node, args [][]*Node, row, col int) *Node {
-	if n.Shape.Rank == 1 {
-		col = row
-	}
+func writeElementwise(n *Node, args [][]*Node, offset int) *Node {
 	picked := make([]*Node, len(args))
 	for i, arg := range args {
-		picked[i] = arg[offsetIn(n.Args[i].Shape, row, col)]
-	}
-	if n.Op == op.Broadcast {
-		return picked[0]
+		picked[i] = arg[Stretching(n.Args[i].Shape, n.Shape).Source(offset)]
 	}
 	return Apply(n.Op, picked...)
 }
@@ -153,47 +140,48 @@ func productEntry(a, b []*Node, inner, cols int) func(row, col int) *Node {
 }
 
 func writeReduction(n *Node, entries []*Node) []*Node {
-	_, cols := n.Args[0].Shape.Extent()
-	laneOf := func(offset int) int { return [...]int{0, offset % cols, offset / cols}[n.Axis+1] }
-	lanes := make([][]*Node, n.Args[0].Shape.Without(n.Axis).Len())
-	for i, entry := range entries {
-		lanes[laneOf(i)] = append(lanes[laneOf(i)], entry)
-	}
-	reduced := make([]*Node, len(lanes))
-	for i, lane := range lanes {
-		reduced[i] = reduceLane(n.Op, lane)
+	fibres := n.Args[0].Shape.Fibres(n.Axis)
+	reduced := make([]*Node, fibres.Count)
+	for i := range reduced {
+		fibre := make([]*Node, fibres.Length)
+		for k := range fibre {
+			fibre[k] = entries[fibres.Offset(i, k)]
+		}
+		reduced[i] = reduceFibre(n.Op, fibre)
 	}
 	if n.Op != op.Softmax {
 		return reduced
 	}
 	shares := make([]*Node, len(entries))
-	for i, entry := range entries {
-		shares[i] = Div(Exp(entry), reduced[laneOf(i)])
+	for i, total := range reduced {
+		for k := range fibres.Length {
+			shares[fibres.Offset(i, k)] = Div(Exp(entries[fibres.Offset(i, k)]), total)
+		}
 	}
 	return shares
 }
 
-// reduceLane reduces scalars. For Softmax it gives the denominator.
-func reduceLane(o op.Op, lane []*Node) *Node {
+// reduceFibre reduces scalars. For Softmax it gives the denominator.
+func reduceFibre(o op.Op, fibre []*Node) *Node {
 	switch o {
 	case op.Sum:
-		return Add(lane...)
+		return Add(fibre...)
 	case op.Prod:
-		return Mul(lane...)
+		return Mul(fibre...)
 	case op.Largest:
-		return Apply(op.Max, lane...)
+		return Apply(op.Max, fibre...)
 	case op.Smallest:
-		return Apply(op.Min, lane...)
+		return Apply(op.Min, fibre...)
 	case op.Softmax:
-		return Add(xslices.Map(lane, Exp)...)
+		return Add(xslices.Map(fibre, Exp)...)
 	case op.LogSumExp:
-		return Log(reduceLane(op.Softmax, lane))
+		return Log(reduceFibre(op.Softmax, fibre))
 	case op.ArgMin:
-		lane = xslices.Map(lane, Neg)
+		fibre = xslices.Map(fibre, Neg)
 	}
-	best, position := Apply(op.Max, lane...), Int(len(lane)-1)
-	for i := len(lane) - 2; i >= 0; i-- {
-		position = Where(Equal(lane[i], best), Int(i), position)
+	best, position := Apply(op.Max, fibre...), Int(len(fibre)-1)
+	for i := len(fibre) - 2; i >= 0; i-- {
+		position = Where(Equal(fibre[i], best), Int(i), position)
 	}
 	return position
 }
