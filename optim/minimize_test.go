@@ -114,7 +114,8 @@ func TestFunctionsWithoutMinimumAreUnbounded(t *testing.T) {
 	for _, f := range []string{
 		"x", "x^3", "1 + x^3", "x^3 - 3*x^2 + 3*x - 1", "(x + y)^3 + (x - y)^2", "x*y*z", "x^3 - 3*x*y^2",
 		"(y - x^2)*(y - 2*x^2)", "exp(x)", "1 + exp(-x) + y^2", "atan(x)", "1/(1 + x^2)", "abs(x) - 2*x",
-		"1/(x - 2)", "tan(x)", "log(tanh((x - 0.5)^2))", "log((x - 2)^2 + (y + 1)^2)",
+		"-1/(x + y - 0.5)^2", "exp(x*y)", "softplus(20*x*y)", "(x/(x + 4))^3 - x^2", "1/(x - 2)", "tan(x)",
+		"log(tanh((x - 0.5)^2))", "log((x - 2)^2 + (y + 1)^2)",
 		"x^4 + y^4 - 2.01*x^2*y^2", "max(x, y)", separable,
 	} {
 		for _, from := range []float64{0, 1, -3} {

@@ -48,6 +48,12 @@ func TestAWayDownIsFollowedHoweverItBends(t *testing.T) {
 	}
 }
 
+func TestAPointOnACuspThatStillFallsIsNoMinimum(t *testing.T) {
+	bukin := minimum(t, "f(x, y) = 100*sqrt(abs(y - 0.01*x^2)) + 0.01*abs(x + 10)", startAt(-7, 2))
+	assert.True(t, !bukin.Converged() || bukin.Value < 1e-9, bukin.At)
+	assert.False(t, minimum(t, "100*abs(y - x^2)^1.5 + x/100", startAt()).Converged())
+}
+
 func TestAValleyThatSlopesBelowRoundingIsNoMinimum(t *testing.T) {
 	for _, tilt := range []string{"1e-6", "1e-10", "1e-13", "1e-20"} {
 		run := minimum(t, "(x^2 + y^2 - 1)^2 + 1 + x*"+tilt, startAt(1, 0))
@@ -60,6 +66,7 @@ func TestDegenerateMinimaHaveTheirEvidence(t *testing.T) {
 	for _, f := range []string{
 		"(y - x^2)^2 + x^6 + 1", "(y - x^2)^2 + (x - 1)^8", "(x^2 + y^2 + z^2 - 1)^2 + 1", "x^2 + 2*x*y + y^2",
 		"(x*y - 1e12)^2", "(x - 1)^2*(y - 1)^2", "sin(x*y)", "x^4 + y^4 - 1.99*x^2*y^2", "(x - 1e6)^20 + 1",
+		"(x + y)^4", "(2*x - 2*x^2)^(1/3)", "tanh(sqrt(x*y))",
 		"sqrt(abs(x)) + sqrt(abs(y)) + x/2", "abs(x - 0.3)^0.1", "((x - 1)^2 + (y - 2)^2)^0.25 + x/10",
 		"sum((a*b*t - 2.1e9*t - sin(t))^2)", "sum((a*exp(b + c*t) - exp(-t) - sin(9*t)/100)^2)", "sum((U@V - M)^2)",
 	} {

@@ -9,6 +9,7 @@ import (
 	"context"
 	"math"
 
+	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/trustregion"
 )
@@ -62,12 +63,18 @@ func (e *examiner) walk(ctx context.Context, l line, sign float64) profile {
 	p.sign = d[p.pivot]
 
 	stride, scale, first := 8.0, e.Scale(p.pivot), e.resolution(p.pivot)
-	if e.Costly {
-		stride *= stride
+	reach, beyond := levelReach*scale, 1.0
+	switch {
+	case e.precise: // the scale may be a poor guess, and only high precision makes it safe to look much further
+		beyond /= tolerance
+	case e.Costly:
+		reach, stride = scale/2, stride*stride
+	case e.Accuracy > 0: // a differential equation may take any time to solve at wild values
+		reach = scale / 2
 	}
-	var heights []float64 // of the last points, while they are higher than base
-	base, last, reach := &e.Point, &e.Point, levelReach*scale
-	for t, before := first, 0.0; t < reach/tolerance && ctx.Err() == nil; t, before = t*stride, t {
+	var higher []float64 // the values of the last points, while they are higher than base
+	base, last := &e.Point, &e.Point
+	for t, before := first, 0.0; t > before && ctx.Err() == nil; t, before = min(t*stride, reach*beyond), t {
 		at := e.NewPoint()
 		simd.ScaleAdd(at.X, t-before, d, last.X)
 		if !e.Reaches(at) || at.X[p.pivot] == last.X[p.pivot] {
@@ -84,35 +91,35 @@ func (e *examiner) walk(ctx context.Context, l line, sign float64) profile {
 			at, noise, doubt = e.onFace(ctx, at, p.pivot, l.direction != nil, noise)
 		}
 		switch height := at.Value - base.Value; {
-		case height < -fallMargin*noise && !e.isNoLower(base.X, at.X):
-			base, p.lowest, heights, reach = at, at, nil, max(reach, levelReach*t)
+		case height < -fallMargin*(noise+e.slack) && !e.isNoLower(base.X, at.X):
+			base, p.lowest, higher, reach = at, at, nil, max(reach, levelReach*t)
 			p.shape = blocked
 			if trustregion.IsHuge(at) {
 				p.shape = level
 				return p
 			}
 		case height <= riseMargin*noise:
-			heights = nil
-			if t*stride > reach {
+			higher = nil
+			if t >= reach {
 				p.shape = level
 			}
-			if t > wideShare*scale && t <= reach {
+			if t > wideShare*scale && before < reach {
 				p.flat = at
 			}
 		case p.shape == level:
 			return p
 		case height <= doubt:
-			heights, p.shape = nil, unsure
+			higher, p.shape = nil, unsure
 		default:
-			heights = append(heights, height)
-			if shape, plain := shapeOf(heights, noise, t <= first*stride*stride); plain || p.lowest != nil {
+			higher = append(higher, at.Value)
+			if shape, plain := shapeOf(base.Value, higher, t <= first*stride*stride); plain || p.lowest != nil {
 				p.shape = shape
 				return p
 			}
 		}
 		last = at
 	}
-	if len(heights) > 0 {
+	if len(higher) > 0 {
 		p.shape = rises
 	}
 	return p
@@ -139,22 +146,23 @@ func (e *examiner) onFace(ctx context.Context, at *trustregion.Point, pivot int,
 	return &face.Point, max(expected, face.Noise()), doubt
 }
 
-// shapeOf reads the heights at strides that follow each other, which begin at the tolerance if atOnce. One rise alone
-// may be rounding. Three are taken back to the distance 0, by Aitken's extrapolation.
-func shapeOf(heights []float64, noise float64, atOnce bool) (_ shape, plain bool) {
+// shapeOf reads the values above a base at strides that follow each other, which begin at the tolerance if atOnce.
+// One rise alone may be rounding. Three are taken back to the distance 0, by Aitken's extrapolation.
+func shapeOf(base float64, values []float64, atOnce bool) (_ shape, plain bool) {
+	first := values[0] - base
 	switch {
-	case len(heights) == 2 && heights[1] > 2*heights[0], len(heights) == 3 && !atOnce:
+	case len(values) == 2 && values[1]-base > 2*first, len(values) == 3 && !atOnce:
 		return rises, true
-	case len(heights) < 3:
+	case len(values) < 3:
 		return rises, false
 	}
-	near, far := heights[1]-heights[0], heights[2]-heights[1]
+	near, far := values[1]-values[0], values[2]-values[1]
 	switch {
-	case near <= riseMargin*noise:
+	case near <= riseMargin*number.Epsilon*math.Abs(values[0]):
 		return jumps, true
 	case far < 1.05*near: // a logarithm has 1, and the power 1/40 has this
 		return funnel, true
-	case near*near/(far-near) < heights[0]/2:
+	case near*near/(far-near) < first/2:
 		return jumps, true
 	}
 	return rises, true
@@ -169,16 +177,18 @@ func (e *examiner) isNoLower(from, to []float64) bool {
 	return hi >= 0 && lo <= hi
 }
 
-// read returns what one side of a line, on which nothing is lower, says of the point.
+// read returns what one side of a line says of the point.
 func (e *examiner) read(ctx context.Context, l line, p, opposite profile) Verdict {
 	switch {
+	case p.lowest != nil:
+		return Stuck
 	case p.shape == funnel && (opposite.shape == funnel || opposite.shape == cutOff):
 		return Pole
 	case p.shape == cutOff && !e.isOnBound(p.pivot) && (l.direction == nil || opposite.shape != cutOff):
 		return Edge
 	case p.shape == jumps && l.direction == nil && p.sign*e.G[p.pivot] < 0 && e.X[p.pivot] != e.nearestJump(p.pivot):
 		return Jump
-	case p.shape == unsure:
+	case p.shape == unsure && e.Piecewise: // a smooth face is only short of a flat minimum
 		return Stuck
 	case p.flat == nil:
 		return Minimum
@@ -190,7 +200,7 @@ func (e *examiner) read(ctx context.Context, l line, p, opposite profile) Verdic
 		return Limit
 	case hidden:
 		return Plateau
-	case outward && e.isTail(ctx, p.pivot, l.direction != nil):
+	case x > 0 && (outward || !e.precise) && e.isTail(ctx, p.pivot, l.direction != nil):
 		return Limit
 	}
 	return Minimum

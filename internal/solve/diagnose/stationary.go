@@ -43,7 +43,11 @@ func (e *examiner) stationarity(ctx context.Context) (q trustregion.Quadratic, s
 	granularity, resolved := e.granularity(diagonal)
 	e.noise += granularity
 	decrement, small, definite := e.newtonTest(ctx, q)
-	e.slack = decrement + granularity
+	withinResolution := 0.0
+	for i, derivative := range q.Gradient {
+		withinResolution += math.Abs(derivative) * e.resolution(i)
+	}
+	e.slack = min(decrement, withinResolution) + granularity
 	if small && definite && resolved && number.IsFinite(simd.Sum(e.G)) {
 		return q, true
 	}
@@ -57,26 +61,22 @@ func (e *examiner) stationarity(ctx context.Context) (q trustregion.Quadratic, s
 // granularity returns how much the rounding of the point adds to the value, by the curvature along the axes. It is 0,
 // and the point is not resolved, if that curvature does not hold over its last digits, as for sin(x) at 1e20.
 func (e *examiner) granularity(diagonal []float64) (_ float64, resolved bool) {
-	const ulps, tried = 4, 1000
-	at, moves := e.NewPoint(), make([]float64, len(e.X))
-	predicted, seen := 0.0, 0.0
+	const ulps, tried = 4, 1e7
+	predicted := 0.0 // for a move by one unit in the last place
 	for i, x := range e.X {
 		predicted += diagonal[i] * (number.Epsilon * x) * (number.Epsilon * x)
 	}
-	for k := 0; k < 4 && tried*tried*predicted > riseMargin*e.noise; k++ {
+	at, moves := e.NewPoint(), make([]float64, len(e.X))
+	resolved = tried*tried*predicted <= riseMargin*e.noise
+	for k := 0; k < 4 && !resolved; k++ {
 		simd.Uniform(moves, uint64(k/2), 0)
 		for i, x := range e.X {
 			at.X[i] = x * (1 + float64(1-k%2*2)*tried*number.Epsilon*(4*moves[i]-2))
 		}
-		if e.Reaches(at) {
-			seen = max(seen, math.Abs(at.Value-e.Value))
-		}
-		if seen > tried*predicted {
-			break
-		}
-		if k == 3 {
-			return 0, false
-		}
+		resolved = e.Reaches(at) && math.Abs(at.Value-e.Value) > tried*tried*predicted/riseMargin
+	}
+	if !resolved {
+		return 0, false
 	}
 	return ulps * ulps * predicted, true
 }
@@ -130,7 +130,7 @@ func (e *examiner) pinKinks(q trustregion.Quadratic) bool {
 		}
 	}
 	for i := range n {
-		isSmooth := far[i] > further/4*near[i] || near[i]*e.Scale(i) <= riseMargin*e.noise
+		isSmooth := far[i] > further/2*near[i] || near[i]*e.Scale(i) <= riseMargin*e.noise
 		if number.IsFinite(e.G[i]) && (q.Pinned[i] || isSmooth) {
 			continue
 		}

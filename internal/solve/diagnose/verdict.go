@@ -1,7 +1,8 @@
 // Package diagnose says what kind of place a search has ended at, and where to start again if it is no minimum.
 //
-// A minimum needs evidence, which is of one of two kinds:
+// A minimum needs evidence, which is of one of three kinds:
 //
+//   - Interval arithmetic proves that nothing around it is lower.
 //   - It is regular: the Hessian is positive definite, and holds over many times the Newton step (regular.go).
 //   - It is stationary to rounding (stationary.go), and the profile of the function rises or is level in truth along
 //     every direction that the Hessian says nothing about (profile.go).
@@ -10,7 +11,10 @@
 // of the profiles. No test compares a value or a gradient with a fixed number, so units do not matter.
 package diagnose
 
-import "gdsh/internal/solve/trustregion"
+import (
+	"gdsh/internal/solve/bounds"
+	"gdsh/internal/solve/trustregion"
+)
 
 // Verdict is what kind of place a search has ended at.
 type Verdict uint8
@@ -54,6 +58,8 @@ type Facts struct {
 	Saturation func(x []float64) float64
 	// Rise returns bounds on f(to) - f(from) from arithmetic of high precision, or NaN if that is not to be had.
 	Rise func(from, to []float64) (lo, hi float64)
+	// IsLowest reports whether intervals prove that no point of a box is lower than x.
+	IsLowest func(x []float64, box bounds.Box) bool
 	// NearestJump returns the place nearest to x at which entry i by itself may make the function jump, or NaN.
 	NearestJump func(i int, x float64) float64
 }

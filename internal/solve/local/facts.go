@@ -6,13 +6,16 @@ import (
 	"slices"
 	"sync"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/solve/bounds"
 	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/verify/ball"
 	"gdsh/internal/verify/enclose"
+	"gdsh/internal/verify/interval"
 )
 
 const (
@@ -24,37 +27,44 @@ const (
 
 // factsOf returns what the formula of o can tell about a place where a search ends.
 func factsOf(ctx context.Context, o *problem.Objective) diagnose.Facts {
-	return diagnose.Facts{
-		Saturation: saturation(o, []*graph.Node{o.Function().Body()}), Rise: preciseRise(ctx, o),
-		NearestJump: nearestJump(ctx, o.Function()),
-	}
-}
-
-// preciseRise returns the function that bounds f(to) - f(from) in ball arithmetic. It has no answer for a formula
-// with rounded data, whose last digits mean nothing.
-func preciseRise(ctx context.Context, o *problem.Objective) func(from, to []float64) (lo, hi float64) {
-	compile := sync.OnceValue(func() *enclose.Tape {
+	f := o.Function()
+	tape := sync.OnceValue(func() *enclose.Tape {
 		if o.Cost() > preciseWork {
 			return nil
 		}
-		tape, err := enclose.Compile(o.Function().Params(), []*graph.Node{o.Function().Body()}, nil)
-		if err != nil || !tape.IsExact() {
-			return nil
-		}
+		tape, _ := enclose.Compile(f.Params(), []*graph.Node{f.Body()}, nil) // without one, nothing is known
 		return tape
 	})
-	return func(from, to []float64) (lo, hi float64) {
-		tape := compile()
-		if tape == nil {
-			return math.NaN(), math.NaN()
-		}
+	return diagnose.Facts{
+		Saturation: saturation(o, []*graph.Node{f.Body()}), NearestJump: nearestJump(ctx, f),
+		Rise:     func(from, to []float64) (lo, hi float64) { return preciseRise(ctx, tape(), from, to) },
+		IsLowest: func(x []float64, box bounds.Box) bool { return isLowest(tape(), x, box) },
+	}
+}
+
+// preciseRise bounds f(to) - f(from) in ball arithmetic. It has no answer for a formula with rounded data, whose last
+// digits mean nothing.
+func preciseRise(ctx context.Context, tape *enclose.Tape, from, to []float64) (lo, hi float64) {
+	if tape != nil && tape.IsExact() {
 		a, errA := tape.At(ctx, ball.Floats(from...), preciseBits)
 		b, errB := tape.At(ctx, ball.Floats(to...), preciseBits)
-		if errA != nil || errB != nil || !a[0].IsReal() || !b[0].IsReal() {
-			return math.NaN(), math.NaN()
+		if errA == nil && errB == nil && a[0].IsReal() && b[0].IsReal() {
+			return ball.Precision(preciseBits).Sub(b[0], a[0]).Bounds()
 		}
-		return ball.Precision(preciseBits).Sub(b[0], a[0]).Bounds()
 	}
+	return math.NaN(), math.NaN()
+}
+
+func isLowest(tape *enclose.Tape, x []float64, box bounds.Box) bool {
+	if tape == nil {
+		return false
+	}
+	evaluator, sides := tape.NewEvaluator(), xslices.Map(x, interval.Point)
+	here := evaluator.Over(sides)[0].Hi
+	for i := range sides {
+		sides[i] = interval.Interval{Lo: box.Lo[i], Hi: box.Hi[i]}
+	}
+	return here <= evaluator.Over(sides)[0].Lo
 }
 
 // nearestJump returns the function that finds the nearest place where f may jump as one entry alone passes a number.

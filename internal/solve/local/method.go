@@ -68,7 +68,7 @@ func newSmooth(ctx context.Context, o *problem.Objective, method Method) (*smoot
 			s.method = Newton
 		}
 	}
-	s.options = trustregion.Options{Costly: o.Cost()+50*float64(n) > costlyWork}
+	s.options.Costly, s.options.Accuracy = o.Cost()+50*float64(n) > costlyWork, graph.Accuracy(f.Body())
 	maySparsen := n > maxDense && !banded && !hasMatrixOperations(f.Body())
 	switch {
 	case maySparsen && method == Newton && s.sparsen(ctx):

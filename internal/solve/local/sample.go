@@ -68,6 +68,8 @@ func (s *Solver) startFromSample(ctx context.Context, a Attempt, options trustre
 	}
 	search.Adopt(rough)
 	search.Steps++
-	a.Observe(search.X, search.Value, search.G)
+	if a.Observe != nil {
+		a.Observe(search.X, search.Value, search.G)
+	}
 	return search
 }

@@ -148,6 +148,9 @@ func (s *Solver) Solve(ctx context.Context, a Attempt) (Result, error) {
 		return r, err
 	}
 	r, err := s.solveAsStated(ctx, a)
+	if err == nil {
+		r, err = s.crossCheck(ctx, a, r)
+	}
 	if r.Outcome == diagnose.Pole {
 		r.Outcome = steepEnd(s.exact.Function().Guards())
 	}
@@ -195,8 +198,7 @@ func (s *Solver) options(of *smooth, a Attempt) trustregion.Options {
 
 func (s *Solver) solvePlain(ctx context.Context, a Attempt) (*trustregion.Search, diagnose.Verdict) {
 	options := s.options(s.plain, a)
-	options.Rough = isRough(s.exact.Function().Body())
-	options.Piecewise = options.Rough
+	options.Piecewise = isRough(s.exact.Function().Body())
 	if s.doubtful {
 		options.MaxSteps = min(a.MaxSteps, trialSteps)
 	}

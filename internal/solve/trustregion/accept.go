@@ -66,7 +66,7 @@ func (s *Search) Noise() float64 {
 	if s.noise > 0 {
 		return s.noise
 	}
-	s.noise = number.Epsilon*math.Abs(s.Value) + math.SmallestNonzeroFloat64
+	s.noise = max(number.Epsilon, s.Accuracy)*math.Abs(s.Value) + math.SmallestNonzeroFloat64
 	for sample := range 3 {
 		simd.Uniform(s.scratch, uint64(sample), 0)
 		for i, x := range s.X {
@@ -78,7 +78,7 @@ func (s *Search) Noise() float64 {
 		before, after := simd.Dot(s.G, s.scratch), simd.Dot(s.spare.G, s.scratch)
 		// A change of gradient may be a kink, so it is not counted.
 		if gap := math.Abs(s.spare.Value-s.Value-(before+after)/2) - math.Abs(after-before); gap > s.noise &&
-			(!s.Rough || gap < 1e-9*math.Abs(s.Value)) {
+			(!s.Piecewise || gap < 1e-9*math.Abs(s.Value)) {
 			s.noise = gap
 		}
 	}

@@ -120,9 +120,9 @@ func (s *Search) StepTo(at *Point) Outcome {
 func (s *Search) Face(at *Point, fixed int) *Search {
 	box := s.Box.Clone()
 	box.Lo[fixed], box.Hi[fixed] = at.X[fixed], at.X[fixed]
-	face := allocate(len(s.X), Options{
-		Box: box, Domain: s.Domain, Piecewise: s.Piecewise, Rough: s.Rough, Differences: s.Differences,
-	})
+	options := s.Options
+	options.Box, options.MaxSteps, options.Observe, options.Secant = box, 0, nil, false
+	face := allocate(len(s.X), options)
 	face.problem, face.Value, face.startValue, s.age = s.problem, at.Value, at.Value, stale
 	copy(face.X, at.X)
 	copy(face.G, at.G)

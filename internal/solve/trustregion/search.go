@@ -11,8 +11,6 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/bounds"
@@ -43,14 +41,12 @@ type Options struct {
 	// Differences is for one that costs more gradients than there are variables. It is the number of times that the
 	// curvature is taken from differences of gradients instead, which is enough unless it is badly conditioned.
 	Differences int
+	// Accuracy is the relative error of a value that comes from a numerical method, such as an integral, or 0.
+	Accuracy float64
 	// Costly makes probing coarser, for a function that takes milliseconds.
 	Costly bool
-	// Cautious keeps each step within half the point's largest entry, so that it cannot leap over a ridge.
-	Cautious bool
-	// Piecewise says that the function is put together from pieces, so a stretch of it may be truly level.
+	// Piecewise says that it may have kinks or jumps, and stretches that are truly level.
 	Piecewise bool
-	// Rough says that it may have kinks or jumps, so derivatives alone never show a minimum.
-	Rough bool
 }
 
 // Outcome says which test stopped a search.
@@ -108,7 +104,9 @@ type Search struct {
 // New returns a search that starts at x, which must be within the bounds.
 func New(p Problem, x []float64, options Options) *Search {
 	s := allocate(len(x), options)
-	s.Restart(p, x)
+	copy(s.Start, x)
+	s.Reset(p, x)
+	s.startValue = finiteOrZero(s.Value)
 	return s
 }
 
@@ -122,14 +120,6 @@ func allocate(n int, options Options) *Search {
 	vectors(n, &s.X, &s.G, &s.trial.X, &s.trial.G, &s.spare.X, &s.spare.G,
 		&s.p, &s.gradient, &s.scratch, &s.Start, &s.peak)
 	return s
-}
-
-// Restart is Reset that also forgets where the search has been.
-func (s *Search) Restart(p Problem, x []float64) {
-	copy(s.Start, x)
-	clear(s.peak)
-	s.Reset(p, x)
-	s.startValue = finiteOrZero(s.Value)
 }
 
 // Reset goes on from x with a problem that may have changed. It keeps the count of steps.
@@ -356,9 +346,6 @@ func (s *Search) isUsable(at *Point) bool {
 
 // visit evaluates a point, and reports whether the search could step there.
 func (s *Search) visit(at *Point) bool {
-	if s.Cautious && floats.Distance(at.X, s.X, math.Inf(1)) > cmp.Or(maxAbs(s.X), 1)/2 {
-		return false
-	}
 	s.evaluate(at)
 	return s.isUsable(at) && !s.problem.CrossesPole(s.X, at.X)
 }

@@ -1,0 +1,39 @@
+package local
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/solve/diagnose"
+	"gdsh/internal/solve/trustregion"
+)
+
+// crossCheck looks at the function itself where the interior-point method has found a minimum on its kinks. Beside a
+// root or a pole, multipliers can be as large as they like and so balance any gradient. It returns r, or the end of a
+// search that leads lower from there.
+func (s *Solver) crossCheck(ctx context.Context, a Attempt, r Result) (Result, error) {
+	o := s.exact
+	varies := func(g graph.Guard) bool { return g.Arg.HasVar() }
+	mayBeSteep := s.doubtful || slices.ContainsFunc(o.Function().Guards(), varies)
+	if r.Outcome != diagnose.Minimum || r.Method != InteriorPoint || !s.hasKinks || len(s.comparisons) > 0 ||
+		!mayBeSteep || o.Len() > alwaysDense || o.Cost() > costlyWork {
+		return r, nil
+	}
+	plain, err := newSmooth(ctx, o, Newton)
+	if err != nil {
+		return r, err
+	}
+	search := trustregion.New(plain, r.X, trustregion.Options{
+		Box: s.Box, Domain: s.domain, MaxSteps: trialSteps, Piecewise: true,
+	})
+	verdict := diagnose.Minimize(ctx, search, s.facts)
+	const tight = 1e-9 // what the interior-point method may leave to gain
+	fall := r.Value - search.Value
+	if fall > tight*max(math.Abs(r.Value), math.Abs(a.Value)) || fall > 0 && verdict == diagnose.Edge {
+		r.X, r.Value, r.Gradient, r.Outcome, r.Steps = search.X, search.Value, search.G, verdict, r.Steps+1
+		a.Observe(r.X, r.Value, r.Gradient)
+	}
+	return r, o.Err()
+}
