@@ -75,7 +75,8 @@ func TestIndefiniteSystemsAreSolvedWithTheirInertia(t *testing.T) {
 			x[i] = 1 / units[i]
 		}
 		a.Times(b, x)
-		assert.Less(t, f.SolveRefined(solution, b, 1e-15), 1e-14, "seed %d", seed)
+		backward, _ := f.SolveRefined(solution, b, 1e-15)
+		assert.Less(t, backward, 1e-14, "seed %d", seed)
 		assert.InEpsilonSlice(t, x, solution, 1e-6, "seed %d", seed)
 	}
 }

@@ -108,14 +108,14 @@ func scatter(x []float64, unknowns []int32, t []float64) {
 }
 
 // SolveRefined is Solve with iterative refinement, until the backward error of the scaled system is within the
-// tolerance or stops falling. It returns that error.
-func (f *LDL) SolveRefined(x, b []float64, tolerance float64) float64 {
+// tolerance or stops falling. It returns that error, and the number of refinements.
+func (f *LDL) SolveRefined(x, b []float64, tolerance float64) (backward float64, steps int) {
 	const most = 10
 	f.enter(f.side, b)
 	copy(f.x, f.side)
 	f.substitute(f.x)
-	backward := f.backwardError(f.x)
-	for step, previous := 0, math.Inf(1); step < most && backward > tolerance && backward < previous/2; step++ {
+	backward = f.backwardError(f.x)
+	for previous := math.Inf(1); steps < most && backward > tolerance && backward < previous/2; steps++ {
 		f.substitute(f.residual)
 		simd.ScaleAdd(f.refined, 1, f.x, f.residual)
 		previous = backward
@@ -124,7 +124,7 @@ func (f *LDL) SolveRefined(x, b []float64, tolerance float64) float64 {
 		}
 	}
 	f.leave(x, f.x)
-	return backward
+	return backward, steps
 }
 
 // backwardError leaves the residual of the scaled system in f.residual. As in Ipopt, a solution counts as at most 1e6

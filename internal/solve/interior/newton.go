@@ -30,6 +30,7 @@ type system struct {
 	ldl               *sparse.LDL
 	hessian, jacobian []float64 // the values of those entries
 	coneEntries       []int     // where those of each cone begin
+	isAccurate        bool      // the present factorisation
 	firstRow          int
 	want              sparse.Inertia
 	sigma             []float64 // for w
@@ -138,6 +139,7 @@ func (s *solver) setDiagonal(shift, dualShift float64) {
 
 // factor returns the inertia of the system, which shows it as singular if the job is cancelled.
 func (s *solver) factor() sparse.Inertia {
+	s.system.isAccurate = false
 	inertia, err := s.system.ldl.Factor(s.ctx)
 	if err != nil {
 		return sparse.Inertia{Zero: s.system.matrix.N}
@@ -191,6 +193,18 @@ func (s *solver) newtonStep() bool {
 	return false
 }
 
+// solve finds x for the right side, and returns the backward error. A factorisation that has proved far more accurate
+// than is needed is not checked again.
+func (k *system) solve() float64 {
+	if k.isAccurate {
+		k.ldl.Solve(k.x, k.side)
+		return 0
+	}
+	backward, refinements := k.ldl.SolveRefined(k.x, k.side, refinedError)
+	k.isAccurate = refinements == 0 && backward < refinedError/1000
+	return backward
+}
+
 // note remembers the shifts that served.
 func (k *system) note() {
 	k.shiftRose = k.lastShift > 0 && k.shift > k.lastShift
@@ -234,7 +248,7 @@ func (s *solver) solveFor(d *direction, residual []float64) float64 {
 		simd.Sub(side, side, s.slacks(c, s.w))
 		simd.Sub(side, side, c.corrector)
 	}
-	backward := k.ldl.SolveRefined(k.x, k.side, refinedError)
+	backward := k.solve()
 	copy(d.w, k.x[:s.n])
 	copy(d.y, k.x[k.firstRow:])
 	for i, dy := range d.y {
