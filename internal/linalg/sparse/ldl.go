@@ -94,7 +94,7 @@ func (f *LDL) equilibrate() {
 	}
 	scale, largest := f.scale, f.largest
 	simd.Fill(scale, 1)
-	for worst, round := 0.0, 0; (worst < settled || round < 2) && round < most; round++ {
+	for worst, round := 0.0, 0; worst < settled && round < most; round++ {
 		clear(largest)
 		from := int32(0)
 		for j, to := range f.entries.start[1:] {
