@@ -72,8 +72,8 @@ func (sh *session) optimizer(
 		if len(constraints) == 0 && p.over == nil {
 			return record, nil
 		}
-		standings, err := constraintTable(run.Constraints)
-		return record.Add("violation", eval.Number(run.Violation)).Add("constraints", standings), err
+		standings := func() (eval.Value, error) { return constraintTable(run.Constraints) }
+		return record.Add("violation", eval.Number(run.Violation)).AddLater("constraints", standings), nil
 	}
 }
 

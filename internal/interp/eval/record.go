@@ -44,6 +44,12 @@ func (r *Record) Add(name string, v Value) *Record {
 	return r
 }
 
+// AddLater appends a field that is computed on first use, and returns r.
+func (r *Record) AddLater(name string, compute func() (Value, error)) *Record {
+	r.Fields = append(r.Fields, Field{Name: name, later: keeping(compute)})
+	return r
+}
+
 // AddBulky appends a field that is only computed when asked for by name, and returns r.
 func (r *Record) AddBulky(name string, compute func() (Value, error)) *Record {
 	r.Fields = append(r.Fields, Field{Name: name, Bulky: true, later: keeping(compute)})
