@@ -124,25 +124,32 @@ func (sh *session) help(c *eval.Call) (eval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	if text := sh.helpOn(topic); text != "" {
+		return eval.Text(text), nil
+	}
 	names := sh.topicNames()
 	for _, b := range sh.interpreter.Builtins() {
 		names = append(names, b.Name())
 	}
+	if eval.Nearest(topic, names) != "" {
+		return nil, eval.NoSuch(c.Args[0].Span(), "built-in", topic, names)
+	}
+	return nil, c.Args[0].Errorf("there is no built-in %s", lang.QuoteName(topic)).WithHint(`help("all") lists them`)
+}
+
+// helpOn returns what there is to say of a built-in, one of the user's names or a topic, or "".
+func (sh *session) helpOn(topic string) string {
 	switch b := sh.interpreter.Builtin(topic); {
 	case b != nil:
 		example := "  " + strings.ReplaceAll(b.Example, "; ", "\n  ")
 		parts := []string{display.Wrapped(b.Signature, reportWidth), display.Wrapped(b.Doc, reportWidth), example}
-		return eval.Text(strings.Join(parts, "\n\n")), nil
+		return strings.Join(parts, "\n\n")
 	case topic == "all":
-		return eval.Text(sh.index()), nil
+		return sh.index()
 	case sh.interpreter.Get(topic) != nil:
-		return eval.Text(display.Summary(topic, sh.interpreter.Get(topic))), nil
-	case topics()[topic] != "":
-		return eval.Text(plainText(topics()[topic])), nil
-	case eval.Nearest(topic, names) != "":
-		return nil, eval.NoSuch(c.Args[0].Span(), "built-in", topic, names)
+		return display.Summary(topic, sh.interpreter.Get(topic))
 	}
-	return nil, c.Args[0].Errorf("there is no built-in %s", lang.QuoteName(topic)).WithHint(`help("all") lists them`)
+	return plainText(topics()[topic])
 }
 
 func topicOf(arg *eval.Arg) (string, error) {

@@ -16,6 +16,7 @@ import (
 	"gdsh/internal/interp/builtin"
 	"gdsh/internal/interp/display"
 	"gdsh/internal/interp/eval"
+	"gdsh/internal/jupyter"
 	"gdsh/lang"
 )
 
@@ -27,6 +28,7 @@ type session struct {
 	status      statusLine
 	current     *underWay
 	statement   *statementSlot // shows results the current one
+	cell        *jupyter.Cell  // the one under way, in a notebook
 
 	stdout, stderr io.Writer   // those of the options, until the session is abandoned
 	abandoned      atomic.Bool // its statement was interrupted and left to run out
@@ -35,8 +37,8 @@ type session struct {
 
 func newSession(options Options) *session {
 	sh := &session{options: options, statement: &statementSlot{}}
-	sh.stdout, sh.stderr = outlet{options.Stdout, &sh.abandoned}, outlet{options.Stderr, &sh.abandoned}
-	sh.status.to = sh.stderr
+	sh.writeTo(options.Stdout, options.Stderr)
+	sh.status.draw = drawOn(options.Stderr)
 	sh.interpreter = eval.New(builtin.All(), sh.commands())
 	sh.interpreter.Warn = func(remark *lang.Error) { sh.remark("warning: " + remark.Error()) }
 	sh.interpreter.Show = func(ctx context.Context, v eval.Value) error {
@@ -46,10 +48,14 @@ func newSession(options Options) *session {
 	return sh
 }
 
+func (sh *session) writeTo(stdout, stderr io.Writer) {
+	sh.stdout, sh.stderr = outlet{stdout, &sh.abandoned}, outlet{stderr, &sh.abandoned}
+}
+
 // abandon silences the session, whose statement may still be running, and returns a new one with the same names.
 func (sh *session) abandon() *session {
-	sh.status.clear()
 	sh.abandoned.Store(true)
+	sh.status.clear()
 	next := newSession(sh.options)
 	next.statement = sh.statement
 	next.interpreter.Inherit(sh.interpreter)
@@ -156,8 +162,16 @@ func (sh *session) print(ctx context.Context, v eval.Value) error {
 		return display.JSON(ctx, sh.stdout, v)
 	}
 	text, err := display.Text(v, sh.screen())
-	if err == nil {
+	switch {
+	case err != nil:
+		return err
+	case sh.cell == nil:
 		_, err = fmt.Fprintln(sh.stdout, text)
+		return err
+	}
+	bundle, err := bundleOf(ctx, v, text)
+	if err == nil && !sh.abandoned.Load() {
+		sh.cell.Show(bundle)
 	}
 	return err
 }

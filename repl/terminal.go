@@ -32,11 +32,23 @@ func (sh *session) screen() display.Screen {
 	return display.Screen{Width: 100, Height: 24}
 }
 
-// statusLine is one line that shows how slow work is going, on a terminal only.
+// statusLine is one line that shows how slow work is going.
 type statusLine struct {
-	to    io.Writer
+	draw  func(line string) // in place of the one before; nil where there is nowhere to show it
 	mutex sync.Mutex
 	shown bool
+}
+
+// drawOn returns how to draw the status line on w, or nil if that is no terminal.
+func drawOn(w io.Writer) func(line string) {
+	if _, _, isTerminal := terminalSize(w); !isTerminal {
+		return nil
+	}
+	return func(line string) {
+		const eraseLine = "\r\x1b[K"
+		width, _, _ := terminalSize(w)
+		fmt.Fprint(w, eraseLine+line[:min(len(line), max(width-1, 0))])
+	}
 }
 
 // The time before a status line first shows, and between its updates.
@@ -55,31 +67,27 @@ func (sh *session) progress() func(optim.Progress) {
 
 // watch returns a callback that shows the state of a command on the status line.
 func watch[State any](sh *session, describe func(State) string) func(State) {
-	width, _, isTerminal := terminalSize(sh.options.Stderr)
 	start := time.Now()
 	next := start.Add(statusDelay)
 	return func(state State) {
 		sh.needsGrace.Store(true)
-		if !isTerminal {
+		if sh.status.draw == nil {
 			return
 		}
 		sh.status.mutex.Lock()
 		defer sh.status.mutex.Unlock()
-		if now := time.Now(); now.After(next) {
-			line := fmt.Sprintf("%s   %.1f s", describe(state), now.Sub(start).Seconds())
-			fmt.Fprint(sh.status.to, eraseLine+line[:min(len(line), width-1)])
+		if now := time.Now(); now.After(next) && !sh.abandoned.Load() {
+			sh.status.draw(fmt.Sprintf("%s   %.1f s", describe(state), now.Sub(start).Seconds()))
 			next, sh.status.shown = now.Add(statusInterval), true
 		}
 	}
 }
 
-const eraseLine = "\r\x1b[K"
-
 func (s *statusLine) clear() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.shown {
-		fmt.Fprint(s.to, eraseLine)
+		s.draw("")
 		s.shown = false
 	}
 }

@@ -17,6 +17,7 @@ import (
 
 	"gdsh/internal/base/memory"
 	"gdsh/internal/base/prose"
+	"gdsh/internal/jupyter"
 	"gdsh/repl"
 )
 
@@ -25,12 +26,13 @@ const usage = `Usage: gdsh [flags] [file.gd | -e text]...
 Runs the files and texts in order, sharing their names. With none it opens the
 prompt, or runs what is piped to it. At the prompt, help shows how to start.
 
-  -e text     run text as a script
-  -i          stay at the prompt afterwards
-  --json      print each value as one line of JSON
-  --time      report how long each statement takes, on standard error
-  --version   print the version
-  --help      print this
+  -e text            run text as a script
+  -i                 stay at the prompt afterwards
+  --json             print each value as one line of JSON
+  --time             report how long each statement takes, on standard error
+  --install-kernel   register gdsh with Jupyter, which then runs it with --kernel
+  --version          print the version
+  --help             print this
 
 Exit status: 0 success, 1 a failed assert, 2 an error, 130 interrupted.
 `
@@ -48,9 +50,10 @@ type input struct {
 }
 
 type arguments struct {
-	options              repl.Options
-	inputs               []input
-	interactive, version bool
+	options                       repl.Options
+	inputs                        []input
+	connectionFile                string // of a notebook
+	interactive, version, install bool
 }
 
 // ballast is the size of an array that is never touched, and so takes no memory. It keeps the
@@ -79,6 +82,12 @@ func run(words []string) int {
 		return 0
 	}
 	sh := repl.New(args.options)
+	switch {
+	case args.install:
+		return exitStatus(sh, installKernel())
+	case args.connectionFile != "":
+		return exitStatus(sh, repl.ServeKernel(context.Background(), args.connectionFile, version()))
+	}
 	atTerminal := term.IsTerminal(int(os.Stdin.Fd()))
 	status := exitStatus(sh, runInputs(sh, args.inputs, len(args.inputs) == 0 && !atTerminal && !args.interactive))
 	if args.interactive || len(args.inputs) == 0 && atTerminal {
@@ -101,6 +110,8 @@ func parse(words []string) (args arguments, err error) {
 	flags.BoolVar(&args.interactive, "i", false, "")
 	flags.BoolVar(&args.options.JSON, "json", false, "")
 	flags.BoolVar(&args.options.Time, "time", false, "")
+	flags.BoolVar(&args.install, "install-kernel", false, "")
+	flags.StringVar(&args.connectionFile, "kernel", "", "")
 	flags.BoolVar(&args.version, "version", false, "")
 	for err = flags.Parse(words); err == nil && flags.NArg() > 0; err = flags.Parse(flags.Args()[1:]) {
 		args.inputs = append(args.inputs, input{text: flags.Arg(0), isFile: true})
@@ -121,6 +132,18 @@ func runInputs(sh *repl.Shell, inputs []input, piped bool) (err error) {
 		} else {
 			err = sh.Run(ctx, "-e", inputs[i].text)
 		}
+	}
+	return err
+}
+
+func installKernel() error {
+	binary, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	path, err := jupyter.Install(context.Background(), "gdsh", binary, "--kernel")
+	if err == nil {
+		fmt.Printf("Jupyter will find gdsh through %s, as long as it stays at %s.\n", path, binary)
 	}
 	return err
 }

@@ -1,6 +1,8 @@
 package table
 
 import (
+	"fmt"
+	"html"
 	"slices"
 	"strings"
 
@@ -35,7 +37,31 @@ func (t *Table) Render(width int) string {
 		}
 		b.WriteString(strings.TrimRight(strings.Join(cells, gutter), " ") + "\n")
 	}
-	return b.String() + prose.Count(t.Len(), "row") + ", " + prose.Count(len(t.columns), "column")
+	return b.String() + t.size()
+}
+
+func (t *Table) size() string {
+	return prose.Count(t.Len(), "row") + ", " + prose.Count(len(t.columns), "column")
+}
+
+// noMathematics breaks up the marks between which a notebook would typeset a text.
+var noMathematics = strings.NewReplacer("$", "<span>$</span>", `\`, `<span>\</span>`)
+
+// HTML shows what Render would on a wide screen, as a table of a web page.
+func (t *Table) HTML() string {
+	const width = 400
+	rows := t.shownRows()
+	columns := t.shownColumns(rows, width)
+	var b strings.Builder
+	for i := range len(rows) + 1 {
+		b.WriteString("<tr>")
+		for _, column := range columns {
+			text := noMathematics.Replace(html.EscapeString(strings.TrimSpace(column[i])))
+			fmt.Fprintf(&b, "<%[1]s>%[2]s</%[1]s>", [...]string{"th", "td"}[min(i, 1)], text)
+		}
+		b.WriteString("</tr>\n")
+	}
+	return "<table>\n" + b.String() + "</table>\n<p>" + t.size() + "</p>"
 }
 
 func (t *Table) shownRows() []int {

@@ -127,8 +127,12 @@ func (s *Scope) power(e *lang.Power) (Value, error) {
 		if exponent.Node.Is(-1) {
 			k = ""
 		}
+		divisor := matrix
+		if _, isName := e.Base.(*lang.Name); !isName {
+			divisor = "(" + matrix + ")"
+		}
 		return nil, lang.Errorf(e.Span(), "a square matrix to a negative power can be read in two ways").
-			WithHint("write inv(%s) for the inverse, or 1/%s%s entry by entry", matrix, matrix, k)
+			WithHint("write inv(%s) for the inverse, or 1/%s%s entry by entry", matrix, divisor, k)
 	}
 	power, err := s.Apply(op.Pow, e.Span(), base, exponent)
 	if err == nil && base.Node.IsExact() && exponent.Node.IsExact() && power.Domain == nil &&

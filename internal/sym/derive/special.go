@@ -1,7 +1,6 @@
 package derive
 
 import (
-	"math"
 	"slices"
 
 	g "gdsh/internal/ir/graph"
@@ -14,12 +13,20 @@ func probitDerivative(y, _ *g.Node) *g.Node {
 	return g.Mul(g.Sqrt(g.Mul(g.Two, g.Pi)), g.Exp(g.Div(g.Square(y), g.Two)))
 }
 
+func digamma(x *g.Node) *g.Node { return g.Apply(op.Polygamma, g.Zero, x) }
+
 // gammaIncPartial is the density of the gamma distribution, or by the shape its integral against the score.
+// That is 0 over all, so it is taken over the side away from the mean, where nothing cancels.
 func gammaIncPartial(y, _ *g.Node, i int) *g.Node {
 	a, x := y.Args[0], y.Args[1]
-	partial := g.Exp(g.Add(g.Mul(g.Sub(a, g.One), g.Log(x)), g.Neg(x), g.Neg(lgamma(a))))
+	density := func(t *g.Node) *g.Node {
+		return g.Exp(g.Add(g.Mul(g.Sub(a, g.One), g.Log(t)), g.Neg(t), g.Neg(lgamma(a))))
+	}
+	partial := density(x)
 	if i == 0 {
-		partial = g.Float(math.NaN())
+		t := g.Fresh("t", g.Shape{})
+		partial = g.Integral(g.Mul(g.Sub(g.Log(t), digamma(a)), density(t)), t,
+			g.Where(g.Less(x, a), g.Zero, g.Inf(1)), x)
 	}
 	if y.Op == op.GammaIncC {
 		return g.Neg(partial)
@@ -28,13 +35,22 @@ func gammaIncPartial(y, _ *g.Node, i int) *g.Node {
 }
 
 // betaIncPartial is the same for the beta distribution.
-func betaIncPartial(y, _ *g.Node, i int) *g.Node {
+func betaIncPartial(y, shape *g.Node, i int) *g.Node {
 	a, b, x := y.Args[0], y.Args[1], y.Args[2]
-	if i < 2 {
-		return g.Float(math.NaN())
+	logs := func(t *g.Node) [2]*g.Node { return [2]*g.Node{g.Log(t), g.Apply(op.Log1p, g.Neg(t))} }
+	logDensity := func(logs [2]*g.Node, a, b *g.Node) *g.Node {
+		return g.Add(g.Mul(a, logs[0]), g.Mul(b, logs[1]))
 	}
-	return g.Exp(g.Add(g.Mul(g.Sub(a, g.One), g.Log(x)), g.Mul(g.Sub(b, g.One), g.Apply(op.Log1p, g.Neg(x))),
-		lgamma(g.Add(a, b)), g.Neg(lgamma(a)), g.Neg(lgamma(b))))
+	logBeta := g.Add(lgamma(a), lgamma(b), g.Neg(lgamma(g.Add(a, b))))
+	if i == 2 {
+		return g.Exp(g.Sub(logDensity(logs(x), g.Sub(a, g.One), g.Sub(b, g.One)), logBeta))
+	}
+	// In the log odds u, neither end is singular.
+	u := g.Fresh("u", g.Shape{})
+	own := [2]*g.Node{g.Neg(g.Apply(op.Softplus, g.Neg(u))), g.Neg(g.Apply(op.Softplus, u))}
+	score := g.Add(own[i], digamma(g.Add(a, b)), g.Neg(digamma(shape)))
+	return g.Integral(g.Mul(score, g.Exp(g.Sub(logDensity(own, a, b), logBeta))), u,
+		g.Where(g.Less(g.Mul(x, g.Add(a, b)), a), g.Inf(-1), g.Inf(1)), g.Sub(logs(x)[0], logs(x)[1]))
 }
 
 // inversePartial returns the rule, by the implicit function theorem, for the inverse of o in its last argument.

@@ -15,7 +15,7 @@ const root = "../../.."
 
 // layers lists the groups of packages. A package imports only from its own group and those after it.
 var layers = []string{
-	"bench", "cmd", "repl", "tables",
+	"bench", "cmd", "repl", "tables", "internal/jupyter",
 	"internal/viz", "autodiff/gradcheck", "optim", "autodiff", "internal/interp",
 	"internal/testkit", "internal/solve", "internal/verify", "internal/exec", "internal/linalg", "internal/sym",
 	"internal/data", "internal/ir", "lang", "internal/base", "docs",
