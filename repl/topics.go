@@ -33,7 +33,8 @@ func topics() map[string]string {
 // topicNames lists the topics that no built-in hides.
 func (sh *session) topicNames() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(topics())), func(name string) bool {
-		return sh.interpreter.Builtin(name) != nil || name == "reference" || name == "architecture"
+		return sh.interpreter.Builtin(name) != nil ||
+			slices.Contains([]string{"reference", "architecture", "developing"}, name)
 	})
 }
 
