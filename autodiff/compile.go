@@ -12,12 +12,13 @@ import (
 	"gdsh/internal/sym/stabilize"
 )
 
-// Compiled computes a function and its gradient. Its methods do not allocate, and are safe to call from many
+// Compiled computes a function and its derivatives. Its methods do not allocate, and are safe to call from many
 // goroutines. They give NaN outside the function's domain, and when a slice has the wrong length.
 //
 // It plugs into gonum as optimize.Problem{Func: c.Value, Grad: c.Gradient}.
 type Compiled struct {
-	value, gradient *routine // gradient is nil unless the function's value is a number
+	value, gradient *routine        // gradient is nil unless the function's value is a number
+	hessian         func() *routine // compiled at first use; nil where there is none
 }
 
 // Compile returns f ready to run. Work on data alone is done once, here.
@@ -31,7 +32,7 @@ func (f *Func) Compile(ctx context.Context) (*Compiled, error) {
 		return nil, err
 	}
 	if !fn.Body().Shape.IsScalar() {
-		return &Compiled{value: value}, nil
+		return &Compiled{value: value, hessian: func() *routine { return nil }}, nil
 	}
 	slopes, err := derive.Gradient(ctx, fn.Body(), fn.Params())
 	if err != nil {
@@ -45,7 +46,20 @@ func (f *Func) Compile(ctx context.Context) (*Compiled, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Compiled{value: value, gradient: gradient}, nil
+	hessian := sync.OnceValue(func() *routine { return f.hessianRoutine(context.WithoutCancel(ctx)) })
+	return &Compiled{value: value, gradient: gradient, hessian: hessian}, nil
+}
+
+func (f *Func) hessianRoutine(ctx context.Context) *routine {
+	h, err := f.hessian(ctx, nil)
+	if err != nil {
+		return nil
+	}
+	r, err := newRoutine(ctx, h.inner().Params(), stabilize.Strict(h.inner()))
+	if err != nil {
+		return nil
+	}
+	return r
 }
 
 // Value returns the function at x. Its value must be a number; for an array, use Entries.
@@ -67,13 +81,11 @@ func (c *Compiled) Value(x []float64) float64 {
 func (c *Compiled) Entries(dst, x []float64) { c.value.run(dst, x) }
 
 // Gradient stores the gradient at x in grad, laid out as x is.
-func (c *Compiled) Gradient(grad, x []float64) {
-	if c.gradient == nil {
-		fillNaN(grad)
-		return
-	}
-	c.gradient.run(grad, x)
-}
+func (c *Compiled) Gradient(grad, x []float64) { c.gradient.run(grad, x) }
+
+// Hessian stores the matrix of second derivatives at x in hess, row by row. The first call derives and compiles it,
+// and so allocates. Where [Func.Hessian] gives an error, this gives NaN.
+func (c *Compiled) Hessian(hess, x []float64) { c.hessian().run(hess, x) }
 
 // routine is a program, with a machine for each goroutine that is running it.
 type routine struct {
@@ -98,7 +110,7 @@ func (r *routine) fits(outputs, inputs int) bool {
 }
 
 func (r *routine) run(dst, x []float64) {
-	if !r.fits(len(dst), len(x)) {
+	if r == nil || !r.fits(len(dst), len(x)) {
 		fillNaN(dst)
 	} else if !r.program.RunTiny(x, dst) {
 		w := r.workers.Get().(*worker)

@@ -3,6 +3,7 @@ package autodiff
 import (
 	"context"
 
+	"gdsh/internal/interp/builtin"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/sym/distribution"
 	"gdsh/lang"
@@ -15,7 +16,17 @@ type Distribution distribution.Model
 
 // ParseDistribution is [Parse] for a source that ends in a distribution, such as "Poisson(exp(a + b*x))".
 func ParseDistribution(source string, data ...Data) (*Distribution, error) {
-	s, e, err := lastExpression(context.Background(), source, data)
+	script, err := lang.Parse("", source)
+	if err != nil {
+		return nil, err
+	}
+	given, err := byName(data)
+	if err != nil {
+		return nil, err
+	}
+	ctx, in := context.Background(), eval.New(builtin.All())
+	s := in.Scope(ctx)
+	e, err := lastExpression(ctx, in, script, given)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/sym/derive"
 	"gdsh/internal/sym/format"
@@ -39,8 +40,30 @@ func (f *Func) Len() int {
 	return f.inner().Len()
 }
 
+// Shape returns the size of f's value along each axis: none for a number, one for a vector, two for a matrix.
+// A symbolic size is -1.
+func (f *Func) Shape() []int { return sizes(f.inner().Body().Shape) }
+
+// ParamShapes returns the shape of each parameter, as Shape gives that of the value.
+func (f *Func) ParamShapes() [][]int {
+	return xslices.Map(f.inner().Params(), func(p *graph.Node) []int { return sizes(p.Shape) })
+}
+
+func sizes(shape graph.Shape) []int {
+	return xslices.Map(shape.Dims[:shape.Rank], func(d graph.Dim) int {
+		if !d.Known() {
+			return -1
+		}
+		return d.N
+	})
+}
+
 // Diff returns the derivative of f, taken once for each parameter named. With one parameter, none need be.
 func (f *Func) Diff(ctx context.Context, names ...string) (*Func, error) {
+	return f.derive(ctx, names, (*Func).diff)
+}
+
+func (f *Func) diff(ctx context.Context, names []string) (*Func, error) {
 	vars, err := f.variables(names)
 	switch {
 	case err != nil:
@@ -55,6 +78,10 @@ func (f *Func) Diff(ctx context.Context, names ...string) (*Func, error) {
 // Grad returns the gradient of f by the parameters named, or by all. For one
 // parameter it has that parameter's shape; for several it is laid out as a point is.
 func (f *Func) Grad(ctx context.Context, names ...string) (*Func, error) {
+	return f.derive(ctx, names, (*Func).grad)
+}
+
+func (f *Func) grad(ctx context.Context, names []string) (*Func, error) {
 	vars, err := f.scalarBy(names)
 	if err != nil {
 		return nil, err
@@ -73,6 +100,10 @@ func (f *Func) Grad(ctx context.Context, names ...string) (*Func, error) {
 
 // Hessian returns the matrix of second derivatives of f by the parameters named, or by all.
 func (f *Func) Hessian(ctx context.Context, names ...string) (*Func, error) {
+	return f.derive(ctx, names, (*Func).hessian)
+}
+
+func (f *Func) hessian(ctx context.Context, names []string) (*Func, error) {
 	vars, err := f.scalarBy(names)
 	if err != nil {
 		return nil, err
@@ -84,12 +115,22 @@ func (f *Func) Hessian(ctx context.Context, names ...string) (*Func, error) {
 // Jacobian returns the matrix with a row for each entry of f and a column
 // for each entry of the parameters named, or of all.
 func (f *Func) Jacobian(ctx context.Context, names ...string) (*Func, error) {
+	return f.derive(ctx, names, (*Func).jacobian)
+}
+
+func (f *Func) jacobian(ctx context.Context, names []string) (*Func, error) {
 	vars, err := f.variables(names)
 	if err != nil {
 		return nil, err
 	}
 	j, err := derive.Jacobian(ctx, f.inner().Body(), vars)
 	return f.derived(j, vars, err)
+}
+
+func (f *Func) derive(
+	ctx context.Context, names []string, how func(*Func, context.Context, []string) (*Func, error),
+) (*Func, error) {
+	return f.then(ctx, func(ctx context.Context, f *Func) (*Func, error) { return how(f, ctx, names) })
 }
 
 func (f *Func) derived(derivative *graph.Node, vars []*graph.Node, err error) (*Func, error) {

@@ -1,6 +1,11 @@
 package graph
 
-import "slices"
+import (
+	"context"
+	"slices"
+
+	"gdsh/internal/ir/array"
+)
 
 // Function is a formula with ordered parameters and the domain it was typed with.
 // Its fields are hidden so that a public type can be defined as it and stay opaque.
@@ -9,7 +14,23 @@ type Function struct {
 	body   *Node
 	guards []Guard
 	varied []*Node
+	origin Origin
 }
+
+// An Origin can make a function again from other named data.
+type Origin interface {
+	Rebuild(ctx context.Context, data map[string]*array.Array) (*Function, error)
+}
+
+// WithOrigin returns f with the record of how it was made. No function derived from the result inherits it.
+func (f *Function) WithOrigin(origin Origin) *Function {
+	g := *f
+	g.origin = origin
+	return &g
+}
+
+// Origin returns what WithOrigin recorded, or nil.
+func (f *Function) Origin() Origin { return f.origin }
 
 // NewFunction returns the function of params, which are Var nodes, that is body wherever all guards hold.
 func NewFunction(params []*Node, body *Node, guards []Guard) *Function {
