@@ -1,15 +1,9 @@
 package repl
 
 import (
-	"math"
-	"strings"
-
-	"gdsh/internal/interp/display"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/graph"
-	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
-	"gdsh/internal/sym/format"
 	"gdsh/internal/verify/ranges"
 	"gdsh/lang"
 	"gdsh/optim"
@@ -75,7 +69,7 @@ func checkCurvature(c *eval.Call, concave bool) (eval.Value, error) {
 	if found.Witness != nil {
 		p.f = p.f.With((*graph.Function)(found.Witness.Func))
 	}
-	return (&convexResult{request: p, found: found, concave: concave}).record(), nil
+	return (&convexResult{request: p, found: found}).record(), nil
 }
 
 // readConvexProblem is readProblem for a function that may have symbolic sizes and unknowns beside its parameters.
@@ -118,20 +112,7 @@ func readSet(c *eval.Call, list *lang.List, variables []string) (*eval.Func, err
 // convexResult is what convex gives. If there is a witness, f is the function that its points are for.
 type convexResult struct {
 	request
-	found   *convex.Result
-	concave bool // that was the question
-}
-
-// words returns the curvature that was asked about, and its opposite.
-func (r *convexResult) words() (asked, opposite string) {
-	if r.concave {
-		return "concave", "convex"
-	}
-	return "convex", "concave"
-}
-
-func (r *convexResult) isProved() bool {
-	return r.found.Verdict == convex.Convex || r.found.Verdict == convex.Concave
+	found *convex.Result
 }
 
 func (r *convexResult) record() *eval.Record {
@@ -157,113 +138,8 @@ func (r *convexResult) record() *eval.Record {
 	return record
 }
 
-func (r *convexResult) headline() string {
-	asked, opposite := r.words()
-	switch found := r.found; {
-	case found.Set && found.Verdict != convex.Undecided:
-		return string(found.Verdict) + ", as a set"
-	case found.Convex && found.Concave:
-		return asked + " and " + opposite
-	case found.Strict:
-		return "strictly " + asked
-	case !r.isProved() && (found.Convex || found.Concave):
-		return "not " + asked + ", but " + opposite
-	}
-	return string(r.found.Verdict)
-}
-
 // Report implements eval.Result.
-func (r *convexResult) Report() string {
-	report := r.headline() + "\n"
-	if w := r.found.Witness; w != nil {
-		report += display.Aligned([][]string{{"a", witnessText(r.f, w.A)}, {"b", witnessText(r.f, w.B)}})
-	}
-	reason := r.found.Reason
-	if r.isProved() {
-		reason = "proof: " + reason
-	}
-	return report + paragraphs(reason, r.stretchesText(), r.advice())
-}
+func (r *convexResult) Report() string { return r.found.String() }
 
 // Warning implements eval.Result. Any verdict is an answer.
 func (*convexResult) Warning() string { return "" }
-
-// witnessText writes a point with all its digits, which a short chord needs, unless it has many entries.
-func witnessText(f *eval.Func, x []float64) string {
-	const mostEntries = 9
-	if len(x) > mostEntries {
-		return format.PointText(f.Function, x)
-	}
-	var parts []string
-	for _, param := range f.Params() {
-		entries := make([]*graph.Node, param.Shape.Len())
-		for i := range entries {
-			entries[i], x = graph.Float(x[0]), x[1:]
-		}
-		parts = append(parts, format.Text(param)+" = "+format.Text(graph.Assemble(param.Shape, entries)))
-	}
-	return strings.Join(parts, ", ")
-}
-
-func (r *convexResult) stretchesText() string {
-	var texts []string
-	for _, s := range r.found.Stretches {
-		texts = append(texts, stretchText(s))
-	}
-	asked, _ := r.words()
-	switch {
-	case len(texts) == 0:
-		return ""
-	case r.found.MoreStretches:
-		return "It is " + asked + " on each of " + strings.Join(texts, ", ") + ", and perhaps elsewhere."
-	case len(texts) > 1:
-		return "It is " + asked + " on each of " + strings.Join(texts, ", ") + "."
-	}
-	return "It is " + asked + " on " + texts[0] + "."
-}
-
-func stretchText(s optim.Range) string {
-	end := func(x float64) string {
-		if math.IsInf(x, 0) {
-			return number.Brief(x)
-		}
-		return number.Text(x)
-	}
-	return end(s.Lo) + ".." + end(s.Hi)
-}
-
-// advice says what follows for descent, or for maximize if concavity was asked about.
-func (r *convexResult) advice() string {
-	found := r.found
-	switch {
-	case found.Set && r.isProved():
-		return "A convex function on it has no local minimum but the global one."
-	case found.Set:
-		return ""
-	case r.concave:
-		return r.adviceOnMaxima()
-	case found.Verdict == convex.Undecided:
-		return "That is evidence only: a minimum that descent finds may not be the lowest."
-	case found.Convex && found.Concave:
-		return "Unless it is constant, descent ends on the edge of the range or never."
-	case found.Strict:
-		return "It has at most one minimum, so any descent that converges has found the global one."
-	case found.Convex:
-		return "Every local minimum is global, so any descent that converges has found the lowest value."
-	case found.Concave:
-		return "Every local maximum is global, so maximize is safe; descent heads for the edge of the range."
-	}
-	return "Descent may end at a local minimum that depends on the start: try starts=, or globalmin."
-}
-
-func (r *convexResult) adviceOnMaxima() string {
-	switch found := r.found; {
-	case found.Verdict == convex.Undecided:
-		return "That is evidence only: a maximum that maximize finds may not be the highest."
-	case found.Convex:
-		return "Unless it is constant, its highest values lie on the edge of the range or far out."
-	case found.Concave:
-		return "Every local maximum is global, so maximize finds the highest value if it converges."
-	}
-	return "A search may end at a local maximum that depends on the start."
-}

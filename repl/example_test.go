@@ -25,7 +25,8 @@ func ExampleShell_Run() {
 
 func ExampleShell_Get() {
 	ctx, shell := context.Background(), repl.New(repl.Options{})
-	if err := shell.Set(autodiff.Vector("x", []float64{0, 1, 2}), autodiff.Vector("y", []float64{1, 3, 5})); err != nil {
+	x, y := autodiff.Vector("x", []float64{0, 1, 2}), autodiff.Vector("y", []float64{1, 3, 5})
+	if err := shell.Set(x, y); err != nil {
 		log.Fatal(err)
 	}
 	if err := shell.Run(ctx, "", "line = fit(y ~ a + b*x)"); err != nil {

@@ -47,7 +47,7 @@ func (r *globalResult) subject() (figure.Subject, *eval.Func, error) {
 }
 
 func (r *convexResult) subject() (figure.Subject, *eval.Func, error) {
-	verdict := figure.Verdict{F: backdrop(r.f), Bounds: r.over, Outcome: r.headline()}
+	verdict := figure.Verdict{F: backdrop(r.f), Bounds: r.over, Outcome: r.found.Headline()}
 	w := r.found.Witness
 	if w == nil {
 		return verdict, r.f, nil

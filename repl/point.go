@@ -7,7 +7,6 @@ import (
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/sym/format"
-	"gdsh/lang"
 )
 
 // spareName returns name, with underscores added while a variable of f has it.
@@ -36,14 +35,7 @@ func pointColumns(f *eval.Func, points [][]float64) []*table.Column {
 	return columns
 }
 
-// split returns the value of each parameter of f at the point x.
-func split(f *graph.Function, x []float64) []*array.Array {
-	values := make([]*array.Array, len(f.Params()))
-	for i, p := range f.Params() {
-		values[i], x = p.Shape.Array(x), x[p.Shape.Len():]
-	}
-	return values
-}
+func split(f *graph.Function, x []float64) []*array.Array { return display.SplitPoint(f, x) }
 
 // pointRecord returns the point x as a record of the variables of f.
 func pointRecord(f *eval.Func, x []float64) *eval.Record {
@@ -54,18 +46,4 @@ func pointRecord(f *eval.Func, x []float64) *eval.Record {
 	return record
 }
 
-// pointRows returns the point x as rows of a report, leaving out the middle of many variables.
-func pointRows(f *eval.Func, x []float64) [][]string {
-	const longest, few, margin = 24, 6, 20
-	values := split(f.Function, x)
-	var rows [][]string
-	for _, i := range display.Ends(len(values), longest, few) {
-		if i < 0 {
-			rows = append(rows, []string{"...", ""})
-		} else {
-			value := display.Array(values[i], false, reportWidth-margin)
-			rows = append(rows, []string{lang.QuoteName(f.Params()[i].Name), value})
-		}
-	}
-	return rows
-}
+func pointRows(f *eval.Func, x []float64) [][]string { return display.PointRows(f.Function, x) }

@@ -78,6 +78,8 @@ type Result struct {
 	// MoreStretches is set if there seem to be others, further from 0 or not proved.
 	Stretches     []optim.Range
 	MoreStretches bool
+
+	askedConcave bool
 }
 
 // Witness is a chord that a function rises above: at T*A + (1-T)*B it is Gap more than T*f(A) + (1-T)*f(B).
@@ -121,7 +123,7 @@ func check(ctx context.Context, f *graph.Function, want curvature.Sign, options 
 	if err := errors.Join(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	result.Set = p.isSet
+	result.Set, result.askedConcave = p.isSet, want == curvature.Concave
 	return result, nil
 }
 
