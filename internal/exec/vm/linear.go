@@ -2,6 +2,7 @@ package vm
 
 import (
 	"math"
+	"slices"
 
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
@@ -38,6 +39,37 @@ func (l *lowering) linearAlgebra(n *graph.Node) *value {
 	return l.shared(result, append(args, l.shared(value{kind: factors, rows: 1, cols: 1}, args[0]))...)
 }
 
+// isSymmetric reports whether node i is a matrix whose form shows it to equal its transpose.
+func (l *lowering) isSymmetric(i int) bool {
+	n, args := l.nodes.Nodes[i], l.nodes.Args(i)
+	switch {
+	case n.Shape.Rank < 2 || !n.Shape.IsSquare():
+		return false
+	case n.Op == op.Data:
+		for k, size := 0, n.Array.Rows; k < size; k++ {
+			for j, x := range n.Array.Row(k)[:k] {
+				if x != n.Array.Data[j*size+k] {
+					return false
+				}
+			}
+		}
+		return true
+	case n.Op.IsElementwise(), n.Op == op.Broadcast, n.Op == op.Transpose, n.Op == op.Inv:
+		return !slices.ContainsFunc(args, func(arg int32) bool {
+			return !l.nodes.Nodes[arg].Shape.IsScalar() && !l.isKnownSymmetric(arg)
+		})
+	}
+	return n.Op == op.Diag
+}
+
+func (l *lowering) isKnownSymmetric(node int32) bool {
+	note := &l.notes[node]
+	if !note.judged {
+		note.symmetric, note.judged = l.isSymmetric(int(node)), true
+	}
+	return note.symmetric
+}
+
 // contiguous returns x with its entries one after another, by rows or by columns.
 func (b *builder) contiguous(x *value) *value {
 	if x.isTransposed() {
@@ -50,7 +82,6 @@ func (b *builder) contiguous(x *value) *value {
 type factorization struct {
 	dense.Solver
 	matrix  dense.Matrix
-	hasNaN  bool
 	current *whole // the step that last factored into it
 }
 
@@ -72,10 +103,7 @@ func (m *Machine) runFactors(w *whole) {
 		return
 	}
 	f.matrix = w.args[0].in(m.memory).matrix()
-	f.hasNaN = math.IsNaN(simd.MaxAbs(f.matrix.Data))
-	if !f.hasNaN {
-		f.Factor(m.ctx, f.matrix)
-	}
+	f.Factor(m.ctx, f.matrix)
 	f.current = w
 	m.forgetIfStopped(f)
 }
@@ -92,7 +120,7 @@ func (m *Machine) runFactored(w *whole, out window) {
 	f, transposed := m.factorsAt(w.args[len(w.args)-1].offset), w.code == ofTranspose
 	defer m.forgetIfStopped(f)
 	switch {
-	case f.hasNaN:
+	case f.HasNaN():
 		simd.Fill(out.entries(), math.NaN())
 	case w.op == op.Det:
 		out.entries()[0] = f.Det().Value()

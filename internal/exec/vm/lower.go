@@ -26,6 +26,8 @@ type note struct {
 	value    *value
 	products int32 // how many products it is a factor of
 	strict   bool  // it leads to a jump, which would magnify a change in its last bit
+
+	judged, symmetric bool // see [lowering.isKnownSymmetric]
 }
 
 // lower returns the values of outputs, as functions of a point that holds the entries of vars.
@@ -190,6 +192,9 @@ func (l *lowering) movement(n *graph.Node) *value {
 	case op.Broadcast:
 		return l.broadcast(l.operand(l.args[0], &n.Shape), rows, cols)
 	case op.Transpose:
+		if l.isKnownSymmetric(l.args[0]) {
+			return x
+		}
 		return l.transpose(x)
 	case op.Index:
 		return l.index(x, placeOf(n.Places[0]))

@@ -88,7 +88,7 @@ func (s *Scope) allItems(e *lang.Comprehension) (items Math, err error) {
 		return items, errItemByItem
 	}
 	item, items, err := s.evalLanes(names, e.Element)
-	if err != nil || items.IsKnown() && s.lanes.staysExact(item.Node) || item.Bool && !item.Node.Shape.IsScalar() {
+	if err != nil || s.lanes.collectsExactly(item.Node) || item.Bool && !item.Node.Shape.IsScalar() {
 		return items, errItemByItem
 	}
 	return items, CheckLen(e.Span(), items.Node.Shape)

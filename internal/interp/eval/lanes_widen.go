@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/lang"
@@ -139,19 +140,25 @@ func (l *lanes) isRoundedOnce(n *graph.Node) bool {
 	return !l.staysExact(n) || !slices.ContainsFunc(belowSteps, isFraction)
 }
 
-// staysExact reports whether n, item by item, would be computed in fractions: by arithmetic on whole numbers alone.
+// collectsExactly reports whether the items n would add up to a few terms with exact coefficients.
+func (l *lanes) collectsExactly(n *graph.Node) bool {
+	unknowns := slices.DeleteFunc(graph.Vars(n), l.isKnownPerItem)
+	return l.staysExact(n) && analysis.DegreesIn(unknowns).Of(n) <= analysis.Affine
+}
+
+// staysExact reports whether n, item by item, is arithmetic on whole numbers and on unknown numbers alone.
 func (l *lanes) staysExact(n *graph.Node) bool {
 	return !slices.ContainsFunc(graph.Order(n), func(m *graph.Node) bool {
 		switch m.Op {
 		case op.Var:
 			items, _ := l.Widen(m)
-			return items == nil || !mayBeWhole(items)
+			return !m.Shape.IsScalar() && items == nil || items != nil && (items.HasVar() || !mayBeWhole(items))
 		case op.Number:
 			return !m.IsExact()
 		case op.Pow:
 			return m.Args[1].Op == op.Number && !m.Args[1].Value.IsWhole()
 		}
-		return m.Op != op.Add && m.Op != op.Mul && m.Op.IsSmooth()
+		return m.Op != op.Add && m.Op != op.Mul && m.Op != op.Sum && m.Op.IsSmooth()
 	})
 }
 

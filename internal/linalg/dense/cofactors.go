@@ -14,6 +14,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/linalg/simd"
 )
 
@@ -60,7 +61,7 @@ func (f *revealed) exchanged(a Matrix) Matrix {
 
 func reveal(ctx context.Context, a Matrix) *revealed {
 	n := a.Rows
-	f := &revealed{newSquare(n), make([]float64, n), positions(n), positions(n), 1}
+	f := &revealed{newSquare(n), make([]float64, n), xslices.Indexes(n), xslices.Indexes(n), 1}
 	m, sizes := f.factors, make([]float64, n)
 	simd.Copy(m, a)
 	for k := 0; k < n && ctx.Err() == nil; k++ {

@@ -78,12 +78,3 @@ func powerOfTwoNear(size float64) float64 {
 }
 
 func newSquare(n int) Matrix { return Square(make([]float64, n*n), n) }
-
-// positions returns 0, 1, ..., n - 1.
-func positions(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
-}

@@ -169,7 +169,7 @@ func (t *tridiagonal) sweep(first, last int, room []float64) {
 }
 
 func (t *tridiagonal) sorted() (values []float64, vectors [][]float64) {
-	order := positions(len(t.diagonal))
+	order := xslices.Indexes(len(t.diagonal))
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(t.diagonal[i], t.diagonal[j]) })
 	if t.vectors != nil {
 		vectors = xslices.Pick(t.vectors, order)

@@ -18,6 +18,7 @@ import (
 type LU struct {
 	factors Matrix
 	pivots  []int     // step k exchanged rows k and pivots[k]
+	sizes   []float64 // of the largest entry in each row
 	scales  []float64 // of the rows
 	panel   []float64
 }
@@ -29,7 +30,8 @@ func (f *LU) Factor(ctx context.Context, a Matrix) bool { return f.factor(ctx, a
 func (f *LU) factor(ctx context.Context, a Matrix, sizes []float64) bool {
 	n := a.Rows
 	f.factors = Square(resized(f.factors.Data, n*n), n)
-	f.pivots, f.scales, f.panel = resized(f.pivots, n), resized(f.scales, n), resized(f.panel, n*min(n, piece))
+	f.pivots, f.panel = resized(f.pivots, n), resized(f.panel, n*min(n, piece))
+	f.sizes, f.scales = resized(f.sizes, n), resized(f.scales, n)
 	if n <= piece {
 		f.load(a, sizes, 0, n)
 		f.factorPanel(0)
@@ -46,23 +48,26 @@ func (f *LU) factor(ctx context.Context, a Matrix, sizes []float64) bool {
 
 // load copies and scales some rows of a.
 func (f *LU) load(a Matrix, sizes []float64, first, count int) {
-	simd.Copy(rowsOf(f.factors, first, count), rowsOf(a, first, count))
+	if a.ColStride != 1 {
+		simd.Copy(rowsOf(f.factors, first, count), rowsOf(a, first, count))
+		a = f.factors
+	}
 	for i := first; i < first+count; i++ {
-		row := f.factors.Row(i)
+		row := a.Row(i)
+		f.sizes[i] = simd.MaxAbs(row)
 		if sizes == nil {
-			f.scales[i] = rowScale(row)
+			f.scales[i] = rowScale(row, f.sizes[i])
 		} else {
 			f.scales[i] = 1 / powerOfTwoNear(sizes[i])
 		}
-		simd.Affine(row, row, f.scales[i], 0)
+		simd.Affine(f.factors.Row(i), row, f.scales[i], 0)
 	}
 }
 
 // rowScale returns the power of two that brings the largest entry of row near 1, or as near as it can without
 // making another underflow. Only a huge row is searched for those, as elsewhere they were close to underflow before.
-func rowScale(row []float64) float64 {
+func rowScale(row []float64, size float64) float64 {
 	const huge, leastNormal = 0x1p128, 0x1p-1022
-	size := simd.MaxAbs(row)
 	if size > huge {
 		for _, x := range row {
 			if x != 0 {

@@ -13,6 +13,8 @@ import (
 
 const (
 	epsilon = 0x1p-52
+	// smallSide is the size up to which square roots would only spoil answers that elimination gets exactly.
+	smallSide = 32
 	// singularCondition allows each entry a few roundings, since a matrix is seldom typed but computed.
 	singularCondition = 1 / (4 * epsilon)
 )
@@ -24,7 +26,8 @@ type Solver struct {
 	definite bool
 	verdict  verdict
 
-	sizes, x, y, inverse []float64
+	sizes         []float64 // of the rows
+	x, y, inverse []float64
 }
 
 type verdict uint8
@@ -37,29 +40,45 @@ const (
 
 // Factor factors a: by Cholesky's method if it is symmetric, positive definite and large enough to gain by that.
 func (s *Solver) Factor(ctx context.Context, a Matrix) {
-	const small = 32 // up to here the square roots would only spoil answers that elimination gets exactly
 	s.verdict = unjudged
-	s.definite = a.Rows > small && s.isSymmetric(a) && s.cholesky.Factor(ctx, a.T())
-	if !s.definite && !s.lu.Factor(ctx, a) {
+	s.definite = a.Rows > smallSide && s.mayBeDefinite(a) && s.cholesky.Factor(ctx, a.T())
+	if s.definite {
+		return
+	}
+	if !s.lu.Factor(ctx, a) {
 		s.verdict = singular
 	}
+	s.sizes = append(s.sizes[:0], s.lu.sizes...)
 }
 
-func (s *Solver) isSymmetric(a Matrix) bool {
+// HasNaN reports whether an entry of A is NaN.
+func (s *Solver) HasNaN() bool { return !s.definite && math.IsNaN(simd.Max(s.lu.sizes)) }
+
+// mayBeDefinite reports whether a has a positive diagonal, and is symmetric to within the error that Cholesky's method
+// makes anyway, as a product such as X.T@diag(w)@X is. That is n·ε·√(aᵢᵢ·aⱼⱼ) (Demmel, 1989).
+func (s *Solver) mayBeDefinite(a Matrix) bool {
 	if a.ColStride != 1 {
 		a = a.T()
 	}
-	s.x = resized(s.x, leaf*a.Rows)
+	s.x, s.y, s.sizes = resized(s.x, leaf*a.Rows), resized(s.y, a.Rows), resized(s.sizes, a.Rows)
+	roots := s.sizes
+	for i := range roots {
+		roots[i] = math.Sqrt(a.At(i, i))
+	}
+	simd.ScalarOver(s.y, 1, roots)
 	for first := 0; first < a.Rows; first += leaf {
 		mirrored := simd.ByRows(s.x, min(leaf, a.Rows-first), a.Rows-first)
 		simd.Copy(mirrored, a.Block(first, first, mirrored.Cols, mirrored.Rows).T())
 		for i := range mirrored.Rows {
-			simd.Sub(mirrored.Row(i), mirrored.Row(i), a.Row(first + i)[first:])
+			gaps := mirrored.Row(i)
+			simd.Sub(gaps, gaps, a.Row(first + i)[first:])
+			simd.ScaleMul(gaps, s.y[first+i], gaps, s.y[first:], 0)
 		}
-		if simd.MaxAbs(mirrored.Data) != 0 {
+		if !(simd.MaxAbs(mirrored.Data) <= smallSide*epsilon) {
 			return false
 		}
 	}
+	simd.Affine(s.sizes, roots, simd.Max(roots), 0) // no entry of a definite matrix is larger
 	return true
 }
 
@@ -97,7 +116,7 @@ func (s *Solver) Det() Determinant {
 func (s *Solver) IsSingular(ctx context.Context, a Matrix) bool {
 	if s.verdict == unjudged {
 		s.verdict = regular
-		if s.mayBeSingular(ctx, &a) && !s.isRegular(ctx, &a) {
+		if s.mayBeSingular(ctx) && !s.isRegular(ctx, &a) {
 			s.verdict = singular
 		}
 	}
@@ -106,11 +125,10 @@ func (s *Solver) IsSingular(ctx context.Context, a Matrix) bool {
 
 // mayBeSingular takes one step of Hager's estimate (1984) from a random vector. It estimates |A⁻¹| times the sizes of
 // the rows, n times which bounds the condition. The nearer A is to singular, the better the estimate.
-func (s *Solver) mayBeSingular(ctx context.Context, a *Matrix) bool {
+func (s *Solver) mayBeSingular(ctx context.Context) bool {
 	const margin = 1 << 10 // Hager's estimate is seldom short by a factor of 10 (Higham, 1988)
-	n := a.Rows
-	s.sizes, s.x = resized(s.sizes, n), resized(s.x, n)
-	rowSizes(s.sizes, a)
+	n := len(s.sizes)
+	s.x = resized(s.x, n)
 	if !(simd.Max(s.sizes) <= math.MaxFloat64) {
 		return false
 	}
@@ -124,16 +142,12 @@ func (s *Solver) mayBeSingular(ctx context.Context, a *Matrix) bool {
 	return !(simd.MaxAbs(s.x)*float64(n)*margin < singularCondition)
 }
 
-// rowSizes sets dst to the greatest size of an entry in each row of a.
-func rowSizes(dst []float64, a *Matrix) {
+// columnSizes sets dst to the greatest size of an entry in each column of a.
+func columnSizes(dst []float64, a *Matrix) {
 	clear(dst)
-	for i := range dst {
-		if a.ColStride == 1 {
-			dst[i] = simd.MaxAbs(a.Row(i))
-			continue
-		}
-		for j, x := range a.Data[i*a.ColStride:][:len(dst)] {
-			dst[j] = max(dst[j], math.Abs(x))
+	for i := range a.Rows {
+		for j := range dst {
+			dst[j] = max(dst[j], math.Abs(a.At(i, j)))
 		}
 	}
 }
@@ -142,8 +156,7 @@ func rowSizes(dst []float64, a *Matrix) {
 // the rows are scaled by |A|·x, for the eigenvector x of that condition (Skeel, 1979), so it is done again that way.
 func (s *Solver) isRegular(ctx context.Context, a *Matrix) bool {
 	s.y = resized(s.y, a.Rows)
-	transposed := a.T()
-	rowSizes(s.x, &transposed)
+	columnSizes(s.x, a)
 	simd.ScalarOver(s.x, 1, s.x)
 	below := s.hasConditionBelow(ctx, a, singularCondition)
 	if s.definite {
