@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
@@ -32,93 +33,26 @@ func PickRows(rows []int) func(source *graph.Node) *graph.Node {
 // they take their rows from, and replaces each of those once. A number that is repeated for all rows becomes that
 // number, and nodes without the given number of rows stay as they are.
 func MapRows(rows int, nodes []*graph.Node, replace func(source *graph.Node) *graph.Node) []*graph.Node {
-	hasRows := func(n *graph.Node) bool { return n.Shape.Rank > 0 && n.Shape.Dims[0] == graph.Fixed(rows) }
-	replaced := map[graph.ID]*graph.Node{}
-	current := func(n *graph.Node) *graph.Node {
-		if !hasRows(n) {
+	rebuilt := OnOtherRows(isVectorByRows, func(source *graph.Node) *graph.Node {
+		if source.Op == op.Broadcast && source.Shape.Rank == 1 && source.Args[0].Shape.IsScalar() {
+			return source.Args[0]
+		}
+		return replace(source)
+	})
+	return xslices.Map(nodes, func(n *graph.Node) *graph.Node {
+		if n.Shape.Rank == 0 || n.Shape.Dims[0] != graph.Fixed(rows) {
 			return n
 		}
-		if replaced[n.ID] == nil {
-			replaced[n.ID] = replace(n)
-		}
-		return replaced[n.ID]
-	}
-	for _, n := range graph.OrderWithin(func(n *graph.Node) bool { return hasRows(n) && keepsRows(n) }, nodes...) {
-		if ode, state := historyOf(n); ode != nil {
-			b := ode.Open()
-			b.Given[len(b.Own)] = current(b.Times())
-			replaced[n.ID] = solvedAt(b, state)
-			continue
-		}
-		switch n.Op {
-		case op.Broadcast:
-			replaced[n.ID] = n.Args[0]
-		case op.MatMul:
-			replaced[n.ID] = graph.MatMul(current(n.Args[0]), n.Args[1])
-		case op.Index:
-			matrix := current(n.Args[0])
-			replaced[n.ID] = graph.Index(matrix, graph.Place{graph.Whole(matrix.Shape.Dims[0]), n.Places[0][1]})
-		default:
-			args := make([]*graph.Node, len(n.Args))
-			for i, arg := range n.Args {
-				args[i] = current(arg)
-			}
-			replaced[n.ID] = graph.Rebuild(n, args)
-		}
-	}
-	mapped := make([]*graph.Node, len(nodes))
-	for i, n := range nodes {
-		mapped[i] = current(n)
-	}
-	return mapped
+		return rebuilt(n)
+	})
 }
 
-// keepsRows reports whether n is a vector each of whose entries comes from the same row of its arguments.
-func keepsRows(n *graph.Node) bool {
-	if n.Shape.Rank != 1 || len(n.Args) == 0 {
-		return false
+// isVectorByRows reports whether n is a vector made row by row from other vectors, or from a matrix of data.
+func isVectorByRows(n *graph.Node) bool {
+	isOther := func(arg *graph.Node) bool {
+		return arg.Shape.Rank == 2 && !(arg.IsClosed() && (n.Op == op.MatMul || n.Op == op.Index))
 	}
-	if ode, _ := historyOf(n); ode != nil {
-		return true
-	}
-	switch first := n.Args[0]; n.Op {
-	case op.Broadcast:
-		return first.Shape.IsScalar()
-	case op.MatMul:
-		return first.IsClosed()
-	case op.Index:
-		return first.IsClosed() && first.Shape.Rank == 2 && n.Places[0][0].IsWhole(first.Shape.Dims[0])
-	}
-	return n.IsEntrywise()
-}
-
-// historyOf returns the differential equation and the state of it that n is at each time, or nil.
-func historyOf(n *graph.Node) (ode *graph.Node, state int) {
-	ode = n
-	if n.Op == op.Index {
-		ode = n.Args[0]
-	}
-	if ode.Op != op.ODE {
-		return nil, 0
-	}
-	b := ode.Inner.Body
-	b.Given = ode.Args
-	for state, v := range b.States() {
-		if v.Shape.IsScalar() && b.History(ode, state).Same(n) {
-			return ode, state
-		}
-	}
-	return nil, 0
-}
-
-// solvedAt returns a state of a differential equation at its times, which may be one number.
-func solvedAt(b graph.Body, state int) *graph.Node {
-	times := b.Times()
-	b.Given[len(b.Own)] = graph.Flatten(times)
-	if times.Shape.IsScalar() {
-		return b.Last(b.Node(), state)
-	}
-	return b.History(b.Node(), state)
+	return n.Shape.Rank == 1 && n.Op != op.Broadcast && KeepsRows(n) && !slices.ContainsFunc(RowArguments(n), isOther)
 }
 
 // WithData returns f with arrays of equally many rows put in for some of its parameters.

@@ -35,12 +35,11 @@ func sampleOf(ctx context.Context, f *graph.Function) *graph.Function {
 	estimate, batch := loss.Estimate(len(rows))
 	entries := make([]float64, len(rows)*loss.Width())
 	loss.Gather(entries, rows)
-	binding := graph.Binding{Values: map[string]*graph.Node{}}
+	var arrays []*graph.Node
 	for _, unknown := range batch {
-		binding.Values[unknown.Name] = graph.Data(unknown.Shape.Array(entries), "")
-		entries = entries[unknown.Shape.Len():]
+		arrays, entries = append(arrays, graph.Data(unknown.Shape.Array(entries), "")), entries[unknown.Shape.Len():]
 	}
-	return graph.NewFunction(f.Params(), graph.Substitute(binding, estimate)[0], nil)
+	return graph.NewFunction(f.Params(), graph.Put(batch, arrays, estimate)[0], nil)
 }
 
 // startFromSample returns a search that has taken one step, to the minimum over a sample; or nil if that is no gain.

@@ -7,10 +7,11 @@ package minibatch
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/exec/vm"
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/array"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
@@ -63,49 +64,14 @@ func height(n *g.Node) int { return n.Shape.Dims[0].N }
 
 // worksByRows reports whether each row of n needs only that row of the data, given which arguments do.
 func worksByRows(n *g.Node, byRows map[g.ID]bool) bool {
-	if isLookup(n) {
-		return true
-	}
-	if !keepsRows(n) {
-		return false
-	}
-	for i, arg := range n.Args {
-		if isReadByRows(n, i) && !byRows[arg.ID] {
-			return false
-		}
-	}
-	return true
+	mixes := func(arg *g.Node) bool { return !byRows[arg.ID] }
+	return isLookup(n) || analysis.KeepsRows(n) && !slices.ContainsFunc(analysis.RowArguments(n), mixes)
 }
 
 // isLookup reports whether each row of n is a row of its argument chosen by number, as in effect[group].
 func isLookup(n *g.Node) bool {
 	return n.Op == op.Index && n.Places[0][0].List != nil &&
 		(len(n.Places[0]) == 1 || n.Places[0][1].IsWhole(n.Args[0].Shape.Dims[1]))
-}
-
-func keepsRows(n *g.Node) bool {
-	switch n.Op {
-	case op.Broadcast, op.MatMul, op.Outer:
-		return true
-	case op.Reshape:
-		return height(n) == height(n.Args[0])
-	case op.Index:
-		return n.Places[0][0].IsWhole(n.Args[0].Shape.Dims[0])
-	case op.Scatter:
-		return !slices.ContainsFunc(n.Places, func(p g.Place) bool { return !p[0].IsWhole(n.Shape.Dims[0]) })
-	}
-	return n.Op.IsElementwise() || n.Op.HasAxis() && n.Axis == g.Across
-}
-
-// isReadByRows reports whether argument i of n, which keeps rows, has a row for each of its own.
-func isReadByRows(n *g.Node, i int) bool {
-	switch arg := n.Args[i]; {
-	case n.Op == op.MatMul, n.Op == op.Outer:
-		return i == 0
-	case n.Op == op.Broadcast, n.Op.IsElementwise():
-		return arg.Shape.Rank == n.Shape.Rank && height(arg) == height(n)
-	}
-	return true
 }
 
 // Estimate returns the loss with each sum taken over a batch of the given size and scaled up to all rows.
@@ -116,7 +82,10 @@ func (l *Loss) Estimate(size int) (estimate *g.Node, batch []*g.Node) {
 }
 
 func (l *Loss) cutTo(size int) (*g.Node, *cutter) {
-	c := &cutter{size: g.Fixed(size), done: map[g.ID]*g.Node{}}
+	c := &cutter{size: g.Fixed(size)}
+	c.cut = analysis.OnOtherRows(func(n *g.Node) bool {
+		return (!n.IsClosed() || n.Op == op.Broadcast) && !isLookup(n) && len(analysis.RowArguments(n)) > 0
+	}, c.replace)
 	roots := []*g.Node{l.body}
 	return g.Transform(roots, g.Order(roots...), func(n *g.Node, args []*g.Node) *g.Node {
 		if !l.sums[n.ID] {
@@ -147,60 +116,25 @@ func (l *Loss) Gather(dst []float64, rows []int32) {
 // A cutter cuts arrays down to the rows of a batch.
 type cutter struct {
 	size   g.Dim
-	done   map[g.ID]*g.Node
+	cut    func(*g.Node) *g.Node
 	inputs []*g.Node // closed arrays
 	batch  []*g.Node // the unknown that stands for each
 }
 
-func (c *cutter) cut(n *g.Node) *g.Node {
-	if c.done[n.ID] == nil {
-		c.done[n.ID] = c.rebuild(n)
-	}
-	return c.done[n.ID]
-}
-
-func (c *cutter) rebuild(n *g.Node) *g.Node {
+// replace returns the batch of an array that does not take its rows from others.
+func (c *cutter) replace(n *g.Node) *g.Node {
 	shape := n.Shape
 	shape.Dims[0] = c.size
 	switch {
-	case n.IsClosed() && n.Op != op.Broadcast:
-		c.inputs = append(c.inputs, n)
-		c.batch = append(c.batch, g.Var(fmt.Sprint("`batch ", len(c.batch)), shape))
+	case n.Op == op.Broadcast && len(analysis.RowArguments(n)) == 0:
+		return g.Broadcast(n.Args[0], shape)
+	case n.IsClosed():
+		c.inputs, c.batch = append(c.inputs, n), append(c.batch, g.Fresh("batch", shape))
 		return c.batch[len(c.batch)-1]
-	case isLookup(n):
-		// Positions cannot change from run to run, but a matrix of zeros and ones that picks them can.
-		every := make([]int, height(n.Args[0]))
-		for i := range every {
-			every[i] = i
-		}
-		chosen := g.AsColumn(c.cut(numbers(n.Places[0][0].List)))
-		return g.MatMul(g.Equal(chosen, g.AsRow(numbers(every))), n.Args[0])
 	}
-	args := slices.Clone(n.Args)
-	for i, arg := range args {
-		if isReadByRows(n, i) {
-			args[i] = c.cut(arg)
-		}
-	}
-	switch n.Op {
-	case op.Broadcast:
-		return g.Broadcast(args[0], shape)
-	case op.Reshape:
-		return g.Reshape(args[0], shape)
-	case op.Index:
-		return g.Index(args[0], c.places(n)[0])
-	case op.Scatter:
-		return g.Scatter(shape, args, c.places(n))
-	}
-	return g.Rebuild(n, args)
-}
-
-func (c *cutter) places(n *g.Node) []g.Place {
-	places := make([]g.Place, len(n.Places))
-	for i, p := range n.Places {
-		places[i] = append(g.Place{g.Whole(c.size)}, p[1:]...)
-	}
-	return places
+	// A lookup. Positions cannot change from run to run, but a matrix of zeros and ones that picks them can.
+	chosen := g.AsColumn(c.cut(numbers(n.Places[0][0].List)))
+	return g.MatMul(g.Equal(chosen, g.AsRow(numbers(xslices.Indexes(height(n.Args[0]))))), n.Args[0])
 }
 
 func numbers(whole []int) *g.Node {
