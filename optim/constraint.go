@@ -14,6 +14,7 @@ import (
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
 	"gdsh/internal/solve/local"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/sym/format"
@@ -63,7 +64,11 @@ func (c Constraint) Label() string {
 
 // CheckConstraint returns the error that [Minimize] gives for a condition that is not made of comparisons, or nil.
 func CheckConstraint(condition *autodiff.Func) error {
-	_, err := local.Comparisons((*graph.Function)(condition).Body())
+	body := (*graph.Function)(condition).Body()
+	if body.Op == op.LessEq || body.Op == op.Equal { // spares the usual case the work of building its gap
+		return nil
+	}
+	_, err := local.Comparisons(body)
 	return err
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"gdsh/autodiff"
+	"gdsh/internal/ir/graph"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/testkit/formulatest"
 	"gdsh/optim"
@@ -51,6 +52,46 @@ func TestNothingNearAConvergedPointIsLower(t *testing.T) {
 			return false
 		}
 		assert.False(t, hasLower(1e-3) && hasLower(1e-5) && hasLower(1e-7), "seed %d: %v at %v", seed, formula, run.At)
+	}
+	assert.Greater(t, converged, formulas/4)
+}
+
+func TestNoFeasiblePointNearAConvergedOneIsLower(t *testing.T) {
+	const formulas = 400
+	converged := 0
+	for seed := range uint64(formulas) {
+		functions := formulatest.Common()
+		if seed%3 == 0 {
+			functions = append(functions, formulatest.Kinked()...)
+		}
+		g := formulatest.New(seed, 2+int(seed%2), functions...)
+		formula, limited := g.Formula(3), g.Formula(2)
+		f, c := g.Function(formula), g.Function(limited)
+		options := optim.MinimizeOptions{
+			FromRanges: []optim.Range{{Lo: -2, Hi: 2}}, Over: []optim.Range{{Lo: -3, Hi: 3}}, Seed: seed, MaxSteps: 200,
+			SubjectTo: []*autodiff.Func{(*autodiff.Func)(c.WithBody(graph.LessEq(c.Body(), graph.Half)))},
+		}
+		run, err := optim.Minimize(t.Context(), (*autodiff.Func)(f), options)
+		if err != nil || !run.Converged() {
+			continue
+		}
+		converged++
+		objective, constraint := problem.New(t.Context(), f), problem.New(t.Context(), c)
+		assert.LessOrEqual(t, constraint.Value(run.At), 0.5+1e-8, "seed %d: %v at %v", seed, limited, run.At)
+		hasLower := func(radius float64) bool {
+			for range 200 {
+				x := slices.Clone(run.At)
+				for i := range x {
+					x[i] = min(max(x[i]+radius*g.NormFloat64(), -3), 3)
+				}
+				if constraint.Value(x) <= 0.5 && objective.Value(x) < run.Value-1e-11*max(1, math.Abs(run.Value)) {
+					return true
+				}
+			}
+			return false
+		}
+		assert.False(t, hasLower(1e-3) && hasLower(1e-5),
+			"seed %d: %v with %v <= 0.5 at %v", seed, formula, limited, run.At)
 	}
 	assert.Greater(t, converged, formulas/4)
 }

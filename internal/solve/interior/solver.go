@@ -46,14 +46,13 @@ type candidate struct {
 type solver struct {
 	*job
 	Problem
-	units         units
-	n, m          int
-	bounds        []bound
-	cones         []cone
-	pinned        []bool
-	hasOpenBounds bool
-	convex        bool // it is known that every local minimum is global
-	observe       func(x []float64, value float64)
+	units   units
+	n, m    int
+	bounds  []bound
+	cones   []cone
+	pinned  []bool
+	convex  bool // it is known that every local minimum is global
+	observe func(x []float64, value float64)
 
 	point
 	y, z     []float64
@@ -106,7 +105,6 @@ func newSolver(j *job, p Problem, u units) *solver {
 			s.bounds = append(s.bounds, bound{index: n + i, sign: -1, damped: damping})
 		}
 	}
-	s.hasOpenBounds = slices.ContainsFunc(s.bounds, func(b bound) bool { return b.kind == Open })
 	vectors(n, &s.g, &s.sizes, &s.allowed.gradient, &s.noise.gradient)
 	vectors(n+m, &s.w, &s.trial.w, &s.step.w, &s.spare.w, &s.stationarity, &s.dual, &s.scratch)
 	vectors(m, &s.c, &s.trial.c, &s.y, &s.step.y, &s.spare.y, &s.residual,

@@ -59,10 +59,13 @@ func (s *solver) measureAllowance() {
 		a.constraints[i] = max(credible*s.noise.constraints[i], small)
 	}
 	s.poolCones(a.constraints)
+	// Towards a pole the curvature grows without limit, and its noise would excuse anything. Only at a cusp of the
+	// constraints, where the multipliers grow without limit, is that all the precision there is.
 	steepest := s.steepest()
+	isCusp := largest(s.y) > steepest/nearlyFeasible
 	for j, magnitude := range a.gradient {
 		noise := s.noise.gradient[j]
-		if s.hasOpenBounds { // the curvature grows without limit towards them, and its noise would excuse anything
+		if !isCusp {
 			noise = min(noise, nearlyFeasible*steepest)
 		}
 		a.gradient[j] = max(noise, min(optimality*magnitude, absolute*steepest))

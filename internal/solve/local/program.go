@@ -102,15 +102,14 @@ func (s *Solver) newProgram(ctx context.Context, roots []*graph.Node, e extensio
 		}
 	}
 	formulas := sparsead.Formulas{Objective: roots[0], Constraints: gaps}
+	hasEdges := false // of the domain
 	for _, g := range f.Guards() {
 		watched, need := g.Arg, g.Need
-		if g.When != nil || g.Need == graph.NeedPresent {
-			watched, need = g.Holds(), graph.NeedPositive
+		if g.When != nil || g.Need == graph.NeedPresent || !g.Arg.HasVar() {
+			watched, need = problem.Defined([]graph.Guard{g}), graph.NeedPositive
 		}
-		if watched.HasVar() {
-			formulas.Watched = append(formulas.Watched, watched)
-			p.tape.needs = appendTimes(p.tape.needs, need, watched.Shape.Len())
-		}
+		formulas.Watched, hasEdges = append(formulas.Watched, watched), hasEdges || watched.HasVar()
+		p.tape.needs = appendTimes(p.tape.needs, need, watched.Shape.Len())
 	}
 	var err error
 	vars := slices.Concat(f.Params(), p.vars)
@@ -122,7 +121,7 @@ func (s *Solver) newProgram(ctx context.Context, roots []*graph.Node, e extensio
 	if len(p.tape.Infinite(1)) > 0 || slices.ContainsFunc(p.tape.void, isBinding) {
 		return nil, errors.New("a constraint asks for an infinite value, which no point has")
 	}
-	p.Functions, p.Quadratic = p.tape, len(p.tape.needs) == 0 && isQuadratic(vars, formulas)
+	p.Functions, p.Quadratic = p.tape, !hasEdges && isQuadratic(vars, formulas)
 	p.Rough = s.isRough && slices.ContainsFunc(append(gaps, roots[0]), isRough)
 	p.extend = s.exact.Routine(problem.Formulas(p.starts...))
 	p.setBounds(f, s.Box, s.domain)
