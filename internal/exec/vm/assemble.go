@@ -6,6 +6,7 @@ import (
 
 	"gdsh/internal/base/memory"
 	"gdsh/internal/ir/array"
+	"gdsh/internal/ir/op"
 )
 
 // maxMemory is the most numbers a machine may hold.
@@ -144,6 +145,9 @@ func (a *assembler) whole(v *value) *whole {
 	}
 	if v.kind == nested {
 		w.routine = v.routine
+	}
+	if v.op == op.SortBy && len(v.args) == 1 {
+		w.wanted = v.wanted
 	}
 	if v.kind == scatter {
 		w.places = v.places

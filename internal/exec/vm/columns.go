@@ -1,9 +1,6 @@
 package vm
 
 import (
-	"cmp"
-	"math"
-	"math/bits"
 	"slices"
 
 	"gdsh/internal/ir/graph"
@@ -16,24 +13,44 @@ func (l *lowering) downColumns(n *graph.Node) *value {
 	down := func(o op.Op, args ...*value) *value {
 		return l.shared(value{kind: columnwise, op: o, rows: x.rows, cols: x.cols}, args...)
 	}
-	if n.Op == op.SortBy {
+	switch wanted := l.wantedRows[n.ID]; {
+	case n.Op == op.SortBy && l.args[0] == l.args[1]:
+		slices.Sort(wanted)
+		at := &contents{wanted: wanted}
+		if slices.Contains(wanted, allRows) {
+			at.wanted = nil
+		}
+		return l.fresh(value{kind: columnwise, op: op.SortBy, rows: x.rows, cols: x.cols, contents: at}, x)
+	case n.Op == op.SortBy:
 		return down(op.SortBy, x, down(op.ArgSort, l.of(l.args[1])))
 	}
 	return down(n.Op, x)
 }
 
+// allRows stands among the wanted rows for a use of them all.
+const allRows = -1
+
+// noteWantedRows records which rows of a sort are read by a use of it, or by an output if that is nil.
+// A median then sorts no more than it takes to find them.
+func (l *lowering) noteWantedRows(sort, use *graph.Node) {
+	row := allRows
+	if use != nil && use.Op == op.Index && use.Places[0][0].Single {
+		row = use.Places[0][0].Start.N
+	}
+	if l.wantedRows == nil {
+		l.wantedRows = map[graph.ID][]int{}
+	}
+	l.wantedRows[sort.ID] = append(l.wantedRows[sort.ID], row)
+}
+
 func (m *Machine) runColumnwise(w *whole, out []float64) {
 	x := w.args[0].in(m.memory)
-	switch w.op {
-	case op.CumSum:
+	switch {
+	case w.op == op.CumSum:
 		x.copyRows(out, 0)
 		accumulateDown(out, x.cols)
-	case op.ArgSort:
-		for j := 0; j < x.cols && !m.stopped(); j++ {
-			for i, entry := range m.sortColumn(x, j) {
-				out[i*x.cols+j] = float64(entry.row)
-			}
-		}
+	case len(w.args) == 1:
+		m.sortColumns(out, x, w.op == op.ArgSort, w.wanted)
 	default: // the second argument has the positions
 		positions := w.args[1].in(m.memory)
 		for i := range x.rows {
@@ -55,70 +72,5 @@ func accumulateDown(x []float64, cols int) {
 	for i := 1; i < len(x); i++ {
 		total += x[i]
 		x[i] = total
-	}
-}
-
-// A sorter is room to sort a column in.
-type sorter struct{ entries, spare []sortEntry }
-
-type sortEntry struct {
-	key uint64
-	row int
-}
-
-// sortKey returns bits that are in the order of the numbers, with both zeros equal and NaN last.
-func sortKey(x float64) uint64 {
-	if math.IsNaN(x) {
-		return math.MaxUint64
-	}
-	word := math.Float64bits(x + 0)
-	return word ^ (uint64(int64(word)>>63) | 1<<63)
-}
-
-func (m *Machine) sortColumn(x window, col int) []sortEntry {
-	s := &m.sorter
-	s.entries, s.spare = slices.Grow(s.entries[:0], x.rows)[:x.rows], slices.Grow(s.spare[:0], x.rows)[:x.rows]
-	for i := range s.entries {
-		s.entries[i] = sortEntry{sortKey(x.at(i, col)), i}
-	}
-	m.radixSort(s.entries, s.spare)
-	return s.entries
-}
-
-// radixSort deals the entries into buckets by the leading bits in which their keys differ, and sorts each of those.
-// It is stable. spare has the length of entries.
-func (m *Machine) radixSort(entries, spare []sortEntry) {
-	const few, digitBits = 32, 8
-	if len(entries) <= few {
-		slices.SortStableFunc(entries, func(a, b sortEntry) int { return cmp.Compare(a.key, b.key) })
-		return
-	}
-	least, greatest := entries[0].key, entries[0].key
-	for _, e := range entries {
-		least, greatest = min(least, e.key), max(greatest, e.key)
-	}
-	if least == greatest || m.stopped() {
-		return
-	}
-	shift := max(bits.Len64(greatest-least)-digitBits, 0)
-	var ends [1<<digitBits + 1]int
-	for _, e := range entries {
-		ends[(e.key-least)>>shift+1]++
-	}
-	for digit := range 1 << digitBits {
-		ends[digit+1] += ends[digit]
-	}
-	for _, e := range entries {
-		digit := (e.key - least) >> shift
-		spare[ends[digit]] = e
-		ends[digit]++
-	}
-	copy(entries, spare)
-	start := 0
-	for _, end := range ends[:1<<digitBits] {
-		if end-start > 1 {
-			m.radixSort(entries[start:end], spare[start:end])
-		}
-		start = end
 	}
 }

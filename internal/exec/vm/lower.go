@@ -19,6 +19,8 @@ type lowering struct {
 	nodes *graph.Listing
 	notes []note  // by the nodes' numbers
 	args  []int32 // the numbers of the arguments of the node at hand
+
+	wantedRows map[graph.ID][]int // of each sort
 }
 
 // A note is what is known of one node.
@@ -36,6 +38,11 @@ func (b *builder) lower(ctx context.Context, vars, outputs []*graph.Node) ([]*va
 	l := &lowering{builder: b, nodes: nodes, notes: make([]note, len(nodes.Nodes))}
 	for i := range slices.Backward(nodes.Nodes) {
 		l.noteArguments(i)
+	}
+	for _, n := range outputs {
+		if n.Op == op.SortBy {
+			l.noteWantedRows(n, nil)
+		}
 	}
 	l.bind(vars)
 	for i, n := range nodes.Nodes {
@@ -65,6 +72,9 @@ func (l *lowering) noteArguments(i int) {
 	for _, arg := range l.nodes.Args(i) {
 		note := &l.notes[arg]
 		note.strict = note.strict || l.notes[i].strict || o.IsStep()
+		if n := l.nodes.Nodes[arg]; n.Op == op.SortBy {
+			l.noteWantedRows(n, l.nodes.Nodes[i])
+		}
 		if o == op.Mul {
 			note.products++
 		}

@@ -16,9 +16,9 @@ type Machine struct {
 	worker  *worker
 
 	// Room for the operations that read arrays whole.
-	factorizations map[int]*factorization
-	cholesky       dense.Cholesky
-	sorter         sorter
+	factorizations  map[int]*factorization
+	cholesky        dense.Cholesky
+	keys, spareKeys sortKeys
 
 	// The stage that several cores are at.
 	stage    *stage

@@ -8,6 +8,9 @@ import (
 // maxCross is the most entries of x.T@y worth accumulating over blocks when x has fewer rows than columns.
 const maxCross = 1 << 16
 
+// longInner is how many times longer than the others the inner size of a product must be to be the one cut into blocks.
+const longInner = 16
+
 // matMul returns x@y.
 func (b *builder) matMul(x, y *value) *value {
 	switch {
@@ -23,7 +26,8 @@ func (b *builder) matMul(x, y *value) *value {
 		return b.tabulate(x.rows, y.cols, func(i, j int) *value {
 			return b.matMul(b.row(x, i), b.column(y, j))
 		})
-	case x.rows == 1, x.isTransposed() && (x.cols >= x.rows || x.rows*y.cols <= maxCross):
+	case x.rows == 1, x.isTransposed() && (x.cols >= x.rows || x.rows*y.cols <= maxCross),
+		y.cols > 1 && x.cols > longInner*max(x.rows, y.cols):
 		return b.shared(value{kind: cross, op: op.Add, rows: x.rows, cols: y.cols}, b.transpose(x), y)
 	case !y.isTransposed():
 		y = b.dense(y)

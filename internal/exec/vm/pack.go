@@ -1,11 +1,17 @@
 package vm
 
+import "slices"
+
 // Sizes in numbers, and work in the units of [Program.Cost].
 const (
 	blockBudget  = 4096    // what a block should touch, to stay in the first cache
 	maxBlockRows = 1024    // by then the cost of calling a kernel has vanished
 	minBlockRows = 64      // below this it shows, so a larger cache is the lesser evil
 	maxBlockLen  = 1 << 18 // unless a block would outgrow even this
+
+	largeMatrix   = 1 << 16
+	productRows   = 256 // so that the pass over such a matrix is a small share of multiplying a block by it
+	productBlocks = 4   // but there must be blocks for several cores
 
 	partWork    = 1 << 18 // enough to pay for waking a core
 	maxParts    = 64
@@ -90,6 +96,9 @@ func (s *stage) layOutScratch() {
 		}
 	}
 	rows := min(max(blockBudget/width, minBlockRows), maxBlockRows, max(maxBlockLen/width, 1))
+	if slices.ContainsFunc(s.kernels, s.meetsLargeMatrix) {
+		rows = max(rows, min(productRows, s.rows/productBlocks))
+	}
 	if rows > 4*cacheLine {
 		rows -= rows % (4 * cacheLine)
 	}
@@ -100,6 +109,12 @@ func (s *stage) layOutScratch() {
 			s.scratchLen += roundUp(s.blockRows*at.width, cacheLine)
 		}
 	}
+}
+
+// meetsLargeMatrix reports whether k takes each block through a matrix that is too large for the second cache.
+func (s *stage) meetsLargeMatrix(k kernel) bool {
+	return k.form == productBlock && k.window.cols > 1 && k.window.rows*k.window.cols > largeMatrix ||
+		k.form == crossBlocks && s.slots[k.x].width > 1 && s.slots[k.y].width > 1 && s.slots[k.dst].width > largeMatrix
 }
 
 // divide cuts the rows into as many parts as the work pays for.

@@ -43,7 +43,7 @@ const (
 	factors    // a number that stands for the factors of a matrix, which the machine keeps aside
 	factored   // what follows from factors: Inv, Det, LogDet, Solve, or Cofactors without directions
 	decomposed // what takes factors of its own: Cholesky, or Cofactors with directions
-	columnwise // CumSum, ArgSort, or SortBy given the positions
+	columnwise // CumSum, ArgSort, or SortBy: of one argument, or of one and the positions
 	nested     // a node with a body
 )
 
@@ -90,6 +90,7 @@ type value struct {
 
 // contents are what few values have. Keeping them apart keeps the others small.
 type contents struct {
+	wanted  []int     // a sort, of which only these rows are read
 	data    []float64 // data
 	places  []place   // gather, join and scatter
 	routine routine   // nested

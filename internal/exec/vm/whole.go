@@ -14,6 +14,7 @@ type whole struct {
 	varying bool
 	dst     window
 	args    []window
+	wanted  []int
 	places  []place
 	routine routine
 }
