@@ -50,8 +50,9 @@ func columnsFor(tolerance float64) int {
 }
 
 func columnCost(s *Solver, column int) int {
+	const lanes = 16 // dense kernels do about so many operations in the time of one elsewhere
 	n := len(s.y)
-	return 2*n*n*n/3 + parts(column)*(s.system.Cost+2*n*n)
+	return (2*n*n*n/3+parts(column)*2*n*n)/lanes + 2*n*n + parts(column)*s.system.Cost
 }
 
 // implicitCost returns the operations of a step.

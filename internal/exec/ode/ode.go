@@ -68,10 +68,7 @@ type Solver struct {
 	tolerance float64
 	ctx       context.Context
 	budget    *budget.Budget
-	mark      struct { // of the last look at the pace
-		t    float64
-		left int
-	}
+	mark      mark
 
 	t, h      float64   // h is the next step, with the sign of the direction
 	y, next   []float64 // the states at t, and those that a trial step proposes
@@ -160,7 +157,7 @@ func (s *Solver) pass(
 	for i, y := range initial {
 		s.y[i], s.peak[i] = y, cmp.Or(math.Abs(y), floor)
 	}
-	s.low, s.high, s.mark.t, s.mark.left = start, start, start, s.budget.Left()
+	s.low, s.high, s.mark = start, start, mark{t: start}
 	if s.system.Events != nil {
 		s.sides = append(s.sides[:0], s.system.Events.Sides(start, s.y)...)
 	}

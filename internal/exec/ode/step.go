@@ -44,14 +44,21 @@ func (s *Solver) advance(target, end float64) error {
 	return nil
 }
 
-// isHopeless reports whether, at the pace of the latest share of the budget, many whole budgets would not reach end.
+// A mark is the time at the last look at the pace, and the steps since.
+type mark struct {
+	t     float64
+	steps int
+}
+
+// isHopeless reports whether, at the pace of the latest few steps, many whole budgets would not reach end.
 func (s *Solver) isHopeless(end float64) bool {
 	const shares, budgets = 64, 16
-	if s.mark.left-s.budget.Left() < maxWork/shares {
+	s.mark.steps++
+	if s.mark.steps < maxWork/leastStepCost/shares {
 		return false
 	}
 	progress := math.Abs(s.t - s.mark.t)
-	s.mark.t, s.mark.left = s.t, s.budget.Left()
+	s.mark = mark{t: s.t}
 	return progress*shares*budgets < math.Abs(end-s.t)
 }
 

@@ -31,12 +31,12 @@ func (h *half) massAt(level int) float64 { return math.Abs(h.values[level] * h.d
 // survey samples the levels, down to the rounding of the length and on for as long as they may matter.
 func (h *half) survey() {
 	const leastLevels, smallest = 27, 0x1p-900
+	h.values = make([]float64, 0, leastLevels+1)
 	atEnd := math.Abs(h.f(h.end))
 	if !(atEnd <= math.MaxFloat64) {
 		atEnd = 0
 	}
-	for level := 0; ; level++ {
-		d := h.distance(level)
+	for level, d := 0, h.length; ; level, d = level+1, d/4 {
 		if level > 0 && math.Abs(d) < max(4*epsilon*math.Abs(h.end), smallest) {
 			return
 		}
@@ -45,10 +45,11 @@ func (h *half) survey() {
 			return // an overflow, which only matters if the levels before it do
 		}
 		h.values = append(h.values, value)
-		if mass := h.massAt(level); mass > h.mass {
+		mass := math.Abs(value * d)
+		if mass > h.mass {
 			h.mass = mass
 		}
-		if level >= leastLevels && max(h.massAt(level), math.Abs(atEnd*d)) <= negligible*h.mass {
+		if level >= leastLevels && max(mass, math.Abs(atEnd*d)) <= negligible*h.mass {
 			return
 		}
 	}

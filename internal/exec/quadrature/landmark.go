@@ -39,6 +39,7 @@ func grid(low, high float64) (points []float64) {
 	if math.IsInf(high, 0) {
 		b = max(0, low) + max(1, math.Abs(max(0, low)))
 	}
+	points = make([]float64, 0, even+2)
 	for i := range even + 1 {
 		share := float64(i) / even
 		points = append(points, a*(1-share)+b*share)
@@ -59,9 +60,11 @@ func grid(low, high float64) (points []float64) {
 
 // changes returns where a landmark changes, as far as the points of grid show. Those nearest to 0 are found first.
 func (in *integration) changes(grid []float64) (found []float64) {
-	values := make([][]float64, len(grid))
-	for i, x := range grid {
-		values[i] = slices.Clone(in.Landmarks(x))
+	values := slices.Clone(in.Landmarks(grid[0]))
+	count := len(values)
+	values = slices.Grow(values, count*len(grid))
+	for _, x := range grid[1:] {
+		values = append(values, in.Landmarks(x)...)
 	}
 	var search func(landmark int, near, far mark)
 	search = func(landmark int, near, far mark) {
@@ -87,9 +90,9 @@ func (in *integration) changes(grid []float64) (found []float64) {
 	for distance := 1; distance < len(grid); distance++ {
 		for _, direction := range [...]int{1, -1} {
 			far := origin + direction*distance
-			for k := 0; 0 <= far && far < len(grid) && k < len(values[far]); k++ {
+			for k := 0; 0 <= far && far < len(grid) && k < count; k++ {
 				near := far - direction
-				search(k, mark{grid[near], values[near][k]}, mark{grid[far], values[far][k]})
+				search(k, mark{grid[near], values[near*count+k]}, mark{grid[far], values[far*count+k]})
 			}
 		}
 	}

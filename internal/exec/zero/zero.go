@@ -36,13 +36,8 @@ func Find(f Function, start, low, high float64) float64 {
 	if !(low <= high) {
 		return math.NaN()
 	}
-	if middle := low/2 + high/2; math.IsNaN(start) && math.Abs(middle) <= math.MaxFloat64 {
-		start = middle
-	} else if math.IsNaN(start) {
-		start = 0
-	}
 	s := search{f, low, high}
-	first := s.at(start)
+	first := s.at(startWithin(start, low, high))
 	if first.value == 0 {
 		return first.x
 	}
@@ -50,6 +45,17 @@ func Find(f Function, start, low, high float64) float64 {
 		return x
 	}
 	return s.scan(first)
+}
+
+func startWithin(start, low, high float64) float64 {
+	switch middle := low/2 + high/2; {
+	case !math.IsNaN(start):
+	case math.Abs(middle) <= math.MaxFloat64:
+		start = middle
+	default:
+		start = 0
+	}
+	return min(max(start, low), high)
 }
 
 func (s search) at(x float64) point {

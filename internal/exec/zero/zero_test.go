@@ -2,6 +2,7 @@ package zero
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -47,6 +48,32 @@ func TestWhatIsNoZeroGivesNaN(t *testing.T) {
 		"undefined":  func(float64) (_, _ float64) { return none, none },
 	} {
 		assert.True(t, math.IsNaN(Find(f, none, -inf, inf)), name)
+	}
+}
+
+func TestSearchesInStepFindTheSameZerosOrNone(t *testing.T) {
+	const n = 500
+	for _, family := range []func(x, k float64) (value, derivative float64){
+		func(x, k float64) (_, _ float64) { return x - 0.9*math.Sin(x) - k, 1 - 0.9*math.Cos(x) },
+		func(x, k float64) (_, _ float64) { return math.Exp(x) - k, math.Exp(x) },
+		func(x, k float64) (_, _ float64) { return 1/(x-1) - k, -1 / (x - 1) / (x - 1) },
+		func(x, k float64) (_, _ float64) { return x - k + math.Copysign(1, x), 1 },
+	} {
+		parameter := func(i int) float64 { return float64(i-n/2) / 40 }
+		x, found := slices.Repeat([]float64{none}, n), 0
+		new(Batch).Find(func(x, value, derivative []float64) {
+			for i := range x {
+				value[i], derivative[i] = family(x[i], parameter(i))
+			}
+		}, x, -9, inf)
+		for i, got := range x {
+			if !math.IsNaN(got) {
+				found++
+				alone := func(x float64) (_, _ float64) { return family(x, parameter(i)) }
+				assert.InDelta(t, Find(alone, none, -9, inf), got, 1e-14*max(1, math.Abs(got)))
+			}
+		}
+		assert.Greater(t, found, n/20)
 	}
 }
 

@@ -157,7 +157,7 @@ func (b Body) close(depends map[ID]bool, entrywise bool) (inner *Inner, captured
 			return n
 		case n.Op == op.Broadcast && entrywise:
 			m = bring(n.Args[0])
-		case depends[n.ID] || uniform(n) != nil && !n.Shape.IsScalar():
+		case depends[n.ID], uniform(n) != nil && !n.Shape.IsScalar(), n.Op == op.Transpose && !entrywise:
 			m = Rebuild(n, xslices.Map(n.Args, bring))
 		default:
 			shape := n.Shape

@@ -49,20 +49,23 @@ func isWholeAndPositive(k *g.Node) bool {
 }
 
 // Horizon returns how far time can move, in the direction 1 or -1, before any of formulas switches from one piece to
-// another, leaving out switches that depend on states. It is nil if there are none. For a switch that is linear
-// between other switches it is exact, and otherwise it is short enough to close in on the switch from one side.
+// another, or a linear part of it is 0, leaving out what depends on states. It is nil if there is none. For a switch
+// that is linear between others it is exact, and otherwise it is short enough to close in on the switch from one side.
 func Horizon(ctx context.Context, formulas, states []*g.Node, time, direction *g.Node) (*g.Node, error) {
 	ofTime, ofStates := g.Dependents([]*g.Node{time}, formulas...), g.Dependents(states, formulas...)
+	degrees := analysis.DegreesIn([]*g.Node{time})
 	var distances []*g.Node
 	for _, n := range g.OrderWithin(func(n *g.Node) bool { return ofTime[n.ID] }, formulas...) {
 		if ofStates[n.ID] {
 			continue
 		}
 		switches, at := analysis.Switches(n, maxLandmarks), n.Op.Traits().Switch
-		switch at {
-		case op.AtWhole:
+		switch {
+		case n.Op == op.Add && degrees.Of(n) == analysis.Affine: // as at the peak of exp(-(t - 5)^2/width)
+			switches = []*g.Node{n}
+		case at == op.AtWhole:
 			switches = n.Args
-		case op.AtHalf:
+		case at == op.AtHalf:
 			switches = []*g.Node{g.Add(n.Args[0], g.Half)}
 		}
 		for _, s := range switches {

@@ -1,0 +1,62 @@
+package vm
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"gdsh/internal/exec/quadrature"
+	"gdsh/internal/ir/graph"
+	"gdsh/internal/sym/derive"
+)
+
+// integrator is the routine of an Integrate.
+type integrator struct {
+	integrand, landmarks *Loop // there may be no landmarks
+}
+
+func compileIntegral(ctx context.Context, body *graph.Inner) (in *integrator, err error) {
+	in, vars := &integrator{}, slices.Concat(body.Own, body.Inputs)
+	if in.integrand, err = compileFunction(ctx, vars, body.Results); err != nil {
+		return nil, err
+	}
+	landmarks, err := derive.Landmarks(ctx, body.Results[0], body.Own[0])
+	if len(landmarks) > 0 {
+		in.landmarks, err = compileFunction(ctx, vars, landmarks)
+	}
+	return in, err
+}
+
+func (in *integrator) cost(results int) int {
+	const usualValues = 300
+	return results * usualValues * in.integrand.Cost()
+}
+
+func (in *integrator) newCall() call {
+	return inParts(func() partCall {
+		runner := in.integrand.NewRunner()
+		f := quadrature.Integrand{
+			Value: func(x float64) float64 { return runner.evaluateAt(x)[0] }, Cost: in.integrand.Cost(),
+		}
+		var landmarks *Runner
+		if in.landmarks != nil {
+			landmarks = in.landmarks.NewRunner()
+			f.Landmarks = landmarks.evaluateAt
+		}
+		return func(ctx context.Context, out []float64, first int, args []window) (failure error) {
+			runner.machine.watch(ctx)
+			for k := range out {
+				var ends [2]float64
+				packEntry(ends[:], args[:len(ends)], first+k)
+				packEntry(runner.fixed()[1:], args[len(ends):], first+k)
+				if landmarks != nil {
+					copy(landmarks.fixed(), runner.fixed())
+				}
+				var err error
+				out[k], err = quadrature.Integrate(ctx, f, ends[0], ends[1])
+				failure = cmp.Or(failure, err)
+			}
+			return failure
+		}
+	})
+}
