@@ -12,6 +12,7 @@ import (
 	"gdsh/internal/data/safefile"
 	"gdsh/internal/data/table"
 	"gdsh/internal/data/tablefile"
+	"gdsh/internal/interp/builtin"
 	"gdsh/internal/interp/display"
 	"gdsh/internal/interp/eval"
 	"gdsh/lang"
@@ -213,6 +214,9 @@ func tableFrom(c *eval.Call, v eval.Value) (*table.Table, error) {
 	case *eval.Record:
 		if fit, isFit := v.Result.(*fitResult); isFit {
 			return fit.asTable(c.Context())
+		}
+		if trajectory, ok := v.Result.(*builtin.Trajectory); ok {
+			return trajectory.Table(c.Context())
 		}
 		if v.Result != nil {
 			return nil, c.Args[0].Errorf("a result is no table").WithHint("save it as .json, or save one of its fields")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"gdsh/internal/interp/builtin"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/viz/figure"
@@ -27,10 +28,11 @@ type operand struct {
 // A subjectReader turns the arguments of plot into the items of a figure.
 type subjectReader struct {
 	*eval.Call
-	scope  *eval.Scope // in which the names in over are unknowns
-	figure *figure.Figure
-	named  []string // in over
-	used   []string // those of named that are variables of something
+	scope    *eval.Scope // in which the names in over are unknowns
+	figure   *figure.Figure
+	operands []operand
+	named    []string // in over
+	used     []string // those of named that are variables of something
 }
 
 func readSubjects(c *eval.Call, fig *figure.Figure) error {
@@ -48,6 +50,7 @@ func readSubjects(c *eval.Call, fig *figure.Figure) error {
 	if len(operands) == 1 && isKnown(operands[0].value, 0) {
 		return c.NoVariables(c.Args[0].Expr)
 	}
+	r.operands = operands
 	for len(operands) > 0 && err == nil {
 		var taken int
 		taken, err = r.addFirst(operands)
@@ -117,6 +120,9 @@ func (r *subjectReader) add(o operand) error {
 	case eval.Table:
 		return r.addTable(v, o.at)
 	case *eval.Record:
+		if trajectory, ok := v.Result.(*builtin.Trajectory); ok {
+			return r.addTrajectory(trajectory, o)
+		}
 		if result, ok := v.Result.(plotted); ok {
 			subject, f, err := result.subject()
 			if err != nil {

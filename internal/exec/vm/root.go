@@ -74,7 +74,8 @@ func (r *rootFinder) newBatch() func(out []float64, first int, args []window) {
 		const before = 2 // the loop's states come before x and the inputs in a point
 		n := len(out)
 		if points == nil {
-			points, results = make([]float64, machine.program.inputLen*entriesPerPart), make([]float64, 2*entriesPerPart)
+			points = make([]float64, machine.program.inputLen*entriesPerPart)
+			results = make([]float64, before*entriesPerPart)
 		}
 		args[rootStart].copyEntries(out, first)
 		for j, input := range args[rootInputs:] {

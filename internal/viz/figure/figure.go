@@ -62,7 +62,7 @@ type Subject interface {
 
 var _ = [...]Subject{
 	Function{}, Set{}, Level(0), Points{}, Histogram{}, Run{}, Basins{}, Fit{}, FittedSample{},
-	Verdict{}, Chord{}, Minima{},
+	Trail{}, Verdict{}, Chord{}, Minima{},
 }
 
 // An outline is what must be known of a subject before anything is drawn.
