@@ -28,7 +28,12 @@ type Pivoted struct {
 // NewPivoted returns room for triangles of n columns.
 // A column counts as dependent when no more than the given share of it is new.
 func NewPivoted(n int, tolerance float64) *Pivoted {
-	return &Pivoted{tolerance: tolerance, columns: square(n), lengths: make([]float64, n), step: make([]float64, n)}
+	numbers, positions := make([]float64, 3*n), make([]int, 3*n)
+	return &Pivoted{
+		tolerance: tolerance, columns: square(n),
+		lengths: numbers[:n:n], step: numbers[n : 2*n : 2*n], x: numbers[2*n:],
+		Kept: positions[:0:n], dependent: positions[n : n : 2*n], free: positions[2*n : 2*n],
+	}
 }
 
 // Factor finds independent columns among candidates.

@@ -8,6 +8,7 @@ import (
 	"gdsh/internal/linalg/qr"
 	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/leastsq"
+	"gdsh/internal/solve/trustregion"
 )
 
 const maxPolishes = 30
@@ -43,14 +44,26 @@ func (s *solver) finish(ctx context.Context, start []float64, plain bool) *end {
 	}
 	*e = end{Linearization: first}
 	e.add(x, first.Norm*first.Norm)
-	_, stop := s.whole.Descend(ctx, x, leastsq.Descent{Plain: plain, MaxSteps: s.MaxSteps, Observe: s.recorder(e)})
-	e.outcome = diagnose.Of(stop)
-	e.unmoved = len(e.path) == 1 && s.tries == 0
-	s.whole.resemble(ctx, x, s.like)
-	usable := s.polish(ctx, e, x)
-	if !usable {
-		last := e.path[len(e.path)-1]
-		e.X, e.Norm = last.X, math.Sqrt(last.Cost)
+	// Gauss-Newton steps are cheaper, and near most minima they finish the job.
+	for _, handover := range [...]float64{1e-3, 0} {
+		steps := s.MaxSteps + 1 - len(e.path)
+		if steps <= 0 {
+			break
+		}
+		_, stop := s.whole.Descend(ctx, x, leastsq.Descent{
+			Plain: plain, Handover: handover, MaxSteps: steps, Observe: s.recorder(e),
+		})
+		e.outcome, e.unmoved = diagnose.Of(stop), len(e.path) == 1 && s.tries == 0
+		s.whole.resemble(ctx, x, s.like)
+		usable := s.polish(ctx, e, x)
+		if !usable {
+			last := e.path[len(e.path)-1]
+			e.X, e.Norm = last.X, math.Sqrt(last.Cost)
+		}
+		if !usable || stop != trustregion.Settled || e.Offset <= 8*e.Noise {
+			break
+		}
+		copy(x, e.X)
 	}
 	e.outcome = s.judge(ctx, e)
 	return e

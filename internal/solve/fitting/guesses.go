@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"gdsh/internal/exec/vm"
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/solve/bounds"
@@ -33,6 +34,7 @@ func newGuesses(
 		if err != nil {
 			return nil, err
 		}
+		g.repeats = max(g.repeats, countRepeats(params, s.grouped, entries.entries))
 		for _, a := range aims {
 			formula := entries.spellOut([]*graph.Node{a.formula})[0]
 			guesser, err := initial.New(ctx, formula, entries.params, a.values, thinning, random)
@@ -108,6 +110,7 @@ func (g *guesses) draw(x []float64) (frequencies float64) {
 
 // startFromMean fits the mean to the sample by least squares, whose search is far stronger, as it projects out the
 // linear parameters. Those that only shape the distribution are left open. It returns nil if the mean is constant.
+// For a generalised linear model any guess will do, and all are left open.
 func (l *likelihood) startFromMean(ctx context.Context) []float64 {
 	p, shaping, guessed := *l.Problem, map[string]bool{}, unknown(len(l.Box.Lo))
 	p.Series, p.Box, p.Observe = slices.Clone(l.sample), l.Box.Clone(), nil
@@ -138,6 +141,9 @@ func (l *likelihood) startFromMean(ctx context.Context) []float64 {
 	if len(open) == entry {
 		return nil
 	}
+	if len(p.Series) == 1 && l.sample[0].hasOneIndex() {
+		return unknown(entry)
+	}
 	fit, err := solveSquares(ctx, &p)
 	if err != nil || fit.Outcome != diagnose.Minimum {
 		return nil
@@ -160,4 +166,23 @@ func (s Series) locating() []*graph.Node {
 	})
 	shaping := graph.Dependents(graph.Vars(constant...))
 	return slices.DeleteFunc(graph.Vars(mean), func(v *graph.Node) bool { return shaping[v.ID] })
+}
+
+// hasOneIndex reports whether the mean depends on the locating parameters only through one affine formula, and has no
+// wave in it.
+func (s Series) hasOneIndex() bool {
+	locating := s.locating()
+	degrees, indexes := analysis.DegreesIn(locating), map[graph.ID]bool{}
+	isNonlinear := func(n *graph.Node) bool { return degrees.Of(n) > analysis.Affine }
+	for _, n := range graph.OrderWithin(isNonlinear, s.Model.Body()) {
+		for _, arg := range n.Args {
+			if degrees.Of(arg) == analysis.Affine {
+				indexes[arg.ID] = true
+			}
+		}
+		if !n.Op.IsElementwise() || n.Op == op.Sin || n.Op == op.Cos || n.Op == op.Tan {
+			return false
+		}
+	}
+	return len(indexes) == 1
 }

@@ -21,14 +21,15 @@ import (
 // likelihood maximises a likelihood, or minimises a robust loss. Its points are the caller's.
 type likelihood struct {
 	*Problem
-	cost     func(Series) *graph.Node // minus the log-likelihood
-	whole    *graph.Function          // its sum over all series
-	sample   []Series
-	share    float64 // of all rows that the sample has
-	onSample *newton
-	guesses  *guesses
-	random   *rand.Rand
-	tries    int
+	cost      func(Series) *graph.Node // minus the log-likelihood
+	whole     *graph.Function          // its sum over all series
+	sample    []Series
+	share     float64 // of all rows that the sample has
+	onSample  *newton
+	guesses   *guesses
+	random    *rand.Rand
+	tries     int
+	unsettled candidate // the best of the tries that came near no maximum
 }
 
 func newLikelihood(ctx context.Context, p *Problem, cost func(Series) *graph.Node) *likelihood {
@@ -96,12 +97,15 @@ func (l *likelihood) solve(ctx context.Context, propose func(context.Context) []
 		known = append(known, search.bestGuess(ctx, template, batchSize))
 		consider(known[0])
 	}
-	if known == nil || best == nil || best.Outcome != diagnose.Minimum || l.Loss != nil {
+	if known == nil || best == nil || l.Loss != nil || !l.isSound(ctx, best) {
 		for i, c := range search.run(ctx, known...) {
 			if i == 0 || best == nil || best.Outcome != diagnose.Minimum || l.share < 1 {
 				consider(c)
 			}
 		}
+	}
+	if l.unsettled.x != nil && (best == nil || best.Outcome != diagnose.Minimum || isRough(l.whole.Body())) {
+		consider(l.unsettled)
 	}
 	if best == nil {
 		return nil, cmp.Or(ctx.Err(), noStart(l.undefined(ctx, l.whole, ones(l.Box))))
@@ -111,6 +115,12 @@ func (l *likelihood) solve(ctx context.Context, propose func(context.Context) []
 		best.Outcome = diagnose.Interrupted
 	}
 	return best, nil
+}
+
+func isRough(n *graph.Node) bool {
+	return slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasVar, n), func(part *graph.Node) bool {
+		return part.Op.IsPiecewise() && part.Args[0].HasVar()
+	})
 }
 
 // isSound reports whether a fit is a maximum whose residuals, if it has any, show no pattern.
@@ -158,7 +168,7 @@ func (l *likelihood) finish(ctx context.Context, start []float64) (*Solution, er
 		return nil, err
 	}
 	if l.share < 1 {
-		l.descend(ctx, x, 1e-7, l.MaxSteps)
+		l.onSample.descend(ctx, x, 1e-4, l.MaxSteps)
 	}
 	solver.Box.Clamp(x)
 	gradient := make([]float64, len(x))
@@ -223,7 +233,15 @@ func (l *likelihood) score(_ context.Context, x []float64) float64 {
 }
 
 func (l *likelihood) descend(ctx context.Context, x []float64, leastGain float64, maxSteps int) float64 {
-	return 2 * l.onSample.descend(ctx, x, leastGain*l.sampleRows()/2, maxSteps) / l.sampleRows()
+	score := 2 * l.onSample.descend(ctx, x, leastGain*l.sampleRows()/2, maxSteps) / l.sampleRows()
+	if l.onSample.isNearMinimum(x) {
+		return score
+	}
+	// Where a likelihood grows without limit, that must not crowd its maxima out of the search.
+	if score < math.Inf(1) && (l.unsettled.x == nil || score < l.unsettled.score) {
+		l.unsettled = candidate{slices.Clone(x), score}
+	}
+	return math.NaN()
 }
 
 // review doubts a likelihood that is given as a formula, such as a mixture, since it has no residuals to go by.

@@ -42,7 +42,15 @@ func (s Series) AtLimits(ctx context.Context) (Series, *Breach, error) {
 }
 
 func (s Series) firstBreach(ctx context.Context) (*Breach, error) {
-	for _, g := range s.Model.Guards() {
+	guards := slices.Clone(s.Model.Guards())
+	for _, g := range s.Model.Guards() { // x/c is not positive where x is 0, whatever c is
+		for _, factor := range graph.Factors(g.Arg) {
+			if g.Need == graph.NeedPositive && g.Arg.HasVar() && factor.IsClosed() {
+				guards = append(guards, graph.Guard{Need: graph.NeedNonZero, Arg: factor, When: g.When, Text: g.Text})
+			}
+		}
+	}
+	for _, g := range guards {
 		holds := g.Holds()
 		if !holds.IsClosed() || holds.Shape != graph.Vector(graph.Fixed(s.Rows)) {
 			continue

@@ -99,6 +99,7 @@ func newModel(ctx context.Context, s Series, box bounds.Box) (*model, error) {
 	m.putLinearFirst()
 	m.structure = m.structureOf(m.curve, m.linear)
 	m.box = bounds.Box{Lo: xslices.Pick(box.Lo, m.entries), Hi: xslices.Pick(box.Hi, m.entries)}
+	m.repeats = countRepeats(s.Model.Params(), s.grouped, m.entries[m.linear:])
 	m.products = m.findProducts()
 	for _, p := range m.products { // like terms are put in the order of their first parameter, which a fraction is not
 		for _, component := range m.components {

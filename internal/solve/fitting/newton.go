@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/bounds"
 	"gdsh/internal/solve/problem"
@@ -60,4 +61,16 @@ func (n *newton) descend(ctx context.Context, x []float64, leastGain float64, ma
 	search.Settle(ctx)
 	copy(x, search.X)
 	return search.Value
+}
+
+// isNearMinimum reports whether no entry by itself has a Newton step of half its standard error to go.
+func (n *newton) isNearMinimum(x []float64) bool {
+	gradient := make([]float64, len(x))
+	value, hessian := n.Gradient(x, gradient), n.Hessian(x)
+	for i, g := range gradient {
+		if hessian == nil || g != 0 && !n.box.Blocks(i, x[i], g) && !(math.Abs(g) < math.Sqrt(hessian[i*len(x)+i])/2) {
+			return false
+		}
+	}
+	return number.IsFinite(value)
 }

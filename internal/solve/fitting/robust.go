@@ -90,6 +90,7 @@ func solveRobust(ctx context.Context, p *Problem) (*Solution, error) {
 	if !r.settled && s.Outcome == diagnose.Minimum {
 		s.Outcome = diagnose.Stuck
 	}
+	s.Path = slices.Concat(r.rounds, s.Path[1:])
 	s.Origin, s.Tries, s.Scale, s.Spread = origin, tries, r.scale, squares.Spread
 	residuals := r.residuals.Run(s.X)
 	s.Norm = qr.Norm(residuals)
@@ -102,6 +103,7 @@ type robust struct {
 	*Problem
 	scale, least float64 // below the least scale, residuals are rounding
 	settled      bool
+	rounds       []Step
 	scaled       *newton         // with the scale held
 	residuals    problem.Routine // weighted
 }
@@ -130,7 +132,8 @@ func (r *robust) settle(ctx context.Context, x []float64) {
 			r.scale = max(r.least, median/distuv.UnitNormal.Quantile(0.75))
 		}
 		r.scaled.Held[0] = r.scale
-		r.scaled.descend(ctx, x, scaleTolerance, r.MaxSteps)
+		cost := r.scaled.descend(ctx, x, scaleTolerance, r.MaxSteps)
+		r.rounds = append(r.rounds, Step{slices.Clone(x), cost})
 		r.settled = math.Abs(r.scale-before) <= max(scaleTolerance*r.scale, r.least/100)
 	}
 }

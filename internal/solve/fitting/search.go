@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"gdsh/internal/exec/ode"
+	"gdsh/internal/ir/number"
 	"gdsh/internal/solve/bounds"
 )
 
@@ -59,6 +60,8 @@ type search struct {
 	tries    int
 	best     []candidate // distinct fits, the best first
 	doubtful bool
+	fresh    int         // tries from guesses at all parameters
+	reached  []candidate // the distinct fits that those led to
 }
 
 // run returns the best few starts that it finds, beginning with any that are known.
@@ -74,7 +77,11 @@ func (s *search) run(ctx context.Context, known ...candidate) []candidate {
 			s.keepAllButOne(template)
 		}
 		idle++
-		leads := s.offer(ctx, s.try(ctx, template))
+		c := s.try(ctx, template)
+		if !slices.ContainsFunc(template, number.IsFinite) {
+			s.count(c)
+		}
+		leads := s.offer(ctx, c)
 		if leads {
 			idle = 0
 		}
@@ -82,15 +89,29 @@ func (s *search) run(ctx context.Context, known ...candidate) []candidate {
 	return s.best
 }
 
+func (s *search) count(c candidate) {
+	s.fresh++
+	if !slices.ContainsFunc(s.reached, func(known candidate) bool { return areAlike(known, c, s.rows) }) {
+		s.reached = append(s.reached, c)
+	}
+}
+
+// hasSeenAll reports whether fresh tries have ended at so few places that less than half a further one is to be
+// expected (the stopping rule of Boender and Rinnooy Kan, 1987).
+func (s *search) hasSeenAll() bool {
+	n, w := float64(s.fresh), float64(len(s.reached))
+	return n > w+2 && w*(n-1)/(n-w-2) <= w+0.5
+}
+
 func (s *search) patience() int {
 	curved := len(s.box.Lo) - s.linear
 	switch {
 	case len(s.best) > 0 && s.best[0].score <= s.perfect:
 		return 0
-	case s.doubtful || len(s.jumpers) > 0:
+	case s.doubtful && !s.hasSeenAll() || len(s.jumpers) > 0:
 		return doubtfulPatience * (1 + curved)
 	}
-	return patience * (1 + curved)
+	return patience * (1 + curved - s.repeats)
 }
 
 // keepAllButOne copies the nonlinear parameters of the best fit into template, but for a component or some at random.

@@ -18,6 +18,7 @@ type Series struct {
 	Weight   *graph.Node // multiplies the residual; its square multiplies the log-likelihood
 	Censored *graph.Node // where the response is only a lower limit
 	Factors  []Factor    // that the model depends on
+	grouped  []string    // the parameters that have a value for each level
 	measured *graph.Node // the column from which an implicit model is solved, or nil
 }
 
@@ -94,7 +95,7 @@ func (s Series) Solved(measured *graph.Node, response func(*graph.Node) *graph.N
 func (s Series) ByLevel(name string, factor Factor) Series {
 	param, params := s.Model.Param(name), slices.Clone(s.Model.Params())
 	vector := graph.Var(name, graph.Vector(graph.Fixed(len(factor.Levels))))
-	params[slices.Index(params, param)] = vector
+	params[slices.Index(params, param)], s.grouped = vector, append(slices.Clip(s.grouped), name)
 	with := func(value *graph.Node) distribution.Model {
 		return s.Model.Map(params, func(roots []*graph.Node) []*graph.Node {
 			return graph.Substitute(graph.Binding{Values: map[string]*graph.Node{name: value}}, roots...)
@@ -152,16 +153,18 @@ func stack(params []*graph.Node, all []Series) Series {
 	}
 	var models []distribution.Model
 	var responses, weights []*graph.Node
+	var grouped []string
 	for i, s := range all {
 		rows := make([]int, len(parts))
 		copy(rows[slices.Index(parts, float64(i)):], xslices.Indexes(s.Rows))
 		s = s.Pick(rows)
 		models = append(models, distribution.Model{Function: s.Model.Function})
 		responses, weights = append(responses, s.Response), append(weights, s.Weight)
+		grouped = append(grouped, s.grouped...)
 	}
 	codes := graph.Data(array.Vector(parts), "")
 	return Series{
-		Model: chooseModel(codes, params, models), Rows: len(parts),
+		Model: chooseModel(codes, params, models), Rows: len(parts), grouped: grouped,
 		Response: choose(codes, 0, responses), Weight: choose(codes, 0, weights), Censored: graph.Zero,
 	}
 }

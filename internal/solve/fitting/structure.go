@@ -12,12 +12,30 @@ type structure struct {
 	linear     int     // the curve is jointly affine in this many, which come first
 	components [][]int // for each term, those that are not linear; terms alike in that count once
 	jumpers    []int   // those that say at which row it jumps
+	repeats    int     // how many of the others are further levels of a parameter
 	phases     []int   // those that are terms of the argument of a sine or cosine
 }
 
 func (s scalars) structureOf(curve *graph.Node, linear int) structure {
 	acrossRows := slices.DeleteFunc(jumps(curve), func(n *graph.Node) bool { return !n.HasArray() })
-	return structure{linear, s.componentsOf(curve, linear), s.within(acrossRows...), s.phasesOf(curve)}
+	return structure{
+		linear: linear, components: s.componentsOf(curve, linear), jumpers: s.within(acrossRows...),
+		phases: s.phasesOf(curve),
+	}
+}
+
+// countRepeats returns how many of some entries are further levels of the grouped ones among params.
+func countRepeats(params []*graph.Node, grouped []string, entries []int) (repeats int) {
+	first := 0
+	for _, p := range params {
+		end := first + p.Shape.Len()
+		own := slices.DeleteFunc(slices.Clone(entries), func(entry int) bool { return entry < first || entry >= end })
+		if slices.Contains(grouped, p.Name) {
+			repeats += max(0, len(own)-1)
+		}
+		first = end
+	}
+	return repeats
 }
 
 func (s *structure) add(other structure) {

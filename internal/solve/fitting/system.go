@@ -36,7 +36,7 @@ func newSystem(ctx context.Context, m *model, inputs ...*graph.Node) (s *system,
 	s = &system{model: m, inputs: inputs, withData: func() *model { return m }}
 	s.point = make([]float64, len(m.params)+graph.TotalLen(inputs))
 	s.System, err = leastsq.New(leastsq.Problem{
-		Rows: m.rows, Linear: m.linear, Box: m.box,
+		Rows: m.rows, Linear: m.linear, Box: m.box, Accuracy: graph.Accuracy(m.curve),
 		Columns: func(n int) (leastsq.Stream, error) { return s.compile(ctx, m.columns(n)...) },
 	})
 	return s, err
@@ -93,6 +93,11 @@ func (s *system) measureResponse(ctx context.Context) (err error) {
 		s.spread = 0
 	}
 	return nil
+}
+
+// resolves reports whether the last digits of the parameters at l are too fine to move the curve.
+func (s *system) resolves(l *leastsq.Linearization) bool {
+	return l.Noise <= (levelShare+s.Accuracy)*s.Size
 }
 
 // unit returns what the weights must be divided by, so that no square of a residual leaves the range of float64.

@@ -43,7 +43,7 @@ func (s *solver) judge(ctx context.Context, e *end) diagnose.Verdict {
 		return diagnose.Interrupted
 	case len(e.runaways) > 0 || e.outcome == diagnose.Runaway:
 		return diagnose.Limit
-	case e.Noise > levelShare*s.whole.Size: // the last digit of a parameter moves the curve
+	case !s.whole.resolves(e.Linearization):
 		return diagnose.Stuck
 	case e.IsExact(), e.IsStationary() && !e.unmoved && s.hasTypicalRank(ctx, e, typical):
 		return diagnose.Minimum
@@ -91,7 +91,7 @@ func (s *solver) newProber(e *end, on *system) *prober {
 // independent and yet vanish, so each nonlinear parameter must matter too.
 func (s *solver) isRegular(e *end) bool {
 	if !e.IsStationary() || e.unmoved && !e.IsExact() || e.Factor.Condition() > illConditioned ||
-		e.Noise > levelShare*s.whole.Size {
+		!s.whole.resolves(e.Linearization) {
 		return false
 	}
 	for j, root := range e.Factor.Inverse()[:len(e.X)] {

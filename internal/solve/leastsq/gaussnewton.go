@@ -3,7 +3,6 @@ package leastsq
 import (
 	"context"
 	"math"
-	"slices"
 
 	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/qr"
@@ -16,8 +15,7 @@ type Linearization struct {
 	Next     []float64 // the solution of the linear problem
 	Norm     float64   // of the residual at X
 	Offset   float64   // how far the step to Next moves the curve
-	Noise    float64   // how far rounding alone may move it
-	Terms    float64   // the norm of the largest term that a linear parameter multiplies
+	Noise    float64   // how far rounding and the errors of the curve alone may move it
 	Gradient []float64 // of the sum of squares
 
 	Factor *qr.Pivoted // of the Jacobian
@@ -26,24 +24,33 @@ type Linearization struct {
 
 // Linearize returns the linearization at x, or nil if there is none.
 func (s *System) Linearize(ctx context.Context, x []float64) *Linearization {
+	return s.linearize(ctx, x, nil)
+}
+
+// linearize takes over the memory of a linearization that is no longer needed, if it is given one.
+func (s *System) linearize(ctx context.Context, x []float64, spare *Linearization) *Linearization {
 	triangle := s.full.run(ctx, x)
 	if triangle == nil {
 		return nil
 	}
 	n, columns := len(x), triangle.Columns()
-	l := &Linearization{
-		X: slices.Clone(x), Next: slices.Clone(x), Norm: qr.Norm(columns[n]), Noise: number.Epsilon * s.Size,
-		Gradient: make([]float64, n), Factor: qr.NewPivoted(n+1, s.rankTolerance()), size: s.Size,
+	l := spare
+	if l == nil {
+		vectors := make([]float64, 3*n)
+		l = &Linearization{
+			X: vectors[:n:n], Next: vectors[n : 2*n : 2*n], Gradient: vectors[2*n:],
+			Factor: qr.NewPivoted(n+1, s.rankTolerance()), size: s.Size,
+		}
 	}
+	copy(l.X, x)
+	copy(l.Next, x)
+	l.Norm, l.Noise = qr.Norm(columns[n]), (number.Epsilon+s.Accuracy)*s.Size
 	l.Factor.Minimize(ctx, triangle, s.all, l.Next, s.Box.Lo, s.Box.Hi)
-	move := make([]float64, n+1)
+	move := s.shift
+	clear(move)
 	for j, column := range columns[:n] {
 		simd.ScaleAdd(move, l.Next[j]-x[j], column, move)
-		effect := math.Abs(x[j]) * qr.Norm(column)
-		l.Noise += number.Epsilon * effect
-		if j < s.Linear {
-			l.Terms = max(l.Terms, effect)
-		}
+		l.Noise += number.Epsilon * math.Abs(x[j]) * qr.Norm(column)
 		l.Gradient[j] = -2 * simd.Dot(column, columns[n])
 	}
 	l.Offset = qr.Norm(move)
@@ -72,17 +79,18 @@ func (l *Linearization) IsStationary() bool {
 // Polish takes Gauss-Newton steps from x, by QR, for as long as they shrink, and returns where they end; or nil if x is
 // unusable. The sum of squares stops falling when half the digits are still wrong, so it only has to not rise.
 func (s *System) Polish(ctx context.Context, x []float64, maxSteps int, observe Observer) *Linearization {
-	l := s.Linearize(ctx, x)
+	l, spare := s.Linearize(ctx, x), (*Linearization)(nil)
 	for step := 0; step < maxSteps && l != nil && l.Offset > l.Noise/8; step++ {
-		next := s.Linearize(ctx, l.Next)
+		next := s.linearize(ctx, l.Next, spare)
 		if next == nil || next.Offset > 0.9*l.Offset || next.Norm > l.Norm+4*l.Noise {
 			break
 		}
 		shrinkage := next.Offset / l.Offset
-		l = next
+		l, spare = next, l
 		observe(l.X, l.Norm*l.Norm, l.Gradient)
 		// A last step that will not show in the residual, and will leave next to nothing, needs no pass to check it.
-		if s.isLarge() && l.Offset <= 1e-8*l.Norm && shrinkage*l.Offset <= 8*l.Noise+1e-11*l.Norm {
+		if left := shrinkage * l.Offset; l.Offset <= 1e-12*l.Norm && left <= l.Noise ||
+			s.isLarge() && l.Offset <= 1e-8*l.Norm && left <= 8*l.Noise+1e-11*l.Norm {
 			l.X = l.Next
 			break
 		}

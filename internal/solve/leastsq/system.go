@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/linalg/qr"
 	"gdsh/internal/solve/problem"
 )
@@ -20,6 +21,8 @@ type Problem struct {
 	Linear int // the curve is jointly affine in this many parameters, which come first
 	Box    problem.Box
 	Size   float64 // the norm of the response
+	// Accuracy is the relative error of a curve that is itself computed to a tolerance, and otherwise 0.
+	Accuracy float64
 
 	// Columns returns the stream of the first n columns of the Jacobian, and then the response less the curve.
 	Columns func(n int) (Stream, error)
@@ -37,18 +40,19 @@ type System struct {
 
 	all []int // the index of each parameter
 
-	full        *pass // the whole Jacobian, then the residual
-	basis       *pass // only the columns of the linear parameters, then the residual
-	bare        *pass // only the residual; made on first use
-	basisFactor *qr.Pivoted
+	full          *pass // the whole Jacobian, then the residual
+	basis         *pass // only the columns of the linear parameters, then the residual
+	bare          *pass // only the residual; made on first use
+	basisFactor   *qr.Pivoted
+	descentFactor *qr.Pivoted
+	shift         []float64 // scratch
 }
 
 // New prepares to solve p.
 func New(p Problem) (s *System, err error) {
 	s = &System{Problem: p, basisFactor: qr.NewPivoted(p.Linear+1, projectionTolerance)}
-	for j := range p.Box.Lo {
-		s.all = append(s.all, j)
-	}
+	n := len(p.Box.Lo)
+	s.all, s.descentFactor, s.shift = xslices.Indexes(n), qr.NewPivoted(n+1, projectionTolerance), make([]float64, n+1)
 	if s.full, err = p.newPass(len(s.all)); err != nil {
 		return nil, err
 	}

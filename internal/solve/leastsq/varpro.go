@@ -36,7 +36,6 @@ type projection struct {
 	*System
 	ctx       context.Context // of the descent, since trustregion passes none
 	projected int
-	factor    *qr.Pivoted
 	x, before []float64 // the last two points, whole
 }
 
@@ -52,16 +51,16 @@ func (p *projection) Linearize(rest, gram, gradient []float64) float64 {
 	if triangle == nil {
 		return math.NaN()
 	}
-	p.factor.Minimize(p.ctx, triangle, p.all[:p.projected], x, p.Box.Lo, p.Box.Hi)
-	residual, n := p.factor.Outside(len(x)), len(rest)
+	p.descentFactor.Minimize(p.ctx, triangle, p.all[:p.projected], x, p.Box.Lo, p.Box.Hi)
+	residual, n := p.descentFactor.Outside(len(x)), len(rest)
 	for i := range n {
-		column := p.factor.Outside(p.projected + i)
+		column := p.descentFactor.Outside(p.projected + i)
 		if qr.Norm(column) < projectionTolerance*qr.Norm(triangle.Columns()[p.projected+i]) {
 			clear(column) // only rounding is left of it
 		}
 		gradient[i] = -simd.Dot(column, residual)
 		for j := range i + 1 {
-			gram[i*n+j] = simd.Dot(column, p.factor.Outside(p.projected+j))
+			gram[i*n+j] = simd.Dot(column, p.descentFactor.Outside(p.projected+j))
 		}
 	}
 	return simd.Dot(residual, residual)
@@ -92,6 +91,7 @@ type Observer func(x []float64, rss float64, gradient []float64)
 type Descent struct {
 	Plain    bool    // project nothing out
 	MinGain  float64 // a few steps in a row that each gain less than this share of the sum end the descent
+	Handover float64 // and so does one step that gains less than this share, for Gauss-Newton steps to go on from
 	MaxSteps int
 	Observe  Observer // optional
 }
@@ -99,10 +99,7 @@ type Descent struct {
 // Descend moves x downhill by Levenberg-Marquardt, and returns the sum of squares there.
 // If x is unusable or ctx is cancelled, it leaves x as it is and returns NaN.
 func (s *System) Descend(ctx context.Context, x []float64, how Descent) (float64, trustregion.Outcome) {
-	p := &projection{
-		System: s, ctx: ctx, x: slices.Clone(x), before: slices.Clone(x),
-		factor: qr.NewPivoted(len(x)+1, projectionTolerance),
-	}
+	p := &projection{System: s, ctx: ctx, x: slices.Clone(x), before: slices.Clone(x)}
 	if !how.Plain {
 		p.projected = s.Linear
 	}
@@ -111,11 +108,21 @@ func (s *System) Descend(ctx context.Context, x []float64, how Descent) (float64
 		Box:      problem.Box{Lo: s.Box.Lo[p.projected:], Hi: s.Box.Hi[p.projected:]},
 		MaxSteps: how.MaxSteps, LeastGain: how.MinGain,
 	}
-	if how.Observe != nil {
-		options.Observe = func(rest []float64, rss float64, g []float64) { how.Observe(p.whole(rest), rss, g) }
-	}
 	search := trustregion.New(trustregion.LevenbergMarquardt(p, len(rest)), rest, options)
+	before := search.Value
+	search.Observe = func(rest []float64, rss float64, gradient []float64) {
+		if how.Observe != nil {
+			how.Observe(p.whole(rest), rss, gradient)
+		}
+		if before-rss < how.Handover*rss && how.Handover > 0 {
+			search.MaxSteps = search.Steps
+		}
+		before = rss
+	}
 	outcome := search.Settle(ctx)
+	if outcome == trustregion.OutOfSteps && search.Steps != how.MaxSteps {
+		outcome = trustregion.Settled
+	}
 	if math.IsNaN(search.Value) {
 		return math.NaN(), outcome
 	}

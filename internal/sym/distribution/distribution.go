@@ -196,7 +196,8 @@ func (d Distribution) tail(x *g.Node, inside formula, before, after *g.Node) *g.
 	under, over := d.beyond(x, g.LessEq, g.LessEq)
 	if d.Support.Whole {
 		x = floor(x)
-		under, over = d.beyond(x, g.Less, g.LessEq)
+		_, high := d.Ends()
+		under, over = g.Less(x, g.Zero), g.LessEq(high, x)
 	}
 	return d.spread(g.Where(under, before, g.Where(over, after, inside(x, d.Args))), x)
 }

@@ -1,0 +1,75 @@
+package optim_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gdsh/autodiff"
+	"gdsh/optim"
+)
+
+// Past a share of 0 the smoothing is unstable, and a start tuned to its last digit fits noise better than any minimum.
+func TestFitKeepsAMinimumOverAPointThatIsNone(t *testing.T) {
+	y := noisy(evenly(0, 6, 120), func(x float64) float64 { return 100 + 10*math.Sin(x) }, 10)
+	model := parseModel(t, "iterate({s: s + a*(y[step] - s)}, from={s: first}, steps=len(y)).s[:-1]",
+		autodiff.Vector("y", y))
+	fit, err := optim.Fit(t.Context(), model, nil, y, optim.FitOptions{From: []float64{0.2, 100}})
+	require.NoError(t, err)
+	assert.True(t, fit.Converged())
+	assert.False(t, fit.StartReplaced)
+	assert.InDelta(t, 0.2, fit.At[0], 0.15)
+}
+
+func TestFitBlamesWhatRunsAway(t *testing.T) {
+	x := evenly(0, 10, 21)
+	spike := noisy(x, func(float64) float64 { return 0 }, 0.1)
+	spike[0], spike[1] = 5, -0.3
+	for want, fit := range map[string]*optim.FitResult{
+		"as k goes to":     mustFit(t, "a*exp(-k*x) + b*x + c", x, spike, optim.FitOptions{Over: nonNegativeRate(4)}),
+		"as K and v go to": mustFit(t, "v*x/(K + x) + c", x, x, optim.FitOptions{}),
+	} {
+		assert.Equal(t, optim.Unbounded, fit.Status)
+		assert.Contains(t, fit.Message, want)
+	}
+}
+
+func nonNegativeRate(params int) []optim.Range {
+	return append(slices.Repeat([]optim.Range{optim.Anywhere()}, params-1), optim.AtLeast(0))
+}
+
+// In the model of Nelson and Siegel, the column of tau is that of b2 wherever b2 is 0, as it is at this minimum.
+func TestFitMeasuresAMinimumWhoseJacobianIsSingular(t *testing.T) {
+	x := []float64{0.25, 0.5, 1, 2, 3, 5, 7, 10, 20, 30}
+	y := []float64{1.56, 1.71, 1.93, 2.41, 2.66, 3.12, 3.35, 3.62, 3.88, 4.02}
+	fit := mustFit(t, "g = (1 - exp(-x/tau))/(x/tau); b0 + b1*g + b2*(g - exp(-x/tau))", x, y, optim.FitOptions{})
+	assert.True(t, fit.Converged())
+	assert.Empty(t, fit.Undetermined)
+	assert.InDelta(t, 0, fit.At[2], 1e-6)
+	assert.Less(t, slices.Max(fit.StdErr), 10.0)
+	assert.Equal(t, 6, fit.DOF)
+}
+
+func TestFitPlacesAJumpInLongDataBetweenTheRightRows(t *testing.T) {
+	x := evenly(0, 1e-3, 100_001)
+	for _, place := range []float64{0.123456e-3, 0.987651e-3} {
+		y := noisy(x, func(x float64) float64 { return 1 + 2*math.Floor(min(x/place, 1)) }, 0.1)
+		fit := mustFit(t, "where(x < k, a, b)", x, y, optim.FitOptions{})
+		assert.True(t, fit.Converged())
+		assert.Equal(t, math.Floor(place/1e-8), math.Ceil(fit.At[2]/1e-8)-1)
+	}
+}
+
+func TestFitFindsPeaksWhoseShapesAreMixed(t *testing.T) {
+	const model = "P(x, A, m, w, h) = A/w*(h/(1 + ((x - m)/w)^2) + (1 - h)*2^(-((x - m)/w)^2))\n" +
+		"b + P(x, A1, m1, w1, h1) + P(x, A2, m2, w2, h2) + P(x, A3, m3, w3, h3)"
+	x := evenly(1000, 1800, 400)
+	truth := "b=30; A1=3e3; A2=4e3; A3=1e3; h1=0.6; h2=0.7; h3=0.2; m1=1350; m2=1582; m3=1622; w1=19; w2=13; w3=10; "
+	y := noisy(valuesOf(t, truth+model, autodiff.Vector("x", x)), math.Abs, 2)
+	fit := mustFit(t, model, x, y, optim.FitOptions{})
+	assert.True(t, fit.Converged())
+	assert.InDeltaSlice(t, []float64{0.6, 0.7, 0.2, 1350, 1582, 1622}, fit.At[4:10], 0.3)
+}
