@@ -172,20 +172,52 @@ func (r *equationReader) readExpr(e lang.Expr) error {
 		}
 		return nil
 	}
-	v, err := r.scope.Eval(e)
+	v, err := r.scope.Eval(withoutZero(e))
 	if err != nil {
 		return err
 	}
+	if m, ok := v.(eval.Math); ok && m.Bool { // a comparison that is to be 0
+		v, err = r.scope.Eval(e)
+	}
+	if err != nil {
+		return err
+	}
+	return r.readValue(v, e.Span())
+}
+
+// withoutZero returns the left side of "... == 0", which may be a record such as a gradient by several arrays.
+func withoutZero(e lang.Expr) lang.Expr {
+	c, ok := e.(*lang.Comparison)
+	if ok && len(c.Ops) == 1 && c.Ops[0].Op == lang.Equal && c.Operands[1].Span().Text() == "0" {
+		return c.Operands[0]
+	}
+	return e
+}
+
+func (r *equationReader) readValue(v eval.Value, at lang.Span) error {
+	if m, ok := v.(eval.Math); ok && m.Bool && !m.Node.HasVar() { // it is settled, and must not pass for a formula
+		v = eval.Math{Node: graph.Sub(graph.One, m.Node), Domain: m.Domain}
+	}
 	items, isList := v.(eval.List)
-	if !isList {
-		items = eval.List{v}
+	if record, ok := v.(*eval.Record); ok {
+		for _, field := range record.Fields {
+			item, err := field.Value()
+			if err != nil {
+				return err
+			}
+			items = append(items, item)
+		}
+	} else if !isList {
+		f, err := r.scope.Function(v, at)
+		if err == nil {
+			r.equations = append(r.equations, public(f))
+		}
+		return err
 	}
 	for _, item := range items {
-		f, err := r.scope.Function(item, e.Span())
-		if err != nil {
+		if err := r.readValue(item, at); err != nil {
 			return err
 		}
-		r.equations = append(r.equations, public(f))
 	}
 	return nil
 }

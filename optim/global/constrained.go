@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gdsh/autodiff"
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/graph"
@@ -14,7 +16,6 @@ import (
 	"gdsh/internal/verify/enclose"
 	"gdsh/internal/verify/interval"
 	"gdsh/internal/verify/relax"
-	"gdsh/optim"
 )
 
 // Under constraints the search is spatial branch and bound (Smith and Pantelides, 1999). A box is shrunk by
@@ -78,62 +79,19 @@ func (e *examiner) isInside(sides branch.Box) bool {
 		})
 }
 
-// violation returns the most by which a constraint is certainly missed in all of a box.
-func (e *examiner) violation(sides branch.Box) (worst float64) {
-	for i, gap := range e.over(e.gaps, sides) {
-		if gap.IsEmpty() || gap.Grade == interval.Defined { // beside a jump, no miss is a small one
-			return inf
-		}
-		worst = max(worst, gap.Lo, e.search.allowed[i].Lo-gap.Hi)
-	}
-	return worst
-}
-
-// valueIfFeasible encloses the function at e.around and as far beside it as the constraints may first be met, so that
-// a small miss cannot buy a much lower value. It is the whole line unless both the miss and that distance are small.
-func (e *examiner) valueIfFeasible(x []float64, value interval.Interval) interval.Interval {
-	const rounding = 4 * number.Epsilon
-	violation := e.violation(e.around)
-	if violation == 0 {
-		return value
-	}
-	for _, reach := range [...]float64{rounding, Feasibility / 1e4, Feasibility / 1e2, Feasibility} {
-		for i, v := range x {
-			distance := reach * e.search.region.scale(i, interval.Point(v))
-			e.around[i] = interval.Interval{Lo: v - distance, Hi: v + distance}.Intersect(e.search.region.outer[i])
-		}
-		if e.violation(e.around) == 0 {
-			return value.Hull(e.over(e.value, e.around)[0].Interval)
-		}
-		if violation > Feasibility {
-			break
-		}
-	}
-	return interval.Entire()
-}
-
 // examineRelaxed is examine for a box that a constraint may cut.
-func (e *examiner) examineRelaxed(isLocating bool) bool {
+func (e *examiner) examineRelaxed(ctx context.Context, isLocating bool) bool {
 	s, b, r := e.search, e.box, e.relaxer
 	defer func() { e.work, r.Work = e.work+r.Work, 0 }()
 	enough := e.ceiling - s.aim()
 	if isLocating {
 		enough = e.ceiling
 	}
-	if !r.Propagate(b.sides, e.ceiling) {
+	if !r.Propagate(b.sides, e.ceiling) || !r.Tighten(ctx, b.sides, s.best.at, e.ceiling, isLocating) ||
+		!r.Propagate(b.sides, e.ceiling) {
 		return false
 	}
-	b.untilTightening--
-	if b.untilTightening < 0 || !b.sides.IsBounded() {
-		copy(e.before, b.sides)
-		if !r.Tighten(b.sides, s.best.at, e.ceiling) || !r.Propagate(b.sides, e.ceiling) {
-			return false
-		}
-		if !b.sides.HasShrunk(e.before) {
-			b.untilTightening = tighteningPeriod
-		}
-	}
-	if bound := r.Bound(b.sides, s.best.at, enough, e.ceiling); bound == inf || !e.raise(bound) {
+	if bound := r.Bound(ctx, b.sides, s.best.at, enough, e.ceiling); bound == inf || !e.raise(bound) {
 		return false
 	}
 	if !b.sides.IsBounded() && !e.testValues() {
@@ -149,9 +107,7 @@ func (e *examiner) examineRelaxed(isLocating bool) bool {
 	return true
 }
 
-// tighteningPeriod is how many splits pass before each side gets programs of its own again, once they gained little.
-const tighteningPeriod = 8
-
+// planRelaxedSplit chooses the variable that is most to blame for the gap of the relaxation, or else the widest.
 func (e *examiner) planRelaxedSplit(isLocating bool) {
 	s, b := e.search, e.box
 	shares, gains := make([]float64, len(b.sides)), make([]float64, len(b.sides))
@@ -163,25 +119,29 @@ func (e *examiner) planRelaxedSplit(isLocating bool) {
 	e.relaxer.Blame(gains, shares)
 	blamed := slices.Max(gains)
 	b.isResolved = blamed <= s.aim()
-	if isLocating && b.isResolved || b.lower == -inf || !(blamed > s.aim()/1e3) {
-		for i, side := range b.sides {
+	for i, side := range b.sides {
+		switch {
+		case shares[i] == 0:
+			gains[i] = 0
+		case isLocating && b.isResolved:
+			gains[i] = side.Width() / s.scale(i, side)
+		case b.lower > -inf && blamed > s.aim()/1e3:
+		case side.IsBounded() && !s.relaxation.IsCurved(i): // a last resort, since the relaxation is exact in it
+			gains[i] = number.Epsilon * shares[i]
+		default:
 			gains[i] = shares[i]
-			if isLocating {
-				gains[i] = op.Truth(shares[i] > 0) * min(side.Width()/s.scale(i, side), math.MaxFloat64)
-			} else if side.IsBounded() && !s.relaxation.IsCurved(i) {
-				gains[i] = 0
-			}
 		}
 	}
-	b.axis, b.zeros = slices.Index(gains, slices.Max(gains)), s.openExclusive(b)
-	if b.axis < 0 || gains[b.axis] == 0 {
+	b.axis, b.zeros = floats.MaxIdx(gains), s.openExclusive(b)
+	if !(gains[b.axis] > 0) {
 		b.axis = -1
 		return
 	}
 	side := b.sides[b.axis]
 	b.cut, _ = branch.Cut(side, b.lower == -inf)
-	if toward := (b.cut + b.hint[b.axis]) / 2; side.Lo < toward && toward < side.Hi && b.lower > -inf &&
-		side.IsBounded() && !isLocating {
+	// An envelope is exact at a cut, so one near the solution removes it; halfway there keeps the boxes in shape.
+	toward := (b.cut + b.hint[b.axis]) / 2
+	if side.Lo < toward && toward < side.Hi && b.lower > -inf && side.IsBounded() && !isLocating {
 		b.cut = toward
 	}
 }
@@ -200,39 +160,4 @@ func (s *search) openExclusive(b *box) (open []int) {
 		}
 	}
 	return open
-}
-
-// descendWithin returns where the local solver for constraints ends from x, kept in a box.
-func (s *search) descendWithin(ctx context.Context, x []float64, sides branch.Box) []float64 {
-	over := xslices.Map(sides, func(side interval.Interval) optim.Range { return optim.Range(side) })
-	run, err := optim.Minimize(ctx, (*autodiff.Func)(s.f),
-		optim.MinimizeOptions{From: x, Over: over, SubjectTo: s.subjectTo, MaxSteps: maxDescentSteps})
-	if err != nil {
-		return x
-	}
-	s.budget.Spend(run.Steps * (s.firstOrder.cost + s.gaps.cost) * len(x))
-	return run.At
-}
-
-// isLevel reports whether the function is as low in an outer quarter of a cluster as at its point. Far from 0 that
-// tells an edge of minimizers from the surroundings of one, which are as narrow in relative terms.
-func (s *search) isLevel(ctx context.Context, c cluster) bool {
-	if !s.isConstrained() || !c.hull.IsBounded() {
-		return false
-	}
-	level := c.value.Hi + (s.ceiling()-s.best.value.Hi)/100
-	for i, side := range c.hull {
-		if side.Width() <= isolatedWidth*s.scale(i, interval.Point(0)) {
-			continue
-		}
-		quarter := slices.Clone(s.region.given)
-		quarter[i] = interval.Interval{Lo: side.Lo, Hi: side.Lo + side.Width()/4}
-		if c.at[i] < side.Mid() {
-			quarter[i] = interval.Interval{Lo: side.Hi - side.Width()/4, Hi: side.Hi}
-		}
-		if s.evaluate(s.descendWithin(ctx, c.at, quarter)).value.Hi <= level {
-			return true
-		}
-	}
-	return false
 }

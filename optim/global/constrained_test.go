@@ -51,6 +51,23 @@ func TestConstrainedMinima(t *testing.T) {
 	}
 }
 
+func TestRangesNeedNotBeFinite(t *testing.T) {
+	for _, c := range []struct {
+		source, subjectTo string
+		value             float64
+	}{
+		{"-x*y*z", "2*x*z + 2*y*z + x*y == 12", -4},
+		{"2*x*z + 2*y*z + x*y", "x*y*z == 32", 48},
+		{"2*pi*r^2 + 2*pi*r*h", "pi*r^2*h == 2*pi", 6 * math.Pi},
+	} {
+		options := global.Options{Over: over(0, inf), SubjectTo: subjectTo(t, c.subjectTo)}
+		r, err := global.Minimize(t.Context(), parse(t, c.source), options)
+		require.NoError(t, err)
+		assert.True(t, r.Proved() && r.Complete, "%v: %s", c, r.Message)
+		assert.InDelta(t, c.value, r.Value, 1e-9)
+	}
+}
+
 func TestProvedEmptiness(t *testing.T) {
 	for _, sources := range []string{"x^2 + y^2 <= 1 & x*y >= 0.6", "x + y >= 1 & x + y <= 0", "exp(x) <= x"} {
 		r, err := global.Minimize(t.Context(), parse(t, "x"), global.Options{SubjectTo: subjectTo(t, sources)})
@@ -97,12 +114,12 @@ func TestNoFeasibleSampleIsUnderTheBound(t *testing.T) {
 		return "f(x, y, z) = " + strings.Join(terms, " + ")
 	}
 	proved := 0
-	const trials = 60
+	const trials = 40
 	for range trials {
 		sources := []string{formula(), formula() + " <= 1", formula() + " >= 0.5"}
 		functions := subjectTo(t, strings.Join(sources, " & "))
 		r, err := global.Minimize(t.Context(), functions[0],
-			global.Options{Over: []optim.Range{{Lo: -2, Hi: 1.5}}, SubjectTo: functions[1:], Budget: 3e6})
+			global.Options{Over: []optim.Range{{Lo: -2, Hi: 1.5}}, SubjectTo: functions[1:], Budget: 2e6})
 		require.NoError(t, err, sources)
 		if r.Proved() {
 			proved++

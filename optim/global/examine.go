@@ -81,7 +81,7 @@ func (e *examiner) examine(ctx context.Context, b *box, isLocating bool) point {
 	e.box, e.ceiling, e.found = b, e.search.ceiling(), noPoint()
 	b.sample, b.isResolved, e.upper, e.rounding = inf, false, inf, 0
 	if !e.isInside(b.sides) {
-		if !e.examineRelaxed(isLocating) {
+		if !e.examineRelaxed(ctx, isLocating) {
 			b.sides = nil
 		}
 		return e.found

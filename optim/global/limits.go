@@ -38,12 +38,12 @@ func (s *search) fallsOutward(ctx context.Context, x []float64, sides []interval
 		if !side.IsBounded() && side.Mig() > huge { // all that is nearer was ruled out
 			return true
 		}
-		if !side.IsBounded() && s.isConstrained() { // the way out may leave the feasible set
-			return false
-		}
 		if !side.IsBounded() {
 			further[i] = further[i].Shift(1)
 		}
+	}
+	if s.isConstrained() { // the way out may leave the feasible set
+		return !branch.Box(sides).IsBounded() && s.risesInward(ctx, x, sides)
 	}
 	return s.drop(ctx, x, further).IsPositive()
 }

@@ -78,6 +78,12 @@ func (c *cluster) absorb(other cluster) {
 
 // places returns a point for each place that reaches the best value, and why that may not be all.
 func (s *search) places(ctx context.Context) (places []point, caveat string) {
+	if s.hasOneMinimizer() {
+		s.descents = 0
+		if end := s.descend(ctx, s.best.at); s.reaches(end.value.Hi) {
+			return []point{end}, ""
+		}
+	}
 	for _, c := range s.distinctClusters(ctx) {
 		isReached, doubt := s.assess(ctx, c)
 		if isReached {

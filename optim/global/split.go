@@ -34,7 +34,7 @@ func children(boxes []*box) []*box {
 	all := make([]*box, 0, 2*len(boxes))
 	for _, b := range boxes {
 		include := func(sides branch.Box) {
-			all = append(all, &box{sides: sides, lower: b.lower, sample: b.sample, untilTightening: b.untilTightening})
+			all = append(all, &box{sides: sides, lower: b.lower, sample: b.sample})
 		}
 		if b.zeros == nil {
 			lower, upper := b.sides.Halves(b.axis, b.cut)

@@ -291,13 +291,7 @@ func (l *landscape) signsOnFaces(s *solver, level interval.Interval) (signs alge
 	if err != nil {
 		return algebra.AnySign
 	}
-	var boxes []branch.Box
-	for j, side := range s.box {
-		for _, end := range []float64{side.Lo, side.Hi} {
-			boxes = append(boxes, slices.Clone(s.box))
-			boxes[len(boxes)-1][j] = interval.Point(end)
-		}
-	}
+	boxes := facesOf(s.box)
 	for i := 0; i < len(boxes); i++ {
 		if i > mostBoxes*len(s.box) || !s.budget.Spend(2*survey.Tape.Cost()) {
 			return algebra.AnySign

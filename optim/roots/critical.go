@@ -73,7 +73,7 @@ func Critical(ctx context.Context, f *autodiff.Func, options Options) (*Critical
 		return nil, err
 	}
 	gaps := xslices.Map(constraints, func(c scalar.Constraint) *graph.Node { return c.Gap })
-	s.foldPeriods(nil, append(gaps, function.Body()), function.Guards())
+	s.foldPeriods(l.kinks, slices.Concat(gaps, l.gradient), function.Guards())
 	isStaircase := func(n *graph.Node) bool { return n.Op.IsStep() && n.Op.Traits().Direction != 0 && n.Op != op.Sign }
 	if slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasVar, append(gaps, function.Body())...), isStaircase) {
 		s.doubt("the steps of floor, ceil and round, where there is no gradient, are not listed")
@@ -178,12 +178,12 @@ func (l *landscape) onFace(s *solver, active []int) (found []candidate) {
 		own.box = slices.Concat(s.box, slices.Repeat(branch.Box{interval.Entire()}, len(multipliers)))
 		c.unknowns, c.values, c.equations = own.vars, own.vars, slices.Concat(c.equations, equations)
 		own.solve(c)
-		s.doubts = own.doubts
 		for _, r := range own.distinct() {
 			if k := (candidate{r, active, isRegular}); l.isCritical(k) {
 				found = append(found, k)
 			}
 		}
+		s.doubts = own.doubts
 	}
 	multipliers := xslices.Map(active, func(int) *graph.Node { return graph.Fresh("multiplier", graph.Shape{}) })
 	if len(active) > len(s.vars) { // their gradients are dependent everywhere
@@ -239,10 +239,35 @@ func (l *landscape) isCritical(c candidate) bool {
 	if len(c.active) > 0 {
 		return near[0].Grade >= interval.Defined
 	}
-	const continuous = 1e-6
-	return near[0].Grade >= interval.Defined && !slices.ContainsFunc(near[1:], func(partial interval.Range) bool {
-		return partial.Grade >= interval.Defined && partial.Width() < continuous*partial.Mig()
-	})
+	if near[0].Grade < interval.Defined {
+		return false
+	}
+	const continuous = 1e-6 // the most, in relative terms, by which rounding the point moves the gradient
+	var size, spread float64
+	for _, partial := range near[1:] {
+		size, spread = max(size, partial.Known().Mig()), max(spread, partial.Known().Width())
+	}
+	if spread >= continuous*size {
+		return true
+	}
+	if c.isContinuum && !l.isSmoothAlong(c) {
+		c.doubt("could not tell whether the gradient exists everywhere that " + c.continuumText(l.f.Len()))
+	}
+	return false
+}
+
+// isSmoothAlong reports whether algebra shows that the gradient is the same on both sides of a continuum.
+func (l *landscape) isSmoothAlong(c candidate) bool {
+	for _, kink := range l.kinks {
+		onSide := func(sign int) []*graph.Node {
+			return graph.Rewrite(l.gradient, func(n *graph.Node) *graph.Node { return pieceOf(n, kink, sign) })
+		}
+		isSame := func(a, b *graph.Node) bool { return c.sharesFactor(c.own(graph.Sub(a, b))) }
+		if c.signs(c.own(kink))&algebra.Zero != 0 && !slices.EqualFunc(onSide(1), onSide(-1), isSame) {
+			return false
+		}
+	}
+	return true
 }
 
 // multiplierSigns returns the signs that the multiplier of each active inequality may have.

@@ -22,6 +22,7 @@ type move struct {
 	isolate.Step
 	equation int
 	rank     int // lower is better
+	unknown  int // its position; multipliers come last, and go first
 }
 
 // solveLinear solves a small linear system with parameters at once, so that only its determinant is assumed not 0.
@@ -74,15 +75,16 @@ func (s *solver) eliminate(c system) bool {
 	var moves []move
 	for i, n := range c.equations {
 		unknowns := c.unknownsIn(n)
-		for _, x := range slices.Backward(unknowns) {
+		for _, x := range unknowns {
 			m, ok := s.moveFor(c, i, x, s.isSymbolic() || len(unknowns) == 1)
 			if ok && (s.isSymbolic() || len(unknowns) == 1 || !s.rangeOf(x).IsBounded() || m.rank == 0) {
+				m.unknown = slices.IndexFunc(c.unknowns, x.Same)
 				moves = append(moves, m)
 			}
 		}
 	}
 	if len(moves) > 0 {
-		s.apply(c, slices.MinFunc(moves, func(a, b move) int { return cmp.Compare(a.rank, b.rank) }))
+		s.apply(c, slices.MinFunc(moves, func(a, b move) int { return cmp.Or(a.rank-b.rank, b.unknown-a.unknown) }))
 	}
 	return len(moves) > 0
 }

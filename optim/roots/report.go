@@ -138,7 +138,17 @@ func (r *root) continuumText(shown int) string {
 	if len(parts) == 0 {
 		parts = free
 	}
-	return prose.List(parts, mostNamed)
+	return r.withPlainEntries(prose.List(parts, mostNamed))
+}
+
+// withPlainEntries drops the quotes that a formula puts around a variable that stands for an entry, such as w[1].
+func (s *solver) withPlainEntries(text string) string {
+	for _, v := range s.vars {
+		if strings.HasSuffix(v.Name, "]") {
+			text = strings.ReplaceAll(text, format.Text(v), v.Name)
+		}
+	}
+	return text
 }
 
 func equationText(n *graph.Node) string { return format.Relation(n, "==") }

@@ -9,6 +9,7 @@ import (
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/algebra"
+	"gdsh/internal/sym/format"
 	"gdsh/internal/sym/polynomial"
 	"gdsh/internal/verify/ball"
 	"gdsh/internal/verify/branch"
@@ -226,6 +227,12 @@ func (s *solver) admit(r *root) {
 // simplified leaves sums over arrays as they are: multiplied out, a variance would be shorter, but would cancel.
 func simplified(ctx context.Context, domain algebra.Domain, n *graph.Node) *graph.Node {
 	if n.HasArray() {
+		if fractions := domain.Fractions(ctx, n); n.Shape.IsScalar() && len(fractions) > 0 {
+			reduced := graph.Div(fractions[0].Numerator, fractions[0].Denominator)
+			if format.Symbols(reduced) < format.Symbols(n) {
+				return reduced
+			}
+		}
 		return n
 	}
 	if simpler, err := domain.Simplify(ctx, n); err == nil {

@@ -119,7 +119,10 @@ func readEquations(equations []*autodiff.Func, options Options) (*graph.Function
 		if c == nil || c.Body() == nil {
 			return nil, nil, errors.New("an equation is nil")
 		}
-		if !c.Body().IsCondition() {
+		if c.Body().Op == op.NotEqual { // it only narrows the domain
+			c = graph.NewFunction(c.Params(), graph.One, slices.Concat(c.Guards(), graph.Requiring(c.Body())))
+			conditions[i] = c
+		} else if !c.Body().IsCondition() {
 			conditions[i] = c.WithBody(graph.Equal(c.Body(), graph.Zero))
 		}
 		all, guards = append(all, c.Params()...), append(guards, c.Guards()...)

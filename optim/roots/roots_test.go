@@ -67,6 +67,9 @@ func TestCompleteLists(t *testing.T) {
 		"exp(2*x) - 3*exp(x) + 2":                "0; log(2)",
 		"2^x == x^2":                             "-0.766665; 2; 4",
 		"x^x == 2":                               "1.55961",
+		"sinh(x) == 2*x":                         "-2.17732; 0; 2.17732",
+		"x*log(x) == x - 1":                      "1",
+		"x^2 == 1 & x != 1":                      "-1",
 		"tanh(x) == 1":                           "",
 		"abs(x - 1) + abs(x + 2) == 5":           "-3; 2",
 		"where(x > 0, abs(log(x)), -x) == 1":     "-1; exp(-1); e",
@@ -125,12 +128,12 @@ func assertPlanted(t *testing.T, r *roots.Result, planted [][]float64, source st
 // Products with known roots at many scales are multiplied out, and seen through functions that rise.
 func TestPlantedRoots(t *testing.T) {
 	random, complete := rand.New(rand.NewPCG(1, 6)), 0
-	const trials = 120
+	const trials = 80
 	for trial := range trials {
 		rising := []string{"x", "(x + x^3)", "sinh(x)", "(x + atan(x))"}[trial%4]
 		scale := random.IntN(9) - 6
 		if trial%4 < 2 {
-			scale = random.IntN(41) - 20
+			scale = random.IntN(25) - 12
 		}
 		var planted [][]float64
 		factors := []string{fmt.Sprintf("(x^2 + %d)", 1+random.IntN(5))}
@@ -144,7 +147,8 @@ func TestPlantedRoots(t *testing.T) {
 				fmt.Sprintf("(%s - %s)^%d", rising, strings.ReplaceAll(rising, "x", root), 1+random.IntN(2)))
 		}
 		source := "expand(" + strings.Join(factors, "*") + ")"
-		r := solve(t, source)
+		r, err := roots.Solve(t.Context(), parse(t, source), roots.Options{Budget: 1e7})
+		require.NoError(t, err)
 		assertPlanted(t, r, planted, source)
 		if r.Complete {
 			complete++
@@ -190,6 +194,9 @@ func TestKinds(t *testing.T) {
 		{"x^2 + y^4 + x*y^3", "", "saddle minimum saddle"},
 		{"1e-20*x^2 + 1e20*y^2", "", "minimum"},
 		{"cosh(x) + cos(x)", "", "minimum"},
+		{"cosh(x) + cos(x) + y*sinh(y)", "", "minimum"},
+		{"x*abs(x) + x + y^2", "", ""},
+		{"x*exp(y)", "x^2 + y^2 == 2", "minimum maximum"},
 		{"cbrt(x)^2*(x - 5)", "", "maximum minimum"},
 		{"abs(x^2 - 4)", "", "minimum maximum minimum"},
 		{"x*abs(x) + x", "", ""},

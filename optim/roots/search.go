@@ -21,6 +21,8 @@ import (
 const (
 	maxRounds   = 32      // of shrinking one box
 	maxRemnants = 50_000  // after which the solutions are taken not to be separate points
+	maxForms    = 64      // the solutions, nearest the origin, whose exact forms are sought for their own sake
+	converged   = 0x1p-26 // the relative width at which a box that isolates a solution needs no more splits
 	finest      = 0x1p-44 // the relative width at which splitting stops
 	smallest    = 1e-40   // and the absolute one
 	farthest    = 1e100   // beyond which an unbounded side is given up
@@ -35,7 +37,9 @@ type pruner struct {
 	allowed  []interval.Interval
 	cost     int
 	remnants []branch.Box
-	isolated int // remnants that Newton's method has shown to hold a solution
+	cleared  []branch.Box // whose only solutions are admitted
+	tried    []branch.Box // the points that were taken for multiple roots
+	isolated int          // remnants that Newton's method has shown to hold a solution
 }
 
 func (s *solver) search(c system) {
@@ -56,12 +60,15 @@ func (s *solver) search(c system) {
 	if !s.budget.Attempt(s.budget.Left()/2, p.cover) {
 		s.doubt(outOfBudget)
 	}
-	for _, hull := range groups(p.remnants) {
-		if s.ctx.Err() == nil {
-			p.settle(hull)
-		}
+	hulls := groups(slices.DeleteFunc(p.remnants, p.isCleared))
+	slices.SortStableFunc(hulls, func(a, b branch.Box) int { return cmp.Compare(distance(a), distance(b)) })
+	for i := 0; i < len(hulls) && s.ctx.Err() == nil; i++ {
+		p.settle(hulls[i], i < maxForms)
 	}
 }
+
+// distance returns how far a box is from the origin, along the axis that it is furthest on.
+func distance(b branch.Box) float64 { return slices.Max(xslices.Map(b, interval.Interval.Mig)) }
 
 func (s *solver) newPruner(c system) (*pruner, error) {
 	survey, err := branch.NewSurvey(s.ctx, c.unknowns, c.equations, nil, true)
@@ -120,9 +127,10 @@ func rescalings(sum *graph.Node) []*graph.Node {
 // pending is a box that waits, and queue a heap of them.
 type (
 	pending struct {
-		sides branch.Box
-		rank  float64
-		depth int
+		sides       branch.Box
+		rank        float64
+		depth       int
+		isSuspected bool // it or a larger box was searched for a multiple root
 	}
 	queue []pending
 )
@@ -146,7 +154,8 @@ func (p *pruner) cover() {
 	waiting := queue{{sides: xslices.Map(p.unknowns, p.rangeOf)}}
 	for len(waiting) > 0 && p.budget.Err() == nil {
 		b := heap.Pop(&waiting).(pending)
-		if !p.shrink(b.sides) {
+		before := p.isolated
+		if p.isCleared(b.sides) || !p.shrink(b.sides) {
 			continue
 		}
 		if (isUnderdetermined || p.vanishesThroughout()) && p.findsContinuum(b.sides) {
@@ -154,7 +163,7 @@ func (p *pruner) cover() {
 			return
 		}
 		axis, cut := p.planSplit(b.sides)
-		if axis < 0 {
+		if axis < 0 || p.isolated > before && !isUnderdetermined && isWithin(b.sides, converged) {
 			p.remnants = append(p.remnants, b.sides)
 			if p.isolated >= MaxSolutions || len(p.remnants) >= maxRemnants {
 				p.doubt("there are too many to list, so the search stopped near 0; give ranges with over=")
@@ -162,15 +171,19 @@ func (p *pruner) cover() {
 			}
 			continue
 		}
+		if !b.isSuspected && !isUnderdetermined && isWithin(b.sides, suspectWidth) {
+			b.isSuspected = true
+			p.clearAround(b.sides)
+		}
 		lower, upper := b.sides.Halves(axis, cut)
 		for _, half := range []branch.Box{upper, lower} {
-			rank := slices.Max(xslices.Map(half, interval.Interval.Mig))
+			rank := distance(half)
 			if isUnderdetermined {
 				rank = float64(b.depth)
 			} else if len(half) > 1 {
 				rank = math.Ceil(math.Log2(1 + rank))
 			}
-			heap.Push(&waiting, pending{half, rank, b.depth + 1})
+			heap.Push(&waiting, pending{half, rank, b.depth + 1, b.isSuspected})
 		}
 	}
 }
@@ -193,7 +206,8 @@ func (p *pruner) shrink(b branch.Box) bool {
 		if centered {
 			image, isolates = p.survey.Newton(b)
 		}
-		if !p.survey.Narrow(b) || !b.Confine(image) {
+		looked := slices.Clone(b)
+		if !p.survey.Narrow(b) || !b.Confine(image) || p.movesAwayFromZero(looked) {
 			return false
 		}
 		isIsolated = isIsolated || isolates
@@ -214,6 +228,25 @@ func (p *pruner) passesFilter(b branch.Box) bool {
 		}
 	}
 	return true
+}
+
+// movesAwayFromZero takes the mean value form about the near end of an unbounded box, which was last looked at.
+// All offsets have one sign there, so it shows a function that is monotone and already past 0.
+func (p *pruner) movesAwayFromZero(b branch.Box) bool {
+	if b.IsBounded() || p.survey.Grade < interval.Smooth {
+		return false
+	}
+	near, offsets := slices.Clone(b), slices.Clone(b)
+	for j, side := range b {
+		near[j] = interval.Point(min(max(0, side.Lo), side.Hi))
+		offsets[j] = side.Sub(near[j])
+	}
+	for i, value := range p.survey.At(near) {
+		if !branch.MeanValue(value.Known(), p.survey.Jacobian[i*len(b):], offsets).Contains(0) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *pruner) vanishesThroughout() bool {

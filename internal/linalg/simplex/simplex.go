@@ -87,6 +87,49 @@ func (p *Program) Aim(cost []float64) {
 	}
 }
 
+// Reaim is Aim after a Solve that succeeded. It walks from that vertex by the primal method, often a short way.
+func (p *Program) Reaim(cost []float64) {
+	for k := range p.multipliers {
+		p.multipliers[k] = -floats.Dot(cost, p.edge(k))
+	}
+	for range 2 * len(p.X) {
+		leaving := floats.MinIdx(p.multipliers)
+		if p.multipliers[leaving] >= -harrisSlack {
+			return
+		}
+		entering, slack := p.firstMet(p.edge(leaving))
+		if entering < 0 {
+			break
+		}
+		p.express(p.rows[entering])
+		p.exchange(entering, leaving, -slack)
+	}
+	p.Aim(cost)
+}
+
+// firstMet returns the row that a step against an edge meets first, or among near ties most squarely, and its slack.
+func (p *Program) firstMet(edge []float64) (first int, slack float64) {
+	first, shortest := -1, math.Inf(1)
+	for i, r := range p.rows {
+		if rate := -p.dot(r, edge); rate > smallestPivot {
+			own := r.limit - p.dot(r, p.X)
+			if step := (max(own, 0) + feasible/2) / rate; step < shortest {
+				first, slack, shortest = i, own, step
+			}
+		}
+	}
+	p.Work += 2 * (len(p.entries) + len(p.rows))
+	return first, slack
+}
+
+// express writes a row in terms of the active ones.
+func (p *Program) express(r row) {
+	for k := range p.pivots {
+		p.pivots[k] = p.dot(r, p.edge(k))
+	}
+	p.Work += len(p.X) * (r.to - r.from + 4)
+}
+
 func (p *Program) edge(k int) []float64 { return p.inverse[k*len(p.X):][:len(p.X)] }
 
 func (p *Program) dot(r row, x []float64) (sum float64) {
@@ -124,10 +167,11 @@ func (p *Program) Solve() bool {
 // ratioTest returns the active row whose multiplier reaches 0 first as that of the entering row grows, or -1.
 func (p *Program) ratioTest(entering row) int {
 	longest, leaving := math.Inf(1), -1
-	for k := range p.pivots {
-		p.pivots[k] = p.dot(entering, p.edge(k))
-		if p.pivots[k] > smallestPivot {
-			longest = min(longest, (p.multipliers[k]+harrisSlack)/p.pivots[k])
+	p.express(entering)
+	for k, pivot := range p.pivots {
+		p.multipliers[k] = max(p.multipliers[k], 0)
+		if pivot > smallestPivot {
+			longest = min(longest, (p.multipliers[k]+harrisSlack)/pivot)
 		}
 	}
 	for k, pivot := range p.pivots {
@@ -135,7 +179,6 @@ func (p *Program) ratioTest(entering row) int {
 			leaving = k
 		}
 	}
-	p.Work += len(p.X) * (entering.to - entering.from + 4)
 	return leaving
 }
 
@@ -146,7 +189,7 @@ func (p *Program) exchange(entering, leaving int, violation float64) {
 	for k, pivot := range p.pivots {
 		if k != leaving && pivot != 0 {
 			floats.AddScaled(p.edge(k), -pivot, edge)
-			p.multipliers[k] = max(p.multipliers[k]-step*pivot, 0)
+			p.multipliers[k] -= step * pivot
 			p.Work += 4 + len(edge)/4
 		}
 	}

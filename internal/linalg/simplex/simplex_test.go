@@ -47,6 +47,11 @@ func TestSolutionsCarryTheirCertificates(t *testing.T) {
 			require.Positive(t, bound-floats.Norm(reduced, 1))
 			continue
 		}
+		if random.IntN(2) == 0 {
+			cost = draw()
+			p.Reaim(cost)
+			require.True(t, p.Solve())
+		}
 		copy(reduced, cost)
 		p.Multipliers(combine)
 		assert.InDelta(t, floats.Dot(cost, p.X), bound-floats.Norm(reduced, 1), 1e-8)

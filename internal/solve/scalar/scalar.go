@@ -14,8 +14,8 @@ import (
 // MaxEntries bounds the entries of all arrays in the formulas, intermediate ones included.
 const MaxEntries = 50_000
 
-var errTooLarge = fmt.Errorf("the formula is too large for a search with proof, or has an operation that intervals "+
-	"cannot bound: its arrays may hold %d entries in all; use fewer rows, or a local search", MaxEntries)
+var errTooLarge = fmt.Errorf("the formula is too large for a search with proof: "+
+	"its arrays may hold %d entries in all; use fewer rows, or a local search", MaxEntries)
 
 // Constraint is one entry of a comparison: Gap stands in Relation to 0.
 type Constraint struct {
@@ -63,6 +63,11 @@ func WriteOut(f *graph.Function, conditions []*graph.Function) (*graph.Function,
 	for _, c := range comparisons {
 		for _, side := range c.Node.Args {
 			roots = append(roots, graph.Broadcast(side, c.Node.Shape))
+		}
+	}
+	for _, n := range graph.Order(roots...) {
+		if n.Op.Traits().Smoothness == op.Opaque {
+			return nil, nil, fmt.Errorf("proofs cannot see inside %s; minimize and root search locally", n.Op)
 		}
 	}
 	entries, err := exactEntries(roots, arrays)

@@ -5,9 +5,11 @@ import (
 	"context"
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/sym/algebra"
 	"gdsh/internal/sym/derive"
 )
 
@@ -108,10 +110,28 @@ func polynomial(ctx context.Context, equation, x *g.Node) (Step, bool) {
 	if b.IsZero() {
 		square, divisor = g.Div(g.Opposite(c), step.Leading), g.One
 	}
-	for _, root := range []*g.Node{g.Neg(g.Sqrt(square)), g.Sqrt(square)} {
+	for _, root := range bothSigns(eitherRoot(ctx, square)) {
 		step.Cases = append(step.Cases, Case{x, g.Div(g.Add(center, root), divisor), nonNegative(square)})
 	}
 	return step, true
+}
+
+// eitherRoot returns a square root of either sign, such as a for a^2.
+func eitherRoot(ctx context.Context, square *g.Node) *g.Node {
+	root := g.Sqrt(square)
+	if square.HasArray() || !square.HasVar() {
+		return root
+	}
+	simpler, err := algebra.Domain{}.Simplify(ctx, root)
+	if err != nil {
+		return root
+	}
+	return g.Mul(xslices.Map(g.Factors(simpler), func(factor *g.Node) *g.Node {
+		if factor.Op == op.Abs {
+			return factor.Args[0]
+		}
+		return factor
+	})...)
 }
 
 func atZero(n, x *g.Node) *g.Node {

@@ -131,10 +131,10 @@ func (q *quotient) separate() {
 			t = q.addMultiple(t, term{m: unit(v), c: one}, constant(weight))
 		}
 		q.f = q.withoutRepeats(integral(q.characteristic(t)))
-		if len(q.f)-1 == len(q.monomials) {
+		if len(q.f)-1 == len(q.monomials) || q.vars == 1 {
 			return
 		}
-		if distinct < 0 && (k > 0 || q.vars == 1) {
+		if distinct < 0 && k > 0 {
 			distinct = q.countDistinct()
 		}
 		if len(q.f)-1 == distinct {

@@ -22,9 +22,11 @@ func (b Box) Contains(x []float64) bool {
 	return x != nil && slices.EqualFunc(b, x, interval.Interval.Contains)
 }
 
-// HasShrunk reports whether a side has lost half of the width that it had before, so that another round may pay.
+// HasShrunk reports whether a side has lost half of its width or an infinite end, so that another round may pay.
 func (b Box) HasShrunk(before Box) bool {
-	return !slices.EqualFunc(b, before, func(now, was interval.Interval) bool { return !(now.Width() < was.Width()/2) })
+	return !slices.EqualFunc(b, before, func(now, was interval.Interval) bool {
+		return !(now.Width() < was.Width()/2) && (was != interval.Entire() || now == was)
+	})
 }
 
 // Confine shrinks b to its part in another box, and reports whether anything is left.

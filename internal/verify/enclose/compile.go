@@ -212,9 +212,11 @@ func (c *compiler) product(factors []*graph.Node) register {
 	if len(above) == 0 {
 		above = append(above, c.number(graph.One))
 	}
+	// Constants come last, so that 2*x*y and 3*x*y share x*y, and what narrows one narrows the other.
+	slices.SortStableFunc(above, func(a, b register) int { return int(op.Truth(c.varies[b]) - op.Truth(c.varies[a])) })
 	result := above[0]
 	for _, factor := range above[1:] {
-		result = c.emit(op.Mul, result, factor)
+		result = c.emit(op.Mul, min(result, factor), max(result, factor))
 	}
 	for _, divisor := range below {
 		result = c.emit(divide, result, divisor)

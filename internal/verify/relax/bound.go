@@ -1,6 +1,7 @@
 package relax
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -15,6 +16,8 @@ const (
 	MaxColumns = 400
 	// maxPasses bounds the passes of propagation over one box, and the rounds of new tangents.
 	maxPasses = 8
+	// maxTightening bounds the work of Tighten on one box.
+	maxTightening = 20_000_000
 	// farOut stands in for infinity in a program, in units of the column.
 	farOut = 1e6
 	// resolution is a relative change that a program can still tell from its rounding.
@@ -39,6 +42,7 @@ type Relaxer struct {
 	scales     []scale             // of each column
 	rows       []row
 	program    simplex.Program
+	isAtVertex bool                // the program was last solved to a feasible point
 	solution   []float64           // of the program, by column
 	reduced    []interval.Interval // the weight of each column in the last certificate
 	weights    []float64           // of each term in it
@@ -96,14 +100,14 @@ func (r *Relaxer) Propagate(box branch.Box, ceiling float64) bool {
 // Bound returns a number that the objective is not below at a feasible point of the box, or +Inf if there is none.
 // It cuts off parts of the box that are above ceiling. Tangents are taken at the best point known, if there is one,
 // and then at the solutions, for as long as that promises to bring the bound up to enough.
-func (r *Relaxer) Bound(box branch.Box, best []float64, enough, ceiling float64) float64 {
+func (r *Relaxer) Bound(ctx context.Context, box branch.Box, best []float64, enough, ceiling float64) float64 {
 	lower := r.ranges[r.objective.output].Lo
 	if !r.build(best) {
 		return lower
 	}
 	bound := r.minimize(r.objective.form)
 	for range maxPasses {
-		if bound >= enough || !r.addCuts() {
+		if bound >= enough || ctx.Err() != nil || !r.addCuts() {
 			break
 		}
 		before := bound
@@ -118,9 +122,9 @@ func (r *Relaxer) Bound(box branch.Box, best []float64, enough, ceiling float64)
 	return max(lower, bound)
 }
 
-// Tighten moves each side of the box in to what the relaxation allows under ceiling, with a program for each.
-// It reports whether anything is left.
-func (r *Relaxer) Tighten(box branch.Box, best []float64, ceiling float64) bool {
+// Tighten moves each side of the box in to what the relaxation allows under ceiling, with a program for each, and
+// reports whether anything is left. Unless all are asked for, it skips those that no envelope would gain from.
+func (r *Relaxer) Tighten(ctx context.Context, box branch.Box, best []float64, ceiling float64, all bool) bool {
 	if !r.build(best) {
 		return true
 	}
@@ -129,14 +133,21 @@ func (r *Relaxer) Tighten(box branch.Box, best []float64, ceiling float64) bool 
 		cutoff.constant = cutoff.constant.Sub(interval.Point(ceiling))
 		r.addRow(-1, 1, cutoff)
 	}
-	for j, side := range box {
-		if side.IsPoint() || side.IsBounded() && !r.isCurved[j] {
+	limit, reached := r.Work+maxTightening, slices.Repeat(branch.Box{interval.Empty()}, len(box))
+	for k := 0; k < 2*len(box) && ctx.Err() == nil && r.Work <= limit; k++ {
+		j, sign := k%len(box), interval.Point(float64(1-2*(k/len(box))))
+		values := box[j].Mul(sign)
+		isTouched := reached[j].Mul(sign).Lo <= values.Lo+resolution*r.scales[j].unit // by an earlier solution
+		if isTouched || values.IsPoint() || values.IsBounded() && !r.isCurved[j] && !all {
 			continue
 		}
-		lo, hi := r.minimize(form{entries: []entry{{j, one}}}), -r.minimize(form{entries: []entry{{j, minusOne}}})
-		box[j] = side.Intersect(interval.Interval{Lo: lo, Hi: hi})
-		if box[j].IsEmpty() || lo == inf || hi == -inf {
+		values.Lo = max(values.Lo, r.minimize(form{entries: []entry{{j, sign}}}))
+		if values.IsEmpty() || values.Lo == inf {
 			return false
+		}
+		box[j] = values.Mul(sign)
+		for i, x := range r.Solution() {
+			reached[i] = reached[i].Hull(interval.Point(x))
 		}
 	}
 	return true
@@ -163,6 +174,7 @@ func (r *Relaxer) build(best []float64) bool {
 		return false
 	}
 	r.program.Reset(r.lo, r.hi)
+	r.isAtVertex = false
 	for _, limit := range r.limits {
 		r.addRow(-1, 1, r.draft().plus(one, limit.form))
 	}
@@ -232,13 +244,17 @@ func (r *Relaxer) solveTilted(f form, by float64) float64 {
 		}
 	}
 	r.costUnit = largest
-	r.program.Aim(cost)
+	if r.isAtVertex {
+		r.program.Reaim(cost)
+	} else {
+		r.program.Aim(cost)
+	}
 	return r.certify(f)
 }
 
 // certify solves the program, and returns the bound on f that its multipliers prove.
 func (r *Relaxer) certify(f form) float64 {
-	isFeasible := r.program.Solve()
+	r.isAtVertex = r.program.Solve()
 	r.Work += r.program.Work / 4
 	r.program.Work = 0
 	for j, s := range r.scales {
@@ -246,7 +262,7 @@ func (r *Relaxer) certify(f form) float64 {
 			r.solution[j] = s.origin + s.unit*r.program.X[s.position]
 		}
 	}
-	if !isFeasible && r.combine(form{}, 1, r.program.Conflict) > 0 {
+	if !r.isAtVertex && r.combine(form{}, 1, r.program.Conflict) > 0 {
 		return inf
 	}
 	return r.combine(f, r.costUnit, r.program.Multipliers)

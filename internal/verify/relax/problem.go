@@ -98,6 +98,7 @@ func New(ctx context.Context, vars []*graph.Node, objective *graph.Node, inequal
 			b.allowed[limit.output].Lo = 0
 		}
 	}
+	b.relateProducts()
 	if b.err != nil {
 		return nil, b.err
 	}
@@ -202,6 +203,25 @@ func (b *builder) relate(n *graph.Node, value operand) {
 		b.addCurve(n, value, varying[0])
 	default:
 		b.add(n, term{kind: opaque, value: value})
+	}
+}
+
+// relateProducts ties each product to the columns that are the same but for one variable, as r*h is to r^2*h.
+// Far out, one grouping of the factors may be bounded where the others are not.
+func (b *builder) relateProducts() {
+	for _, output := range b.columns {
+		n := b.outputs[output]
+		for _, factor := range n.Args {
+			base, _ := graph.AsPower(factor)
+			if n.Op != op.Mul || base.Op != op.Var || factor.Same(base) && factor == n.Args[len(n.Args)-1] {
+				continue
+			}
+			rest := graph.Div(n, base)
+			_, isKnown := b.operands[rest.ID]
+			if isKnown && rest.Op == op.Mul && !slices.ContainsFunc(rest.Args, graph.IsDivisor) {
+				b.add(n, term{kind: product, value: b.operands[n.ID]}, rest, base)
+			}
+		}
 	}
 }
 
