@@ -65,11 +65,11 @@ func (e *examiner) walk(ctx context.Context, l line, sign float64) profile {
 	stride, scale, first := 8.0, e.Scale(p.pivot), e.resolution(p.pivot)
 	reach, beyond := levelReach*scale, 1.0
 	switch {
-	case e.precise: // the scale may be a poor guess, and only high precision makes it safe to look much further
+	case e.precise && !e.isLarge(): // the scale may be a poor guess, and only high precision makes it safe to look much further
 		beyond /= tolerance
 	case e.Costly:
 		reach, stride = scale/2, stride*stride
-	case e.Accuracy > 0: // a differential equation may take any time to solve at wild values
+	case e.isLarge(), e.Accuracy > 0: // a differential equation may take any time to solve at wild values
 		reach = scale / 2
 	}
 	var higher []float64 // the values of the last points, while they are higher than base
@@ -108,6 +108,8 @@ func (e *examiner) walk(ctx context.Context, l line, sign float64) profile {
 			}
 		case p.shape == level:
 			return p
+		case height <= doubt && p.flat != nil && e.isLarge():
+			return p
 		case height <= doubt:
 			higher, p.shape = nil, unsure
 		default:
@@ -130,14 +132,18 @@ func (e *examiner) walk(ctx context.Context, l line, sign float64) profile {
 func (e *examiner) onFace(ctx context.Context, at *trustregion.Point, pivot int, free bool, expected float64) (
 	_ *trustregion.Point, noise, doubt float64,
 ) {
-	face, steps := e.Face(at, pivot), faceSteps
-	if e.Costly {
+	face, steps := e.Face(at, pivot, e.isLarge()), faceSteps
+	switch {
+	case e.Costly:
 		steps = 2
+	case e.isLarge():
+		steps /= 4
 	}
 	if free {
+		face.LeastFall = expected
 		face.SettleWithin(ctx, steps)
 	}
-	if e.Costly {
+	if e.Costly || math.Abs(face.Value-e.Value) <= fallMargin*expected {
 		return &face.Point, expected, 0
 	}
 	if free {
@@ -145,6 +151,9 @@ func (e *examiner) onFace(ctx context.Context, at *trustregion.Point, pivot int,
 	}
 	return &face.Point, max(expected, face.Noise()), doubt
 }
+
+// isLarge reports whether a Hessian for each step on a face would take longer than the search has.
+func (e *examiner) isLarge() bool { return e.Costly || len(e.X) > 16 }
 
 // shapeOf reads the values above a base at strides that follow each other, which begin at the tolerance if atOnce.
 // One rise alone may be rounding. Three are taken back to the distance 0, by Aitken's extrapolation.

@@ -117,13 +117,19 @@ func (s *Search) StepTo(at *Point) Outcome {
 }
 
 // Face returns a search of the same problem from another point, whose given entry it keeps as it is.
-func (s *Search) Face(at *Point, fixed int) *Search {
+// If borrow is set, it takes all its steps by the curvature that s has, and so costs only gradients.
+func (s *Search) Face(at *Point, fixed int, borrow bool) *Search {
 	box := s.Box.Clone()
 	box.Lo[fixed], box.Hi[fixed] = at.X[fixed], at.X[fixed]
 	options := s.Options
 	options.Box, options.MaxSteps, options.Observe, options.Secant = box, 0, nil, false
 	face := allocate(len(s.X), options)
-	face.problem, face.Value, face.startValue, s.age = s.problem, at.Value, at.Value, stale
+	face.problem, face.Value, face.startValue = s.problem, at.Value, at.Value
+	if borrow {
+		face.model, face.age = s.model, borrowed
+	} else {
+		s.age = stale // a problem has room for one curvature
+	}
 	copy(face.X, at.X)
 	copy(face.G, at.G)
 	for i, x := range at.X {

@@ -36,6 +36,8 @@ type Options struct {
 
 	// LeastGain ends Settle after a few steps in a row that each gain less than this share of the value.
 	LeastGain float64
+	// LeastFall ends it once a step promises no more than this.
+	LeastFall float64
 	// Secant is for a dense curvature that costs many gradients: between evaluations it is updated by BFGS.
 	Secant bool
 	// Differences is for one that costs more gradients than there are variables. It is the number of times that the
@@ -300,12 +302,14 @@ func (s *Search) isNegligible(st step, share float64) bool {
 	if share > 1e-13 && !s.Costly { // the value may be mostly a constant
 		floor *= 1e-12
 	}
-	return share <= number.Epsilon || !(st.fall > max(floor, 1e-300))
+	return share <= number.Epsilon || !(st.fall > max(floor, s.LeastFall, 1e-300))
 }
 
 // accept moves to the trial point, for which the model has the given age.
 func (s *Search) accept(age modelAge) Outcome {
-	s.age = age
+	if s.age != borrowed {
+		s.age = age
+	}
 	s.Point, s.trial, s.noise = s.trial, s.Point, 0
 	s.Steps++
 	largest := 0.0

@@ -14,6 +14,7 @@ const (
 	stale     modelAge = iota // it is that of another point
 	exact                     // it is that of this point, or of one too near to tell apart
 	estimated                 // it has been updated from gradients since it was exact
+	borrowed // it is that of another search, and serves for all steps
 )
 
 const (
