@@ -65,7 +65,7 @@ func (e *examiner) walk(ctx context.Context, l line, sign float64) profile {
 	stride, scale, first := 8.0, e.Scale(p.pivot), e.resolution(p.pivot)
 	reach, beyond := levelReach*scale, 1.0
 	switch {
-	case e.precise && !e.isLarge(): // the scale may be a poor guess, and only high precision makes it safe to look much further
+	case e.precise && !e.isLarge(): // the scale may be a poor guess, and high precision can look much further
 		beyond /= tolerance
 	case e.Costly:
 		reach, stride = scale/2, stride*stride

@@ -190,7 +190,7 @@ func (s *Search) advance(ctx context.Context) Outcome {
 		switch negligible := s.isNegligible(st, share); {
 		case ctx.Err() != nil:
 			return Interrupted
-		case s.age == estimated && (negligible || rejected > 0 || s.isNearEnd(st, share)):
+		case s.age == estimated && (negligible || rejected > min(1, s.Differences) || s.isNearEnd(st, share)):
 			s.age = stale
 			s.refresh()
 			continue
@@ -201,6 +201,12 @@ func (s *Search) advance(ctx context.Context) Outcome {
 			return Settled
 		case s.IsOutOfSteps():
 			return OutOfSteps
+		}
+		if s.isLast(st, share) {
+			if usable := s.visit(&s.trial); usable {
+				s.accept(exact)
+			}
+			return Settled
 		}
 		ratio, blind := s.try(st)
 		s.resize(st, ratio, rejected)
@@ -274,13 +280,16 @@ func (s *Search) firstRadius(ctx context.Context) float64 {
 	} else {
 		radius *= 10
 	}
-	if radius > 0 && number.IsFinite(radius) {
-		return radius
-	}
 	for i := range s.p {
-		s.p[i] = s.Scale(i) / 10
+		s.p[i] = s.Scale(i)
 	}
-	return s.metric.length(s.p)
+	switch whole := s.metric.length(s.p); {
+	case !(radius > 0 && number.IsFinite(radius)):
+		return whole / 10
+	case s.Differences > 0: // steps that fail are dear, and one that is short is soon lengthened
+		return min(radius, whole)
+	}
+	return radius
 }
 
 // propose writes the next step into s.p and its end into s.trial.X.

@@ -1,6 +1,7 @@
 package trustregion
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -14,7 +15,7 @@ const (
 	stale     modelAge = iota // it is that of another point
 	exact                     // it is that of this point, or of one too near to tell apart
 	estimated                 // it has been updated from gradients since it was exact
-	borrowed // it is that of another search, and serves for all steps
+	borrowed                  // it is that of another search, and serves for all steps
 )
 
 const (
@@ -34,7 +35,7 @@ func (s *Search) curvature() Curvature {
 	}
 	columns, beside := make([]float64, n*n), s.NewPoint()
 	for j, x := range s.X {
-		move := share * max(math.Abs(x), math.Sqrt(share)*s.Scale(j))
+		move := share * max(cmp.Or(math.Abs(x), s.Scale(j)), math.Sqrt(share)*s.Scale(j))
 		if x+move > min(s.Box.Hi[j], s.Domain.Hi[j]) {
 			move = -move
 		}
@@ -65,6 +66,13 @@ func (s *Search) GiveUpDifferences() bool {
 // isNearEnd reports whether a step is so short that the curvature hardly changes along it.
 func (s *Search) isNearEnd(st step, share float64) bool {
 	return share < 1e-5 || st.interior && st.fall < 1e-11*math.Abs(s.Value)
+}
+
+// isLast reports whether a Newton step on a costly function is so short that it leaves only rounding, which further
+// steps would spend many gradients on. The curvature is known to the share at which a step is near the end.
+func (s *Search) isLast(st step, share float64) bool {
+	_, factored := s.model.(*Band)
+	return s.Costly && !s.Piecewise && factored && s.age == exact && st.interior && share < 1e-9
 }
 
 // ageAfterStep updates the model for the step to the trial point, where that saves evaluating it.
