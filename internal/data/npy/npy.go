@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"gdsh/internal/base/memory"
 	"gdsh/internal/base/parallel"
 	"gdsh/internal/base/prose"
 	"gdsh/internal/ir/array"
@@ -98,7 +99,11 @@ func read(ctx context.Context, file io.Reader, room int) (*array.Array, error) {
 			return nil, errDamaged
 		}
 		if cap(data)-len(data) < min(left, batch) {
-			data = slices.Grow(data, min(left, max(batch, 7*len(data))))
+			more := min(left, max(batch, 7*len(data)))
+			if err := memory.Reserve(len(data) + more); err != nil {
+				return nil, err
+			}
+			data = slices.Grow(data, more)
 		}
 		for ; len(raw) > 0; raw = raw[h.size:] {
 			data = append(data, h.decode(raw))
@@ -111,6 +116,9 @@ func read(ctx context.Context, file io.Reader, room int) (*array.Array, error) {
 		return nil, errDamaged
 	}
 	if h.byColumns {
+		if err := memory.Reserve(len(data)); err != nil {
+			return nil, err
+		}
 		byRows := make([]float64, len(data))
 		for i, x := range data {
 			byRows[i%h.rows*h.cols+i/h.rows] = x

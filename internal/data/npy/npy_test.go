@@ -66,3 +66,16 @@ func TestAnArchiveKeepsNamesInOrder(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []Named{{"b", array.Scalar('b')}, {"a", array.Scalar('a')}}, got)
 }
+
+// FuzzRead checks that any bytes give an error or an array of the size that it claims.
+func FuzzRead(f *testing.F) {
+	entries := strings.Repeat("\x01", 16)
+	f.Add(file("<f8", "False", "2,", entries))
+	f.Add(file(">i2", "True", "2, 3", entries))
+	f.Add(file("|b1", "False", "", entries))
+	f.Fuzz(func(t *testing.T, content string) {
+		if a, err := read(t.Context(), strings.NewReader(content), array.MaxLen); err == nil {
+			require.Len(t, a.Data, a.Rows*a.Cols)
+		}
+	})
+}

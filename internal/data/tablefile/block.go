@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gdsh/internal/base/prose"
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/array"
 )
 
@@ -17,15 +17,14 @@ type block struct {
 	numbers  []float64 // one row after another
 	words    []word    // the cells of text columns, and strays
 	interned map[string]string
-	label    string // the first cell of the last row that has one
-	comments int
+	odd      []oddLine
+	label    string // the first cell of the last row
+	passed   passed
 	progress float64 // roughly the share of the file that ends with this block
-	ending
-
-	// Kept for the next chunk.
-	buffer []byte
-	reader *recordReader
 }
+
+// passed counts the lines that were passed over among the rows.
+type passed struct{ comments, headings int }
 
 type word struct {
 	row, column int32
@@ -33,42 +32,37 @@ type word struct {
 	text        string
 }
 
-func (b *block) reset(l *layout, progress float64) {
-	if b.layout == nil {
-		b.layout, b.interned = l, map[string]string{}
-		for _, n := range l.notations {
-			b.marks = append(b.marks, n.shortMark())
-		}
-	}
-	clear(b.interned)
-	b.lines, b.numbers, b.words = b.lines[:0], b.numbers[:0], b.words[:0]
-	b.comments, b.progress, b.ending = 0, progress, ending{}
+func newBlock(l *layout) *block {
+	return &block{layout: l, marks: xslices.Map(l.notations, notation.shortMark), interned: map[string]string{}}
 }
 
-// add parses a record, unless it is above the table, empty or a comment, or cannot be a row.
+func (b *block) reset(progress float64) {
+	clear(b.interned)
+	b.lines, b.numbers, b.words = b.lines[:0], b.numbers[:0], b.words[:0]
+	b.odd, b.passed, b.progress = b.odd[:0], passed{}, progress
+}
+
+// add parses a record, unless it is empty or a comment, repeats the heading, or cannot be a row.
 func (b *block) add(r record) {
 	l, width, extent := b.layout, len(b.marks), r.extent()
-	switch {
+	switch fits := r.fault == nil && l.fits(r); {
 	case r.line < l.firstLine || extent == 0:
 		return
 	case r.isComment(l.separator, width):
-		b.comments++
+		b.passed.comments++
 		return
-	case r.fault != nil:
-		b.reject(r, r.fault)
+	case fits && l.isPlainRow(r):
+	case l.key >= 0 && l.compare(r).words > 0 && l.heading[r.text()]:
+		b.passed.headings++
 		return
-	case extent > width:
-		b.reject(r, errorAt(r.line, "this row has %s, but the table has %s; "+
-			"put quotes around a cell that holds the separator, or load with skip= if the table starts further down",
-			prose.Count(extent, "cell"), prose.Count(width, "column")))
-		return
-	case len(r.cells) < width && !l.pad:
-		b.reject(r, errorAt(r.line, "this row has %s, but the table has %s; "+
-			"write NA where a value is missing, or load with pad=true if it is the last cells that are left out",
-			prose.Count(len(r.cells), "cell"), prose.Count(width, "column")))
+	case fits:
+		b.odd = append(b.odd, l.judge(r, len(b.lines)))
+	default:
+		if last := len(b.odd) - 1; last < 0 || b.odd[last].above < len(b.lines) { // the first in a row decides
+			b.odd = append(b.odd, l.judge(r, len(b.lines)))
+		}
 		return
 	}
-	earlierWords := len(b.words)
 	start := len(b.numbers)
 	b.numbers = slices.Grow(b.numbers, width)[:start+width]
 	row := b.numbers[start:]
@@ -82,9 +76,7 @@ func (b *block) add(r record) {
 	for j := extent; j < width; j++ {
 		row[j] = array.Missing()
 	}
-	b.lines = append(b.lines, int32(r.line))
-	b.label = r.cells[r.margin()]
-	b.judgeRow(row, b.words[earlierWords:], extent)
+	b.lines, b.label = append(b.lines, int32(r.line)), r.cells[r.margin()]
 }
 
 // readCell returns a cell's value. For a word it returns NaN, and keeps the word.
@@ -98,7 +90,7 @@ func (b *block) readCell(cell string, column int) float64 {
 	}
 	text, seen := b.interned[cell]
 	if !seen {
-		cell = strings.Clone(cell) // or it would keep its whole line in memory
+		cell = strings.Clone(cell) // or it would keep its whole chunk in memory
 		text = textOf(cell)
 		b.interned[cell] = text
 	}

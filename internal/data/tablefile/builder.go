@@ -1,28 +1,27 @@
 package tablefile
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"math"
+	"io"
 	"slices"
 
+	"gdsh/internal/base/memory"
 	"gdsh/internal/base/prose"
 	"gdsh/internal/data/table"
 	"gdsh/internal/ir/array"
 )
 
-// errEnoughRows ends a scan that has the rows it was asked for.
-var errEnoughRows = errors.New("enough rows")
-
 // builder gathers blocks into columns.
 type builder struct {
-	layout   *layout
-	limit    int // on rows, or 0
-	columns  []draft
-	lines    []int32
-	label    string // of the last row
-	comments int
-	ending
+	layout  *layout
+	limit   int // on rows, or 0
+	columns []draft
+	lines   []int32
+	label   string // of the last row
+	odd     []oddLine
+	passed  passed
 }
 
 // draft is a column while it is read.
@@ -30,11 +29,16 @@ type draft struct {
 	numbers []float64
 	strays  []table.Stray
 	texts   []string
-	words   tally // of the cells that are held as text
+	excess  int // of words over numbers, among the cells that are held as text
 }
 
-func newBuilder(l *layout, limit int) *builder {
-	return &builder{layout: l, limit: limit, columns: make([]draft, len(l.names))}
+// gather reads up to limit rows, or all for 0.
+func gather(ctx context.Context, src source, l *layout, limit int) (*builder, error) {
+	b := &builder{layout: l, limit: limit, columns: make([]draft, len(l.names))}
+	if err := src.scan(ctx, l, b.add); !errors.Is(err, io.EOF) {
+		return b, err
+	}
+	return b, nil
 }
 
 func (b *builder) add(blk *block) error {
@@ -46,33 +50,39 @@ func (b *builder) add(blk *block) error {
 		return fmt.Errorf("a table may have %s; load a part with rows=%d",
 			prose.Count(maxCells, "cell"), maxCells/width)
 	}
-	b.reserve(start+n, blk.progress)
+	if err := b.reserve(start+n, blk.progress); err != nil {
+		return err
+	}
 	b.lines = append(b.lines, blk.lines[:n]...)
-	b.comments += blk.comments
-	if n == len(blk.lines) && n > 0 {
+	b.passed = passed{b.passed.comments + blk.passed.comments, b.passed.headings + blk.passed.headings}
+	if n > 0 && n == len(blk.lines) {
 		b.label = blk.label
 	}
 	if n > 0 {
 		b.addNumbers(blk.numbers, start)
 		b.addWords(blk.words, start)
 	}
-	err := b.follow(blk.ending, start)
-	switch {
-	case b.limit > 0 && len(b.lines) == b.limit && (b.misfit == nil || b.misfit.above >= b.limit):
-		return errEnoughRows
-	case err != nil && b.misfit.above > 0 && b.layout.separator != sheetCells:
-		return fmt.Errorf("%w (rows=%d reads only what is above it)", err, b.misfit.above)
+	for _, o := range blk.odd {
+		o.above += start
+		if b.limit == 0 || o.above < b.limit {
+			b.odd = append(b.odd, o)
+		}
 	}
-	return err
+	if b.isFull() {
+		return io.EOF
+	}
+	return nil
 }
+
+func (b *builder) isFull() bool { return b.limit > 0 && len(b.lines) == b.limit }
 
 // fewRows is the room that a wide table gets while its rows so far are too few to judge its length by.
 const fewRows = 32
 
 // reserve makes room for the rows that the whole file seems to have, so that columns are seldom copied.
-func (b *builder) reserve(rows int, progress float64) {
+func (b *builder) reserve(rows int, progress float64) error {
 	if rows <= cap(b.lines) {
-		return
+		return nil
 	}
 	room := max(1.02*float64(rows+1)/progress, 1.25*float64(cap(b.lines))) // the header takes its share too
 	if rows < fewRows/2 {
@@ -82,6 +92,12 @@ func (b *builder) reserve(rows int, progress float64) {
 	if b.limit > 0 {
 		capacity = min(capacity, b.limit)
 	}
+	if memory.Reserve(capacity*len(b.columns)) != nil { // the first rows may be shorter than the rest
+		capacity = min(capacity, 2*rows)
+		if err := memory.Reserve(capacity * len(b.columns)); err != nil {
+			return err
+		}
+	}
 	b.lines = withCapacity(b.lines, capacity)
 	for j := range b.columns {
 		if c := &b.columns[j]; b.layout.isText[j] {
@@ -90,6 +106,7 @@ func (b *builder) reserve(rows int, progress float64) {
 			c.numbers = withCapacity(c.numbers, capacity)
 		}
 	}
+	return nil
 }
 
 // withCapacity differs from slices.Grow in leaving the spare memory untouched, so that it costs nothing until used.
@@ -120,9 +137,9 @@ func (b *builder) addWords(words []word, start int) {
 			return
 		}
 		if w.isNumber {
-			c.words.numbers++
+			c.excess--
 		} else {
-			c.words.words++
+			c.excess++
 		}
 		if b.layout.isText[w.column] {
 			c.texts[row] = w.text
@@ -132,30 +149,23 @@ func (b *builder) addWords(words []word, start int) {
 	}
 }
 
-// correctTypes sets the layout's column types by all the rows, and reports whether that changed any.
+// correctTypes makes text of the columns with more words than numbers, and reports whether that changed any.
 func (b *builder) correctTypes() bool {
 	changed := false
 	for j, c := range b.columns {
 		if !b.layout.isText[j] && len(c.strays) == 0 {
 			continue
 		}
-		all := c.words
-		all.numbers -= len(c.strays)
-		all.numbers += countPresent(c.numbers)
-		changed = changed || all.isText() != b.layout.isText[j]
-		b.layout.isText[j] = all.isText()
+		excess := c.excess + len(c.strays) // a stray is NaN among the numbers
+		for _, x := range c.numbers {
+			if !array.IsMissing(x) {
+				excess--
+			}
+		}
+		changed = changed || excess > 0 != b.layout.isText[j]
+		b.layout.isText[j] = excess > 0
 	}
 	return changed
-}
-
-func countPresent(numbers []float64) int {
-	n := 0
-	for _, x := range numbers {
-		if !array.IsMissing(x) {
-			n++
-		}
-	}
-	return n
 }
 
 func (b *builder) table(source string) (*File, error) {
@@ -175,8 +185,11 @@ func (b *builder) table(source string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if b.comments > 0 {
-		b.layout.note("passed over %s among the rows", prose.Count(b.comments, "comment line"))
+	if b.passed.comments > 0 {
+		b.layout.note("passed over %s among the rows", prose.Count(b.passed.comments, "comment line"))
+	}
+	if b.passed.headings > 0 {
+		b.layout.note("passed over %s among the rows", prose.Count(b.passed.headings, "repeated header line"))
 	}
 	return &File{t.From(source, b.lines), b.layout.notes}, nil
 }
@@ -191,30 +204,4 @@ func explainer(source string, j int, name string) func(table.Stray) error {
 		return fmt.Errorf("%s, line %d, column %d (%s): %s %s",
 			source, s.Line, j+1, prose.Quote(name), prose.Quote(s.Text), problem)
 	}
-}
-
-func (b *builder) checkTotals() error {
-	if !b.endsInTotals() {
-		return nil
-	}
-	rows := len(b.lines)
-	return errorAt(int(b.lines[rows-1]), "the last row, %s, holds the totals of the rows above; "+
-		"load with rows=%d to leave it out, or rows=%d to keep it", prose.Quote(trim(b.label)), rows-1, rows)
-}
-
-// endsInTotals reports whether the last row is labelled as a total, and is one in some column, to within rounding.
-func (b *builder) endsInTotals() bool {
-	last := len(b.lines) - 1
-	return last >= 2 && isTotalLabel(trim(b.label)) && slices.ContainsFunc(b.columns, func(c draft) bool {
-		if c.numbers == nil {
-			return false
-		}
-		sum := 0.0
-		for _, x := range c.numbers[:last] {
-			if !math.IsNaN(x) {
-				sum += x
-			}
-		}
-		return math.Abs(sum-c.numbers[last]) < 0.01*math.Abs(sum)
-	})
 }

@@ -2,6 +2,7 @@ package tablefile
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -25,11 +26,15 @@ func trim(cell string) string {
 func isVisibleASCII(c byte) bool { return ' ' < c && c <= '~' }
 
 func isMissingWord(cell string) bool {
-	switch cell {
-	case "", "NA", "N/A", "n/a", "#N/A":
-		return true
-	}
-	return false
+	return cell == "" || cell == "NA" || cell == "N/A" || cell == "n/a" || cell == "#N/A"
+}
+
+func isPresent(cell string) bool { return !isMissingWord(cell) }
+
+var statistics = []string{"mean", "average", "median", "sd", "stdev", "sem", "min", "max"}
+
+func isStatistic(cell string) bool {
+	return slices.ContainsFunc(statistics, func(name string) bool { return strings.EqualFold(name, cell) })
 }
 
 func isTotalLabel(cell string) bool {

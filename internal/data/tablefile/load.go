@@ -3,14 +3,13 @@ package tablefile
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"strings"
+	"slices"
 
 	"gdsh/internal/base/parallel"
 	"gdsh/internal/base/prose"
@@ -21,7 +20,7 @@ import (
 type source interface {
 	// sample returns the first records, from which the layout is worked out.
 	sample() []record
-	// scan hands every record to a block, and the blocks to use in order, until use returns an error.
+	// scan hands every record to a block, and the blocks to use in order, until use fails. io.EOF is no failure.
 	scan(ctx context.Context, l *layout, use func(*block) error) error
 }
 
@@ -93,18 +92,22 @@ func read(ctx context.Context, file *io.SectionReader, name string, opts Options
 		return nil, err
 	}
 	l, err := findLayout(src.sample(), sep, opts)
+	if k := slices.IndexFunc(src.sample(), record.isBinary); err != nil && k >= 0 {
+		err = src.sample()[k].checkText() // the likelier cause
+	}
 	if err != nil {
-		return nil, cmp.Or(checkNotBinary(src.sample()), err)
+		return nil, err
 	}
 	b, err := gather(ctx, src, l, opts.Rows)
 	if err != nil {
 		return nil, err
 	}
-	rows, footer := b.footer(b.lines)
-	if footer > 0 && (opts.Rows == 0 || rows < opts.Rows && b.misfit != nil) {
-		l.note("passed over what is below the table, from line %d", footer)
-	} else {
-		rows = len(b.lines)
+	rows, below, err := b.findBottom()
+	if err != nil {
+		return nil, err
+	}
+	if below > 0 {
+		l.note("passed over what is below the table, from line %d", below)
 	}
 	// Seldom, the first pass has taken in a footer, or the whole file disagrees with its sample about a column's type.
 	if rows < len(b.lines) {
@@ -120,25 +123,6 @@ func read(ctx context.Context, file *io.SectionReader, name string, opts Options
 		return nil, err
 	}
 	return b.table(name)
-}
-
-// gather reads up to limit rows, or all for 0.
-func gather(ctx context.Context, src source, l *layout, limit int) (*builder, error) {
-	b := newBuilder(l, limit)
-	if err := src.scan(ctx, l, b.add); !errors.Is(err, errEnoughRows) {
-		return b, err
-	}
-	return b, nil
-}
-
-// checkNotBinary gives the likelier cause when no table can be made out.
-func checkNotBinary(sample []record) error {
-	for _, r := range sample {
-		if strings.Contains(strings.Join(r.cells, ""), "\x00") {
-			return r.checkText()
-		}
-	}
-	return nil
 }
 
 func open(ctx context.Context, file *io.SectionReader, opts Options) (source, separator, error) {

@@ -1,7 +1,6 @@
 package tablefile
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
@@ -19,17 +18,17 @@ import (
 // that begins with a common unit.
 var unit = pattern(`^(?:[(\[].*[)\]]$|[-=:]{3,}$|(?i:[dmyh]{2,4}[-/.:][dmy]{2})|[%°‰℃Å$€£]|(?:1/)?(?:` +
 	`[fpnµμumcdhkMG]?(?:s|m|g|[lL]|mol|M|A|V|W|J|N|K|F|Hz|Pa|bar|eV|Ω|[oO]hms?|rad|S)|h|d|C|` +
-	`(?i:sec|min|hr|a\.?u\.?|arb|deg|deg ?[cf]|pp[mb]|rpm|psi|dBm?|cps|mmHg|atm|torr|k?cal|ft|in|lb|rfu|` +
+	`(?i:sec|min|hr|a\.?u\.?|arb|deg|deg ?[cf]|pp[mb]|rpm|psi|dBm?|cps|mmHg|atm|torr|k?cal|ft|in|lbf?|rfu|` +
 	`(?:milli|micro|kilo)?(?:second|minute|hour|day|volt|amp|ampere|watt|met(?:er|re)|gram|degree|count)s?|` +
-	`celsius|kelvin|percent))(?:$|[/*^·²³⁻. ]|-?\d$))`)
+	`mph|knots|yr|wt%|celsius|kelvin|percent))(?:$|[/*^·²³⁻. ]|-?\d$))`)
 
 // holdsUnits reports whether record i has no number, and units in half its cells or more, right under a line as full.
 func (o *outline) holdsUnits(i int) bool {
-	r, above := o.records[i], o.records[i-1]
-	if r.extent() > len(o.kinds) || o.likeness(r).numbers > 0 || o.gapAbove(i) && !o.gapAbove(i+1) {
+	r, above, l := o.records[i], o.records[i-1], o.compare(o.records[i])
+	if r.extent() > o.least || !l.isWords() || o.opensParagraph(i) {
 		return false
 	}
-	if strings.Trim(strings.Join(r.cells, ""), "- ") == "" && o.likeness(r).words > 1 { // nothing has a unit
+	if strings.Trim(strings.Join(r.cells, ""), "- ") == "" && l.words > 1 { // nothing has a unit
 		return true
 	}
 	units, others, overNumbers := 0, 0, false
@@ -48,29 +47,26 @@ func (o *outline) holdsUnits(i int) bool {
 	return overNumbers && (units > others || units == others && units > 1)
 }
 
-// hasRowNames reports whether record i is a header as R writes it, with no name for the first column. That column
-// then holds different texts, or counts the rows.
-func (o *outline) hasRowNames(i int) bool {
+// withRowNames returns record i with an empty name before the others, if it is a header as R writes it. The first
+// column then holds different texts, or counts the rows.
+func (o *outline) withRowNames(i int) record {
 	header, rows := o.records[i], o.fitting(o.records[i+1:])
-	if o.pad || len(header.cells) != o.used-1 || header.extent() != o.used-1 || hasNumber(header) {
-		return false
+	if o.pad || len(header.cells) != o.least-1 || header.extent() != o.least-1 || hasNumber(header) {
+		return header
 	}
 	seen := map[string]bool{}
-	quoted, words, counts := true, o.used > 2, o.used > 2 && len(rows) > 2
+	quoted, words, counts := header.isQuoted(), o.least > 2, o.least > 2 && len(rows) > 2
 	for k, r := range rows {
 		name := r.cell(0)
 		seen[name] = true
-		quoted = quoted && bytes.HasPrefix(firstLine(r.raw), []byte{'"'})
+		quoted = quoted && r.isQuoted()
 		words = words && kindOf(name) == wordCell
 		counts = counts && name == strconv.Itoa(k+1)
 	}
-	quoted = quoted && bytes.HasPrefix(firstLine(header.raw), []byte{'"'})
-	return len(seen) == len(rows) && (quoted || words || counts)
-}
-
-func firstLine(raw []byte) []byte {
-	line, _, _ := bytes.Cut(bytes.TrimLeft(raw, " \r\n"), []byte{'\n'})
-	return bytes.TrimSpace(line)
+	if len(seen) == len(rows) && (quoted || words || counts) {
+		header.cells = slices.Concat([]string{""}, header.cells)
+	}
+	return header
 }
 
 var namePatterns = [...]func() *regexp.Regexp{
@@ -78,61 +74,49 @@ var namePatterns = [...]func() *regexp.Regexp{
 	pattern(`\S+( [(\[][^)\]]*[)\]])?`), // Height (cm) Weight (kg)
 }
 
-// namesWithSpaces returns one name a column from a line that blanks cut into too many, or tabs into none,
-// or nil if it cannot.
-func (o *outline) namesWithSpaces(r record) []string {
+// withSpacesInNames returns record i with one name a column, if blanks cut it into too many or tabs into none.
+func (o *outline) withSpacesInNames(i int) record {
+	r := o.records[i]
 	initial, _ := utf8.DecodeRuneInString(r.cell(0))
-	if o.sep != blanks && (o.sep != '\t' || len(r.cells) > 1 || !unicode.IsLetter(initial)) || o.used == 1 {
-		return nil
+	lacksTabs := o.separator == '\t' && len(r.cells) == 1 && unicode.IsLetter(initial)
+	if o.separator != blanks && !lacksTabs || o.least == 1 {
+		return r
 	}
-	line := firstLine(r.raw)
+	line := r.raw
 	if strings.HasSuffix(r.cell(0), ":") { // Data: y x
-		_, line, _ = bytes.Cut(line, []byte{':'})
+		_, line, _ = strings.Cut(line, ":")
 	}
 	for _, name := range namePatterns {
-		names := name().FindAllString(string(line), -1)
-		if len(names) == o.used && !slices.ContainsFunc(names, isNumber) {
-			return names
+		names := name().FindAllString(line, -1)
+		if len(names) == o.least && !slices.ContainsFunc(names, isNumber) {
+			return record{line: r.line, cells: names, raw: r.raw}
 		}
 	}
-	return nil
+	return r
 }
 
-// holdsYears reports whether a record looks like "country, 2019, 2020" and the next does not.
-func (o *outline) holdsYears(r record) bool {
-	isYears := func(r record) bool {
-		for j, k := range o.kinds {
-			if year, err := strconv.Atoi(r.cell(j)); k == numberCell && (err != nil || year < 1800 || year > 2200) {
-				return false
-			}
-		}
-		return true
-	}
-	return o.measured > 1 && o.measured < o.used && isYears(r) && !isYears(o.records[len(o.records)-1])
-}
-
-// commentedHeader returns the names in a comment like NumPy's "# x y" right above the first row, if there is one.
-func (o *outline) commentedHeader(first record, named bool) record {
-	k := slices.IndexFunc(o.comments, func(r record) bool { return r.line == first.line-1 })
-	if k < 0 || named {
+// commentedHeader returns the names in a comment like NumPy's "# x y" on that line, if there is one.
+func (o *outline) commentedHeader(line int) record {
+	k := slices.IndexFunc(o.comments, func(r record) bool { return r.line == line })
+	if k < 0 {
 		return record{}
 	}
-	header := record{line: first.line - 1, cells: slices.Clone(o.comments[k].cells)}
+	header := record{line: line, cells: slices.Clone(o.comments[k].cells), raw: o.comments[k].raw}
 	header.cells[0] = strings.TrimLeft(header.cell(0), "# ")
-	if header.cells[0] == "" && o.sep == blanks {
+	if header.cells[0] == "" && o.separator == blanks {
 		header.cells = header.cells[1:]
 	}
-	if header.extent() != o.used || hasNumber(header) || o.used == 1 && strings.Contains(header.cell(0), " ") {
+	if header.extent() != o.least || hasNumber(header) || o.least == 1 && strings.Contains(header.cell(0), " ") {
 		return record{}
 	}
 	return header
 }
 
 // name settles how many columns there are, and their names. header has no cells if the file has none.
-func (l *layout) name(header record, o *outline, given []string) error {
-	width := max(o.used, header.extent())
+func (l *layout) name(header record, given []string) error {
+	width := max(l.least, header.extent())
 	if len(given) > 0 {
-		if len(given) < width || len(given) > max(width, o.width) {
+		if len(given) < width || len(given) > max(width, l.most) {
 			return fmt.Errorf("names= has %s, but the table has %s",
 				prose.Count(len(given), "name"), prose.Count(width, "column"))
 		}

@@ -12,15 +12,12 @@ func (v *votes) add(cell string) {
 	if !strings.ContainsAny(cell, ".,") {
 		return
 	}
-	if _, short := readShort(cell, '.'); short { // the usual case, quickly
-		whole, fraction, _ := strings.Cut(strings.TrimPrefix(cell, "-"), ".")
-		if mayBeGrouped := len(fraction) == 3 && 1 <= len(whole) && len(whole) <= 3 && whole[0] != '0'; !mayBeGrouped {
+	if _, plain := readPlain(cell); plain { // the usual case, quickly
+		whole, fraction, _ := strings.Cut(strings.TrimLeft(cell, "+-"), ".")
+		mayBeGrouped := len(fraction) == 3 && whole != "" && whole[0] != '0' && len(whole) <= 3
+		if !mayBeGrouped || strings.ContainsAny(fraction, "eE") {
 			v.dot++
 		}
-		return
-	}
-	if _, plain := readPlain(cell); plain && len(cell)-strings.IndexByte(cell, '.') != len(".000") {
-		v.dot++
 		return
 	}
 	_, withDot := readWritten(cell, ".", ",")

@@ -1,25 +1,20 @@
 package tablefile
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/csv"
-	"errors"
-	"io"
-	"iter"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"gdsh/internal/base/xslices"
 )
 
 // record is one line of a file, or several if a quoted cell spans them.
 type record struct {
-	line     int
-	cells    []string
-	raw      []byte // the text from its start on; nil in a sheet
-	hashed   bool   // it starts with an unquoted #
-	repaired bool   // its quotes break the rules of CSV
-	fault    error  // says why they cannot be read; its one cell is then the whole line
+	line   int
+	cells  []string
+	raw    string // as it stands in the file; empty in a sheet
+	hashed bool   // it starts with an unquoted #
+	fault  error  // says why it cannot be read
 }
 
 // extent returns the number of cells up to the last that is not empty.
@@ -31,17 +26,43 @@ func (r record) extent() int {
 	return n
 }
 
+// cell returns the trimmed cell j, or "" past the end of the record.
+func (r record) cell(j int) string {
+	if j >= len(r.cells) {
+		return ""
+	}
+	return trim(r.cells[j])
+}
+
+func (r record) count(such func(cell string) bool) (n int) {
+	for _, cell := range r.cells {
+		if such(trim(cell)) {
+			n++
+		}
+	}
+	return n
+}
+
+// text returns the cells as one text, by which a line that comes again is known.
+func (r record) text() string { return strings.Join(xslices.Map(r.cells[:r.extent()], trim), "\n") }
+
+func (r record) nextLine() int { return r.line + max(1, countLines(r.raw)) }
+
+func (r record) isQuoted() bool { return strings.HasPrefix(strings.TrimSpace(r.raw), `"`) }
+
 // margin returns the number of cells before the first that is not empty.
 func (r record) margin() int {
 	return slices.IndexFunc(r.cells, func(cell string) bool { return trim(cell) != "" })
 }
 
-// checkText refuses a record whose cells are not text.
+func (r record) isBinary() bool { return strings.Contains(r.raw, "\x00") }
+
+// checkText refuses a record that is not text.
 func (r record) checkText() error {
-	switch text := strings.Join(r.cells, " "); {
-	case strings.Contains(text, "\x00"):
+	switch {
+	case r.isBinary():
 		return errorAt(r.line, `a NUL byte: this is a binary file, or needs encoding="utf-16le"`)
-	case !utf8.ValidString(text):
+	case !utf8.ValidString(r.raw):
 		return errorAt(r.line, `the text is not in the UTF-8 encoding; name its own, as in encoding="windows-1252" `+
 			`for Windows in Western Europe and the Americas`)
 	}
@@ -70,115 +91,6 @@ var (
 	colourCode       = pattern(`^#[[:xdigit:]]{6}$`)
 )
 
-// A recordReader reads one chunk after another. It keeps its buffers, which for a wide table are large.
-type recordReader struct {
-	buffer *bufio.Reader
-	csv    *csv.Reader
-}
-
-func newRecordReader(sep separator) *recordReader {
-	buffer := bufio.NewReader(nil)
-	reader := csv.NewReader(buffer)
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = rune(sep), -1, true
-	return &recordReader{buffer, reader}
-}
-
-func (r *recordReader) separator() separator { return separator(r.csv.Comma) }
-
-func (r *recordReader) reset(data []byte) {
-	r.buffer.Reset(bytes.NewReader(data))
-	// Trimming costs time and matters only before a quote; between tabs it would swallow empty cells.
-	sep := r.separator()
-	r.csv.TrimLeadingSpace = sep == blanks || sep != '\t' && bytes.IndexByte(data, '"') >= 0
-}
-
-// records yields a chunk's records, whose cells are valid until the next one.
-func (r *recordReader) records(c chunk) iter.Seq[record] {
-	return func(yield func(record) bool) {
-		sep := r.separator()
-		if sep == blanks {
-			c.data = tabsToSpaces(c.data)
-		}
-		for r.reset(c.data); ; {
-			start := r.csv.InputOffset()
-			cells, err := r.csv.Read()
-			switch length := int(r.csv.InputOffset() - start); {
-			case errors.Is(err, io.EOF):
-				return
-			case err == nil:
-				if !yield(newRecord(c.pastBlankLines().line, cells, c.data, sep)) {
-					return
-				}
-				c = c.from(length)
-				continue
-			}
-			// The strict reader gave up. Read that one line leniently, and start afresh after it.
-			c = c.pastBlankLines()
-			faulty, rest, _ := bytes.Cut(c.data, []byte{'\n'})
-			repaired, err := r.repair(chunk{data: faulty, line: c.line}, err)
-			if err != nil {
-				repaired = newRecord(c.line, []string{string(faulty)}, faulty, sep)
-				repaired.repaired, repaired.fault = true, err
-			}
-			if !yield(repaired) {
-				return
-			}
-			c.data, c.line = rest, c.line+1
-			r.reset(c.data)
-		}
-	}
-}
-
-// newRecord makes a record of the cells that were read from the start of raw.
-func newRecord(line int, cells []string, raw []byte, sep separator) record {
-	if last := len(cells) - 1; sep == blanks && last > 0 && cells[last] == "" {
-		cells = cells[:last] // blanks at the end of the line
-	}
-	hashed := strings.HasPrefix(trim(cells[0]), "#") && bytes.HasPrefix(bytes.TrimLeft(raw, " \r\n"), []byte{'#'})
-	return record{line: line, cells: cells, raw: raw, hashed: hashed}
-}
-
-var spacesAfterQuote = pattern(`" +([,;\t|\r]|$)`)
-
-// repair reads a line with inch marks, spaces after a closing quote, or any quotes in a comment.
-func (r *recordReader) repair(c chunk, cause error) (record, error) {
-	unbalanced := bytes.Count(c.data, []byte{'"'})%2 == 1
-	if unbalanced && !errors.Is(cause, csv.ErrBareQuote) && !bytes.HasPrefix(c.data, []byte{'#'}) {
-		return record{}, errorAt(c.line, `a quote is opened and not closed at the end of its cell; `+
-			`inside a quoted cell, a quote is written ""`)
-	}
-	r.reset(spacesAfterQuote().ReplaceAll(c.data, []byte(`"$1`)))
-	r.csv.LazyQuotes = true
-	cells, err := r.csv.Read()
-	r.csv.LazyQuotes = false
-	if err != nil {
-		return record{}, errorAt(c.line, "the quotes on this line cannot be read")
-	}
-	repaired := newRecord(c.line, cells, c.data, r.separator())
-	repaired.repaired = true
-	return repaired, nil
-}
-
-// tabsToSpaces returns data with the tabs outside quotes replaced.
-func tabsToSpaces(data []byte) []byte {
-	if bytes.IndexByte(data, '\t') < 0 {
-		return data
-	}
-	data = slices.Clone(data)
-	quoted := false
-	for i, c := range data {
-		switch {
-		case c == '"':
-			quoted = !quoted
-		case c == '\n':
-			quoted = false
-		case c == '\t' && !quoted:
-			data[i] = ' '
-		}
-	}
-	return data
-}
-
 // sampleSize is how many records the layout is judged by.
 const sampleSize = 1000
 
@@ -186,7 +98,7 @@ const sampleSize = 1000
 func sampleOf(head chunk, sep separator) []record {
 	var sample []record
 	plain := 0
-	for r := range newRecordReader(sep).records(head) {
+	for r := range head.records(sep) {
 		if plain == sampleSize {
 			break
 		}

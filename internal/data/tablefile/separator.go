@@ -1,7 +1,6 @@
 package tablefile
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -26,40 +25,27 @@ func separatorNamed(name string) (separator, bool) {
 	return 0, false
 }
 
-// startsCell reports whether a new cell starts after the given beginning of a line.
-func (s separator) startsCell(before []byte) bool {
-	for _, c := range slices.Backward(before) {
-		switch {
-		case c == byte(s), s == blanks && c == '\t':
-			return true
-		case c != ' ' && c != '\t', s == '\t':
-			return false
-		}
-	}
-	return true
-}
-
 // split is what a separator makes of the first lines.
 type split struct {
 	separator separator
 	rows      []record // from the first of the usual width
 	share     float64  // of the rows from the run on that have its width; 0 if that is a single cell
-	run       run
-	typical   record // the first of the run
-	repairs   int
+	run       int      // its length
+	typical   record   // the first of the run
+	quotes    int      // cells in which one is left
 }
 
 func trySeparator(head chunk, sep separator) split {
 	s := split{separator: sep}
-	if sep != blanks && bytes.IndexByte(head.data, byte(sep)) < 0 {
+	if sep != blanks && strings.IndexByte(head.text, byte(sep)) < 0 {
 		return s
 	}
 	sample := withoutHashed(sampleOf(head, sep))
 	if len(sample) == 0 {
 		return s
 	}
-	s.run = longestRun(sample)
-	s.typical = sample[s.run.from]
+	from, to := longestRun(sample)
+	s.run, s.typical = to-from, sample[from]
 	width := len(s.typical.cells)
 	if width < 2 {
 		return s
@@ -70,11 +56,9 @@ func trySeparator(head chunk, sep separator) split {
 		if len(r.cells) == width && r.line >= s.typical.line {
 			regular++
 		}
-		if r.repaired {
-			s.repairs++
-		}
+		s.quotes += r.count(func(cell string) bool { return strings.Contains(cell, `"`) })
 	}
-	s.share = float64(regular) / float64(len(sample)-s.run.from)
+	s.share = float64(regular) / float64(len(sample)-from)
 	return s
 }
 
@@ -85,7 +69,7 @@ func (s split) beats(other split) bool {
 	}
 	return cmp.Or(
 		cmp.Compare(s.share, other.share),
-		cmp.Compare(other.repairs, s.repairs),
+		cmp.Compare(other.quotes, s.quotes),
 		cmp.Compare(other.rows[0].line, s.rows[0].line),
 	) > 0
 }
@@ -104,8 +88,8 @@ func findSeparator(head chunk) separator {
 	case !s.hasCell(isNumber):
 		return best.separator
 	case best.share == 0,
-		best.separator == '\t' && s.run.len() > best.run.len(),
-		best.separator == '\t' && s.run.len() == best.run.len() && s.isAllNumbers() && !best.isAllNumbers(),
+		best.separator == '\t' && s.run > best.run,
+		best.separator == '\t' && s.run == best.run && s.isAllNumbers() && !best.isAllNumbers(),
 		best.separator == ',' && !best.beats(s) && s.commasAreInNumbers():
 		return blanks
 	}
@@ -117,9 +101,7 @@ func (s split) hasCell(such func(string) bool) bool {
 }
 
 // isAllNumbers reports whether a typical row is.
-func (s split) isAllNumbers() bool {
-	return !slices.ContainsFunc(s.typical.cells, func(cell string) bool { return !isNumber(cell) })
-}
+func (s split) isAllNumbers() bool { return s.typical.count(isNumber) == len(s.typical.cells) }
 
 func (s split) commasAreInNumbers() bool {
 	return !s.hasCell(func(cell string) bool { return strings.Contains(cell, ",") && !isNumber(cell) })

@@ -18,15 +18,14 @@ type sheet []record
 func (s sheet) sample() []record { return s[:min(len(s), sampleSize)] }
 
 func (s sheet) scan(ctx context.Context, l *layout, use func(*block) error) error {
-	var b block
-	done := 0
+	b, done := newBlock(l), 0
 	for records := range slices.Chunk(s, max(1, chunkSize/8/len(l.names))) {
 		done += len(records)
-		b.reset(l, float64(done)/float64(len(s)))
+		b.reset(float64(done) / float64(len(s)))
 		for _, r := range records {
 			b.add(r)
 		}
-		if err := errors.Join(ctx.Err(), use(&b)); err != nil {
+		if err := errors.Join(ctx.Err(), use(b)); err != nil {
 			return err
 		}
 	}

@@ -1,13 +1,16 @@
 package tablefile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -40,13 +43,13 @@ func openText(file *io.SectionReader, opts Options) (*textFile, error) {
 			t.encoding = named
 		}
 	}
-	head, err := newChunker(file, t.encoding, opts.Skip).head()
-	if err != nil {
+	head, err := newChunker(file, t.encoding, opts.Skip, chunkSize).next(endOfHead)
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	sep, known := separatorNamed(opts.Separator)
-	if match := separatorLine().FindSubmatch(head.data); match != nil {
-		head.data, head.line = head.data[len(match[0]):], head.line+1
+	if match := separatorLine().FindStringSubmatch(head.text); match != nil {
+		head.text, head.line = head.text[len(match[0]):], head.line+1
 		if !known {
 			sep, known = separator(match[1][0]), true
 		}
@@ -58,66 +61,60 @@ func openText(file *io.SectionReader, opts Options) (*textFile, error) {
 	return t, nil
 }
 
-func (t *textFile) sample() []record { return t.first }
-
-// scan parses chunks on all cores. A queue of their results keeps the order and bounds the memory in use.
-func (t *textFile) scan(ctx context.Context, l *layout, use func(*block) error) error {
-	var running parallel.Group
-	defer running.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-
-	blocks := sync.Pool{New: func() any { return &block{reader: newRecordReader(t.separator)} }}
-	queue := make(chan chan *block, 2*runtime.GOMAXPROCS(0))
-	var readErr error
-	running.Go(func() {
-		defer close(queue)
-		chunks := newChunker(t.file, t.encoding, l.firstLine-1)
-		chunks.stride = min(max(chunkSize, 64*len(l.names)), 16*chunkSize) // several rows, even of a wide table
-		for ctx.Err() == nil {
-			b := blocks.Get().(*block)
-			var c chunk
-			c, readErr = chunks.next(t.separator, b.buffer)
-			if readErr != nil {
-				return
-			}
-			parsed := make(chan *block, 1)
-			select {
-			case queue <- parsed:
-				running.Go(func() {
-					defer close(parsed) // so that a panic leaves nobody waiting
-					parsed <- t.parse(c, l, b)
-				})
-			case <-ctx.Done():
-			}
-		}
-	})
-	for parsed := range queue {
-		b, ok := <-parsed
-		if !ok {
-			break
-		}
-		if err := errors.Join(ctx.Err(), use(b)); err != nil {
-			return err
-		}
-		blocks.Put(b)
+// endOfHead returns the length of enough whole lines to tell the layout by, or 0.
+func endOfHead(text string) int {
+	const enoughLines = 8
+	lines := countLines(text) - strings.Count(text, "\n#")
+	if lines < enoughLines && (lines <= 0 || len(text) < maxRowBytes/4) {
+		return 0
 	}
-	if errors.Is(readErr, io.EOF) || readErr == nil {
-		return ctx.Err()
-	}
-	return readErr
+	return strings.LastIndexByte(text, '\n') + 1
 }
 
-func (t *textFile) parse(c chunk, l *layout, b *block) *block {
-	b.reset(l, c.progress)
-	b.buffer = c.data
-	b.numbers = slices.Grow(b.numbers, min(countLines(c.data)*len(l.names), len(c.data)))
-	isText := c.isText()
-	for r := range b.reader.records(c) {
+func (t *textFile) sample() []record { return t.first }
+
+// scan parses chunks on all cores. Each worker takes the next chunk, and hands it on once the one before has been.
+func (t *textFile) scan(ctx context.Context, l *layout, use func(*block) error) error {
+	stride := min(max(chunkSize, 64*len(l.names)), 16*chunkSize) // several rows, even of a wide table
+	chunks := newChunker(t.file, t.encoding, l.firstLine-1, stride)
+	var reading sync.Mutex
+	latest := make(chan struct{}) // is closed when the latest chunk has been handed on
+	close(latest)
+	take := func(done chan struct{}) (c chunk, turn chan struct{}, err error) {
+		reading.Lock()
+		defer reading.Unlock()
+		turn, latest = latest, done
+		c, err = chunks.next(t.separator.endOfRecords)
+		return c, turn, err
+	}
+	return parallel.Try(ctx, runtime.GOMAXPROCS(0), func(ctx context.Context, _ int) error {
+		for b := newBlock(l); ; {
+			done := make(chan struct{})
+			c, turn, err := take(done)
+			b.parse(c)
+			select {
+			case <-turn:
+			case <-ctx.Done():
+			}
+			if err = cmp.Or(ctx.Err(), err); err != nil {
+				return err
+			}
+			if err := use(b); err != nil {
+				return err
+			}
+			close(done)
+		}
+	})
+}
+
+func (b *block) parse(c chunk) {
+	b.reset(c.progress)
+	b.numbers = slices.Grow(b.numbers, min(countLines(c.text)*len(b.marks), len(c.text)))
+	isText := strings.IndexByte(c.text, 0) < 0 && utf8.ValidString(c.text)
+	for r := range c.records(b.layout.separator) {
 		if !isText {
 			r.fault = r.checkText()
 		}
 		b.add(r)
 	}
-	return b
 }

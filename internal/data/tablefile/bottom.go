@@ -1,0 +1,125 @@
+package tablefile
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gdsh/internal/base/prose"
+)
+
+// oddLine is a line below the header that is not plainly a row. Whether it is one depends on what follows it.
+type oddLine struct {
+	above, line int   // the number of rows above it, and its own line
+	err         error // why it cannot be a row; nil if it was read as one
+	endsTable   bool  // it is a remark, wherever it stands
+	isLabelled  bool  // it starts with a word in place of a figure, or with the name of a statistic
+	namesTable  bool
+}
+
+// isPlainRow reports whether the first figure that a line should have, and has anything for, is there.
+func (s *shape) isPlainRow(r record) bool {
+	if s.key < 0 {
+		return true
+	}
+	if s.key > 0 && isStatistic(r.cell(0)) {
+		return false
+	}
+	for j := s.key; j < s.most; j++ {
+		if cell := r.cell(j); s.kinds[j].isFigure() && isPresent(cell) {
+			return startsWithDigit(cell) || isNumber(cell)
+		}
+	}
+	return false
+}
+
+func (l *layout) judge(r record, above int) oddLine {
+	odd := oddLine{above: above, line: r.line, err: l.checkFit(r)}
+	if odd.err != nil {
+		odd.endsTable = l.key >= 0 && l.most > 1 && !l.isDamagedRow(r)
+		return odd
+	}
+	odd.isLabelled = l.key == 0 && kindOf(r.cell(0)) == wordCell || isStatistic(r.cell(0))
+	odd.namesTable = l.couldNameTable(r)
+	if like := l.compare(r); odd.isLabelled && l.kinds[0] == numberCell && like.isWords() {
+		odd.endsTable = like.words > 1 || r.extent() == 1 && l.most > 1
+	}
+	return odd
+}
+
+func (l *layout) checkFit(r record) error {
+	if r.fault != nil || l.fits(r) {
+		return r.fault
+	}
+	cells, advice := len(r.cells),
+		"write NA where a value is missing, or load with pad=true if it is the last cells that are left out"
+	if r.extent() > l.most {
+		cells, advice = r.extent(),
+			"put quotes around a cell that holds the separator, or load with skip= if the table starts further down"
+	}
+	return errorAt(r.line, "this row has %s, but the table has %s; %s",
+		prose.Count(cells, "cell"), prose.Count(l.most, "column"), advice)
+}
+
+// findBottom returns the number of rows in the table, and the first line below it or 0. The table ends at the header
+// of a smaller one, and before that at a remark which no plain row follows. A line above that does not fit is an error.
+func (b *builder) findBottom() (rows, line int, err error) {
+	rows, odd := len(b.lines), b.odd
+	if k := slices.IndexFunc(odd, b.opensSmallerTable); k >= 0 && !b.isFull() {
+		rows, line, odd = odd[k].above, odd[k].line, odd[:k]
+	}
+	next := rows // the rows from here on are odd ones
+	for _, o := range slices.Backward(odd) {
+		if o.err == nil {
+			next--
+		}
+		if o.above != next || o.above == 0 || b.isFull() {
+			break
+		}
+		if o.endsTable || o.isLabelled && b.isSetApart(o) {
+			rows, line = o.above, o.line
+		}
+	}
+	for _, o := range odd {
+		switch {
+		case o.err == nil || line > 0 && o.line >= line:
+		case o.above > 0 && b.layout.separator != sheetCells:
+			return 0, 0, fmt.Errorf("%w (rows=%d reads only what is above it)", o.err, o.above)
+		default:
+			return 0, 0, o.err
+		}
+	}
+	return rows, line, nil
+}
+
+func (b *builder) isSetApart(o oddLine) bool { return o.line > int(b.lines[o.above-1])+1 }
+
+// opensSmallerTable reports whether a line is a header, with fewer rows right below it than there are above.
+// A gap comes before it, or before its title.
+func (b *builder) opensSmallerTable(o oddLine) bool {
+	below := len(b.lines) - o.above - 1
+	if !o.namesTable || below == 0 || below >= o.above || int(b.lines[o.above+1]) > o.line+1 {
+		return false
+	}
+	k, _ := slices.BinarySearchFunc(b.odd, o.line, func(o oddLine, line int) int { return o.line - line })
+	return b.isSetApart(o) || k > 0 && b.odd[k-1].line == o.line-1 && b.odd[k-1].endsTable
+}
+
+// checkTotals refuses a last row that is labelled as a total, and is one in some column, to within rounding.
+func (b *builder) checkTotals() error {
+	last := len(b.lines) - 1
+	isTotal := func(c draft) bool {
+		sum := 0.0
+		for _, x := range c.numbers[:min(last, len(c.numbers))] {
+			if !math.IsNaN(x) {
+				sum += x
+			}
+		}
+		return sum != 0 && math.Abs(sum-c.numbers[last]) < 0.01*math.Abs(sum)
+	}
+	if last < 2 || !isTotalLabel(trim(b.label)) || !slices.ContainsFunc(b.columns, isTotal) {
+		return nil
+	}
+	return errorAt(int(b.lines[last]), "the last row, %s, holds the totals of the rows above; "+
+		"load with rows=%d to leave it out, or rows=%d to keep it", prose.Quote(trim(b.label)), last, last+1)
+}
