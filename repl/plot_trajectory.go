@@ -59,10 +59,7 @@ func (r *subjectReader) trajectorySeries(t *builtin.Trajectory, at lang.Span) ([
 		}
 	}
 	if times := all[0].entries; !slices.IsSorted(times) {
-		order := make([]int, len(times))
-		for i := range order {
-			order[i] = i
-		}
+		order := xslices.Indexes(len(times))
 		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(times[i], times[j]) })
 		for i := range all {
 			all[i].entries = xslices.Pick(all[i].entries, order)

@@ -12,6 +12,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gdsh/internal/linalg/dense"
 )
 
@@ -27,13 +29,14 @@ type implicit struct {
 	factors          dense.LU
 	table            [maxColumns][]float64 // the last row of the scheme, as changes in y, most accurate first
 	noise            []float64             // by state, the error that rounding alone gives a step
+	units            []float64             // of the states, lest pivoting mix the rounding of a large one into a small
 	point, change    []float64
 }
 
 func newImplicit(n int) *implicit {
 	m := &implicit{
 		jacobian: make([]float64, n*n), matrix: make([]float64, n*n),
-		noise: make([]float64, n), point: make([]float64, n), change: make([]float64, n),
+		units: make([]float64, n), noise: make([]float64, n), point: make([]float64, n), change: make([]float64, n),
 	}
 	for j := range m.table {
 		m.table[j] = make([]float64, n)
@@ -91,6 +94,7 @@ func (m *implicit) linearise(s *Solver) error {
 	}
 	m.norm = 0
 	for i, n := 0, len(s.y); i < n; i++ {
+		m.units[i] = s.tolerance*math.Abs(s.y[i]) + rounding*s.peak[i]
 		sum, row := 0.0, m.jacobian[i*n:][:n]
 		for j, entry := range row {
 			if !isFinite(entry) {
@@ -124,10 +128,11 @@ func (m *implicit) estimateNoise(y []float64, h float64) {
 func (m *implicit) extend(s *Solver, step float64, column int) {
 	n, count := len(s.y), parts(column)
 	h := step / float64(count)
-	for i, entry := range m.jacobian {
-		m.matrix[i] = -h * entry
-	}
 	for i := range n {
+		weight := -h / m.units[i]
+		for j, entry := range m.jacobian[i*n:][:n] {
+			m.matrix[i*n+j] = weight * entry * m.units[j]
+		}
 		m.matrix[i*n+i]++
 	}
 	m.factors.Factor(s.ctx, dense.Square(m.matrix, n)) // a zero pivot gives NaN, and so a shorter step
@@ -138,9 +143,10 @@ func (m *implicit) extend(s *Solver, step float64, column int) {
 			m.point[i] = y + total[i]
 		}
 		s.rate(s.t+float64(part)*h, m.point, m.change)
+		floats.Div(m.change, m.units)
 		m.factors.Solve(s.ctx, dense.Column(m.change))
 		for i, change := range m.change {
-			total[i] += h * change
+			total[i] += h * change * m.units[i]
 		}
 	}
 	for j := column - 1; j > 0; j-- {

@@ -109,6 +109,20 @@ func TestVanDerPolsRelaxations(t *testing.T) {
 	assert.Less(t, calls, 50_000)
 }
 
+func TestASmallStateIsNotLostInTheRoundingOfALargeOne(t *testing.T) {
+	s := System{ // an epidemic whose sick multiply, long after all have been infected
+		Rate: func(_ float64, y, out []float64) { out[0], out[1] = -y[0]*y[1], y[0]*y[1]+3*y[1] },
+		Jacobian: func(_ float64, y, out []float64) error {
+			copy(out, []float64{-y[1], -y[0], y[1], y[0] + 3})
+			return nil
+		},
+	}
+	states, calls, err := solve(t.Context(), s, 1e-8, []float64{1, 1}, 13, 14)
+	require.NoError(t, err)
+	assert.InEpsilon(t, math.Exp(3), states[1][1]/states[0][1], 1e-8)
+	assert.Less(t, calls, 20_000)
+}
+
 func TestStepsStopWhereARateJumps(t *testing.T) {
 	const on, off = 5, 5 + 1e-6
 	pulse := scalar(func(t, _ float64) float64 {

@@ -101,6 +101,11 @@ func (m *Machine) runNested(w *whole, out []float64) {
 	}
 }
 
+// HasBodies reports whether m runs a loop, a differential equation, a root or an integral, which may take any time.
+func (m *Machine) HasBodies() bool {
+	return slices.ContainsFunc(m.program.steps, func(s step) bool { return s.whole != nil && s.whole.kind == nested })
+}
+
 // Failure returns why a differential equation or an integral had no value in the last [Machine.RunContext],
 // if any had none and its NaN has reached out, the result of that run.
 func (m *Machine) Failure(out []float64) error {

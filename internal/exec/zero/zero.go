@@ -129,9 +129,9 @@ func (s search) isIsolated(p point) bool {
 // within narrows a change of sign between a and b.
 func (s search) within(a, b point) (x float64, found bool) {
 	scale := min(math.Abs(a.value), math.Abs(b.value))
-	best, previous := a, math.Inf(1)
+	previous := math.Inf(1)
 	for range maxSteps {
-		best = a
+		best := a
 		if math.Abs(b.value) < math.Abs(a.value) {
 			best = b
 		}

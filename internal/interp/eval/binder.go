@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
@@ -224,10 +223,7 @@ func Counts(n int) *graph.Node {
 func compareWithAll(x, index *graph.Node) *graph.Node {
 	size := graph.Int(x.Shape.Dims[0].N)
 	counts := Counts(x.Shape.Dims[0].N)
-	hits := xslices.Map([]*graph.Node{counts, graph.Sub(counts, size)}, func(positions *graph.Node) *graph.Node {
-		return graph.Equal(positions, index)
-	})
-	hit, axis := graph.Or(hits[0], hits[1]), graph.All
+	hit, axis := graph.Or(graph.Equal(counts, index), graph.Equal(graph.Sub(counts, size), index)), graph.All
 	found := graph.Reduce(op.Largest, hit, graph.All)
 	if x.Shape.Rank == 2 {
 		hit, axis = graph.AsColumn(hit), graph.Down

@@ -2,11 +2,13 @@ package problem
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sync"
 
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/linalg/simd"
 )
 
 // Routine computes formulas in the unknowns of an objective. It is compiled when first used.
@@ -39,7 +41,13 @@ func (r *Routine) Run(x []float64, further ...float64) []float64 {
 	if !r.isReady() {
 		return nil
 	}
-	r.machine.Run(r.input(x, further), r.out)
+	// One differential equation can take seconds. After an interrupt, the best point must still be evaluated.
+	ctx := r.owner.ctx
+	if !r.machine.HasBodies() || ctx.Err() != nil {
+		r.machine.Run(r.input(x, further), r.out)
+	} else if r.machine.RunContext(ctx, r.input(x, further), r.out) != nil {
+		simd.Fill(r.out, math.NaN())
+	}
 	return r.out
 }
 
