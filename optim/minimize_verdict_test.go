@@ -57,7 +57,7 @@ func TestAPointOnACuspThatStillFallsIsNoMinimum(t *testing.T) {
 func TestAValleyThatSlopesBelowRoundingIsNoMinimum(t *testing.T) {
 	for _, tilt := range []string{"1e-6", "1e-10", "1e-13", "1e-20"} {
 		run := minimum(t, "(x^2 + y^2 - 1)^2 + 1 + x*"+tilt, startAt(1, 0))
-		assert.True(t, run.At[0] < -0.99 == run.Converged(), "%s: %s at %v", tilt, run.Status, run.At)
+		assert.Equal(t, run.At[0] < -0.99, run.Converged(), "%s: %s at %v", tilt, run.Status, run.At)
 	}
 }
 

@@ -50,7 +50,7 @@ func MapRows(rows int, nodes []*graph.Node, replace func(source *graph.Node) *gr
 // isVectorByRows reports whether n is a vector made row by row from other vectors, or from a matrix of data.
 func isVectorByRows(n *graph.Node) bool {
 	isOther := func(arg *graph.Node) bool {
-		return arg.Shape.Rank == 2 && !(arg.IsClosed() && (n.Op == op.MatMul || n.Op == op.Index))
+		return arg.Shape.Rank == 2 && (!arg.IsClosed() || n.Op != op.MatMul && n.Op != op.Index)
 	}
 	return n.Shape.Rank == 1 && n.Op != op.Broadcast && KeepsRows(n) && !slices.ContainsFunc(RowArguments(n), isOther)
 }

@@ -45,33 +45,13 @@ type profile struct {
 
 // walk follows the profile along a line, forwards or backwards.
 func (e *examiner) walk(ctx context.Context, l line, sign float64) profile {
-	d := make([]float64, len(e.X))
-	d[l.axis] = sign
-	if l.direction != nil {
-		simd.Affine(d, l.direction, sign, 0)
+	d, pivot := e.heading(l, sign)
+	if pivot < 0 {
+		return profile{shape: blocked}
 	}
-	for i, x := range e.X {
-		if e.Box.Blocks(i, x, -d[i]) {
-			d[i] = 0
-		}
-	}
-	p := profile{shape: blocked, pivot: e.pivotOf(d)}
-	if p.pivot < 0 {
-		return p
-	}
-	simd.Affine(d, d, 1/math.Abs(d[p.pivot]), 0)
-	p.sign = d[p.pivot]
-
-	stride, scale, first := 8.0, e.Scale(p.pivot), e.resolution(p.pivot)
-	reach, beyond := levelReach*scale, 1.0
-	switch {
-	case e.precise && !e.isLarge(): // the scale may be a poor guess, and high precision can look much further
-		beyond /= tolerance
-	case e.Costly:
-		reach, stride = scale/2, stride*stride
-	case e.isLarge(), e.Accuracy > 0: // a differential equation may take any time to solve at wild values
-		reach = scale / 2
-	}
+	p := profile{shape: blocked, pivot: pivot, sign: d[pivot]}
+	scale, first := e.Scale(pivot), e.resolution(pivot)
+	stride, reach, beyond := e.effort(scale)
 	var higher []float64 // the values of the last points, while they are higher than base
 	base, last := &e.Point, &e.Point
 	for t, before := first, 0.0; t > before && ctx.Err() == nil; t, before = min(t*stride, reach*beyond), t {
@@ -125,6 +105,40 @@ func (e *examiner) walk(ctx context.Context, l line, sign float64) profile {
 		p.shape = rises
 	}
 	return p
+}
+
+// heading returns the direction of a line, less what the bounds block, scaled so that its pivot moves by 1.
+// The pivot is -1 if nothing can move.
+func (e *examiner) heading(l line, sign float64) (d []float64, pivot int) {
+	d = make([]float64, len(e.X))
+	d[l.axis] = sign
+	if l.direction != nil {
+		simd.Affine(d, l.direction, sign, 0)
+	}
+	for i, x := range e.X {
+		if e.Box.Blocks(i, x, -d[i]) {
+			d[i] = 0
+		}
+	}
+	pivot = e.pivotOf(d)
+	if pivot >= 0 {
+		simd.Affine(d, d, 1/math.Abs(d[pivot]), 0)
+	}
+	return d, pivot
+}
+
+// effort returns the factor between strides, how far a profile must not rise to be level, and how many times as far
+// a fall is still looked for.
+func (e *examiner) effort(scale float64) (stride, reach, beyond float64) {
+	switch {
+	case e.Costly:
+		return 64, scale / 2, 1
+	case e.isLarge(), e.Accuracy > 0: // a differential equation may take any time to solve at wild values
+		return 8, scale / 2, 1
+	case e.precise: // the scale may be a poor guess, and high precision can look much further
+		return 8, levelReach * scale, 1 / tolerance
+	}
+	return 8, levelReach * scale, 1
 }
 
 // onFace minimises over all entries but the pivot, if they are free. It returns the point reached, the noise there
@@ -184,73 +198,4 @@ func (e *examiner) isNoLower(from, to []float64) bool {
 	}
 	lo, hi := e.Rise(from, to)
 	return hi >= 0 && lo <= hi
-}
-
-// read returns what one side of a line says of the point.
-func (e *examiner) read(ctx context.Context, l line, p, opposite profile) Verdict {
-	switch {
-	case p.lowest != nil:
-		return Stuck
-	case p.shape == funnel && (opposite.shape == funnel || opposite.shape == cutOff):
-		return Pole
-	case p.shape == cutOff && !e.isOnBound(p.pivot) && (l.direction == nil || opposite.shape != cutOff):
-		return Edge
-	case p.shape == jumps && l.direction == nil && p.sign*e.G[p.pivot] < 0 && e.X[p.pivot] != e.nearestJump(p.pivot):
-		return Jump
-	case p.shape == unsure && e.Piecewise: // a smooth face is only short of a flat minimum
-		return Stuck
-	case p.flat == nil:
-		return Minimum
-	}
-	x, start := p.sign*e.X[p.pivot], p.sign*e.Start[p.pivot]
-	outward := p.shape == level && x > 0
-	switch hidden := e.isLevelByRounding(l, p.flat); {
-	case hidden && outward && (x > start || opposite.shape == rises):
-		return Limit
-	case hidden:
-		return Plateau
-	case x > 0 && (outward || !e.precise) && e.isTail(ctx, p.pivot, l.direction != nil):
-		return Limit
-	}
-	return Minimum
-}
-
-// isLevelByRounding reports whether the function only seems to be the same at another point.
-func (e *examiner) isLevelByRounding(l line, there *trustregion.Point) bool {
-	if e.Saturation != nil {
-		if here := e.Saturation(e.X); here > 0 && !(math.Abs(e.Saturation(there.X)-here) <= testShare*here) {
-			return true
-		}
-	}
-	if !e.precise {
-		return false
-	}
-	_, hi := e.Rise(e.X, there.X)
-	if l.direction != nil { // the other entries may have moved too
-		hi += riseMargin * e.slack
-	}
-	return hi < 0
-}
-
-// isTail reports whether an entry that has grown far beyond its start, and no longer matters, did matter on the way:
-// its profile rises as it shrinks again. That of a valley of equal minima, as for (x*y - 1e12)^2, stays level.
-func (e *examiner) isTail(ctx context.Context, pivot int, free bool) bool {
-	home := max(1, math.Abs(e.Start[pivot]))
-	if math.Abs(e.X[pivot]) < farOut*home || e.Piecewise {
-		return false
-	}
-	for at := &e.Point; math.Abs(at.X[pivot]) > home && ctx.Err() == nil; {
-		next := e.NewPoint()
-		copy(next.X, at.X)
-		next.X[pivot] /= 4
-		if !e.Reaches(next) || next.X[pivot] == at.X[pivot] {
-			return false
-		}
-		next, noise, doubt := e.onFace(ctx, next, pivot, free, e.noise)
-		if next.Value-e.Value > max(riseMargin*noise, doubt) {
-			return true
-		}
-		at = next
-	}
-	return false
 }

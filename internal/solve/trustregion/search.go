@@ -88,8 +88,9 @@ type Search struct {
 	problem     Problem
 	model       Curvature
 	age         modelAge
-	updates     int   // steps since the curvature was evaluated
-	differenced *Band // the room for a model from differences
+	updates     int          // steps since the curvature was evaluated
+	differenced *Band        // the room for a model from differences
+	cancelled   func() error // of the last call of Settle
 	metric      metric
 	radius      float64 // 0 when there is nothing to go by
 	noise       float64 // of the value at X; 0 until measured
@@ -136,7 +137,7 @@ func (s *Search) Reset(p Problem, x []float64) {
 
 // Settle takes steps until none gains any more.
 func (s *Search) Settle(ctx context.Context) Outcome {
-	s.radius, s.blind = 0, blindSteps{}
+	s.radius, s.blind, s.cancelled = 0, blindSteps{}, ctx.Err
 	s.metric.reset()
 	for slow, crawling := 0, 0; slow < 3 && crawling < 20 && s.isUsable(&s.Point); {
 		before := s.Value

@@ -35,6 +35,9 @@ func (s *Search) curvature() Curvature {
 	}
 	columns, beside := make([]float64, n*n), s.NewPoint()
 	for j, x := range s.X {
+		if s.cancelled != nil && s.cancelled() != nil {
+			break
+		}
 		move := share * max(cmp.Or(math.Abs(x), s.Scale(j)), math.Sqrt(share)*s.Scale(j))
 		if x+move > min(s.Box.Hi[j], s.Domain.Hi[j]) {
 			move = -move
@@ -59,7 +62,7 @@ func (s *Search) GiveUpDifferences() bool {
 	if s.differenced == nil || s.model != Curvature(s.differenced) || s.Differences > math.MaxInt/2 {
 		return false
 	}
-	s.Differences, s.age = 0, stale
+	s.Differences, s.differenced, s.age = 0, nil, stale
 	return true
 }
 
