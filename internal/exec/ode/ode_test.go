@@ -158,7 +158,7 @@ func TestASolutionThatEndsSaysWhen(t *testing.T) {
 		_, _, err := solve(t.Context(), scalar(c.rate, constant(0)), 1e-8, []float64{1}, 2)
 		var failure *Error
 		require.ErrorAs(t, err, &failure, name)
-		assert.ErrorIs(t, err, c.cause, name)
+		require.ErrorIs(t, err, c.cause, name)
 		assert.Equal(t, "1", fmt.Sprintf("%.5g", failure.Time), name)
 	}
 }
@@ -168,6 +168,6 @@ func TestSolvingStopsWhenCancelled(t *testing.T) {
 	cancel()
 	_, calls, err := solve(ctx, scalar(func(t, _ float64) float64 { return math.Sin(t) }, constant(0)), 1e-8,
 		[]float64{1}, 1e9)
-	assert.ErrorIs(t, err, context.Canceled)
+	require.ErrorIs(t, err, context.Canceled)
 	assert.Less(t, calls, 100)
 }

@@ -130,7 +130,7 @@ func (b *builder) block(n *graph.Node) []term {
 		}
 	}
 	bl.in, b.blocks = make([]float64, len(bl.inputs)+n.Shape.Len()), append(b.blocks, bl)
-	weights := graph.Var("`weights", n.Shape)
+	weights := graph.Fresh("", n.Shape)
 	compile := func(formula *graph.Node, err error) routine {
 		var program *vm.Program
 		if err == nil {

@@ -36,8 +36,11 @@ type Body struct {
 	Events []*Node
 }
 
-// The relative errors of an ODE for which none is given, and of every integral.
-const DefaultTolerance, IntegralTolerance = 1e-8, 1e-10
+// DefaultTolerance is the relative error of an ODE for which none is given.
+const DefaultTolerance = 1e-8
+
+// integralTolerance is that of every integral.
+const integralTolerance = 1e-10
 
 // Inner is a body as its node holds it. It refers to no data, and its Given are the node's first arguments.
 type Inner struct {
@@ -59,7 +62,7 @@ func Accuracy(roots ...*Node) (accuracy float64) {
 			accuracy = max(accuracy, n.Inner.Tolerance, Accuracy(n.Inner.Results...))
 		}
 		if n.Op == op.Integrate {
-			accuracy = max(accuracy, IntegralTolerance)
+			accuracy = max(accuracy, integralTolerance)
 		}
 	}
 	return accuracy

@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -83,7 +84,7 @@ func (s *Starts) Next(ctx context.Context, x []float64) (moved bool, err error) 
 		return moved, nil
 	}
 	if s.IsFixed() {
-		return false, fmt.Errorf("cannot start: %w", s.objective.Explain(ctx, x))
+		return false, cmp.Or(ctx.Err(), fmt.Errorf("cannot start: %w", s.objective.Explain(ctx, x)))
 	}
 	first := slices.Clone(x)
 	for try := range int(max(minStartTries, min(maxStartTries, startWork/s.objective.Cost()))) {

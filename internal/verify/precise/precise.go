@@ -8,7 +8,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strconv"
 
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/graph"
@@ -127,7 +126,7 @@ func withoutRounded(root *graph.Node) (exact *graph.Node, standIns []*graph.Node
 		default:
 			return graph.Rebuild(n, args)
 		}
-		standIns = append(standIns, graph.Var("`given"+strconv.Itoa(len(standIns)), n.Shape))
+		standIns = append(standIns, graph.Fresh("", n.Shape))
 		return standIns[len(standIns)-1]
 	})[0]
 	return exact, standIns, values
