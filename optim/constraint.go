@@ -3,7 +3,6 @@ package optim
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -84,32 +83,17 @@ func (m *minimizer) withConstraints(f *graph.Function) (*graph.Function, error) 
 	if f == nil || len(conditions) == 0 {
 		return f, nil
 	}
-	params, guards := slices.Clone(f.Params()), slices.Clone(f.Guards())
-	shapes := map[string]graph.Shape{}
-	for _, p := range params {
-		shapes[p.Name] = p.Shape
+	constraints := xslices.Map(conditions, func(c *autodiff.Func) *graph.Function { return (*graph.Function)(c) })
+	f, err := problem.Join(f, constraints)
+	if err != nil {
+		return nil, err
 	}
-	for k, condition := range conditions {
-		c := (*graph.Function)(condition)
-		if c == nil || c.Body() == nil {
-			return nil, errors.New("a constraint is nil")
-		}
-		for _, p := range c.Params() {
-			if shape, known := shapes[p.Name]; !known {
-				params, shapes[p.Name] = append(params, p), p.Shape
-			} else if shape != p.Shape {
-				return nil, fmt.Errorf("%s has the shape %v in the function but %v in a constraint",
-					format.Text(p), shape, p.Shape)
-			}
-		}
-		if c.Body().HasSymbolicSize() {
-			return nil, fmt.Errorf("the constraint %s has a size with no value", problem.ShortText(c.Body()))
-		}
+	for k, c := range constraints {
 		more, err := local.Comparisons(symmetrised(c.Params(), c.Body()))
 		if err != nil {
 			return nil, err
 		}
-		m.comparisons, guards = append(m.comparisons, more...), append(guards, c.Guards()...)
+		m.comparisons = append(m.comparisons, more...)
 		m.names = append(m.names, slices.Repeat(names[k:k+1], len(more))...)
 	}
 	m.texts = sync.OnceValue(func() []string {
@@ -119,7 +103,7 @@ func (m *minimizer) withConstraints(f *graph.Function) (*graph.Function, error) 
 		m.texts()
 		return nil
 	})
-	return graph.NewFunction(params, f.Body(), guards), nil
+	return f, nil
 }
 
 // constraints returns how the comparisons stand at the end of a search, and then the bounds that it ended on.

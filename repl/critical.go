@@ -1,17 +1,11 @@
 package repl
 
 import (
-	"fmt"
-	"math"
-	"slices"
-
 	"gdsh/autodiff"
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/data/table"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/graph"
-	"gdsh/internal/ir/number"
-	"gdsh/internal/sym/format"
 	"gdsh/internal/viz/figure"
 	"gdsh/optim/roots"
 )
@@ -40,14 +34,14 @@ func critical(c *eval.Call) (eval.Value, error) {
 		return nil, err
 	}
 	points := xslices.Map(found.Points, func(p roots.CriticalPoint) roots.Point { return p.Point })
-	r := &criticalResult{pointList{p.f, points, found.Coverage, "critical point"}, p, options.SubjectTo, found.Points}
+	r := &criticalResult{pointList{p.f, points, found.Coverage, found}, p, options.SubjectTo, found.Points}
 	values := xslices.Map(r.found, func(p roots.CriticalPoint) float64 { return p.Value })
 	kinds := xslices.Map(r.found, func(p roots.CriticalPoint) string { return string(p.Kind) })
 	columns := append(pointColumns(p.f, r.places()),
 		table.Numbers(spareName(p.f, "value"), values), table.Texts(spareName(p.f, "kind"), kinds))
-	for k, name := range r.multiplierNames() {
+	for k, name := range found.MultiplierNames() {
 		multipliers := xslices.Map(r.found, func(p roots.CriticalPoint) float64 { return p.Multipliers[k] })
-		columns = append(columns, table.Numbers(name, multipliers))
+		columns = append(columns, table.Numbers(spareName(p.f, name), multipliers))
 	}
 	listed, err := newTable(columns...)
 	if err != nil {
@@ -64,44 +58,10 @@ type criticalResult struct {
 	found     []roots.CriticalPoint
 }
 
-func (r *criticalResult) multiplierNames() (names []string) {
-	if len(r.found) == 0 {
-		return nil
-	}
-	if len(r.found[0].Multipliers) == 1 {
-		return []string{spareName(r.f, "multiplier")}
-	}
-	for k := range r.found[0].Multipliers {
-		names = append(names, spareName(r.f, fmt.Sprint("multiplier", k+1)))
-	}
-	return names
-}
-
-// Report implements eval.Result.
-func (r *criticalResult) Report() string {
-	header := []string{"kind"}
-	for j := range r.f.Len() {
-		header = append(header, format.EntryName(r.f.Function, j))
-	}
-	return r.report(slices.Concat(header, []string{"value"}, r.multiplierNames()), func(i int) []string {
-		p := r.found[i]
-		row := append([]string{string(p.Kind)}, r.cells(i)...)
-		row = append(row, exactText(p.ExactValue, p.Value, r.digits()))
-		for _, multiplier := range p.Multipliers {
-			if math.IsNaN(multiplier) {
-				row = append(row, "none")
-			} else {
-				row = append(row, number.Brief(multiplier))
-			}
-		}
-		return row
-	})
-}
-
 func (r *criticalResult) subject() (figure.Subject, *eval.Func, error) {
 	return figure.Critical{
 		F: backdrop(r.f), Bounds: r.problem.over, SubjectTo: graphsOf(r.subjectTo), Points: r.found,
-		Outcome: r.headline(),
+		Outcome: r.report.Headline(),
 	}, r.f, nil
 }
 

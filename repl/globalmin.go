@@ -3,11 +3,9 @@ package repl
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"gdsh/autodiff"
 	"gdsh/internal/base/prose"
-	"gdsh/internal/interp/display"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/verify/ranges"
@@ -56,33 +54,36 @@ func (sh *session) globalSearch(c *eval.Call, sense ranges.Sign) (eval.Value, er
 	}
 	r := &globalResult{request: p, subjectTo: options.SubjectTo, sense: sense}
 	if sense == ranges.Positive {
-		r.found, err = global.Minimize(c.Context(), public(p.f), options)
-	} else {
-		r.found, err = mirrored(global.Maximize(c.Context(), public(p.f), options))
+		if r.found, err = global.Minimize(c.Context(), public(p.f), options); err != nil {
+			return nil, err
+		}
+		r.report = r.found
+		return r.record()
 	}
+	m, err := global.Maximize(c.Context(), public(p.f), options)
 	if err != nil {
 		return nil, err
+	}
+	r.report, r.found = m, &global.Result{
+		Status: m.Status, Value: m.Value, At: m.At, Lower: m.Upper, Message: m.Message,
+		Minimizers: m.Maximizers, Complete: m.Complete,
 	}
 	return r.record()
 }
 
-// mirrored puts a maximum in the fields of a minimum, so that one report serves both.
-func mirrored(m *global.Maximum, err error) (*global.Result, error) {
-	if err != nil {
-		return nil, err
-	}
-	return &global.Result{
-		Status: m.Status, Value: m.Value, At: m.At, Lower: m.Upper, Message: m.Message,
-		Minimizers: m.Maximizers, Complete: m.Complete,
-	}, nil
+// A reporter is a public result that writes its own report.
+type reporter interface {
+	Headline() string
+	String() string
 }
 
 // globalResult is what globalmin and globalmax give.
 type globalResult struct {
 	request
 	subjectTo []*autodiff.Func
-	sense     ranges.Sign // negative for a maximum
-	found     *global.Result
+	sense     ranges.Sign    // negative for a maximum
+	found     *global.Result // a maximum is in the fields of a minimum
+	report    reporter
 }
 
 func (r *globalResult) record() (eval.Value, error) {
@@ -103,65 +104,10 @@ func (r *globalResult) record() (eval.Value, error) {
 		Add("message", eval.Text(found.Message)), err
 }
 
-func (r *globalResult) headline() string {
-	goal := r.sense.Pick("minimum", "maximum")
-	switch places := len(r.found.Minimizers); {
-	case r.found.Status == global.Unbounded:
-		return "no " + goal + " found"
-	case r.found.Status == global.Infeasible:
-		return "infeasible, proved"
-	case !r.found.Proved():
-		return "not proved"
-	case places == 0:
-		return r.sense.Pick("greatest lower", "least upper") + " bound, proved"
-	case places > 1 && r.found.Complete:
-		return "global " + goal + ", proved, at " + prose.Count(places, "place")
-	}
-	return "global " + goal + ", proved"
-}
+func (r *globalResult) headline() string { return r.report.Headline() }
 
 // Report implements eval.Result.
-func (r *globalResult) Report() string {
-	found := r.found
-	if found.Status == global.Unbounded || found.At == nil {
-		return paragraphs(r.Warning())
-	}
-	var rows [][]string
-	if len(found.Minimizers) <= 1 {
-		rows = pointRows(r.f, found.At)
-	}
-	rows = append(rows, []string{"value", number.Rounded(found.Value, display.LoneDigits)})
-	bound := "the same"
-	if gap := math.Abs(found.Value - found.Lower); math.IsInf(found.Lower, 0) {
-		bound = "none"
-	} else if gap > 0 {
-		bound = number.Rounded(gap, 2) + r.sense.Pick(" below", " above")
-	}
-	rows = append(rows, []string{r.sense.Pick("lower", "upper") + " bound", bound})
-	return r.headline() + "\n" + display.Aligned(append(rows, r.placeRows()...)) + paragraphs(found.Message)
-}
-
-// placeRows lists the minimizers, if there are several, leaving out the middle of many.
-func (r *globalResult) placeRows() [][]string {
-	const longest, few = 20, 4
-	places := r.found.Minimizers
-	if len(places) <= 1 {
-		return nil
-	}
-	var rows [][]string
-	for _, i := range display.Ends(len(places), longest, few) {
-		texts := []string{"..."}
-		if i >= 0 {
-			texts = nil
-			for _, row := range pointRows(r.f, places[i]) {
-				texts = append(texts, strings.TrimSuffix(strings.Join(row, " = "), " = "))
-			}
-		}
-		rows = append(rows, []string{"", strings.Join(texts, ", ")})
-	}
-	rows[0][0] = "at"
-	return rows
-}
+func (r *globalResult) Report() string { return r.report.String() }
 
 // Warning implements eval.Result.
 func (r *globalResult) Warning() string {

@@ -106,6 +106,7 @@ var tour = [][]string{
 	{"plot(run)", "draw it; save(plot(run), \"run.png\") keeps it"},
 	{"minimize(f, from=3)", "a local minimum, with no tuning"},
 	{"globalmin(f)", "the lowest of all, proved"},
+	{"critical(f)", "where its slope is 0; solve takes any equations"},
 	{"convex(f)", "a proof, or a chord that refutes it"},
 	{"check(f, 2*(w-0.5) + cos(4*w))", "what is wrong with a derivative"},
 	{`data = load("heights.csv")`, "a table from a file"},

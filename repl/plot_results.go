@@ -3,7 +3,6 @@ package repl
 import (
 	"gdsh/internal/base/prose"
 	"gdsh/internal/interp/eval"
-	"gdsh/internal/ir/graph"
 	"gdsh/internal/viz/figure"
 	"gdsh/optim/global"
 )
@@ -16,9 +15,7 @@ func backdrop(f *eval.Func) figure.Function {
 
 func (r *runResult) subject() (figure.Subject, *eval.Func, error) {
 	run := figure.Run{Run: r.run, F: backdrop(r.f), Bounds: r.over, Settings: r.label, Outcome: headline(r.run)}
-	for _, constraint := range r.subjectTo {
-		run.SubjectTo = append(run.SubjectTo, (*graph.Function)(constraint))
-	}
+	run.SubjectTo = graphsOf(r.subjectTo)
 	d := r.descent
 	if d == nil {
 		return run, r.f, nil
@@ -35,7 +32,7 @@ func (r *runResult) subject() (figure.Subject, *eval.Func, error) {
 
 func (r *globalResult) subject() (figure.Subject, *eval.Func, error) {
 	found := r.found
-	if found.Status == global.Unbounded {
+	if found.Status == global.Unbounded || found.At == nil {
 		return figure.Verdict{F: backdrop(r.f), Bounds: r.over, Outcome: r.headline()}, r.f, nil
 	}
 	places := found.Minimizers
@@ -43,6 +40,7 @@ func (r *globalResult) subject() (figure.Subject, *eval.Func, error) {
 		places = [][]float64{found.At}
 	}
 	minima := figure.Minima{F: backdrop(r.f), Bounds: r.over, At: places, Value: found.Value, Outcome: r.headline()}
+	minima.SubjectTo = graphsOf(r.subjectTo)
 	return minima, r.f, nil
 }
 

@@ -1,16 +1,13 @@
 package repl
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"gdsh/autodiff"
-	"gdsh/internal/base/prose"
 	"gdsh/internal/interp/builtin"
-	"gdsh/internal/interp/display"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/graph"
-	"gdsh/internal/sym/format"
 	"gdsh/lang"
 	"gdsh/optim/roots"
 )
@@ -94,13 +91,13 @@ func solveEquations(c *eval.Call) (eval.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		return (&formsResult{options.Unknowns, forms}).record(), nil
+		return formsResult{forms}.record(), nil
 	}
 	found, err := roots.Solve(c.Context(), r.equations, options)
 	if err != nil {
 		return nil, err
 	}
-	result := &solveResult{pointList{unknowns, found.Solutions, found.Coverage, "solution"}}
+	result := pointList{unknowns, found.Solutions, found.Coverage, found}
 	solutions, err := newTable(pointColumns(unknowns, result.places())...)
 	if err != nil {
 		return nil, err
@@ -139,8 +136,8 @@ func readEquations(c *eval.Call) (*equationReader, error) {
 		return nil, err
 	}
 	var sums []*graph.Node
-	for _, equation := range r.equations {
-		for _, v := range graph.Vars((*graph.Function)(equation).Roots()...) {
+	for _, equation := range graphsOf(r.equations) {
+		for _, v := range graph.Vars(slices.Concat(equation.Params(), equation.Roots())...) {
 			sums = append(sums, graph.Sum(v))
 		}
 	}
@@ -172,26 +169,42 @@ func (r *equationReader) readExpr(e lang.Expr) error {
 		}
 		return nil
 	}
-	v, err := r.scope.Eval(withoutZero(e))
-	if err != nil {
-		return err
+	c, ok := e.(*lang.Comparison)
+	if !ok || len(c.Ops) > 1 || c.Ops[0].Op != lang.Equal {
+		v, err := r.scope.Eval(e)
+		if err != nil {
+			return err
+		}
+		return r.readValue(v, e.Span())
 	}
-	if m, ok := v.(eval.Math); ok && m.Bool { // a comparison that is to be 0
-		v, err = r.scope.Eval(e)
-	}
-	if err != nil {
-		return err
-	}
-	return r.readValue(v, e.Span())
+	return r.readSides(c)
 }
 
-// withoutZero returns the left side of "... == 0", which may be a record such as a gradient by several arrays.
-func withoutZero(e lang.Expr) lang.Expr {
-	c, ok := e.(*lang.Comparison)
-	if ok && len(c.Ops) == 1 && c.Ops[0].Op == lang.Equal && c.Operands[1].Span().Text() == "0" {
-		return c.Operands[0]
+// readSides reads an equation, which may set a record to 0, such as a gradient by several arrays. Sides that are
+// the same formula keep their unknowns and their domains, which comparing them would drop.
+func (r *equationReader) readSides(c *lang.Comparison) error {
+	left, err := r.scope.Eval(c.Operands[0])
+	if err != nil {
+		return err
 	}
-	return e
+	if _, isRecord := left.(*eval.Record); isRecord && c.Operands[1].Span().Text() == "0" {
+		return r.readValue(left, c.Span())
+	}
+	v, err := r.scope.Eval(c)
+	if err != nil {
+		return err
+	}
+	if !eval.IsFormula(left) || eval.IsFormula(v) {
+		return r.readValue(v, c.Span())
+	}
+	a, errA := r.scope.Math(left, c.Span())
+	b, errB := r.scope.EvalMath(c.Operands[1])
+	if err := cmp.Or(errA, errB); err != nil {
+		return err
+	}
+	f := graph.NewFunction(graph.Vars(a.Node), graph.Sub(a.Node, b.Node), graph.Intersect(a.Domain, b.Domain).Guards())
+	r.equations = append(r.equations, (*autodiff.Func)(f))
+	return nil
 }
 
 func (r *equationReader) readValue(v eval.Value, at lang.Span) error {
@@ -222,36 +235,16 @@ func (r *equationReader) readValue(v eval.Value, at lang.Span) error {
 	return nil
 }
 
-// solveResult is what solve gives in numbers.
-type solveResult struct{ pointList }
-
-// Report implements eval.Result.
-func (r *solveResult) Report() string {
-	return r.report(nil, func(i int) []string {
-		cells := r.cells(i)
-		for j := range cells {
-			cells[j] = format.EntryName(r.f.Function, j) + " = " + cells[j]
-		}
-		if len(cells) > 1 && prose.Width(strings.Join(cells, ", ")) > reportWidth {
-			return []string{strings.Join(cells, ",\n    ")}
-		}
-		return []string{strings.Join(cells, ", ")}
-	})
-}
-
 // formsResult is what solve gives in formulas.
-type formsResult struct {
-	unknowns []string
-	forms    *roots.Forms
-}
+type formsResult struct{ forms *roots.Forms }
 
-func (r *formsResult) record() *eval.Record {
+func (r formsResult) record() *eval.Record {
 	solutions := eval.List{}
 	for _, form := range r.forms.Solutions {
 		row := &eval.Record{}
 		for i, value := range form.Values {
 			f := (*graph.Function)(value)
-			row.Add(r.unknowns[i], &eval.Func{Function: f, Unordered: len(f.Params()) > 1})
+			row.Add(r.forms.Unknowns[i], &eval.Func{Function: f, Unordered: len(f.Params()) > 1})
 		}
 		solutions = append(solutions, row)
 	}
@@ -263,36 +256,7 @@ func (r *formsResult) record() *eval.Record {
 }
 
 // Report implements eval.Result.
-func (r *formsResult) Report() string {
-	const mostNamed = 8
-	report := "no solution"
-	if count := len(r.forms.Solutions); count > 0 {
-		report = prose.Count(count, "solution")
-	}
-	if len(r.forms.Assumed) > 0 {
-		report += ", assuming " + prose.List(r.forms.Assumed, mostNamed)
-	}
-	report += "\n"
-	for k, form := range r.forms.Solutions {
-		if k > 0 && len(r.unknowns) > 1 {
-			report += "or\n"
-		}
-		var rows [][]string
-		for i, f := range form.Values {
-			value := (*graph.Function)(f).Body()
-			text := " = " + strings.ReplaceAll(format.Text(value), "\n", "\n    ")
-			if value.IsVarNamed(r.unknowns[i]) {
-				text = " is free"
-			}
-			rows = append(rows, []string{lang.QuoteName(r.unknowns[i]) + text})
-		}
-		if len(form.Where) > 0 {
-			rows[len(rows)-1][0] += "   if " + prose.List(form.Where, mostNamed)
-		}
-		report += display.Aligned(rows)
-	}
-	return report + paragraphs(r.forms.Message)
-}
+func (r formsResult) Report() string { return r.forms.String() }
 
 // Warning implements eval.Result.
-func (r *formsResult) Warning() string { return r.forms.Message }
+func (r formsResult) Warning() string { return r.forms.Message }

@@ -17,6 +17,7 @@ import (
 // conclude puts the results of the parts together.
 func conclude(ctx context.Context, f *graph.Function, searches []*search) *Result {
 	r := &Result{At: make([]float64, f.Len()), Minimizers: [][]float64{make([]float64, f.Len())}}
+	r.f, r.sense = f, searches[0].sense
 	var bounds interval.Interval
 	value := ball.Int(0)
 	open, openGap := searches[0], 0.0 // the part with the widest gap
@@ -120,8 +121,8 @@ func (r *Result) judge(ctx context.Context, bounds interval.Interval, open *sear
 }
 
 // withoutPoint is the result of a search that found no feasible point.
-func (s *search) withoutPoint(ctx context.Context) *Result {
-	r := &Result{Status: Undecided, Value: inf, Lower: s.lower(), Boxes: s.boxes}
+func (s *search) withoutPoint(ctx context.Context, f *graph.Function) *Result {
+	r := &Result{Status: Undecided, Value: inf, Lower: s.lower(), Boxes: s.boxes, f: f, sense: s.sense}
 	switch {
 	case ctx.Err() != nil:
 		r.Status, r.Message = Interrupted, "interrupted before a point was found that meets the constraints"

@@ -87,6 +87,9 @@ type Result struct {
 	Minimizers [][]float64
 	// Complete is true when every global minimizer is known to lie at or right beside one of Minimizers.
 	Complete bool
+
+	f     *graph.Function
+	sense ranges.Sign // negative if f is the negation of what the report speaks of
 }
 
 // Proved reports whether Value is the global minimum to within the tolerance.
@@ -109,6 +112,8 @@ type Maximum struct {
 	Message    string
 	Maximizers [][]float64
 	Complete   bool
+
+	negated *Result
 }
 
 // Proved reports whether Value is the global maximum to within the tolerance.
@@ -120,7 +125,7 @@ func Maximize(ctx context.Context, f *autodiff.Func, options Options) (*Maximum,
 	if err != nil {
 		return nil, err
 	}
-	return &Maximum{r.Status, 0 - r.Value, r.At, 0 - r.Lower, r.Boxes, r.Message, r.Minimizers, r.Complete}, nil
+	return &Maximum{r.Status, 0 - r.Value, r.At, 0 - r.Lower, r.Boxes, r.Message, r.Minimizers, r.Complete, r}, nil
 }
 
 // optimize minimizes the function times sense.
@@ -158,7 +163,7 @@ func optimize(ctx context.Context, function *graph.Function, options Options, se
 		share := left / (len(parts) - i)
 		left -= share - s.run(ctx, share)
 		if s.best.at == nil && s.isConstrained() {
-			return s.withoutPoint(ctx), nil
+			return s.withoutPoint(ctx, function), nil
 		}
 		if math.IsInf(s.best.value.Hi, 1) {
 			return nil, cmp.Or(ctx.Err(), s.whyNoPoint())

@@ -50,6 +50,8 @@ type CriticalPoint struct {
 type CriticalPoints struct {
 	Points []CriticalPoint
 	Coverage
+
+	f *graph.Function // in the entries of its parameters
 }
 
 // Critical finds the critical points of f and classifies them. Under constraints these are the points that meet the
@@ -78,7 +80,7 @@ func Critical(ctx context.Context, f *autodiff.Func, options Options) (*Critical
 	if slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasVar, append(gaps, function.Body())...), isStaircase) {
 		s.doubt("the steps of floor, ceil and round, where there is no gradient, are not listed")
 	}
-	result := &CriticalPoints{}
+	result := &CriticalPoints{f: function}
 	found := l.candidates(s)
 	for _, c := range found {
 		result.Points = append(result.Points, l.describe(s, c))

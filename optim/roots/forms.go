@@ -27,6 +27,7 @@ type Form struct {
 
 // Forms is the solutions of equations as formulas.
 type Forms struct {
+	Unknowns  []string
 	Solutions []Form
 	// Assumed lists what was taken for granted, such as "a != 0" or "X.T@X is invertible".
 	Assumed []string
@@ -128,7 +129,7 @@ func itemOf(n *graph.Node, i int) *graph.Node {
 }
 
 func (s *solver) closedForms(params []*graph.Node, granted algebra.Domain) (*Forms, error) {
-	result := &Forms{}
+	result := &Forms{Unknowns: xslices.Map(s.vars, func(v *graph.Node) string { return v.Name })}
 	var seen [][]*graph.Node
 	for _, c := range s.forms {
 		if i := slices.IndexFunc(c.equations, func(n *graph.Node) bool { return len(c.unknownsIn(n)) > 0 }); i >= 0 {

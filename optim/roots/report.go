@@ -2,201 +2,193 @@ package roots
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"gdsh/autodiff"
 	"gdsh/internal/base/prose"
 	"gdsh/internal/base/xslices"
+	"gdsh/internal/interp/display"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
-	"gdsh/internal/sym/algebra"
+	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/format"
-	"gdsh/internal/verify/branch"
-	"gdsh/internal/verify/interval"
+	"gdsh/lang"
+
+	"gonum.org/v1/gonum/floats"
 )
 
-// distinct returns the roots in ascending order. Cases overlap, so it drops the roots that were found before, and
-// those that lie on a continuum.
-func (s *solver) distinct() []*root {
-	slices.SortStableFunc(s.roots, func(a, b *root) int { return cmp.Compare(b.freedom(), a.freedom()) })
-	var kept []*root
-	for _, r := range s.roots {
-		if !slices.ContainsFunc(kept, r.liesOn) && s.ctx.Err() == nil {
-			kept = append(kept, r)
-		}
-	}
-	slices.SortStableFunc(kept, func(a, b *root) int { return compareBoxes(a.at, b.at) })
-	return kept
-}
+// Headline returns the first line of the report.
+func (r *Result) Headline() string { return r.list().headline() }
 
-func compareBoxes(a, b branch.Box) int {
-	return slices.CompareFunc(a, b, func(x, y interval.Interval) int {
-		if !x.Intersect(y).IsEmpty() {
-			return 0
+// String returns the report that the shell prints.
+func (r *Result) String() string {
+	l := r.list()
+	return l.report(nil, func(i int) []string {
+		cells := l.cells(i)
+		for j := range cells {
+			cells[j] = r.f.Params()[j].Name + " = " + cells[j]
 		}
-		return cmp.Compare(x.Lo, y.Lo)
+		if len(cells) > 1 && prose.Width(strings.Join(cells, ", ")) > display.ReportWidth {
+			return []string{strings.Join(cells, ",\n    ")}
+		}
+		return []string{strings.Join(cells, ", ")}
 	})
 }
 
-// freedom returns the dimension of the set that a root stands for.
-func (r *root) freedom() int {
-	if !r.isContinuum {
-		return 0
+// String returns the report that the shell prints.
+func (r *Forms) String() string {
+	report := "no solution"
+	if count := len(r.Solutions); count > 0 {
+		report = prose.Count(count, "solution")
 	}
-	return max(1, len(r.unknowns)-len(r.equations))
+	if len(r.Assumed) > 0 {
+		report += ", assuming " + prose.List(r.Assumed, mostNamed)
+	}
+	report += "\n"
+	for k, form := range r.Solutions {
+		if k > 0 && len(r.Unknowns) > 1 {
+			report += "or\n"
+		}
+		var rows [][]string
+		for i, f := range form.Values {
+			value := (*graph.Function)(f).Body()
+			text := " = " + strings.ReplaceAll(format.Text(value), "\n", "\n    ")
+			if value.IsVarNamed(r.Unknowns[i]) {
+				text = " is free"
+			}
+			rows = append(rows, []string{lang.QuoteName(r.Unknowns[i]) + text})
+		}
+		if len(form.Where) > 0 {
+			rows[len(rows)-1][0] += "   if " + prose.List(form.Where, mostNamed)
+		}
+		report += display.Aligned(rows)
+	}
+	return display.Report(report + display.Paragraphs(r.Message))
 }
 
-// liesOn reports whether r is another root as far as can be told, or a part of the continuum that one stands for.
-func (r *root) liesOn(other *root) bool {
-	if !other.isContinuum {
-		isSibling := r.algebraic != nil && other.algebraic != nil && r.algebraic.IsSibling(other.algebraic)
-		if compareBoxes(r.at, other.at) != 0 || isSibling {
-			return false
+// Headline returns the first line of the report.
+func (r *CriticalPoints) Headline() string { return r.list().headline() }
+
+// MultiplierNames returns a heading for each multiplier of a point.
+func (r *CriticalPoints) MultiplierNames() (names []string) {
+	if len(r.Points) == 0 {
+		return nil
+	}
+	if len(r.Points[0].Multipliers) == 1 {
+		return []string{"multiplier"}
+	}
+	for k := range r.Points[0].Multipliers {
+		names = append(names, fmt.Sprint("multiplier", k+1))
+	}
+	return names
+}
+
+// String returns the report that the shell prints.
+func (r *CriticalPoints) String() string {
+	l, header := r.list(), []string{"kind"}
+	for j := range r.f.Len() {
+		header = append(header, r.f.Params()[j].Name)
+	}
+	return l.report(slices.Concat(header, []string{"value"}, r.MultiplierNames()), func(i int) []string {
+		p := r.Points[i]
+		row := append([]string{string(p.Kind)}, l.cells(i)...)
+		row = append(row, exactText(p.ExactValue, p.Value, l.digits()))
+		for _, multiplier := range p.Multipliers {
+			if math.IsNaN(multiplier) {
+				row = append(row, "none")
+			} else {
+				row = append(row, number.Brief(multiplier))
+			}
 		}
-		return slices.EqualFunc(r.values, other.values, func(a, b *graph.Node) bool {
-			difference := graph.Sub(r.withExact(a), other.withExact(b))
-			return r.withExact(a).HasVar() || other.withExact(b).HasVar() ||
-				constantSigns(r.ctx, difference)&algebra.Zero != 0
+		return row
+	})
+}
+
+// pointList is what the reports of solutions and of critical points share.
+type pointList struct {
+	Coverage
+	f      *graph.Function
+	points []Point
+	noun   string
+}
+
+func (r *Result) list() pointList { return pointList{r.Coverage, r.f, r.Solutions, "solution"} }
+
+func (r *CriticalPoints) list() pointList {
+	points := xslices.Map(r.Points, func(p CriticalPoint) Point { return p.Point })
+	return pointList{r.Coverage, r.f, points, "critical point"}
+}
+
+func (l pointList) headline() string {
+	switch count := len(l.points); {
+	case count == 0 && l.Complete:
+		return "no real " + l.noun + ", proved"
+	case count == 0:
+		return "no " + l.noun + " found"
+	case l.Complete:
+		return prose.Count(count, l.noun) + ", and proved that there is no other"
+	case l.Periods != nil || slices.ContainsFunc(l.points, func(p Point) bool { return p.Continuum != "" }):
+		return "infinitely many " + l.noun + "s"
+	}
+	return prose.Count(len(l.points), l.noun) + " found, and there may be others"
+}
+
+// report lists the points, or of many those nearest the origin.
+func (l pointList) report(header []string, row func(i int) []string) string {
+	const longest, few = 30, 10
+	shown := make([]int, len(l.points))
+	for i := range shown {
+		shown[i] = i
+	}
+	if len(shown) > longest {
+		slices.SortStableFunc(shown, func(i, j int) int {
+			return cmp.Compare(floats.Norm(l.points[i].At, 2), floats.Norm(l.points[j].At, 2))
 		})
+		shown = slices.Sorted(slices.Values(shown[:few]))
 	}
-	if r.isContinuum && r.freedom() == other.freedom() { // another curve may only cross it here
-		return slices.EqualFunc(r.definition(), other.definition(), (*graph.Node).Same) && r.meets(other.guards)
+	rows := xslices.Map(shown, row)
+	if header != nil && len(rows) > 0 {
+		rows = slices.Insert(rows, 0, header)
 	}
-	isMissed := func(n *graph.Node) bool { return r.signs(r.own(n))&algebra.Zero == 0 }
-	return !slices.ContainsFunc(other.definition(), isMissed) && r.meets(other.guards) &&
-		!(r.isContinuum && slices.ContainsFunc(other.definition(), r.leaves))
+	report := l.headline() + "\n" + display.Aligned(rows)
+	if len(shown) < len(l.points) {
+		report += fmt.Sprintf("  and %d further from 0\n", len(l.points)-len(shown))
+	}
+	return display.Report(report + display.Paragraphs(l.Message))
 }
 
-// leaves reports whether a formula in the solver's variables may be other than 0 along the continuum of r.
-func (r *root) leaves(n *graph.Node) bool {
-	return !slices.ContainsFunc(r.equations, n.Same) && !(algebra.Domain{}).IsZero(r.ctx, r.own(n))
+func (l pointList) digits() int {
+	if l.f.Len() > 1 {
+		return number.BriefDigits
+	}
+	return display.LoneDigits
 }
 
-func (r *root) meets(guards []graph.Guard) bool {
-	return !slices.ContainsFunc(guards, func(guard graph.Guard) bool { return r.holds(r.own(guard.Holds())) == no })
+// cells returns the entries of a point as text.
+func (l pointList) cells(i int) []string {
+	cells := make([]string, len(l.points[i].At))
+	for j, x := range l.points[i].At {
+		cells[j] = exactText(l.points[i].Exact[j], x, l.digits())
+	}
+	return cells
 }
 
-// definition returns formulas in the solver's variables that are all 0 on the case of r.
-func (r *root) definition() []*graph.Node {
-	zeros := slices.Clone(r.equations)
-	for i, value := range r.values {
-		if !value.Same(r.vars[i]) {
-			zeros = append(zeros, graph.Sub(r.vars[i], value))
-		}
+// exactText returns a number, after its exact form if it has one that says more.
+func exactText(exact *autodiff.Func, x float64, digits int) string {
+	decimal := number.Rounded(x, digits)
+	if exact == nil {
+		return decimal
 	}
-	return zeros
-}
-
-// point returns the first entries of a root, as many as there are periods.
-func (s *solver) point(r *root) Point {
-	var p Point
-	for i, side := range r.at[:len(s.periods)] {
-		form := r.shortFormOf(r.values[i], side)
-		p.At, p.Exact = append(p.At, r.nearest(form, side)), append(p.Exact, constantFunc(form))
+	form := (*graph.Function)(exact).Body()
+	if literal, ok := number.Parse(number.Text(math.Abs(x))); ok && form.Op == op.Number &&
+		literal.Cmp(form.Value.Abs()) == 0 && (form.Value.IsWhole() || len(exact.String()) > len(number.Text(x))) {
+		return number.Text(x)
 	}
-	if r.isContinuum {
-		p.Continuum = r.continuumText(len(p.At))
+	if form.Op == op.Number && len(decimal) < digits {
+		return exact.String()
 	}
-	return p
-}
-
-// nearest returns the float64 for a number that lies in x, and has an exact form unless that is nil.
-func (r *root) nearest(form *graph.Node, x interval.Interval) float64 {
-	if form != nil {
-		if value := constantBall(r.ctx, form); value.IsReal() {
-			return value.Float64()
-		}
-	}
-	if x.Contains(0) {
-		return 0
-	}
-	return x.Mid()
-}
-
-// continuumText describes the case of r in the first few of the solver's variables.
-func (r *root) continuumText(shown int) string {
-	var parts, free []string
-	isShown := func(n *graph.Node) bool {
-		return !slices.ContainsFunc(graph.Vars(n), func(v *graph.Node) bool {
-			return !slices.ContainsFunc(r.vars[:shown], v.Same)
-		})
-	}
-	for i, value := range r.values[:shown] {
-		if x := r.vars[i]; !value.Same(x) && isShown(value) {
-			parts = append(parts, x.Name+" == "+format.Brief(simplified(r.ctx, algebra.Domain{}, value)))
-		} else if value.Same(x) {
-			free = append(free, x.Name+" is any number")
-		}
-	}
-	for _, n := range r.equations {
-		if isShown(n) {
-			parts = append(parts, equationText(n))
-		}
-	}
-	guards := slices.DeleteFunc(slices.Clone(r.guards), func(guard graph.Guard) bool { return !isShown(guard.Arg) })
-	parts = append(parts, guardTexts(r.ctx, algebra.Domain{}, guards)...)
-	if len(parts) == 0 {
-		parts = free
-	}
-	return r.withPlainEntries(prose.List(parts, mostNamed))
-}
-
-// withPlainEntries drops the quotes that a formula puts around a variable that stands for an entry, such as w[1].
-func (s *solver) withPlainEntries(text string) string {
-	for _, v := range s.vars {
-		if strings.HasSuffix(v.Name, "]") {
-			text = strings.ReplaceAll(text, format.Text(v), v.Name)
-		}
-	}
-	return text
-}
-
-func equationText(n *graph.Node) string { return format.Relation(n, "==") }
-
-const mostNamed = 6
-
-// describe returns a box of the solver's variables in words: "x in 0..1, y = 2".
-func (s *solver) describe(b branch.Box) string {
-	var parts []string
-	for i, side := range b[:min(len(s.periods), mostNamed)] {
-		const narrow = 1e-6
-		if side.Width() <= narrow*max(1, side.Mig()) {
-			parts = append(parts, s.vars[i].Name+" = "+number.Brief(branch.Roundest(side)))
-		} else {
-			parts = append(parts, s.vars[i].Name+" in "+number.Brief(side.Lo)+".."+number.Brief(side.Hi))
-		}
-	}
-	return strings.Join(parts, ", ")
-}
-
-// coverage says whether found is all of what the plural noun names.
-func (s *solver) coverage(found []*root, noun string) Coverage {
-	var c Coverage
-	var reasons, continua, periods []string
-	for _, r := range found {
-		if r.isContinuum {
-			continua = append(continua, r.continuumText(len(s.periods)))
-		}
-	}
-	if len(continua) > 0 {
-		reasons = append(reasons, "the "+noun+" form a continuum, where "+
-			strings.Join(continua[:min(len(continua), mostNamed)], "; or where ")+"; one point of each piece is listed")
-	}
-	isConfined := func(r *root) bool { return len(r.definition())+len(r.guards) > 0 }
-	for i, period := range s.periods {
-		if period != nil && slices.ContainsFunc(found, isConfined) {
-			periods = append(periods, format.Text(period)+" in "+s.vars[i].Name)
-			c.Periods = xslices.Map(s.periods, constantFunc)
-		}
-	}
-	if len(periods) > 0 {
-		reasons = append(reasons, "the "+noun+" repeat every "+prose.List(periods, mostNamed)+
-			"; those of one period are listed")
-	}
-	reasons = append(reasons, s.doubts[:min(len(s.doubts), 2)]...)
-	for i := 1; i < len(reasons); i++ {
-		reasons[i] = prose.Capitalised(reasons[i])
-	}
-	c.Message, c.Complete = strings.Join(reasons, ". "), len(reasons) == 0
-	return c
+	return exact.String() + " ≈ " + decimal
 }

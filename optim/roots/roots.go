@@ -77,6 +77,8 @@ type Coverage struct {
 type Result struct {
 	Solutions []Point
 	Coverage
+
+	f *graph.Function // in the entries of the unknowns
 }
 
 // Solve finds the real solutions of equations such as "x^2 + y^2 == 4" or "A@w == b". A formula that is no comparison
@@ -104,7 +106,7 @@ func Solve(ctx context.Context, equations []*autodiff.Func, options Options) (*R
 	s.foldPeriods(whole.equations, nil, whole.guards)
 	s.solve(whole)
 	found := s.distinct()
-	return &Result{xslices.Map(found, s.point), s.coverage(found, "solutions")}, ctx.Err()
+	return &Result{xslices.Map(found, s.point), s.coverage(found, "solutions"), f}, ctx.Err()
 }
 
 // readEquations returns a function of the unknowns that has the domain of the equations, and those as conditions.
@@ -119,12 +121,13 @@ func readEquations(equations []*autodiff.Func, options Options) (*graph.Function
 		if c == nil || c.Body() == nil {
 			return nil, nil, errors.New("an equation is nil")
 		}
-		if c.Body().Op == op.NotEqual { // it only narrows the domain
-			c = graph.NewFunction(c.Params(), graph.One, slices.Concat(c.Guards(), graph.Requiring(c.Body())))
-			conditions[i] = c
-		} else if !c.Body().IsCondition() {
-			conditions[i] = c.WithBody(graph.Equal(c.Body(), graph.Zero))
+		if !c.Body().IsCondition() {
+			c = c.WithBody(graph.Equal(c.Body(), graph.Zero))
 		}
+		if c.Body().Op == op.NotEqual || c.Body().Is(0) { // it only narrows the domain
+			c = graph.NewFunction(c.Params(), graph.One, slices.Concat(c.Guards(), graph.Requiring(c.Body())))
+		}
+		conditions[i] = c
 		all, guards = append(all, c.Params()...), append(guards, c.Guards()...)
 	}
 	unknowns := graph.Vars(all...)

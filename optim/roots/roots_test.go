@@ -70,6 +70,7 @@ func TestCompleteLists(t *testing.T) {
 		"sinh(x) == 2*x":                         "-2.17732; 0; 2.17732",
 		"x*log(x) == x - 1":                      "1",
 		"x^2 == 1 & x != 1":                      "-1",
+		"log(x + 1) + (x - 1)/(x + 1) == -1":     "0",
 		"tanh(x) == 1":                           "",
 		"abs(x - 1) + abs(x + 2) == 5":           "-3; 2",
 		"where(x > 0, abs(log(x)), -x) == 1":     "-1; exp(-1); e",

@@ -79,6 +79,11 @@ func (s *solver) newPruner(c system) (*pruner, error) {
 	for _, n := range c.equations {
 		outputs = append(outputs, rescalings(n)...)
 	}
+	for _, n := range c.implied {
+		if n.IsExact() && !slices.ContainsFunc(outputs, n.Same) {
+			outputs = append(outputs, n)
+		}
+	}
 	allowed := slices.Concat(make(branch.Box, len(outputs)), s.box)
 	tape, err := enclose.Compile(c.unknowns, slices.Concat(outputs, c.values), c.guards)
 	if err != nil {

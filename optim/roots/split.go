@@ -124,6 +124,9 @@ func (s *solver) splitFactors(c system) bool {
 		return false
 	}
 	factors := s.factors(c)
+	if c.implied == nil && !s.isSymbolic() {
+		c.implied = c.equations
+	}
 	c.equations = slices.Clone(c.equations)
 	several := -1
 	for i, own := range factors {

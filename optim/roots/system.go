@@ -36,6 +36,7 @@ type system struct {
 	values    []*graph.Node // of the solver's variables, in those
 	equations []*graph.Node // each is to be 0
 	guards    []graph.Guard
+	implied   []*graph.Node // the equations before they were factored, which intervals may bound better
 
 	assumed    []graph.Guard // of the parameters: for others, there may be other solutions
 	invertible []*graph.Node // likewise
@@ -127,7 +128,7 @@ func (c system) replacing(i int, equations []*graph.Node, guards ...graph.Guard)
 
 // rewritten returns c with all its formulas rewritten together.
 func (c system) rewritten(rewrite func(roots []*graph.Node) []*graph.Node) system {
-	for _, nodes := range []*[]*graph.Node{&c.values, &c.equations, &c.invertible} {
+	for _, nodes := range []*[]*graph.Node{&c.values, &c.equations, &c.implied, &c.invertible} {
 		*nodes = rewrite(*nodes)
 	}
 	for _, guards := range []*[]graph.Guard{&c.guards, &c.assumed} {
