@@ -78,6 +78,8 @@ type Descent struct {
 	Starts        int         // how many runs were made
 	Minima        []Place     // with several starts, the places reached, lowest first
 	Strays        [][]float64 // the starts that led to none of Minima
+
+	settings string
 }
 
 // Descend runs the textbook loop: dw = -lr*grad(f)(w); stop if norm(dw) < eps; otherwise w += dw.
@@ -242,7 +244,7 @@ func rateError(rate float64, step int) error {
 
 // from runs from one start, and keeps the history.
 func (d *descent) from(ctx context.Context, start []float64) (*Descent, error) {
-	result := &Descent{Run: Run{Method: string(d.Method)}, Starts: 1}
+	result := &Descent{Run: Run{Method: string(d.Method), f: d.objective.Function()}, Starts: 1, settings: d.settings()}
 	end := d.walk(ctx, start, &result.History, d.Progress)[0]
 	if end.reason == notFinite && end.steps == 0 && ctx.Err() == nil {
 		if cause := d.whyNotFinite(ctx, start); cause != nil {

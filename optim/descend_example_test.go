@@ -42,3 +42,21 @@ func ExampleDescend_starts() {
 	// 1.7073 at [-0.29]
 	// 5.4339 at [2.42]
 }
+
+// A result prints as it does in the shell.
+func ExampleDescent_String() {
+	f, err := autodiff.Parse("x^2")
+	if err != nil {
+		log.Fatal(err)
+	}
+	run, err := optim.Descend(context.Background(), f, optim.DescendOptions{From: []float64{1}, LR: 0.5})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(run)
+	// Output:
+	// converged after 1 step (gd, lr=0.5)
+	//   x              0
+	//   value          0
+	//   gradient norm  0
+}

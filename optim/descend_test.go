@@ -329,7 +329,9 @@ func TestManyStartsListTheMinima(t *testing.T) {
 	assert.Len(t, d.Minima, 3)
 	assert.Equal(t, 1000, total)
 	runtime.GOMAXPROCS(3)
-	assert.Equal(t, d, descend(t, wavy, options))
+	again := descend(t, wavy, options)
+	again.f = d.f // which was parsed anew
+	assert.Equal(t, d, again)
 
 	// These minima are closer together than the 1% within which a run counts as converged.
 	far := descend(t, "cos(x)", DescendOptions{FromRanges: []Range{{1000, 1016}}, Starts: 100, LR: 0.5})

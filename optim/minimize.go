@@ -84,6 +84,16 @@ func optimize(ctx context.Context, f *graph.Function, options MinimizeOptions, s
 	if err := m.prepare(ctx, f); err != nil {
 		return nil, err
 	}
+	run, err := m.run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	run.f = graph.NewFunction(m.objective.Function().Params(), f.Body(), f.Guards())
+	run.over, run.sense, run.constrained = slices.Clone(m.Over), sense, len(m.SubjectTo) > 0
+	return run, nil
+}
+
+func (m *minimizer) run(ctx context.Context) (*Run, error) {
 	box, conflict := m.solver.Allowed, m.solver.Box.FirstEmpty()
 	if conflict >= 0 {
 		box = m.over

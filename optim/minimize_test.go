@@ -274,3 +274,13 @@ func TestSlowConjugateGradientsGiveWayToFactoring(t *testing.T) {
 	assert.Equal(t, optim.Converged, run.Status)
 	assert.Equal(t, "newton", run.Method)
 }
+
+func TestARunPrintsAsInTheShell(t *testing.T) {
+	run, err := optim.Maximize(t.Context(), formula(t, "3 - (x - 2)^2"), optim.MinimizeOptions{})
+	require.NoError(t, err)
+	assert.Equal(t, `converged after 1 step (newton)
+  x              2
+  value          3
+  gradient norm  0
+The function is concave, so this is the global maximum.`, fmt.Sprint(run))
+}

@@ -29,6 +29,12 @@ type Run struct {
 	Ray []float64
 
 	feasibleSet *local.FeasibleSet
+
+	// What the report needs of the problem.
+	f           *graph.Function // as it was given, with the variables that constraints add
+	over        []Range
+	sense       sense // of Minimize and Maximize
+	constrained bool
 }
 
 // HasConvexConstraints reports whether composition rules prove that the constraints of [Minimize] or [Maximize] leave

@@ -1,15 +1,10 @@
 package repl
 
 import (
-	"fmt"
 	"math"
-	"strconv"
 
-	"gdsh/internal/base/prose"
 	"gdsh/internal/data/table"
 	"gdsh/internal/interp/eval"
-	"gdsh/internal/ir/number"
-	"gdsh/internal/sym/format"
 	"gdsh/lang"
 	"gdsh/optim"
 )
@@ -34,8 +29,7 @@ func (sh *session) descend(c *eval.Call) (eval.Value, error) {
 	if c.Err() != nil {
 		return nil, c.Err()
 	}
-	rate, err := readRate(c, &options)
-	if err != nil {
+	if err := readRate(c, &options); err != nil {
 		return nil, err
 	}
 	p, err := readProblem(c)
@@ -47,7 +41,7 @@ func (sh *session) descend(c *eval.Call) (eval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &runResult{request: p, run: &d.Run, descent: d, label: d.Method + ", lr=" + rate}
+	result := &runResult{request: p, run: &d.Run, descent: d, label: d.Settings()}
 	record := result.record()
 	if d.MaxLR > 0 {
 		record.Add("max_lr", eval.Number(d.MaxLR))
@@ -55,15 +49,7 @@ func (sh *session) descend(c *eval.Call) (eval.Value, error) {
 	if d.Condition > 0 {
 		record.Add("condition", eval.Number(d.Condition))
 	}
-	if options.Beta != nil {
-		result.label += ", beta=" + number.Text(*options.Beta)
-	}
-	if options.Beta2 != nil {
-		result.label += ", beta2=" + number.Text(*options.Beta2)
-	}
 	if options.Batch > 0 {
-		result.label += ", batch=" + strconv.Itoa(options.Batch)
-		result.rows = append(result.rows, []string{"epochs", strconv.Itoa(d.Epochs)})
 		record.Add("epochs", eval.Int(d.Epochs))
 	}
 	if options.Starts > 1 {
@@ -71,8 +57,6 @@ func (sh *session) descend(c *eval.Call) (eval.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		result.rows = append(result.rows, []string{"best of", prose.Count(d.Starts, "start")})
-		result.notes = minimaNotes(p.f, d)
 		record.Add("minima", minima)
 	}
 	return record, nil
@@ -110,21 +94,21 @@ func readDescendOptions(c *eval.Call) optim.DescendOptions {
 	return options
 }
 
-// readRate sets the rate or the schedule, and returns its text.
-func readRate(c *eval.Call, options *optim.DescendOptions) (string, error) {
+// readRate sets the rate or the schedule.
+func readRate(c *eval.Call, options *optim.DescendOptions) error {
 	if arg := c.Option("lr"); arg != nil {
 		v, err := arg.Value()
 		if err != nil {
-			return "", err
+			return err
 		}
 		if f, err := c.Function(v, arg.Span()); err == nil && len(f.Params()) > 0 {
 			options.Schedule = public(f)
-			return format.Brief(f.Body()), checkSchedule(arg, v, f)
+			return checkSchedule(arg, v, f)
 		}
 		warnOfFixedStep(c, arg.Expr)
 	}
 	options.LR = c.PositiveOption("lr", options.Method.DefaultLR())
-	return number.Text(options.LR), c.Err()
+	return c.Err()
 }
 
 // checkSchedule refuses a formula in anything but step. A function may name its parameter as it likes.
@@ -157,30 +141,4 @@ func minimaTable(f *eval.Func, places []optim.Place) (eval.Value, error) {
 	}
 	return newTable(append(pointColumns(f, points), table.Numbers(spareName(f, "value"), values),
 		table.Numbers(spareName(f, "count"), counts), table.Texts(spareName(f, "status"), statuses))...)
-}
-
-// minimaNotes returns a line for each of the lowest places reached, and accounts for the other starts.
-func minimaNotes(f *eval.Func, d *optim.Descent) []string {
-	const shown = 6
-	var notes []string
-	elsewhere := d.Starts
-	for i, p := range d.Minima {
-		elsewhere -= p.Count
-		if i >= shown {
-			continue
-		}
-		note := fmt.Sprintf("%s reached %s at %s",
-			prose.Count(p.Count, "start"), number.Brief(p.Value), format.PointText(f.Function, p.At))
-		if p.Status != optim.Converged {
-			note += " (" + string(p.Status) + ")"
-		}
-		notes = append(notes, note)
-	}
-	if more := len(d.Minima) - shown; more > 0 {
-		notes = append(notes, "the field minima has "+prose.Count(more, "more place"))
-	}
-	if elsewhere > 0 {
-		notes = append(notes, prose.Count(elsewhere, "start")+" diverged, did not finish or ended elsewhere")
-	}
-	return notes
 }

@@ -18,8 +18,8 @@ import (
 
 	"gdsh/autodiff"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/solve/problem"
 	"gdsh/internal/verify/curvature"
-	"gdsh/internal/verify/ranges"
 	"gdsh/optim"
 )
 
@@ -130,7 +130,5 @@ func check(ctx context.Context, f *graph.Function, want curvature.Sign, options 
 // ByRules reports whether composition rules and tests of quadratic forms prove f convex over the ranges, which
 // are as in [Options]. It takes about one walk of the formula and its data. False means not known.
 func ByRules(ctx context.Context, f *autodiff.Func, over []optim.Range) bool {
-	finite := withoutInfinity((*graph.Function)(f), curvature.Convex)
-	question, err := ask(finite, ranges.Given([]optim.ExactRange(nil), over))
-	return err == nil && question.Holds(ctx, curvature.Convex, curvature.RulesOnly)
+	return problem.IsConvexByRules(ctx, (*graph.Function)(f), over)
 }

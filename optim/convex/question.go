@@ -2,7 +2,6 @@ package convex
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -36,7 +35,7 @@ func newQuestion(ctx context.Context, f *graph.Function, want curvature.Sign, op
 		f = indicator(f)
 	}
 	assumptions := xslices.Map(options.Assume, func(c *autodiff.Func) *graph.Function { return (*graph.Function)(c) })
-	f, err := withoutInfinity(f, want).Assuming(assumptions...)
+	f, err := problem.WithoutInfinity(f, want).Assuming(assumptions...)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +43,7 @@ func newQuestion(ctx context.Context, f *graph.Function, want curvature.Sign, op
 	if err := problem.Check(ctx, p.family.member(make([]float64, p.family.free.Len())).f); err != nil {
 		return nil, err
 	}
-	p.question, err = ask(f, ranges.Given(options.ExactOver, options.Over))
+	p.question, err = problem.Ask(f, ranges.Given(options.ExactOver, options.Over))
 	if err != nil {
 		return nil, err
 	}
@@ -67,33 +66,6 @@ func guardText(guard graph.Guard) string {
 		return format.Brief(guard.Holds())
 	}
 	return guard.Text
-}
-
-// ask returns the question whether f is convex over the ranges.
-func ask(f *graph.Function, over []ranges.Exact) (curvature.Question, error) {
-	question := curvature.Question{Function: f}
-	if f == nil || f.Body() == nil || !f.Body().Shape.IsScalar() {
-		return question, errors.New("the function must give one number")
-	}
-	// Bounds go by entry, so a parameter that takes one for all its entries is laid out as a number.
-	laidOut := slices.Clone(f.Params())
-	if len(over) <= 1 || slices.ContainsFunc(laidOut, (*graph.Node).HasSymbolicSize) {
-		for i, param := range laidOut {
-			laidOut[i] = graph.Var(param.Name, graph.Shape{})
-		}
-	}
-	sides, err := problem.ExactBox(graph.NewFunction(laidOut, f.Body(), nil), over)
-	if err != nil {
-		return question, err
-	}
-	for _, param := range laidOut {
-		own := make([]ranges.Exact, 1)
-		if count := param.Shape.Len(); count > 0 {
-			own, sides = sides[:count], sides[count:]
-		}
-		question.Over = append(question.Over, own)
-	}
-	return question, nil
 }
 
 // searches returns a search for a counterexample on each member of the family that is tried.
