@@ -6,6 +6,7 @@ import "github.com/alecthomas/participle/v2/lexer"
 // methods need not return one; the tree is then thrown away.
 type folder struct {
 	source        *Source
+	short         *shortOperands
 	depth         int
 	blocks, loops int // around the statement at hand
 	err           *Error

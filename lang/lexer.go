@@ -28,6 +28,7 @@ func (definition) Lex(name string, r io.Reader) (lexer.Lexer, error) {
 type replay struct {
 	tokens []lexer.Token
 	next   int
+	short  *shortOperands // nil unless the statement is long
 }
 
 func (r *replay) Next() (lexer.Token, error) {
@@ -36,27 +37,16 @@ func (r *replay) Next() (lexer.Token, error) {
 	}
 	t, previous := r.tokens[r.next], lastOf(r.tokens[:r.next]).Type
 	r.next++
-	switch rest := r.tokens[r.next:]; {
-	case !isAtom(t.Type) || !precedesOperand(previous):
-	case endsOperand(rest):
+	if !precedesOperand(previous) {
+		return t, nil
+	}
+	if isAtom(t.Type) && (r.next == len(r.tokens) || !startsSuffix(r.tokens[r.next].Type)) {
 		t.Type = plainToken
-	case isPlainEntry(t, rest):
-		t.Type, t.Value = plainToken, t.Value+"["+rest[1].Value+"]"
-		r.next += entryTokens
+	} else if operand := r.short.setAside(r.tokens[r.next-1:]); operand != nil {
+		t.Type, t.Value = plainToken, r.short.source.Text[t.Pos.Offset:endOf(lastOf(operand))]
+		r.next += len(operand) - 1
 	}
 	return t, nil
-}
-
-func endsOperand(rest []lexer.Token) bool { return len(rest) == 0 || !startsSuffix(rest[0].Type) }
-
-// entryTokens is the number of tokens after the name in x[12].
-const entryTokens = 3
-
-// isPlainEntry reports whether an operand is like x[12], of which formulas that programs write are full.
-func isPlainEntry(name lexer.Token, rest []lexer.Token) bool {
-	return name.Type == nameToken && len(rest) >= entryTokens && rest[0].Type == indexToken &&
-		rest[1].Type == numberToken && rest[2].Type == closeBracketToken && endsOperand(rest[entryTokens:]) &&
-		endOf(rest[2]) == endOf(name)+len("[]")+len(rest[1].Value)
 }
 
 func precedesOperand(t lexer.TokenType) bool {

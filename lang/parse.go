@@ -83,19 +83,27 @@ func describe(name string) string {
 // parse turns the tokens of the current statement into a tree.
 func (s *scanner) parse() (Stmt, *Error) {
 	whole := s.source.span(s.tokens[0]).To(s.source.span(s.last()))
-	var rule *statementRule
-	tokens, err := lexer.Upgrade(&replay{tokens: s.tokens})
-	if err == nil {
-		rule, err = parser().ParseFromLexer(tokens)
+	var short *shortOperands
+	if len(s.tokens) >= longStatement {
+		short = &shortOperands{source: s.source, rules: map[string]*compoundRule{}}
 	}
+	rule, err := match(&replay{tokens: s.tokens, short: short})
 	if failure, ok := errors.AsType[participle.Error](err); ok {
 		return nil, s.explain(failure.Position().Offset)
 	} else if err != nil {
 		return nil, Errorf(whole, "%w", err)
 	}
-	f := folder{source: s.source}
+	f := folder{source: s.source, short: short}
 	statement := f.statement(rule)
 	return statement, f.err
+}
+
+func match(r *replay) (*statementRule, error) {
+	tokens, err := lexer.Upgrade(r)
+	if err != nil {
+		return nil, err
+	}
+	return parser().ParseFromLexer(tokens)
 }
 
 func tooDeep(span Span) *Error {

@@ -1,8 +1,6 @@
 package lang
 
 import (
-	"strings"
-
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
@@ -109,21 +107,12 @@ func (c *climber) advance() Operator {
 func (c *climber) operand() piece {
 	if t := c.rest[0]; t.Type == plainToken {
 		c.rest = c.rest[1:]
-		return bare(c.plain(t))
+		if operand, ok := c.short.at(t); ok {
+			return c.compound(operand)
+		}
+		return bare(c.atom(t))
 	}
 	rule := c.compounds[0]
 	c.rest, c.compounds = c.rest[len(rule.Tokens):], c.compounds[1:]
 	return c.compound(rule)
-}
-
-// plain reads a name, a number or a text, or an entry such as x[12].
-func (c *climber) plain(t lexer.Token) Expr {
-	entry, isEntry := strings.CutSuffix(t.Value, "]")
-	if !isEntry {
-		return c.atom(t)
-	}
-	open := strings.LastIndexByte(entry, '[')
-	name := lexer.Token{Type: nameToken, Value: entry[:open], Pos: t.Pos}
-	index := lexer.Token{Type: numberToken, Value: entry[open+1:], Pos: lexer.Position{Offset: t.Pos.Offset + open + 1}}
-	return &Index{expr{c.source.span(t)}, c.atom(name), []Expr{c.atom(index)}}
 }

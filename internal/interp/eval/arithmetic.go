@@ -71,7 +71,14 @@ func (s *Scope) withMissing(n *graph.Node, inputs []*graph.Node, at lang.Span) (
 }
 
 func (s *Scope) chain(e *lang.Chain) (Value, error) {
-	v, err := s.Eval(e.Operands[0])
+	sums := s.sumsOfAlike(e)
+	operand := func(i int) (Value, error) {
+		if sums != nil && sums[i].Node != nil {
+			return sums[i], nil
+		}
+		return s.Eval(e.Operands[i])
+	}
+	v, err := operand(0)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +94,11 @@ func (s *Scope) chain(e *lang.Chain) (Value, error) {
 		if err := s.step(e); err != nil {
 			return nil, err
 		}
-		x, err := s.EvalMath(e.Operands[i+1])
+		v, err := operand(i + 1)
+		if err != nil {
+			return nil, err
+		}
+		x, err := s.Math(v, e.Operands[i+1].Span())
 		if err != nil {
 			return nil, err
 		}

@@ -14,6 +14,9 @@ import (
 func (s *Scope) Eval(e lang.Expr) (Value, error) {
 	switch e := e.(type) {
 	case *lang.Number:
+		if s.lanes != nil && s.lanes.literals[e] != nil {
+			return Math{Node: s.lanes.literals[e]}, nil
+		}
 		return literal(e)
 	case *lang.Text:
 		return Text(e.Value), nil

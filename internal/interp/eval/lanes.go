@@ -24,7 +24,12 @@ var errItemByItem = errors.New("this has no form for all items at once")
 // lanes are the items of a comprehension under evaluation.
 type lanes struct {
 	graph.Lanes
-	rows map[graph.ID]pickedRows
+	rows     map[graph.ID]pickedRows
+	literals map[*lang.Number]*graph.Node // the unknowns for the numbers that differ between the terms of a sum
+}
+
+func (l *lanes) start(count int) {
+	*l = lanes{Lanes: graph.Lanes{Count: graph.Fixed(count)}, rows: map[graph.ID]pickedRows{}}
 }
 
 // pickedRows is what an unknown stands for that is a row of a matrix, so that an entry of it needs no whole row.
@@ -170,12 +175,16 @@ func (s *Scope) evalLanes(names []loopName, e lang.Expr) (item, items Math, err 
 	if names == nil || itemCount(names) == 0 {
 		return item, items, errItemByItem
 	}
-	*s.lanes = lanes{Lanes: graph.Lanes{Count: graph.Fixed(itemCount(names))}, rows: map[graph.ID]pickedRows{}}
+	s.lanes.start(itemCount(names))
 	inner := s
 	for _, n := range names {
 		inner = inner.Bind(n.name, Math{Node: s.lanes.Stand(n.items)})
 	}
-	v, err := inner.evalBound(e)
+	return inner.evalAndWiden(e)
+}
+
+func (s *Scope) evalAndWiden(e lang.Expr) (item, items Math, err error) {
+	v, err := s.evalBound(e)
 	item, isMath := v.(Math)
 	if err != nil || !isMath {
 		return item, items, errItemByItem
