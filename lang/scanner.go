@@ -201,9 +201,6 @@ func (s *scanner) add(t lexer.Token) {
 	}
 	s.followBlocks(t)
 	if s.multiplies(t) {
-		if len(s.tokens) == cap(s.tokens) { // append alone would copy a long statement five times over
-			s.tokens = slices.Grow(s.tokens, len(s.tokens))
-		}
 		s.tokens = append(s.tokens, lexer.Token{Type: operatorToken, Pos: t.Pos})
 	}
 	opener := lastOf(s.open)
@@ -215,6 +212,9 @@ func (s *scanner) add(t lexer.Token) {
 		}
 	} else if isOpener(t.Type) {
 		s.open = append(s.open, t)
+	}
+	if len(s.tokens) == cap(s.tokens) { // append alone would copy a long statement five times over
+		s.tokens = slices.Grow(s.tokens, len(s.tokens))
 	}
 	s.tokens = append(s.tokens, t)
 }

@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
 	"runtime/debug"
 
 	"golang.org/x/term"
@@ -56,15 +55,9 @@ type arguments struct {
 	interactive, version, install bool
 }
 
-// ballast is the size of an array that is never touched, and so takes no memory. It keeps the
-// collector from running again and again while a graph grows through its first megabytes.
-const ballast = 48 << 20
-
 func main() {
-	unused := make([]byte, ballast)
 	go memory.LimitGarbage()
 	status := run(os.Args[1:])
-	runtime.KeepAlive(unused)
 	os.Exit(status)
 }
 
