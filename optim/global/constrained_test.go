@@ -137,8 +137,9 @@ func TestNoFeasibleSampleIsUnderTheBound(t *testing.T) {
 					x[i] = min(max(r.At[i]+x[i]*math.Pow(10, -5*random.Float64()), -2), 1.5)
 				}
 			}
-			if value := compiled[0].Value(x); compiled[1].Value(x) == 1 && compiled[2].Value(x) == 1 {
-				require.False(t, value < r.Lower-1e-12*math.Abs(value), "%v at %v: %v", sources, x, r)
+			value := compiled[0].Value(x)
+			if !math.IsNaN(value-value) && compiled[1].Value(x) == 1 && compiled[2].Value(x) == 1 {
+				require.GreaterOrEqual(t, value+1e-12*math.Abs(value), r.Lower, "%v at %v: %v", sources, x, r)
 			}
 		}
 	}

@@ -64,7 +64,7 @@ func (r *root) liesOn(other *root) bool {
 	}
 	isMissed := func(n *graph.Node) bool { return r.signs(r.own(n))&algebra.Zero == 0 }
 	return !slices.ContainsFunc(other.definition(), isMissed) && r.meets(other.guards) &&
-		!(r.isContinuum && slices.ContainsFunc(other.definition(), r.leaves))
+		(!r.isContinuum || !slices.ContainsFunc(other.definition(), r.leaves))
 }
 
 // leaves reports whether a formula in the solver's variables may be other than 0 along the continuum of r.

@@ -15,6 +15,7 @@ import (
 	"gdsh/autodiff"
 	"gdsh/internal/base/xslices"
 	"gdsh/optim"
+	"gdsh/optim/global"
 	"gdsh/optim/roots"
 )
 
@@ -30,8 +31,8 @@ func parse(t testing.TB, sources string) (functions []*autodiff.Func) {
 	return functions
 }
 
-func solve(t testing.TB, sources string, over ...optim.Range) *roots.Result {
-	r, err := roots.Solve(t.Context(), parse(t, sources), roots.Options{Over: over})
+func solve(t testing.TB, sources string) *roots.Result {
+	r, err := roots.Solve(t.Context(), parse(t, sources), roots.Options{})
 	require.NoError(t, err, sources)
 	return r
 }
@@ -257,9 +258,39 @@ func Example() {
 	for _, p := range r.Solutions {
 		fmt.Printf("%.4f %v\n", p.At, p.Exact)
 	}
-	fmt.Println("complete:", r.Complete)
+	fmt.Println(r)
 	// Output:
 	// [-1.4142 -1.4142] [-sqrt(2) -sqrt(2)]
 	// [1.4142 1.4142] [sqrt(2) sqrt(2)]
-	// complete: true
+	// 2 solutions, and proved that there is no other
+	//   x = -sqrt(2) ≈ -1.41421, y = -sqrt(2) ≈ -1.41421
+	//   x = sqrt(2) ≈ 1.41421, y = sqrt(2) ≈ 1.41421
+}
+
+// The two searches share no method for polynomials. Even functions reach their least value in pairs of places.
+func TestLowestCriticalPointsAreTheGlobalMinimizers(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 6))
+	monomials := []string{"x^2", "x*y", "y^2", "x^4", "x^3*y", "x^2*y^2", "y^4", "x", "y^3"}
+	for trial := range 30 {
+		source := "f(x, y) = 0"
+		for _, i := range random.Perm(len(monomials) - trial%2*2)[:4] {
+			source += fmt.Sprintf(" + %d*%s", (1+random.IntN(5))*(1-2*random.IntN(2)), monomials[i])
+		}
+		f, subjectTo := parse(t, source)[0], parse(t, []string{"x^2 + 2*y^2 <= 3", "x^2 + x*y + y^2 == 2"}[trial/2%2])
+		points, err := roots.Critical(t.Context(), f, roots.Options{SubjectTo: subjectTo})
+		require.NoError(t, err)
+		options := global.Options{SubjectTo: subjectTo, Over: []optim.Range{{Lo: -3, Hi: 3}}}
+		r, err := global.Minimize(t.Context(), f, options)
+		require.NoError(t, err)
+		require.True(t, r.Proved() && points.Complete, source)
+		lowest := slices.DeleteFunc(points.Points, func(p roots.CriticalPoint) bool { return p.Value > r.Value+1e-8 })
+		require.NotEmpty(t, lowest, source)
+		for _, p := range lowest {
+			assert.GreaterOrEqual(t, p.Value+1e-14, r.Lower, source)
+			assert.Equal(t, roots.Minimum, p.Kind, source)
+		}
+		if r.Complete {
+			assert.Len(t, r.Minimizers, len(lowest), source)
+		}
+	}
 }

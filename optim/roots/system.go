@@ -93,7 +93,8 @@ func (s *solver) pruned(c system) (system, bool) {
 		}
 		if holds == no {
 			return c, false
-		} else if holds == unsure {
+		}
+		if holds == unsure {
 			guards = append(guards, guard)
 		}
 	}
