@@ -42,6 +42,9 @@ func (it *iteration) newCall() call {
 // run returns how many steps it took.
 func (it *iteration) run(ctx context.Context, r *Runner, out []float64, args []window) (taken int) {
 	b, l := it.body, it.loop
+	if !l.stops && r.instance == nil { // the work is known, so there is no need to wait and see
+		r.untilHot -= b.Steps * l.Cost()
+	}
 	pack(r.states(), args[:len(b.Results)])
 	pack(r.fixed(), args[len(b.Own):])
 	r.machine.watch(ctx)

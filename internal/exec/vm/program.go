@@ -58,7 +58,7 @@ func Compile(ctx context.Context, vars, outputs []*graph.Node) (*Program, error)
 	if err := checkInterface(vars, outputs); err != nil {
 		return nil, err
 	}
-	outputs = stabilize.Rewrite(outputs, vars)
+	outputs = stabilize.Rewrite(graph.ShareLoops(outputs), vars)
 	b := newBuilder(unrolledLen)
 	roots, err := b.lower(ctx, vars, outputs)
 	if err != nil {

@@ -36,6 +36,19 @@ func (b Body) Offset(state int) (offset int) {
 	return offset
 }
 
+// StateOf returns the state among whose entries, in the value of the node, span lies, and the span among those.
+func (b Body) StateOf(span Span) (state int, within Span, ok bool) {
+	if span.List != nil || span.Count.N == 0 {
+		return 0, span, false
+	}
+	first, last := span.Position(0), span.Position(span.Count.N-1)
+	for b.Offset(state+1) <= first {
+		state++
+	}
+	span.Start.N -= b.Offset(state)
+	return state, span, b.Offset(state) <= last && last < b.Offset(state+1)
+}
+
 // SequenceShape returns the shape of count values of a known shape: a vector of numbers, or a row for each array.
 func SequenceShape(count int, of Shape) Shape {
 	if of.IsScalar() {

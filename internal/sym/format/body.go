@@ -81,6 +81,7 @@ func (w *writer) trajectory(n *g.Node, span g.Span) phrase {
 	}
 	b, names := n.Open(), w.fields[n.ID]
 	fields := make([]string, len(names))
+	picked, within, isWithinOne := b.StateOf(span)
 	for i, state := range b.States() {
 		first, end := b.Offset(i), b.Offset(i+1)
 		field := call + "." + names[i]
@@ -95,15 +96,12 @@ func (w *writer) trajectory(n *g.Node, span g.Span) phrase {
 		case state.Shape.Rank == 2 || state.Shape.Rank == 1 && b.IsKept(i):
 			fields[i] = fmt.Sprintf("reshape(%s, %d)", field, end-first)
 		}
-		if span.List != nil || span.Count.N == 0 {
-			continue
-		}
-		if a, z := span.Position(0), span.Position(span.Count.N-1); first <= min(a, z) && max(a, z) < end {
-			if isNumber && span.Single {
-				return atom(field)
-			}
-			span.Start.N -= first
-			return atom(fields[i] + w.subscript(span, end-first))
+		switch {
+		case !isWithinOne || i != picked:
+		case isNumber && span.Single:
+			return atom(field)
+		default:
+			return atom(fields[i] + w.subscript(within, end-first))
 		}
 	}
 	return atom("concat(" + strings.Join(fields, ", ") + ")" + w.subscript(span, n.Shape.Len()))
