@@ -7,6 +7,7 @@ package optim
 import (
 	"math"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/array"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
@@ -101,7 +102,7 @@ func (d *descent) newStep(name DescentMethod, w, gradient, direction *g.Node) st
 		mayStop = g.Not(g.Less(rate, d.rateAt(g.Add(count, g.One)))) // a warm-up has short steps too
 	}
 	before := len(m.states)
-	next := d.project(g.Sub(w, g.Mul(rate, share, methods[name].rule(d, m, direction))))
+	next := d.project(g.Add(w, scaled(g.Neg(g.Mul(rate, share)), methods[name].rule(d, m, direction))))
 	remembers, square := len(m.states) > before, squaredDistance(next, w)
 
 	met := g.Zero
@@ -119,6 +120,20 @@ func (d *descent) newStep(name DescentMethod, w, gradient, direction *g.Node) st
 	}
 	headroom := g.Where(g.LessEq(g.Zero, rate), g.Sub(g.Float(hugeSquare), square), g.Float(math.NaN()))
 	return step{append([]*g.Node{w}, m.states...), append([]*g.Node{next}, m.next...), met, headroom, rate}
+}
+
+// scaled returns c*v. A number joins the coefficients of the entries and terms of v. Each step waits for the one
+// before, so the multiplication that this saves is a good part of the time of a small one.
+func scaled(c, v *g.Node) *g.Node {
+	within := func(part *g.Node) *g.Node { return scaled(c, part) }
+	switch {
+	case c.Op != op.Number:
+	case v.IsListOfScalars():
+		return g.Scatter(v.Shape, xslices.Map(v.Args, within), v.Places)
+	case v.Op == op.Add && v.Shape.IsScalar() && len(v.Args) == 2:
+		return g.Add(g.Mul(c, v.Args[0]), g.Mul(c, v.Args[1]))
+	}
+	return g.Mul(c, v)
 }
 
 // rateAt returns the schedule's rate after a count of steps, which is NaN where it is undefined.
