@@ -10,8 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gdsh/autodiff"
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/viz/render"
 	"gdsh/optim"
@@ -131,6 +133,25 @@ func TestAnEquationIsItsCurveAndNotItsPoles(t *testing.T) {
 		}
 	}
 	assert.Greater(t, points, 200)
+}
+
+func TestSidesThatOnlyTouchAreDrawn(t *testing.T) {
+	for _, equation := range []string{"(x - y)^2 == 0", "x^2 + y^2 == 2*x*y", "abs(x - y) == 0", "1e-9*(x - y)^4 <= 0"} {
+		line := layersOf(panelOf(t, Set{parse(t, equation)}), render.Line)[0]
+		for i, x := range line.X {
+			require.False(t, math.Abs(x-line.Y[i]) > 0.01, equation)
+		}
+		assert.Greater(t, render.Extent(line.X...).Hi, 1.0, equation)
+	}
+	near := layersOf(panelOf(t, Set{parse(t, "(x - y)^2 == -0.001")}), render.Line)[0]
+	assert.False(t, slices.ContainsFunc(near.X, number.IsFinite))
+
+	touches, err := render.FindZeros(t.Context(), func(xs, ys []float64) {
+		copy(ys, xslices.Map(xs, func(x float64) float64 { return math.Sin(x) - 1 }))
+	}, render.Range{Lo: -10, Hi: 10}, false, 1e6)
+	require.NoError(t, err)
+	require.Len(t, touches, 3)
+	assert.InDeltaSlice(t, []float64{-1.5 * math.Pi, 0.5 * math.Pi, 2.5 * math.Pi}, touches, 1e-3)
 }
 
 func TestASetHasOnlyTheEdgesThatBoundIt(t *testing.T) {

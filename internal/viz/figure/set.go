@@ -200,8 +200,7 @@ func (s *sheet) zeros(p *probe, window [2]render.Range, samples int) (places [2]
 		places[0], places[1], err = render.TraceZeros(s.ctx, p.surface, window[0], window[1], samples)
 		return places, err
 	}
-	curve, err := render.SampleCurve(s.ctx, p.curve, window[0], s.log.X, samples)
-	places[0] = render.FindZeros(p.curve, curve)
+	places[0], err = render.FindZeros(s.ctx, p.curve, window[0], s.log.X, samples)
 	return places, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot/vg"
 )
@@ -145,13 +146,21 @@ func (pg *page) drawAxes(f frame, b box) {
 		at := b.at(point{t.place, 0})
 		grid, ticks = append(grid, []point{at, {at.x, b.top}}), append(ticks, []point{at, {at.x, at.y - 3}})
 		if !f.xHidden {
-			pg.write(t.label, point{at.x, at.y - 14}, lettering{size: smallSize, colour: mutedColour, align: 0.5})
+			pg.writeTick(t.label, point{at.x, at.y - 14}, 0.5)
 		}
 	}
 	for _, t := range spacedTicks(f.y.ticks, leading/(b.top-b.bottom)) {
 		at := b.at(point{0, t.place})
 		grid, ticks = append(grid, []point{at, {b.right, at.y}}), append(ticks, []point{at, {at.x - 3, at.y}})
-		pg.write(t.label, point{at.x - 6, at.y - 3.3}, lettering{size: smallSize, colour: mutedColour, align: 1})
+		pg.writeTick(t.label, point{at.x - 6, at.y - 3.3}, 1)
+	}
+	for _, t := range f.x.minorTicks() {
+		at := b.at(point{t.place, 0})
+		ticks = append(ticks, []point{at, {at.x, at.y - 1.8}})
+	}
+	for _, t := range f.y.minorTicks() {
+		at := b.at(point{0, t.place})
+		ticks = append(ticks, []point{at, {at.x - 1.8, at.y}})
 	}
 	if f.shaded() == nil {
 		pg.stroke(gridColour, 0.6, nil, grid...)
@@ -165,4 +174,12 @@ func (pg *page) drawAxes(f frame, b box) {
 	}
 	label.angle = math.Pi / 2
 	pg.write(shorten(f.y.label, b.top-b.bottom, width), point{pageMargin + 8, centre.y}, label)
+}
+
+// writeTick sets a tick's label, a negative number with a minus sign in place of the hyphen.
+func (pg *page) writeTick(label string, at point, align float64) {
+	if size, isNegative := strings.CutPrefix(label, "-"); isNegative {
+		label = "−" + size
+	}
+	pg.write(label, at, lettering{size: smallSize, colour: textColour, align: align})
 }

@@ -146,14 +146,15 @@ func (pg *page) drawStage(s *stage, b box) {
 	for _, f := range s.facets {
 		corners := xslices.Map(f.corners, b.at)
 		pg.fill(f.colour, corners)
-		pg.stroke(contourColour, 0.3, nil, closed(corners))
+		pg.stroke(dimmed(f.colour, 0.8), 0.3, nil, closed(corners))
 	}
 	for _, c := range s.labels {
-		style := lettering{size: labelSize, colour: textColour, align: c.align}
-		if c.isTick {
-			style.size, style.colour = smallSize, mutedColour
-		}
 		at := b.at(c.at)
-		pg.write(c.text, point{at.x, at.y - 3.3}, style)
+		at.y -= 3.3
+		if c.isTick {
+			pg.writeTick(c.text, at, c.align)
+		} else {
+			pg.write(c.text, at, lettering{size: labelSize, colour: textColour, align: c.align})
+		}
 	}
 }

@@ -52,3 +52,13 @@ func bandColour(band, levels int) color.RGBA {
 	mix := func(low, high float64) uint8 { return uint8(low + t*(high-low)) }
 	return color.RGBA{mix(0xa9, 0xfd), mix(0xc6, 0xfb), mix(0xd6, 0xf2), 0xff}
 }
+
+// surfaceColour runs from blue at 0 through green to yellow at 1, ever lighter, so that it reads in grey too.
+func surfaceColour(t float64) color.RGBA {
+	mix := func(low, middle, high float64) uint8 { return uint8((1-t)*(1-t)*low + 2*t*(1-t)*middle + t*t*high) }
+	return color.RGBA{mix(0x5b, 0x60, 0xff), mix(0x8f, 0xe0, 0xf3), mix(0xd0, 0xd0, 0xa0), 0xff}
+}
+
+func dimmed(c color.RGBA, brightness float64) color.RGBA {
+	return over(color.NRGBA{A: uint8(0xff * (1 - brightness))}, c)
+}

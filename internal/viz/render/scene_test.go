@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"gdsh/internal/base/xslices"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
@@ -176,4 +178,15 @@ func TestHistogramsHoldEveryValue(t *testing.T) {
 	bars := Histogram(dice, BinEdges(dice, 0), true)
 	assert.InDeltaSlice(t, Range{0.5, 4.5}.spaced(5), bars.X, 1e-12)
 	assert.Equal(t, []float64{0.25, 0.5, 0, 0.25}, bars.Y)
+}
+
+func TestANarrowTimeAxisKeepsItsDates(t *testing.T) {
+	ticks, _ := scale{span: Range{6 * hour, 3*day + 7*hour}}.timeTicks(Dates)
+	labels := xslices.Map(spacedTicks(ticks, 0.3), func(t tick) string { return t.label })
+	assert.Equal(t, []string{"1970-01-02", "1970-01-03", "1970-01-04"}, labels)
+}
+
+func TestLogAxesHaveMinorTicksWhileDecadesAreFew(t *testing.T) {
+	assert.Len(t, scale{log: true, span: Range{-1, 2}}.minorTicks(), 24)
+	assert.Empty(t, scale{log: true, span: Range{-20, 2}}.minorTicks())
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/number"
 )
@@ -94,6 +96,7 @@ func (s *stage) lift(flat series) series {
 func (s *stage) addFacets(f frame) {
 	const side = 1.0 / facetsPerSide
 	values := sortFinite(s.grid.Z)
+	hasRegion := slices.ContainsFunc(f.series, func(one series) bool { return one.region != nil })
 	for i := range facetsPerSide * facetsPerSide {
 		left, bottom := side*float64(i%facetsPerSide), side*float64(facetsPerSide-1-i/facetsPerSide)
 		floor, centre := box{left, bottom, left + side, bottom + side}.corners(), point{left + side/2, bottom + side/2}
@@ -102,14 +105,30 @@ func (s *stage) addFacets(f frame) {
 			continue
 		}
 		rank, _ := slices.BinarySearch(values, s.grid.at(s.x.value(centre.x), s.y.value(centre.y)))
-		colour := bandColour(rank, len(values))
+		colour := surfaceColour(float64(rank) / float64(len(values)))
+		if hasRegion { // whose tint and edges need a pale ground
+			colour = bandColour(rank, len(values))
+		}
 		for _, one := range f.series {
 			if one.region != nil && f.inRegion(one.region, centre) {
 				colour = over(one.tint(), colour)
 			}
 		}
-		s.facets = append(s.facets, facet{corners, colour})
+		s.facets = append(s.facets, facet{corners, dimmed(colour, s.light(centre, side))})
 	}
+}
+
+// light is the brightness of the facet around p, by Lambert's law for a lamp high on the eye's left.
+func (s *stage) light(p point, side float64) float64 {
+	const ambient = 0.7
+	rise := func(dx, dy float64) float64 {
+		return boxHeight * (s.height(point{p.x + dx, p.y + dy}) - s.height(point{p.x - dx, p.y - dy})) / side
+	}
+	normal, lamp := r3.Vec{X: -rise(side/2, 0), Y: -rise(0, side/2), Z: 1}, r3.Vec{X: -0.3, Y: -0.6, Z: 1}
+	if facing := r3.Cos(normal, lamp); facing > 0 {
+		return ambient + (1-ambient)*facing
+	}
+	return ambient
 }
 
 func over(top color.NRGBA, under color.RGBA) color.RGBA {

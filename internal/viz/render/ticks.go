@@ -2,6 +2,7 @@ package render
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -9,6 +10,7 @@ import (
 type tick struct {
 	place float64
 	label string
+	minor bool // it gives way to the others, as a time of day does to dates
 }
 
 // tickGaps is the most gaps between ticks on an axis.
@@ -51,9 +53,22 @@ func (s scale) decadeTicks() []tick {
 	return ticks
 }
 
+// minorTicks returns the places of 2 to 9 times the powers of ten, on a log axis with a tick at each of those.
+func (s scale) minorTicks() (ticks []tick) {
+	if !s.log || s.span.half() <= 0.5 || roundStep(s.span, tickGaps) > 1 {
+		return nil
+	}
+	for _, power := range multiples(Range{s.span.Lo - 1, s.span.Hi}, 1) {
+		for lead := 2.0; lead < 10; lead++ {
+			ticks = appendTick(ticks, s.span.fraction(power+log10(lead)), "")
+		}
+	}
+	return ticks
+}
+
 func appendTick(ticks []tick, place float64, label string) []tick {
 	if math.Abs(place-0.5) <= 0.5+1e-9 {
-		return append(ticks, tick{clamp(place, 0, 1), label})
+		return append(ticks, tick{place: clamp(place, 0, 1), label: label})
 	}
 	return ticks
 }
@@ -113,16 +128,21 @@ func formatAlike(values []float64) []string {
 	return labels
 }
 
-// spacedTicks keeps every k-th tick, for the least k at which neighbours have the room they need. It keeps 0.
+// spacedTicks keeps every k-th tick, for the least k at which neighbours have the room they need. It keeps 0,
+// and dates before times of day.
 func spacedTicks(ticks []tick, room float64) []tick {
 	closest, zero := math.Inf(1), 0
 	for i := 1; i < len(ticks); i++ {
 		closest = min(closest, ticks[i].place-ticks[i-1].place)
-		if ticks[i].label == "0" {
+		if ticks[i].label == "0" || ticks[i-1].minor && !ticks[i].minor {
 			zero = i
 		}
 	}
 	stride := int(clamp(math.Ceil(room/closest-1e-9), 1, float64(len(ticks)+1)))
+	major := slices.DeleteFunc(slices.Clone(ticks), func(t tick) bool { return t.minor })
+	if stride > 1 && 1 < len(major) && len(major) < len(ticks) {
+		return spacedTicks(major, room)
+	}
 	var kept []tick
 	for i := zero % stride; i < len(ticks); i += stride {
 		kept = append(kept, ticks[i])

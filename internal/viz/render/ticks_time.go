@@ -39,7 +39,7 @@ func (s scale) timeTicks(unit Unit) (ticks []tick, omitted string) {
 				label = moment(at).Format(time.DateOnly)
 			}
 		}
-		ticks = appendTick(ticks, s.place(at), label)
+		ticks = append(ticks, tick{clamp(s.place(at), 0, 1), label, unit == Dates && math.Mod(at, day) != 0})
 	}
 	if unit == Dates && math.Floor(s.span.Lo/day) == math.Floor(s.span.Hi/day) {
 		omitted = moment(s.span.Lo).Format(time.DateOnly)
