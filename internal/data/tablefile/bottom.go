@@ -92,7 +92,10 @@ func (b *builder) findBottom() (rows, line int, err error) {
 	return rows, line, nil
 }
 
-func (b *builder) isSetApart(o oddLine) bool { return o.line > int(b.lines[o.above-1])+1 }
+// isSetApart reports whether a line is further from the last row than that is from the one before.
+func (b *builder) isSetApart(o oddLine) bool {
+	return o.above > 1 && int32(o.line)-b.lines[o.above-1] > b.lines[o.above-1]-b.lines[o.above-2]
+}
 
 // opensSmallerTable reports whether a line is a header, with fewer rows right below it than there are above.
 // A gap comes before it, or before its title.

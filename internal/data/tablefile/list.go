@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-
-	"golang.org/x/text/collate"
-	"golang.org/x/text/language"
 
 	"gdsh/internal/base/prose"
 )
@@ -38,6 +36,19 @@ func List(folder, pattern string) ([]string, error) {
 	if len(paths) == 0 {
 		return nil, fmt.Errorf("no file matches %s", prose.Quote(filepath.Clean(whole)))
 	}
-	collate.New(language.Und, collate.Numeric).SortStrings(paths)
+	// With its length before it, a run of digits sorts as its number does.
+	key := func(path string) string {
+		return digitRun().ReplaceAllStringFunc(strings.ToLower(path), func(digits string) string {
+			digits = strings.TrimLeft(digits, "0")
+			return fmt.Sprintf("%03d%s", len(digits), digits)
+		})
+	}
+	keys := make(map[string]string, len(paths))
+	for _, path := range paths {
+		keys[path] = key(path)
+	}
+	slices.SortStableFunc(paths, func(a, b string) int { return strings.Compare(keys[a], keys[b]) })
 	return paths, nil
 }
+
+var digitRun = pattern(`\d+`)

@@ -126,6 +126,7 @@ func TestLayouts(t *testing.T) {
 		{"k,x\na,1\nb,2\n,\nMean,1.5\nSD,0.7\n", Options{}, `k="a"|"b" x=1|2`},
 		{"k,x\nmin,1\nmax,2\n", Options{}, `k="min"|"max" x=1|2`},
 		{"XYDATA\n1\t2\n3\t4\n[Setup]\n" + strings.Repeat("Gain\t5\n", 5), Options{}, "c1=1|3 c2=2|4"},
+		{"k,x\n\nn,5\n\nmin,1\n\nmax,2\n", Options{}, `k="n"|"min"|"max" x=5|1|2`},
 		{"Title,\nm,s\n1,2\n", Options{}, "m=1 s=2"},
 		{"\"x\"\n\"1\" 0.5\n\"3\" 1\n", Options{}, "c1=1|3 x=0.5|1"},
 		{"x\ty\na\t1\t2\nb\t3\t4\n", Options{}, `c1="a"|"b" x=1|3 y=2|4`},
