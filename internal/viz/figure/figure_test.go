@@ -136,10 +136,12 @@ func TestAnEquationIsItsCurveAndNotItsPoles(t *testing.T) {
 }
 
 func TestSidesThatOnlyTouchAreDrawn(t *testing.T) {
-	for _, equation := range []string{"(x - y)^2 == 0", "x^2 + y^2 == 2*x*y", "abs(x - y) == 0", "1e-9*(x - y)^4 <= 0"} {
+	for _, equation := range []string{"(x-y)^2 == 0", "x^2 + y^2 == 2*x*y", "abs(x-y) == 0", "1e-9*(x-y)^4 <= 0"} {
 		line := layersOf(panelOf(t, Set{parse(t, equation)}), render.Line)[0]
 		for i, x := range line.X {
-			require.False(t, math.Abs(x-line.Y[i]) > 0.01, equation)
+			if !math.IsNaN(x) {
+				require.InDelta(t, x, line.Y[i], 0.01, equation)
+			}
 		}
 		assert.Greater(t, render.Extent(line.X...).Hi, 1.0, equation)
 	}

@@ -74,7 +74,8 @@ func FindZeros(ctx context.Context, f Func, over Range, logX bool, samples int) 
 
 // findSignChanges looks along the x axis from 0 to 1.
 func findSignChanges(ctx context.Context, f Surface, samples int) ([]point, error) {
-	curve, err := SampleCurve(ctx, func(xs, ys []float64) { f(xs, make([]float64, len(xs)), ys) }, Range{0, 1}, false, samples)
+	onAxis := func(xs, values []float64) { f(xs, make([]float64, len(xs)), values) }
+	curve, err := SampleCurve(ctx, onAxis, Range{0, 1}, false, samples)
 	var from, to []point
 	for i := 1; i < len(curve.X); i++ {
 		if a, b := curve.Y[i-1], curve.Y[i]; number.IsFinite(a-b) && (a < 0) != (b < 0) {
