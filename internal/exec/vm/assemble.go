@@ -31,7 +31,7 @@ func (b *builder) assemble(inputLen int, roots []*value) (*Program, error) {
 	p := &Program{inputLen: inputLen, metSingular: b.metSingular}
 	a := assembler{program: p, address: make([]int32, b.count+1), lastUse: make([]int32, b.count+1)}
 	for _, v := range values {
-		if err := checkExtent(v.rows, v.cols); err != nil {
+		if err := checkSize(v.rows, v.cols); err != nil {
 			return nil, err
 		}
 		p.cost += cost(v)

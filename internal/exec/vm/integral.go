@@ -17,7 +17,8 @@ type integrator struct {
 
 func compileIntegral(ctx context.Context, body *graph.Inner) (in *integrator, err error) {
 	in, vars := &integrator{}, slices.Concat(body.Own, body.Inputs)
-	if in.integrand, err = compileFunction(ctx, vars, body.Results); err != nil {
+	in.integrand, err = compileFunction(ctx, vars, body.Results)
+	if err != nil {
 		return nil, err
 	}
 	landmarks, err := derive.Landmarks(ctx, body.Results[0], body.Own[0])

@@ -61,7 +61,8 @@ func CompileLoop(ctx context.Context, r Recurrence) (*Loop, error) {
 		outputs = append(slices.Clip(outputs), r.Stop)
 	}
 	var err error
-	if l.program, err = Compile(ctx, vars, outputs); err != nil {
+	l.program, err = Compile(ctx, vars, outputs)
+	if err != nil {
 		return nil, err
 	}
 	if !l.program.isTapeAlone() && l.program.Cost() <= maxLoopCost {

@@ -58,7 +58,8 @@ func (b *builder) lower(ctx context.Context, vars, outputs []*graph.Node) ([]*va
 			continue
 		}
 		var err error
-		if l.notes[i].value, err = l.withBody(ctx, n); err != nil {
+		l.notes[i].value, err = l.withBody(ctx, n)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -104,10 +105,10 @@ func checkNode(n *graph.Node) error {
 	case n.Op == op.Diag: // checked only if it has to be built
 		return nil
 	}
-	return checkExtent(n.Shape.Extent())
+	return checkSize(n.Shape.Extent())
 }
 
-func checkExtent(rows, cols int) error {
+func checkSize(rows, cols int) error {
 	if entries := float64(rows) * float64(cols); entries > array.MaxLen {
 		return fmt.Errorf("this needs an array of %.0f entries, and the limit is %d", entries, array.MaxLen)
 	}

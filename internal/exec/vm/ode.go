@@ -24,7 +24,8 @@ type equation struct {
 func compileODE(ctx context.Context, body *graph.Inner) (e *equation, err error) {
 	e = &equation{body: body}
 	states, vars := body.States(), slices.Concat(body.Own, body.Inputs)
-	if e.rates, err = compileFunction(ctx, vars, body.Results); err != nil {
+	e.rates, err = compileFunction(ctx, vars, body.Results)
+	if err != nil {
 		return nil, err
 	}
 	for _, formula := range body.Events {

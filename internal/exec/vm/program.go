@@ -87,12 +87,12 @@ func checkInterface(vars, outputs []*graph.Node) error {
 			if !n.Shape.Known() {
 				return errSymbolicSize
 			}
-			if err := checkExtent(n.Shape.Extent()); err != nil {
+			if err := checkSize(n.Shape.Extent()); err != nil {
 				return err
 			}
 		}
 	}
-	return checkExtent(graph.TotalLen(vars), 1)
+	return checkSize(graph.TotalLen(vars), 1)
 }
 
 // include makes room for a stage in the machines of p.

@@ -82,7 +82,8 @@ func finiteArgs(args []*eval.Arg) ([]float64, error) {
 	values := make([]float64, len(args))
 	for i, arg := range args {
 		var err error
-		if values[i], err = arg.Float(); err != nil {
+		values[i], err = arg.Float()
+		if err != nil {
 			return nil, err
 		}
 		if !number.IsFinite(values[i]) {

@@ -49,7 +49,8 @@ func (s *Scope) listMath(list List, at lang.Span) (Math, error) {
 		switch item.(type) {
 		case *Func, *Closure, List:
 			var err error
-			if items[i], err = s.Math(item, at); err != nil {
+			items[i], err = s.Math(item, at)
+			if err != nil {
 				return Math{}, err
 			}
 		}
@@ -222,7 +223,8 @@ func (s *Scope) generate(e *lang.Comprehension, clauses []lang.Clause, repeats f
 		return tooManySteps(e.Span())
 	}
 	for i := 0; i < sequence.Len && err == nil; i++ {
-		if v, err = sequence.Item(i); err == nil {
+		v, err = sequence.Item(i)
+		if err == nil {
 			err = s.step(e)
 		}
 		if err == nil {

@@ -132,7 +132,7 @@ func mergeLogistic(factors []*Node) bool {
 	return false
 }
 
-// mergeSign rewrites one sign(u)/abs(u), the slope of log(abs(u)), as 1/u.
+// mergeSign rewrites one sign(u)/abs(u), the derivative of log(abs(u)), as 1/u.
 func mergeSign(factors []*Node) bool {
 	for i, f := range factors {
 		if f.Op != op.Sign {

@@ -8,7 +8,7 @@ import (
 )
 
 // adjoint is the derivative of the output by a node: value where mask holds, and exactly zero elsewhere.
-// The mask travels beside the value so that an untaken side stays zero even where its slopes are NaN.
+// The mask travels beside the value so that an untaken side stays zero even where its derivatives are NaN.
 type adjoint struct {
 	value     *g.Node
 	mask      *g.Node // nil for everywhere
@@ -38,11 +38,11 @@ func (a adjoint) through(rule func(*g.Node) *g.Node) adjoint {
 	return a
 }
 
-// throughEntries returns the share of the ith argument of the elementwise node y, whose slope by it is local.
+// throughEntries returns the share of the ith argument of the elementwise node y, whose derivative by it is local.
 func (a adjoint) throughEntries(y *g.Node, i int, local *g.Node) adjoint {
 	x := y.Args[i]
 	if !local.Is(1) {
-		a.value = timesSlope(a.value, local)
+		a.value = timesPartial(a.value, local)
 	}
 	if condition := taken(y, i); condition != nil {
 		a.needsMask = a.mask != nil && a.needsMask || y.Op == op.Where || a.steep

@@ -31,7 +31,7 @@ func throughBody(ctx context.Context, dy adjoint, y *g.Node, wanted []bool) ([]a
 			by = append(by, args[i])
 		}
 	}
-	// A root or an integral is a number now, and its slopes are found apart from its adjoint.
+	// A root or an integral is a number now, and its partials are found apart from its adjoint.
 	seed := g.One
 	if !y.IsEntrywise() {
 		dy = dy.through(func(d *g.Node) *g.Node { return d })
@@ -75,12 +75,12 @@ func pullBody(ctx context.Context, y, dy *g.Node, by []*g.Node) ([]*g.Node, erro
 // pullRoot applies the implicit function theorem: where F(x, p) = 0, dx/dp is -F_p/F_x.
 func pullRoot(ctx context.Context, y, dy *g.Node, by []*g.Node) ([]*g.Node, error) {
 	b := y.Open()
-	slopes, err := Gradient(ctx, b.Results[0], slices.Concat(b.Own, by))
+	partials, err := Gradient(ctx, b.Results[0], slices.Concat(b.Own, by))
 	if err != nil {
 		return nil, err
 	}
-	slopes = g.Put(b.Own, []*g.Node{y}, slopes...)
-	return xslices.Map(slopes[1:], func(d *g.Node) *g.Node { return g.Neg(g.Div(g.Mul(dy, d), slopes[0])) }), nil
+	partials = g.Put(b.Own, []*g.Node{y}, partials...)
+	return xslices.Map(partials[1:], func(d *g.Node) *g.Node { return g.Neg(g.Div(g.Mul(dy, d), partials[0])) }), nil
 }
 
 // pullIntegral applies Leibniz's rule.
@@ -93,21 +93,21 @@ func pullIntegral(ctx context.Context, b g.Body, dy *g.Node, by []*g.Node) ([]*g
 		return Pullback(ctx, placed.splitIntegral(b), dy, by)
 	}
 	integrand := b.Results[0]
-	slopes, err := Gradient(ctx, integrand, by)
+	partials, err := Gradient(ctx, integrand, by)
 	if err != nil {
 		return nil, err
 	}
 	for i, v := range by {
 		if end := slices.IndexFunc(b.Given, v.Same); end >= 0 {
-			slopes[i] = g.Mul(g.Int(2*end-1), g.Put(b.Own, by[i:i+1], integrand)[0])
-		} else if !slopes[i].IsZero() {
+			partials[i] = g.Mul(g.Int(2*end-1), g.Put(b.Own, by[i:i+1], integrand)[0])
+		} else if !partials[i].IsZero() {
 			inside := b
-			inside.Results = slopes[i : i+1]
-			slopes[i] = inside.Node()
+			inside.Results = partials[i : i+1]
+			partials[i] = inside.Node()
 		}
-		slopes[i] = g.Mul(dy, slopes[i])
+		partials[i] = g.Mul(dy, partials[i])
 	}
-	return slopes, nil
+	return partials, nil
 }
 
 // influence says which states of a loop or a differential equation each next value or rate reads.

@@ -98,11 +98,11 @@ func placeJumps(ctx context.Context, b g.Body, steps []*g.Node) (*jumps, error) 
 			len(j.places)+n.Shape.Len() > maxJumps {
 			return nil, nil
 		}
-		slope, err := Partial(ctx, s, j.x)
+		derivative, err := Partial(ctx, s, j.x)
 		if err != nil {
 			return nil, err
 		}
-		places := g.Neg(g.Div(g.Put(x, []*g.Node{g.Zero}, s)[0], slope))
+		places := g.Neg(g.Div(g.Put(x, []*g.Node{g.Zero}, s)[0], derivative))
 		for i := range places.Shape.Len() {
 			if place := g.Item(places, i); !slices.ContainsFunc(j.places, place.Same) {
 				j.places = append(j.places, place)

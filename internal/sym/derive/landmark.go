@@ -33,11 +33,11 @@ func Landmarks(ctx context.Context, f, x *g.Node) (landmarks []*g.Node, err erro
 			}
 			seen[part.ID], landmarks = true, append(landmarks, g.Apply(op.Sign, part))
 			if degrees.Of(part) > analysis.Affine {
-				slope, err := Partial(ctx, part, x)
+				derivative, err := Partial(ctx, part, x)
 				if err != nil {
 					return nil, err
 				}
-				landmarks = append(landmarks, g.Apply(op.Sign, slope))
+				landmarks = append(landmarks, g.Apply(op.Sign, derivative))
 			}
 		}
 	}
@@ -84,15 +84,15 @@ func Horizon(ctx context.Context, formulas, states []*g.Node, time, direction *g
 
 // distanceTo returns the time until s is 0, or a whole number. It is not positive if that time never comes.
 func distanceTo(ctx context.Context, s, time, direction *g.Node, whole bool) (*g.Node, error) {
-	slope, err := Partial(ctx, s, time)
+	derivative, err := Partial(ctx, s, time)
 	if err != nil {
 		return nil, err
 	}
-	curvature, err := Partial(ctx, slope, time)
+	curvature, err := Partial(ctx, derivative, time)
 	if err != nil {
 		return nil, err
 	}
-	speed := g.Mul(direction, slope)
+	speed := g.Mul(direction, derivative)
 	abs := func(x *g.Node) *g.Node { return g.Apply(op.Abs, x) }
 	switch {
 	case curvature.IsZero() && whole:
@@ -103,7 +103,7 @@ func distanceTo(ctx context.Context, s, time, direction *g.Node, whole bool) (*g
 	case whole:
 		s = g.Sub(s, g.Apply(op.Round, s))
 	}
-	// Half the time that the slope or the curvature would need. The last billionth is left to the control of error.
+	// Half the time that the derivative or the curvature would need. The last billionth is left to the control of error.
 	const last = 1e-9
 	squared := g.Apply(op.Min, g.Square(g.Div(s, speed)), abs(g.Div(g.Mul(g.Two, s), curvature)))
 	return g.Apply(op.Max, g.Mul(g.Half, g.Sqrt(squared)), g.Mul(g.Float(last), abs(time))), nil

@@ -107,7 +107,7 @@ func (r reader) read(n *g.Node) (linearForm, bool) {
 		return form, true
 	case op.Mul:
 		i := slices.IndexFunc(n.Args, func(arg *g.Node) bool { return r.forms[arg.ID] != nil })
-		others := slopes[op.Mul](n, n.Args[i], i)
+		others := partialRules[op.Mul](n, n.Args[i], i)
 		return r.spread(n.Args[i], n).scaled(func(s *g.Node) *g.Node { return g.Mul(s, others) }), true
 	case op.Where:
 		form = r.spread(n.Args[1], n).scaled(func(s *g.Node) *g.Node { return g.Where(n.Args[0], s, g.Zero) })

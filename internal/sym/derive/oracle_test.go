@@ -44,19 +44,19 @@ func TestDerivativesAgreeWithDifferenceQuotients(t *testing.T) {
 		require.NoError(t, err)
 		hessian, err := derive.Hessian(t.Context(), f.Body(), f.Params())
 		require.NoError(t, err)
-		slope, bend := graph.Zero, graph.Zero
+		derivative, curvature := graph.Zero, graph.Zero
 		for _, i := range axes {
-			slope = graph.Add(slope, gradient[i])
+			derivative = graph.Add(derivative, gradient[i])
 			for _, j := range axes {
-				bend = graph.Add(bend, graph.Item(hessian, 2*i+j))
+				curvature = graph.Add(curvature, graph.Item(hessian, 2*i+j))
 			}
 		}
-		tape, err := enclose.Compile(f.Params(), []*graph.Node{slope, bend}, f.Guards())
+		tape, err := enclose.Compile(f.Params(), []*graph.Node{derivative, curvature}, f.Guards())
 		require.NoError(t, err)
 		got, err := tape.At(t.Context(), ball.Floats(point...), 384)
 		require.NoError(t, err)
 		if slices.ContainsFunc(got, func(b ball.Ball) bool { return !b.IsAccurate(60) && !b.IsZero() }) {
-			continue // 0*inf, as in the slope of sqrt(floor(x)), or a zero that no precision shows
+			continue // 0*inf, as in the derivative of sqrt(floor(x)), or a zero that no precision shows
 		}
 		compared++
 		for i, want := range []float64{first.Float64(), second.Float64()} {

@@ -7,18 +7,18 @@ import (
 	"gdsh/internal/ir/op"
 )
 
-// slope returns the derivative of the elementwise node y by its ith argument, x.
-type slope func(y, x *g.Node, i int) *g.Node
+// A partialRule returns the derivative of the elementwise node y by its ith argument, x.
+type partialRule func(y, x *g.Node, i int) *g.Node
 
-// slopes has a row for each elementwise operation but the steps, whose derivative is 0.
-var slopes = [op.Count]slope{
+// partialRules has a row for each elementwise operation but the steps, whose derivative is 0.
+var partialRules = [op.Count]partialRule{
 	op.Add:         unit,
-	op.Mul:         productSlope,
+	op.Mul:         productPartial,
 	op.Max:         share,
 	op.Min:         share,
-	op.Pow:         powerSlope,
-	op.Atan2:       atan2Slope,
-	op.Polygamma:   polygammaSlope,
+	op.Pow:         powerPartial,
+	op.Atan2:       atan2Partial,
+	op.Polygamma:   polygammaPartial,
 	op.GammaInc:    gammaIncPartial,
 	op.GammaIncC:   gammaIncPartial,
 	op.GammaIncInv: inversePartial(op.GammaInc, gammaIncPartial),
@@ -46,8 +46,8 @@ var slopes = [op.Count]slope{
 	op.Asinh:       unary(func(_, x *g.Node) *g.Node { return over(g.Sqrt(g.Add(g.Square(x), g.One))) }),
 	op.Acosh:       unary(func(_, x *g.Node) *g.Node { return over(g.Sqrt(g.Sub(g.Square(x), g.One))) }),
 	op.Atanh:       unary(func(_, x *g.Node) *g.Node { return over(g.Sub(g.One, g.Square(x))) }),
-	op.Erf:         erfSlope,
-	op.Erfc:        func(y, x *g.Node, i int) *g.Node { return g.Neg(erfSlope(y, x, i)) },
+	op.Erf:         erfPartial,
+	op.Erfc:        func(y, x *g.Node, i int) *g.Node { return g.Neg(erfPartial(y, x, i)) },
 	op.Erfcx:       unary(func(y, x *g.Node) *g.Node { return g.Mul(g.Two, g.Sub(g.Mul(x, y), over(g.Sqrt(g.Pi)))) }),
 	op.LambertW:    unary(func(y, _ *g.Node) *g.Node { return g.Div(g.Exp(g.Neg(y)), g.Add(g.One, y)) }),
 	op.Probit:      unary(probitDerivative),
@@ -58,7 +58,7 @@ var slopes = [op.Count]slope{
 	op.Where:       func(_, _ *g.Node, i int) *g.Node { return g.Bool(i > 0) }, // the sweep masks each side
 }
 
-func unary(rule func(y, x *g.Node) *g.Node) slope {
+func unary(rule func(y, x *g.Node) *g.Node) partialRule {
 	return func(y, x *g.Node, _ int) *g.Node { return rule(y, x) }
 }
 
@@ -66,34 +66,34 @@ func unit(_, _ *g.Node, _ int) *g.Node { return g.One }
 
 func over(x *g.Node) *g.Node { return g.Div(g.One, x) }
 
-func productSlope(y, _ *g.Node, i int) *g.Node {
+func productPartial(y, _ *g.Node, i int) *g.Node {
 	if len(y.Args) == 2 {
 		return y.Args[1-i]
 	}
 	return g.Mul(slices.Concat(y.Args[:i], y.Args[i+1:])...)
 }
 
-func powerSlope(y, x *g.Node, i int) *g.Node {
+func powerPartial(y, x *g.Node, i int) *g.Node {
 	if i == 1 {
 		return g.Mul(y, g.Log(y.Args[0]))
 	}
 	return g.Mul(y.Args[1], g.Pow(x, g.Sub(y.Args[1], g.One)))
 }
 
-func atan2Slope(y, _ *g.Node, i int) *g.Node {
+func atan2Partial(y, _ *g.Node, i int) *g.Node {
 	rise, run := y.Args[0], y.Args[1]
 	return g.Div([...]*g.Node{run, g.Neg(rise)}[i], g.Add(g.Square(run), g.Square(rise)))
 }
 
-func erfSlope(_, x *g.Node, _ int) *g.Node {
+func erfPartial(_, x *g.Node, _ int) *g.Node {
 	return g.Mul(g.Two, g.Exp(g.Neg(g.Square(x))), over(g.Sqrt(g.Pi)))
 }
 
-func polygammaSlope(y, x *g.Node, _ int) *g.Node {
+func polygammaPartial(y, x *g.Node, _ int) *g.Node {
 	return g.Apply(op.Polygamma, g.Add(y.Args[0], g.One), x)
 }
 
-// share splits the slope of a max or min equally among the arguments that reach it.
+// share splits the derivative of a max or min equally among the arguments that reach it.
 func share(y, x *g.Node, i int) *g.Node {
 	if len(y.Args) == 2 {
 		lead := g.Sub(x, y.Args[1-i])
@@ -117,12 +117,12 @@ func shares(y *g.Node) []*g.Node {
 	return ties
 }
 
-// longProduct is the length from which the slopes of a product share partial products.
+// longProduct is the length from which the derivatives of a product share partial products.
 const longProduct = 64
 
-// slopesTogether returns the slopes of y by all its arguments where one by one they would take quadratic time.
+// partialsTogether returns the derivatives of y by all its arguments where one by one they would take quadratic time.
 // Otherwise it returns nil.
-func slopesTogether(y *g.Node) []*g.Node {
+func partialsTogether(y *g.Node) []*g.Node {
 	switch {
 	case (y.Op == op.Max || y.Op == op.Min) && len(y.Args) > 2:
 		return shares(y)
@@ -162,8 +162,8 @@ func taken(y *g.Node, i int) *g.Node {
 	return nil
 }
 
-// hasFiniteSlope reports whether a zero stays zero when multiplied by any slope of y.
-func hasFiniteSlope(y *g.Node) bool {
+// hasFinitePartial reports whether a zero stays zero when multiplied by any derivative of y.
+func hasFinitePartial(y *g.Node) bool {
 	if y.Op == op.Pow {
 		k := y.Args[1]
 		return k.Op == op.Number && k.Value.IsWhole() && k.IsPositive()
@@ -171,7 +171,7 @@ func hasFiniteSlope(y *g.Node) bool {
 	return y.Op.Traits().BoundedDerivative || !y.Op.IsElementwise()
 }
 
-// Steepness returns the formula at whose zeros y has a value but no finite slope, or nil if there are none.
+// Steepness returns the formula at whose zeros y has a value but no finite derivative, or nil if there are none.
 func Steepness(y *g.Node) *g.Node {
 	switch y.Op {
 	case op.Pow:

@@ -12,7 +12,7 @@ import (
 
 func TestEveryOperationHasOneRule(t *testing.T) {
 	for o := range op.Count {
-		assert.Equal(t, o.IsElementwise() && !o.IsStep(), slopes[o] != nil, o)
+		assert.Equal(t, o.IsElementwise() && !o.IsStep(), partialRules[o] != nil, o)
 		assert.Equal(t, !o.IsElementwise() && !o.IsLeaf() && !o.HasBody(), pullbacks[o] != nil, o)
 	}
 }
@@ -20,8 +20,8 @@ func TestEveryOperationHasOneRule(t *testing.T) {
 func TestAnUntakenSideAddsZeroUnderARoot(t *testing.T) {
 	x := g.Var("x", g.Shape{})
 	for _, f := range []*g.Node{g.Sqrt(g.Apply(op.Max, x, g.Zero)), g.Apply(op.Asin, g.Apply(op.Max, x, g.Int(-1)))} {
-		slope, err := Partial(t.Context(), f, x)
+		derivative, err := Partial(t.Context(), f, x)
 		require.NoError(t, err)
-		assert.Zero(t, g.Value(g.Substitute(g.Binding{Values: map[string]*g.Node{"x": g.Int(-2)}}, slope)[0]))
+		assert.Zero(t, g.Value(g.Substitute(g.Binding{Values: map[string]*g.Node{"x": g.Int(-2)}}, derivative)[0]))
 	}
 }

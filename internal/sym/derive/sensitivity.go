@@ -43,7 +43,8 @@ func newSensitivities(ctx context.Context, b g.Body, varied, switches []*g.Node)
 	s := &sensitivities{of: b, body: b, states: map[g.ID][][]int{}, vars: slices.Concat(b.States(), varied)}
 	s.changes = g.FreshLike(s.vars...)
 	var err error
-	if s.pushed, err = pushForward(ctx, slices.Concat(b.Results, switches), s.vars, s.changes); err != nil {
+	s.pushed, err = pushForward(ctx, slices.Concat(b.Results, switches), s.vars, s.changes)
+	if err != nil {
 		return nil, err
 	}
 	if isSteep(b) {
@@ -65,14 +66,14 @@ func newSensitivities(ctx context.Context, b g.Body, varied, switches []*g.Node)
 	return s, ctx.Err()
 }
 
-// isSteep reports whether the formulas of b may have an infinite slope in its own variables.
+// isSteep reports whether the formulas of b may have an infinite derivative in its own variables.
 func isSteep(b g.Body) bool {
 	inside := g.Dependents(b.Own, b.Results...)
 	isSteep := func(n *g.Node) bool { return inside[n.ID] && Steepness(n) != nil }
 	return slices.ContainsFunc(g.Order(b.Results...), isSteep)
 }
 
-// spareZeros keeps an infinite slope, as that of sqrt(y) where y starts at 0, from states that have not moved.
+// spareZeros keeps an infinite derivative, as that of sqrt(y) where y starts at 0, from states that have not moved.
 func (s *sensitivities) spareZeros() {
 	changes := s.changes[:len(s.of.Results)]
 	moved := g.Reduce(op.Largest, g.NotEqual(g.Flatten(changes...), g.Zero), g.All)

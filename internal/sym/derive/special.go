@@ -54,7 +54,7 @@ func betaIncPartial(y, shape *g.Node, i int) *g.Node {
 }
 
 // inversePartial returns the rule, by the implicit function theorem, for the inverse of o in its last argument.
-func inversePartial(o op.Op, partial slope) slope {
+func inversePartial(o op.Op, partial partialRule) partialRule {
 	return func(y, _ *g.Node, i int) *g.Node {
 		last := len(y.Args) - 1
 		forward := &g.Node{Op: o, Args: append(slices.Clone(y.Args[:last]), y)} // only its arguments are read

@@ -146,8 +146,8 @@ func (s *sweep) handOn(ctx context.Context, node int32) (int, error) {
 			return 0, err
 		}
 	}
-	dy.needsMask, dy.steep = dy.needsMask || !hasFiniteSlope(y), steep
-	size, together := 0, slopesTogether(y)
+	dy.needsMask, dy.steep = dy.needsMask || !hasFinitePartial(y), steep
+	size, together := 0, partialsTogether(y)
 	for i, arg := range s.nodes.Args(int(node)) {
 		if !s.varies(arg) {
 			continue
@@ -161,7 +161,7 @@ func (s *sweep) handOn(ctx context.Context, node int32) (int, error) {
 		case y.Op.IsElementwise() && y.Op.IsStep():
 			share.adjoint = dy.throughEntries(y, i, g.Zero)
 		case y.Op.IsElementwise():
-			share.adjoint = dy.throughEntries(y, i, slopes[y.Op](y, y.Args[i], i))
+			share.adjoint = dy.throughEntries(y, i, partialRules[y.Op](y, y.Args[i], i))
 		default:
 			share.adjoint = dy.through(func(d *g.Node) *g.Node { return pullbacks[y.Op](d, y, y.Args[i], i) })
 		}

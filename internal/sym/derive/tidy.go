@@ -54,17 +54,17 @@ func withoutDoubleMinus(term *g.Node) *g.Node {
 	return term
 }
 
-// timesSlope returns dy*slope. An exponential that a term of dy is divided by is multiplied in,
+// timesPartial returns dy*partial. An exponential that a term of dy is divided by is multiplied in,
 // which leaves the gradient of a softmax loss that was written out by hand in its usual form.
-func timesSlope(dy, slope *g.Node) *g.Node {
-	product := g.Mul(dy, slope)
-	if slope.Op == op.Sign && slices.ContainsFunc(g.Factors(product), g.Square(slope).Same) {
-		return g.Div(product, g.Square(slope)) // it is 1 on both sides of the kink, and so in the limit
+func timesPartial(dy, partial *g.Node) *g.Node {
+	product := g.Mul(dy, partial)
+	if partial.Op == op.Sign && slices.ContainsFunc(g.Factors(product), g.Square(partial).Same) {
+		return g.Div(product, g.Square(partial)) // it is 1 on both sides of the kink, and so in the limit
 	}
-	if slope.Op != op.Exp {
+	if partial.Op != op.Exp {
 		return product
 	}
-	cancels := func(f *g.Node) bool { return f.Op == op.Add && len(f.Args) == 2 && hasFactor(f.Args, over(slope)) }
+	cancels := func(f *g.Node) bool { return f.Op == op.Add && len(f.Args) == 2 && hasFactor(f.Args, over(partial)) }
 	if i := slices.IndexFunc(g.Factors(product), cancels); i >= 0 {
 		return g.Add(g.Distribute(product, i)...)
 	}
@@ -94,7 +94,7 @@ func joinTransposes(terms []*g.Node) []*g.Node {
 	return terms
 }
 
-// joinSigmoids turns (1 - y)*sigmoid(z) - y*sigmoid(-z), the slope of a cross-entropy, into sigmoid(z) - y.
+// joinSigmoids turns (1 - y)*sigmoid(z) - y*sigmoid(-z), the derivative of a cross-entropy, into sigmoid(z) - y.
 func joinSigmoids(first, second *g.Node) []*g.Node {
 	isSigmoid := func(f *g.Node) bool { return f.Op == op.Sigmoid }
 	i, j := slices.IndexFunc(g.Factors(first), isSigmoid), slices.IndexFunc(g.Factors(second), isSigmoid)

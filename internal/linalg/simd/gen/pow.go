@@ -44,7 +44,7 @@ func fineLogOfParts(f *vec.File, k, d vec.Vec) pair {
 	s := d.Mul(inverse)
 	lost := d.SubMul(s, f.Const(2)).SubMul(s, d).Mul(inverse)
 	z := exactProduct(s, s)
-	// What s lost counts at the slope of atanh, 1 + z + z² + ...
+	// What s lost counts at the derivative of atanh, 1 + z + z² + ...
 	lost.AccumulateProduct(lost, z.hi.MulAdd(z.hi, z.hi))
 	whole := pair{k.Mul(f.Const(approx.Ln2[0])), k.Mul(f.Const(approx.Ln2[1]))}
 	total := whole.plus(pair{s.Add(s), lost.Add(lost)})

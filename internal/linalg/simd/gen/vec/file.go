@@ -47,7 +47,8 @@ func (f *File) Define(name, signature string, body func(*File)) (err error) {
 	for strands := maxStrands; strands > 0; strands-- {
 		trial := NewFile(f.ISA)
 		trial.emit(name, signature, strands, body)
-		if _, err = trial.Compile(); err == nil {
+		_, err = trial.Compile()
+		if err == nil {
 			f.emit(name, signature, strands, body)
 			return nil
 		}
