@@ -1,7 +1,9 @@
 package lang
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -15,6 +17,11 @@ func outline(e Expr) (parts []string) {
 		return true
 	})
 	return parts
+}
+
+func withoutPlaces(err error) string {
+	mistake, _ := errors.AsType[*Error](err)
+	return regexp.MustCompile(`\d+:\d+`).ReplaceAllString(mistake.Message, "")
 }
 
 func TestATermOfALongSumParsesAsItDoesAlone(t *testing.T) {
@@ -33,6 +40,6 @@ func TestATermOfALongSumParsesAsItDoesAlone(t *testing.T) {
 	for _, mistake := range []string{"sin(x y)", "x[]", "(a *)", "f(a]", ")", "-"} {
 		_, alone := ParseExpr("", "1 + "+mistake)
 		_, last := ParseExpr("", strings.Join(terms, " + ")+" + "+mistake)
-		assert.Equal(t, alone.(*Error).Message[:10], last.(*Error).Message[:10], mistake)
+		assert.Equal(t, withoutPlaces(alone), withoutPlaces(last))
 	}
 }

@@ -2,10 +2,10 @@ package vm
 
 // entryCost returns the rough cost of one entry of an apply value.
 func entryCost(v *value) int {
-	switch {
-	case v.code == div, v.code == sqrt:
+	switch v.code {
+	case div, sqrt:
 		return 4
-	case v.code == unary, v.code == binary:
+	case unary, binary:
 		return v.op.Cost()
 	}
 	return 1

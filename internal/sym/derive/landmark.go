@@ -103,7 +103,7 @@ func distanceTo(ctx context.Context, s, time, direction *g.Node, whole bool) (*g
 	case whole:
 		s = g.Sub(s, g.Apply(op.Round, s))
 	}
-	// Half the time that the derivative or the curvature would need. The last billionth is left to the control of error.
+	// Half the time that the derivative or the curvature would need. The last billionth is left to error control.
 	const last = 1e-9
 	squared := g.Apply(op.Min, g.Square(g.Div(s, speed)), abs(g.Div(g.Mul(g.Two, s), curvature)))
 	return g.Apply(op.Max, g.Mul(g.Half, g.Sqrt(squared)), g.Mul(g.Float(last), abs(time))), nil
