@@ -108,6 +108,7 @@ func FitParameters(responses ...Response) (*autodiff.Func, error) {
 // fit is a fit that is ready to be made.
 type fit struct {
 	*fitting.Problem
+	loss   Loss
 	levels map[string][]string // of the parameters that have a value for each
 	parts  []part
 }
@@ -116,7 +117,7 @@ func newFit(ctx context.Context, options FitOptions, responses []Response) (*fit
 	if err := options.check(len(responses)); err != nil {
 		return nil, err
 	}
-	f := &fit{levels: map[string][]string{}, Problem: &fitting.Problem{
+	f := &fit{loss: options.Loss, levels: map[string][]string{}, Problem: &fitting.Problem{
 		Loss: map[Loss]*fitting.Loss{Huber: fitting.Huber, Cauchy: fitting.Cauchy}[options.Loss], Scale: options.Scale,
 		MaxSteps: cmp.Or(options.MaxSteps, 1000), Seed: options.Seed,
 	}}

@@ -23,7 +23,7 @@ type GroupFit struct {
 	Rows       int
 	Status     Status
 	Message    string
-	Err        error // why there is no fit, in which case the rest is empty
+	Err        error // why there is no fit, in which case only Rows is set
 }
 
 // FitBy makes a separate fit for each level of a factor, on all cores. A level that fails does not stop the others.
@@ -136,7 +136,14 @@ func FitEach(ctx context.Context, options FitOptions, groups [][]Response) ([]Gr
 func fitGroup(ctx context.Context, options FitOptions, responses ...Response) GroupFit {
 	f, err := newFit(ctx, options, responses)
 	if err != nil {
-		return GroupFit{Value: math.NaN(), Err: err}
+		failed := GroupFit{Value: math.NaN(), Err: err}
+		for _, r := range responses {
+			failed.Rows += len(r.Rows)
+			if r.Rows == nil {
+				failed.Rows += len(r.Values)
+			}
+		}
+		return failed
 	}
 	s, err := fitting.Solve(ctx, f.Problem)
 	if err != nil {

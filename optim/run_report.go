@@ -19,6 +19,8 @@ import (
 	"gdsh/lang"
 )
 
+const startMovedNote = "The start was outside the bounds, and moved to the nearest point inside."
+
 // Headline says how the run ended and how soon, as its report begins.
 func (r *Run) Headline() string {
 	words := map[Status]string{Saddle: "stopped at a saddle or a maximum", StepLimit: "not converged"}
@@ -35,7 +37,7 @@ func (r *Run) report(settings string, rows [][]string, notes ...string) string {
 		notes = slices.Insert(notes, 0, r.Message)
 	}
 	if r.StartMoved {
-		notes = append(notes, "The start was outside the bounds, and moved to the nearest point inside.")
+		notes = append(notes, startMovedNote)
 	}
 	return display.Report(r.Headline() + " (" + settings + ")\n" + display.Aligned(rows) + display.Paragraphs(notes...))
 }

@@ -79,7 +79,7 @@ func (sh *session) fit(c *eval.Call) (eval.Value, error) {
 		return nil, err
 	}
 	if !sh.willReport(c) {
-		sh.note(c, append(reader.heldNotes(), result.replaced(), result.contradiction())...)
+		sh.note(c, append(reader.heldNotes(), result.fit.Remarks()...)...)
 	}
 	return result.record(), nil
 }

@@ -98,6 +98,14 @@ func (r *fitReader) readPerRow(d *fitData, scope *eval.Scope) error {
 			for row := range d.Censored {
 				d.Censored[row] = values.Data[min(row, len(values.Data)-1)] == 1
 			}
+			if values.HasMissing() && values.Rank == 1 { // a value that may be only a limit is as good as missing
+				d.Values = slices.Clone(d.Values)
+				for row, x := range values.Data {
+					if array.IsMissing(x) {
+						d.Values[row] = x
+					}
+				}
+			}
 		}
 	}
 	return nil
@@ -146,6 +154,9 @@ func (r *fitReader) readModel(d *fitData, scope *eval.Scope) (err error) {
 			WithHint("write fit(x ~ %s), or mle(logpdf(%[1]s, x))", at.Brief())
 	case d.response == nil:
 		d.LogLikelihood = public(d.function)
+		if shape.IsScalar() && d.table == nil && !bound.Body().HasArray() {
+			d.height = 1
+		}
 		if shape.Rank == 2 || shape.Rank == 1 && shape.Dims[0].N != d.height {
 			d.LogLikelihood = (*autodiff.Func)(bound.WithBody(graph.Sum(bound.Body())))
 		}
@@ -184,3 +195,6 @@ func (r *fitReader) usesNoData(f *eval.Func, at lang.Span) error {
 	}
 	return err.WithHint("the columns are %s", listOf(r.table.Names()))
 }
+
+// listOf joins names for a sentence, and counts those past the first dozen.
+func listOf(names []string) string { return prose.List(names, 12) }

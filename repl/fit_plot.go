@@ -25,7 +25,7 @@ func (r *fitResult) subject() (figure.Subject, *eval.Func, error) {
 		fit.Title, fit.Formula = "joint fit of "+fit.YName, "fit"
 	}
 	if !r.fit.Converged() {
-		fit.Title += " (" + headline(&r.fit.Run) + ")"
+		fit.Title += " (" + r.fit.Headline() + ")"
 	}
 	if !slices.ContainsFunc(curves, func(c optim.Curve) bool { return c.Density == nil }) {
 		sample := figure.FittedSample{Title: fit.Title, Name: fit.YName, Formula: fit.Formula, Groups: curves}

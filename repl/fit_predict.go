@@ -117,7 +117,7 @@ func (r *fitResult) predictRows(rows newRows, options optim.PredictOptions) ([]o
 	for _, input := range inputs {
 		column, given := rows.Column(input.Name)
 		if e := d.originOf(rows.call, input); e != nil && !given {
-			column, err = rows.evaluate(e, input.Name)
+			column, err = rows.evaluate(e, d.table, input)
 		} else if !given && columns[input.Name] == nil {
 			err = fmt.Errorf("the model needs values for %s", lang.QuoteName(input.Name))
 		}
@@ -137,8 +137,8 @@ func (r *fitResult) predictRows(rows newRows, options optim.PredictOptions) ([]o
 	return r.predict(ctx, columns, options)
 }
 
-// originOf returns the part of the model that gave an input that is no column: the index of a parameter, or a
-// comparison of texts. It returns nil if there is none.
+// originOf returns the part of the model that gave an input that is no column: the index of a parameter, a
+// comparison of texts, or a call such as days(date). It returns nil if there is none.
 func (d *fitData) originOf(c *eval.Call, input optim.Input) (origin lang.Expr) {
 	for _, g := range d.groups {
 		if input.Levels != nil && g.labels.Name() == input.Name {
@@ -147,33 +147,62 @@ func (d *fitData) originOf(c *eval.Call, input optim.Input) (origin lang.Expr) {
 	}
 	scope := withColumns(c.Scope, d.table)
 	lang.Inspect(d.model, func(n lang.Node) bool {
-		if e, isComparison := n.(*lang.Comparison); isComparison && origin == nil {
-			m, err := scope.EvalMath(e)
+		switch n.(type) {
+		case *lang.Comparison, *lang.Call:
+			m, err := scope.EvalMath(n.(lang.Expr))
 			if err == nil && m.Array() != nil && slices.Equal(m.Array().Data, input.Values) {
-				origin = e
+				origin = n.(lang.Expr)
 			}
 		}
-		return true
+		return origin == nil
 	})
 	return origin
 }
 
-// evaluate returns an expression in the new columns, all of which it must have.
-func (rows newRows) evaluate(e lang.Expr, name string) (*table.Column, error) {
-	scope := withColumns(rows.call.Scope, rows.Table)
-	for _, used := range namesIn(e) {
-		if _, given := rows.Column(used); !given && !isKnown(scope.Lookup(used), 0) {
-			return nil, fmt.Errorf("the model needs values for %s", lang.QuoteName(used))
+// evaluate returns an expression in the new columns. It is taken on the fitted rows and the new ones together, where it
+// must leave the former as they were: days(date) counts from the earliest date.
+func (rows newRows) evaluate(e lang.Expr, fitted *table.Table, input optim.Input) (*table.Column, error) {
+	var names []string
+	for _, name := range namesIn(e) {
+		_, given := rows.Column(name)
+		switch v := rows.call.Lookup(name); {
+		case given:
+			names = append(names, name)
+		case fitted != nil && slices.Contains(fitted.Names(), name), v != nil && !isKnown(v, 0) && !eval.IsFormula(v):
+			return nil, fmt.Errorf("the model needs values for %s", lang.QuoteName(name))
 		}
 	}
+	both, err := rows.PickColumns(names...)
+	if err == nil && fitted != nil {
+		if fitted, err = fitted.PickColumns(names...); err == nil {
+			both, err = table.Concat(fitted, both)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	scope := withColumns(rows.call.Scope, both)
 	v, err := scope.Compute(e)
 	if err != nil {
 		return nil, err
 	}
-	if m, isMath := v.(eval.Math); isMath && name != dataName(e) { // a comparison that serves as a number
-		return table.Numbers(name, m.Array().Data), nil
+	before := both.Len() - rows.Len()
+	if input.Levels != nil {
+		labels, err := scope.Labels(v, input.Name, e.Span())
+		if err != nil {
+			return nil, err
+		}
+		return table.Texts(input.Name, labels.Texts()[before:]), nil
 	}
-	return scope.Labels(v, name, e.Span())
+	values, err := scope.Array(v, e.Span())
+	if err != nil {
+		return nil, err
+	}
+	if _, isCall := e.(*lang.Call); isCall && !slices.Equal(values.Data[:min(before, len(values.Data))], input.Values) {
+		return nil, fmt.Errorf("%s means something else on the new rows; make it a column of its own, and fit that",
+			e.Span().Brief())
+	}
+	return table.Numbers(input.Name, values.Data[before:]), nil
 }
 
 // predict gives new rows the sigma or weights that the fit's formula for those does.

@@ -8,11 +8,14 @@ import (
 	"slices"
 	"strconv"
 
+	"gdsh/internal/base/prose"
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/data/table"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
+	"gdsh/lang"
 	"gdsh/optim"
 )
 
@@ -31,6 +34,31 @@ type fitResult struct {
 }
 
 func (r *fitResult) isLikelihood() bool { return r.data[0].Model == nil }
+
+// Warning implements eval.Result.
+func (r *fitResult) Warning() string { return r.fit.Warning() }
+
+// Report implements eval.Result.
+func (r *fitResult) Report() string {
+	var preface optim.Preface
+	lacking, unpicked, reason := -r.fit.Rows, 0, " with missing values"
+	for _, d := range r.data {
+		lacking, unpicked = lacking+d.picked, unpicked+d.unpicked
+		if slices.Contains(d.Weights, 0) {
+			reason = " with missing values or no weight"
+		}
+	}
+	if lacking > 0 {
+		preface.LeftOut = append(preface.LeftOut, prose.Count(lacking, "row")+reason)
+	}
+	if unpicked > 0 {
+		preface.LeftOut = append(preface.LeftOut, prose.Count(unpicked, "row")+" by where=")
+	}
+	for _, h := range r.held {
+		preface.Held = append(preface.Held, lang.QuoteName(h.name)+" = "+number.Brief(h.value))
+	}
+	return r.fit.Report(r.statement.context(), preface)
+}
 
 func (r *fitResult) record() *eval.Record {
 	fit := r.fit

@@ -15,8 +15,6 @@ import (
 // reportWidth is where the sentences of a report are wrapped.
 const reportWidth = 96
 
-const startMovedNote = "The start was outside the bounds, and moved to the nearest point inside."
-
 // runResult is what descend and minimize give.
 type runResult struct {
 	request

@@ -35,7 +35,7 @@ func (sh *session) willReport(c *eval.Call) bool {
 // note tells what a report would have, once in a statement however often it loops.
 func (sh *session) note(c *eval.Call, notes ...string) {
 	for _, note := range notes {
-		if note != "" && !slices.Contains(sh.current.noted, note) {
+		if !slices.Contains(sh.current.noted, note) {
 			sh.current.noted = append(sh.current.noted, note)
 			sh.remark("note: " + c.Name() + ": " + note)
 		}

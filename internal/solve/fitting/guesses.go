@@ -109,8 +109,8 @@ func (g *guesses) draw(x []float64) (frequencies float64) {
 }
 
 // startFromMean fits the mean to the sample by least squares, whose search is far stronger, as it projects out the
-// linear parameters. Those that only shape the distribution are left open. It returns nil if the mean is constant.
-// For a generalised linear model any guess will do, and all are left open.
+// linear parameters. Those that only shape the distribution are left open.
+// For a constant mean or a generalised linear model any guess will do, and all are left open.
 func (l *likelihood) startFromMean(ctx context.Context) []float64 {
 	p, shaping, guessed := *l.Problem, map[string]bool{}, unknown(len(l.Box.Lo))
 	p.Series, p.Box, p.Observe = slices.Clone(l.sample), l.Box.Clone(), nil
@@ -138,10 +138,10 @@ func (l *likelihood) startFromMean(ctx context.Context) []float64 {
 			entry++
 		}
 	}
-	if len(open) == entry {
+	switch {
+	case l.sample[0].Response == nil:
 		return nil
-	}
-	if len(p.Series) == 1 && l.sample[0].hasOneIndex() {
+	case len(open) == entry, len(p.Series) == 1 && l.sample[0].hasOneIndex():
 		return unknown(entry)
 	}
 	fit, err := solveSquares(ctx, &p)

@@ -96,10 +96,20 @@ func (l *likelihood) solve(ctx context.Context, propose func(context.Context) []
 	if template := propose(ctx); template != nil {
 		known = append(known, search.bestGuess(ctx, template, batchSize))
 		consider(known[0])
+		if best != nil && best.Origin == origin {
+			known[0] = candidate{slices.Clone(best.X), l.score(ctx, best.X)}
+		}
+		if l.share < 1 {
+			known[0].score = l.descend(ctx, known[0].x, 1e-7, trySteps)
+		}
 	}
 	if known == nil || best == nil || l.Loss != nil || !l.isSound(ctx, best) {
-		for i, c := range search.run(ctx, known...) {
-			if i == 0 || best == nil || best.Outcome != diagnose.Minimum || l.share < 1 {
+		candidates := search.run(ctx, known...)
+		for _, c := range candidates {
+			// A sample may rank fits that are close otherwise than all rows do.
+			isClose := c.score == candidates[0].score || l.share < 1 && c.score-candidates[0].score < 6/l.sampleRows()
+			isKnown := known != nil && areAlike(c, known[0], search.rows)
+			if best == nil || best.Outcome != diagnose.Minimum || isClose && !isKnown {
 				consider(c)
 			}
 		}
@@ -125,7 +135,7 @@ func isRough(n *graph.Node) bool {
 
 // isSound reports whether a fit is a maximum whose residuals, if it has any, show no pattern.
 func (l *likelihood) isSound(ctx context.Context, s *Solution) bool {
-	if s.Outcome != diagnose.Minimum || l.sample[0].Response == nil {
+	if s.Outcome != diagnose.Minimum || l.sample[0].locating() == nil {
 		return s.Outcome == diagnose.Minimum || ctx.Err() != nil
 	}
 	residuals, err := Residuals(ctx, l.Params, l.sample, s.X)
@@ -177,6 +187,17 @@ func (l *likelihood) finish(ctx context.Context, start []float64) (*Solution, er
 		return nil, cmp.Or(o.Err(), l.undefined(ctx, l.whole, x))
 	}
 	s := &Solution{Path: []Step{{slices.Clone(x), value}}, box: l.Box}
+	if l.Loss != nil && !isRough(stack(l.Params, l.Series).Model.Body()) {
+		// The pieces of a loss join smoothly, which the general minimiser would have to find out by probing.
+		steps := newNewton(o, l.Box)
+		s.X = slices.Clone(x)
+		steps.descend(ctx, s.X, 1e-12, l.MaxSteps)
+		s.Cost, s.Gradient = o.Gradient(s.X, gradient), gradient
+		if steps.isRegularMinimum(ctx, s.X) {
+			s.Outcome = diagnose.Minimum
+			return s, nil
+		}
+	}
 	result, err := solver.Solve(ctx, local.Attempt{
 		From: x, Value: value, MaxSteps: l.MaxSteps, Newton: true,
 		Observe: func(x []float64, value float64, gradient []float64) {

@@ -5,8 +5,10 @@ import (
 	"math"
 
 	"gdsh/internal/ir/number"
+	"gdsh/internal/linalg/qr"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/bounds"
+	"gdsh/internal/solve/inference"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/solve/trustregion"
 )
@@ -53,6 +55,9 @@ func (n *newton) Curvature(x []float64) trustregion.Curvature {
 	return n.band
 }
 
+// CrossesPole implements [trustregion.Problem]. As for least squares, a step may pass poles.
+func (*newton) CrossesPole(_, _ []float64) bool { return false }
+
 // descend moves x downhill until steps gain less than the given amount, and returns the value there.
 func (n *newton) descend(ctx context.Context, x []float64, leastGain float64, maxSteps int) float64 {
 	search := trustregion.New(n, x, trustregion.Options{Box: n.box, MaxSteps: maxSteps})
@@ -73,4 +78,24 @@ func (n *newton) isNearMinimum(x []float64) bool {
 		}
 	}
 	return number.IsFinite(value)
+}
+
+// isRegularMinimum reports whether the Hessian is positive definite and the Newton step is lost in rounding: it is
+// within a millionth of a standard error, and of each entry.
+func (n *newton) isRegularMinimum(ctx context.Context, x []float64) bool {
+	gradient := make([]float64, len(x))
+	n.Gradient(x, gradient)
+	hessian := n.Hessian(x)
+	roots, rank := inference.InverseRoot(ctx, hessian, min(len(x), len(hessian)))
+	if rank < len(x) {
+		return false
+	}
+	// Far out on a plateau the step is tiny beside a standard error, which is vast, but not beside the entry.
+	whitened := inference.Propagate(roots, rank, gradient)
+	for i, root := range roots {
+		if math.Abs(simd.Dot(root, whitened)) > 1e-6*math.Abs(x[i]) {
+			return false
+		}
+	}
+	return qr.Norm(whitened) < 1e-6
 }

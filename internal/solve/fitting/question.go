@@ -36,8 +36,29 @@ func (s *Solution) Inquire(critical float64) *Inquiry {
 // Entry returns the estimate of an entry of the point.
 func (q *Inquiry) Entry(ctx context.Context, i int) (Estimate, error) {
 	e, err := q.estimate(ctx, entry(i), true)
+	if err == nil && slices.Contains(q.Singular, i) && 0 < q.unit && q.unit < math.Inf(1) {
+		e.Low, e.High, err = q.singularInterval(ctx, i)
+	}
 	e.Low, e.High = max(e.Low, q.box.Lo[i]), min(e.High, q.box.Hi[i])
 	return e, err
+}
+
+// singularInterval profiles an entry that has no standard error. What stands in for one is about the least move of
+// that entry alone which is worth as much.
+func (q *Inquiry) singularInterval(ctx context.Context, i int) (low, high float64, err error) {
+	if err := q.compile(ctx); err != nil {
+		return 0, 0, err
+	}
+	minimum, x := q.on.deviance(ctx, q.X), slices.Clone(q.X)
+	for move := max(1e-9*math.Abs(x[i]), 1e-30); move < 1e30; move *= 4 {
+		for _, x[i] = range [...]float64{q.X[i] - move, q.X[i] + move} {
+			if q.on.deviance(ctx, x) > minimum+q.unit*q.unit {
+				profile := inference.Profile{At: q.X, Value: q.X[i], StdErr: move, Refit: q.refitter(ctx, entry(i))}
+				return profile.End(ctx, -1, q.critical), profile.End(ctx, 1, q.critical), ctx.Err()
+			}
+		}
+	}
+	return math.Inf(-1), math.Inf(1), ctx.Err()
 }
 
 // Formula returns the estimate of a number that is a function of the same parameters as the fit.

@@ -18,6 +18,7 @@ import (
 	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/linalg/qr"
+	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/sym/derive"
@@ -127,15 +128,43 @@ func (r *robust) settle(ctx context.Context, x []float64) {
 	for round := 0; round < maxScaleRounds && !r.settled && ctx.Err() == nil; round++ {
 		before := r.scale
 		if sizes := xslices.Map(r.residuals.Run(x), math.Abs); r.Scale == 0 && len(sizes) > 0 {
-			slices.Sort(sizes)
-			median := (sizes[len(sizes)/2] + sizes[(len(sizes)-1)/2]) / 2
-			r.scale = max(r.least, median/distuv.UnitNormal.Quantile(0.75))
+			r.scale = max(r.least, median(sizes)/distuv.UnitNormal.Quantile(0.75))
 		}
 		r.scaled.Held[0] = r.scale
 		cost := r.scaled.descend(ctx, x, scaleTolerance, r.MaxSteps)
 		r.rounds = append(r.rounds, Step{slices.Clone(x), cost})
 		r.settled = math.Abs(r.scale-before) <= max(scaleTolerance*r.scale, r.least/100)
 	}
+}
+
+// median reorders values. It narrows them down by Hoare's partition, which on average takes linear time.
+func median(values []float64) float64 {
+	middle := len(values) / 2
+	for lo, hi := 0, len(values)-1; lo < hi; {
+		i, j, pivot := lo, hi, values[middle]
+		for i <= j {
+			for values[i] < pivot {
+				i++
+			}
+			for pivot < values[j] {
+				j--
+			}
+			if i <= j {
+				values[i], values[j] = values[j], values[i]
+				i, j = i+1, j-1
+			}
+		}
+		if j < middle {
+			lo = i
+		}
+		if middle < i {
+			hi = j
+		}
+	}
+	if len(values)%2 == 1 {
+		return values[middle]
+	}
+	return (simd.Max(values[:middle]) + values[middle]) / 2
 }
 
 // dispersion returns the factor by which the information of a true likelihood is off: the variance of the loss's

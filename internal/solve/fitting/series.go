@@ -7,6 +7,7 @@ import (
 	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/distribution"
 )
 
@@ -58,11 +59,27 @@ func (s Series) Pick(rows []int) Series {
 
 // logLikelihood returns that of all rows.
 func (s Series) logLikelihood() *graph.Node {
-	each := s.Model.Body()
-	if s.Response != nil {
-		each = s.Model.Distribution.LogLikelihood(s.Response, s.Censored)
+	total := func(s Series, each *graph.Node) *graph.Node {
+		return graph.Sum(graph.Mul(graph.Square(s.Weight), each))
 	}
-	return graph.Sum(graph.Mul(graph.Square(s.Weight), each))
+	switch {
+	case s.Response == nil:
+		return total(s, s.Model.Body())
+	case s.Censored.Op != op.Data:
+		return total(s, s.Model.Distribution.LogLikelihood(s.Response, !s.Censored.IsZero()))
+	}
+	// A tail can cost far more than a density, so each is computed on its own rows only.
+	var terms []*graph.Node
+	for _, censored := range []bool{false, true} {
+		rows := slices.DeleteFunc(xslices.Indexes(s.Rows), func(row int) bool {
+			return s.Censored.Array.Data[row] != op.Truth(censored)
+		})
+		if len(rows) > 0 {
+			some := s.Pick(rows)
+			terms = append(terms, total(some, some.Model.Distribution.LogLikelihood(some.Response, censored)))
+		}
+	}
+	return graph.Add(terms...)
 }
 
 // Solved returns s with its model solved for the measured column, if the model reads each row's own entry of that.

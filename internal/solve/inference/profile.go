@@ -63,7 +63,7 @@ func (p Profile) End(ctx context.Context, sign, critical float64) float64 {
 			return p.between(ctx, inside, next, critical)
 		case distance(next) > far*p.StdErr && next.root-inside.root < resolution, distance(next) > endless*p.StdErr:
 			return math.Inf(int(sign))
-		case gained <= resolution*tolerance && math.Abs(next.quantity) < resolution*tolerance:
+		case gained <= resolution*tolerance && math.Abs(next.quantity) < tolerance && sign*next.quantity <= 0:
 			return 0
 		case gained <= resolution*tolerance:
 			return next.quantity

@@ -143,16 +143,15 @@ func (d Distribution) Excludes(x *g.Node) *g.Node {
 }
 
 // LogLikelihood returns the log-likelihood of an observation that is not excluded.
-// Where censored holds, x is only a lower limit.
-func (d Distribution) LogLikelihood(x, censored *g.Node) *g.Node {
-	logDensity := d.logDensity(x, d.Args)
+// If it is censored, x is only a lower limit.
+func (d Distribution) LogLikelihood(x *g.Node, censored bool) *g.Node {
 	switch {
-	case censored.IsZero():
-		return logDensity
+	case !censored:
+		return d.logDensity(x, d.Args)
 	case d.Support.Whole:
-		return g.Where(censored, g.Log(d.SF(g.Sub(x, g.One))), logDensity)
+		return g.Log(d.SF(g.Sub(x, g.One)))
 	}
-	return g.Where(censored, g.Log(d.sf(x, d.Args)), logDensity)
+	return g.Log(d.sf(x, d.Args))
 }
 
 // LogPDF returns the logarithm of [Distribution.PDF].

@@ -127,7 +127,7 @@ var Families = []*Family{
 		Support:    Support{Text: "0 and 1, or true and false", Whole: true, high: 1},
 		Params:     []Param{{Name: "p", kind: probability}},
 		mean:       first,
-		logDensity: func(x *g.Node, a nodes) *g.Node { return g.Where(x, g.Log(a[0]), logComplement(a[0])) },
+		logDensity: func(x *g.Node, a nodes) *g.Node { return logTrials(a[0], x, complement(x)) },
 		cdf:        func(_ *g.Node, a nodes) *g.Node { return complement(a[0]) },
 		sf:         func(_ *g.Node, a nodes) *g.Node { return a[0] },
 		quantile:   func(p *g.Node, a nodes) *g.Node { return g.Add(g.Less(complement(a[0]), p), g.Zero) },
@@ -140,7 +140,7 @@ var Families = []*Family{
 		logDensity: func(x *g.Node, a nodes) *g.Node {
 			failures := g.Sub(a[0], x)
 			return g.Add(logFactorial(a[0]), g.Neg(logFactorial(x)), g.Neg(logFactorial(failures)),
-				timesLog(x, g.Log(a[1])), timesLog(failures, logComplement(a[1])))
+				logTrials(a[1], x, failures))
 		},
 		cdf: func(x *g.Node, a nodes) *g.Node {
 			return g.Apply(op.BetaInc, g.Sub(a[0], x), g.Add(x, g.One), complement(a[1]))
@@ -152,7 +152,7 @@ var Families = []*Family{
 		Params: []Param{{Name: "mean", kind: nonNegative}},
 		mean:   first,
 		logDensity: func(x *g.Node, a nodes) *g.Node {
-			return g.Add(timesLog(x, g.Log(a[0])), g.Neg(a[0]), g.Neg(logFactorial(x)))
+			return g.Add(logPower(a[0], g.Log(a[0]), x), g.Neg(a[0]), g.Neg(logFactorial(x)))
 		},
 		cdf:     func(x *g.Node, a nodes) *g.Node { return g.Apply(op.GammaIncC, g.Add(x, g.One), a[0]) },
 		sf:      func(x *g.Node, a nodes) *g.Node { return g.Apply(op.GammaInc, g.Add(x, g.One), a[0]) },
@@ -163,7 +163,7 @@ var Families = []*Family{
 		mean:   first,
 		logDensity: func(x *g.Node, a nodes) *g.Node {
 			total := g.Add(x, a[1])
-			return g.Add(lgamma(total), g.Neg(lgamma(a[1])), g.Neg(logFactorial(x)), timesLog(x, g.Log(a[0])),
+			return g.Add(lgamma(total), g.Neg(lgamma(a[1])), g.Neg(logFactorial(x)), logPower(a[0], g.Log(a[0]), x),
 				g.Neg(g.Mul(x, g.Log(a[1]))), g.Neg(g.Mul(total, g.Apply(op.Log1p, g.Div(a[0], a[1])))))
 		},
 		cdf: func(x *g.Node, a nodes) *g.Node {

@@ -34,6 +34,19 @@ func timesLog(exponent, logarithm *g.Node) *g.Node {
 	return g.Where(g.Equal(exponent, g.Zero), g.Zero, g.Mul(exponent, logarithm))
 }
 
+// logPower is timesLog for a base that may be 0 at a maximum, where the exponents are 0 too. The derivative of one
+// logarithm for all rows would be 0 times infinity there, so each row takes its own.
+func logPower(base, logarithm, exponent *g.Node) *g.Node {
+	if base.HasVar() && base.Shape.IsScalar() && exponent.IsClosed() && !exponent.Shape.IsScalar() {
+		return g.Mul(exponent, g.Log(g.Where(g.Equal(exponent, g.Zero), g.One, base)))
+	}
+	return timesLog(exponent, logarithm)
+}
+
+func logTrials(p, successes, failures *g.Node) *g.Node {
+	return g.Add(logPower(p, g.Log(p), successes), logPower(complement(p), logComplement(p), failures))
+}
+
 // standard returns x in the units of a center and a scale.
 func standard(x *g.Node, args nodes) *g.Node { return g.Div(g.Sub(x, args[0]), args[1]) }
 
