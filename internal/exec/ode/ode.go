@@ -52,6 +52,8 @@ const (
 	epsilon = 0x1p-52
 	// rounding is the relative size below which a change in a time or a state may be that of its arithmetic.
 	rounding = 16 * epsilon
+	// largest is the size from which a state counts as infinite, as the products in a step begin to overflow.
+	largest = math.MaxFloat64 * epsilon
 	// localShare is the share of the tolerance that one step may use, as the errors of steps add up.
 	localShare = 0.05
 	// unborn is the size assumed of a state that starts at 0, beside the smallest that does not.

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gdsh/internal/base/budget"
 )
 
@@ -26,6 +28,8 @@ func (s *Solver) advance(target, end float64) error {
 			return s.budget.Err()
 		case hopeless && (s.lastResort || len(s.y) > maxImplicit):
 			return &Error{s.t, errTooLong}
+		case result.accepted && floats.Norm(s.next, math.Inf(1)) > largest:
+			return &Error{s.t, errSingular}
 		case result.err != nil:
 			return &Error{s.t, result.err}
 		case !result.accepted && math.Abs(s.h) <= shortest:
