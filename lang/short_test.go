@@ -21,7 +21,7 @@ func outline(e Expr) (parts []string) {
 
 func withoutPlaces(err error) string {
 	mistake, _ := errors.AsType[*Error](err)
-	return regexp.MustCompile(`\d+:\d+`).ReplaceAllString(mistake.Message, "")
+	return regexp.MustCompile(`column \d+`).ReplaceAllString(mistake.Message, "")
 }
 
 func TestATermOfALongSumParsesAsItDoesAlone(t *testing.T) {
