@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"slices"
 
 	"gdsh/internal/interp/eval"
@@ -119,7 +120,9 @@ func variable(c *eval.Call, f *eval.Func, name *lang.Name) (*graph.Node, error) 
 
 // derived returns the function of the parameters of f whose formula is its derivative by vars.
 func derived(f *eval.Func, derivative *graph.Node, vars []*graph.Node) *eval.Func {
-	return f.With(f.Derived(graph.UseSymmetry(derivative), vars))
+	d := f.With(f.Derived(graph.UseSymmetry(derivative), vars))
+	d.Primal = cmp.Or(f.Primal, f.Body())
+	return d
 }
 
 func diff(c *eval.Call) (eval.Value, error) {

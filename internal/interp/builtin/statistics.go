@@ -34,8 +34,12 @@ func varianceOf(c *eval.Call) reducer {
 func variance(c *eval.Call) (eval.Value, error) { return reduceArg(c, true, varianceOf(c)) }
 
 func std(c *eval.Call) (eval.Value, error) {
-	squared := varianceOf(c)
-	return reduceArg(c, true, func(x *graph.Node, axis graph.Axis) *graph.Node { return graph.Sqrt(squared(x, axis)) })
+	m, err := reduceArg(c, true, varianceOf(c))
+	if err != nil {
+		return nil, err
+	}
+	m.Node = graph.Sqrt(m.Node)
+	return m, nil
 }
 
 func cov(c *eval.Call) (eval.Value, error) {

@@ -65,7 +65,7 @@ func source(v eval.Value, width int) (string, error) {
 	case eval.Math:
 		return formula(v.Node, width)
 	case *eval.Func:
-		return formula(v.Body(), width)
+		return formula(v.Written(), width)
 	case *eval.Closure:
 		return v.Definition().Text(), nil
 	case eval.Distribution:

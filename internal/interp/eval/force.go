@@ -28,6 +28,8 @@ func (s *Scope) forceWithin(r *room, v Value, at lang.Span) (Value, error) {
 	switch v := v.(type) {
 	case Math:
 		return s.force(v, at)
+	case *Func:
+		return s.withNames(v), nil
 	case List:
 		err := r.enter(len(v), at)
 		defer r.leave()

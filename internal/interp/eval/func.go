@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/sym/format"
 	"gdsh/internal/sym/stabilize"
 	"gdsh/lang"
 )
@@ -19,6 +20,10 @@ type Func struct {
 	// so that values by position could be meant in either.
 	Unordered bool
 
+	// Primal is set for a derivative: the formula that it was first taken of, whose names it prints by.
+	Primal *graph.Node
+
+	names  format.Names // of the session, when f was last forced
 	isBool bool
 	outer  map[string]Math // arguments of the body it stands in, to put in when it serves as a formula
 }

@@ -23,6 +23,11 @@ func (w *writer) array(n *g.Node) phrase {
 	case op.Transpose:
 		return atom(w.write(x).at(levelAtom) + ".T")
 	case op.Index:
+		if _, shared := w.named[x.ID]; !shared && x.Op == op.Mul {
+			if scalar, rest := g.SplitScalar(x); !scalar.Is(1) {
+				return w.write(g.Mul(scalar, g.Index(rest, n.Places[0])))
+			}
+		}
 		return atom(w.write(x).at(levelAtom) + w.place(n.Places[0], x.Shape))
 	case op.Scatter:
 		return w.scatter(n)
@@ -37,7 +42,7 @@ func (w *writer) array(n *g.Node) phrase {
 	case n.IsEye():
 		return atom("eye(" + dim(n.Shape.Dims[0]) + ")")
 	case n.Op.HasAxis():
-		return w.reduction(n)
+		return w.reduction(n, false)
 	}
 	return w.call(n.Op.String(), n.Args)
 }
@@ -61,12 +66,22 @@ func (w *writer) matrixFactor(n *g.Node) string {
 	return w.write(n).at(levelAtom)
 }
 
-func (w *writer) reduction(n *g.Node, options ...string) phrase {
+func axisOptions(axis g.Axis, keeps bool) []string {
+	if axis == g.All {
+		return nil
+	}
+	options := []string{fmt.Sprintf("axis=%d", axis)}
+	if keeps {
+		options = append(options, "keepdims=true")
+	}
+	return options
+}
+
+func (w *writer) reduction(n *g.Node, keepsAxis bool) phrase {
 	x := n.Args[0]
 	_, shared := w.named[x.ID]
 	switch plainSum := n.Op == op.Sum && !shared; {
 	case n.Axis != g.All:
-		options = append([]string{fmt.Sprintf("axis=%d", n.Axis)}, options...)
 	case n.Op == op.Softmax && x.Shape.Rank == 2: // the built-in wants an axis
 		return atom("exp(" + w.write(x).at(levelSum) + " - " + w.call("logsumexp", n.Args).text + ")")
 	case plainSum && x.Op == op.Diagonal:
@@ -74,7 +89,7 @@ func (w *writer) reduction(n *g.Node, options ...string) phrase {
 	case plainSum && isDot(x):
 		return w.call("dot", x.Args)
 	}
-	return w.call(n.Op.String(), n.Args, options...)
+	return w.call(n.Op.String(), n.Args, axisOptions(n.Axis, keepsAxis)...)
 }
 
 func isDot(product *g.Node) bool {
@@ -106,10 +121,9 @@ func (w *writer) reshape(n *g.Node) phrase {
 	x, one := n.Args[0], g.Fixed(1)
 	_, shared := w.named[x.ID]
 	switch from, to := x.Shape, n.Shape; {
+	case keepsAxis(n) && !shared:
+		return w.reduction(x, true)
 	case from.Rank == 1 && to == g.Matrix(from.Dims[0], one):
-		if x.Op.HasAxis() && x.Axis == g.Across && !shared {
-			return w.reduction(x, "keepdims=true")
-		}
 		return w.call("columns", n.Args)
 	case from.Rank == 1 && to == g.Matrix(one, from.Dims[0]):
 		return atom(w.call("columns", n.Args).text + ".T")
@@ -155,33 +169,41 @@ func (w *writer) span(s g.Span, size g.Dim) string {
 		return w.literal(g.Vector(s.Count), func(i int) string { return strconv.Itoa(s.List[i]) }).text
 	case s.Step == -1 && s.Count == size:
 		return "::-1"
-	case s.Step != 1:
-		stop := ""
-		past := g.Dim{Name: s.Start.Name, N: s.Position(s.Count.N)}
-		if !s.Count.Known() { // the step is -1, so the size cancels
-			past.Name = ""
-		}
-		if !past.Known() || past.N >= 0 {
-			stop = position(past, size)
-		}
-		return fmt.Sprintf("%s:%s:%d", position(s.Start, size), stop, s.Step)
 	}
 	var start, stop string
-	if s.Start != (g.Dim{}) {
+	if s.Start != (g.Dim{}) || s.Step < 0 {
 		start = position(s.Start, size)
 	}
-	if end, _ := s.Start.Plus(s.Count); end != size {
-		stop = position(end, size)
+	if s.Step == 1 {
+		if end, _ := s.Start.Plus(s.Count); end != size {
+			stop = stopAt(end, size)
+		}
+		return start + ":" + stop
 	}
-	return start + ":" + stop
+	past := g.Dim{Name: s.Start.Name, N: s.Position(s.Count.N)}
+	if !s.Count.Known() { // the step is -1, so the size cancels
+		past.Name = ""
+	}
+	if !past.Known() || past.N >= 0 && (!size.Known() || past.N < size.N) {
+		stop = position(past, size)
+	}
+	return fmt.Sprintf("%s:%s:%d", start, stop, s.Step)
 }
 
-// position counts from the end of an axis of symbolic size where that avoids the size's name.
+// position counts from the end of an axis where that avoids the name of its size.
 func position(at, size g.Dim) string {
 	if fromEnd, ok := at.Minus(size); ok && !at.Known() && fromEnd.Known() {
 		return strconv.Itoa(fromEnd.N)
 	}
 	return dim(at)
+}
+
+// stopAt is position for the end of a slice, which is also counted from the end of a long axis that it nearly reaches.
+func stopAt(end, size g.Dim) string {
+	if left := size.N - end.N; size.Known() && end.Known() && left <= 2 && end.N > 4 {
+		return strconv.Itoa(-left)
+	}
+	return position(end, size)
 }
 
 // literal writes an array of known shape entry by entry.

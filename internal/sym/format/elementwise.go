@@ -13,7 +13,7 @@ func (w *writer) elementwise(n *g.Node) phrase {
 	case op.Add:
 		return w.sum(n)
 	case op.Mul:
-		return w.product(n, n.Args)
+		return w.product(n, w.withMean(n))
 	case op.Pow:
 		if g.IsNegated(n.Args[1]) && n.Args[1].Op == op.Number {
 			return w.product(n, []*g.Node{n})
@@ -117,11 +117,14 @@ func (w *writer) product(n *g.Node, factors []*g.Node) phrase {
 			below = append(below, atom(denominator))
 		}
 	}
-	factors = SortFactors(factors)
+	factors, plainDivisors := SortFactors(factors), dividesByVectors(n)
 	for _, f := range factors {
 		base, exponent := g.AsPower(f)
 		if _, shared := w.named[f.ID]; (!shared || f == n) && g.IsNegated(exponent) && exponent.Op == op.Number {
-			below = append(below, w.power(lineUp(n, base), g.Neg(exponent)))
+			if !plainDivisors {
+				base = lineUp(n, base)
+			}
+			below = append(below, w.power(base, g.Neg(exponent)))
 			continue
 		}
 		p := w.write(lineUp(n, f))
@@ -135,6 +138,14 @@ func (w *writer) product(n *g.Node, factors []*g.Node) phrase {
 		text += "/" + w.joinFactors(below).at(levelPower)
 	}
 	return phrase{text, levelProduct}
+}
+
+// dividesByVectors reports whether the product n is a full matrix over vectors that need no lining up.
+func dividesByVectors(n *g.Node) bool {
+	isFull := func(f *g.Node) bool { return f.Shape == n.Shape && !g.IsDivisor(f) }
+	isMatrixBelow := func(f *g.Node) bool { return f.Shape.Rank == 2 && g.IsDivisor(f) }
+	return n.Shape.Rank == 2 && slices.ContainsFunc(n.Args, isFull) && !slices.ContainsFunc(n.Args, isMatrixBelow) &&
+		takesVectors(n)
 }
 
 func hasOtherArray(factors []*g.Node, f *g.Node) bool {
@@ -189,9 +200,12 @@ func (w *writer) power(base, exponent *g.Node) phrase {
 	if exponent.Is(1) {
 		return w.write(base)
 	}
-	var root phrase
+	root, isDeviation := w.deviation(base)
+	isRoot := exponent.Op == op.Number && !exponent.Value.IsWhole()
 	switch v := w.squaredArray(base); {
-	case v != nil && exponent.Op == op.Number && !exponent.Value.IsWhole():
+	case isDeviation && isRoot:
+		exponent = g.Mul(g.Two, exponent)
+	case v != nil && isRoot:
 		root, exponent = w.call("norm", []*g.Node{v}), g.Mul(g.Two, exponent)
 	case exponent.Same(g.Half):
 		root, exponent = w.call("sqrt", []*g.Node{base}), g.One

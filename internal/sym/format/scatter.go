@@ -14,7 +14,7 @@ func (w *writer) scatter(n *g.Node) phrase {
 		return w.literal(n.Shape, func(i int) string { return w.write(entries[i]).text })
 	}
 	if n.Shape.Rank == 1 {
-		if text, ok := w.concat(n.Shape.Dims[0], n.Args, n.Places); ok {
+		if text, ok := w.concat(n.Shape, 0, n.Args, n.Places); ok {
 			return text
 		}
 	} else if text, ok := w.vectors(n); ok {
@@ -53,32 +53,38 @@ func entriesOf(n *g.Node) []*g.Node {
 	return entries
 }
 
-// concat writes pieces of a vector that follow one another, with zeros in the gaps.
-func (w *writer) concat(size g.Dim, pieces []*g.Node, places []g.Place) (phrase, bool) {
+// concat writes pieces that follow one another along an axis, with zeros in the gaps.
+func (w *writer) concat(in g.Shape, axis int, pieces []*g.Node, places []g.Place) (phrase, bool) {
 	var parts []string
 	var at g.Dim
 	skipTo := func(next g.Dim) bool {
 		gap, ok := next.Minus(at)
+		zeros := in
+		zeros.Dims[axis] = gap
 		switch {
-		case gap == g.Fixed(1):
+		case zeros == g.Vector(g.Fixed(1)):
 			parts = append(parts, "0")
 		case gap != g.Dim{}:
-			parts = append(parts, "zeros("+dim(gap)+")")
+			parts = append(parts, "zeros("+shape(zeros)+")")
 		}
 		return ok && (!gap.Known() || gap.N >= 0)
 	}
 	for i, piece := range pieces {
-		span := places[i][0]
+		span := places[i][axis]
 		if !span.IsRun() || !skipTo(span.Start) {
 			return phrase{}, false
 		}
 		at, _ = span.Start.Plus(span.Count)
 		parts = append(parts, w.write(piece).text)
 	}
-	if !skipTo(size) {
+	if !skipTo(in.Dims[axis]) {
 		return phrase{}, false
 	}
-	return atom("concat(" + strings.Join(w.list(len(parts), func(i int) string { return parts[i] }), ", ") + ")"), true
+	parts = w.list(len(parts), func(i int) string { return parts[i] })
+	if axis == 1 {
+		parts = append(parts, "axis=1")
+	}
+	return atom("concat(" + strings.Join(parts, ", ") + ")"), true
 }
 
 // vectors writes a matrix that is given row by row, or by columns and blocks of them.
@@ -100,11 +106,18 @@ func (w *writer) vectors(n *g.Node) (phrase, bool) {
 	return phrase{}, false
 }
 
-// placedPiece writes one piece among zeros, by multiplying with rows of the identity.
+// placedPiece writes one piece among zeros: joined to them, or else multiplied by rows of the identity.
 func (w *writer) placedPiece(in g.Shape, piece *g.Node, place g.Place) string {
-	if in.Rank == 1 {
-		if text, ok := w.concat(in.Dims[0], []*g.Node{piece}, []g.Place{place}); ok {
-			return text.text
+	if _, shared := w.named[piece.ID]; !shared && piece.Op == op.Mul && !piece.Shape.IsScalar() {
+		if scalar, rest := g.SplitScalar(piece); !scalar.Is(1) {
+			return w.write(g.Mul(scalar, w.standIn(w.placedPiece(in, rest, place), in))).at(levelSum)
+		}
+	}
+	for axis := range in.Rank {
+		if in.Rank == 1 || piece.Shape.Rank == 2 && place[1-axis].IsWhole(in.Dims[1-axis]) {
+			if text, ok := w.concat(in, axis, []*g.Node{piece}, []g.Place{place}); ok {
+				return text.text
+			}
 		}
 	}
 	picker := func(axis int) *g.Node {

@@ -132,6 +132,13 @@ func (w *writer) write(n *g.Node) phrase {
 	return w.array(n)
 }
 
+// standIn returns a node that is written as text.
+func (w *writer) standIn(text string, shape g.Shape) *g.Node {
+	n := g.Fresh("", shape)
+	w.named[n.ID] = text
+	return n
+}
+
 func (w *writer) leaf(n *g.Node) phrase {
 	switch {
 	case n.Op == op.Number || n.Op == op.Pi && w.taken["pi"]:
