@@ -15,10 +15,11 @@ import (
 
 func checkCommands() []eval.Builtin {
 	return []eval.Builtin{{
-		Signature: "check(f, claim, over=, assume=)", Group: commandGroup, Run: check,
-		Doc: "Says whether claim is the gradient of f, and if not, names the slip and shows the right formula. " +
-			"The claim is a formula, a vector in the order of the variables, or a record by name. " +
-			"It only has to be right where the comparisons in assume hold.",
+		Signature: "check(f, claim, over=, assume=, upstream=, at=, tol=)", Group: commandGroup, Run: check,
+		Doc: "Says whether claim is the gradient or Jacobian of f, and if not, names the slip and shows the right " +
+			"formula. The claim is a formula, a vector in the order of the variables, or a record by name. " +
+			"It only has to be right where the comparisons in assume hold. With upstream it is a backward pass, " +
+			"and with at, numbers that other code computed at those points, to a relative tol if that is given.",
 		Example: "check((w - 0.5)^2 + sin(4*w), 2*(w - 0.5) + cos(4*w))",
 	}}
 }
@@ -28,11 +29,7 @@ func check(c *eval.Call) (eval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if record, ok := c.Args[1].Expr.(*lang.Record); ok {
-		for _, field := range record.Fields {
-			variables = append(variables, field.Name.Name)
-		}
-	}
+	variables = slices.Concat(variables, writtenFields(c.Args[1]), writtenFields(c.Option("at")))
 	f, err := readFunction(c, c.Args[0], variables)
 	if err != nil {
 		return nil, err
@@ -40,19 +37,60 @@ func check(c *eval.Call) (eval.Value, error) {
 	if len(f.Params()) == 0 {
 		return nil, c.NoVariables(c.Args[0].Expr)
 	}
-	over, err := readExactRanges(c, f)
+	opts, err := readCheckOptions(c, f)
 	if err != nil {
 		return nil, err
 	}
-	assumptions, err := readAssumptions(c, f)
-	if err != nil {
-		return nil, err
+	judge := checkClaim
+	if c.Option("at") != nil {
+		judge = checkNumbers
 	}
-	report, err := checkClaim(c, f, gradcheck.Options{ExactOver: over, Assume: assumptions})
+	report, err := judge(c, f, opts)
 	if err != nil {
 		return nil, err
 	}
 	return checkRecord(c, report)
+}
+
+// writtenFields returns the names of the fields of an argument that is written as a record.
+func writtenFields(arg *eval.Arg) (names []string) {
+	if arg == nil {
+		return nil
+	}
+	if record, ok := arg.Expr.(*lang.Record); ok {
+		for _, field := range record.Fields {
+			names = append(names, field.Name.Name)
+		}
+	}
+	return names
+}
+
+func readCheckOptions(c *eval.Call, f *eval.Func) (opts gradcheck.Options, err error) {
+	opts.Tol = c.NumberOption("tol", 0, "between 0 and 1", func(x float64) bool { return 0 < x && x < 1 })
+	if err := c.Err(); err != nil {
+		return opts, err
+	}
+	if opts.ExactOver, err = readExactRanges(c, f); err != nil {
+		return opts, err
+	}
+	if arg := c.Option("upstream"); arg != nil {
+		scope := c.Open().WithUnknowns(f.Params()...)
+		value, err := scope.Eval(arg.Expr)
+		if err != nil {
+			return opts, err
+		}
+		upstream, err := scope.Function(value, arg.Span())
+		if err != nil {
+			return opts, err
+		}
+		opts.Upstream = public(upstream)
+	}
+	opts.Names = map[string]*autodiff.Func{}
+	for _, name := range c.NamedFormulas() {
+		opts.Names[name.Text] = (*autodiff.Func)(graph.NewFunction(nil, name.Formula, nil))
+	}
+	opts.Assume, err = readAssumptions(c, f)
+	return opts, err
 }
 
 func checkClaim(c *eval.Call, f *eval.Func, opts gradcheck.Options) (*gradcheck.Report, error) {
@@ -68,7 +106,7 @@ func checkClaim(c *eval.Call, f *eval.Func, opts gradcheck.Options) (*gradcheck.
 		}
 		claim, err := scope.EvalFunction(arg.Expr)
 		if err == nil {
-			err = checkClaimNames(f, claim, arg.Expr)
+			err = checkClaimNames(f, claim, opts.Upstream, arg.Expr)
 		}
 		if err != nil {
 			return nil, err
@@ -82,7 +120,7 @@ func checkClaim(c *eval.Call, f *eval.Func, opts gradcheck.Options) (*gradcheck.
 		}
 		claim, err := claimIn(scope, field, arg.Span())
 		if err == nil {
-			err = checkClaimNames(f, claim, arg.Expr)
+			err = checkClaimNames(f, claim, opts.Upstream, arg.Expr)
 		}
 		if err != nil {
 			return nil, err
@@ -101,9 +139,12 @@ func claimIn(scope *eval.Scope, field eval.Field, at lang.Span) (*eval.Func, err
 }
 
 // checkClaimNames refuses an unknown of the claim that f does not have, pointing at it if it is written in e.
-func checkClaimNames(f, claim *eval.Func, e lang.Expr) error {
-	known := map[string]bool{}
-	for _, v := range graph.Vars(slices.Concat(f.Params(), f.Roots())...) {
+func checkClaimNames(f, claim *eval.Func, upstream *autodiff.Func, e lang.Expr) error {
+	known, roots := map[string]bool{}, slices.Concat(f.Params(), f.Roots())
+	if upstream != nil {
+		roots = append(roots, (*graph.Function)(upstream).Roots()...)
+	}
+	for _, v := range graph.Vars(roots...) {
 		known[v.Name] = true
 	}
 	for _, v := range graph.Vars(claim.Roots()...) {

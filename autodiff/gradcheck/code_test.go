@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gdsh/autodiff/gradcheck"
+	"gdsh/internal/verify/probe"
 )
 
 func checkCode(t *testing.T, source string, gradient func(grad, x []float64)) *gradcheck.Report {
@@ -59,7 +60,31 @@ func TestSlipsInCodeAreNamed(t *testing.T) {
 	}
 }
 
-func TestCodeThatIsSlightlyOffIsNotCalledRight(t *testing.T) {
-	report := checkCode(t, "x^2", scalar(func(x float64) float64 { return 2 * x * (1 + 1e-11) }))
-	assert.Equal(t, gradcheck.Undecided, report.Verdict)
+func TestCodeIsAllowedThePrecisionThatItShows(t *testing.T) {
+	const f = "sin(pi*x) + x^3/3"
+	exact := func(x float64) float64 { return math.Pi*math.Cos(math.Pi*x) + x*x }
+	for want, derivative := range map[string]func(float64) float64{
+		"points, within rounding": exact,
+		"rounding of float32": func(x float64) float64 {
+			y := float32(x)
+			return float64(math.Pi*float32(math.Cos(float64(math.Pi*y))) + y*y)
+		},
+		"to the 4 digits given":   func(x float64) float64 { return probe.ToDigits(exact(x), 4) },
+		"constant in it may be r": func(x float64) float64 { return 3.141592654*math.Cos(3.141592654*x) + x*x },
+	} {
+		report := checkCode(t, f, scalar(derivative))
+		assert.True(t, report.OK(), report)
+		assert.Contains(t, report.String(), want)
+		report = checkCode(t, f, scalar(func(x float64) float64 { return -derivative(x) }))
+		assert.Equal(t, gradcheck.Sign, report.Hints[0].Kind, report)
+	}
+	report := checkCode(t, f, scalar(func(x float64) float64 { return exact(x) * (1 + 1e-7) }))
+	assert.Equal(t, gradcheck.Wrong, report.Verdict, report)
+}
+
+func TestAJacobianInCodeIsWrittenByRows(t *testing.T) {
+	const f = "f(x, y) = [x*y, x + sin(y)]"
+	assert.True(t, checkCode(t, f, func(j, p []float64) { copy(j, []float64{p[1], p[0], 1, math.Cos(p[1])}) }).OK())
+	report := checkCode(t, f, func(j, p []float64) { copy(j, []float64{p[1], 1, p[0], math.Cos(p[1])}) })
+	assert.Equal(t, gradcheck.Transpose, report.Hints[0].Kind, report)
 }

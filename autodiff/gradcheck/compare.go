@@ -32,6 +32,12 @@ type finding struct {
 	claimed, actual float64
 	gap             float64 // claimed - actual, accurate even where the two round alike
 	certain         bool    // it rests on bounds of the error, not estimates
+
+	// Of numbers and code:
+	row      int     // among the supplied points
+	rounding float64 // the most that their precision explains
+	isLoose  bool    // they agree, but not as closely as float64 would
+	excess   float64 // the part of the derivative that only a rounded constant explains
 }
 
 func (f finding) isWitness() bool { return f.outcome >= differs }
@@ -62,6 +68,9 @@ var errNoDomain = errors.New("no point was found at which the function is define
 
 // compare tries the claims of parts at points of every instance.
 func (p *exercise) compare(parts []*part) error {
+	if p.supplied != nil {
+		return p.instances[0].compareSupplied(parts)
+	}
 	hasDomain := false
 	for _, in := range p.instances {
 		if hasDomain { // a proof holds for all sizes, and its kinks need trying at only one
@@ -106,6 +115,9 @@ func (in *instance) compareParts(parts []*part, points [][]float64) {
 	}
 	for _, pt := range parts {
 		pt.doubt = cmp.Or(pt.doubt, doubt)
+		if in.code != nil {
+			pt.precision = in.precisionOfCode(pt, points)
+		}
 		findings := in.compareAt(pt, points, roots, 1/float64(len(parts)*len(in.instances)))
 		pt.findings = append(pt.findings, findings...)
 		if term := in.unseenTerm(pt, findings); term != nil {
@@ -146,7 +158,7 @@ func (in *instance) compareAt(pt *part, points, roots [][]float64, share float64
 	for i, x := range points {
 		f := precise.compare(x)
 		findings = append(findings, f)
-		if f.outcome == unknown && rough.compare(x).outcome == differs {
+		if f.outcome == unknown && rough.compare(finding{x: x}).outcome == differs {
 			pt.doubt = "at one point it differs in float64, and high precision could not settle that"
 		}
 		// A witness settles the verdict. Further points only help to describe the slip.
@@ -223,6 +235,11 @@ func (pt *part) verdict() (Verdict, string) {
 		return Right, ""
 	case pt.count(suspect) > 0:
 		return Undecided, "at some points it differs in float64, and the problem is too large to confirm that"
+	case pt.numbers != nil && pt.count(unclear) > 0:
+		return Undecided, "it is a little further from the derivative than rounding explains; give tol= to decide"
+	case pt.numbers != nil && pt.count(agrees) == 0:
+		return Undecided, "the points tell nothing: the derivative there jumps, or is lost in the rounding"
+	case pt.numbers != nil:
 	case pt.count(unclear) > pt.count(agrees)/8:
 		return Undecided, "it differs from the derivative by a little more than rounding usually does"
 	case pt.count(agrees) < leastPoints:

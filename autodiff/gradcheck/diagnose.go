@@ -1,16 +1,19 @@
 package gradcheck
 
-// A slip is named by undoing it. Each guess changes one place in the claim, or in the
-// derivative, and holds if that change is just what lies between the two at several points.
+// A slip is named by undoing it: see search.go. This file says in which order the guesses are tried.
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"gdsh/internal/base/xslices"
 	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/format"
 )
@@ -18,7 +21,9 @@ import (
 type slip struct {
 	kind     Kind
 	text     string
-	repaired *g.Node // the claim without the slip, if known
+	length   int       // of two slips that both explain an error, the shorter is told
+	isVague  bool      // it names no cause
+	repaired []*g.Node // the lines of the claim's script without the slip, if known
 }
 
 // inquiry is the search for the slip in one claim, or in one entry of it.
@@ -26,36 +31,48 @@ type inquiry struct {
 	*exercise
 	*sampler
 	pt           *part
-	variable     *g.Node     // the unknown, or its entry
-	subject      string      // what to call the whole claim
-	truth, claim *g.Node     // claim is nil for code
+	entry        int         // the one in question, or whole
+	subject      string      // what to call the claim
+	truth, claim *g.Node     // claim is nil unless it is a formula
 	missing      [][]float64 // truth - claim at each point
 	floor        []float64   // the rounding in missing at each point
+
+	written, derived, claimed *script // f, truth and claim
+	material                  material
 }
 
-func (p *exercise) diagnose(pt *part, witness finding) []slip {
-	if pt.hasWrongShape() {
-		return []slip{p.wrongShape(pt)}
-	}
-	if witness.outcome == undefined {
-		return []slip{undefinedSlip(pt, witness)}
-	}
-	q := &inquiry{exercise: p, sampler: newSampler(pt, witness), pt: pt, variable: pt.variable, subject: "the claim"}
-	q.truth = g.ByInverse(pt.truth)[0] // as a claim would write it
+const whole = -1
+
+// diagnose returns the slips in the claim for a part, and that claim in the user's names if it is a formula.
+func (p *exercise) diagnose(pt *part, witness finding) ([]slip, *script) {
+	q := &inquiry{exercise: p, pt: pt, entry: whole, subject: "the claim", truth: pt.truth}
+	q.written = p.newScript(g.UseSymmetry(p.output), nil)
 	if pt.claim != nil {
-		q.claim = g.UseSymmetry(g.ByInverse(pt.claim.Body())[0])
+		q.claim = g.UseSymmetry(pt.claim.Body())
+		q.claimed = p.newScript(q.claim, q.written)
 	}
-	q.measure(func(all []float64) []float64 { return all })
-	if slips := q.firstOf(q.wholeSign, q.swapped, q.wholeFactor, q.transposed, q.byEntry); slips != nil {
-		return slips
+	switch {
+	case pt.hasWrongShape():
+		return q.wrongShape(), q.claimed
+	case witness.outcome == undefined:
+		return []slip{undefinedSlip(pt, witness)}, q.claimed
 	}
-	return q.explain()
+	q.sampler = newSampler(pt, witness)
+	q.measure()
+	wholeSign := q.inEither(only((*site).isWhole, negate))
+	slips := q.firstOf(wholeSign, q.swapped, q.wholeFactor, q.inEither(transpose), q.byEntry, q.explain)
+	return q.withCondition(slips), q.claimed
 }
 
 // explain tries the guesses from the plainest to the most far-fetched.
 func (q *inquiry) explain() []slip {
-	return q.firstOf(q.oneTerm, q.symmetricOnly, q.region, q.chainFactor, q.outerTerm, q.missingFactor, q.innerTerm,
-		q.truthTermFactor, q.flippedPiece, q.innerChange, q.quotient, q.termByTerm, q.remainder)
+	isLikeTerm := func(s *site) bool { return s.isTerm() || s.parent == nil }
+	return q.firstOf(
+		q.inClaim(only(isLikeTerm, negate)), q.oneTerm, q.region, q.inClaim(q.rename, negate), q.omission,
+		q.inClaim(dropTerm), q.inClaim(alter), q.inClaim(q.refactor), q.inClaim(q.addTerm),
+		q.inDerivative(dropTerm, negate), q.flippedPiece, q.inDerivative(q.rescale), q.inNumbers(q.rename),
+		q.inDerivative(q.refactor), q.inNumbers(alter), q.inEither(q.exchange),
+		q.quotient, q.termByTerm, q.remainder)
 }
 
 func (q *inquiry) firstOf(guesses ...func() []slip) []slip {
@@ -67,11 +84,34 @@ func (q *inquiry) firstOf(guesses ...func() []slip) []slip {
 	return nil
 }
 
-// measure finds what the claim lacks at each point. For code, pick takes the entries in question from the variable's.
-func (q *inquiry) measure(pick func([]float64) []float64) {
+func (q *inquiry) inClaim(moves ...move) func() []slip {
+	return func() []slip { return q.search(q.claimed, moves...) }
+}
+
+func (q *inquiry) inDerivative(moves ...move) func() []slip {
+	return func() []slip { return q.search(q.derived, moves...) }
+}
+
+// inNumbers is inDerivative for a claim that is no formula. Of a formula, such an edit would be hard to follow.
+func (q *inquiry) inNumbers(moves ...move) func() []slip {
+	if q.claimed != nil {
+		return func() []slip { return nil }
+	}
+	return q.inDerivative(moves...)
+}
+
+// inEither looks in the claim if it is a formula, and otherwise in the derivative.
+func (q *inquiry) inEither(moves ...move) func() []slip {
+	return func() []slip { return q.search(cmp.Or(q.claimed, q.derived), moves...) }
+}
+
+// measure finds what the claim lacks at each point, and what edits can be made of.
+func (q *inquiry) measure() {
+	q.derived = q.newScript(g.ByInverse(format.Textbook(q.truth))[0], nil)
+	q.material = q.gather()
 	actual := q.of(q.truth)
 	q.missing, q.floor = nil, make([]float64, len(q.points))
-	byResidual := q.pt.residual != nil && q.points[0].isFaint() && q.variable == q.pt.variable
+	byResidual := q.pt.residual != nil && q.points[0].isFaint() && q.entry == whole
 	if byResidual {
 		q.missing = q.of(g.Neg(q.pt.residual))
 	} else if q.claim != nil {
@@ -79,78 +119,90 @@ func (q *inquiry) measure(pick func([]float64) []float64) {
 	}
 	for i, values := range actual {
 		if !q.precise && !byResidual {
-			q.floor[i] = 1e-12 * floats.Norm(values, math.Inf(1))
+			q.floor[i] = 1e-12*floats.Norm(values, math.Inf(1)) + q.points[i].rounding
 		}
 		if point := q.points[i]; q.claim == nil {
-			q.missing = append(q.missing, floats.SubTo(values, values, pick(point.in.runCode(q.pt, point.x))))
+			claimed := point.in.claimedAt(q.pt, point)[max(q.entry, 0):][:len(values)]
+			q.missing = append(q.missing, floats.SubTo(values, values, claimed))
 		}
 	}
 }
 
-// multipleOf returns the c for which the claim lacks c*n, if there is one.
-func (q *inquiry) multipleOf(n *g.Node) (float64, bool) { return ratio(q.missing, q.of(n), q.floor) }
+// entries returns how many numbers the derivative has at the witness.
+func (q *inquiry) entries() int { return q.points[0].in.binding.Shape(q.truth.Shape).Len() }
 
-func (q *inquiry) lacks(n *g.Node) bool {
-	c, ok := q.multipleOf(n)
-	return ok && isNear(c, 1)
-}
-
-// isRepair reports whether a changed claim is the derivative.
-func (q *inquiry) isRepair(changed *g.Node) bool {
-	return !changed.Same(q.claim) && q.lacks(g.Sub(changed, q.claim))
-}
+// lacks reports whether n is what the claim needs to be the derivative.
+func (q *inquiry) lacks(n *g.Node) bool { return matches(q.missing, q.of(n), 1, q.floor) }
 
 // isClaim reports whether a changed derivative is the claim.
 func (q *inquiry) isClaim(changed *g.Node) bool {
 	return !changed.Same(q.truth) && q.lacks(g.Sub(q.truth, changed))
 }
 
-// claimSites returns the places in the claim, which are none for code.
-func (q *inquiry) claimSites() []*site {
-	if q.claim == nil {
+// repair returns the lines of the claim with a formula in the unknowns of f for the last, if the claim has lines.
+func (q *inquiry) repair(formula func() *g.Node) []*g.Node {
+	if q.claimed == nil {
 		return nil
 	}
-	return sitesOf(q.claim)
+	last := len(q.claimed.names)
+	return append(q.claimed.lines[:last:last], q.used.Fold(formula()))
 }
 
-func brief(n *g.Node) string { return format.Brief(n) }
-
-func found(kind Kind, repaired *g.Node, format string, args ...any) []slip {
-	return []slip{{kind, fmt.Sprintf(format, args...), repaired}}
+func found(kind Kind, format string, args ...any) []slip {
+	return []slip{{kind: kind, text: fmt.Sprintf(format, args...)}}
 }
 
-func (p *exercise) wrongShape(pt *part) slip {
-	claim, want := pt.claim.Body(), pt.variable.Shape
-	text := fmt.Sprintf("the claim is %s, but the derivative has the shape of %s, %s",
-		claim.Shape.Kind(), pt.name(), want.Kind())
-	if turned := g.Transpose(claim); turned.Shape == want {
-		if p.domain(true).Equal(p.ctx, turned, pt.truth) {
-			return slip{Transpose, text + "; its transpose is right", turned}
-		}
-		return slip{Transpose, text, nil}
+func (q *inquiry) wrongShape() []slip {
+	claim, want := q.claim, q.pt.shape
+	if q.supplied != nil {
+		want = q.instances[0].binding.Shape(want)
 	}
+	s := slip{kind: Other, text: "the claim is " + claim.Shape.Kind() + ", but the derivative "}
+	if q.isJacobian() {
+		s.text += "is " + want.Kind()
+	} else {
+		s.text += "has the shape of " + q.pt.name() + ", " + want.Kind()
+	}
+	if g.Transpose(claim).Shape == want {
+		s.kind = Transpose
+	}
+	mends := map[string][]*g.Node{"its transpose is right": {g.Transpose(claim)}}
 	for _, axis := range []g.Axis{g.Down, g.Across, g.All} {
-		summed := g.Reduce(op.Sum, claim, axis)
-		if summed.Shape == want && p.domain(true).Equal(p.ctx, summed, pt.truth) {
-			return slip{Other, text + "; it is right once summed", summed}
+		mends["it is right once summed"] = append(mends["it is right once summed"], g.Reduce(op.Sum, claim, axis))
+	}
+	if claim.Shape.Rank == 1 {
+		mends["it is the diagonal of that"] = []*g.Node{g.Diag(claim)}
+	} else if sum := reductionIn(claim); sum != nil && claim.Op == op.Reshape {
+		mends["it is right without keepdims"] = []*g.Node{sum}
+	}
+	for _, how := range slices.Sorted(maps.Keys(mends)) {
+		for _, mended := range mends[how] {
+			if mended.Shape == q.pt.shape && q.domain(true).Equal(q.ctx, mended, q.truth) {
+				s.text, s.repaired = s.text+"; "+how, q.repair(func() *g.Node { return mended })
+				return []slip{s}
+			}
 		}
 	}
-	return slip{Other, text, nil}
+	return []slip{s}
 }
 
+// swapped finds claims listed under each other's variables, or the rows of a Jacobian given as its columns.
 func (q *inquiry) swapped() []slip {
-	wrong := slices.DeleteFunc(q.claimed(), func(pt *part) bool { return pt.count(differs) == 0 })
+	wrong := slices.DeleteFunc(q.exercise.claimed(), func(pt *part) bool { return pt.count(differs) == 0 })
 	wrong = wrong[:min(len(wrong), longestList)]
 	holds := func(pt, of *part) bool {
-		if pt == of || pt.variable.Shape != of.variable.Shape {
-			return false
-		}
-		c, ok := ratio(q.claimedBy(pt), q.of(of.truth), q.floor)
-		return ok && isNear(c, 1)
+		return pt != of && pt.shape == of.shape && matches(q.claimedBy(pt), q.of(of.truth), 1, q.floor)
 	}
 	for _, other := range wrong {
 		if holds(q.pt, other) && slices.ContainsFunc(wrong, func(pt *part) bool { return holds(pt, q.pt) }) {
-			return found(Swap, nil, "this is the derivative by %s: the entries are swapped", other.name())
+			return found(Swap, "this is the derivative by %s: the entries are swapped", other.name())
+		}
+	}
+	if all := q.exercise.claimed(); q.isJacobian() && q.pt.shape == g.Vector(g.Fixed(len(all))) &&
+		!slices.ContainsFunc(all, func(pt *part) bool { return pt.shape != q.pt.shape }) {
+		k := slices.Index(all, q.pt)
+		if q.isClaim(g.Stack(xslices.Map(all, func(pt *part) *g.Node { return g.Item(pt.truth, k) })...)) {
+			return found(Transpose, "this is row %d of the Jacobian, not its column: the claim is the transpose", k)
 		}
 	}
 	return nil
@@ -161,90 +213,25 @@ func (q *inquiry) claimedBy(pt *part) [][]float64 {
 	if pt.claim != nil {
 		return q.of(pt.claim.Body())
 	}
-	values := make([][]float64, len(q.points))
-	for i, point := range q.points {
-		values[i] = point.in.runCode(pt, point.x)
-	}
-	return values
+	return xslices.Map(q.points, func(point finding) []float64 { return point.in.claimedAt(pt, point) })
 }
 
-// wrongEntries returns the entries of an array of known size that are wrong at some point.
-func (q *inquiry) wrongEntries() []int {
-	var wrong []int
-	for k := 0; q.missing != nil && len(q.sizes) == 0 && k < q.variable.Shape.Len(); k++ {
-		for i, missing := range q.missing {
-			if k < len(missing) && math.Abs(missing[k]) > 1e3*q.floor[i] {
-				wrong = append(wrong, k)
-				break
-			}
-		}
+// wholeFactor finds a claim that is the derivative but for a constant or a size.
+func (q *inquiry) wholeFactor() []slip {
+	if c, _, ok := fit(q.missing, q.of(q.truth), q.floor); ok && math.Abs(c) < 1e-4 {
+		return found(Factor, "%s is off by %s of its value; a constant in it may be rounded",
+			q.subject, number.Rounded(math.Abs(c), 2))
 	}
-	return wrong
+	return q.inEither(only((*site).isWhole, q.rescale))()
 }
 
-// byEntry explains an array entry by entry, if it was written so or some of its entries are right.
-func (q *inquiry) byEntry() []slip {
-	const mostShown, entryLimit = 3, 20_000
-	wrong := q.wrongEntries()
-	if len(wrong) == 0 || q.variable.Shape.IsScalar() {
-		return nil
+// oneTerm finds a term that is off by a constant or a size, unless that only
+// makes up for a like term that is dropped, extra or of the wrong sign.
+func (q *inquiry) oneTerm() []slip {
+	slips := q.search(q.claimed, q.rescale)
+	if slips == nil || slips[0].kind != Factor {
+		return slips
 	}
-	isListed := q.claim != nil && q.claim.Op == op.Scatter
-	if !isListed && len(wrong) == q.variable.Shape.Len() {
-		return nil
-	}
-	if !isListed && q.claim != nil {
-		if slips := q.explain(); slips[0].kind != Other {
-			return slips
-		}
-	}
-	roots := []*g.Node{q.truth}
-	if q.claim != nil {
-		roots = append(roots, q.claim)
-	}
-	entries, err := g.Entries(entryLimit, roots...)
-	if err != nil || !q.truth.IsExact() { // written out, data would fill the hints with numbers
-		entries = make([][]*g.Node, len(roots))
-	}
-	var slips []slip
-	for _, k := range wrong[:min(len(wrong), mostShown)] {
-		entry := func(root, k int) *g.Node {
-			if entries[root] == nil {
-				return g.Item(roots[root], k)
-			}
-			return entries[root][k]
-		}
-		slips = append(slips, q.inEntry(k, wrong, entry))
-	}
-	return slips
-}
-
-// inEntry explains entry k, given the entries of the derivative (root 0) and of the claim (root 1).
-func (q *inquiry) inEntry(k int, wrong []int, entry func(root, k int) *g.Node) slip {
-	one := *q
-	one.variable, one.subject, one.truth = g.Item(q.variable, k), "it", entry(0, k)
-	if q.claim != nil {
-		one.claim = entry(1, k)
-	}
-	one.measure(func(all []float64) []float64 { return all[k : k+1] })
-	name := func(k int) string { return "entry " + format.Subscript(q.variable.Shape, k) }
-	for _, other := range wrong[:min(len(wrong), longestList)] {
-		if one.isClaim(entry(0, other)) {
-			return slip{Swap, name(k) + " holds what belongs in " + name(other), nil}
-		}
-	}
-	s := one.firstOf(one.wholeFactor, one.explain)[0]
-	return slip{s.kind, "in " + name(k) + ", " + s.text, nil}
-}
-
-// remainder is the last resort: it shows the difference if that is short.
-func (q *inquiry) remainder() []slip {
-	const longest = 40
-	if q.claim != nil && !q.isSpent() {
-		excess, err := q.domain(false).Simplify(q.ctx, g.Sub(q.claim, q.truth))
-		if err == nil && len(formulaText(excess)) <= min(longest, len(formulaText(q.truth))) {
-			return found(Other, nil, "%s exceeds the derivative by %s", q.subject, brief(excess))
-		}
-	}
-	return found(Other, nil, "no single slip explains the difference")
+	return q.firstOf(q.omission, q.inClaim(only((*site).isOuterTerm, dropTerm)), q.flippedPiece,
+		func() []slip { return slips })
 }

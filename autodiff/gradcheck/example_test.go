@@ -51,5 +51,5 @@ func ExampleCheckFunc() {
 
 	report := must(gradcheck.CheckFunc(context.Background(), f, gradient, gradcheck.Options{}))
 	fmt.Println(report.OK(), report.Wrong, report.Hints[0].Text)
-	// Output: false [x] the term 2*(1 - x) has the wrong sign
+	// Output: false [x] the term 2*(1 - x) has the wrong sign (chain rule: the derivative of 1 - x)
 }

@@ -1,6 +1,7 @@
 package gradcheck
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +14,7 @@ import (
 	"gdsh/internal/base/xslices"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/solve/problem"
-	"gdsh/internal/sym/derive"
+	"gdsh/internal/sym/format"
 	"gdsh/internal/verify/ranges"
 	"gdsh/lang"
 )
@@ -21,7 +22,11 @@ import (
 // exercise is one check.
 type exercise struct {
 	ctx       context.Context
-	f         *g.Function // its parameters are followed by the other unknowns that it has
+	f         *g.Function // see setOutput; its parameters are followed by the other unknowns that it has
+	output    *g.Node     // the function's value
+	upstream  *g.Node     // or nil
+	names     format.Names
+	used      format.Names // those of names that the function and the claims are written by
 	unknowns  map[string]int
 	over      []ranges.Exact
 	facts     *ranges.Facts
@@ -32,14 +37,22 @@ type exercise struct {
 	parts     []*part  // one for each parameter
 	plateau   *g.Node  // see findPlateau
 	code      func(grad, x []float64)
+	tol       float64
 	instances []*instance
+
+	supplied      [][]float64 // the points of claims that are numbers
+	suppliedSizes map[string]g.Dim
 }
 
 // part is the derivative by one parameter, and what is found of the claim for it.
 type part struct {
 	variable *g.Node
+	shape    g.Shape // of the derivative
 	truth    *g.Node
-	claim    *g.Function // nil if it is code or absent
+	claim    *g.Function // nil unless it is a formula
+	numbers  [][]float64 // the claim at each supplied point
+
+	precision, pointPrecision precision // of numbers or code
 
 	proof    proof
 	residual *g.Node // claim - truth, if that has an exact form
@@ -52,15 +65,22 @@ func (pt *part) name() string { return lang.QuoteName(pt.variable.Name) }
 
 func newProblem(ctx context.Context, f *g.Function, options Options) (*exercise, error) {
 	if f == nil || f.Body() == nil {
-		return nil, errors.New("check needs a function and a claim")
+		return nil, errNoClaim
 	}
-	f, err := f.Assuming(xslices.Map(options.Assume, func(c *autodiff.Func) *g.Function { return (*g.Function)(c) })...)
+	if !(options.Tol >= 0 && options.Tol < 1) {
+		return nil, errors.New("tol must be at least 0 and less than 1")
+	}
+	p := &exercise{ctx: ctx, over: ranges.Given(options.ExactOver, options.Over), unknowns: map[string]int{}}
+	f, err := p.setOutput(f, (*g.Function)(options.Upstream))
+	if err != nil {
+		return nil, err
+	}
+	f, err = f.Assuming(xslices.Map(options.Assume, func(c *autodiff.Func) *g.Function { return (*g.Function)(c) })...)
 	if err != nil {
 		return nil, err
 	}
 	zeros, guards := g.Equalities(f.Guards())
-	p := &exercise{ctx: ctx, over: ranges.Given(options.ExactOver, options.Over), unknowns: map[string]int{}}
-	p.zeros, p.assumes = zeros, len(options.Assume) > 0
+	p.zeros, p.assumes, p.tol = zeros, len(options.Assume) > 0, options.Tol
 	p.hasVolume = zeros == nil &&
 		!slices.ContainsFunc(p.over, func(r ranges.Exact) bool { return r.Nearest().IsPoint() })
 	var params []*g.Node
@@ -74,14 +94,34 @@ func newProblem(ctx context.Context, f *g.Function, options Options) (*exercise,
 	}
 	p.f = g.NewFunction(params, f.Body(), guards)
 	p.sizes = slices.Sorted(maps.Keys(g.LeastSizes(slices.Concat(params, f.Roots())...)))
+	for text, formula := range options.Names {
+		if formula != nil && (*g.Function)(formula).Body() != nil {
+			p.names = append(p.names, format.Name{Text: text, Formula: g.UseSymmetry((*g.Function)(formula).Body())})
+		}
+	}
+	p.names = slices.DeleteFunc(p.names.For(params), func(n format.Name) bool {
+		sizes := slices.Collect(maps.Keys(g.LeastSizes(n.Formula)))
+		return slices.ContainsFunc(sizes, func(size string) bool { return !slices.Contains(p.sizes, size) })
+	})
 	return p, nil
 }
 
-func (p *exercise) addClaim(name string, claim *g.Function) error {
+// partFor returns the part that a claim under a name is for, with the shape that it must have.
+func (p *exercise) partFor(name string) (pt *part, err error) {
 	i, known := p.unknowns[name]
+	if !known || i >= len(p.parts) {
+		return nil, p.strangerError("the claim is for", name)
+	}
+	pt = p.parts[i]
+	pt.shape, err = p.derivativeShape(pt.variable)
+	return pt, err
+}
+
+func (p *exercise) addClaim(name string, claim *g.Function) error {
+	pt, err := p.partFor(name)
 	switch {
-	case !known || i >= len(p.parts):
-		return p.strangerError("the claim is for", name)
+	case err != nil:
+		return err
 	case claim == nil || claim.Body() == nil:
 		return fmt.Errorf("the claim for %s is nil", lang.QuoteName(name))
 	}
@@ -101,10 +141,13 @@ func (p *exercise) addClaim(name string, claim *g.Function) error {
 			return fmt.Errorf("the claim uses the size %s, which the function does not have", lang.QuoteName(size))
 		}
 	}
-	if claim.Body().Shape.IsScalar() { // a number goes with anything
-		claim = claim.WithBody(g.Broadcast(claim.Body(), p.parts[i].variable.Shape))
+	switch body := claim.Body(); {
+	case body.Shape.IsScalar(): // a number goes with anything
+		claim = claim.WithBody(g.Broadcast(body, pt.shape))
+	case p.isJacobian() && pt.shape.Rank == 1 && body.Shape == g.Matrix(pt.shape.Dims[0], g.Fixed(1)):
+		claim = claim.WithBody(g.Reshape(body, pt.shape))
 	}
-	p.parts[i].claim = claim
+	pt.claim = claim
 	return nil
 }
 
@@ -117,8 +160,9 @@ func (p *exercise) strangerError(what, name string) error {
 		what, lang.QuoteName(name), prose.List(names, longestList))
 }
 
-// splitClaim divides a claim for the whole gradient among the parameters.
-func splitClaim(params []*g.Node, claim *g.Function) (map[string]*autodiff.Func, error) {
+// splitClaim divides a claim for the whole gradient, or the columns of one for a Jacobian, among the parameters.
+func (p *exercise) splitClaim(claim *g.Function) (map[string]*autodiff.Func, error) {
+	params := p.f.Params()[:len(p.parts)]
 	if len(params) == 1 {
 		return map[string]*autodiff.Func{params[0].Name: (*autodiff.Func)(claim)}, nil
 	}
@@ -131,18 +175,30 @@ func splitClaim(params []*g.Node, claim *g.Function) (map[string]*autodiff.Func,
 		pairs = append(pairs, lang.QuoteName(v.Name)+": ...")
 		length, known = length+v.Shape.Len(), known && v.Shape.Known()
 	}
-	body := claim.Body()
-	if !known || body.Shape != g.Vector(g.Fixed(length)) {
-		return nil, fmt.Errorf("the function has %d variables, and the claim is %s; "+
+	body, whole := claim.Body(), g.Vector(g.Fixed(length))
+	var rows g.Place
+	if p.isJacobian() {
+		whole, rows = g.Matrix(p.output.Shape.Dims[0], g.Fixed(length)), g.Place{g.Whole(p.output.Shape.Dims[0])}
+	}
+	if !known || body.Shape != whole {
+		needed := ""
+		if known && p.isJacobian() {
+			needed = ", not " + whole.Kind() + " with a column for each"
+		}
+		return nil, fmt.Errorf("the function has %d variables, and the claim is %s%s; "+
 			"give the derivatives by name, as in {%s}",
-			len(params), body.Shape.Kind(), strings.Join(pairs[:min(len(pairs), longestList)], ", "))
+			len(params), body.Shape.Kind(), needed, strings.Join(pairs[:min(len(pairs), longestList)], ", "))
 	}
 	entries := make([]*g.Node, len(params))
 	offset := 0
 	for i, v := range params {
-		entries[i] = g.Item(body, offset)
-		if !v.Shape.IsScalar() {
-			entries[i] = g.Reshape(g.Index(body, g.Place{g.Run(g.Fixed(offset), g.Fixed(v.Shape.Len()))}), v.Shape)
+		span := g.Run(g.Fixed(offset), g.Fixed(v.Shape.Len()))
+		if v.Shape.IsScalar() {
+			span = g.At(g.Fixed(offset))
+		}
+		entries[i] = g.Index(body, slices.Concat(rows, g.Place{span}))
+		if rows == nil {
+			entries[i] = g.Reshape(entries[i], v.Shape)
 		}
 		offset += v.Shape.Len()
 	}
@@ -180,26 +236,26 @@ func isPartial(n *g.Node) bool { return n.Op.IsElementwise() && g.DomainOf(n.Op,
 
 // claimed returns the parts that there is a claim for.
 func (p *exercise) claimed() []*part {
-	return slices.DeleteFunc(slices.Clone(p.parts), func(pt *part) bool { return pt.claim == nil && p.code == nil })
+	return slices.DeleteFunc(slices.Clone(p.parts), p.isUnchecked)
+}
+
+func (p *exercise) isUnchecked(pt *part) bool {
+	return pt.claim == nil && pt.numbers == nil && p.code == nil
 }
 
 func (pt *part) hasWrongShape() bool {
-	return pt.claim != nil && pt.claim.Body().Shape != pt.variable.Shape
+	return pt.claim != nil && pt.claim.Body().Shape != pt.shape
 }
 
 func (p *exercise) check() (*Report, error) {
+	if err := p.differentiate(p.claimed()); err != nil {
+		return nil, err
+	}
 	if err := p.instantiate(); err != nil {
 		return nil, err
 	}
 	if err := problem.Check(p.ctx, p.instances[0].f); err != nil {
 		return nil, err
-	}
-	gradient, err := derive.Gradient(p.ctx, p.f.Body(), p.f.Params()[:len(p.parts)])
-	if err != nil {
-		return nil, err
-	}
-	for i, pt := range p.parts {
-		pt.truth = g.UseSymmetry(g.ByInverse(gradient[i])[0])
 	}
 	p.facts = p.knownRanges()
 	p.plateau = p.findPlateau()
@@ -219,11 +275,25 @@ func (p *exercise) check() (*Report, error) {
 	if err := p.compare(open); err != nil {
 		return nil, err
 	}
+	p.findUsedNames()
 	report := p.report()
 	if err := p.ctx.Err(); err != nil {
 		return nil, err
 	}
 	return report, nil
+}
+
+// findUsedNames keeps other names of numbers out of what is printed, where they would match by chance.
+func (p *exercise) findUsedNames() {
+	written := []*g.Node{p.output, cmp.Or(p.upstream, g.One)}
+	for _, pt := range p.parts {
+		if pt.claim != nil {
+			written = append(written, g.UseSymmetry(pt.claim.Body()))
+		}
+	}
+	if slices.ContainsFunc(p.claimed(), func(pt *part) bool { v, _ := pt.verdict(); return v != Right }) {
+		p.used = p.names.Around(written...)
+	}
 }
 
 // longestList is the most names that a message lists.

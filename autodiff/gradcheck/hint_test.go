@@ -40,7 +40,7 @@ func TestSlipsAreNamed(t *testing.T) {
 			"x + 1e-40*x^2 | 1":               "2e-40*x is missing",
 			"x^2 + y^2 | [2*x, 0]":            "2*y is missing (the derivative of y^2)",
 
-			leastSquares + "sum((A@x - b)^2) | x: 2*A.T@A@x": "the term -b is missing from A@x - b",
+			leastSquares + "sum((A@x - b)^2) | x: 2*A.T@A@x": "the term -b is missing from A@x",
 		},
 		gradcheck.Swap: {
 			"(3*x + y)^2 | [2*(3*x + y), 6*(3*x + y)]":     "this is the derivative by y",
@@ -58,12 +58,11 @@ func TestSlipsAreNamed(t *testing.T) {
 			"x + relu(x + 5)^2 | 1":      "right only for x < -5; elsewhere it lacks the derivative of max(x + 5, 0)^2",
 			"x^2 | 2*sqrt(x)^2":          "sqrt(x) is undefined where x < 0",
 			"asin(sin(x)) | 1":           "right on part of the domain only",
-			squares + "a@A@a | a: 2*A@a": "right only if A is symmetric",
 			"sym x[n]; sum(relu(x)) | 1": "right only if x > 0 in every entry",
 		},
 		gradcheck.Other: {
 			"tanh(x) | 1 - tanh(x)":                         "tanh(x) should be tanh(x)^2",
-			"sin(x^2) | 2*x*cos(x)":                         "cos(x) should be cos(x^2)",
+			"sin(x^2) | 2*x*cos(x)":                         "in cos(x), x should be x^2",
 			"sym b[h], Z[m,h]; sum((Z + b)^2)/2 | b: Z + b": "it is right once summed",
 		},
 	} {

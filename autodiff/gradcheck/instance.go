@@ -11,6 +11,7 @@ import (
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/solve/problem"
+	"gdsh/internal/sym/format"
 	"gdsh/internal/verify/interval"
 	"gdsh/internal/verify/ranges"
 )
@@ -35,12 +36,18 @@ type instance struct {
 // sizes get different values, and each a new one the second time, in the opposite order.
 func (p *exercise) instantiate() error {
 	roots := p.f.Roots()
+	for _, name := range p.names {
+		roots = append(roots, name.Formula)
+	}
 	for _, pt := range p.parts {
 		if pt.claim != nil {
 			roots = append(roots, pt.claim.Roots()...)
 		}
 	}
 	smallest := 2
+	if slices.ContainsFunc(p.claimed(), func(pt *part) bool { return format.Textbook(pt.truth) != pt.truth }) {
+		smallest = 3 // two numbers always normalise to -1 and 1
+	}
 	for _, least := range g.LeastSizes(roots...) {
 		smallest = max(smallest, least+1)
 	}
@@ -51,7 +58,11 @@ func (p *exercise) instantiate() error {
 			large[name] = g.Fixed(smallest + len(p.sizes) + 3)
 		}
 	}
-	for _, sizes := range []map[string]g.Dim{small, large}[:min(len(p.sizes), 1)+1] {
+	choices := []map[string]g.Dim{small, large}[:min(len(p.sizes), 1)+1]
+	if p.supplied != nil {
+		choices = []map[string]g.Dim{p.suppliedSizes}
+	}
+	for _, sizes := range choices {
 		in, err := p.newInstance(sizes)
 		if err != nil {
 			return err
@@ -173,11 +184,4 @@ func (in *instance) isOnEdge(x []float64) bool {
 func (in *instance) routine(formulas ...*g.Node) *problem.Routine {
 	r := in.numeric.Routine(problem.Formulas(in.bindAll(formulas)...))
 	return &r
-}
-
-// runCode returns the entries for a part of the gradient that the user's code gives at x.
-func (in *instance) runCode(pt *part, x []float64) []float64 {
-	grad := make([]float64, len(x))
-	in.code(grad, slices.Clone(x))
-	return in.entriesOf(in.unknowns[pt.variable.Name], grad)
 }

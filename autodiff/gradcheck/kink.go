@@ -54,7 +54,7 @@ func (c *precise) compareAtKink(x []float64) finding {
 // directions too, up to an error that shrinks faster than the step.
 func (c *precise) byQuotients(x []float64) finding {
 	const p, mostAxes, tolerance = lastPrecision, 16, 1e-30
-	if len(x) > mostAxes {
+	if len(x) > mostAxes || !c.in.isGradient() {
 		return finding{}
 	}
 	point := balls(decimals(x), p)

@@ -8,6 +8,7 @@ import (
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/algebra"
 	"gdsh/internal/sym/derive"
+	"gdsh/internal/sym/format"
 	"gdsh/internal/verify/ranges"
 )
 
@@ -29,7 +30,7 @@ func (p *exercise) prove(pt *part) proof {
 	}
 	exactly, almost := p.domain(false), p.domain(true)
 	claim := g.UseSymmetry(pt.claim.Body())
-	if !almost.Equal(p.ctx, pt.truth, claim) && !p.equalByAssumption(pt, claim) {
+	if !p.isProvedEqual(claim, pt.truth) {
 		return unproved
 	}
 	result := provedEverywhere
@@ -48,12 +49,16 @@ func (p *exercise) prove(pt *part) proof {
 	return result
 }
 
-// equalByAssumption reports whether the assumed equalities make up the difference between a claim and the derivative.
-func (p *exercise) equalByAssumption(pt *part, claim *g.Node) bool {
+// isProvedEqual reports whether algebra shows a claim to be the derivative off its kinks, by any assumed equalities.
+func (p *exercise) isProvedEqual(claim, truth *g.Node) bool {
+	if tidy := format.Textbook(truth); p.domain(true).Equal(p.ctx, tidy, claim) ||
+		tidy != truth && p.domain(true).Equal(p.ctx, truth, claim) {
+		return true
+	}
 	if len(p.zeros) == 0 {
 		return false
 	}
-	d, difference := p.domain(false), g.Sub(pt.truth, claim)
+	d, difference := p.domain(false), g.Sub(truth, claim)
 	simpler, err := d.Simplify(p.ctx, difference)
 	return d.IsZero(p.ctx, g.Eliminate(difference, p.zeros)) ||
 		err == nil && d.IsZero(p.ctx, g.Eliminate(simpler, p.zeros))

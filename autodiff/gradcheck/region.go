@@ -12,7 +12,7 @@ import (
 
 // region finds a claim that is right on one side of a kink only, or everywhere but at the kink.
 func (q *inquiry) region() []slip {
-	roots := []*g.Node{q.f.Body()}
+	roots := []*g.Node{q.output}
 	if q.claim != nil {
 		roots = append(roots, q.claim)
 	}
@@ -23,7 +23,7 @@ func (q *inquiry) region() []slip {
 			kinks = append(kinks, n.Args[0]) // under a root, a square hides an abs
 		}
 	}
-	kinks = append(kinks[:min(len(kinks), mostSites)], q.variable)
+	kinks = append(kinks[:min(len(kinks), mostSites)], q.variable())
 	for _, u := range kinks {
 		if slips := q.sideOf(u); slips != nil {
 			return slips
@@ -34,8 +34,8 @@ func (q *inquiry) region() []slip {
 			return slips
 		}
 	}
-	if q.pt.variable == q.variable && q.isRightInPart(roots) {
-		return found(Region, nil, "%s is right on part of the domain only", q.subject)
+	if q.entry == whole && q.isRightInPart(roots) {
+		return found(Region, "%s is right on part of the domain only", q.subject)
 	}
 	return nil
 }
@@ -68,7 +68,7 @@ func (q *inquiry) sideOf(u *g.Node) []slip {
 		if routines[f.in] == nil {
 			routines[f.in] = f.in.routine(g.Apply(op.Sign, u))
 		}
-		q.work += routines[f.in].Cost()
+		q.budget.Spend(int(routines[f.in].Cost()))
 		if sign := routines[f.in].Run(f.x); len(sign) == 0 || number.NotFinite(sign[0]) {
 			continue
 		} else if f.isWitness() {
@@ -79,7 +79,7 @@ func (q *inquiry) sideOf(u *g.Node) []slip {
 	}
 	switch {
 	case wrong[0]+wrong[2] == 0 && wrong[1] > 0 && q.claim != nil && slices.ContainsFunc(g.Order(q.claim), jumps):
-		return found(Region, nil, "%s is right except where %s", q.subject, brief(condition(op.Equal, u)))
+		return found(Region, "%s is right except where %s", q.subject, q.named(condition(op.Equal, u)))
 	case wrong[2] == 0 && right[2] > 1 && wrong[0] > right[0]:
 		return q.onlyWhere(g.Neg(u))
 	case wrong[0] == 0 && right[0] > 1 && wrong[2] > right[2]:
@@ -94,9 +94,9 @@ func (q *inquiry) onlyWhere(u *g.Node) []slip {
 	if q.isClaim(g.Where(g.Less(u, g.Zero), q.truth, g.Neg(q.truth))) {
 		elsewhere = "; elsewhere it has the wrong sign"
 	} else if term := q.omittedTerm(); term != nil {
-		elsewhere = "; elsewhere it lacks the derivative of " + brief(term)
+		elsewhere = "; elsewhere it lacks the derivative of " + q.named(term)
 	}
-	return found(Region, nil, "%s is right only for %s%s", q.subject, brief(condition(op.Less, u)), elsewhere)
+	return found(Region, "%s is right only for %s%s", q.subject, q.named(condition(op.Less, u)), elsewhere)
 }
 
 // arraySideOf tests whether the claim is the derivative of f with one branch taken in every entry of the array u.
@@ -112,8 +112,8 @@ func (q *inquiry) arraySideOf(u *g.Node) []slip {
 			return n
 		})[0]
 		if q.isClaim(oneSided) {
-			return found(Region, nil, "%s is right only if %s in every entry", q.subject,
-				brief(condition(op.Less, g.Mul(g.Neg(side), u))))
+			return found(Region, "%s is right only if %s in every entry", q.subject,
+				q.named(condition(op.Less, g.Mul(g.Neg(side), u))))
 		}
 	}
 	return nil
@@ -143,7 +143,7 @@ func condition(o op.Op, u *g.Node) *g.Node {
 // undefinedSlip names the operation of the claim that fails at the witness.
 func undefinedSlip(pt *part, witness finding) slip {
 	if pt.claim == nil {
-		return slip{Region, "the claim is NaN or infinite where f has a derivative", nil}
+		return slip{kind: Region, text: "the claim is NaN or infinite where f has a derivative"}
 	}
 	for _, guard := range pt.claim.Guards() {
 		holds := witness.in.routine(problem.Defined([]g.Guard{guard})).Run(witness.x)
@@ -151,11 +151,11 @@ func undefinedSlip(pt *part, witness finding) slip {
 			continue
 		}
 		if !guard.Arg.HasVar() || guard.Need == g.NeedPresent {
-			return slip{Other, guard.Text + " has no value", nil}
+			return slip{kind: Other, text: guard.Text + " has no value"}
 		}
 		fails := [...]op.Op{g.NeedPositive: op.LessEq, g.NeedNonNegative: op.Less, g.NeedNonZero: op.Equal}[guard.Need]
 		where := brief(condition(fails, guard.Arg))
-		return slip{Region, guard.Text + " is undefined where " + where + ", though f has a derivative there", nil}
+		return slip{kind: Region, text: guard.Text + " is undefined where " + where + ", though f has a derivative there"}
 	}
-	return slip{Region, "the claim is undefined where f has a derivative", nil}
+	return slip{kind: Region, text: "the claim is undefined where f has a derivative"}
 }

@@ -56,7 +56,7 @@ type Witness struct {
 	At                   []Value
 }
 
-// Value is an unknown at a witness, with numbers for any symbolic sizes.
+// Value is the numbers of an unknown at a point, or of the derivative by it.
 type Value struct {
 	Name    string
 	Shape   []int     // empty for a number
@@ -90,7 +90,7 @@ func (p *exercise) report() *Report {
 	by := map[Verdict][]*part{}
 	var doubt string
 	for _, pt := range p.parts {
-		if pt.claim == nil && p.code == nil {
+		if p.isUnchecked(pt) {
 			r.Unchecked = append(r.Unchecked, pt.variable.Name)
 			continue
 		}
@@ -109,7 +109,7 @@ func (p *exercise) report() *Report {
 		lines = []string{p.rightText(by[Right])}
 	}
 	if len(r.Unchecked) > 0 {
-		unchecked := slices.DeleteFunc(slices.Clone(p.parts), func(pt *part) bool { return pt.claim != nil })
+		unchecked := slices.DeleteFunc(slices.Clone(p.parts), func(pt *part) bool { return !p.isUnchecked(pt) })
 		lines = append(lines, "not checked: "+names(unchecked))
 	}
 	r.text = strings.Join(lines, "\n")
@@ -131,7 +131,7 @@ func (p *exercise) rightText(parts []*part) string {
 		if pt.proof == unproved {
 			points = min(points, pt.count(agrees))
 			if slices.ContainsFunc(pt.findings, func(f finding) bool { return f.outcome == agrees && !f.certain }) {
-				arithmetic = "within rounding"
+				arithmetic = p.arithmeticText(parts)
 			}
 		}
 	}
@@ -148,12 +148,18 @@ func (p *exercise) rightText(parts []*part) string {
 	case provedOffKinks:
 		return "right: proved by algebra" + scope + ", and tried at its kinks and poles"
 	}
-	return fmt.Sprintf("right, though not proved: it agrees with the gradient at %d points, %s", points, arithmetic)
+	derivative := "gradient"
+	if p.isJacobian() {
+		derivative = "Jacobian"
+	}
+	return fmt.Sprintf("right, though not proved: it agrees with the %s at %s, %s",
+		derivative, prose.Count(points, "point"), arithmetic)
 }
 
 func (p *exercise) reportWrong(r *Report, by map[Verdict][]*part) []string {
 	r.Verdict, r.Proved = Wrong, true
 	var lines []string
+	var hints [2][]Hint // those that name a cause, and the others
 	for i, pt := range by[Wrong] {
 		r.Wrong = append(r.Wrong, pt.variable.Name)
 		witness := pt.witness()
@@ -163,13 +169,13 @@ func (p *exercise) reportWrong(r *Report, by map[Verdict][]*part) []string {
 		if i >= mostExplained {
 			continue
 		}
-		slips := p.diagnose(pt, witness)
+		slips, claim := p.diagnose(pt, witness)
 		for _, s := range slips {
-			r.Hints = append(r.Hints, Hint{pt.variable.Name, s.kind, s.text})
+			hints[rank(s.isVague)] = append(hints[rank(s.isVague)], Hint{pt.variable.Name, s.kind, s.text})
 		}
-		lines = append(lines, p.paragraph(pt, slips, witness)...)
+		lines = append(lines, p.paragraph(pt, claim, slips, witness)...)
 	}
-	slices.SortStableFunc(r.Hints, func(a, b Hint) int { return rank(a.Kind) - rank(b.Kind) })
+	r.Hints = slices.Concat(hints[:]...)
 	if rest := by[Wrong][min(mostExplained, len(by[Wrong])):]; len(rest) > 0 {
 		lines = append(lines, "also wrong: "+names(rest))
 	}
@@ -181,14 +187,7 @@ func (p *exercise) reportWrong(r *Report, by map[Verdict][]*part) []string {
 	return lines
 }
 
-func rank(k Kind) int {
-	if k == Other {
-		return 1
-	}
-	return 0
-}
-
-func (p *exercise) paragraph(pt *part, slips []slip, witness finding) []string {
+func (p *exercise) paragraph(pt *part, claim *script, slips []slip, witness finding) []string {
 	heading := "wrong: "
 	if len(p.parts) > 1 {
 		heading = "wrong in " + pt.name() + ": "
@@ -200,10 +199,11 @@ func (p *exercise) paragraph(pt *part, slips []slip, witness finding) []string {
 	for _, s := range slips[1:] {
 		row("and", s.text)
 	}
-	if pt.claim != nil && witness.outcome != undefined { // as a formula, it may have lost the part that fails
-		row("claimed", formulaText(pt.claim.Body()))
+	claimed, correct := p.formulas(pt, claim, slips[0].repaired)
+	if claimed != nil && witness.outcome != undefined { // as a formula, it may have lost the part that fails
+		row("claimed", strings.Join(claimed, "\n"))
 	}
-	row("correct", formulaText(p.correct(pt, slips[0])))
+	row("correct", strings.Join(correct, "\n"))
 	if witness.isWitness() {
 		row("at", witness.pointText())
 		row("", witness.valuesText(pt))
@@ -211,14 +211,19 @@ func (p *exercise) paragraph(pt *part, slips []slip, witness finding) []string {
 	return lines
 }
 
-// correct returns the derivative: in the form of the claim if that is proved to be the same once repaired.
-func (p *exercise) correct(pt *part, s slip) *g.Node {
-	correct := pt.truth
-	if s.repaired != nil && len(formulaText(s.repaired)) < 2*len(formulaText(pt.truth)) &&
-		p.domain(true).Equal(p.ctx, s.repaired, pt.truth) {
-		correct = s.repaired
+// formulas returns the lines of the claim and of the derivative. If the claim is proved
+// to be the derivative once repaired, they are the lines that the repair changes.
+func (p *exercise) formulas(pt *part, claim *script, repaired []*g.Node) (claimed, correct []string) {
+	truth := formulaText(p.used.Fold(format.Textbook(p.tidy(pt.truth))))
+	if claim == nil || p.supplied != nil {
+		return nil, []string{truth}
 	}
-	return p.tidy(correct)
+	if last := len(claim.names); repaired != nil && len(formulaText(repaired[last])) < 2*len(truth)+longSum &&
+		p.isProvedEqual(claim.expand(repaired), pt.truth) {
+		repaired[last] = p.tidy(repaired[last])
+		return claim.text(claim.lines, repaired), claim.text(repaired, claim.lines)
+	}
+	return claim.text(claim.lines, claim.lines), []string{truth}
 }
 
 // tidy simplifies a formula that differentiation has left with signs, or a repair with a leading minus.
@@ -279,21 +284,20 @@ func (f finding) pointText() string {
 	if text := strings.Join(texts, ", "); text != "" && len(text) <= width {
 		return text
 	}
-	texts = nil
-	for _, size := range f.in.sizes {
-		texts = append(texts, lang.QuoteName(size)+" = "+f.in.binding.Sizes[size].String())
+	switch {
+	case len(f.in.supplied) > 1:
+		return fmt.Sprintf("row %d of the points given", f.row)
+	case len(f.in.supplied) == 1:
+		return "the point given"
 	}
-	if len(texts) > 0 {
-		return "the point in the witness, with " + prose.List(texts, longestList)
-	}
-	return "the point in the witness"
+	return "the point in the witness" + sizesText(", with ", f.in.binding.Sizes)
 }
 
 func (f finding) valuesText(pt *part) string {
 	const digits = 6
 	subject := "the claim"
-	if !pt.variable.Shape.IsScalar() {
-		subject = "entry " + format.Subscript(f.in.binding.Shape(pt.variable.Shape), f.entry) + " of the claim"
+	if !pt.shape.IsScalar() {
+		subject = "entry " + format.Subscript(f.in.binding.Shape(pt.shape), f.entry) + " of the claim"
 	}
 	claimed, actual := number.Rounded(f.claimed, digits), number.Rounded(f.actual, digits)
 	switch {

@@ -3,6 +3,7 @@ package gradcheck
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -71,7 +72,7 @@ func (c *rough) compareAll(points [][]float64, budget float64) []finding {
 		if c.in.ctx.Err() != nil || isLong && slices.ContainsFunc(findings, finding.isWitness) {
 			break
 		}
-		f := c.compare(x)
+		f := c.compare(finding{x: x})
 		if f.outcome == differs && c.enclosure == nil && !f.certain && !c.persists(f) {
 			f.outcome = suspect
 		}
@@ -84,7 +85,7 @@ func (c *rough) compareAll(points [][]float64, budget float64) []finding {
 func (c *rough) persists(f finding) bool {
 	for _, stretch := range []float64{1.01, 0.97} {
 		x := floats.ScaleTo(make([]float64, len(f.x)), stretch, f.x)
-		actual, claimed, _ := c.values(x)
+		actual, claimed, _ := c.values(finding{x: x})
 		if change := (claimed[f.entry] - actual[f.entry]) / f.gap; !(0.7 < change && change < 1.4) {
 			return false
 		}
@@ -92,12 +93,13 @@ func (c *rough) persists(f finding) bool {
 	return true
 }
 
-// values returns the derivative and the claim at x, and whether the claim has failed to have a value.
-func (c *rough) values(x []float64) (actual, claimed []float64, fails bool) {
+// values returns the derivative and the claim at a point, and whether the claim has failed to have a value.
+func (c *rough) values(at finding) (actual, claimed []float64, fails bool) {
+	x := at.x
 	actual = slices.Clone(c.truth.Run(x))
 	if c.claim == nil {
-		claimed = c.in.runCode(c.pt, x)
-		return actual, claimed, slices.ContainsFunc(claimed, number.NotFinite) && c.isModest(x)
+		claimed = c.in.claimedAt(c.pt, at)
+		return actual, claimed, slices.ContainsFunc(claimed, number.NotFinite) && (c.pt.numbers != nil || c.isModest(x))
 	}
 	claimed = c.careful.Refine(c.in.ctx, x, slices.Clone(c.claim.Run(x)))
 	return actual, claimed, slices.Equal(c.defined.Run(x), []float64{0})
@@ -113,41 +115,67 @@ func (c *rough) isModest(x []float64) bool {
 	return true
 }
 
-func (c *rough) compare(x []float64) finding {
-	actual, claimed, fails := c.values(x)
+// compare completes a finding that has only its point.
+func (c *rough) compare(at finding) finding {
+	at.in = c.in
+	actual, claimed, fails := c.values(at)
 	if len(actual) != len(claimed) || slices.ContainsFunc(actual, number.NotFinite) {
 		return finding{}
 	}
-	size := floats.Norm(actual, math.Inf(1))
 	if c.typical == 0 {
-		c.typical = size
+		c.typical = floats.Norm(actual, math.Inf(1))
 	}
-	noise, alwaysFails := c.noise(x, actual, claimed, fails)
+	noise, alwaysFails := c.noise(at, actual, claimed, fails)
 	switch {
 	case fails && alwaysFails:
-		entry := max(slices.IndexFunc(claimed, number.NotFinite), 0)
-		return finding{outcome: undefined, in: c.in, x: x, entry: entry, claimed: math.NaN(), actual: actual[entry]}
+		at.outcome, at.entry = undefined, max(slices.IndexFunc(claimed, number.NotFinite), 0)
+		at.claimed, at.actual = math.NaN(), actual[at.entry]
+		return at
 	case fails || slices.ContainsFunc(claimed, number.NotFinite) || slices.ContainsFunc(noise, number.NotFinite):
 		return finding{}
 	}
-	var residual []ball.Ball
-	if c.residual != nil && c.residual.Cost() < preciseBudget/1000 {
-		residual = c.in.at(c.residual, balls(decimals(x), firstPrecision), firstPrecision)
+	return c.judge(at, actual, claimed, noise)
+}
+
+// judge returns the finding for the entry that differs most.
+func (c *rough) judge(at finding, actual, claimed, noise []float64) finding {
+	residual := sync.OnceValue(func() []ball.Ball {
+		if c.residual == nil || c.residual.Cost() >= preciseBudget/1000 {
+			return make([]ball.Ball, len(actual))
+		}
+		return c.in.at(c.residual, balls(decimals(at.x), firstPrecision), firstPrecision)
+	})
+	rounding, slack := c.slack(at.x, actual, claimed, noise)
+	size := floats.Norm(actual, math.Inf(1))
+	scale, accuracy := max(size, c.typical), number.Epsilon+c.solved*solverMargin/agreeingNoises
+	at.outcome, at.rounding = agrees, floats.Norm(rounding, math.Inf(1))
+	worst, margin := at, float64(unclearSlacks)
+	if c.in.tol > 0 {
+		margin = 1
 	}
-	accuracy := number.Epsilon + c.solved*solverMargin/agreeingNoises
-	worst := finding{outcome: agrees, in: c.in, x: x}
 	for i, own := range noise {
-		f := finding{in: c.in, x: x, entry: i, claimed: claimed[i], actual: actual[i], gap: claimed[i] - actual[i]}
-		switch level := own + accuracy*max(size, c.typical); {
-		case math.Abs(f.gap) > differingNoises*level:
+		f, level := at, own+accuracy*scale
+		f.entry, f.claimed, f.actual, f.gap = i, claimed[i], actual[i], claimed[i]-actual[i]
+		switch gap := math.Abs(f.gap); {
+		case gap > max(differingNoises*level, margin*slack[i]):
 			f.outcome = differs
-		case own > 1e-9*max(size, c.typical): // a kink, or hopeless cancellation
+		case gap == 0 && c.pt.numbers != nil:
+			continue
+		case own > 1e-9*scale: // a kink, or hopeless cancellation
 			f.outcome = silent
-		case residual != nil && residual[i].IsNonZero():
-			f.outcome, f.gap, f.certain = differs, residual[i].Float64(), true
-		case math.Abs(f.gap) > agreeingNoises*level:
+		case worst.outcome != differs && residual()[i].IsNonZero():
+			f.outcome, f.gap, f.certain = differs, residual()[i].Float64(), true
+		case gap <= agreeingNoises*level:
+			continue
+		case gap > slack[i]+agreeingNoises*level:
 			f.outcome = unclear
+		case gap > scale/10 && c.in.tol == 0: // the rounding swamps the derivative
+			f.outcome = silent
+		case gap > rounding[i]+agreeingNoises*level:
+			worst.excess = max(worst.excess, gap/scale)
+			continue
 		default:
+			worst.isLoose = true
 			continue
 		}
 		if worst.outcome == agrees || f.outcome > worst.outcome || f.outcome == worst.outcome && isPlainer(f, worst) {
@@ -158,8 +186,8 @@ func (c *rough) compare(x []float64) finding {
 }
 
 // noise returns how much each entry of the two sides moves when x moves by a few roundings.
-func (c *rough) noise(x, actual, claimed []float64, fails bool) (noise []float64, alwaysFails bool) {
-	noise = make([]float64, len(actual))
+func (c *rough) noise(at finding, actual, claimed []float64, fails bool) (noise []float64, alwaysFails bool) {
+	x, noise := at.x, make([]float64, len(actual))
 	shift, moved := make([]float64, len(x)), make([]float64, len(x))
 	for i, v := range x {
 		rounding := math.Abs(v)*number.Epsilon + 1e-30
@@ -171,7 +199,11 @@ func (c *rough) noise(x, actual, claimed []float64, fails bool) (noise []float64
 		}
 	}
 	for k := range jiggles {
-		nearActual, nearClaimed, nearFails := c.values(floats.AddScaledTo(moved, x, float64(1-2*k), shift))
+		at.x = floats.AddScaledTo(moved, x, float64(1-2*k), shift)
+		nearActual, nearClaimed, nearFails := c.values(at)
+		if c.pt.precision != (precision{}) { // a step of their own rounding is no noise of float64
+			nearClaimed = claimed
+		}
 		fails = fails && nearFails && c.in.isInside(moved)
 		for i := range noise {
 			noise[i] = max(noise[i], math.Abs(nearActual[i]-actual[i])+math.Abs(nearClaimed[i]-claimed[i]))

@@ -17,15 +17,15 @@ func (q *inquiry) derivative(n *g.Node) *g.Node {
 	switch {
 	case err != nil:
 		return g.Zero
-	case q.variable != v:
-		return g.Item(gradient[0], q.variable.Places[0].Offsets(v.Shape)[0])
+	case q.entry != whole:
+		return g.Item(gradient[0], q.entry%v.Shape.Len())
 	}
 	return g.UseSymmetry(g.ByInverse(gradient[0])[0])
 }
 
 // partsOfF returns the first nodes of f that vary.
 func (q *inquiry) partsOfF() []*g.Node {
-	order := g.OrderWithin((*g.Node).HasVar, q.f.Body())
+	order := g.OrderWithin((*g.Node).HasVar, q.output)
 	return order[:min(len(order), 4*mostSites)]
 }
 
@@ -34,13 +34,12 @@ type link struct{ inner, derivative *g.Node }
 
 // linksIn returns the links whose inner parts occur in n.
 func (q *inquiry) linksIn(n *g.Node) []link {
-	if !q.variable.Shape.IsScalar() {
+	if !q.variable().Shape.IsScalar() {
 		return nil
 	}
 	var links []link
 	order := g.Order(n)
-	q.work += compileCost * float64(len(order))
-	if q.isSpent() {
+	if !q.budget.Spend(compileCost * len(order)) {
 		return nil
 	}
 	for _, outer := range q.partsOfF() {
@@ -57,26 +56,11 @@ func (q *inquiry) linksIn(n *g.Node) []link {
 	return links
 }
 
-// chainFactor finds a part of the claim that lacks the derivative of an inner function.
-func (q *inquiry) chainFactor() []slip {
-	for _, s := range q.claimSites() {
-		if s.parent != nil && !s.isTerm() || q.isSpent() {
-			continue
-		}
-		for _, l := range q.linksIn(s.node) {
-			if slips := q.tryFactor(s, l.derivative); slips != nil {
-				return slips
-			}
-		}
-	}
-	return nil
-}
-
 // source says where a factor that part lacks comes from: the chain rule, or a mean.
 func (q *inquiry) source(factor, part *g.Node) string {
 	for _, l := range q.linksIn(part) {
-		if c, ok := ratio(q.of(l.derivative), q.of(factor), make([]float64, len(q.points))); ok && isNear(c, 1) {
-			return " (chain rule: the derivative of " + brief(l.inner) + ")"
+		if matches(q.of(l.derivative), q.of(factor), 1, make([]float64, len(q.points))) {
+			return " (chain rule: the derivative of " + q.named(l.inner) + ")"
 		}
 	}
 	for _, n := range q.partsOfF() {
@@ -104,9 +88,13 @@ func (q *inquiry) isDerivativeOf(n, factor *g.Node) bool {
 }
 
 // termsOfF returns the terms of f, each with the constant factors of the brackets around it.
+// The first is all of f, and only a plain gradient has more.
 func (q *inquiry) termsOfF() []*g.Node {
+	if !q.isGradient() {
+		return []*g.Node{g.Zero}
+	}
 	var terms []*g.Node
-	for _, s := range sitesOf(q.f.Body()) {
+	for _, s := range sitesUnder(&site{node: q.f.Body()}) {
 		if s.parent != nil && !s.isUnder(op.Add) || !s.isOuterTerm() {
 			continue
 		}
@@ -135,7 +123,7 @@ func (q *inquiry) omittedTerm() *g.Node {
 func (q *inquiry) pieces(yield func(piece *g.Node, source string) bool) {
 	terms := q.termsOfF()
 	for _, term := range terms[1:] {
-		if d := q.derivative(term); !d.IsZero() && !yield(d, "the derivative of "+brief(term)) {
+		if d := q.derivative(term); !d.IsZero() && !yield(d, "the derivative of "+q.named(term)) {
 			return
 		}
 	}
@@ -144,7 +132,7 @@ func (q *inquiry) pieces(yield func(piece *g.Node, source string) bool) {
 			others := g.Mul(slices.Delete(slices.Clone(g.Factors(term)), i, i+1)...)
 			piece := g.Mul(others, q.derivative(f))
 			if !piece.IsZero() && !q.derivative(others).IsZero() &&
-				!yield(piece, "product rule: "+brief(others)+" times the derivative of "+brief(f)) {
+				!yield(piece, "product rule: "+q.named(others)+" times the derivative of "+q.named(f)) {
 				return
 			}
 		}
@@ -160,11 +148,9 @@ func (q *inquiry) flippedPiece() []slip { return q.lackedPiece(g.Two, Sign, "has
 func (q *inquiry) lackedPiece(times *g.Node, kind Kind, fault string) []slip {
 	for piece, source := range q.pieces {
 		if lacked := g.Mul(times, piece); q.lacks(lacked) {
-			var repaired *g.Node
-			if q.claim != nil {
-				repaired = g.Add(q.claim, lacked)
-			}
-			return found(kind, repaired, "the term %s %s (%s)", brief(q.tidy(piece)), fault, source)
+			slips := found(kind, "the term %s %s (%s)", q.named(q.tidy(piece)), fault, source)
+			slips[0].repaired = q.repair(func() *g.Node { return g.Add(q.claim, lacked) })
+			return slips
 		}
 	}
 	return nil

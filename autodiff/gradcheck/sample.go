@@ -1,37 +1,36 @@
 package gradcheck
 
 import (
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"gdsh/internal/base/budget"
 	g "gdsh/internal/ir/graph"
 )
 
 const (
 	// guessBudget bounds the float64 operations spent on the guesses at one variable's slip.
-	guessBudget = 3e9
-	// compileCost is what one node costs to compile, in those operations.
-	compileCost = 20_000
-	// matchTolerance is the part of the claim's error that a guess may leave unexplained.
-	matchTolerance = 1e-7
+	guessBudget = 2_000_000_000
+	// compileCost is what one node costs to build and compile, in those operations.
+	compileCost = 10_000
+	// telling is how many numbers must fit for that not to be chance.
+	telling = 6
 )
 
 // sampler gives the values of formulas at a few fixed points, by which guesses at a slip are tested.
 type sampler struct {
-	points  []finding
-	precise bool // the error is too small for float64 to show
-	work    float64
+	points    []finding
+	screening int  // how many of the first points a guess is screened at
+	precise   bool // the error is too small for float64 to show
+	budget    *budget.Budget
 }
 
 // newSampler picks the witness and some other points, with those where the claim is right among them.
 func newSampler(pt *part, witness finding) *sampler {
-	s := &sampler{points: []finding{witness}}
+	s := &sampler{points: []finding{witness}, budget: budget.New(witness.in.ctx, guessBudget)}
 	s.precise = witness.isFaint() && pt.claim != nil && witness.in.tape(nil, pt.truth) != nil
 	taken := map[*instance]int{witness.in: 1}
 	for _, f := range pt.findings {
-		if (f.outcome == differs || f.outcome == agrees) && taken[f.in] < 6 && !slices.Equal(f.x, witness.x) {
+		if (f.outcome == differs || f.outcome == agrees) && taken[f.in] < telling && !slices.Equal(f.x, witness.x) {
 			s.points = append(s.points, f)
 			taken[f.in]++
 		}
@@ -41,42 +40,61 @@ func newSampler(pt *part, witness finding) *sampler {
 			s.points = append(s.points, f)
 		}
 	}
+	slices.SortStableFunc(s.points, func(a, b finding) int { return rank(a.in != witness.in) - rank(b.in != witness.in) })
+	s.screening = taken[witness.in]
 	return s
 }
 
-func (s *sampler) isSpent() bool { return s.work > guessBudget || s.points[0].in.ctx.Err() != nil }
+func rank(isLater bool) int {
+	if isLater {
+		return 1
+	}
+	return 0
+}
+
+func (s *sampler) isSpent() bool { return s.budget.Err() != nil }
 
 // of returns the entries of n at each point. Once the budget is spent it returns nil, which matches nothing.
-func (s *sampler) of(n *g.Node) [][]float64 {
-	if s.isSpent() {
-		return nil
-	}
-	values := make([][]float64, len(s.points))
+func (s *sampler) of(n *g.Node) [][]float64 { return s.valuesAt(s.points, []*g.Node{n})[0] }
+
+// valuesAt returns the entries of each formula at each of points, or nil for one that is nil.
+func (s *sampler) valuesAt(points []finding, formulas []*g.Node) [][][]float64 {
+	values := make([][][]float64, len(formulas))
+	present := slices.DeleteFunc(slices.Clone(formulas), func(n *g.Node) bool { return n == nil })
 	evaluators := map[*instance]func([]float64) []float64{}
-	for i, point := range s.points {
-		if evaluators[point.in] == nil {
-			s.work += compileCost * float64(len(g.Order(n)))
-			evaluators[point.in] = s.evaluator(point.in, n)
+	for _, point := range points {
+		if evaluators[point.in] == nil && s.budget.Spend(compileCost*len(g.Order(present...))) && len(present) > 0 {
+			evaluators[point.in] = s.evaluator(point.in, present)
 		}
-		values[i] = evaluators[point.in](point.x)
+		if s.isSpent() || len(present) == 0 {
+			return make([][][]float64, len(formulas))
+		}
+		entries := evaluators[point.in](point.x)
+		for i, n := range formulas {
+			if n != nil && len(entries) > 0 {
+				length := point.in.binding.Shape(n.Shape).Len()
+				values[i], entries = append(values[i], entries[:length]), entries[length:]
+			}
+		}
 	}
 	return values
 }
 
-func (s *sampler) evaluator(in *instance, n *g.Node) func([]float64) []float64 {
+func (s *sampler) evaluator(in *instance, formulas []*g.Node) func([]float64) []float64 {
 	if !s.precise {
-		routine := in.routine(n)
+		routine := in.routine(formulas...)
 		return func(x []float64) []float64 {
-			s.work += routine.Cost()
+			if !s.budget.Spend(int(routine.Cost())) {
+				return nil
+			}
 			return slices.Clone(routine.Run(x))
 		}
 	}
-	tape := in.tape(nil, n)
+	tape := in.tape(nil, formulas...)
 	return func(x []float64) []float64 {
-		if tape == nil {
+		if tape == nil || !s.budget.Spend(compileCost*tape.Cost()/4) {
 			return nil
 		}
-		s.work += compileCost * float64(tape.Cost()) / 4
 		balls := in.at(tape, balls(decimals(x), firstPrecision), firstPrecision)
 		values := make([]float64, len(balls))
 		for i, ball := range balls {
@@ -88,36 +106,3 @@ func (s *sampler) evaluator(in *instance, n *g.Node) func([]float64) []float64 {
 		return values
 	}
 }
-
-// ratio returns the c for which a is c*b at every point, within a part of a's size there, if there is one.
-// floor is the size at each point below which a is only rounding.
-func ratio(a, b [][]float64, floor []float64) (c float64, ok bool) {
-	if !slices.EqualFunc(a, b, func(a, b []float64) bool { return len(a) == len(b) }) {
-		return 0, false
-	}
-	for i := range a {
-		if c == 0 && floats.Norm(a[i], math.Inf(1)) > 100*floor[i] {
-			k := floats.MaxIdx(absolute(a[i]))
-			c = a[i][k] / b[i][k]
-		}
-	}
-	for i := range a {
-		allowed := matchTolerance*floats.Norm(a[i], math.Inf(1)) + floor[i]
-		for k := range a[i] {
-			if !(math.Abs(a[i][k]-c*b[i][k]) <= allowed) {
-				return 0, false
-			}
-		}
-	}
-	return c, c != 0
-}
-
-func absolute(values []float64) []float64 {
-	sizes := make([]float64, len(values))
-	for i, v := range values {
-		sizes[i] = math.Abs(v)
-	}
-	return sizes
-}
-
-func isNear(x, y float64) bool { return math.Abs(x-y) <= 10*matchTolerance*math.Abs(y) }

@@ -178,7 +178,7 @@ func TestBadInputIsExplained(t *testing.T) {
 		"x^2 | 2*y":                  "the claim uses y",
 		"x^2 | z: 1":                 "the claim is for z",
 		"x*y | x":                    "give the derivatives by name",
-		"[x, y] | [1, 1]":            "must give one number",
+		"[x, y] | [1, 1]":            "not a matrix of 2x2 with a column for each",
 		"log(-1 - x^2) | 0":          "no point was found at which the function is defined",
 		"f(x[2]) = x@x | x: 2*x + 1": "x is a vector of 2 in the function, but a number in the claim",
 	} {
