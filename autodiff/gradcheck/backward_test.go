@@ -153,7 +153,6 @@ func (p pass) isWellFormed(backward string) bool {
 	source := "sym " + p.unknowns + "; " + p.forward + "; "
 	claim, err := autodiff.Parse(source + backward)
 	right, _ := autodiff.Parse(source + p.backward)
-	return err == nil && claim.String() != right.String() && !slices.ContainsFunc(claim.Params(), func(name string) bool {
-		return !regexp.MustCompile(`\b` + name + `(\[|$)`).MatchString(p.unknowns)
-	})
+	isNew := func(name string) bool { return !regexp.MustCompile(`\b` + name + `(\[|$)`).MatchString(p.unknowns) }
+	return err == nil && claim.String() != right.String() && !slices.ContainsFunc(claim.Params(), isNew)
 }

@@ -24,3 +24,11 @@ func BenchmarkCheck(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkASlipInBatchNorm(b *testing.B) {
+	p := passes["batch norm"]
+	backward := strings.Replace(p.backward, " - sum(dXh, axis=0)", "", 1)
+	for b.Loop() {
+		p.check(b, backward)
+	}
+}

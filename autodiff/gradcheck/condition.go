@@ -7,30 +7,25 @@ import (
 	"gdsh/internal/ir/op"
 )
 
-// A premise is a plain condition on an array, and a formula that makes any array meet it.
-type premise struct {
-	text   string
-	making *g.Node
-}
-
-func premisesOf(v *g.Node) []premise {
+// premisesOf returns plain conditions on an array, each with a formula that makes any array meet it.
+func premisesOf(v *g.Node) []variant {
 	equation := func(left, right *g.Node) string { return brief(left) + " == " + brief(right) }
 	size, axes := g.Apply(op.Abs, v), []g.Axis{g.All}
 	if v.Shape.Rank == 2 {
 		axes = []g.Axis{g.Across, g.Down, g.All}
 	}
-	var premises []premise
+	var premises []variant
 	for _, axis := range axes {
 		total := func(x *g.Node) *g.Node { return g.KeepAxis(g.Reduce(op.Sum, x, axis), axis) }
 		premises = append(premises,
-			premise{equation(g.Reduce(op.Sum, v, axis), g.One), g.Div(size, total(size))},
-			premise{equation(g.Reduce(op.Sum, v, axis), g.Zero), g.Sub(v, g.KeepAxis(g.Mean(v, axis), axis))},
-			premise{equation(g.Reduce(op.Sum, g.Square(v), axis), g.One), g.Div(v, g.Sqrt(total(g.Square(v))))})
+			variant{equation(g.Reduce(op.Sum, v, axis), g.One), g.Div(size, total(size))},
+			variant{equation(g.Reduce(op.Sum, v, axis), g.Zero), g.Sub(v, g.KeepAxis(g.Mean(v, axis), axis))},
+			variant{equation(g.Reduce(op.Sum, g.Square(v), axis), g.One), g.Div(v, g.Sqrt(total(g.Square(v))))})
 	}
 	isPositive := g.Less(g.Zero, v)
 	return append(premises,
-		premise{brief(v) + "*" + equation(v, v), isPositive},
-		premise{equation(g.Square(v), g.One), g.Sub(g.Mul(g.Two, isPositive), g.One)})
+		variant{brief(v) + "*" + equation(v, v), isPositive},
+		variant{equation(g.Square(v), g.One), g.Sub(g.Mul(g.Two, isPositive), g.One)})
 }
 
 // holdsWith reports whether the claim is the derivative with a formula in place of the unknown v.
@@ -52,17 +47,17 @@ func (q *inquiry) withCondition(slips []slip) []slip {
 	}
 	for _, v := range unknowns {
 		if v.Shape.IsSquare() && v.Structure == g.General && q.holdsWith(v, g.SymmetricPart(v)) {
-			return excuse(q.subject + " is right only if " + brief(v) + " is symmetric; if it is, declare it so with sym")
+			return excuse("the claim is right only if " + brief(v) + " is symmetric; if it is, declare it so with sym")
 		}
 		isData := !v.Same(q.pt.variable) && slices.ContainsFunc(g.Vars(q.output), v.Same)
 		for _, p := range premisesOf(v) {
-			if !isData || !q.holdsWith(v, p.making) {
+			if !isData || !q.holdsWith(v, p.formula) {
 				continue
 			}
 			if !slips[0].isVague {
 				slips[0].text += ", unless " + p.text
 			}
-			return excuse(q.subject + " is right if " + p.text + "; if that holds, add assume=[" + p.text + "]")
+			return excuse("the claim is right if " + p.text + "; if that holds, add assume=[" + p.text + "]")
 		}
 	}
 	return slips

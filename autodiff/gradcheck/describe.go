@@ -1,7 +1,6 @@
 package gradcheck
 
 import (
-	"fmt"
 	"math"
 	"math/big"
 	"slices"
@@ -32,11 +31,11 @@ func (q *inquiry) describe(e edit) slip {
 		s.kind, s.text = Term, termText(at.node, !inClaim, at.parent)
 	case at.node.Op == op.Number && e.operand.Op == op.Number && !e.operand.Is(-1) && at.parent != nil && inClaim:
 		s.kind = Factor
-		s.text = fmt.Sprintf("%sthe constant %s should be %s", whereabouts(at, false), brief(at.node), brief(e.result()))
+		s.text = whereabouts(at, false) + "the constant " + brief(at.node) + " should be " + brief(e.result())
 	case inClaim:
-		s = q.factorSlip(q.nameOf(at), e.operand, at.script.meaning(at.node))
+		s = q.factorSlip(q.nameOf(at), e.operand, at.node)
 	default:
-		s = q.factorSlip(q.nameOf(at), g.Div(g.One, e.operand), at.script.meaning(at.node))
+		s = q.factorSlip(q.nameOf(at), g.Div(g.One, e.operand), at.node)
 	}
 	if inClaim {
 		s.repaired = at.put(e.result())
@@ -57,7 +56,7 @@ func lineName(s *site) string {
 func whereabouts(s *site, needsMore bool) string {
 	name, around := lineName(s), ""
 	if s.everywhere {
-		return "wherever it is used, "
+		return "throughout the claim, "
 	}
 	if needsMore && s.parent != nil && len(brief(s.parent.node)) <= longContext {
 		around = brief(s.parent.node)
@@ -115,14 +114,17 @@ func termText(term *g.Node, isMissing bool, sum *site) string {
 	case len(brief(sum.node)) > longSum:
 		return whereabouts(sum, false) + "the term " + brief(term) + " " + fault + preposition + "the bracket"
 	}
-	return whereabouts(sum, false) + "the term " + brief(term) + " " + fault + preposition + brief(sum.node)
+	return whereabouts(sum, sum.node.Op.IsLeaf()) + "the term " + brief(term) + " " + fault + preposition +
+		brief(sum.node)
 }
 
 // factorSlip says that what is called name, and is the formula part, must be multiplied by factor.
 func (q *inquiry) factorSlip(name string, factor, part *g.Node) slip {
-	source, inverse := q.source(q.derived.meaning(factor), part), g.Div(g.One, factor)
+	source, inverse := q.source(q.derived.meaning(factor), q.derived.meaning(part)), g.Div(g.One, factor)
+	isAbsent := func(f *g.Node) bool { return !slices.ContainsFunc(g.Factors(part), f.Same) }
 	isExtra := len(brief(factor)) > len(brief(inverse)) &&
-		(slices.ContainsFunc(g.Factors(part), inverse.Same) || inverse.HasVar())
+		(!slices.ContainsFunc(g.Factors(inverse), isAbsent) ||
+			q.claim == nil && !slices.ContainsFunc(g.Factors(part), factor.Same) && inverse.HasVar())
 	s := slip{kind: Factor, text: name + " lacks a factor of " + brief(factor) + source}
 	switch {
 	case factor.Is(-1):

@@ -5,7 +5,6 @@ package gradcheck
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -14,7 +13,6 @@ import (
 	"gdsh/internal/base/xslices"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
-	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/format"
 )
 
@@ -70,8 +68,8 @@ func (q *inquiry) explain() []slip {
 	return q.firstOf(
 		q.inClaim(only(isLikeTerm, negate)), q.oneTerm, q.region, q.inClaim(q.rename, negate), q.omission,
 		q.inClaim(dropTerm), q.inClaim(alter), q.inClaim(q.refactor), q.inClaim(q.addTerm),
-		q.inDerivative(dropTerm, negate), q.flippedPiece, q.inDerivative(q.rescale), q.inNumbers(q.rename),
-		q.inDerivative(q.refactor), q.inNumbers(alter), q.inEither(q.exchange),
+		q.inNumbers(q.refactor), q.inDerivative(dropTerm, negate), q.flippedPiece, q.inDerivative(q.rescale),
+		q.inNumbers(q.rename), q.inDerivative(q.refactor), q.inNumbers(alter), q.inEither(q.exchange),
 		q.quotient, q.termByTerm, q.remainder)
 }
 
@@ -139,51 +137,14 @@ func (q *inquiry) isClaim(changed *g.Node) bool {
 	return !changed.Same(q.truth) && q.lacks(g.Sub(q.truth, changed))
 }
 
-// repair returns the lines of the claim with a formula in the unknowns of f for the last, if the claim has lines.
-func (q *inquiry) repair(formula func() *g.Node) []*g.Node {
-	if q.claimed == nil {
-		return nil
-	}
+// repair returns the lines of the claim with a formula in the unknowns of f for the last.
+func (q *inquiry) repair(formula *g.Node) []*g.Node {
 	last := len(q.claimed.names)
-	return append(q.claimed.lines[:last:last], q.used.Fold(formula()))
+	return append(q.claimed.lines[:last:last], q.used.Fold(formula))
 }
 
 func found(kind Kind, format string, args ...any) []slip {
 	return []slip{{kind: kind, text: fmt.Sprintf(format, args...)}}
-}
-
-func (q *inquiry) wrongShape() []slip {
-	claim, want := q.claim, q.pt.shape
-	if q.supplied != nil {
-		want = q.instances[0].binding.Shape(want)
-	}
-	s := slip{kind: Other, text: "the claim is " + claim.Shape.Kind() + ", but the derivative "}
-	if q.isJacobian() {
-		s.text += "is " + want.Kind()
-	} else {
-		s.text += "has the shape of " + q.pt.name() + ", " + want.Kind()
-	}
-	if g.Transpose(claim).Shape == want {
-		s.kind = Transpose
-	}
-	mends := map[string][]*g.Node{"its transpose is right": {g.Transpose(claim)}}
-	for _, axis := range []g.Axis{g.Down, g.Across, g.All} {
-		mends["it is right once summed"] = append(mends["it is right once summed"], g.Reduce(op.Sum, claim, axis))
-	}
-	if claim.Shape.Rank == 1 {
-		mends["it is the diagonal of that"] = []*g.Node{g.Diag(claim)}
-	} else if sum := reductionIn(claim); sum != nil && claim.Op == op.Reshape {
-		mends["it is right without keepdims"] = []*g.Node{sum}
-	}
-	for _, how := range slices.Sorted(maps.Keys(mends)) {
-		for _, mended := range mends[how] {
-			if mended.Shape == q.pt.shape && q.domain(true).Equal(q.ctx, mended, q.truth) {
-				s.text, s.repaired = s.text+"; "+how, q.repair(func() *g.Node { return mended })
-				return []slip{s}
-			}
-		}
-	}
-	return []slip{s}
 }
 
 // swapped finds claims listed under each other's variables, or the rows of a Jacobian given as its columns.

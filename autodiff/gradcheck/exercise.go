@@ -13,6 +13,7 @@ import (
 	"gdsh/internal/base/prose"
 	"gdsh/internal/base/xslices"
 	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/sym/format"
 	"gdsh/internal/verify/ranges"
@@ -199,6 +200,12 @@ func (p *exercise) splitClaim(claim *g.Function) (map[string]*autodiff.Func, err
 		entries[i] = g.Index(body, slices.Concat(rows, g.Place{span}))
 		if rows == nil {
 			entries[i] = g.Reshape(entries[i], v.Shape)
+		} else if v.Shape.IsScalar() && body.Op == op.Scatter && body.Shape.Known() { // as it was typed
+			column := make([]*g.Node, entries[i].Shape.Len())
+			for row := range column {
+				column[row] = g.Item(body, row*length+offset)
+			}
+			entries[i] = g.Stack(column...)
 		}
 		offset += v.Shape.Len()
 	}

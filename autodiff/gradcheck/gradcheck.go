@@ -95,6 +95,10 @@ func (p *exercise) checkFormulas(claims map[string]*autodiff.Func) (*Report, err
 //
 // The numbers are allowed the rounding that they show (see [Options].Tol), and are never proved right.
 func CheckAt(ctx context.Context, f *autodiff.Func, at, claims []Value, options Options) (*Report, error) {
+	at, err := supplyUpstream(ctx, (*g.Function)(f), at, &options)
+	if err != nil {
+		return nil, err
+	}
 	p, err := newProblem(ctx, (*g.Function)(f), options)
 	switch {
 	case err != nil:

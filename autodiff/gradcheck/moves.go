@@ -77,9 +77,12 @@ func only(wanted func(*site) bool, m move) move {
 
 // takesFactor reports whether a factor at the site is not the same as one at the site above.
 func takesFactor(s *site) bool {
-	return s.parent == nil || s.isTerm() || s.isUnder(op.MatMul) || s.isUnder(op.Outer) || s.isUnder(op.Sum) ||
-		s.isUnder(op.Scatter) || s.isUnder(op.Softmax) || s.parent.node.Op.IsUnary()
+	return s.parent == nil || s.isTerm() || isLinear(s) || s.isUnder(op.Scatter) || s.isUnder(op.Softmax) ||
+		s.parent.node.Op.IsUnary()
 }
+
+// isLinear reports whether a number that multiplies the site may as well stand outside its parent.
+func isLinear(s *site) bool { return s.isUnder(op.MatMul) || s.isUnder(op.Outer) || s.isUnder(op.Sum) }
 
 func negate(s *site) []edit {
 	if s.isUnder(op.Mul) || s.node.IsZero() {
@@ -97,7 +100,7 @@ func dropTerm(s *site) []edit {
 
 // rescale tries a constant or a size. Inside a function no weight can be fitted, so the commonest are listed.
 func (q *inquiry) rescale(s *site) []edit {
-	if !takesFactor(s) || s.parent != nil && !s.isTerm() && !s.parent.node.Op.IsUnary() {
+	if !takesFactor(s) || isLinear(s) {
 		return nil
 	}
 	return slices.Concat(edits(edit{site: s, weighted: true}, append([]*g.Node{g.One}, q.material.sizes...)...),
@@ -124,7 +127,7 @@ func (q *inquiry) refactor(s *site) []edit {
 		operands = append(operands, name, g.Div(g.One, name))
 	}
 	return edits(edit{site: s, weighted: true}, slices.DeleteFunc(operands, func(f *g.Node) bool {
-		return slices.ContainsFunc(own, f.Same) || !s.fits(f)
+		return slices.ContainsFunc(own, f.Same) || !s.fits(f) || f.Shape.IsScalar() && isLinear(s)
 	})...)
 }
 
@@ -166,9 +169,9 @@ func transpose(s *site) []edit {
 	return all
 }
 
-// rename puts one name for another.
+// rename puts a name for another, or for a bracket.
 func (q *inquiry) rename(s *site) []edit {
-	if s.node.Op != op.Var {
+	if s.node.Op != op.Var && (s.node.Op != op.Add || !s.isUnder(op.Mul)) {
 		return nil
 	}
 	names := slices.DeleteFunc(slices.Clone(q.material.names), func(name *g.Node) bool {
@@ -214,7 +217,7 @@ func alter(s *site) []edit {
 		if sum := reductionIn(f); s.node.Op == op.Mul && sum != nil && sum.Op == op.Sum { // a mean changes its count
 			for _, other := range otherAxes(f) {
 				mean := g.Mul(other, g.Count(sum.Args[0].Shape, sum.Axis), g.Div(g.One, countOf(other, sum.Args[0])))
-				if factors := slices.Replace(slices.Clone(s.node.Args), i, i+1, mean); canJoin(factors) {
+				if factors := replaced(s.node.Args, i, mean); canJoin(factors) {
 					others = append(others, g.Mul(factors...))
 				}
 			}

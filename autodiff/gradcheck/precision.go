@@ -23,7 +23,7 @@ const (
 	// constantRounding is the error of a constant typed with ten digits.
 	constantRounding = 5e-10
 	// A gap up to unclearSlacks times what rounding explains is no proof of a slip.
-	unclearSlacks = 4
+	unclearSlacks = 3
 )
 
 // precision is what some numbers show of how they were rounded. Its zero value is that of float64.
@@ -162,7 +162,8 @@ func (p *exercise) arithmeticText(parts []*part) string {
 		text = "to the " + strconv.Itoa(digits) + " digits given"
 	}
 	if excess > 0 {
-		text += "\nremark: it is off by up to " + number.Rounded(excess, 2) + " of its size; a constant in it may be rounded"
+		text += "\nremark: it is off by up to " + number.Rounded(excess, 2) +
+			" of its size; a constant in it may be rounded"
 	}
 	return text
 }

@@ -155,7 +155,8 @@ func undefinedSlip(pt *part, witness finding) slip {
 		}
 		fails := [...]op.Op{g.NeedPositive: op.LessEq, g.NeedNonNegative: op.Less, g.NeedNonZero: op.Equal}[guard.Need]
 		where := brief(condition(fails, guard.Arg))
-		return slip{kind: Region, text: guard.Text + " is undefined where " + where + ", though f has a derivative there"}
+		text := guard.Text + " is undefined where " + where + ", though f has a derivative there"
+		return slip{kind: Region, text: text}
 	}
 	return slip{kind: Region, text: "the claim is undefined where f has a derivative"}
 }

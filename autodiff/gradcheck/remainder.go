@@ -1,9 +1,11 @@
 package gradcheck
 
 import (
+	"math"
 	"slices"
 
 	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
 )
 
@@ -31,6 +33,9 @@ func (q *inquiry) quotient() []slip {
 // remainder shows the difference if that is short.
 func (q *inquiry) remainder() []slip {
 	text := "no single slip explains the difference"
+	if gap := q.points[0].visibility(); q.claim == nil && gap < math.Pow10(-leastDigits) {
+		text = q.subject + " is off by " + number.Rounded(gap, 2) + " of its value; if that is rounding, give tol="
+	}
 	if q.claim != nil && q.ctx.Err() == nil {
 		excess, err := q.domain(false).Simplify(q.ctx, g.Sub(q.claim, q.truth))
 		if err == nil && len(formulaText(q.used.Fold(excess))) <= min(longSum, len(formulaText(q.truth))) {

@@ -149,7 +149,9 @@ func (q *inquiry) lackedPiece(times *g.Node, kind Kind, fault string) []slip {
 	for piece, source := range q.pieces {
 		if lacked := g.Mul(times, piece); q.lacks(lacked) {
 			slips := found(kind, "the term %s %s (%s)", q.named(q.tidy(piece)), fault, source)
-			slips[0].repaired = q.repair(func() *g.Node { return g.Add(q.claim, lacked) })
+			if q.claim != nil {
+				slips[0].repaired = q.repair(g.Add(q.claim, lacked))
+			}
 			return slips
 		}
 	}

@@ -40,7 +40,8 @@ func newSampler(pt *part, witness finding) *sampler {
 			s.points = append(s.points, f)
 		}
 	}
-	slices.SortStableFunc(s.points, func(a, b finding) int { return rank(a.in != witness.in) - rank(b.in != witness.in) })
+	elsewhere := func(f finding) int { return rank(f.in != witness.in) }
+	slices.SortStableFunc(s.points, func(a, b finding) int { return elsewhere(a) - elsewhere(b) })
 	s.screening = taken[witness.in]
 	return s
 }

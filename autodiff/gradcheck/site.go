@@ -103,9 +103,8 @@ func sitesUnder(root *site) []*site {
 // put returns the lines of the script with n at the site, or nil if its shape does not fit there.
 func (s *site) put(n *g.Node) []*g.Node {
 	if s.parent != nil && s.parent.node.Op.IsElementwise() && !s.everywhere {
-		args := slices.Clone(s.parent.node.Args)
-		args[s.index] = n
-		if slices.ContainsFunc(args, func(arg *g.Node) bool { _, ok := arg.Shape.Join(n.Shape); return !ok }) {
+		args := replaced(s.parent.node.Args, s.index, n)
+		if !canJoin(args) {
 			return nil
 		}
 		return s.parent.put(g.Rebuild(s.parent.node, args))
@@ -124,9 +123,13 @@ func (s *site) put(n *g.Node) []*g.Node {
 			return g.Rebuild(m, args)
 		})
 	case s.parent == nil:
-		return slices.Replace(slices.Clone(lines), s.index, s.index+1, n)
+		return replaced(lines, s.index, n)
 	}
-	return s.parent.put(g.Rebuild(s.parent.node, slices.Replace(slices.Clone(s.parent.node.Args), s.index, s.index+1, n)))
+	return s.parent.put(g.Rebuild(s.parent.node, replaced(s.parent.node.Args, s.index, n)))
+}
+
+func replaced(nodes []*g.Node, i int, by *g.Node) []*g.Node {
+	return slices.Replace(slices.Clone(nodes), i, i+1, by)
 }
 
 // fits reports whether n can stand at the site, or multiply what is there.

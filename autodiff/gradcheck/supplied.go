@@ -1,6 +1,7 @@
 package gradcheck
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math"
@@ -8,8 +9,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"gdsh/autodiff"
 	"gdsh/internal/base/prose"
 	"gdsh/internal/base/xslices"
+	"gdsh/internal/exec/vm"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/sym/format"
@@ -36,6 +39,23 @@ func (v Value) rows(wanted g.Shape) (rows [][]float64, ok bool) {
 		return slices.Collect(slices.Chunk(v.Entries, n)), true
 	}
 	return nil, false
+}
+
+// supplyUpstream turns an upstream gradient that is numbers into an unknown with a value in at,
+// if f has symbolic sizes, which numbers cannot have.
+func supplyUpstream(ctx context.Context, f *g.Function, at []Value, options *Options) ([]Value, error) {
+	upstream := (*g.Function)(options.Upstream)
+	if f == nil || upstream == nil || f.Body() == nil || upstream.Body() == nil ||
+		f.Body().Shape.Known() || !upstream.Body().IsClosed() || upstream.Body().Shape.IsScalar() {
+		return at, nil
+	}
+	a, err := vm.Evaluate(ctx, upstream.Body())
+	if err != nil {
+		return nil, err
+	}
+	v := g.Var("upstream", f.Body().Shape)
+	options.Upstream = (*autodiff.Func)(g.NewFunction(nil, v, nil))
+	return append(slices.Clone(at), Value{v.Name, []int{a.Rows, a.Cols}[:a.Rank], a.Data}), nil
 }
 
 // setPoints takes the values of all unknowns, which also settle the symbolic sizes.

@@ -137,22 +137,31 @@ func patternsOf(formula, name *g.Node) []pattern {
 // foldLocally uses the pattern at each node that gets shorter by it.
 func (p pattern) foldLocally(roots []*g.Node) []*g.Node {
 	length := lengths{}
-	return p.cancel(g.Rewrite(roots, func(n *g.Node) *g.Node {
+	return p.rewrite(roots, func(_, n *g.Node) *g.Node {
 		if folded := p.fold(n); folded != n && length.of(folded) < length.of(n) {
 			return folded
 		}
 		return n
-	}))
+	})
 }
 
 // foldEverywhere uses the pattern wherever it fits, in the hope that the divisors it brings in cancel further out.
 func (p pattern) foldEverywhere(roots []*g.Node) []*g.Node {
-	return p.cancel(g.Transform(roots, g.Order(roots...), func(n *g.Node, args []*g.Node) *g.Node {
-		rebuilt := g.Rebuild(n, args)
-		if s, ok := asSum(rebuilt); ok && rebuilt != n {
-			rebuilt = s.withoutConstants()
+	return p.rewrite(roots, func(old, n *g.Node) *g.Node {
+		if s, ok := asSum(n); ok && n != old {
+			n = s.withoutConstants()
 		}
-		return p.fold(rebuilt)
+		return p.fold(n)
+	})
+}
+
+// rewrite passes each node, as it was and as it is rebuilt, through rule. A power of a factor is matched as a whole.
+func (p pattern) rewrite(roots []*g.Node, rule func(old, rebuilt *g.Node) *g.Node) []*g.Node {
+	return p.cancel(g.Transform(roots, g.Order(roots...), func(n *g.Node, args []*g.Node) *g.Node {
+		if n.Op == op.Pow && p.long.Op == op.Mul && slices.ContainsFunc(p.long.Args, n.Args[0].Same) {
+			return rule(n, n)
+		}
+		return rule(n, g.Rebuild(n, args))
 	}))
 }
 
@@ -189,7 +198,7 @@ func (p pattern) foldTerms(n *g.Node) *g.Node {
 	return g.Add(slices.Insert(others, slices.IndexFunc(n.Args, isOwn), p.short)...)
 }
 
-// foldFactors needs no numbers or divisors of the pattern in n, since multiplying by them keeps its domain.
+// foldFactors takes the pattern out of n as often as it goes. To go once, it needs none of its divisors in n.
 func (p pattern) foldFactors(n *g.Node) *g.Node {
 	_, needed := g.Coefficient(p.long)
 	if above := slices.DeleteFunc(slices.Clone(needed), g.IsDivisor); len(above) > 0 {
@@ -207,7 +216,7 @@ func (p pattern) foldFactors(n *g.Node) *g.Node {
 	}
 	factors := []*g.Node{g.Pow(p.short, g.Float(times)), n}
 	for _, f := range g.Factors(p.long) {
-		if times < 0 && f.HasVar() && !slices.Contains(needed, f) && !f.IsPositive() {
+		if times != 1 && f.HasVar() && timesIn(n, f)*times <= 0 {
 			return n
 		}
 		factors = append(factors, g.Pow(f, g.Float(-times)))
