@@ -156,7 +156,7 @@ func (b Body) close(depends map[ID]bool, entrywise bool) (inner *Inner, captured
 		switch {
 		case known:
 			return m
-		case n.IsClosed() && !n.HasArray():
+		case n.IsClosed() && (!n.HasArray() || !entrywise && isConstantList(n)):
 			return n
 		case n.Op == op.Broadcast && entrywise:
 			m = bring(n.Args[0])
@@ -179,6 +179,11 @@ func (b Body) close(depends map[ID]bool, entrywise bool) (inner *Inner, captured
 		captured = append(captured, Broadcast(Zero, shape))
 	}
 	return inner.sealed(), captured
+}
+
+// isConstantList reports whether n is an array of numbers as typed, which compiles best where it is used.
+func isConstantList(n *Node) bool {
+	return n.IsListOfScalars() && !slices.ContainsFunc(n.Args, (*Node).HasArray)
 }
 
 func (in *Inner) sealed() *Inner {
