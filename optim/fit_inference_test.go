@@ -127,7 +127,7 @@ func TestOneMoreParameterIsTestedAsItsTStatisticIs(t *testing.T) {
 	for _, order := range [][]*optim.FitResult{{line, curve}, {curve, line}} {
 		compared, err := optim.CompareFits(order...)
 		require.NoError(t, err)
-		assert.InEpsilon(t, math.Pow(curve.At[2]/curve.StdErr[2], 2), compared[1].Statistic, 1e-10)
+		assert.InEpsilon(t, curve.At[2]*curve.At[2]/curve.Covariance[2][2], compared[1].Statistic, 1e-10)
 		assert.InEpsilon(t, table[2].P, compared[1].P, 1e-10)
 	}
 	_, err = optim.CompareFits(line, mustFit(t, "a + b*x", x, noisy(y, math.Abs, 1), optim.FitOptions{}))

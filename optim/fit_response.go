@@ -116,9 +116,10 @@ func (r Response) tallest(m distribution.Model) int {
 	}
 	rows := 1
 	for _, n := range graph.Order(m.Body()) {
-		if n.Op == op.Data {
+		switch n.Op {
+		case op.Data:
 			rows = max(rows, n.Array.Rows)
-		} else if n.Op == op.Var {
+		case op.Var:
 			rows = max(rows, len(r.Columns[n.Name]))
 		}
 	}

@@ -1,11 +1,13 @@
 package optim_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -19,9 +21,9 @@ import (
 	"gdsh/optim"
 )
 
-func mustFitResponses(t *testing.T, options optim.FitOptions, responses ...optim.Response) *optim.FitResult {
+func mustFitResponses(t *testing.T, responses ...optim.Response) *optim.FitResult {
 	t.Helper()
-	fit, err := optim.FitResponses(t.Context(), options, responses...)
+	fit, err := optim.FitResponses(t.Context(), optim.FitOptions{}, responses...)
 	require.NoError(t, err)
 	require.Equal(t, optim.Converged, fit.Status, fit.Message)
 	return fit
@@ -69,7 +71,7 @@ func TestLikelihoodsNeedNoStart(t *testing.T) {
 				shares := autodiff.Vector("u", xslices.Map(x, func(float64) float64 { return random.Float64() }))
 				y := valuesOf(t, truth+"; quantile("+model+", u)", data, shares)
 				atTruth := valuesOf(t, truth+"; sum(logpdf("+model+", z))", data, autodiff.Vector("z", y))[0]
-				fit := mustFitResponses(t, optim.FitOptions{}, following(t, model, x, y))
+				fit := mustFitResponses(t, following(t, model, x, y))
 				assert.GreaterOrEqual(t, fit.LogLik, atTruth)
 				assert.Less(t, fit.LogLik, atTruth+12)
 			})
@@ -82,7 +84,7 @@ func TestNormalLikelihoodIsLeastSquares(t *testing.T) {
 		x := evenly(0, 10, rows)
 		y := noisy(x, decay, 0.2)
 		squares := mustFit(t, "a*exp(-k*x) + c", x, y, optim.FitOptions{})
-		likelihood := mustFitResponses(t, optim.FitOptions{}, following(t, "Normal(a*exp(-k*x) + c, s)", x, y))
+		likelihood := mustFitResponses(t, following(t, "Normal(a*exp(-k*x) + c, s)", x, y))
 		assert.InEpsilonSlice(t, append(squares.At, math.Sqrt(squares.RSS/float64(rows))), likelihood.At, 1e-8)
 		assert.InEpsilon(t, squares.AIC, likelihood.AIC, 1e-10)
 		assert.InEpsilon(t, squares.BIC, likelihood.BIC, 1e-10)
@@ -93,7 +95,7 @@ func TestCensoredRateIsEventsOverExposure(t *testing.T) {
 	times := []float64{2, 9, 4, 12, 12, 1, 7}
 	r := following(t, "Exponential(r)", nil, times)
 	r.Censored = []bool{false, false, false, true, true, false, false}
-	fit := mustFitResponses(t, optim.FitOptions{}, r)
+	fit := mustFitResponses(t, r)
 	assert.InEpsilon(t, 5.0/47, fit.At[0], 1e-12)
 	assert.InEpsilon(t, 5.0/47/math.Sqrt(5), fit.StdErr[0], 1e-12)
 	for _, end := range []float64{fit.Intervals(0.95)[0].Lo, fit.Intervals(0.95)[0].Hi} {
@@ -114,13 +116,13 @@ func TestWeightsAreRelative(t *testing.T) {
 	x := evenly(1, 10, 20)
 	r := optim.Response{Model: parseModel(t, "a*exp(-k*x) + c"), Columns: optim.Columns{"x": x}}
 	r.Values, r.Weights = noisy(x, decay, 0.1), x
-	plain := mustFitResponses(t, optim.FitOptions{}, r)
+	plain := mustFitResponses(t, r)
 	r.Weights = xslices.Map(x, func(w float64) float64 { return 1e6 * w })
-	scaled := mustFitResponses(t, optim.FitOptions{}, r)
+	scaled := mustFitResponses(t, r)
 	assert.InEpsilonSlice(t, plain.StdErr, scaled.StdErr, 1e-10)
 	assert.InEpsilon(t, plain.LogLik, scaled.LogLik, 1e-10)
 	r.Weights[0] = 0
-	assert.Equal(t, plain.DOF-1, mustFitResponses(t, optim.FitOptions{}, r).DOF)
+	assert.Equal(t, plain.DOF-1, mustFitResponses(t, r).DOF)
 }
 
 func TestRobustLossesIgnoreOutliers(t *testing.T) {
@@ -150,10 +152,11 @@ func TestLevelsOfAllParametersGiveSeparateFits(t *testing.T) {
 		apart, err := optim.FitBy(t.Context(), optim.FitOptions{}, r, factor)
 		require.NoError(t, err)
 		r.Levels = map[string]optim.Factor{"a": factor, "k": factor}
-		together := mustFitResponses(t, optim.FitOptions{}, r)
+		together := mustFitResponses(t, r)
 		assert.Equal(t, "k.g1", together.Names[4])
 		for level, fit := range apart {
-			assert.InEpsilonSlice(t, fit.At, []float64{together.At[level], together.At[3+level]}, 1e-6, model)
+			own := []float64{together.At[level], together.At[3+level]}
+			assert.InEpsilonSlice(t, fit.At, own, 1e-6, model)
 		}
 	}
 }
@@ -194,7 +197,7 @@ func TestFitByEqualsEachFitAloneOnAnyNumberOfCores(t *testing.T) {
 func TestResponsesThatShareNothingAreFittedAsAlone(t *testing.T) {
 	x, z := evenly(0, 10, 20), evenly(1, 3, 7)
 	y, w := noisy(x, decay, 0.1), noisy(z, math.Sqrt, 0.1)
-	both := mustFitResponses(t, optim.FitOptions{},
+	both := mustFitResponses(t,
 		optim.Response{Model: parseModel(t, "a*exp(-k*x) + c"), Columns: optim.Columns{"x": x}, Values: y},
 		optim.Response{Model: parseModel(t, "m"), Values: w})
 	first := mustFit(t, "a*exp(-k*x) + c", x, y, optim.FitOptions{})
@@ -206,7 +209,7 @@ func TestImplicitFitEqualsThatOfTheSolvedModel(t *testing.T) {
 	x := evenly(1, 10, 20)
 	y := noisy(x, func(x float64) float64 { return 3 * x / (1 + 0.4*x) }, 0.1)
 	solved := mustFit(t, "a*x/(1 + b*x)", x, y, optim.FitOptions{})
-	implicit := mustFitResponses(t, optim.FitOptions{},
+	implicit := mustFitResponses(t,
 		optim.Response{Model: parseModel(t, "x*(a - b*y)"), Columns: optim.Columns{"x": x, "y": y}, Values: y})
 	assert.InEpsilonSlice(t, solved.At, implicit.At, 1e-9)
 	assert.InEpsilonSlice(t, solved.StdErr, implicit.StdErr, 1e-9)
@@ -225,5 +228,41 @@ func TestRowsOnTheEdgeOfTheDomainTakeTheLimit(t *testing.T) {
 		fit := mustFit(t, model, x, y, optim.FitOptions{})
 		assert.InEpsilonSlice(t, want.At, fit.At, 1e-9, model)
 		assert.InEpsilonSlice(t, want.StdErr, fit.StdErr, 1e-9, model)
+	}
+}
+
+// countdown is a context that is cancelled once it has been asked so many times.
+type countdown struct {
+	context.Context
+	cancel func()
+	left   atomic.Int64
+}
+
+func (c *countdown) Err() error {
+	if c.left.Add(-1) < 0 {
+		c.cancel()
+	}
+	return c.Context.Err()
+}
+
+func TestEveryKindOfFitCanBeInterruptedAnywhere(t *testing.T) {
+	x := evenly(0, 10, 40)
+	y := noisy(x, decay, 0.1)
+	curve := optim.Response{Model: parseModel(t, "a*(1 + h*x)*exp(-k*x) + c"), Columns: optim.Columns{"x": x}, Values: y}
+	for i, r := range []optim.Response{curve, curve, following(t, "Gamma(s, s/(a*exp(-k*x) + c))", x, y)} {
+		options := optim.FitOptions{Loss: []optim.Loss{1: optim.Cauchy, 2: ""}[i]}
+		for polls, stopped := int64(0), true; stopped; polls += 1 + polls/3 {
+			ctx := &countdown{}
+			ctx.Context, ctx.cancel = context.WithCancel(t.Context())
+			ctx.left.Store(polls)
+			fit, err := optim.FitResponses(ctx, options, r)
+			stopped = ctx.Context.Err() != nil
+			if err != nil {
+				require.ErrorIs(t, err, context.Canceled, "case %d after %d polls", i, polls)
+				continue
+			}
+			require.Contains(t, []optim.Status{optim.Interrupted, optim.Converged}, fit.Status, "case %d", i)
+			assert.NotEmpty(t, fit.Report(ctx, optim.Preface{}))
+		}
 	}
 }

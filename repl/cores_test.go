@@ -32,6 +32,7 @@ func TestEveryCommandPrintsTheSameBytesOnAnyNumberOfCores(t *testing.T) {
 		`minimize(loss); minimize(loss, method="newton-cg", over=0..1)`,
 		"sym w[4]; maximize(-loss(w), subject_to=[sum(w) == 1])",
 		"fit(y ~ a*exp(b*u), from={a: 1, b: -1}); fit(y ~ a + b*u)",
+		"fit(y ~ Normal(a*exp(b*u), s)).table; g = floor(200*X[:, 0]); fit(y ~ a + b*u, by=g, where=abs(g) < 100)",
 		`convex(ripple, over=-3..3); convex(exp(a*b)^2, method="sample", samples=100000)`,
 		"globalmin(ripple(a, b) + ripple(b, c), over=-3..3, effort=0.05)",
 		"check(ripple, [3*cos(3*a)*cos(2*b), 0]); sym w[4]; check(loss, X.T@(sigmoid(X@w) - y)/100000 + w/10)",

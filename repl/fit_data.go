@@ -108,10 +108,12 @@ func (r *fitReader) readTable(f *fitFormula, all *table.Table, only []int) (*fit
 	d, err := r.evaluate(f, some)
 	if err == nil {
 		d.origins = rows
-	} else if d, _ = r.evaluate(f, all); d != nil { // vectors from outside the table have all its rows
-		d.Rows = rows
-	} else {
-		return nil, err
+	} else { // vectors from outside the table have all its rows
+		whole, again := r.evaluate(f, all)
+		if again != nil {
+			return nil, err
+		}
+		d, whole.Rows = whole, rows
 	}
 	d.picked, d.unpicked = picked, all.Len()-picked
 	return d, nil

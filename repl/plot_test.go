@@ -75,7 +75,11 @@ func TestPicturesAreLabelled(t *testing.T) {
 		`plot(minimize(x^2 + y^2, subject_to=[x + 2*y >= 3]))`:     `x \+ 2\*y >= 3`,
 		`u = range(9); plot(descend(mean((a - u)^2), batch=3))`:    `passes over the data`,
 
-		`u = range(6); v = u^2; z = sin(u); plot(fit(z ~ a*u + b*v))`: `(?s)observed z.*residual.*fitted z`,
+		`u = range(6); v = u^2; z = sin(u); plot(fit(z ~ a*u + b*v))`:         `(?s)observed z.*residual.*fitted z`,
+		`u = range(6); g = u > 2; plot(fit(u^2 ~ a[g]*u), band="prediction")`: `(?s)residual.*false.*true`,
+		`u = range(1, 9); plot(fit(u ~ Gamma(k, r)))`:                         `(?s)density.*data.*fit`,
+		`u = range(1, 9); plot(fit(u ~ Poisson(m)))`:                          `(?s)probability.*data.*fit`,
+		`u = range(1, 9); plot(fit(u ~ Weibull(k, s), censored=u > 6))`:       `share surviving`,
 	} {
 		assert.Regexp(t, want, printed(t, script), script)
 	}

@@ -43,7 +43,7 @@ func TestCompletion(t *testing.T) {
 		"data.":           {"height", "weight"},
 		"r.at.":           {"θ"},
 		"sum(sin(x), kee": {"keepdims="},
-		"fit(wei":         {"weight"},
+		"fit(wei":         {"weight", "weights="},
 		`load("heig`:      {"heights.csv"},
 		"0..dat":          {"data"},
 	} {

@@ -41,7 +41,7 @@ func (m *model) with(j int, value, n *graph.Node) *graph.Node {
 // startFromProducts returns the best fit of the sample in the form that is linear in products, or nil if the model
 // has none or that fit fails.
 func (s *solver) startFromProducts(ctx context.Context, from bounds.Box) []float64 {
-	products := s.whole.model.products
+	products := s.whole.products
 	if products == nil {
 		return nil
 	}

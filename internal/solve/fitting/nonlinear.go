@@ -157,13 +157,18 @@ func (s *solver) indifference(on *system) float64 {
 }
 
 // better chooses between two ends, and the first if they are equal. A minimum beats a point on the way to infinity
-// that fits hardly any better, since that usually comes from bending a term to one stray row.
+// that fits hardly any better, since that usually comes from bending a term to one stray row. It always
+// beats a point that owes its fit to the last digits of its parameters.
 func (s *solver) better(first, second *end) *end {
 	if first == nil || second == nil {
 		return cmp.Or(first, second)
 	}
 	margin := 1 + 1e-9
 	switch {
+	case first.converged() && !s.whole.resolves(second.Linearization) && !second.outcome.IsUnbounded():
+		return first
+	case second.converged() && !s.whole.resolves(first.Linearization) && !first.outcome.IsUnbounded():
+		return second
 	case first.converged() && !second.converged():
 		margin = math.Sqrt(s.indifference(s.whole))
 	case second.converged() && !first.converged():

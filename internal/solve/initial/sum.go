@@ -7,7 +7,7 @@ import (
 
 // aimSum draws the terms that have a size of their own first. The others then meet the goal or balance those.
 func (g *Guesser) aimSum(t *term, to goal) {
-	var fixed, slopes, offsets []*term
+	var fixed, varying, offsets []*term
 	for _, arg := range t.args {
 		if !g.scales(arg) {
 			g.aim(arg, to.none())
@@ -18,20 +18,20 @@ func (g *Guesser) aimSum(t *term, to goal) {
 		case !g.isOpen(arg):
 			fixed = append(fixed, arg)
 		case arg.varies:
-			slopes = append(slopes, arg)
+			varying = append(varying, arg)
 		default:
 			offsets = append(offsets, arg)
 		}
 	}
 	switch {
 	case to.swing != 0 || to.isSet() && !t.varies:
-		g.meet(fixed, slopes, offsets, to)
+		g.meet(fixed, varying, offsets, to)
 	case len(fixed) > 0 && (t != g.model || g.chance(0.5)):
-		for _, arg := range slices.Concat(slopes, offsets) {
+		for _, arg := range slices.Concat(varying, offsets) {
 			g.balance(arg, fixed, to.inArgument)
 		}
 	default:
-		g.share(slices.Concat(slopes, offsets), to)
+		g.share(slices.Concat(varying, offsets), to)
 	}
 }
 
@@ -43,10 +43,10 @@ func (g *Guesser) sumAt(terms []*term, row int) (sum float64) {
 }
 
 // meet gives the swing to the terms that vary, and lets a constant one make up the level.
-func (g *Guesser) meet(fixed, slopes, offsets []*term, to goal) {
-	for _, slope := range slopes {
-		g.aim(slope, to)
-		fixed = append(fixed, slope)
+func (g *Guesser) meet(fixed, varying, offsets []*term, to goal) {
+	for _, t := range varying {
+		g.aim(t, to)
+		fixed = append(fixed, t)
 	}
 	for _, offset := range offsets {
 		g.aim(offset, goal{row: to.row, level: to.level - g.sumAt(fixed, to.row)})
@@ -71,13 +71,13 @@ func (g *Guesser) share(terms []*term, to goal) {
 func (g *Guesser) balance(t *term, fixed []*term, inArgument bool) {
 	to := goal{row: g.tellingRow(), inArgument: inArgument}
 	beside := g.sumAt(fixed, to.row)
-	varying := slices.IndexFunc(fixed, func(f *term) bool { return f.varies })
-	switch isPlace := varying >= 0 && !t.varies; {
+	column := slices.IndexFunc(fixed, func(f *term) bool { return f.varies })
+	switch isPlace := column >= 0 && !t.varies; {
 	case isPlace && (g.chance(0.2) || inArgument && g.chance(0.8)):
 		jitter := (g.sumAt(fixed, g.anyRow()) - beside) / float64(len(g.response))
 		to.level = -beside - jitter
 	case isPlace && g.chance(0.4):
-		axis := g.axisOf(fixed[varying])
+		axis := g.axisOf(fixed[column])
 		near, far := g.sumAt(fixed, axis.lowest), g.sumAt(fixed, axis.highest)
 		if g.chance(0.5) {
 			near, far = far, near

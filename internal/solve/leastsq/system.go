@@ -59,7 +59,8 @@ func New(p Problem) (s *System, err error) {
 	if p.isLarge() {
 		s.full.tryGrams()
 	}
-	if s.basis = s.full; p.Linear < len(s.all) {
+	s.basis = s.full
+	if p.Linear < len(s.all) {
 		s.basis, err = p.newPass(p.Linear)
 	}
 	return s, err
