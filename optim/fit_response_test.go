@@ -248,7 +248,8 @@ func (c *countdown) Err() error {
 func TestEveryKindOfFitCanBeInterruptedAnywhere(t *testing.T) {
 	x := evenly(0, 10, 40)
 	y := noisy(x, decay, 0.1)
-	curve := optim.Response{Model: parseModel(t, "a*(1 + h*x)*exp(-k*x) + c"), Columns: optim.Columns{"x": x}, Values: y}
+	curve := optim.Response{Model: parseModel(t, "a*(1 + h*x)*exp(-k*x) + c"), Values: y}
+	curve.Columns = optim.Columns{"x": x}
 	for i, r := range []optim.Response{curve, curve, following(t, "Gamma(s, s/(a*exp(-k*x) + c))", x, y)} {
 		options := optim.FitOptions{Loss: []optim.Loss{1: optim.Cauchy, 2: ""}[i]}
 		for polls, stopped := int64(0), true; stopped; polls += 1 + polls/3 {
