@@ -140,7 +140,7 @@ func (s *solver) closedForms(params []*graph.Node, granted algebra.Domain) (*For
 		for _, n := range c.equations { // of the parameters alone
 			c.guards = slices.Concat(c.guards, graph.Requiring(graph.Equal(n, graph.Zero)))
 		}
-		for _, text := range slices.Concat(guardTexts(s.ctx, granted, c.assumed), invertibleTexts(c)) {
+		for _, text := range slices.Concat(format.Conditions(s.ctx, granted, c.assumed), invertibleTexts(c)) {
 			if !slices.Contains(result.Assumed, text) {
 				result.Assumed = append(result.Assumed, text)
 			}
@@ -154,7 +154,7 @@ func (s *solver) closedForms(params []*graph.Node, granted algebra.Domain) (*For
 		if len(c.guards) == 0 {
 			seen = append(seen, values)
 		}
-		form := Form{Where: guardTexts(s.ctx, known, c.guards)}
+		form := Form{Where: format.Conditions(s.ctx, known, c.guards)}
 		open := algebra.Domain{}.Unsettled(s.ctx, slices.Concat(c.guards, c.assumed))
 		for _, value := range values {
 			f := graph.NewFunction(slices.Concat(params, c.unknowns), value, graph.Wholly(open))
@@ -190,10 +190,4 @@ func (s *solver) isRefuted(known algebra.Domain, guards []graph.Guard) bool {
 
 func invertibleTexts(c system) []string {
 	return xslices.Map(c.invertible, func(a *graph.Node) string { return format.Brief(a) + " is invertible" })
-}
-
-// guardTexts returns the guards that neither what is known nor the others imply, as comparisons.
-func guardTexts(ctx context.Context, known algebra.Domain, guards []graph.Guard) []string {
-	zeros, others := graph.Equalities(guards)
-	return append(xslices.Map(zeros, equationText), xslices.Map(known.Unsettled(ctx, others), format.Guard)...)
 }

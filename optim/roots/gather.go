@@ -134,7 +134,7 @@ func (r *root) continuumText(shown int) string {
 		}
 	}
 	guards := slices.DeleteFunc(slices.Clone(r.guards), func(guard graph.Guard) bool { return !isShown(guard.Arg) })
-	parts = append(parts, guardTexts(r.ctx, algebra.Domain{}, guards)...)
+	parts = append(parts, format.Conditions(r.ctx, algebra.Domain{}, guards)...)
 	if len(parts) == 0 {
 		parts = free
 	}

@@ -56,7 +56,7 @@ func Text(v eval.Value, screen Screen) (string, error) {
 		}
 	}
 	text, err := source(v, screen.Width)
-	return prose.Plain(text), err
+	return prose.Plain(text + hiddenConditions(v)), err
 }
 
 // source returns the text of a value that is written as in the language.
@@ -90,7 +90,8 @@ func inner(v eval.Value, screen Screen) (string, error) {
 	if text, ok := v.(eval.Text); ok {
 		return lang.QuoteText(string(text)), nil
 	}
-	return Text(v, screen)
+	text, err := Text(v, screen)
+	return strings.TrimSuffix(text, prose.Plain(hiddenConditions(v))), err // a comment would hide what follows
 }
 
 func record(r *eval.Record, screen Screen) (string, error) {

@@ -1,9 +1,12 @@
 package format
 
 import (
+	"context"
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	g "gdsh/internal/ir/graph"
+	"gdsh/internal/sym/algebra"
 )
 
 // Relation returns the text of a comparison of n with 0, such as "==" or ">", with a constant term on the right.
@@ -23,8 +26,14 @@ func Relation(n *g.Node, relation string) string {
 	return Brief(left) + " " + relation + " " + Brief(right)
 }
 
-// Guard returns the condition of a guard on unknowns, such as "x != 1".
-func Guard(guard g.Guard) string {
+// Conditions returns the guards that neither what is known nor the others imply, as comparisons such as "x != 1".
+func Conditions(ctx context.Context, known algebra.Domain, guards []g.Guard) []string {
+	zeros, others := g.Equalities(guards)
+	equations := xslices.Map(zeros, func(n *g.Node) string { return Relation(n, "==") })
+	return append(equations, xslices.Map(known.Unsettled(ctx, others), guardText)...)
+}
+
+func guardText(guard g.Guard) string {
 	relations := map[g.Need]string{g.NeedPositive: ">", g.NeedNonNegative: ">=", g.NeedNonZero: "!="}
 	text := Relation(guard.Arg, relations[guard.Need])
 	if guard.When != nil {
