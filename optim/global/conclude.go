@@ -9,9 +9,13 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"gdsh/autodiff"
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/verify/ball"
 	"gdsh/internal/verify/interval"
+	"gdsh/internal/verify/ranges"
+	"gdsh/optim"
 )
 
 // conclude puts the results of the parts together.
@@ -134,4 +138,22 @@ func (s *search) withoutPoint(ctx context.Context, f *graph.Function) *Result {
 			"narrow the ranges or allow more effort"
 	}
 	return r
+}
+
+// localOnly returns the undecided result for a function that has no bounds, with the end of one local search.
+func localOnly(ctx context.Context, f *graph.Function, options Options, sense ranges.Sign, why error) (*Result, error) {
+	over := xslices.Map(ranges.Given(options.ExactOver, options.Over), func(side ranges.Exact) optim.Range {
+		return optim.Range(side.Nearest())
+	})
+	local := optim.MinimizeOptions{Over: over, SubjectTo: options.SubjectTo}
+	run, err := optim.Minimize(ctx, (*autodiff.Func)(f), local)
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{Status: Undecided, Value: inf, Lower: -inf, Message: why.Error(), f: f, sense: sense}
+	if run.Violation <= Feasibility {
+		r.Value, r.At = run.Value, run.At
+		r.Message += ", so this is only where one local search ended"
+	}
+	return r, nil
 }

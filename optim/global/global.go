@@ -21,6 +21,7 @@ import (
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/solve/problem"
+	"gdsh/internal/solve/scalar"
 	"gdsh/internal/verify/ranges"
 	"gdsh/optim"
 )
@@ -143,6 +144,9 @@ func optimize(ctx context.Context, function *graph.Function, options Options, se
 	}
 	function = function.WithBody(sense.Orient(function.Body()))
 	parts, err := separate(function, subjectTo, ranges.Given(options.ExactOver, options.Over))
+	if errors.Is(err, scalar.ErrOpaque) {
+		return localOnly(ctx, function, options, sense, err)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -62,11 +62,14 @@ func Critical(ctx context.Context, f *autodiff.Func, options Options) (*Critical
 		return nil, errors.New("the unknowns of critical points are the parameters of the function")
 	}
 	subjectTo := internal(options.SubjectTo)
-	function, err := problem.Join((*graph.Function)(f), subjectTo)
+	joined, err := problem.Join((*graph.Function)(f), subjectTo)
 	if err != nil {
 		return nil, err
 	}
-	s, function, constraints, err := newSolver(ctx, function, subjectTo, options)
+	s, function, constraints, err := newSolver(ctx, joined, subjectTo, options)
+	if errors.Is(err, scalar.ErrOpaque) {
+		return &CriticalPoints{Coverage: Coverage{Message: err.Error() + "; minimize finds one"}, f: joined}, nil
+	}
 	if err != nil {
 		return nil, err
 	}

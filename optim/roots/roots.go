@@ -91,11 +91,14 @@ func Solve(ctx context.Context, equations []*autodiff.Func, options Options) (*R
 	if others := parameters(f, conditions); len(others) > 0 {
 		return nil, fmt.Errorf("%s has no value; solve for it too, or ask for closed forms", others[0].Name)
 	}
-	s, f, constraints, err := newSolver(ctx, f, conditions, options)
+	s, entrywise, constraints, err := newSolver(ctx, f, conditions, options)
+	if errors.Is(err, scalar.ErrOpaque) {
+		return &Result{Coverage: Coverage{Message: err.Error() + "; root finds one solution"}, f: f}, nil
+	}
 	if err != nil {
 		return nil, err
 	}
-	whole := s.newSystem(f.Guards())
+	whole := s.newSystem(entrywise.Guards())
 	for _, c := range constraints {
 		if c.Relation == op.Equal {
 			whole.equations = append(whole.equations, c.Gap)
@@ -106,7 +109,7 @@ func Solve(ctx context.Context, equations []*autodiff.Func, options Options) (*R
 	s.foldPeriods(whole.equations, nil, whole.guards)
 	s.solve(whole)
 	found := s.distinct()
-	return &Result{xslices.Map(found, s.point), s.coverage(found, "solutions"), f}, ctx.Err()
+	return &Result{xslices.Map(found, s.point), s.coverage(found, "solutions"), entrywise}, ctx.Err()
 }
 
 // readEquations returns a function of the unknowns that has the domain of the equations, and those as conditions.

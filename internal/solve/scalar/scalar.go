@@ -2,6 +2,7 @@
 package scalar
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -13,6 +14,9 @@ import (
 
 // MaxEntries bounds the entries of all arrays in the formulas, intermediate ones included.
 const MaxEntries = 50_000
+
+// ErrOpaque is wrapped by the error for a formula with an operation of which nothing can be proved.
+var ErrOpaque = errors.New("proofs cannot see inside")
 
 var errTooLarge = fmt.Errorf("the formula is too large for a search with proof: "+
 	"its arrays may hold %d entries in all; use fewer rows, or a local search", MaxEntries)
@@ -67,7 +71,7 @@ func WriteOut(f *graph.Function, conditions []*graph.Function) (*graph.Function,
 	}
 	for _, n := range graph.Order(roots...) {
 		if n.Op.Traits().Smoothness == op.Opaque {
-			return nil, nil, fmt.Errorf("proofs cannot see inside %s; minimize and root search locally", n.Op)
+			return nil, nil, fmt.Errorf("%w %s", ErrOpaque, n.Op)
 		}
 	}
 	entries, err := exactEntries(roots, arrays)
