@@ -18,11 +18,15 @@ func (s *solver) followBarrier() Status {
 		s.estimateMultipliers()
 	}
 	theta := max(1, s.meritOf(&s.point).theta)
-	s.progress = progress{}
+	s.progress = progress{error: math.Inf(1)}
 	s.filter = filter{smallTheta: 1e-4 * theta, most: 1e4 * theta}
 	for {
-		s.measureNoise()
+		s.noise.clear()
 		s.measure()
+		if s.optimalityError(s.mu) > s.progress.error/2 { // only then may rounding be what is left
+			s.measureNoise()
+			s.measure()
+		}
 		atFloor := s.filter.tinySteps > 1 && s.mu <= s.leastBarrier()
 		if status := s.check(atFloor); status != running {
 			return status
@@ -93,6 +97,7 @@ func (s *solver) recover() Status {
 // progress is the state of the adaptive choice of μ (Nocedal, Wächter and Waltz, 2009).
 type progress struct {
 	errors []float64 // the optimality errors of the last free steps
+	error  float64   // of the barrier problem, before the last step
 	isFree bool
 }
 
@@ -111,10 +116,12 @@ func (s *solver) barrierStep() bool {
 			s.setBarrier(max(s.leastBarrier(), restart*s.meanGap()))
 		}
 		s.lowerBarrier()
+		p.error = s.optimalityError(s.mu)
 		s.load(1)
 		s.aim(s.mu)
 		return s.newtonStep()
 	}
+	p.error = 0
 	p.errors = append(p.errors[max(0, len(p.errors)+1-remembered):], now)
 	s.load(1)
 	s.aim(0)

@@ -30,6 +30,7 @@ func (u units) gradientToUser(dst, g []float64) {
 type linearisation struct {
 	Problem
 	x, c, gradient []float64
+	magnitudes     []float64 // of the gradient
 	curvature      []float64 // the diagonal of the objective's Hessian
 	jacobian       *sparse.Matrix
 }
@@ -38,7 +39,7 @@ type linearisation struct {
 func chooseUnits(p Problem, start []float64) []units {
 	const usual = 0x1p13 // variables whose sizes are within this factor of 1 keep their units at first
 	l := linearisation{Problem: p, x: Inside(start, p.Lo, p.Hi), c: make([]float64, len(p.Relations))}
-	vectors(len(start), &l.gradient, &l.curvature)
+	vectors(len(start), &l.gradient, &l.curvature, &l.magnitudes)
 	p.Values(l.x, l.c)
 	l.jacobian = p.Derivatives(l.gradient)
 	h := p.Hessian(1, make([]float64, len(l.c)))
@@ -47,6 +48,9 @@ func chooseUnits(p Problem, start []float64) []units {
 			l.curvature[i] += h.Value[k]
 		}
 	}
+	sizes, rows := make([]float64, len(start)), make([]float64, len(l.c))
+	simd.Unary(op.Abs)(sizes, l.x)
+	p.Magnitudes(sizes, 1, make([]float64, len(l.c)), rows, l.magnitudes)
 	balanced := l.equilibrated(start)
 	own := units{slices.Repeat([]float64{1}, len(start)), slices.Repeat([]float64{1}, len(l.c)), 1, 1}
 	own.reach = max(1, largest(balanced.variables))
@@ -146,7 +150,9 @@ func (l linearisation) data(start []float64) []datum {
 		}
 	}
 	for j := range n {
-		add(m, j, l.gradient[j]-l.curvature[j]*(l.x[j]-start[j]), 1, 1)
+		if math.Abs(l.gradient[j]) > leastSize*l.magnitudes[j] { // near a minimum it says nothing of units
+			add(m, j, l.gradient[j]-l.curvature[j]*(l.x[j]-start[j]), 1, 1)
+		}
 		add(m, j, l.curvature[j], 2, 1)
 		for _, value := range [...]float64{l.Lo[j], l.Hi[j], start[j]} {
 			add(m+1, j, value, -1, 0.1)

@@ -68,6 +68,15 @@ func (s *solver) start(x []float64, o opening) bool {
 	}
 	s.centreCones(o.mu)
 	s.loosen(0)
+	if s.m == 0 && len(s.bounds) > 0 && !s.Quadratic {
+		// The start is feasible, and a barrier over many bounds that outweighs the gradient would throw it away.
+		gap := 0.0
+		for k, b := range s.bounds {
+			gap += math.Abs(s.g[b.index]) * s.distance[k] / float64(len(s.bounds))
+		}
+		s.mu = min(o.mu, max(gap, firstTarget))
+		o.mu, o.z = s.mu, 0
+	}
 	for k, distance := range s.distance {
 		s.z[k] = o.z
 		if o.z == 0 {

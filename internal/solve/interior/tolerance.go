@@ -25,6 +25,12 @@ type tolerances struct {
 	constraints, gradient []float64
 }
 
+func (t *tolerances) clear() {
+	t.objective = 0
+	clear(t.constraints)
+	clear(t.gradient)
+}
+
 // size returns the largest variable over what the data suggest.
 func (s *solver) size() float64 { return largest(s.w[:s.n]) / s.units.reach }
 

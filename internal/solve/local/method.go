@@ -44,7 +44,7 @@ type smooth struct {
 	curvature func(x []float64) trustregion.Curvature
 	squares   trustregion.Problem // for Levenberg-Marquardt, or nil
 	options   trustregion.Options
-	onSlow    func() // if set, is told when conjugate gradients prove slow, in place of a change of method
+	onProduct func() // if set, is told of each product by the Hessian, and the method does not change
 }
 
 func (s *smooth) Curvature(x []float64) trustregion.Curvature { return s.curvature(x) }

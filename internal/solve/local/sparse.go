@@ -50,15 +50,15 @@ func (s *smooth) byProductsUntilSlow(ctx context.Context) func(x []float64) trus
 	products := 0
 	operator := byProducts(s.Len(), func(dst, x, v []float64) {
 		products++
+		if s.onProduct != nil {
+			s.onProduct()
+		}
 		s.HessianTimes(dst, x, v)
 	})
 	return func(x []float64) trustregion.Curvature {
 		products = max(0, products-perStep)
 		switch {
-		case products <= once:
-			return operator(x)
-		case s.onSlow != nil:
-			s.onSlow()
+		case products <= once || s.onProduct != nil:
 			return operator(x)
 		case s.sparsen(ctx):
 		case s.Len() <= maxDenseFallback:
@@ -79,14 +79,21 @@ func (s *Solver) hasManySparseBounds() bool {
 // solveManyBounds takes the cheap steps of a trust region for as long as they do well. Where variables are tightly
 // coupled those find the active bounds only a few at a time, and the interior-point method takes over.
 func (s *Solver) solveManyBounds(ctx context.Context, a Attempt) (Result, error) {
-	const cheapSteps = 100 // cost as much as a whole run of the interior-point method
+	const cheapSteps = 100    // cost as much as a whole run of the interior-point method
+	const cheapProducts = 200 // a tenth as much
 	trial, giveUp := context.WithCancel(ctx)
 	defer giveUp()
-	s.plain.onSlow = giveUp
+	products := 0
+	s.plain.onProduct = func() {
+		products++
+		if products > cheapProducts {
+			giveUp()
+		}
+	}
 	short := a
 	short.MaxSteps = min(a.MaxSteps, cheapSteps)
 	search, outcome := s.solvePlain(trial, short)
-	s.plain.onSlow = nil
+	s.plain.onProduct = nil
 	r := s.plainResult(search, outcome)
 	if outcome != diagnose.OutOfSteps && outcome != diagnose.Interrupted || ctx.Err() != nil || r.Steps >= a.MaxSteps {
 		return r, s.exact.Err()
