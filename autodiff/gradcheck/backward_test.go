@@ -1,6 +1,7 @@
 package gradcheck_test
 
 import (
+	"cmp"
 	"maps"
 	"math/rand/v2"
 	"regexp"
@@ -13,16 +14,19 @@ import (
 
 	"gdsh/autodiff"
 	"gdsh/autodiff/gradcheck"
+	g "gdsh/internal/ir/graph"
+	"gdsh/internal/sym/derive"
+	"gdsh/internal/sym/format"
 )
 
 // A pass is a forward formula and a right backward pass for one variable, whose last statement is the claim.
 type pass struct{ unknowns, forward, output, upstream, variable, backward string }
 
 var passes = map[string]pass{
-	"batch norm": {"X[N,D], gam[D], dY[N,D]",
-		"mu = mean(X, axis=0); v = mean((X - mu)^2, axis=0); Xh = (X - mu)/sqrt(v + 0.001)", "Xh@diag(gam)", "dY", "X",
+	"batch norm": {"X[N,D], gam[D], dY[N,D], eps",
+		"mu = mean(X, axis=0); v = mean((X - mu)^2, axis=0); Xh = (X - mu)/sqrt(v + eps)", "Xh@diag(gam)", "dY", "X",
 		"dXh = dY@diag(gam); " +
-			"(N*dXh - sum(dXh, axis=0) - Xh*sum(dXh*Xh, axis=0, keepdims=true))/(N*sqrt(v + 0.001))"},
+			"(N*dXh - sum(dXh, axis=0) - Xh*sum(dXh*Xh, axis=0, keepdims=true))/(N*sqrt(v + eps))"},
 	"layer norm": {"x[n], g[n], dy[n]", "s = sqrt(var(x) + 0.001); xh = (x - mean(x))/s", "g*xh", "dy", "x",
 		"dxh = dy*g; (dxh - mean(dxh) - xh*mean(dxh*xh))/s"},
 	"layer norm of rows": {"X[B,D], G[B,D]",
@@ -75,6 +79,25 @@ func TestRightBackwardPassesAreRight(t *testing.T) {
 		report := p.check(t, p.backward)
 		require.NotNil(t, report, name)
 		assert.True(t, report.OK(), "%s\n%s", name, report)
+	}
+}
+
+func TestPrintedDerivativesAreShortAndParseBack(t *testing.T) {
+	for name, p := range passes {
+		source := "sym " + p.unknowns + "; " + p.forward + "; " + p.backward + "; "
+		node := func(text string) *g.Node { return (*g.Function)(parse(t, source+text)).Body() }
+		output, upstream := node(p.output), node(cmp.Or(p.upstream, "1"))
+		var names format.Names
+		for _, defined := range definedNames(source) {
+			names = append(names, format.Name{Text: defined, Formula: node(defined)})
+		}
+		derivative, err := derive.Pullback(t.Context(), output, upstream, []*g.Node{node(p.variable)})
+		require.NoError(t, err)
+		text := format.Text(names.For(g.Vars(output, upstream)).Fold(format.Textbook(derivative[0])))
+		assert.LessOrEqual(t, len(text), 110, "%s: %s", name, text)
+		report := p.check(t, p.backward+"; "+text)
+		require.NotNil(t, report, text)
+		assert.True(t, report.OK(), "%s\n%s", text, report)
 	}
 }
 

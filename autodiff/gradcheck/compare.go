@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"gdsh/internal/ir/number"
 	"gdsh/internal/verify/probe"
@@ -104,21 +105,30 @@ func (p *exercise) compare(parts []*part) error {
 
 // compareParts tries the claims at points, and at the special points of the formulas unless all are known to be wrong.
 func (in *instance) compareParts(parts []*part, points [][]float64) {
-	var roots, more [][]float64
-	var doubt string
+	var roots [][]float64
+	missed := func() ([][]float64, string) { return nil, "" }
 	if slices.ContainsFunc(parts, func(pt *part) bool { return pt.count(differs) == 0 }) {
+		var more [][]float64
 		features := in.features(parts)
 		more, roots = in.around(features, points)
 		points = append(points, more...)
-		more, doubt = in.missedSides(features, points, in.sizeSwitches(parts))
-		points = append(points, more...)
+		missed = sync.OnceValues(func() ([][]float64, string) {
+			return in.missedSides(features, points, in.sizeSwitches(parts))
+		})
 	}
+	share := 1 / float64(len(parts)*len(in.instances))
 	for _, pt := range parts {
-		pt.doubt = cmp.Or(pt.doubt, doubt)
 		if in.code != nil {
 			pt.precision = in.precisionOfCode(pt, points)
 		}
-		findings := in.compareAt(pt, points, roots, 1/float64(len(parts)*len(in.instances)))
+		findings := in.compareAt(pt, points, roots, share)
+		if !slices.ContainsFunc(findings, finding.isWitness) { // the search for far sides is dear
+			far, doubt := missed()
+			pt.doubt = cmp.Or(pt.doubt, doubt)
+			if len(far) > 0 {
+				findings = append(findings, in.compareAt(pt, far, nil, share)...)
+			}
+		}
 		pt.findings = append(pt.findings, findings...)
 		if term := in.unseenTerm(pt, findings); term != nil {
 			pt.doubt = "the term " + brief(term) + " is too small to be seen at any of the points tried"

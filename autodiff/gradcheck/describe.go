@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strings"
 
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
@@ -58,12 +59,12 @@ func whereabouts(s *site, needsMore bool) string {
 	if s.everywhere {
 		return "throughout the claim, "
 	}
-	if needsMore && s.parent != nil && len(brief(s.parent.node)) <= longContext {
+	if needsMore && s.parent != nil && isShort(s.parent.node, longContext) {
 		around = brief(s.parent.node)
 	}
 	switch {
 	case name != "" && around != "" && s.parent.parent != nil:
-		return "in " + around + " of " + name + ", "
+		return "in " + name + ", at " + around + ", "
 	case name != "":
 		return "in " + name + ", "
 	case around != "":
@@ -111,7 +112,7 @@ func termText(term *g.Node, isMissing bool, sum *site) string {
 		return "the term " + brief(term) + " " + fault + preposition + name
 	case sum.isOuterTerm():
 		return "the term " + brief(term) + " " + fault
-	case len(brief(sum.node)) > longSum:
+	case !isShort(sum.node, longSum):
 		return whereabouts(sum, false) + "the term " + brief(term) + " " + fault + preposition + "the bracket"
 	}
 	return whereabouts(sum, sum.node.Op.IsLeaf()) + "the term " + brief(term) + " " + fault + preposition +
@@ -147,6 +148,12 @@ func withoutSign(n *g.Node) *g.Node {
 }
 
 func brief(n *g.Node) string { return format.Brief(n) }
+
+// isShort reports whether the text of n fits a length with nothing left out.
+func isShort(n *g.Node, length int) bool {
+	text := brief(n)
+	return len(text) <= length && !strings.Contains(text, "...")
+}
 
 // named returns the text of a formula in the unknowns of f, by the user's names.
 func (p *exercise) named(n *g.Node) string { return brief(p.used.Fold(n)) }

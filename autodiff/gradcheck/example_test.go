@@ -53,3 +53,25 @@ func ExampleCheckFunc() {
 	fmt.Println(report.OK(), report.Wrong, report.Hints[0].Text)
 	// Output: false [x] the term 2*(1 - x) has the wrong sign (chain rule: the derivative of 1 - x)
 }
+
+// The numbers are a backward pass of tanh that was computed in float32, with the square left out.
+func ExampleCheckAt() {
+	const unknowns = "sym x[n], dy[n]; "
+	f := must(autodiff.Parse(unknowns + "tanh(x)"))
+	options := gradcheck.Options{
+		Upstream: must(autodiff.Parse(unknowns + "dy")),
+		Names:    map[string]*autodiff.Func{"h": f},
+	}
+	at := []gradcheck.Value{
+		{Name: "x", Shape: []int{3}, Entries: []float64{0.5, -1, 2}},
+		{Name: "dy", Shape: []int{3}, Entries: []float64{1, 2, 3}},
+	}
+	dx := []gradcheck.Value{{Name: "x", Shape: []int{3}, Entries: []float64{0.53788286, 3.5231884, 0.10791726}}}
+
+	fmt.Println(must(gradcheck.CheckAt(context.Background(), f, at, dx, options)))
+	// Output:
+	// wrong: the term h^2 lacks a factor of h
+	//   correct  dy*(1 - h^2)
+	//   at       x = [0.5, -1, 2], dy = [1, 2, 3]
+	//            entry [1] of the claim is 3.52319, but the derivative is 0.839949
+}

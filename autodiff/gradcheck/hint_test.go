@@ -54,11 +54,11 @@ func TestSlipsAreNamed(t *testing.T) {
 			"sym X[m,n], a[m], b[n]; a@X@b | X: outer(b, a)": "a matrix of m x n; its transpose is right",
 		},
 		gradcheck.Region: {
-			"sqrt(x^2) | 1":              "right only for x > 0; elsewhere it has the wrong sign",
-			"x + relu(x + 5)^2 | 1":      "right only for x < -5; elsewhere it lacks the derivative of max(x + 5, 0)^2",
-			"x^2 | 2*sqrt(x)^2":          "sqrt(x) is undefined where x < 0",
-			"asin(sin(x)) | 1":           "right on part of the domain only",
-			"sym x[n]; sum(relu(x)) | 1": "right only if x > 0 in every entry",
+			"sqrt(x^2) | 1":             "right only for x > 0; elsewhere it has the wrong sign",
+			"x + relu(x + 5)^2 | 1":     "right only for x < -5; elsewhere it lacks the derivative of max(x + 5, 0)^2",
+			"x^2 | 2*sqrt(x)^2":         "sqrt(x) is undefined where x < 0",
+			"asin(sin(x)) | 1":          "right on part of the domain only",
+			"sym x[n]; sum(abs(x)) | 1": "right only if x > 0 in every entry",
 		},
 		gradcheck.Other: {
 			"tanh(x) | 1 - tanh(x)":                         "tanh(x) should be tanh(x)^2",
@@ -82,4 +82,19 @@ func TestSeveralSlipsAreNamedTermByTerm(t *testing.T) {
 		{Variable: "x", Kind: gradcheck.Sign, Text: "3*cos(3*x) has the wrong sign"},
 		{Variable: "x", Kind: gradcheck.Term, Text: "2*exp(2*x) is missing"},
 	}, check(t, "x^2 + sin(3*x) + exp(2*x) | 2*x - 3*cos(3*x)").Hints)
+}
+
+func TestTheRepairComesBeforeTheCondition(t *testing.T) {
+	for text, want := range map[string][2]string{
+		squares + "a@A@a | a: 2*A@a":                       {"(A + A.T)", "right only if A is symmetric"},
+		squares + "sum((A@a - b)^2) | a: 2*A@(A@a - b)":    {"A should be A.T", "right only if A is symmetric"},
+		squares + "b@relu(A@a) | a: A.T@b":                 {"b lacks a factor of A@a > 0", "if A@a > 0 in every entry"},
+		squares + "-b@log(softmax(a)) | a: softmax(a) - b": {"a factor of sum(b), unless", "assume=[sum(b) == 1]"},
+		squares + "sum((b*a)^2)/2 | a: b*a":                {"b should be b^2", "assume=[b*b == b]"},
+	} {
+		hints := check(t, text).Hints
+		require.Len(t, hints, 2, text)
+		assert.Contains(t, hints[0].Text, want[0])
+		assert.Contains(t, hints[1].Text, want[1])
+	}
 }

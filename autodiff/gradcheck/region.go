@@ -111,12 +111,25 @@ func (q *inquiry) arraySideOf(u *g.Node) []slip {
 			}
 			return n
 		})[0]
-		if q.isClaim(oneSided) {
-			return found(Region, "%s is right only if %s in every entry", q.subject,
-				q.named(condition(op.Less, g.Mul(g.Neg(side), u))))
+		if !q.isClaim(oneSided) {
+			continue
 		}
+		mask := q.used.Fold(condition(op.Less, g.Mul(g.Neg(side), u)))
+		masked := func(s *site) []edit { return edits(edit{site: s}, mask) }
+		return append(q.search(q.claimed, only(takesFactor, masked)),
+			found(Region, "%s is right only if %s in every entry%s", q.subject, brief(mask), q.kinkText(u))...)
 	}
 	return nil
+}
+
+// kinkText names the function of f that switches where u is 0.
+func (q *inquiry) kinkText(u *g.Node) string {
+	for _, n := range q.partsOfF() {
+		if slices.ContainsFunc(analysis.Switches(n, mostFeatures), u.Same) {
+			return ": it passes over " + q.named(n)
+		}
+	}
+	return ""
 }
 
 // condition writes u < 0 or u == 0 as a person would, with the constant and the negative terms on the other side.

@@ -10,8 +10,8 @@ import (
 const (
 	// guessBudget bounds the float64 operations spent on the guesses at one variable's slip.
 	guessBudget = 2_000_000_000
-	// compileCost is what one node costs to build and compile, in those operations.
-	compileCost = 10_000
+	// What one node costs to build anew, and to compile, in those operations.
+	rebuildCost, compileCost = 300, 10_000
 	// telling is how many numbers must fit for that not to be chance.
 	telling = 6
 )

@@ -53,7 +53,11 @@ func (e edit) times(weight *g.Node) edit {
 
 // effect returns how much of derivative - claim the edit accounts for, or nil if it cannot be made.
 func (q *inquiry) effect(e edit) *g.Node {
-	lines, s := e.site.put(e.result()), e.site.script
+	s := e.site.script
+	if !q.budget.Spend(rebuildCost * s.size) {
+		return nil
+	}
+	lines := e.site.put(e.result())
 	if lines == nil {
 		return nil
 	}

@@ -19,6 +19,7 @@ type script struct {
 	meanings map[string]*g.Node // of all names, in the unknowns of f
 	trusted  map[g.ID]bool      // the parts of f, which a change made everywhere leaves alone
 	formula  *g.Node            // what the lines come to
+	size     int                // its nodes
 	sites    []*site
 }
 
@@ -44,6 +45,7 @@ func (p *exercise) newScript(n *g.Node, trusted *script) *script {
 		}
 	}
 	s.formula = s.expand(s.lines)
+	s.size = len(g.Order(s.formula))
 	s.findSites()
 	return s
 }

@@ -15,6 +15,7 @@ import (
 	"gdsh/internal/exec/vm"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/format"
 	"gdsh/lang"
 )
@@ -54,8 +55,14 @@ func supplyUpstream(ctx context.Context, f *g.Function, at []Value, options *Opt
 		return nil, err
 	}
 	v := g.Var("upstream", f.Body().Shape)
+	if data := upstream.Body(); data.Op == op.Data && lang.QuoteName(data.Name) == data.Name &&
+		!slices.ContainsFunc(g.Vars(slices.Concat(f.Params(), f.Roots())...), func(own *g.Node) bool {
+			return own.Name == data.Name
+		}) {
+		v = g.Var(data.Name, v.Shape) // the user's formulas may have an unknown of that name for it
+	}
 	options.Upstream = (*autodiff.Func)(g.NewFunction(nil, v, nil))
-	return append(slices.Clone(at), Value{v.Name, []int{a.Rows, a.Cols}[:a.Rank], a.Data}), nil
+	return append([]Value{{v.Name, []int{a.Rows, a.Cols}[:a.Rank], a.Data}}, at...), nil
 }
 
 // setPoints takes the values of all unknowns, which also settle the symbolic sizes.

@@ -16,7 +16,7 @@ import (
 )
 
 // mostMatching bounds the nodes of a formula times the names that are sought in it.
-const mostMatching = 500_000
+const mostMatching = 100_000
 
 // A Name is what the user calls a formula.
 type Name struct {
