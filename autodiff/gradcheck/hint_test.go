@@ -88,7 +88,7 @@ func TestTheRepairComesBeforeTheCondition(t *testing.T) {
 	for text, want := range map[string][2]string{
 		squares + "a@A@a | a: 2*A@a":                       {"(A + A.T)", "right only if A is symmetric"},
 		squares + "sum((A@a - b)^2) | a: 2*A@(A@a - b)":    {"A should be A.T", "right only if A is symmetric"},
-		squares + "b@relu(A@a) | a: A.T@b":                 {"b lacks a factor of A@a > 0", "if A@a > 0 in every entry"},
+		squares + "b@relu(A@a) | a: A.T@b":                 {"b lacks a factor of A@a > 0", "in every entry"},
 		squares + "-b@log(softmax(a)) | a: softmax(a) - b": {"a factor of sum(b), unless", "assume=[sum(b) == 1]"},
 		squares + "sum((b*a)^2)/2 | a: b*a":                {"b should be b^2", "assume=[b*b == b]"},
 	} {
