@@ -3,6 +3,7 @@ package vm
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gdsh/internal/base/memory"
 	"gdsh/internal/ir/array"
@@ -48,6 +49,7 @@ func (b *builder) assemble(inputLen int, roots []*value) (*Program, error) {
 		return nil, fmt.Errorf("this needs %d numbers in memory at once, and the limit is %d", p.memoryLen, maxMemory)
 	}
 	a.writeOutputs(roots)
+	p.copied = joined(p.copied)
 	return p, memory.Reserve(p.memoryLen)
 }
 
@@ -170,12 +172,14 @@ func (a *assembler) writeOutputs(roots []*value) {
 // register returns the address of a number.
 func (a *assembler) register(v *value) int32 {
 	base, l := v.source()
+	a.noteReading(v)
 	return a.address[base.id] + int32(l.offset)
 }
 
 // window returns where the entries of v, which is stored or known, are found.
 func (a *assembler) window(v *value) window {
 	base, l := v.source()
+	a.noteReading(v)
 	w := window{rows: v.rows, cols: v.cols, layout: l}
 	if base.kind == data {
 		w.data = base.data
@@ -183,6 +187,28 @@ func (a *assembler) window(v *value) window {
 		w.offset += int(a.address[base.id])
 	}
 	return w
+}
+
+// noteReading has v copied into memory if it is part of the point.
+func (a *assembler) noteReading(v *value) {
+	if base, l := v.source(); base.kind == point && v.size() > 0 {
+		down, across := (v.rows-1)*l.rowStride, (v.cols-1)*l.colStride
+		from := l.offset + min(down, 0) + min(across, 0)
+		a.program.copied = append(a.program.copied, stretch{from, l.offset + max(down, 0) + max(across, 0) + 1})
+	}
+}
+
+// joined returns stretches that cover the given ones, with no short gap between any two.
+func joined(stretches []stretch) (long []stretch) {
+	slices.SortFunc(stretches, func(a, b stretch) int { return a.from - b.from })
+	for _, s := range stretches {
+		if last := len(long) - 1; last >= 0 && s.from <= long[last].to+maxBlockRows {
+			long[last].to = max(long[last].to, s.to)
+		} else {
+			long = append(long, s)
+		}
+	}
+	return long
 }
 
 // cacheLine is the numbers in a cache line, which is also the widest vector.

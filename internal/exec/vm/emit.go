@@ -69,6 +69,9 @@ func (e *emitter) block(v *value, width int) int32 {
 	case inStage && v.keepsRows():
 		k = newKernel(pickBlock)
 		k.x, k.operands = e.slotOf[base], &operands{window: window{cols: v.cols, layout: l}}
+	case v.isDense() && base.kind == point && e.rows > maxBlockRows: // so its slot is bound anew in each run
+		e.slotOf[v] = e.newSlot(slot{space: inPoint, offset: l.offset, width: width})
+		return e.slotOf[v]
 	case v.isDense():
 		w := e.window(v)
 		e.slotOf[v] = e.newSlot(slot{inArray, w.data, w.offset, width})

@@ -30,6 +30,7 @@ type Machine struct {
 	// What the current call was given.
 	ctx    context.Context
 	done   <-chan struct{}
+	point  []float64
 	visit  func(Block)
 	points points
 
@@ -110,7 +111,10 @@ func (m *Machine) watch(ctx context.Context) {
 
 func (m *Machine) compute(x []float64) {
 	p, memory := m.program, m.memory
-	copy(memory, x[:p.inputLen])
+	m.point = x[:p.inputLen]
+	for _, r := range p.copied {
+		copy(memory[r.from:r.to], x[r.from:r.to])
+	}
 	for i := range p.steps {
 		s := &p.steps[i]
 		if len(s.tape) > 0 {

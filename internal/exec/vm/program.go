@@ -20,6 +20,7 @@ const unrolledLen = 6
 // A Program computes outputs from variables. It is safe for concurrent use.
 type Program struct {
 	steps      []step
+	copied     []stretch // of the point into memory: all but what stages read in place
 	constants  []float64 // follow the point in memory
 	numbersOut []numberOut
 	arraysOut  []arrayOut
@@ -42,6 +43,8 @@ type step struct {
 }
 
 func (s *step) isTapeAlone() bool { return s.stage == nil && s.whole == nil }
+
+type stretch struct{ from, to int }
 
 type numberOut struct {
 	to   int

@@ -25,7 +25,12 @@ var ErrTooLarge = fmt.Errorf("the expansion is too large: the limit is %d terms,
 // Expand multiplies out the products, whole powers and matrix products of sums in n, inside functions too.
 // Like terms are collected, and the highest powers of the first unknown come first.
 func Expand(ctx context.Context, n *g.Node) (*g.Node, error) {
-	e := expander{ctx: ctx, done: map[g.ID][]*g.Node{}}
+	return ExpandWithin(ctx, n, maxProducts)
+}
+
+// ExpandWithin is [Expand] with a limit of its own on the products of two terms.
+func ExpandWithin(ctx context.Context, n *g.Node, products int) (*g.Node, error) {
+	e := expander{ctx: ctx, maxProducts: products, done: map[g.ID][]*g.Node{}}
 	for _, m := range g.Order(n) {
 		e.done[m.ID] = e.open(m)
 		if e.err != nil {
@@ -40,10 +45,10 @@ func Expand(ctx context.Context, n *g.Node) (*g.Node, error) {
 }
 
 type expander struct {
-	ctx      context.Context
-	done     map[g.ID][]*g.Node // the terms of each node
-	products int
-	err      error
+	ctx                   context.Context
+	done                  map[g.ID][]*g.Node // the terms of each node
+	products, maxProducts int
+	err                   error
 }
 
 func (e *expander) whole(n *g.Node) *g.Node {
@@ -100,7 +105,7 @@ func (e *expander) collect(terms []*g.Node) []*g.Node {
 
 func (e *expander) distribute(as, bs []*g.Node, product func(a, b *g.Node) *g.Node) []*g.Node {
 	e.products += len(as) * len(bs)
-	if e.products > maxProducts {
+	if e.products > e.maxProducts {
 		e.err = ErrTooLarge
 	}
 	var terms []*g.Node
@@ -128,7 +133,7 @@ func (e *expander) power(terms []*g.Node, k *g.Node) []*g.Node {
 		return []*g.Node{g.Mul(factors...)}
 	}
 	count := k.Value.Float64()
-	if size := termsInPower(terms, count); size > maxTerms || size*count > maxProducts {
+	if size := termsInPower(terms, count); size > maxTerms || size*count > float64(e.maxProducts) {
 		e.err = ErrTooLarge
 	}
 	result := terms

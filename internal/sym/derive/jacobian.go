@@ -103,11 +103,13 @@ func orderOf(f *g.Function) (order int) {
 // collected returns a long f multiplied out, if that is shorter. Sweep upon sweep
 // grows exponentially with the order, while the distinct terms seldom do.
 func collected(ctx context.Context, f *g.Node) *g.Node {
-	const long = 300
-	if size := len(g.Order(f)); size > long && !f.HasArray() {
-		if expanded, err := algebra.Expand(ctx, f); err == nil && len(g.Order(expanded)) < size {
-			return expanded
-		}
+	const long, products = 300, 100_000 // so that trying at every order takes a second or two in all
+	size := len(g.Order(f))
+	if size <= long || size > products || f.HasArray() {
+		return f
+	}
+	if expanded, err := algebra.ExpandWithin(ctx, f, products); err == nil && len(g.Order(expanded)) < size {
+		return expanded
 	}
 	return f
 }
