@@ -2,11 +2,13 @@
 package format
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
 
 	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
 	"gdsh/lang"
 )
@@ -149,8 +151,24 @@ func (w *writer) leaf(n *g.Node) phrase {
 		return atom(lang.QuoteName(n.Name))
 	case n.Name != "":
 		return atom(n.Name)
+	case isLongRange(n):
+		first := int(n.Array.Data[0])
+		return atom(fmt.Sprintf("range(%d, %d)", first, first+n.Array.Rows))
 	}
 	return w.literal(n.Shape, func(i int) string { return constant(g.Float(n.Array.Data[i])).text })
+}
+
+// isLongRange reports whether data is a long run of whole numbers, as the index of a comprehension is.
+func isLongRange(n *g.Node) bool {
+	const long = 64
+	if n.Shape.Rank != 1 || n.Array.Rows < long {
+		return false
+	}
+	first, isWhole := number.Float(n.Array.Data[0]).Int()
+	for i, x := range n.Array.Data {
+		isWhole = isWhole && x == float64(first+i)
+	}
+	return isWhole
 }
 
 func constant(n *g.Node) phrase {
