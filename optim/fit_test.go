@@ -160,11 +160,14 @@ func TestFitNamesWhatTheDataCannotDetermine(t *testing.T) {
 		"a*exp(b - x) + c":  "a*exp(-x) + c",
 		"5*exp(-a*b*x) + c": "5*exp(-a*x) + c",
 	} {
-		fit, want := mustFit(t, model, x, y, optim.FitOptions{}), mustFit(t, reduced, x, y, optim.FitOptions{})
-		assert.True(t, fit.Converged(), model)
-		assert.Equal(t, []string{"a", "b"}, fit.Undetermined, model)
-		assert.Equal(t, []float64{math.Inf(1), math.Inf(1)}, fit.StdErr[:2], model)
-		assert.InEpsilon(t, want.StdErr[1], fit.StdErr[2], 1e-9, model)
+		want := mustFit(t, reduced, x, y, optim.FitOptions{})
+		for seed := range uint64(30) {
+			fit := mustFit(t, model, x, y, optim.FitOptions{Seed: seed})
+			require.Equal(t, optim.Converged, fit.Status, "%s, seed %d: %v", model, seed, fit.At)
+			assert.Equal(t, []string{"a", "b"}, fit.Undetermined, model)
+			assert.Equal(t, []float64{math.Inf(1), math.Inf(1)}, fit.StdErr[:2], model)
+			assert.InEpsilon(t, want.StdErr[1], fit.StdErr[2], 1e-9, model)
+		}
 	}
 }
 
@@ -178,9 +181,11 @@ func TestFitDoesNotConvergeOnALimit(t *testing.T) {
 		"1/(1 + exp(-k*(x - m)))":   func(x float64) float64 { return math.Floor(x / 6) },
 		"exp(a)*x":                  func(x float64) float64 { return -x },
 	} {
-		fit := mustFit(t, model, x, noisy(x, truth, 0), optim.FitOptions{})
-		assert.Equal(t, optim.Unbounded, fit.Status, model)
-		assert.Equal(t, math.Inf(1), slices.Min(fit.StdErr), model)
+		for seed := range uint64(30) {
+			fit := mustFit(t, model, x, noisy(x, truth, 0), optim.FitOptions{Seed: seed})
+			assert.Equal(t, optim.Unbounded, fit.Status, "%s, seed %d: %v", model, seed, fit.At)
+			assert.Equal(t, math.Inf(1), slices.Min(fit.StdErr), model)
+		}
 	}
 }
 

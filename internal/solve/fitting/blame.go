@@ -38,11 +38,16 @@ func (p *prober) entries() []int {
 
 // fitsAsWell reports whether the fit is no worse with entry i held at a value.
 func (p *prober) fitsAsWell(ctx context.Context, i int, value float64) bool {
+	return p.fitsAsWellFrom(ctx, p.x, i, value)
+}
+
+func (p *prober) fitsAsWellFrom(ctx context.Context, start []float64, i int, value float64) bool {
 	if value < p.box.Lo[i] || value > p.box.Hi[i] {
 		return false
 	}
-	x, allowed := slices.Clone(p.x), p.on.deviance(ctx, p.x)+p.level
+	x, allowed := slices.Clone(start), p.on.deviance(ctx, p.x)+p.level
 	x[i] = value
+	p.box.Clamp(x)
 	if p.on.deviance(ctx, x) > allowed {
 		p.on.hold(ode.WithSteps(ctx, guessSteps), x, i, p.level/100)
 	}
@@ -51,23 +56,22 @@ func (p *prober) fitsAsWell(ctx context.Context, i int, value float64) bool {
 
 // runaways returns the entries that have gone so far towards infinity, or towards a 0 that they cannot reach, that
 // going further does no harm. An entry is none if the nearest of its typical values fits as well.
-func (p *prober) runaways(ctx context.Context, typical [][]float64) (entries []int) {
-	for _, i := range p.entries() {
-		x, nearest := p.x[i], 0.0
-		for _, point := range typical {
-			if nearest == 0 || math.Abs(math.Log(math.Abs(point[i]/x))) < math.Abs(math.Log(nearest/x)) {
-				nearest = math.Copysign(point[i], x)
-			}
+func (p *prober) runaways(ctx context.Context, typical [][]float64) []int {
+	return slices.DeleteFunc(p.entries(), func(i int) bool {
+		x := p.x[i]
+		if len(typical) == 0 {
+			return !p.fitsAsWell(ctx, i, 2*x) && !p.fitsAsWell(ctx, i, x/2) || p.fitsAsWell(ctx, i, 0)
 		}
-		further := func() bool {
-			return math.Abs(x) > math.Abs(nearest) && p.fitsAsWell(ctx, i, 2*x) ||
-				(nearest == 0 || math.Abs(x) < math.Abs(nearest)) && p.fitsAsWell(ctx, i, x/2)
+		distance := func(point []float64) float64 { return math.Abs(math.Log(math.Abs(point[i] / x))) }
+		nearest := slices.MinFunc(typical, func(a, b []float64) int { return cmp.Compare(distance(a), distance(b)) })
+		value, further := math.Copysign(nearest[i], x), 2*x
+		if math.Abs(x) < math.Abs(value) {
+			further = x / 2
 		}
-		if further() && !p.fitsAsWell(ctx, i, 0) && (nearest == 0 || !p.fitsAsWell(ctx, i, nearest)) {
-			entries = append(entries, i)
-		}
-	}
-	return entries
+		// The way back may be lost in underflow, so the typical value is also tried with its own companions.
+		return !p.fitsAsWell(ctx, i, further) || p.fitsAsWell(ctx, i, 0) || p.fitsAsWell(ctx, i, value) ||
+			p.fitsAsWellFrom(ctx, nearest, i, value)
+	})
 }
 
 // isOnSteepEdge reports whether entry i lies on an edge of the domain where its derivative has no bound, as a does in

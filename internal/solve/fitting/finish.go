@@ -44,6 +44,11 @@ func (s *solver) finish(ctx context.Context, start []float64, plain bool) *end {
 	}
 	*e = end{Linearization: first}
 	e.add(x, first.Norm*first.Norm)
+	easy := s.tries == 0 && !plain && s.takeFullSteps(ctx, e)
+	if easy {
+		e.outcome = s.judge(ctx, e)
+		return e
+	}
 	// Gauss-Newton steps are cheaper, and near most minima they finish the job.
 	for _, handover := range [...]float64{1e-3, 0} {
 		steps := s.MaxSteps + 1 - len(e.path)
@@ -60,13 +65,33 @@ func (s *solver) finish(ctx context.Context, start []float64, plain bool) *end {
 			last := e.path[len(e.path)-1]
 			e.X, e.Norm = last.X, math.Sqrt(last.Cost)
 		}
-		if !usable || stop != trustregion.Settled || e.Offset <= 8*e.Noise {
+		if !usable || stop != trustregion.Settled || e.IsSolved() {
 			break
 		}
 		copy(x, e.X)
 	}
 	e.outcome = s.judge(ctx, e)
 	return e
+}
+
+// takeFullSteps moves e to the end if undamped Gauss-Newton steps lead there, as they do from a good start, at half the
+// cost of a descent. If they do not, it leaves e as it is and returns false.
+func (s *solver) takeFullSteps(ctx context.Context, e *end) bool {
+	x, trial := slices.Clone(e.X), &end{path: append(make([]Step, 0, maxPolishes/2), e.path...)}
+	if s.whole.linear > 0 {
+		s.whole.Project(ctx, x)
+	}
+	usable := s.polish(ctx, trial, x)
+	if !usable || len(trial.path) == 1 || !trial.IsSolved() {
+		return false
+	}
+	copy(x, trial.X)
+	s.whole.resemble(ctx, x, s.like)
+	if !slices.Equal(x, trial.X) {
+		s.polish(ctx, trial, x)
+	}
+	*e = *trial
+	return true
 }
 
 // shortcut converges on the sample, from where a few steps on all rows are enough. It reports whether they were.

@@ -60,6 +60,7 @@ type search struct {
 	tries    int
 	best     []candidate // distinct fits, the best first
 	doubtful bool
+	confirms bool        // it began with a fit, and only looks for a better one
 	fresh    int         // tries from guesses at all parameters
 	reached  []candidate // the distinct fits that those led to
 }
@@ -70,6 +71,7 @@ func (s *search) run(ctx context.Context, known ...candidate) []candidate {
 	for _, c := range known {
 		s.offer(ctx, c)
 	}
+	s.confirms = len(known) > 0
 	limit := s.work() + searchWork
 	for idle := 0; idle < s.patience() && s.work() < limit && ctx.Err() == nil; {
 		template := unknown(len(s.box.Lo))
@@ -107,6 +109,8 @@ func (s *search) patience() int {
 	curved := len(s.box.Lo) - s.linear
 	switch {
 	case len(s.best) > 0 && s.best[0].score <= s.perfect:
+		return 0
+	case s.confirms && len(s.jumpers) == 0 && s.hasSeenAll():
 		return 0
 	case s.doubtful && !s.hasSeenAll() || len(s.jumpers) > 0:
 		return doubtfulPatience * (1 + curved)

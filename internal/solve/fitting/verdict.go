@@ -38,6 +38,10 @@ func (s *solver) judge(ctx context.Context, e *end) diagnose.Verdict {
 	}
 	typical := s.typicalPoints(ctx)
 	e.runaways = s.newProber(e, s.sample).runaways(ctx, xslices.Map(typical, s.whole.scatter))
+	degenerate := s.isDegenerate(ctx, e, typical)
+	if len(e.runaways) == 0 && degenerate {
+		e.runaways = s.cancelling(e, typical)
+	}
 	switch {
 	case ctx.Err() != nil:
 		return diagnose.Interrupted
@@ -45,7 +49,7 @@ func (s *solver) judge(ctx context.Context, e *end) diagnose.Verdict {
 		return diagnose.Limit
 	case !s.whole.resolves(e.Linearization):
 		return diagnose.Stuck
-	case e.IsExact(), e.IsStationary() && !e.unmoved && s.hasTypicalRank(ctx, e, typical):
+	case e.IsExact(), e.IsStationary() && !e.unmoved && !degenerate && e.Rank() < len(e.X):
 		return diagnose.Minimum
 	case len(e.path) > s.MaxSteps:
 		return diagnose.OutOfSteps
@@ -68,15 +72,37 @@ func (s *solver) typicalPoints(ctx context.Context) (points [][]float64) {
 	return points
 }
 
-// hasTypicalRank reports whether the Jacobian is singular only as it is everywhere, like that of a*b*x.
-func (s *solver) hasTypicalRank(ctx context.Context, e *end, typical [][]float64) bool {
-	rank := -1
+// isDegenerate reports whether the Jacobian is much nearer to singular than at a typical point.
+// That of a*b*x is singular everywhere, which does no harm.
+func (s *solver) isDegenerate(ctx context.Context, e *end, typical [][]float64) bool {
+	seen := false
 	for _, x := range typical {
-		if l := s.sample.Linearize(ctx, x); l != nil {
-			rank = max(rank, l.Rank())
+		l := s.sample.Linearize(ctx, x)
+		if l == nil {
+			continue
+		}
+		seen = true
+		if l.Rank() > e.Rank() ||
+			l.Rank() == e.Rank() && e.Factor.Condition() > max(illConditioned, 1e4*l.Factor.Condition()) {
+			return true
 		}
 	}
-	return rank == e.Rank() && rank < len(e.X) && e.Factor.Condition() < illConditioned
+	return !seen
+}
+
+// cancelling returns the entries of the linear parameters that are far larger than they typically are, so that their
+// terms mostly cancel. A refit is too ill-conditioned there to show that they could grow further.
+func (s *solver) cancelling(e *end, typical [][]float64) (entries []int) {
+	for j, x := range e.X[:s.whole.linear] {
+		sizes := xslices.Map(typical, func(point []float64) float64 { return math.Abs(point[j]) })
+		if len(sizes) > 0 && math.Abs(x) > 1e3*median(sizes) {
+			entries = append(entries, s.whole.entries[j])
+		}
+	}
+	if len(entries) < 2 {
+		return nil
+	}
+	return entries
 }
 
 func (s *solver) newProber(e *end, on *system) *prober {

@@ -3,6 +3,7 @@ package leastsq
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/qr"
@@ -68,6 +69,9 @@ func (l *Linearization) Rank() int { return len(l.Factor.Kept) }
 
 // IsExact reports whether the curve goes through the data to rounding, so that no fit can be better.
 func (l *Linearization) IsExact() bool { return l.Norm <= min(8*l.Noise, 1e-9*l.size) }
+
+// IsSolved reports whether the step to Next is lost in rounding, or has been taken.
+func (l *Linearization) IsSolved() bool { return l.Offset <= 8*l.Noise || slices.Equal(l.X, l.Next) }
 
 // IsStationary reports whether the residual is at right angles to the Jacobian, as far as rounding lets it be
 // (the relative offset of Bates and Watts, 1981). Terms that cancel so badly as to hide the answer do not count.
