@@ -137,10 +137,11 @@ func (p pass) plant(random *rand.Rand, how planting) (backward, words string) {
 	expand := func(template string) string { return string(pattern.ExpandString(nil, template, p.backward, at)) }
 	names := slices.Concat(definedNames(p.forward+"; "+p.backward[:at[0]]), []string{p.variable})
 	by := strings.Replace(expand(how.by), "?", names[random.IntN(len(names))], 1)
-	if strings.HasPrefix(p.backward[at[1]:], "= ") {
+	backward = p.backward[:at[0]] + by + p.backward[at[1]:]
+	if strings.HasPrefix(p.backward[at[1]:], "= ") || strings.Contains(backward, "*(1)") { // that drops a factor
 		return "", ""
 	}
-	return p.backward[:at[0]] + by + p.backward[at[1]:], expand(strings.Replace(how.words, "$1", "${1}", 1))
+	return backward, expand(strings.Replace(how.words, "$1", "${1}", 1))
 }
 
 func TestTheFirstHintNamesAPlantedSlip(t *testing.T) {

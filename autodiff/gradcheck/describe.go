@@ -59,11 +59,15 @@ func whereabouts(s *site, needsMore bool) string {
 	if s.everywhere {
 		return "throughout the claim, "
 	}
-	if needsMore && s.parent != nil && isShort(s.parent.node, longContext) {
-		around = brief(s.parent.node)
+	above := s.parent
+	if above != nil && above.node.Same(g.Neg(s.node)) {
+		above = above.parent
+	}
+	if needsMore && above != nil && isShort(above.node, longContext) && isShort(s.node, longContext/2) {
+		around = brief(above.node)
 	}
 	switch {
-	case name != "" && around != "" && s.parent.parent != nil:
+	case name != "" && around != "" && above.parent != nil:
 		return "in " + name + ", at " + around + ", "
 	case name != "":
 		return "in " + name + ", "
@@ -95,6 +99,10 @@ func (q *inquiry) replacement(e edit) string {
 	switch {
 	case s.script != q.claimed:
 		return place + q.subject + " has " + brief(after) + " in place of " + brief(before)
+	case before.Shape.Rank == 1 && after.Same(g.Reversed(before)) && s.isWhole():
+		return q.subject + " is in reverse order"
+	case s.parent == nil && !s.isWhole() && e.kind != Swap:
+		return lineName(s) + " should be " + brief(after)
 	case e.kind == Swap:
 		return place + brief(before) + " is in the wrong order: it should be " + brief(after)
 	}

@@ -13,6 +13,7 @@ import (
 	"gdsh/internal/base/xslices"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/format"
 )
 
@@ -65,12 +66,18 @@ func (p *exercise) diagnose(pt *part, witness finding) ([]slip, *script) {
 // explain tries the guesses from the plainest to the most far-fetched.
 func (q *inquiry) explain() []slip {
 	isLikeTerm := func(s *site) bool { return s.isTerm() || s.parent == nil }
+	isUnderRoot := func(s *site) bool { return s.isUnder(op.Pow) && isRoot(s.parent.node) }
 	return q.firstOf(
-		q.inClaim(only(isLikeTerm, negate)), q.oneTerm, q.region, q.inClaim(q.rename, negate), q.omission,
-		q.inClaim(dropTerm), q.inClaim(alter), q.inClaim(q.refactor), q.inClaim(q.addTerm),
+		q.inClaim(only(isLikeTerm, negate)), q.oneTerm, q.region, q.inClaim(only(isUnderRoot, q.addTerm)),
+		q.inClaim(q.rename, negate), q.omission, q.inClaim(dropTerm),
+		q.inClaim(alter, q.unsquare), q.inClaim(q.refactor), q.inClaim(q.addTerm),
 		q.inNumbers(q.refactor), q.inDerivative(dropTerm, negate), q.flippedPiece, q.inDerivative(q.rescale),
-		q.inNumbers(q.rename), q.inDerivative(q.refactor), q.inNumbers(alter), q.inEither(q.exchange),
-		q.quotient, q.termByTerm, q.remainder)
+		q.inNumbers(q.rename), q.inDerivative(q.refactor), q.inNumbers(alter), q.plainTerms,
+		q.inEither(q.exchange), q.quotient, q.termByTerm, q.remainder)
+}
+
+func isRoot(power *g.Node) bool {
+	return power.Args[1].Op == op.Number && !power.Args[1].Value.IsWhole()
 }
 
 func (q *inquiry) firstOf(guesses ...func() []slip) []slip {

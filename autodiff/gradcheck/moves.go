@@ -3,6 +3,7 @@ package gradcheck
 // The edits that the search tries. What they bring in comes from the derivative, from f and from the user's names.
 
 import (
+	"cmp"
 	"slices"
 
 	"gdsh/internal/base/xslices"
@@ -24,6 +25,7 @@ func (q *inquiry) gather() (m material) {
 		m.names = append(m.names, name.Var())
 	}
 	sizes := xslices.Map(q.sizes, func(name string) *g.Node { return g.Size(g.Dim{Name: name}) })
+	m.names = append(m.names, sizes...)
 	for _, size := range sizes {
 		m.sizes = append(m.sizes, size, g.Div(g.One, size), g.Sqrt(size), g.Div(g.One, g.Sqrt(size)))
 		for _, other := range sizes {
@@ -41,6 +43,9 @@ func (q *inquiry) gather() (m material) {
 			}
 		}
 		m.parts = append(m.parts, n)
+		if n.Op == op.Sign { // the derivative of relu has it for the mask
+			m.parts = append(m.parts, g.Less(g.Zero, n.Args[0]))
+		}
 		for i := 0; n.Op == op.Scatter && i < min(len(n.Args), longestList); i++ {
 			scalar, array := g.SplitScalar(n.Args[i])
 			placed := g.Scatter(n.Shape, []*g.Node{array}, n.Places[i:i+1])
@@ -85,7 +90,7 @@ func takesFactor(s *site) bool {
 func isLinear(s *site) bool { return s.isUnder(op.MatMul) || s.isUnder(op.Outer) || s.isUnder(op.Sum) }
 
 func negate(s *site) []edit {
-	if s.isUnder(op.Mul) || s.node.IsZero() {
+	if s.isUnder(op.Mul) || s.node.IsZero() || s.isUnder(op.Pow) && s.node.Op == op.Number {
 		return nil
 	}
 	return edits(edit{site: s}, g.Int(-1))
@@ -123,11 +128,11 @@ func (q *inquiry) refactor(s *site) []edit {
 	if s.script == q.claimed {
 		operands = slices.Concat(operands, q.unusedFactors(), q.material.factors)
 	}
-	for _, name := range q.material.names {
-		operands = append(operands, name, g.Div(g.One, name))
+	for i := 0; i < len(q.material.names) && s.script == cmp.Or(q.claimed, q.derived); i++ {
+		operands = append(operands, q.material.names[i], g.Div(g.One, q.material.names[i]))
 	}
 	return edits(edit{site: s, weighted: true}, slices.DeleteFunc(operands, func(f *g.Node) bool {
-		return slices.ContainsFunc(own, f.Same) || !s.fits(f) || f.Shape.IsScalar() && isLinear(s)
+		return slices.ContainsFunc(own, f.Same) || !s.fits(f) || f.Shape.Rank < s.node.Shape.Rank && isLinear(s)
 	})...)
 }
 
@@ -171,7 +176,7 @@ func transpose(s *site) []edit {
 
 // rename puts a name for another, or for a bracket.
 func (q *inquiry) rename(s *site) []edit {
-	if s.node.Op != op.Var && (s.node.Op != op.Add || !s.isUnder(op.Mul)) {
+	if s.node.Op != op.Var && s.node.Op != op.Size && (s.node.Op != op.Add || !s.isUnder(op.Mul)) {
 		return nil
 	}
 	names := slices.DeleteFunc(slices.Clone(q.material.names), func(name *g.Node) bool {
@@ -180,9 +185,20 @@ func (q *inquiry) rename(s *site) []edit {
 	return edits(edit{site: s, action: replace, kind: Other}, names...)
 }
 
+// unsquare puts another name for one of the two that have merged into a square.
+func (q *inquiry) unsquare(s *site) []edit {
+	base, exponent := g.AsPower(s.node)
+	if base.Op != op.Var || !exponent.Is(2) {
+		return nil
+	}
+	names := slices.DeleteFunc(slices.Clone(q.material.names), func(name *g.Node) bool { return !s.fits(name) })
+	products := xslices.Map(names, func(name *g.Node) *g.Node { return g.Mul(base, name) })
+	return edits(edit{site: s, action: replace, kind: Other}, products...)
+}
+
 // exchange puts any part of the derivative or of f at the site, those that share an argument with it first.
 func (q *inquiry) exchange(s *site) []edit {
-	if !s.node.HasVar() || s.parent == nil && s.node.Op.IsVariadic() {
+	if !s.node.HasVar() || s.isWhole() && (s.node.HasArray() || s.node.Op.IsVariadic() || s.node.Op.IsLeaf()) {
 		return nil
 	}
 	parts := slices.DeleteFunc(withShapeOf(s.node, q.material.parts), func(m *g.Node) bool { return !m.HasVar() })
@@ -204,11 +220,11 @@ func alter(s *site) []edit {
 	var others []*g.Node
 	switch n := s.node; {
 	case n.Op == op.Number && s.isUnder(op.Pow):
-		others = []*g.Node{g.Sub(n, g.One), g.Add(n, g.One), g.Mul(n, g.Two), g.Div(n, g.Two)}
+		others = []*g.Node{g.Sub(n, g.One), g.Add(n, g.One), g.Mul(n, g.Two), g.Div(n, g.Two), g.Neg(n)}
 	case n.Op == op.Less || n.Op == op.LessEq:
 		others = []*g.Node{g.Apply(n.Op, n.Args[1], n.Args[0])}
 	case n.HasVar() && (s.parent != nil || !n.Op.IsVariadic()):
-		others = slices.Concat([]*g.Node{g.Square(n)}, otherAxes(n))
+		others = slices.Concat([]*g.Node{g.Square(n), g.Div(g.One, n)}, otherAxes(n))
 		if n.Shape.Rank == 1 {
 			others = append(others, g.Reversed(n))
 		}

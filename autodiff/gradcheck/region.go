@@ -115,21 +115,25 @@ func (q *inquiry) arraySideOf(u *g.Node) []slip {
 			continue
 		}
 		mask := q.used.Fold(condition(op.Less, g.Mul(g.Neg(side), u)))
-		masked := func(s *site) []edit { return edits(edit{site: s}, mask) }
-		return append(q.search(q.claimed, only(takesFactor, masked)),
-			found(Region, "%s is right only if %s in every entry%s", q.subject, brief(mask), q.kinkText(u))...)
+		region := found(Region, "%s is right only if %s in every entry", q.subject, brief(mask))
+		return append(q.lostMask(u, mask), region...)
 	}
 	return nil
 }
 
-// kinkText names the function of f that switches where u is 0.
-func (q *inquiry) kinkText(u *g.Node) string {
+// lostMask says where a claim lacks the mask of a function of f that is flat on one side of u, if there is one.
+func (q *inquiry) lostMask(u, mask *g.Node) []slip {
+	masked := func(s *site) []edit { return edits(edit{site: s}, mask) }
+	if slips := q.search(q.claimed, only(takesFactor, masked)); slips != nil {
+		return slips
+	}
 	for _, n := range q.partsOfF() {
-		if slices.ContainsFunc(analysis.Switches(n, mostFeatures), u.Same) {
-			return ": it passes over " + q.named(n)
+		if (n.Op == op.Max || n.Op == op.Min) && slices.ContainsFunc(n.Args, (*g.Node).IsClosed) &&
+			slices.ContainsFunc(analysis.Switches(n, mostFeatures), u.Same) {
+			return found(Factor, "the factor %s is missing (chain rule: the derivative of %s)", brief(mask), q.named(n))
 		}
 	}
-	return ""
+	return nil
 }
 
 // condition writes u < 0 or u == 0 as a person would, with the constant and the negative terms on the other side.

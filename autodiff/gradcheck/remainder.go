@@ -45,6 +45,15 @@ func (q *inquiry) remainder() []slip {
 	return []slip{{kind: Other, text: text, isVague: true}}
 }
 
+// plainTerms is termByTerm if that finds only signs, factors and whole terms.
+func (q *inquiry) plainTerms() []slip {
+	slips := q.termByTerm()
+	if slices.ContainsFunc(slips, func(s slip) bool { return s.kind == Other }) {
+		return nil
+	}
+	return slips
+}
+
 // termByTerm pairs the terms of the two sums, for a claim with several slips.
 func (q *inquiry) termByTerm() []slip {
 	const mostTerms, mostSlips = 12, 4

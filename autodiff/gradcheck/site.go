@@ -41,7 +41,7 @@ func (p *exercise) newScript(n *g.Node, trusted *script) *script {
 	s.lines = append(s.lines, body)
 	if trusted != nil {
 		for _, part := range g.Order(trusted.lines...) {
-			s.trusted[part.ID] = true
+			s.trusted[part.ID] = part.Op != op.Index || !part.Args[0].Op.IsLeaf()
 		}
 	}
 	s.formula = s.expand(s.lines)
@@ -140,11 +140,20 @@ func (s *site) fits(n *g.Node) bool {
 	return ok && joined == s.node.Shape
 }
 
-// sees reports whether the names in n are defined before the line of the site.
+// sees reports whether n can stand in the line of the site, as it cannot if it rests on the name which that defines.
 func (s *site) sees(n *g.Node) bool {
-	later := s.script.names[min(s.line(), len(s.script.names)):]
-	return s.everywhere || len(later) == 0 ||
-		!slices.ContainsFunc(g.Vars(n), func(v *g.Node) bool { return slices.Contains(later, v.Name) })
+	names, line := s.script.names, s.line()
+	if s.everywhere || line == len(names) {
+		return true
+	}
+	barred := []string{names[line]}
+	isBarred := func(v *g.Node) bool { return slices.Contains(barred, v.Name) }
+	for i := line + 1; i < len(names); i++ {
+		if slices.ContainsFunc(g.Vars(s.script.lines[i]), isBarred) {
+			barred = append(barred, names[i])
+		}
+	}
+	return !slices.ContainsFunc(g.Vars(n), isBarred)
 }
 
 func (s *site) line() int {

@@ -148,7 +148,7 @@ func (p pattern) foldLocally(roots []*g.Node) []*g.Node {
 // foldEverywhere uses the pattern wherever it fits, in the hope that the divisors it brings in cancel further out.
 func (p pattern) foldEverywhere(roots []*g.Node) []*g.Node {
 	return p.rewrite(roots, func(old, n *g.Node) *g.Node {
-		if s, ok := asSum(n); ok && n != old {
+		if s, ok := asSum(n); ok && n != old && p.long.Op == op.Mul && slices.ContainsFunc(p.long.Args, g.IsDivisor) {
 			n = s.withoutConstants()
 		}
 		return p.fold(n)
