@@ -2,11 +2,13 @@ package optim_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"gdsh/autodiff"
+	"gdsh/internal/base/xslices"
 	"gdsh/optim"
 )
 
@@ -51,6 +53,19 @@ func BenchmarkFitOfManyColumns(b *testing.B) {
 	model, y := parseModel(b, "f(w[300]) = X@w", autodiff.Matrix("X", rows, cols, noise(rows*cols))), noise(rows)
 	for b.Loop() {
 		_, err := optim.Fit(b.Context(), model, nil, y, optim.FitOptions{})
+		require.NoError(b, err)
+	}
+}
+
+func BenchmarkFitByOfManySmallGroups(b *testing.B) {
+	const groups, rows = 1000, 50
+	x, by := slices.Repeat(evenly(0, 10, rows), groups), optim.Factor{Levels: make([]string, groups)}
+	by.Codes = xslices.Map(xslices.Indexes(len(x)), func(row int) int { return row / rows })
+	r := optim.Response{Model: parseModel(b, "a*exp(-k*x) + c"), Columns: optim.Columns{"x": x}}
+	r.Values = noisy(x, decay, 0.05)
+	b.ReportAllocs()
+	for b.Loop() {
+		_, err := optim.FitBy(b.Context(), optim.FitOptions{From: []float64{1}}, r, by)
 		require.NoError(b, err)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/fitting"
 	"gdsh/internal/sym/distribution"
 	"gdsh/lang"
@@ -256,7 +257,7 @@ func (r Response) usable(m distribution.Model, all int) []int {
 		}
 	}
 	for _, a := range arrays {
-		if a.Rows == all && a.HasMissing() {
+		if a.Rows == all && math.IsNaN(simd.Sum(a.Data)) && a.HasMissing() {
 			tests = append(tests, func(row int) bool { return slices.ContainsFunc(a.Row(row), array.IsMissing) })
 		}
 	}

@@ -32,3 +32,14 @@ func difference(a, b *graph.Node) *graph.Node {
 	}
 	return graph.Sub(a, b)
 }
+
+// IsRough reports whether a formula may have a kink or a jump in its unknowns.
+func IsRough(formula *graph.Node) bool {
+	return slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasVar, formula), IsRoughOperation)
+}
+
+// IsRoughOperation reports whether n, which has unknowns, may itself kink or jump in them.
+// A choice that only the data makes does not.
+func IsRoughOperation(n *graph.Node) bool {
+	return n.Op.IsPiecewise() && (n.Op != op.Where || n.Args[0].HasVar())
+}

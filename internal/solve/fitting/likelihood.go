@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"gdsh/internal/base/xslices"
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/bounds"
@@ -114,7 +115,7 @@ func (l *likelihood) solve(ctx context.Context, propose func(context.Context) []
 			}
 		}
 	}
-	if l.unsettled.x != nil && (best == nil || best.Outcome != diagnose.Minimum || isRough(l.whole.Body())) {
+	if l.unsettled.x != nil && (best == nil || best.Outcome != diagnose.Minimum || analysis.IsRough(l.whole.Body())) {
 		consider(l.unsettled)
 	}
 	if best == nil {
@@ -125,12 +126,6 @@ func (l *likelihood) solve(ctx context.Context, propose func(context.Context) []
 		best.Outcome = diagnose.Interrupted
 	}
 	return best, nil
-}
-
-func isRough(n *graph.Node) bool {
-	return slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasVar, n), func(part *graph.Node) bool {
-		return part.Op.IsPiecewise() && part.Args[0].HasVar()
-	})
 }
 
 // isSound reports whether a fit is a maximum whose residuals, if it has any, show no pattern.
@@ -187,7 +182,7 @@ func (l *likelihood) finish(ctx context.Context, start []float64) (*Solution, er
 		return nil, cmp.Or(o.Err(), l.undefined(ctx, l.whole, x))
 	}
 	s := &Solution{Path: []Step{{slices.Clone(x), value}}, box: l.Box}
-	if l.Loss != nil && !isRough(stack(l.Params, l.Series).Model.Body()) {
+	if l.Loss != nil && !analysis.IsRough(stack(l.Params, l.Series).Model.Body()) {
 		// The pieces of a loss join smoothly, which the general minimiser would have to find out by probing.
 		steps := newNewton(o, l.Box)
 		s.X = slices.Clone(x)

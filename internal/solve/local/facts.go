@@ -3,7 +3,6 @@ package local
 import (
 	"context"
 	"math"
-	"slices"
 	"sync"
 
 	"gdsh/internal/base/xslices"
@@ -103,13 +102,6 @@ func nearestJump(ctx context.Context, f *graph.Function) func(i int, x float64) 
 		return nearest
 	}
 }
-
-// isRough reports whether a formula has an operation with a kink or a jump.
-func isRough(body *graph.Node) bool {
-	return slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasVar, body), isRoughOperation)
-}
-
-func isRoughOperation(n *graph.Node) bool { return n.Op.IsPiecewise() }
 
 // steepEnd says what a search has met that ended where the function is too steep to follow.
 // Only a division or a logarithm can make that a pole.

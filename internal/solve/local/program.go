@@ -122,7 +122,7 @@ func (s *Solver) newProgram(ctx context.Context, roots []*graph.Node, e extensio
 		return nil, errors.New("a constraint asks for an infinite value, which no point has")
 	}
 	p.Functions, p.Quadratic = p.tape, !hasEdges && isQuadratic(vars, formulas)
-	p.Rough = s.isRough && slices.ContainsFunc(append(gaps, roots[0]), isRough)
+	p.Rough = s.isRough && slices.ContainsFunc(append(gaps, roots[0]), analysis.IsRough)
 	p.extend = s.exact.Routine(problem.Formulas(p.starts...))
 	p.setBounds(f, s.Box, s.domain)
 	return p, nil

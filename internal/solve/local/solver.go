@@ -10,6 +10,7 @@ import (
 	"errors"
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/interior"
@@ -96,7 +97,7 @@ func newSolver(ctx context.Context, o *problem.Objective, box problem.Box, compa
 	s.facts = factsOf(ctx, o)
 	nodes := graph.OrderWithin((*graph.Node).HasVar, append(gapsOf(s.general), f.Body())...)
 	s.hasKinks = slices.ContainsFunc(nodes, isKink)
-	s.isRough = s.hasKinks || slices.ContainsFunc(nodes, isRoughOperation)
+	s.isRough = s.hasKinks || slices.ContainsFunc(nodes, analysis.IsRoughOperation)
 	s.gaps = o.Routine(problem.Formulas(gapsOf(s.general)...))
 	return s
 }
@@ -198,7 +199,7 @@ func (s *Solver) options(of *smooth, a Attempt) trustregion.Options {
 
 func (s *Solver) solvePlain(ctx context.Context, a Attempt) (*trustregion.Search, diagnose.Verdict) {
 	options := s.options(s.plain, a)
-	options.Piecewise = isRough(s.exact.Function().Body())
+	options.Piecewise = analysis.IsRough(s.exact.Function().Body())
 	if s.doubtful {
 		options.MaxSteps = min(a.MaxSteps, trialSteps)
 	}

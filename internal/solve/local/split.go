@@ -8,6 +8,7 @@ import (
 	"context"
 	"slices"
 
+	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/solve/problem"
@@ -18,7 +19,7 @@ func (s *Solver) penalised(ctx context.Context) map[graph.ID][]line {
 	order, roles := rolesUnder([]*graph.Node{s.exact.Function().Body()}, []role{raises})
 	entries := map[graph.ID][]line{}
 	for _, n := range order {
-		if !isKink(n) && !isRoughOperation(n) {
+		if !isKink(n) && !analysis.IsRoughOperation(n) {
 			continue
 		}
 		if n.Op != op.Abs || roles[n.ID] != raises || !isEntries(n.Args[0]) {
