@@ -7,6 +7,7 @@ import (
 	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/linalg/simd"
 	"gdsh/lang"
 )
 
@@ -112,19 +113,50 @@ func (l *lanes) isKnownPerItem(n *graph.Node) bool {
 	return wide != nil && wide.IsClosed()
 }
 
-// roundsAlike reports whether n is free of jumps that a rounding could cross, and of powers and factorials of an
-// index, which soon overflow.
+// roundsAlike reports whether n is free of jumps that a rounding could cross, of waves in whole numbers that float64
+// does not hold, and of powers and factorials of an index, which soon overflow.
 func (l *lanes) roundsAlike(n *graph.Node) bool {
-	isDoubtful := func(arg *graph.Node) bool { return l.isKnownPerItem(arg) && !l.isRoundedOnce(arg) }
+	isHuge := func(arg *graph.Node) bool { return l.isKnownPerItem(arg) && l.staysExact(arg) && l.bound(arg) >= 1<<53 }
+	isDoubtful := func(arg *graph.Node) bool { return l.isKnownPerItem(arg) && !l.isRoundedOnce(arg) || isHuge(arg) }
 	return !slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasVar, n), func(m *graph.Node) bool {
 		switch m.Op {
 		case op.Pow:
 			return l.isKnownPerItem(m.Args[1]) && l.staysExact(m.Args[1])
+		case op.Sin, op.Cos, op.Tan:
+			return isHuge(m.Args[0])
 		case op.Gamma:
 			return l.isKnownPerItem(m.Args[0]) && l.staysExact(m.Args[0])
 		}
 		return m.Op.IsStep() && slices.ContainsFunc(m.Args, isDoubtful)
 	})
+}
+
+// bound returns a size that no whole number in the exact formula n exceeds.
+func (l *lanes) bound(n *graph.Node) float64 {
+	bounds := map[graph.ID]float64{}
+	for _, m := range graph.Order(n) {
+		size := 1.0
+		switch items, _ := l.Widen(m); {
+		case m.Op == op.Number:
+			size = max(size, math.Abs(m.Value.Float64()))
+		case m.Op == op.Var && items != nil:
+			for _, data := range dataUnder(items) {
+				size = max(size, simd.MaxAbs(data))
+			}
+		case m.Op == op.Pow:
+			size = math.Pow(bounds[m.Args[0].ID], bounds[m.Args[1].ID])
+		case m.Op == op.Mul:
+			for _, arg := range m.Args {
+				size *= bounds[arg.ID]
+			}
+		default:
+			for _, arg := range m.Args {
+				size += bounds[arg.ID]
+			}
+		}
+		bounds[m.ID] = size
+	}
+	return bounds[n.ID]
 }
 
 // isRoundedOnce reports whether n is no exact formula, or else a whole number, or the quotient of one by a constant.
@@ -164,7 +196,16 @@ func (l *lanes) staysExact(n *graph.Node) bool {
 
 // mayBeWhole reports whether the data under items is all whole numbers.
 func mayBeWhole(items *graph.Node) bool {
-	return !slices.ContainsFunc(graph.Order(items), func(n *graph.Node) bool {
-		return n.Op == op.Data && slices.ContainsFunc(n.Array.Data, func(x float64) bool { return x != math.Trunc(x) })
+	return !slices.ContainsFunc(dataUnder(items), func(data []float64) bool {
+		return slices.ContainsFunc(data, func(x float64) bool { return x != math.Trunc(x) })
 	})
+}
+
+func dataUnder(n *graph.Node) (all [][]float64) {
+	for _, m := range graph.Order(n) {
+		if m.Op == op.Data {
+			all = append(all, m.Array.Data)
+		}
+	}
+	return all
 }

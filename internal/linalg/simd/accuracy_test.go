@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"gdsh/internal/ir/op"
 	"gdsh/internal/verify/ball"
@@ -152,6 +153,23 @@ func TestPolygammaAgreesWithItsScalarForm(t *testing.T) {
 				if want := polygammaOf(order)(x[i]); !same(want, got[i]) {
 					assert.InDelta(t, want, got[i], 2e-15*max(math.Abs(want), float64(1-order)), x[i])
 				}
+			}
+		}
+	})
+}
+
+func TestFaddeevaAgreesWithItsScalarForm(t *testing.T) {
+	forEachAssembly(t, func(t *testing.T, k *kernels, r *rand.Rand) {
+		re, im := opMapping(k, op.FaddeevaRe), opMapping(k, op.FaddeevaIm)
+		for i := range 6000 {
+			next := []sampler{between(-9, 9), sizes(-40, 30), mixed}
+			x, y := next[i%3](r), next[i/3%3](r)
+			wantRe, wantIm := op.FaddeevaRe.Binary()(x, y), op.FaddeevaIm.Binary()(x, y)
+			if got := re.at(x, y, 0); !same(wantRe, got) { // rounding x² moves the tail of a Gaussian by so much
+				require.InDelta(t, wantRe, got, 4e-15*(1+min(x*x, 750)/8)*math.Abs(wantRe)+1e-320, "%v %v", x, y)
+			}
+			if got := im.at(x, y, 0); !same(wantIm, got) {
+				require.InDelta(t, wantIm, got, 4e-15*math.Hypot(wantRe, wantIm), "%v %v", x, y)
 			}
 		}
 	})

@@ -37,6 +37,7 @@ type assembly struct {
 
 	// These stop near the first argument that they have no formula for, and return how many entries they have set.
 	partial          [op.Count]func(dst, x []float64) int
+	partialPair      [op.Count]func(dst, x, y []float64) int
 	partialPolygamma [vectorOrders]func(dst, x []float64) int
 	// These take 1 to thinCols columns, and only as many rows as fill whole vectors.
 	thinMatVec, addThinRows func(dst, a, x []float64)
@@ -54,6 +55,11 @@ func (s *assembly) complete(name string) *kernels {
 			s.unary[o] = withFallback(vector, op.Op(o).Unary(), s.lanes)
 		}
 	}
+	for o, vector := range s.partialPair {
+		if vector != nil {
+			s.binary[o] = pairsWithFallback(vector, op.Op(o).Binary(), s.lanes)
+		}
+	}
 	for order, vector := range s.partialPolygamma {
 		s.polygamma[order] = withFallback(vector, polygammaOf(order), s.lanes)
 	}
@@ -62,17 +68,31 @@ func (s *assembly) complete(name string) *kernels {
 	return &s.kernels
 }
 
-// withFallback goes entry by entry for a stretch wherever vector stops. Only an entry that vector refuses alone
-// goes to scalar, so no result depends on its neighbours.
-func withFallback(vector func(dst, x []float64) int, scalar func(float64) float64, lanes int) func(dst, x []float64) {
-	return func(dst, x []float64) {
-		for i := vector(dst, x); i < len(dst); i += vector(dst[i:], x[i:]) {
-			for end := min(i+4*lanes, len(dst)); i < end; i++ {
-				if vector(dst[i:i+1], x[i:]) == 0 {
-					dst[i] = scalar(x[i])
-				}
+// cover goes entry by entry for a stretch wherever vector stops. Only an entry that vector refuses alone goes to
+// scalar, so no result depends on its neighbours.
+func cover(n, lanes int, vector func(from, to int) int, scalar func(i int)) {
+	for i := vector(0, n); i < n; i += vector(i, n) {
+		for end := min(i+4*lanes, n); i < end; i++ {
+			if vector(i, i+1) == 0 {
+				scalar(i)
 			}
 		}
+	}
+}
+
+func withFallback(vector func(dst, x []float64) int, scalar func(float64) float64, lanes int) func(dst, x []float64) {
+	return func(dst, x []float64) {
+		cover(len(dst), lanes, func(from, to int) int { return vector(dst[from:to], x[from:]) },
+			func(i int) { dst[i] = scalar(x[i]) })
+	}
+}
+
+func pairsWithFallback(
+	vector func(dst, x, y []float64) int, scalar func(x, y float64) float64, lanes int,
+) func(dst, x, y []float64) {
+	return func(dst, x, y []float64) {
+		cover(len(dst), lanes, func(from, to int) int { return vector(dst[from:to], x[from:], y[from:]) },
+			func(i int) { dst[i] = scalar(x[i], y[i]) })
 	}
 }
 

@@ -142,6 +142,12 @@ func lambertWAVX2(dst []float64, x []float64) int
 func lgammaAVX2(dst []float64, x []float64) int
 
 //go:noescape
+func faddeevaReAVX2(dst []float64, x []float64, y []float64) int
+
+//go:noescape
+func faddeevaImAVX2(dst []float64, x []float64, y []float64) int
+
+//go:noescape
 func digammaAVX2(dst []float64, x []float64) int
 
 //go:noescape
@@ -272,6 +278,8 @@ func assemblyAVX2() *assembly {
 	a.partial[op.Erfcx] = erfcxAVX2
 	a.partial[op.LambertW] = lambertWAVX2
 	a.partial[op.Lgamma] = lgammaAVX2
+	a.partialPair[op.FaddeevaRe] = faddeevaReAVX2
+	a.partialPair[op.FaddeevaIm] = faddeevaImAVX2
 	a.partialPolygamma[0] = digammaAVX2
 	a.partialPolygamma[1] = trigammaAVX2
 	a.sub = subAVX2

@@ -224,34 +224,85 @@ DATA constants<>+1728(SB)/8, $0x3f951322ac7d7c80
 DATA constants<>+1736(SB)/8, $0xbfb13e001a5575b3
 DATA constants<>+1744(SB)/8, $0x3fd4a34cc4a60fa7
 DATA constants<>+1752(SB)/8, $0x3fdb0ee6072093ce
-DATA constants<>+1760(SB)/8, $0x4022000000000000
-DATA constants<>+1768(SB)/8, $0xbfdc5e5e5e5e5e5e
-DATA constants<>+1776(SB)/8, $0x3fb5555555555556
-DATA constants<>+1784(SB)/8, $0xbf95995995995995
-DATA constants<>+1792(SB)/8, $0x3f7f07c1f07c1f08
-DATA constants<>+1800(SB)/8, $0xbf71111111111111
-DATA constants<>+1808(SB)/8, $0x3f70410410410410
-DATA constants<>+1816(SB)/8, $0xbf81111111111111
-DATA constants<>+1824(SB)/8, $0xc01c5e5e5e5e5e5e
-DATA constants<>+1832(SB)/8, $0x3ff2aaaaaaaaaaab
-DATA constants<>+1840(SB)/8, $0xbfd0330330330330
-DATA constants<>+1848(SB)/8, $0x3fb364d9364d9365
-DATA constants<>+1856(SB)/8, $0xbfa1111111111111
-DATA constants<>+1864(SB)/8, $0x3f98618618618618
-DATA constants<>+1872(SB)/8, $0x3fc5555555555555
-DATA constants<>+1880(SB)/8, $0x0000000000000000
-DATA constants<>+1888(SB)/8, $0x9e3779b97f4a7c15
-DATA constants<>+1896(SB)/8, $0x3c6ef372fe94f82a
-DATA constants<>+1904(SB)/8, $0xdaa66d2c7ddf743f
-DATA constants<>+1912(SB)/8, $0x78dde6e5fd29f054
-DATA constants<>+1920(SB)/8, $0xf1bbcdcbfa53e0a8
-DATA constants<>+1928(SB)/8, $0x6a99b4b1f77dd0fc
-DATA constants<>+1936(SB)/8, $0xe3779b97f4a7c150
-DATA constants<>+1944(SB)/8, $0xbf58476d1ce4e5b9
-DATA constants<>+1952(SB)/8, $0x00000000bf58476d
-DATA constants<>+1960(SB)/8, $0x94d049bb133111eb
-DATA constants<>+1968(SB)/8, $0x0000000094d049bb
-GLOBL constants<>(SB), RODATA|NOPTR, $1976
+DATA constants<>+1760(SB)/8, $0x4197d78400000000
+DATA constants<>+1768(SB)/8, $0x3fe05f8bd37c0e62
+DATA constants<>+1776(SB)/8, $0x4087500000000000
+DATA constants<>+1784(SB)/8, $0x40188f51bd3a1593
+DATA constants<>+1792(SB)/8, $0x3fd05f8bd37c0e62
+DATA constants<>+1800(SB)/8, $0x3fedf90113a4786e
+DATA constants<>+1808(SB)/8, $0x3fe88f51bd3a1593
+DATA constants<>+1816(SB)/8, $0x3fe8a1195bf0aa84
+DATA constants<>+1824(SB)/8, $0x3fe1c15f15a52bbc
+DATA constants<>+1832(SB)/8, $0x3ff05f8bd37c0e62
+DATA constants<>+1840(SB)/8, $0x3ff4776ec85b11fa
+DATA constants<>+1848(SB)/8, $0x3fd6757859d664c8
+DATA constants<>+1856(SB)/8, $0x3fc8ec3e530c1161
+DATA constants<>+1864(SB)/8, $0x3ff88f51bd3a1593
+DATA constants<>+1872(SB)/8, $0x3ffca734b219192c
+DATA constants<>+1880(SB)/8, $0x3fb843844e012c46
+DATA constants<>+1888(SB)/8, $0x3fa4b94a0aaedab9
+DATA constants<>+1896(SB)/8, $0x40005f8bd37c0e62
+DATA constants<>+1904(SB)/8, $0x40026b7d4deb902e
+DATA constants<>+1912(SB)/8, $0x3f8f0ea0d2fef993
+DATA constants<>+1920(SB)/8, $0x3f746a8be57e7a6a
+DATA constants<>+1928(SB)/8, $0x4004776ec85b11fa
+DATA constants<>+1936(SB)/8, $0x4006836042ca93c7
+DATA constants<>+1944(SB)/8, $0x3f578c7fa70532dc
+DATA constants<>+1952(SB)/8, $0x3f37d458b47fb6f2
+DATA constants<>+1960(SB)/8, $0x40088f51bd3a1593
+DATA constants<>+1968(SB)/8, $0x400a9b4337a9975f
+DATA constants<>+1976(SB)/8, $0x3f1527a727b2a68f
+DATA constants<>+1984(SB)/8, $0x3ef079eb0245734f
+DATA constants<>+1992(SB)/8, $0x400ca734b219192c
+DATA constants<>+2000(SB)/8, $0x400eb3262c889af8
+DATA constants<>+2008(SB)/8, $0x3ec6840851c9c3aa
+DATA constants<>+2016(SB)/8, $0x3e9afe709cf13b20
+DATA constants<>+2024(SB)/8, $0x40105f8bd37c0e62
+DATA constants<>+2032(SB)/8, $0x4011658490b3cf48
+DATA constants<>+2040(SB)/8, $0x3e6c645a1d814484
+DATA constants<>+2048(SB)/8, $0x3e3a32d4137e44c0
+DATA constants<>+2056(SB)/8, $0x40126b7d4deb902e
+DATA constants<>+2064(SB)/8, $0x401371760b235114
+DATA constants<>+2072(SB)/8, $0x3e05355ead05bd45
+DATA constants<>+2080(SB)/8, $0x3dce1fec0fee65ed
+DATA constants<>+2088(SB)/8, $0x4014776ec85b11fa
+DATA constants<>+2096(SB)/8, $0x40157d678592d2e1
+DATA constants<>+2104(SB)/8, $0x3d92c509c01fe466
+DATA constants<>+2112(SB)/8, $0x3d54850e499750f1
+DATA constants<>+2120(SB)/8, $0x4016836042ca93c7
+DATA constants<>+2128(SB)/8, $0x40178959000254ad
+DATA constants<>+2136(SB)/8, $0x3d13ae3b7284fc35
+DATA constants<>+2144(SB)/8, $0x3cd08f4fbff0bbb2
+DATA constants<>+2152(SB)/8, $0x3fd4d8d7a58fa312
+DATA constants<>+2160(SB)/8, $0x40288f51bd3a1593
+DATA constants<>+2168(SB)/8, $0x4022000000000000
+DATA constants<>+2176(SB)/8, $0xbfdc5e5e5e5e5e5e
+DATA constants<>+2184(SB)/8, $0x3fb5555555555556
+DATA constants<>+2192(SB)/8, $0xbf95995995995995
+DATA constants<>+2200(SB)/8, $0x3f7f07c1f07c1f08
+DATA constants<>+2208(SB)/8, $0xbf71111111111111
+DATA constants<>+2216(SB)/8, $0x3f70410410410410
+DATA constants<>+2224(SB)/8, $0xbf81111111111111
+DATA constants<>+2232(SB)/8, $0xc01c5e5e5e5e5e5e
+DATA constants<>+2240(SB)/8, $0x3ff2aaaaaaaaaaab
+DATA constants<>+2248(SB)/8, $0xbfd0330330330330
+DATA constants<>+2256(SB)/8, $0x3fb364d9364d9365
+DATA constants<>+2264(SB)/8, $0xbfa1111111111111
+DATA constants<>+2272(SB)/8, $0x3f98618618618618
+DATA constants<>+2280(SB)/8, $0x3fc5555555555555
+DATA constants<>+2288(SB)/8, $0x0000000000000000
+DATA constants<>+2296(SB)/8, $0x9e3779b97f4a7c15
+DATA constants<>+2304(SB)/8, $0x3c6ef372fe94f82a
+DATA constants<>+2312(SB)/8, $0xdaa66d2c7ddf743f
+DATA constants<>+2320(SB)/8, $0x78dde6e5fd29f054
+DATA constants<>+2328(SB)/8, $0xf1bbcdcbfa53e0a8
+DATA constants<>+2336(SB)/8, $0x6a99b4b1f77dd0fc
+DATA constants<>+2344(SB)/8, $0xe3779b97f4a7c150
+DATA constants<>+2352(SB)/8, $0xbf58476d1ce4e5b9
+DATA constants<>+2360(SB)/8, $0x00000000bf58476d
+DATA constants<>+2368(SB)/8, $0x94d049bb133111eb
+DATA constants<>+2376(SB)/8, $0x0000000094d049bb
+GLOBL constants<>(SB), RODATA|NOPTR, $2384
 
 // func addAVX2(dst []float64, x []float64, y []float64)
 // Requires: AVX, AVX2, CMOV
@@ -16267,6 +16318,4986 @@ stop1:
 	VZEROUPPER
 	RET
 
+// func faddeevaReAVX2(dst []float64, x []float64, y []float64) int
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·faddeevaReAVX2(SB), NOSPLIT, $0-80
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    y_base+48(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	CMPQ    BX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), BX
+	CMPQ    BX, y_len+56(FP)
+	CMOVQGT y_len+56(FP), BX
+	XORL    SI, SI
+	SUBQ    $0x00000004, BX
+	JLT     done3
+
+loop2:
+	VMOVUPD      (CX)(SI*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VMOVUPD      (DX)(SI*8), Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      (DX)(SI*8), Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VORPD        Y1, Y0, Y0
+	VBROADCASTSD constants<>+384(SB), Y1
+	VMAXPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+1760(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VCMPPD       $0x04, Y0, Y1, Y0
+	VMOVMSKPD    Y0, DI
+	TESTL        DI, DI
+	JNZ          stop1
+	VMOVUPD      (CX)(SI*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+1768(SB), Y1
+	VDIVPD       Y1, Y0, Y0
+	VROUNDPD     $0x09, Y0, Y1
+	VSUBPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+360(SB), Y1
+	VSUBPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+224(SB), Y1
+	VCMPPD       $0x12, Y1, Y0, Y0
+	VMOVUPD      (DX)(SI*8), Y1
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VCMPPD       $0x11, Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y0, Y2, Y0
+	VANDPD       Y1, Y0, Y0
+	VMOVUPD      (CX)(SI*8), Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMOVUPD      (DX)(SI*8), Y2
+	VSUBPD       Y2, Y1, Y1
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VMOVUPD      (DX)(SI*8), Y3
+	VADDPD       Y3, Y2, Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+1776(SB), Y2
+	VCMPPD       $0x11, Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VMOVUPD      (DX)(SI*8), Y2
+	VBROADCASTSD constants<>+1784(SB), Y3
+	VCMPPD       $0x11, Y3, Y2, Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
+	VMOVMSKPD    Y1, DI
+	TESTL        DI, DI
+	JNZ          general4
+	VMOVUPD      (CX)(SI*8), Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VMOVUPD      (DX)(SI*8), Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VBROADCASTSD constants<>+384(SB), Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VBROADCASTSD constants<>+1792(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+360(SB), Y6
+	VBROADCASTSD constants<>+1800(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+1768(SB), Y5
+	VBROADCASTSD constants<>+1808(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1816(SB), Y6
+	VBROADCASTSD constants<>+1824(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+1832(SB), Y5
+	VBROADCASTSD constants<>+1840(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1848(SB), Y6
+	VBROADCASTSD constants<>+1856(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+1864(SB), Y5
+	VBROADCASTSD constants<>+1872(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1880(SB), Y6
+	VBROADCASTSD constants<>+1888(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+1896(SB), Y5
+	VBROADCASTSD constants<>+1904(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1912(SB), Y6
+	VBROADCASTSD constants<>+1920(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+1928(SB), Y5
+	VBROADCASTSD constants<>+1936(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1944(SB), Y6
+	VBROADCASTSD constants<>+1952(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+1960(SB), Y5
+	VBROADCASTSD constants<>+1968(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1976(SB), Y6
+	VBROADCASTSD constants<>+1984(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+1992(SB), Y5
+	VBROADCASTSD constants<>+2000(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+2008(SB), Y6
+	VBROADCASTSD constants<>+2016(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+2024(SB), Y5
+	VBROADCASTSD constants<>+2032(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+2040(SB), Y6
+	VBROADCASTSD constants<>+2048(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+2056(SB), Y5
+	VBROADCASTSD constants<>+2064(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+2072(SB), Y6
+	VBROADCASTSD constants<>+2080(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+2088(SB), Y5
+	VBROADCASTSD constants<>+2096(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+2104(SB), Y6
+	VBROADCASTSD constants<>+2112(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+2120(SB), Y5
+	VBROADCASTSD constants<>+2128(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y0
+	VBROADCASTSD constants<>+2136(SB), Y5
+	VBROADCASTSD constants<>+2144(SB), Y6
+	VBLENDVPD    Y0, Y5, Y6, Y0
+	VMULPD       Y1, Y1, Y5
+	VMOVAPD      Y5, Y5
+	VFMADD231PD  Y4, Y4, Y5
+	VDIVPD       Y5, Y0, Y0
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y0, Y4, Y2
+	VADDPD       Y0, Y3, Y0
+	VMULPD       Y0, Y1, Y0
+	VMOVUPD      (CX)(SI*8), Y1
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VMOVUPD      (DX)(SI*8), Y3
+	VMULPD       Y2, Y3, Y2
+	VMOVAPD      Y2, Y2
+	VFMSUB231PD  Y0, Y1, Y2
+	VBROADCASTSD constants<>+2152(SB), Y0
+	VMULPD       Y0, Y2, Y0
+	JMP          join5
+
+general4:
+	VMOVUPD      (DX)(SI*8), Y1
+	VBROADCASTSD constants<>+2160(SB), Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+240(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+248(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+80(SB), Y2
+	VBROADCASTSD constants<>+256(SB), Y3
+	VMOVAPD      Y2, Y4
+	VFMADD231PD  Y3, Y1, Y4
+	VSUBPD       Y2, Y4, Y2
+	VBROADCASTSD constants<>+264(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VBROADCASTSD constants<>+272(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VBROADCASTSD constants<>+288(SB), Y3
+	VBROADCASTSD constants<>+416(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+304(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+424(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+320(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+432(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+336(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+440(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+352(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+448(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+368(SB), Y1
+	VADDPD       Y1, Y2, Y1
+	VPSRLQ       $0x01, Y1, Y2
+	VPSUBQ       Y2, Y1, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y3, Y2
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VBROADCASTSD constants<>+120(SB), Y3
+	VMOVAPD      Y2, Y2
+	VFNMADD231PD Y3, Y0, Y2
+	VMULPD       Y2, Y1, Y1
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+2160(SB), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+1184(SB), Y3
+	VBROADCASTSD constants<>+1048(SB), Y4
+	VMOVAPD      Y3, Y5
+	VFMADD231PD  Y4, Y2, Y5
+	VSUBPD       Y3, Y5, Y3
+	VBROADCASTSD constants<>+1056(SB), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1064(SB), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1072(SB), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VMULPD       Y2, Y2, Y3
+	VBROADCASTSD constants<>+1080(SB), Y4
+	VBROADCASTSD constants<>+1088(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1096(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1104(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1112(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1120(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VMULPD       Y3, Y4, Y4
+	VFMADD231PD  Y2, Y4, Y2
+	VBROADCASTSD constants<>+1128(SB), Y4
+	VBROADCASTSD constants<>+1136(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1144(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1152(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1160(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1168(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1176(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+112(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VPSLLQ       $0x3f, Y5, Y3
+	VBLENDVPD    Y3, Y4, Y2, Y2
+	VPSLLQ       $0x3e, Y5, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VXORPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y2, Y1, Y3
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+2160(SB), Y4
+	VMULPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+80(SB), Y4
+	VBROADCASTSD constants<>+1048(SB), Y5
+	VMOVAPD      Y4, Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VSUBPD       Y4, Y6, Y4
+	VBROADCASTSD constants<>+1056(SB), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD constants<>+1064(SB), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD constants<>+1072(SB), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VMULPD       Y2, Y2, Y4
+	VBROADCASTSD constants<>+1080(SB), Y5
+	VBROADCASTSD constants<>+1088(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1096(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1104(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1112(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1120(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y2, Y5, Y2
+	VBROADCASTSD constants<>+1128(SB), Y5
+	VBROADCASTSD constants<>+1136(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1144(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1152(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1160(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1168(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1176(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+112(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VPSLLQ       $0x3f, Y6, Y4
+	VBLENDVPD    Y4, Y5, Y2, Y2
+	VPSLLQ       $0x3e, Y6, Y4
+	VBROADCASTSD constants<>+32(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VXORPD       Y4, Y2, Y2
+	VMOVUPD      (CX)(SI*8), Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+2160(SB), Y5
+	VMULPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+32(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VXORPD       Y4, Y2, Y2
+	VMULPD       Y2, Y1, Y1
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VMOVUPD      (CX)(SI*8), Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VADDPD       Y4, Y2, Y2
+	VMOVUPD      (DX)(SI*8), Y4
+	VMULPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+1184(SB), Y4
+	VBROADCASTSD constants<>+1048(SB), Y5
+	VMOVAPD      Y4, Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VSUBPD       Y4, Y6, Y4
+	VBROADCASTSD constants<>+1056(SB), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD constants<>+1064(SB), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD constants<>+1072(SB), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VMULPD       Y2, Y2, Y4
+	VBROADCASTSD constants<>+1080(SB), Y5
+	VBROADCASTSD constants<>+1088(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1096(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1104(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1112(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1120(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y2, Y5, Y2
+	VBROADCASTSD constants<>+1128(SB), Y5
+	VBROADCASTSD constants<>+1136(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1144(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1152(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1160(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1168(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1176(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+112(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VPSLLQ       $0x3f, Y6, Y4
+	VBLENDVPD    Y4, Y5, Y2, Y2
+	VPSLLQ       $0x3e, Y6, Y4
+	VBROADCASTSD constants<>+32(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VXORPD       Y4, Y2, Y2
+	VMULPD       Y3, Y2, Y2
+	VMOVUPD      (CX)(SI*8), Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VADDPD       Y5, Y4, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMULPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+80(SB), Y5
+	VBROADCASTSD constants<>+1048(SB), Y6
+	VMOVAPD      Y5, Y7
+	VFMADD231PD  Y6, Y4, Y7
+	VSUBPD       Y5, Y7, Y5
+	VBROADCASTSD constants<>+1056(SB), Y6
+	VFMADD231PD  Y6, Y5, Y4
+	VBROADCASTSD constants<>+1064(SB), Y6
+	VFMADD231PD  Y6, Y5, Y4
+	VBROADCASTSD constants<>+1072(SB), Y6
+	VFMADD231PD  Y6, Y5, Y4
+	VMULPD       Y4, Y4, Y5
+	VBROADCASTSD constants<>+1080(SB), Y6
+	VBROADCASTSD constants<>+1088(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1096(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1104(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1112(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1120(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VMULPD       Y5, Y6, Y6
+	VFMADD231PD  Y4, Y6, Y4
+	VBROADCASTSD constants<>+1128(SB), Y6
+	VBROADCASTSD constants<>+1136(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1144(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1152(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1160(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1168(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1176(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+112(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VPSLLQ       $0x3f, Y7, Y5
+	VBLENDVPD    Y5, Y6, Y4, Y4
+	VPSLLQ       $0x3e, Y7, Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VXORPD       Y5, Y4, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y6, Y5, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMULPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VXORPD       Y5, Y4, Y4
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y1, Y4, Y2
+	VMULPD       Y1, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y3, Y3, Y1
+	VDIVPD       Y1, Y2, Y1
+	VADDPD       Y1, Y1, Y1
+	VMOVUPD      (DX)(SI*8), Y2
+	VMOVUPD      (CX)(SI*8), Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VSUBPD       Y3, Y2, Y2
+	VMOVUPD      (DX)(SI*8), Y3
+	VMOVUPD      (CX)(SI*8), Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+240(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+248(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VBROADCASTSD constants<>+256(SB), Y4
+	VMOVAPD      Y3, Y5
+	VFMADD231PD  Y4, Y2, Y5
+	VSUBPD       Y3, Y5, Y3
+	VBROADCASTSD constants<>+264(SB), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+272(SB), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+288(SB), Y4
+	VBROADCASTSD constants<>+416(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+304(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+424(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+320(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+432(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+336(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+440(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+352(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+448(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+112(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+112(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+368(SB), Y2
+	VADDPD       Y2, Y3, Y2
+	VPSRLQ       $0x01, Y2, Y3
+	VPSUBQ       Y3, Y2, Y2
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y4, Y3
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y3, Y2
+	VMULPD       Y2, Y1, Y1
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VMOVUPD      (CX)(SI*8), Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VMOVUPD      (DX)(SI*8), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+384(SB), Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VBROADCASTSD constants<>+1792(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+360(SB), Y7
+	VBROADCASTSD constants<>+1800(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1768(SB), Y6
+	VBROADCASTSD constants<>+1808(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+1816(SB), Y7
+	VBROADCASTSD constants<>+1824(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1832(SB), Y6
+	VBROADCASTSD constants<>+1840(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+1848(SB), Y7
+	VBROADCASTSD constants<>+1856(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1864(SB), Y6
+	VBROADCASTSD constants<>+1872(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+1880(SB), Y7
+	VBROADCASTSD constants<>+1888(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1896(SB), Y6
+	VBROADCASTSD constants<>+1904(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+1912(SB), Y7
+	VBROADCASTSD constants<>+1920(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1928(SB), Y6
+	VBROADCASTSD constants<>+1936(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+1944(SB), Y7
+	VBROADCASTSD constants<>+1952(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1960(SB), Y6
+	VBROADCASTSD constants<>+1968(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+1976(SB), Y7
+	VBROADCASTSD constants<>+1984(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1992(SB), Y6
+	VBROADCASTSD constants<>+2000(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+2008(SB), Y7
+	VBROADCASTSD constants<>+2016(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+2024(SB), Y6
+	VBROADCASTSD constants<>+2032(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+2040(SB), Y7
+	VBROADCASTSD constants<>+2048(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+2056(SB), Y6
+	VBROADCASTSD constants<>+2064(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+2072(SB), Y7
+	VBROADCASTSD constants<>+2080(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+2088(SB), Y6
+	VBROADCASTSD constants<>+2096(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+2104(SB), Y7
+	VBROADCASTSD constants<>+2112(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+2120(SB), Y6
+	VBROADCASTSD constants<>+2128(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y0
+	VBROADCASTSD constants<>+2136(SB), Y6
+	VBROADCASTSD constants<>+2144(SB), Y7
+	VBLENDVPD    Y0, Y6, Y7, Y0
+	VMULPD       Y2, Y2, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y5, Y5, Y6
+	VDIVPD       Y6, Y0, Y0
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y0, Y5, Y3
+	VADDPD       Y0, Y4, Y0
+	VMULPD       Y0, Y2, Y0
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VMOVUPD      (DX)(SI*8), Y4
+	VMULPD       Y3, Y4, Y3
+	VMOVAPD      Y3, Y3
+	VFMSUB231PD  Y0, Y2, Y3
+	VBROADCASTSD constants<>+2152(SB), Y0
+	VMULPD       Y0, Y3, Y0
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VMOVUPD      (DX)(SI*8), Y3
+	VSUBPD       Y3, Y2, Y2
+	VMOVUPD      (CX)(SI*8), Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VMOVUPD      (DX)(SI*8), Y4
+	VADDPD       Y4, Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+1776(SB), Y3
+	VCMPPD       $0x11, Y3, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VANDPD       Y2, Y3, Y2
+	VMOVUPD      (DX)(SI*8), Y3
+	VBROADCASTSD constants<>+1784(SB), Y4
+	VCMPPD       $0x11, Y4, Y3, Y3
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+384(SB), Y3
+	VCMPPD       $0x04, Y3, Y2, Y2
+	VADDPD       Y1, Y0, Y1
+	VBLENDVPD    Y2, Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+
+join5:
+	VMOVUPD Y0, (AX)(SI*8)
+	ADDQ    $0x00000004, SI
+	SUBQ    $0x00000004, BX
+	JGE     loop2
+
+done3:
+	ADDQ         $0x00000004, BX
+	TESTQ        BX, BX
+	JLE          skip6
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(SI*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMASKMOVPD   (DX)(SI*8), Y0, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VMASKMOVPD   (DX)(SI*8), Y0, Y2
+	VBROADCASTSD constants<>+32(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VORPD        Y2, Y1, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VMAXPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1760(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VCMPPD       $0x04, Y1, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
+	VMOVMSKPD    Y1, DI
+	TESTL        DI, DI
+	JNZ          stop1
+	VMASKMOVPD   (CX)(SI*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+1768(SB), Y2
+	VDIVPD       Y2, Y1, Y1
+	VROUNDPD     $0x09, Y1, Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+360(SB), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+224(SB), Y2
+	VCMPPD       $0x12, Y2, Y1, Y1
+	VMASKMOVPD   (DX)(SI*8), Y0, Y2
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VCMPPD       $0x11, Y3, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VANDPD       Y1, Y3, Y1
+	VANDPD       Y2, Y1, Y1
+	VMASKMOVPD   (CX)(SI*8), Y0, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VMASKMOVPD   (DX)(SI*8), Y0, Y3
+	VSUBPD       Y3, Y2, Y2
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VMASKMOVPD   (DX)(SI*8), Y0, Y4
+	VADDPD       Y4, Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+1776(SB), Y3
+	VCMPPD       $0x11, Y3, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VANDPD       Y2, Y3, Y2
+	VMASKMOVPD   (DX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+1784(SB), Y4
+	VCMPPD       $0x11, Y4, Y3, Y3
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+384(SB), Y3
+	VCMPPD       $0x04, Y3, Y2, Y2
+	VMOVMSKPD    Y2, DI
+	TESTL        DI, DI
+	JNZ          general7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VMASKMOVPD   (DX)(SI*8), Y0, Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+384(SB), Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VBROADCASTSD constants<>+1792(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+360(SB), Y7
+	VBROADCASTSD constants<>+1800(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+1768(SB), Y6
+	VBROADCASTSD constants<>+1808(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1816(SB), Y7
+	VBROADCASTSD constants<>+1824(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+1832(SB), Y6
+	VBROADCASTSD constants<>+1840(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1848(SB), Y7
+	VBROADCASTSD constants<>+1856(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+1864(SB), Y6
+	VBROADCASTSD constants<>+1872(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1880(SB), Y7
+	VBROADCASTSD constants<>+1888(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+1896(SB), Y6
+	VBROADCASTSD constants<>+1904(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1912(SB), Y7
+	VBROADCASTSD constants<>+1920(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+1928(SB), Y6
+	VBROADCASTSD constants<>+1936(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1944(SB), Y7
+	VBROADCASTSD constants<>+1952(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+1960(SB), Y6
+	VBROADCASTSD constants<>+1968(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1976(SB), Y7
+	VBROADCASTSD constants<>+1984(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+1992(SB), Y6
+	VBROADCASTSD constants<>+2000(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+2008(SB), Y7
+	VBROADCASTSD constants<>+2016(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+2024(SB), Y6
+	VBROADCASTSD constants<>+2032(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+2040(SB), Y7
+	VBROADCASTSD constants<>+2048(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+2056(SB), Y6
+	VBROADCASTSD constants<>+2064(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+2072(SB), Y7
+	VBROADCASTSD constants<>+2080(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+2088(SB), Y6
+	VBROADCASTSD constants<>+2096(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+2104(SB), Y7
+	VBROADCASTSD constants<>+2112(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+2120(SB), Y6
+	VBROADCASTSD constants<>+2128(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y1
+	VBROADCASTSD constants<>+2136(SB), Y6
+	VBROADCASTSD constants<>+2144(SB), Y7
+	VBLENDVPD    Y1, Y6, Y7, Y1
+	VMULPD       Y2, Y2, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y5, Y5, Y6
+	VDIVPD       Y6, Y1, Y1
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y1, Y5, Y3
+	VADDPD       Y1, Y4, Y1
+	VMULPD       Y1, Y2, Y1
+	VMASKMOVPD   (CX)(SI*8), Y0, Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VMASKMOVPD   (DX)(SI*8), Y0, Y0
+	VMULPD       Y3, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VFMSUB231PD  Y1, Y2, Y0
+	VBROADCASTSD constants<>+2152(SB), Y1
+	VMULPD       Y1, Y0, Y0
+	JMP          join8
+
+general7:
+	VMASKMOVPD   (DX)(SI*8), Y0, Y2
+	VBROADCASTSD constants<>+2160(SB), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+240(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+248(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VBROADCASTSD constants<>+256(SB), Y4
+	VMOVAPD      Y3, Y5
+	VFMADD231PD  Y4, Y2, Y5
+	VSUBPD       Y3, Y5, Y3
+	VBROADCASTSD constants<>+264(SB), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+272(SB), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+288(SB), Y4
+	VBROADCASTSD constants<>+416(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+304(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+424(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+320(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+432(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+336(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+440(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+352(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+448(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+112(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+112(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+368(SB), Y2
+	VADDPD       Y2, Y3, Y2
+	VPSRLQ       $0x01, Y2, Y3
+	VPSUBQ       Y3, Y2, Y2
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y4, Y3
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VBROADCASTSD constants<>+120(SB), Y4
+	VMOVAPD      Y3, Y3
+	VFNMADD231PD Y4, Y1, Y3
+	VMULPD       Y3, Y2, Y2
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+2160(SB), Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+1184(SB), Y4
+	VBROADCASTSD constants<>+1048(SB), Y5
+	VMOVAPD      Y4, Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VSUBPD       Y4, Y6, Y4
+	VBROADCASTSD constants<>+1056(SB), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1064(SB), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1072(SB), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	VMULPD       Y3, Y3, Y4
+	VBROADCASTSD constants<>+1080(SB), Y5
+	VBROADCASTSD constants<>+1088(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1096(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1104(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1112(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1120(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y3, Y5, Y3
+	VBROADCASTSD constants<>+1128(SB), Y5
+	VBROADCASTSD constants<>+1136(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1144(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1152(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1160(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1168(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1176(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+112(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VPSLLQ       $0x3f, Y6, Y4
+	VBLENDVPD    Y4, Y5, Y3, Y3
+	VPSLLQ       $0x3e, Y6, Y4
+	VBROADCASTSD constants<>+32(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VXORPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+2160(SB), Y5
+	VMULPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+80(SB), Y5
+	VBROADCASTSD constants<>+1048(SB), Y6
+	VMOVAPD      Y5, Y7
+	VFMADD231PD  Y6, Y3, Y7
+	VSUBPD       Y5, Y7, Y5
+	VBROADCASTSD constants<>+1056(SB), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VBROADCASTSD constants<>+1064(SB), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VBROADCASTSD constants<>+1072(SB), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VMULPD       Y3, Y3, Y5
+	VBROADCASTSD constants<>+1080(SB), Y6
+	VBROADCASTSD constants<>+1088(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1096(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1104(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1112(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1120(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VMULPD       Y5, Y6, Y6
+	VFMADD231PD  Y3, Y6, Y3
+	VBROADCASTSD constants<>+1128(SB), Y6
+	VBROADCASTSD constants<>+1136(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1144(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1152(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1160(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1168(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1176(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+112(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VPSLLQ       $0x3f, Y7, Y5
+	VBLENDVPD    Y5, Y6, Y3, Y3
+	VPSLLQ       $0x3e, Y7, Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VXORPD       Y5, Y3, Y3
+	VMASKMOVPD   (CX)(SI*8), Y0, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+2160(SB), Y6
+	VMULPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VXORPD       Y5, Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VMASKMOVPD   (CX)(SI*8), Y0, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VADDPD       Y5, Y3, Y3
+	VMASKMOVPD   (DX)(SI*8), Y0, Y5
+	VMULPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+1184(SB), Y5
+	VBROADCASTSD constants<>+1048(SB), Y6
+	VMOVAPD      Y5, Y7
+	VFMADD231PD  Y6, Y3, Y7
+	VSUBPD       Y5, Y7, Y5
+	VBROADCASTSD constants<>+1056(SB), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VBROADCASTSD constants<>+1064(SB), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VBROADCASTSD constants<>+1072(SB), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VMULPD       Y3, Y3, Y5
+	VBROADCASTSD constants<>+1080(SB), Y6
+	VBROADCASTSD constants<>+1088(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1096(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1104(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1112(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1120(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VMULPD       Y5, Y6, Y6
+	VFMADD231PD  Y3, Y6, Y3
+	VBROADCASTSD constants<>+1128(SB), Y6
+	VBROADCASTSD constants<>+1136(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1144(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1152(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1160(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1168(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1176(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+112(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VPSLLQ       $0x3f, Y7, Y5
+	VBLENDVPD    Y5, Y6, Y3, Y3
+	VPSLLQ       $0x3e, Y7, Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VXORPD       Y5, Y3, Y3
+	VMULPD       Y4, Y3, Y3
+	VMASKMOVPD   (CX)(SI*8), Y0, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y6, Y5, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMULPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+80(SB), Y6
+	VBROADCASTSD constants<>+1048(SB), Y7
+	VMOVAPD      Y6, Y8
+	VFMADD231PD  Y7, Y5, Y8
+	VSUBPD       Y6, Y8, Y6
+	VBROADCASTSD constants<>+1056(SB), Y7
+	VFMADD231PD  Y7, Y6, Y5
+	VBROADCASTSD constants<>+1064(SB), Y7
+	VFMADD231PD  Y7, Y6, Y5
+	VBROADCASTSD constants<>+1072(SB), Y7
+	VFMADD231PD  Y7, Y6, Y5
+	VMULPD       Y5, Y5, Y6
+	VBROADCASTSD constants<>+1080(SB), Y7
+	VBROADCASTSD constants<>+1088(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1096(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1104(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1112(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1120(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VMULPD       Y6, Y7, Y7
+	VFMADD231PD  Y5, Y7, Y5
+	VBROADCASTSD constants<>+1128(SB), Y7
+	VBROADCASTSD constants<>+1136(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1144(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1152(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1160(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1168(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1176(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+112(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPSLLQ       $0x3f, Y8, Y6
+	VBLENDVPD    Y6, Y7, Y5, Y5
+	VPSLLQ       $0x3e, Y8, Y6
+	VBROADCASTSD constants<>+32(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VXORPD       Y6, Y5, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y7, Y6, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMULPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+32(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VXORPD       Y6, Y5, Y5
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y2, Y5, Y3
+	VMULPD       Y2, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y4, Y4, Y2
+	VDIVPD       Y2, Y3, Y2
+	VADDPD       Y2, Y2, Y2
+	VMASKMOVPD   (DX)(SI*8), Y0, Y3
+	VMASKMOVPD   (CX)(SI*8), Y0, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VSUBPD       Y4, Y3, Y3
+	VMASKMOVPD   (DX)(SI*8), Y0, Y4
+	VMASKMOVPD   (CX)(SI*8), Y0, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+240(SB), Y4
+	VMAXPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+248(SB), Y4
+	VMINPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+80(SB), Y4
+	VBROADCASTSD constants<>+256(SB), Y5
+	VMOVAPD      Y4, Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VSUBPD       Y4, Y6, Y4
+	VBROADCASTSD constants<>+264(SB), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+272(SB), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+288(SB), Y5
+	VBROADCASTSD constants<>+416(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+304(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+424(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+320(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+432(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+336(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+440(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+352(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+448(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+112(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+112(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+368(SB), Y3
+	VADDPD       Y3, Y4, Y3
+	VPSRLQ       $0x01, Y3, Y4
+	VPSUBQ       Y4, Y3, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y5, Y4
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y4, Y3
+	VMULPD       Y3, Y2, Y2
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VMASKMOVPD   (CX)(SI*8), Y0, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VMASKMOVPD   (DX)(SI*8), Y0, Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VBROADCASTSD constants<>+1792(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+360(SB), Y8
+	VBROADCASTSD constants<>+1800(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1768(SB), Y7
+	VBROADCASTSD constants<>+1808(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+1816(SB), Y8
+	VBROADCASTSD constants<>+1824(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1832(SB), Y7
+	VBROADCASTSD constants<>+1840(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+1848(SB), Y8
+	VBROADCASTSD constants<>+1856(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1864(SB), Y7
+	VBROADCASTSD constants<>+1872(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+1880(SB), Y8
+	VBROADCASTSD constants<>+1888(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1896(SB), Y7
+	VBROADCASTSD constants<>+1904(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+1912(SB), Y8
+	VBROADCASTSD constants<>+1920(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1928(SB), Y7
+	VBROADCASTSD constants<>+1936(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+1944(SB), Y8
+	VBROADCASTSD constants<>+1952(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1960(SB), Y7
+	VBROADCASTSD constants<>+1968(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+1976(SB), Y8
+	VBROADCASTSD constants<>+1984(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1992(SB), Y7
+	VBROADCASTSD constants<>+2000(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+2008(SB), Y8
+	VBROADCASTSD constants<>+2016(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+2024(SB), Y7
+	VBROADCASTSD constants<>+2032(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+2040(SB), Y8
+	VBROADCASTSD constants<>+2048(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+2056(SB), Y7
+	VBROADCASTSD constants<>+2064(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+2072(SB), Y8
+	VBROADCASTSD constants<>+2080(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+2088(SB), Y7
+	VBROADCASTSD constants<>+2096(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+2104(SB), Y8
+	VBROADCASTSD constants<>+2112(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+2120(SB), Y7
+	VBROADCASTSD constants<>+2128(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y1
+	VBROADCASTSD constants<>+2136(SB), Y7
+	VBROADCASTSD constants<>+2144(SB), Y8
+	VBLENDVPD    Y1, Y7, Y8, Y1
+	VMULPD       Y3, Y3, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y6, Y6, Y7
+	VDIVPD       Y7, Y1, Y1
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y1, Y6, Y4
+	VADDPD       Y1, Y5, Y1
+	VMULPD       Y1, Y3, Y1
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VMASKMOVPD   (DX)(SI*8), Y0, Y5
+	VMULPD       Y4, Y5, Y4
+	VMOVAPD      Y4, Y4
+	VFMSUB231PD  Y1, Y3, Y4
+	VBROADCASTSD constants<>+2152(SB), Y1
+	VMULPD       Y1, Y4, Y1
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VMASKMOVPD   (DX)(SI*8), Y0, Y4
+	VSUBPD       Y4, Y3, Y3
+	VMASKMOVPD   (CX)(SI*8), Y0, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VMASKMOVPD   (DX)(SI*8), Y0, Y5
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+1776(SB), Y4
+	VCMPPD       $0x11, Y4, Y3, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VANDPD       Y3, Y4, Y3
+	VMASKMOVPD   (DX)(SI*8), Y0, Y0
+	VBROADCASTSD constants<>+1784(SB), Y4
+	VCMPPD       $0x11, Y4, Y0, Y0
+	VANDPD       Y0, Y3, Y0
+	VBROADCASTSD constants<>+384(SB), Y3
+	VCMPPD       $0x04, Y3, Y0, Y0
+	VADDPD       Y2, Y1, Y2
+	VBLENDVPD    Y0, Y2, Y1, Y0
+	VMOVAPD      Y0, Y0
+
+join8:
+	VMOVSD       X0, (AX)(SI*8)
+	CMPQ         BX, $0x01
+	JEQ          stored9
+	VMOVUPD      X0, (AX)(SI*8)
+	CMPQ         BX, $0x02
+	JEQ          stored9
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)(SI*8)
+	CMPQ         BX, $0x03
+	JEQ          stored9
+	VMOVUPD      Y0, (AX)(SI*8)
+
+stored9:
+	ADDQ BX, SI
+
+skip6:
+stop1:
+	MOVQ SI, ret+72(FP)
+	VZEROUPPER
+	RET
+
+// func faddeevaImAVX2(dst []float64, x []float64, y []float64) int
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·faddeevaImAVX2(SB), NOSPLIT, $0-80
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    y_base+48(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	CMPQ    BX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), BX
+	CMPQ    BX, y_len+56(FP)
+	CMOVQGT y_len+56(FP), BX
+	XORL    SI, SI
+	SUBQ    $0x00000004, BX
+	JLT     done3
+
+loop2:
+	VMOVUPD      (CX)(SI*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VMOVUPD      (DX)(SI*8), Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      (DX)(SI*8), Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VORPD        Y1, Y0, Y0
+	VBROADCASTSD constants<>+384(SB), Y1
+	VMAXPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+1760(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VCMPPD       $0x04, Y0, Y1, Y0
+	VMOVMSKPD    Y0, DI
+	TESTL        DI, DI
+	JNZ          stop1
+	VMOVUPD      (CX)(SI*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+1768(SB), Y1
+	VDIVPD       Y1, Y0, Y0
+	VROUNDPD     $0x09, Y0, Y1
+	VSUBPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+360(SB), Y1
+	VSUBPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+224(SB), Y1
+	VCMPPD       $0x12, Y1, Y0, Y0
+	VMOVUPD      (DX)(SI*8), Y1
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VCMPPD       $0x11, Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y0, Y2, Y0
+	VANDPD       Y1, Y0, Y0
+	VMOVUPD      (CX)(SI*8), Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMOVUPD      (DX)(SI*8), Y2
+	VSUBPD       Y2, Y1, Y1
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VMOVUPD      (DX)(SI*8), Y3
+	VADDPD       Y3, Y2, Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+1776(SB), Y2
+	VCMPPD       $0x11, Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VMOVUPD      (DX)(SI*8), Y2
+	VBROADCASTSD constants<>+1784(SB), Y3
+	VCMPPD       $0x11, Y3, Y2, Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
+	VMOVMSKPD    Y1, DI
+	TESTL        DI, DI
+	JNZ          general4
+	VMOVUPD      (CX)(SI*8), Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VMOVUPD      (DX)(SI*8), Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VBROADCASTSD constants<>+384(SB), Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VBROADCASTSD constants<>+1792(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+360(SB), Y6
+	VBROADCASTSD constants<>+1800(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+1768(SB), Y5
+	VBROADCASTSD constants<>+1808(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1816(SB), Y6
+	VBROADCASTSD constants<>+1824(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+1832(SB), Y5
+	VBROADCASTSD constants<>+1840(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1848(SB), Y6
+	VBROADCASTSD constants<>+1856(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+1864(SB), Y5
+	VBROADCASTSD constants<>+1872(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1880(SB), Y6
+	VBROADCASTSD constants<>+1888(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+1896(SB), Y5
+	VBROADCASTSD constants<>+1904(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1912(SB), Y6
+	VBROADCASTSD constants<>+1920(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+1928(SB), Y5
+	VBROADCASTSD constants<>+1936(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1944(SB), Y6
+	VBROADCASTSD constants<>+1952(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+1960(SB), Y5
+	VBROADCASTSD constants<>+1968(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1976(SB), Y6
+	VBROADCASTSD constants<>+1984(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+1992(SB), Y5
+	VBROADCASTSD constants<>+2000(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+2008(SB), Y6
+	VBROADCASTSD constants<>+2016(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+2024(SB), Y5
+	VBROADCASTSD constants<>+2032(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+2040(SB), Y6
+	VBROADCASTSD constants<>+2048(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+2056(SB), Y5
+	VBROADCASTSD constants<>+2064(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+2072(SB), Y6
+	VBROADCASTSD constants<>+2080(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+2088(SB), Y5
+	VBROADCASTSD constants<>+2096(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+2104(SB), Y6
+	VBROADCASTSD constants<>+2112(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y4, Y4, Y6
+	VDIVPD       Y6, Y5, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y5, Y4, Y2
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y4
+	VBROADCASTSD constants<>+2120(SB), Y5
+	VBROADCASTSD constants<>+2128(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y4, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y6, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y0
+	VBROADCASTSD constants<>+2136(SB), Y5
+	VBROADCASTSD constants<>+2144(SB), Y6
+	VBLENDVPD    Y0, Y5, Y6, Y0
+	VMULPD       Y1, Y1, Y5
+	VMOVAPD      Y5, Y5
+	VFMADD231PD  Y4, Y4, Y5
+	VDIVPD       Y5, Y0, Y0
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y0, Y4, Y2
+	VADDPD       Y0, Y3, Y0
+	VMULPD       Y0, Y1, Y0
+	VMOVUPD      (CX)(SI*8), Y1
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VMOVUPD      (DX)(SI*8), Y3
+	VMULPD       Y0, Y3, Y0
+	VMOVAPD      Y0, Y0
+	VFMADD231PD  Y2, Y1, Y0
+	VBROADCASTSD constants<>+2152(SB), Y1
+	VMULPD       Y1, Y0, Y0
+	JMP          join5
+
+general4:
+	VMOVUPD      (DX)(SI*8), Y1
+	VBROADCASTSD constants<>+2160(SB), Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+240(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+248(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+80(SB), Y2
+	VBROADCASTSD constants<>+256(SB), Y3
+	VMOVAPD      Y2, Y4
+	VFMADD231PD  Y3, Y1, Y4
+	VSUBPD       Y2, Y4, Y2
+	VBROADCASTSD constants<>+264(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VBROADCASTSD constants<>+272(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VBROADCASTSD constants<>+288(SB), Y3
+	VBROADCASTSD constants<>+416(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+304(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+424(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+320(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+432(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+336(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+440(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+352(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+448(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+368(SB), Y1
+	VADDPD       Y1, Y2, Y1
+	VPSRLQ       $0x01, Y1, Y2
+	VPSUBQ       Y2, Y1, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y3, Y2
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VBROADCASTSD constants<>+120(SB), Y3
+	VMOVAPD      Y2, Y2
+	VFNMADD231PD Y3, Y0, Y2
+	VMULPD       Y2, Y1, Y1
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+2160(SB), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+1184(SB), Y3
+	VBROADCASTSD constants<>+1048(SB), Y4
+	VMOVAPD      Y3, Y5
+	VFMADD231PD  Y4, Y2, Y5
+	VSUBPD       Y3, Y5, Y3
+	VBROADCASTSD constants<>+1056(SB), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1064(SB), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+1072(SB), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VMULPD       Y2, Y2, Y3
+	VBROADCASTSD constants<>+1080(SB), Y4
+	VBROADCASTSD constants<>+1088(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1096(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1104(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1112(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1120(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VMULPD       Y3, Y4, Y4
+	VFMADD231PD  Y2, Y4, Y2
+	VBROADCASTSD constants<>+1128(SB), Y4
+	VBROADCASTSD constants<>+1136(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1144(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1152(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1160(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1168(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+1176(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constants<>+112(SB), Y6
+	VFMADD213PD  Y6, Y3, Y4
+	VPSLLQ       $0x3f, Y5, Y3
+	VBLENDVPD    Y3, Y4, Y2, Y2
+	VPSLLQ       $0x3e, Y5, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VXORPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y2, Y1, Y3
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+2160(SB), Y4
+	VMULPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+80(SB), Y4
+	VBROADCASTSD constants<>+1048(SB), Y5
+	VMOVAPD      Y4, Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VSUBPD       Y4, Y6, Y4
+	VBROADCASTSD constants<>+1056(SB), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD constants<>+1064(SB), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD constants<>+1072(SB), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VMULPD       Y2, Y2, Y4
+	VBROADCASTSD constants<>+1080(SB), Y5
+	VBROADCASTSD constants<>+1088(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1096(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1104(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1112(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1120(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y2, Y5, Y2
+	VBROADCASTSD constants<>+1128(SB), Y5
+	VBROADCASTSD constants<>+1136(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1144(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1152(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1160(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1168(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1176(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+112(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VPSLLQ       $0x3f, Y6, Y4
+	VBLENDVPD    Y4, Y5, Y2, Y2
+	VPSLLQ       $0x3e, Y6, Y4
+	VBROADCASTSD constants<>+32(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VXORPD       Y4, Y2, Y2
+	VMOVUPD      (CX)(SI*8), Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+2160(SB), Y5
+	VMULPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+32(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VXORPD       Y4, Y2, Y2
+	VMULPD       Y2, Y1, Y1
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VMOVUPD      (CX)(SI*8), Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VADDPD       Y4, Y2, Y2
+	VMOVUPD      (DX)(SI*8), Y4
+	VMULPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+1184(SB), Y4
+	VBROADCASTSD constants<>+1048(SB), Y5
+	VMOVAPD      Y4, Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VSUBPD       Y4, Y6, Y4
+	VBROADCASTSD constants<>+1056(SB), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD constants<>+1064(SB), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD constants<>+1072(SB), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VMULPD       Y2, Y2, Y4
+	VBROADCASTSD constants<>+1080(SB), Y5
+	VBROADCASTSD constants<>+1088(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1096(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1104(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1112(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1120(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y2, Y5, Y2
+	VBROADCASTSD constants<>+1128(SB), Y5
+	VBROADCASTSD constants<>+1136(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1144(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1152(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1160(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1168(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1176(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+112(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VPSLLQ       $0x3f, Y6, Y4
+	VBLENDVPD    Y4, Y5, Y2, Y2
+	VPSLLQ       $0x3e, Y6, Y4
+	VBROADCASTSD constants<>+32(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VXORPD       Y4, Y2, Y2
+	VMULPD       Y1, Y2, Y2
+	VMOVUPD      (CX)(SI*8), Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VADDPD       Y5, Y4, Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMULPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+80(SB), Y5
+	VBROADCASTSD constants<>+1048(SB), Y6
+	VMOVAPD      Y5, Y7
+	VFMADD231PD  Y6, Y4, Y7
+	VSUBPD       Y5, Y7, Y5
+	VBROADCASTSD constants<>+1056(SB), Y6
+	VFMADD231PD  Y6, Y5, Y4
+	VBROADCASTSD constants<>+1064(SB), Y6
+	VFMADD231PD  Y6, Y5, Y4
+	VBROADCASTSD constants<>+1072(SB), Y6
+	VFMADD231PD  Y6, Y5, Y4
+	VMULPD       Y4, Y4, Y5
+	VBROADCASTSD constants<>+1080(SB), Y6
+	VBROADCASTSD constants<>+1088(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1096(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1104(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1112(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1120(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VMULPD       Y5, Y6, Y6
+	VFMADD231PD  Y4, Y6, Y4
+	VBROADCASTSD constants<>+1128(SB), Y6
+	VBROADCASTSD constants<>+1136(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1144(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1152(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1160(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1168(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1176(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+112(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VPSLLQ       $0x3f, Y7, Y5
+	VBLENDVPD    Y5, Y6, Y4, Y4
+	VPSLLQ       $0x3e, Y7, Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VXORPD       Y5, Y4, Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y6, Y5, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMULPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VXORPD       Y5, Y4, Y4
+	VMOVAPD      Y2, Y2
+	VFNMADD231PD Y3, Y4, Y2
+	VMULPD       Y1, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y3, Y3, Y1
+	VDIVPD       Y1, Y2, Y1
+	VADDPD       Y1, Y1, Y1
+	VMOVUPD      (DX)(SI*8), Y2
+	VMOVUPD      (CX)(SI*8), Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VSUBPD       Y3, Y2, Y2
+	VMOVUPD      (DX)(SI*8), Y3
+	VMOVUPD      (CX)(SI*8), Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+240(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+248(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VBROADCASTSD constants<>+256(SB), Y4
+	VMOVAPD      Y3, Y5
+	VFMADD231PD  Y4, Y2, Y5
+	VSUBPD       Y3, Y5, Y3
+	VBROADCASTSD constants<>+264(SB), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+272(SB), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+288(SB), Y4
+	VBROADCASTSD constants<>+416(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+304(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+424(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+320(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+432(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+336(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+440(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+352(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+448(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+112(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+112(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+368(SB), Y2
+	VADDPD       Y2, Y3, Y2
+	VPSRLQ       $0x01, Y2, Y3
+	VPSUBQ       Y3, Y2, Y2
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y4, Y3
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y3, Y2
+	VMULPD       Y2, Y1, Y1
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VMOVUPD      (CX)(SI*8), Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VMOVUPD      (DX)(SI*8), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+384(SB), Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VBROADCASTSD constants<>+1792(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+360(SB), Y7
+	VBROADCASTSD constants<>+1800(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1768(SB), Y6
+	VBROADCASTSD constants<>+1808(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+1816(SB), Y7
+	VBROADCASTSD constants<>+1824(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1832(SB), Y6
+	VBROADCASTSD constants<>+1840(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+1848(SB), Y7
+	VBROADCASTSD constants<>+1856(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1864(SB), Y6
+	VBROADCASTSD constants<>+1872(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+1880(SB), Y7
+	VBROADCASTSD constants<>+1888(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1896(SB), Y6
+	VBROADCASTSD constants<>+1904(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+1912(SB), Y7
+	VBROADCASTSD constants<>+1920(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1928(SB), Y6
+	VBROADCASTSD constants<>+1936(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+1944(SB), Y7
+	VBROADCASTSD constants<>+1952(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1960(SB), Y6
+	VBROADCASTSD constants<>+1968(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+1976(SB), Y7
+	VBROADCASTSD constants<>+1984(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+1992(SB), Y6
+	VBROADCASTSD constants<>+2000(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+2008(SB), Y7
+	VBROADCASTSD constants<>+2016(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+2024(SB), Y6
+	VBROADCASTSD constants<>+2032(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+2040(SB), Y7
+	VBROADCASTSD constants<>+2048(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+2056(SB), Y6
+	VBROADCASTSD constants<>+2064(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+2072(SB), Y7
+	VBROADCASTSD constants<>+2080(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+2088(SB), Y6
+	VBROADCASTSD constants<>+2096(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VBROADCASTSD constants<>+2104(SB), Y7
+	VBROADCASTSD constants<>+2112(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VBROADCASTSD constants<>+2120(SB), Y6
+	VBROADCASTSD constants<>+2128(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMOVUPD      (CX)(SI*8), Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y0, Y0
+	VBROADCASTSD constants<>+2136(SB), Y6
+	VBROADCASTSD constants<>+2144(SB), Y7
+	VBLENDVPD    Y0, Y6, Y7, Y0
+	VMULPD       Y2, Y2, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y5, Y5, Y6
+	VDIVPD       Y6, Y0, Y0
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y0, Y5, Y3
+	VADDPD       Y0, Y4, Y0
+	VMULPD       Y0, Y2, Y0
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VMOVUPD      (DX)(SI*8), Y4
+	VMULPD       Y0, Y4, Y0
+	VMOVAPD      Y0, Y0
+	VFMADD231PD  Y3, Y2, Y0
+	VBROADCASTSD constants<>+2152(SB), Y2
+	VMULPD       Y2, Y0, Y0
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VMOVUPD      (DX)(SI*8), Y3
+	VSUBPD       Y3, Y2, Y2
+	VMOVUPD      (CX)(SI*8), Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VMOVUPD      (DX)(SI*8), Y4
+	VADDPD       Y4, Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+1776(SB), Y3
+	VCMPPD       $0x11, Y3, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VANDPD       Y2, Y3, Y2
+	VMOVUPD      (DX)(SI*8), Y3
+	VBROADCASTSD constants<>+1784(SB), Y4
+	VCMPPD       $0x11, Y4, Y3, Y3
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+384(SB), Y3
+	VCMPPD       $0x04, Y3, Y2, Y2
+	VADDPD       Y1, Y0, Y1
+	VBLENDVPD    Y2, Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+
+join5:
+	VMOVUPD      (CX)(SI*8), Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VXORPD       Y1, Y0, Y0
+	VMOVUPD      Y0, (AX)(SI*8)
+	ADDQ         $0x00000004, SI
+	SUBQ         $0x00000004, BX
+	JGE          loop2
+
+done3:
+	ADDQ         $0x00000004, BX
+	TESTQ        BX, BX
+	JLE          skip6
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(SI*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMASKMOVPD   (DX)(SI*8), Y0, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VMASKMOVPD   (DX)(SI*8), Y0, Y2
+	VBROADCASTSD constants<>+32(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VORPD        Y2, Y1, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VMAXPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+1760(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VCMPPD       $0x04, Y1, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VANDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y1
+	VBROADCASTSD constants<>+384(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
+	VMOVMSKPD    Y1, DI
+	TESTL        DI, DI
+	JNZ          stop1
+	VMASKMOVPD   (CX)(SI*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+1768(SB), Y2
+	VDIVPD       Y2, Y1, Y1
+	VROUNDPD     $0x09, Y1, Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+360(SB), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+224(SB), Y2
+	VCMPPD       $0x12, Y2, Y1, Y1
+	VMASKMOVPD   (DX)(SI*8), Y0, Y2
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VCMPPD       $0x11, Y3, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VANDPD       Y1, Y3, Y1
+	VANDPD       Y2, Y1, Y1
+	VMASKMOVPD   (CX)(SI*8), Y0, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VMASKMOVPD   (DX)(SI*8), Y0, Y3
+	VSUBPD       Y3, Y2, Y2
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VMASKMOVPD   (DX)(SI*8), Y0, Y4
+	VADDPD       Y4, Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+1776(SB), Y3
+	VCMPPD       $0x11, Y3, Y2, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VANDPD       Y2, Y3, Y2
+	VMASKMOVPD   (DX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+1784(SB), Y4
+	VCMPPD       $0x11, Y4, Y3, Y3
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+384(SB), Y3
+	VCMPPD       $0x04, Y3, Y2, Y2
+	VMOVMSKPD    Y2, DI
+	TESTL        DI, DI
+	JNZ          general7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VMASKMOVPD   (DX)(SI*8), Y0, Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+384(SB), Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VBROADCASTSD constants<>+1792(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+360(SB), Y7
+	VBROADCASTSD constants<>+1800(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+1768(SB), Y6
+	VBROADCASTSD constants<>+1808(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1816(SB), Y7
+	VBROADCASTSD constants<>+1824(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+1832(SB), Y6
+	VBROADCASTSD constants<>+1840(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1848(SB), Y7
+	VBROADCASTSD constants<>+1856(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+1864(SB), Y6
+	VBROADCASTSD constants<>+1872(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1880(SB), Y7
+	VBROADCASTSD constants<>+1888(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+1896(SB), Y6
+	VBROADCASTSD constants<>+1904(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1912(SB), Y7
+	VBROADCASTSD constants<>+1920(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+1928(SB), Y6
+	VBROADCASTSD constants<>+1936(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1944(SB), Y7
+	VBROADCASTSD constants<>+1952(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+1960(SB), Y6
+	VBROADCASTSD constants<>+1968(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1976(SB), Y7
+	VBROADCASTSD constants<>+1984(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+1992(SB), Y6
+	VBROADCASTSD constants<>+2000(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+2008(SB), Y7
+	VBROADCASTSD constants<>+2016(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+2024(SB), Y6
+	VBROADCASTSD constants<>+2032(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+2040(SB), Y7
+	VBROADCASTSD constants<>+2048(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+2056(SB), Y6
+	VBROADCASTSD constants<>+2064(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+2072(SB), Y7
+	VBROADCASTSD constants<>+2080(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+2088(SB), Y6
+	VBROADCASTSD constants<>+2096(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+2104(SB), Y7
+	VBROADCASTSD constants<>+2112(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y2, Y2, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VDIVPD       Y7, Y6, Y6
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VADDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VBROADCASTSD constants<>+2120(SB), Y6
+	VBROADCASTSD constants<>+2128(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMOVAPD      Y5, Y5
+	VFNMADD231PD Y7, Y6, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y1
+	VBROADCASTSD constants<>+2136(SB), Y6
+	VBROADCASTSD constants<>+2144(SB), Y7
+	VBLENDVPD    Y1, Y6, Y7, Y1
+	VMULPD       Y2, Y2, Y6
+	VMOVAPD      Y6, Y6
+	VFMADD231PD  Y5, Y5, Y6
+	VDIVPD       Y6, Y1, Y1
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y1, Y5, Y3
+	VADDPD       Y1, Y4, Y1
+	VMULPD       Y1, Y2, Y1
+	VMASKMOVPD   (CX)(SI*8), Y0, Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VMASKMOVPD   (DX)(SI*8), Y0, Y4
+	VMULPD       Y1, Y4, Y1
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y3, Y2, Y1
+	VBROADCASTSD constants<>+2152(SB), Y2
+	VMULPD       Y2, Y1, Y1
+	JMP          join8
+
+general7:
+	VMASKMOVPD   (DX)(SI*8), Y0, Y2
+	VBROADCASTSD constants<>+2160(SB), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+240(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+248(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VBROADCASTSD constants<>+256(SB), Y4
+	VMOVAPD      Y3, Y5
+	VFMADD231PD  Y4, Y2, Y5
+	VSUBPD       Y3, Y5, Y3
+	VBROADCASTSD constants<>+264(SB), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+272(SB), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VBROADCASTSD constants<>+288(SB), Y4
+	VBROADCASTSD constants<>+416(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+304(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+424(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+320(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+432(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+336(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+440(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+352(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+448(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+112(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+112(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constants<>+368(SB), Y2
+	VADDPD       Y2, Y3, Y2
+	VPSRLQ       $0x01, Y2, Y3
+	VPSUBQ       Y3, Y2, Y2
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y4, Y3
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VBROADCASTSD constants<>+120(SB), Y4
+	VMOVAPD      Y3, Y3
+	VFNMADD231PD Y4, Y1, Y3
+	VMULPD       Y3, Y2, Y2
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+2160(SB), Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+1184(SB), Y4
+	VBROADCASTSD constants<>+1048(SB), Y5
+	VMOVAPD      Y4, Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VSUBPD       Y4, Y6, Y4
+	VBROADCASTSD constants<>+1056(SB), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1064(SB), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+1072(SB), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	VMULPD       Y3, Y3, Y4
+	VBROADCASTSD constants<>+1080(SB), Y5
+	VBROADCASTSD constants<>+1088(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1096(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1104(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1112(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1120(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y3, Y5, Y3
+	VBROADCASTSD constants<>+1128(SB), Y5
+	VBROADCASTSD constants<>+1136(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1144(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1152(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1160(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1168(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+1176(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD constants<>+112(SB), Y7
+	VFMADD213PD  Y7, Y4, Y5
+	VPSLLQ       $0x3f, Y6, Y4
+	VBLENDVPD    Y4, Y5, Y3, Y3
+	VPSLLQ       $0x3e, Y6, Y4
+	VBROADCASTSD constants<>+32(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VXORPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+2160(SB), Y5
+	VMULPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+80(SB), Y5
+	VBROADCASTSD constants<>+1048(SB), Y6
+	VMOVAPD      Y5, Y7
+	VFMADD231PD  Y6, Y3, Y7
+	VSUBPD       Y5, Y7, Y5
+	VBROADCASTSD constants<>+1056(SB), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VBROADCASTSD constants<>+1064(SB), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VBROADCASTSD constants<>+1072(SB), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VMULPD       Y3, Y3, Y5
+	VBROADCASTSD constants<>+1080(SB), Y6
+	VBROADCASTSD constants<>+1088(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1096(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1104(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1112(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1120(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VMULPD       Y5, Y6, Y6
+	VFMADD231PD  Y3, Y6, Y3
+	VBROADCASTSD constants<>+1128(SB), Y6
+	VBROADCASTSD constants<>+1136(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1144(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1152(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1160(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1168(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1176(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+112(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VPSLLQ       $0x3f, Y7, Y5
+	VBLENDVPD    Y5, Y6, Y3, Y3
+	VPSLLQ       $0x3e, Y7, Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VXORPD       Y5, Y3, Y3
+	VMASKMOVPD   (CX)(SI*8), Y0, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+2160(SB), Y6
+	VMULPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VXORPD       Y5, Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VMASKMOVPD   (CX)(SI*8), Y0, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VADDPD       Y5, Y3, Y3
+	VMASKMOVPD   (DX)(SI*8), Y0, Y5
+	VMULPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+1184(SB), Y5
+	VBROADCASTSD constants<>+1048(SB), Y6
+	VMOVAPD      Y5, Y7
+	VFMADD231PD  Y6, Y3, Y7
+	VSUBPD       Y5, Y7, Y5
+	VBROADCASTSD constants<>+1056(SB), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VBROADCASTSD constants<>+1064(SB), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VBROADCASTSD constants<>+1072(SB), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VMULPD       Y3, Y3, Y5
+	VBROADCASTSD constants<>+1080(SB), Y6
+	VBROADCASTSD constants<>+1088(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1096(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1104(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1112(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1120(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VMULPD       Y5, Y6, Y6
+	VFMADD231PD  Y3, Y6, Y3
+	VBROADCASTSD constants<>+1128(SB), Y6
+	VBROADCASTSD constants<>+1136(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1144(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1152(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1160(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1168(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+1176(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD constants<>+112(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VPSLLQ       $0x3f, Y7, Y5
+	VBLENDVPD    Y5, Y6, Y3, Y3
+	VPSLLQ       $0x3e, Y7, Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VXORPD       Y5, Y3, Y3
+	VMULPD       Y2, Y3, Y3
+	VMASKMOVPD   (CX)(SI*8), Y0, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VADDPD       Y6, Y5, Y5
+	VMASKMOVPD   (DX)(SI*8), Y0, Y6
+	VMULPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+80(SB), Y6
+	VBROADCASTSD constants<>+1048(SB), Y7
+	VMOVAPD      Y6, Y8
+	VFMADD231PD  Y7, Y5, Y8
+	VSUBPD       Y6, Y8, Y6
+	VBROADCASTSD constants<>+1056(SB), Y7
+	VFMADD231PD  Y7, Y6, Y5
+	VBROADCASTSD constants<>+1064(SB), Y7
+	VFMADD231PD  Y7, Y6, Y5
+	VBROADCASTSD constants<>+1072(SB), Y7
+	VFMADD231PD  Y7, Y6, Y5
+	VMULPD       Y5, Y5, Y6
+	VBROADCASTSD constants<>+1080(SB), Y7
+	VBROADCASTSD constants<>+1088(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1096(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1104(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1112(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1120(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VMULPD       Y6, Y7, Y7
+	VFMADD231PD  Y5, Y7, Y5
+	VBROADCASTSD constants<>+1128(SB), Y7
+	VBROADCASTSD constants<>+1136(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1144(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1152(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1160(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1168(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+1176(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD constants<>+112(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPSLLQ       $0x3f, Y8, Y6
+	VBLENDVPD    Y6, Y7, Y5, Y5
+	VPSLLQ       $0x3e, Y8, Y6
+	VBROADCASTSD constants<>+32(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VXORPD       Y6, Y5, Y5
+	VMASKMOVPD   (CX)(SI*8), Y0, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y7, Y6, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMULPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+32(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VXORPD       Y6, Y5, Y5
+	VMOVAPD      Y3, Y3
+	VFNMADD231PD Y4, Y5, Y3
+	VMULPD       Y2, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VFMADD231PD  Y4, Y4, Y2
+	VDIVPD       Y2, Y3, Y2
+	VADDPD       Y2, Y2, Y2
+	VMASKMOVPD   (DX)(SI*8), Y0, Y3
+	VMASKMOVPD   (CX)(SI*8), Y0, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VSUBPD       Y4, Y3, Y3
+	VMASKMOVPD   (DX)(SI*8), Y0, Y4
+	VMASKMOVPD   (CX)(SI*8), Y0, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+240(SB), Y4
+	VMAXPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+248(SB), Y4
+	VMINPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+80(SB), Y4
+	VBROADCASTSD constants<>+256(SB), Y5
+	VMOVAPD      Y4, Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VSUBPD       Y4, Y6, Y4
+	VBROADCASTSD constants<>+264(SB), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+272(SB), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	VBROADCASTSD constants<>+288(SB), Y5
+	VBROADCASTSD constants<>+416(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+304(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+424(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+320(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+432(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+336(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+440(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+352(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+448(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+112(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+112(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constants<>+368(SB), Y3
+	VADDPD       Y3, Y4, Y3
+	VPSRLQ       $0x01, Y3, Y4
+	VPSUBQ       Y4, Y3, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y5, Y4
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y4, Y3
+	VMULPD       Y3, Y2, Y2
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VMASKMOVPD   (CX)(SI*8), Y0, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VMASKMOVPD   (DX)(SI*8), Y0, Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VBROADCASTSD constants<>+1792(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+360(SB), Y8
+	VBROADCASTSD constants<>+1800(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1768(SB), Y7
+	VBROADCASTSD constants<>+1808(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+1816(SB), Y8
+	VBROADCASTSD constants<>+1824(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1832(SB), Y7
+	VBROADCASTSD constants<>+1840(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+1848(SB), Y8
+	VBROADCASTSD constants<>+1856(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1864(SB), Y7
+	VBROADCASTSD constants<>+1872(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+1880(SB), Y8
+	VBROADCASTSD constants<>+1888(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1896(SB), Y7
+	VBROADCASTSD constants<>+1904(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+1912(SB), Y8
+	VBROADCASTSD constants<>+1920(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1928(SB), Y7
+	VBROADCASTSD constants<>+1936(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+1944(SB), Y8
+	VBROADCASTSD constants<>+1952(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1960(SB), Y7
+	VBROADCASTSD constants<>+1968(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+1976(SB), Y8
+	VBROADCASTSD constants<>+1984(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+1992(SB), Y7
+	VBROADCASTSD constants<>+2000(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+2008(SB), Y8
+	VBROADCASTSD constants<>+2016(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+2024(SB), Y7
+	VBROADCASTSD constants<>+2032(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+2040(SB), Y8
+	VBROADCASTSD constants<>+2048(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+2056(SB), Y7
+	VBROADCASTSD constants<>+2064(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+2072(SB), Y8
+	VBROADCASTSD constants<>+2080(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+2088(SB), Y7
+	VBROADCASTSD constants<>+2096(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y7
+	VBROADCASTSD constants<>+2104(SB), Y8
+	VBROADCASTSD constants<>+2112(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y7
+	VMULPD       Y3, Y3, Y8
+	VMOVAPD      Y8, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VDIVPD       Y8, Y7, Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+384(SB), Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VBROADCASTSD constants<>+2120(SB), Y7
+	VBROADCASTSD constants<>+2128(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMASKMOVPD   (CX)(SI*8), Y0, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y6, Y7, Y7
+	VMASKMOVPD   (CX)(SI*8), Y0, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (DX)(SI*8), Y0, Y7
+	VMASKMOVPD   (DX)(SI*8), Y0, Y8
+	VMOVAPD      Y6, Y6
+	VFNMADD231PD Y8, Y7, Y6
+	VBROADCASTSD constants<>+384(SB), Y7
+	VCMPPD       $0x04, Y7, Y1, Y1
+	VBROADCASTSD constants<>+2136(SB), Y7
+	VBROADCASTSD constants<>+2144(SB), Y8
+	VBLENDVPD    Y1, Y7, Y8, Y1
+	VMULPD       Y3, Y3, Y7
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y6, Y6, Y7
+	VDIVPD       Y7, Y1, Y1
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y1, Y6, Y4
+	VADDPD       Y1, Y5, Y1
+	VMULPD       Y1, Y3, Y1
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VMASKMOVPD   (DX)(SI*8), Y0, Y5
+	VMULPD       Y1, Y5, Y1
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y4, Y3, Y1
+	VBROADCASTSD constants<>+2152(SB), Y3
+	VMULPD       Y3, Y1, Y1
+	VMASKMOVPD   (CX)(SI*8), Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VMASKMOVPD   (DX)(SI*8), Y0, Y4
+	VSUBPD       Y4, Y3, Y3
+	VMASKMOVPD   (CX)(SI*8), Y0, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VMASKMOVPD   (DX)(SI*8), Y0, Y5
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+1776(SB), Y4
+	VCMPPD       $0x11, Y4, Y3, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VANDPD       Y3, Y4, Y3
+	VMASKMOVPD   (DX)(SI*8), Y0, Y4
+	VBROADCASTSD constants<>+1784(SB), Y5
+	VCMPPD       $0x11, Y5, Y4, Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+384(SB), Y4
+	VCMPPD       $0x04, Y4, Y3, Y3
+	VADDPD       Y2, Y1, Y2
+	VBLENDVPD    Y3, Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+
+join8:
+	VMASKMOVPD   (CX)(SI*8), Y0, Y0
+	VBROADCASTSD constants<>+32(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VXORPD       Y0, Y1, Y0
+	VMOVSD       X0, (AX)(SI*8)
+	CMPQ         BX, $0x01
+	JEQ          stored9
+	VMOVUPD      X0, (AX)(SI*8)
+	CMPQ         BX, $0x02
+	JEQ          stored9
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)(SI*8)
+	CMPQ         BX, $0x03
+	JEQ          stored9
+	VMOVUPD      Y0, (AX)(SI*8)
+
+stored9:
+	ADDQ BX, SI
+
+skip6:
+stop1:
+	MOVQ SI, ret+72(FP)
+	VZEROUPPER
+	RET
+
 // func digammaAVX2(dst []float64, x []float64) int
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·digammaAVX2(SB), NOSPLIT, $0-56
@@ -16298,7 +21329,7 @@ loop2:
 	VBROADCASTSD constants<>+112(SB), Y1
 	VMOVUPD      (CX)(BX*8), Y2
 	VMOVUPD      32(CX)(BX*8), Y3
-	VBROADCASTSD constants<>+1760(SB), Y4
+	VBROADCASTSD constants<>+2168(SB), Y4
 	VADDPD       Y4, Y2, Y2
 	VADDPD       Y4, Y3, Y3
 	VDIVPD       Y2, Y1, Y2
@@ -16405,24 +21436,24 @@ loop2:
 	VDIVPD       Y3, Y4, Y4
 	VMULPD       Y5, Y5, Y6
 	VMULPD       Y4, Y4, Y7
-	VBROADCASTSD constants<>+1768(SB), Y8
-	VBROADCASTSD constants<>+1768(SB), Y9
-	VBROADCASTSD constants<>+1776(SB), Y10
+	VBROADCASTSD constants<>+2176(SB), Y8
+	VBROADCASTSD constants<>+2176(SB), Y9
+	VBROADCASTSD constants<>+2184(SB), Y10
 	VFMADD213PD  Y10, Y6, Y8
 	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+1784(SB), Y10
+	VBROADCASTSD constants<>+2192(SB), Y10
 	VFMADD213PD  Y10, Y6, Y8
 	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+1792(SB), Y10
+	VBROADCASTSD constants<>+2200(SB), Y10
 	VFMADD213PD  Y10, Y6, Y8
 	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+1800(SB), Y10
+	VBROADCASTSD constants<>+2208(SB), Y10
 	VFMADD213PD  Y10, Y6, Y8
 	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+1808(SB), Y10
+	VBROADCASTSD constants<>+2216(SB), Y10
 	VFMADD213PD  Y10, Y6, Y8
 	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+1816(SB), Y10
+	VBROADCASTSD constants<>+2224(SB), Y10
 	VFMADD213PD  Y10, Y6, Y8
 	VFMADD213PD  Y10, Y7, Y9
 	VBROADCASTSD constants<>+1496(SB), Y10
@@ -16522,7 +21553,7 @@ loop4:
 	VBROADCASTSD constants<>+384(SB), Y0
 	VBROADCASTSD constants<>+112(SB), Y1
 	VMOVUPD      (CX)(BX*8), Y2
-	VBROADCASTSD constants<>+1760(SB), Y3
+	VBROADCASTSD constants<>+2168(SB), Y3
 	VADDPD       Y3, Y2, Y2
 	VDIVPD       Y2, Y1, Y1
 	VADDPD       Y1, Y0, Y0
@@ -16586,18 +21617,18 @@ loop4:
 	VBROADCASTSD constants<>+112(SB), Y2
 	VDIVPD       Y1, Y2, Y2
 	VMULPD       Y2, Y2, Y3
-	VBROADCASTSD constants<>+1768(SB), Y4
-	VBROADCASTSD constants<>+1776(SB), Y5
+	VBROADCASTSD constants<>+2176(SB), Y4
+	VBROADCASTSD constants<>+2184(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+1784(SB), Y5
+	VBROADCASTSD constants<>+2192(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+1792(SB), Y5
+	VBROADCASTSD constants<>+2200(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+1800(SB), Y5
+	VBROADCASTSD constants<>+2208(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+1808(SB), Y5
+	VBROADCASTSD constants<>+2216(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+1816(SB), Y5
+	VBROADCASTSD constants<>+2224(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD constants<>+1496(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
@@ -16675,7 +21706,7 @@ done5:
 	VBROADCASTSD constants<>+384(SB), Y1
 	VBROADCASTSD constants<>+112(SB), Y2
 	VMASKMOVPD   (CX)(BX*8), Y0, Y3
-	VBROADCASTSD constants<>+1760(SB), Y4
+	VBROADCASTSD constants<>+2168(SB), Y4
 	VADDPD       Y4, Y3, Y3
 	VDIVPD       Y3, Y2, Y2
 	VADDPD       Y2, Y1, Y1
@@ -16739,18 +21770,18 @@ done5:
 	VBROADCASTSD constants<>+112(SB), Y2
 	VDIVPD       Y0, Y2, Y2
 	VMULPD       Y2, Y2, Y3
-	VBROADCASTSD constants<>+1768(SB), Y4
-	VBROADCASTSD constants<>+1776(SB), Y5
+	VBROADCASTSD constants<>+2176(SB), Y4
+	VBROADCASTSD constants<>+2184(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+1784(SB), Y5
+	VBROADCASTSD constants<>+2192(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+1792(SB), Y5
+	VBROADCASTSD constants<>+2200(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+1800(SB), Y5
+	VBROADCASTSD constants<>+2208(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+1808(SB), Y5
+	VBROADCASTSD constants<>+2216(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+1816(SB), Y5
+	VBROADCASTSD constants<>+2224(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD constants<>+1496(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
@@ -16855,7 +21886,7 @@ loop2:
 	VMOVUPD      (CX)(BX*8), Y2
 	VMOVUPD      32(CX)(BX*8), Y3
 	VMOVUPD      64(CX)(BX*8), Y4
-	VBROADCASTSD constants<>+1760(SB), Y5
+	VBROADCASTSD constants<>+2168(SB), Y5
 	VADDPD       Y5, Y2, Y2
 	VADDPD       Y5, Y3, Y3
 	VADDPD       Y5, Y4, Y4
@@ -17035,34 +22066,34 @@ loop2:
 	VMULPD       Y1, Y1, Y6
 	VMULPD       Y4, Y4, Y7
 	VMULPD       Y5, Y5, Y8
-	VBROADCASTSD constants<>+1824(SB), Y9
-	VBROADCASTSD constants<>+1824(SB), Y10
-	VBROADCASTSD constants<>+1824(SB), Y11
-	VBROADCASTSD constants<>+1832(SB), Y12
+	VBROADCASTSD constants<>+2232(SB), Y9
+	VBROADCASTSD constants<>+2232(SB), Y10
+	VBROADCASTSD constants<>+2232(SB), Y11
+	VBROADCASTSD constants<>+2240(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+1840(SB), Y12
+	VBROADCASTSD constants<>+2248(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+1848(SB), Y12
+	VBROADCASTSD constants<>+2256(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+1856(SB), Y12
+	VBROADCASTSD constants<>+2264(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+1864(SB), Y12
+	VBROADCASTSD constants<>+2272(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+1856(SB), Y12
+	VBROADCASTSD constants<>+2264(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
-	VBROADCASTSD constants<>+1872(SB), Y12
+	VBROADCASTSD constants<>+2280(SB), Y12
 	VFMADD213PD  Y12, Y6, Y9
 	VFMADD213PD  Y12, Y7, Y10
 	VFMADD213PD  Y12, Y8, Y11
@@ -17111,7 +22142,7 @@ loop4:
 	VBROADCASTSD constants<>+384(SB), Y0
 	VBROADCASTSD constants<>+112(SB), Y1
 	VMOVUPD      (CX)(BX*8), Y2
-	VBROADCASTSD constants<>+1760(SB), Y3
+	VBROADCASTSD constants<>+2168(SB), Y3
 	VADDPD       Y3, Y2, Y2
 	VDIVPD       Y2, Y1, Y1
 	VMULPD       Y1, Y1, Y1
@@ -17185,20 +22216,20 @@ loop4:
 	VBROADCASTSD constants<>+112(SB), Y2
 	VDIVPD       Y1, Y2, Y1
 	VMULPD       Y1, Y1, Y2
-	VBROADCASTSD constants<>+1824(SB), Y3
-	VBROADCASTSD constants<>+1832(SB), Y4
+	VBROADCASTSD constants<>+2232(SB), Y3
+	VBROADCASTSD constants<>+2240(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constants<>+1840(SB), Y4
+	VBROADCASTSD constants<>+2248(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constants<>+1848(SB), Y4
+	VBROADCASTSD constants<>+2256(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constants<>+1856(SB), Y4
+	VBROADCASTSD constants<>+2264(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constants<>+1864(SB), Y4
+	VBROADCASTSD constants<>+2272(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constants<>+1856(SB), Y4
+	VBROADCASTSD constants<>+2264(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constants<>+1872(SB), Y4
+	VBROADCASTSD constants<>+2280(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
 	VBROADCASTSD constants<>+360(SB), Y2
 	VMOVAPD      Y2, Y2
@@ -17239,7 +22270,7 @@ done5:
 	VBROADCASTSD constants<>+384(SB), Y1
 	VBROADCASTSD constants<>+112(SB), Y2
 	VMASKMOVPD   (CX)(BX*8), Y0, Y3
-	VBROADCASTSD constants<>+1760(SB), Y4
+	VBROADCASTSD constants<>+2168(SB), Y4
 	VADDPD       Y4, Y3, Y3
 	VDIVPD       Y3, Y2, Y2
 	VMULPD       Y2, Y2, Y2
@@ -17313,20 +22344,20 @@ done5:
 	VBROADCASTSD constants<>+112(SB), Y2
 	VDIVPD       Y0, Y2, Y0
 	VMULPD       Y0, Y0, Y2
-	VBROADCASTSD constants<>+1824(SB), Y3
-	VBROADCASTSD constants<>+1832(SB), Y4
+	VBROADCASTSD constants<>+2232(SB), Y3
+	VBROADCASTSD constants<>+2240(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constants<>+1840(SB), Y4
+	VBROADCASTSD constants<>+2248(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constants<>+1848(SB), Y4
+	VBROADCASTSD constants<>+2256(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constants<>+1856(SB), Y4
+	VBROADCASTSD constants<>+2264(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constants<>+1864(SB), Y4
+	VBROADCASTSD constants<>+2272(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constants<>+1856(SB), Y4
+	VBROADCASTSD constants<>+2264(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constants<>+1872(SB), Y4
+	VBROADCASTSD constants<>+2280(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
 	VBROADCASTSD constants<>+360(SB), Y2
 	VMOVAPD      Y2, Y2
@@ -18439,7 +23470,7 @@ TEXT ·uniformAVX2(SB), NOSPLIT, $0-32
 	MOVQ         state+24(FP), AX
 	VMOVQ        AX, X0
 	VPBROADCASTQ X0, Y0
-	VMOVUPD      constants<>+1880(SB), Y1
+	VMOVUPD      constants<>+2288(SB), Y1
 	VPADDQ       Y1, Y0, Y0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         dst_len+8(FP), CX
@@ -18450,13 +23481,13 @@ TEXT ·uniformAVX2(SB), NOSPLIT, $0-32
 loop1:
 	VBROADCASTSD constants<>+384(SB), Y1
 	VPADDQ       Y1, Y0, Y1
-	VBROADCASTSD constants<>+1912(SB), Y2
+	VBROADCASTSD constants<>+2320(SB), Y2
 	VPADDQ       Y2, Y0, Y2
-	VBROADCASTSD constants<>+1920(SB), Y3
+	VBROADCASTSD constants<>+2328(SB), Y3
 	VPADDQ       Y3, Y0, Y3
-	VBROADCASTSD constants<>+1928(SB), Y4
+	VBROADCASTSD constants<>+2336(SB), Y4
 	VPADDQ       Y4, Y0, Y4
-	VBROADCASTSD constants<>+1936(SB), Y5
+	VBROADCASTSD constants<>+2344(SB), Y5
 	VPADDQ       Y5, Y0, Y0
 	VMOVAPD      Y0, Y0
 	VPSRLQ       $0x1e, Y1, Y5
@@ -18471,12 +23502,12 @@ loop1:
 	VPSRLQ       $0x20, Y2, Y6
 	VPSRLQ       $0x20, Y3, Y7
 	VPSRLQ       $0x20, Y4, Y8
-	VBROADCASTSD constants<>+1944(SB), Y9
+	VBROADCASTSD constants<>+2352(SB), Y9
 	VPMULUDQ     Y9, Y5, Y5
 	VPMULUDQ     Y9, Y6, Y6
 	VPMULUDQ     Y9, Y7, Y7
 	VPMULUDQ     Y9, Y8, Y8
-	VBROADCASTSD constants<>+1952(SB), Y9
+	VBROADCASTSD constants<>+2360(SB), Y9
 	VPMULUDQ     Y9, Y1, Y10
 	VPMULUDQ     Y9, Y2, Y11
 	VPMULUDQ     Y9, Y3, Y12
@@ -18485,7 +23516,7 @@ loop1:
 	VPADDQ       Y11, Y6, Y6
 	VPADDQ       Y12, Y7, Y7
 	VPADDQ       Y9, Y8, Y8
-	VBROADCASTSD constants<>+1944(SB), Y9
+	VBROADCASTSD constants<>+2352(SB), Y9
 	VPMULUDQ     Y9, Y1, Y1
 	VPMULUDQ     Y9, Y2, Y2
 	VPMULUDQ     Y9, Y3, Y3
@@ -18510,12 +23541,12 @@ loop1:
 	VPSRLQ       $0x20, Y2, Y6
 	VPSRLQ       $0x20, Y3, Y7
 	VPSRLQ       $0x20, Y4, Y8
-	VBROADCASTSD constants<>+1960(SB), Y9
+	VBROADCASTSD constants<>+2368(SB), Y9
 	VPMULUDQ     Y9, Y5, Y5
 	VPMULUDQ     Y9, Y6, Y6
 	VPMULUDQ     Y9, Y7, Y7
 	VPMULUDQ     Y9, Y8, Y8
-	VBROADCASTSD constants<>+1968(SB), Y9
+	VBROADCASTSD constants<>+2376(SB), Y9
 	VPMULUDQ     Y9, Y1, Y10
 	VPMULUDQ     Y9, Y2, Y11
 	VPMULUDQ     Y9, Y3, Y12
@@ -18524,7 +23555,7 @@ loop1:
 	VPADDQ       Y11, Y6, Y6
 	VPADDQ       Y12, Y7, Y7
 	VPADDQ       Y9, Y8, Y8
-	VBROADCASTSD constants<>+1960(SB), Y9
+	VBROADCASTSD constants<>+2368(SB), Y9
 	VPMULUDQ     Y9, Y1, Y1
 	VPMULUDQ     Y9, Y2, Y2
 	VPMULUDQ     Y9, Y3, Y3
@@ -18574,30 +23605,30 @@ done2:
 loop3:
 	VBROADCASTSD constants<>+384(SB), Y1
 	VPADDQ       Y1, Y0, Y1
-	VBROADCASTSD constants<>+1912(SB), Y2
+	VBROADCASTSD constants<>+2320(SB), Y2
 	VPADDQ       Y2, Y0, Y0
 	VMOVAPD      Y0, Y0
 	VPSRLQ       $0x1e, Y1, Y2
 	VXORPD       Y2, Y1, Y1
 	VPSRLQ       $0x20, Y1, Y2
-	VBROADCASTSD constants<>+1944(SB), Y3
+	VBROADCASTSD constants<>+2352(SB), Y3
 	VPMULUDQ     Y3, Y2, Y2
-	VBROADCASTSD constants<>+1952(SB), Y3
+	VBROADCASTSD constants<>+2360(SB), Y3
 	VPMULUDQ     Y3, Y1, Y3
 	VPADDQ       Y3, Y2, Y2
-	VBROADCASTSD constants<>+1944(SB), Y3
+	VBROADCASTSD constants<>+2352(SB), Y3
 	VPMULUDQ     Y3, Y1, Y1
 	VPSLLQ       $0x20, Y2, Y2
 	VPADDQ       Y2, Y1, Y1
 	VPSRLQ       $0x1b, Y1, Y2
 	VXORPD       Y2, Y1, Y1
 	VPSRLQ       $0x20, Y1, Y2
-	VBROADCASTSD constants<>+1960(SB), Y3
+	VBROADCASTSD constants<>+2368(SB), Y3
 	VPMULUDQ     Y3, Y2, Y2
-	VBROADCASTSD constants<>+1968(SB), Y3
+	VBROADCASTSD constants<>+2376(SB), Y3
 	VPMULUDQ     Y3, Y1, Y3
 	VPADDQ       Y3, Y2, Y2
-	VBROADCASTSD constants<>+1960(SB), Y3
+	VBROADCASTSD constants<>+2368(SB), Y3
 	VPMULUDQ     Y3, Y1, Y1
 	VPSLLQ       $0x20, Y2, Y2
 	VPADDQ       Y2, Y1, Y1
@@ -18622,30 +23653,30 @@ done4:
 	VPCMPGTQ     Y1, Y2, Y1
 	VBROADCASTSD constants<>+384(SB), Y1
 	VPADDQ       Y1, Y0, Y1
-	VBROADCASTSD constants<>+1912(SB), Y2
+	VBROADCASTSD constants<>+2320(SB), Y2
 	VPADDQ       Y2, Y0, Y0
 	VMOVAPD      Y0, Y0
 	VPSRLQ       $0x1e, Y1, Y0
 	VXORPD       Y0, Y1, Y0
 	VPSRLQ       $0x20, Y0, Y1
-	VBROADCASTSD constants<>+1944(SB), Y2
+	VBROADCASTSD constants<>+2352(SB), Y2
 	VPMULUDQ     Y2, Y1, Y1
-	VBROADCASTSD constants<>+1952(SB), Y2
+	VBROADCASTSD constants<>+2360(SB), Y2
 	VPMULUDQ     Y2, Y0, Y2
 	VPADDQ       Y2, Y1, Y1
-	VBROADCASTSD constants<>+1944(SB), Y2
+	VBROADCASTSD constants<>+2352(SB), Y2
 	VPMULUDQ     Y2, Y0, Y0
 	VPSLLQ       $0x20, Y1, Y1
 	VPADDQ       Y1, Y0, Y0
 	VPSRLQ       $0x1b, Y0, Y1
 	VXORPD       Y1, Y0, Y0
 	VPSRLQ       $0x20, Y0, Y1
-	VBROADCASTSD constants<>+1960(SB), Y2
+	VBROADCASTSD constants<>+2368(SB), Y2
 	VPMULUDQ     Y2, Y1, Y1
-	VBROADCASTSD constants<>+1968(SB), Y2
+	VBROADCASTSD constants<>+2376(SB), Y2
 	VPMULUDQ     Y2, Y0, Y2
 	VPADDQ       Y2, Y1, Y1
-	VBROADCASTSD constants<>+1960(SB), Y2
+	VBROADCASTSD constants<>+2368(SB), Y2
 	VPMULUDQ     Y2, Y0, Y0
 	VPSLLQ       $0x20, Y1, Y1
 	VPADDQ       Y1, Y0, Y0

@@ -142,6 +142,12 @@ func lambertWAVX512(dst []float64, x []float64) int
 func lgammaAVX512(dst []float64, x []float64) int
 
 //go:noescape
+func faddeevaReAVX512(dst []float64, x []float64, y []float64) int
+
+//go:noescape
+func faddeevaImAVX512(dst []float64, x []float64, y []float64) int
+
+//go:noescape
 func digammaAVX512(dst []float64, x []float64) int
 
 //go:noescape
@@ -272,6 +278,8 @@ func assemblyAVX512() *assembly {
 	a.partial[op.Erfcx] = erfcxAVX512
 	a.partial[op.LambertW] = lambertWAVX512
 	a.partial[op.Lgamma] = lgammaAVX512
+	a.partialPair[op.FaddeevaRe] = faddeevaReAVX512
+	a.partialPair[op.FaddeevaIm] = faddeevaImAVX512
 	a.partialPolygamma[0] = digammaAVX512
 	a.partialPolygamma[1] = trigammaAVX512
 	a.sub = subAVX512

@@ -13,6 +13,7 @@
 //	3 ulp      expm1, erf, sinh, cosh, tanh, their inverses, atan2, sigmoid, softplus, and tan up to 2^32
 //	4 ulp      asin, acos, lambertw, erfc and erfcx
 //	6 ulp      lgamma; its derivatives too, but the first only next to 1 beside its zero
+//	4e-15      the Faddeeva function, against its scalar form
 package simd
 
 import "gdsh/internal/ir/op"

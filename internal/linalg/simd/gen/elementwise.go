@@ -38,11 +38,24 @@ func mapOne(formula unaryFormula) func(*vec.File) {
 
 // mapSome is like mapOne, but stops before a step that holds an argument it refuses, and returns its index.
 func mapSome(formula unaryFormula, refuses func(x vec.Vec) vec.Mask) func(*vec.File) {
+	return stopping([]string{"x"}, func(f *vec.File, in []input) vec.Vec { return formula(f, in[0]) },
+		func(in []input) vec.Mask { return refuses(in[0]()) })
+}
+
+// mapSomePairs is mapSome for two arguments.
+func mapSomePairs(formula binaryFormula, refuses func(x, y input) vec.Mask) func(*vec.File) {
+	return stopping([]string{"x", "y"}, func(f *vec.File, in []input) vec.Vec { return formula(f, in[0], in[1]) },
+		func(in []input) vec.Mask { return refuses(in[0], in[1]) })
+}
+
+func stopping(
+	names []string, formula func(*vec.File, []input) vec.Vec, refuses func([]input) vec.Mask,
+) func(*vec.File) {
 	return func(f *vec.File) {
 		stop := f.NewLabel("stop")
-		reached := elementwise(f, []string{"x"}, func(s vec.Step, in []input) vec.Vec {
-			s.Within(refuses(in[0]())).JumpIfAny(stop)
-			return formula(f, in[0])
+		reached := elementwise(f, names, func(s vec.Step, in []input) vec.Vec {
+			s.Within(refuses(in)).JumpIfAny(stop)
+			return formula(f, in)
 		})
 		f.Place(stop)
 		f.Store(reached, f.ReturnIndex(0))

@@ -18,6 +18,7 @@ const (
 	mapsTwo      = "func(dst, x, y []float64)"
 	mapsThree    = "func(dst, x, y, z []float64)"
 	stopsOne     = "func(dst, x []float64) int"
+	stopsTwo     = "func(dst, x, y []float64) int"
 	matrixVector = "func(dst, a, x []float64)"
 	foldsOne     = "func(x []float64) float64"
 )
@@ -70,6 +71,8 @@ var kernels = []kernel{
 	partialOp("Erfcx", erfcx, sizeOutside(0, squareLimit)),
 	partialOp("LambertW", lambertW, outside(-0.25, squareLimit)),
 	partialOp("Lgamma", lgamma, outside(smallestNormal, squareLimit)),
+	{"faddeevaRe", "partialPair[op.FaddeevaRe]", stopsTwo, mapSomePairs(faddeevaPart(false), pastFaddeevaLimit)},
+	{"faddeevaIm", "partialPair[op.FaddeevaIm]", stopsTwo, mapSomePairs(faddeevaPart(true), pastFaddeevaLimit)},
 	{"digamma", "partialPolygamma[0]", stopsOne, mapSome(digamma, outside(smallestNormal, squareLimit))},
 	{"trigamma", "partialPolygamma[1]", stopsOne, mapSome(trigamma, outside(smallestNormal, squareLimit))},
 

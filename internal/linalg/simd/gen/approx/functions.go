@@ -15,6 +15,19 @@ var (
 	TwoThirds = split(quo(num(2), num(3)), 53, 53)
 )
 
+// FaddeevaStep is the distance between the twelve nodes of that function's rule.
+var FaddeevaStep = math.Sqrt(math.Pi / 12)
+
+// FaddeevaWeights holds exp(-t²) at each half step from 0, with the first halved as it has no mirror image.
+var FaddeevaWeights = func() (weights [24]float64) {
+	for k := range weights {
+		t := num(float64(k) * FaddeevaStep / 2)
+		weights[k], _ = quo(num(1), series(mul(t, t), func(k float64) (p, q float64) { return 1, k })).Float64()
+	}
+	weights[0] /= 2
+	return weights
+}()
+
 // The ends of the reduced ranges, with a margin for rounding in the reduction.
 const (
 	expRange  = math.Ln2/2 + 1e-6

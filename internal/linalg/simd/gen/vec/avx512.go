@@ -18,8 +18,13 @@ func (AVX512) registers() int                    { return 32 }
 func (AVX512) register(f *File) reg.VecVirtual   { return f.ZMM() }
 func (AVX512) maskRegister(f *File) reg.Register { return f.K() }
 
-func (AVX512) blend(f *File, mask, yes, no, dst reg.Register) { f.VBLENDMPD(yes, no, mask, dst) }
-func (AVX512) keep(f *File, mask, v, dst reg.Register)        { f.VMOVAPD_Z(v, mask, dst) }
+// blend sets dst first, or avo would take it for an input of the masked move, alive from the start of the function.
+func (AVX512) blend(f *File, mask, yes, no, dst reg.Register) {
+	f.VMOVAPD(no, dst)
+	f.VMOVAPD(yes, mask, dst)
+}
+
+func (AVX512) keep(f *File, mask, v, dst reg.Register) { f.VMOVAPD_Z(v, mask, dst) }
 
 func (AVX512) signs(v Vec) Mask {
 	return v.f.eachMask(v.Len(), func(i int, dst reg.Register) { v.f.VPMOVQ2M(v.at(i), dst) })
