@@ -65,7 +65,8 @@ func opMapping(k *kernels, o op.Op) mapping {
 		m.run = func(dst, x, y, _ []float64) { binary(dst, x, y) }
 		m.exact = func(x, y, _ float64) []float64 { return []float64{o.Binary()(x, y)} }
 	}
-	if _, approximate := accuracies[o]; (approximate || o == op.FaddeevaRe || o == op.FaddeevaIm) && k.name != portable().name {
+	_, approximate := accuracies[o]
+	if (approximate || o == op.FaddeevaRe || o == op.FaddeevaIm) && k.name != portable().name {
 		m.exact = nil
 	}
 	return m
