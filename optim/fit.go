@@ -46,6 +46,10 @@ type FitOptions struct {
 	// Scale is that of a robust loss. The default is the median size of the residuals over 0.6745, iterated.
 	Scale float64
 
+	// LazyResiduals leaves the field Residuals nil, which saves a pass over the data and the memory of a column.
+	// [FitResult.ComputeResiduals] gives them later.
+	LazyResiduals bool
+
 	// MaxSteps limits the steps from any one start. The default is 1000.
 	MaxSteps int
 	// Seed selects the guesses, and the sample of long data.
@@ -86,7 +90,14 @@ func FitResponses(ctx context.Context, options FitOptions, responses ...Response
 	if err != nil {
 		return nil, err
 	}
-	return f.result(ctx, solution)
+	r, err := f.result(ctx, solution)
+	if err != nil || options.LazyResiduals || f.Series[0].Response == nil {
+		return r, err
+	}
+	if r.Residuals, err = r.ComputeResiduals(ctx); err != nil && ctx.Err() == nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 // FitParameters returns a function that has the parameters of a fit to the responses, in the order in which a point

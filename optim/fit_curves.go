@@ -2,7 +2,6 @@ package optim
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"gdsh/autodiff"
@@ -33,10 +32,10 @@ type Curve struct {
 
 // Curves returns the fitted curve of each response, for each combination of levels that it has rows of.
 func (r *FitResult) Curves(ctx context.Context) (curves []Curve, err error) {
-	if r.Residuals == nil {
-		return nil, errors.New("the fit has no residuals: it was interrupted, or is that of a log-likelihood")
+	residuals, err := r.ComputeResiduals(ctx)
+	if err != nil {
+		return nil, err
 	}
-	residuals := r.Residuals
 	for i, p := range r.fit.parts {
 		own, err := r.curvesOf(ctx, i, residuals[:p.Rows])
 		if err != nil {

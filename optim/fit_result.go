@@ -2,6 +2,7 @@ package optim
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"strconv"
@@ -73,6 +74,21 @@ func (r *FitResult) Estimate(name string) (value, stdErr float64) {
 	return r.At[i], r.StdErr[i]
 }
 
+// ComputeResiduals returns the response less its expected value, for one response after another.
+func (r *FitResult) ComputeResiduals(ctx context.Context) ([]float64, error) {
+	switch {
+	case r.Residuals != nil:
+		return r.Residuals, nil
+	case r.fit.Series[0].Response == nil:
+		return nil, errors.New("a log-likelihood has no response, so its fit has no residuals and no picture")
+	}
+	residuals, err := fitting.Residuals(ctx, r.fit.Params, r.fit.Series, r.At)
+	if err != nil {
+		return nil, err
+	}
+	return residuals, nil
+}
+
 // ScatterP returns, for a fit with a known sigma, the probability of a scatter that is at least as far from the stated
 // one, on the side on which it lies. It is NaN for any other fit.
 func (r *FitResult) ScatterP() float64 {
@@ -100,15 +116,7 @@ func (f *fit) result(ctx context.Context, s *fitting.Solution) (r *FitResult, er
 	r.setCovariance()
 	r.setGoodness()
 	r.setRun()
-	if f.Series[0].Response == nil {
-		return r, nil
-	}
-	if r.Status != Interrupted {
-		if r.Residuals, err = fitting.Residuals(ctx, f.Params, f.Series, s.X); err != nil && ctx.Err() == nil {
-			return nil, err
-		}
-	}
-	if len(f.parts) == 1 {
+	if len(f.parts) == 1 && f.Series[0].Response != nil {
 		return r, r.setModel(context.WithoutCancel(ctx))
 	}
 	return r, nil

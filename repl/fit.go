@@ -55,7 +55,7 @@ func (sh *session) fit(c *eval.Call) (eval.Value, error) {
 	options := optim.FitOptions{
 		MaxSteps: c.CountOption("nmax", 0, 1, math.MaxInt32), Progress: sh.progress(),
 		Seed: uint64(c.CountOption("seed", 0, 0, 1<<53)), Scale: c.PositiveOption("scale", 0),
-		Loss: optim.Loss(c.TextOption("loss", "", string(optim.Huber), string(optim.Cauchy))),
+		Loss: optim.Loss(c.TextOption("loss", "", string(optim.Huber), string(optim.Cauchy))), LazyResiduals: true,
 	}
 	if c.Err() != nil {
 		return nil, c.Err()

@@ -84,10 +84,8 @@ func (r *fitResult) record() *eval.Record {
 		return record
 	}
 	record.AddBulky("residuals", func() (eval.Value, error) {
-		if fit.Residuals == nil {
-			return nil, errors.New("the fit was interrupted before it had residuals")
-		}
-		return eval.Numbers(array.Vector(fit.Residuals), ""), nil
+		residuals, err := fit.ComputeResiduals(r.statement.context())
+		return eval.Numbers(array.Vector(residuals), ""), err
 	})
 	if fit.Model != nil && len(r.levels) == 0 {
 		return record.Add("model", &eval.Func{Function: (*graph.Function)(fit.Model)})
