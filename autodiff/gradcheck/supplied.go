@@ -71,7 +71,7 @@ func (p *exercise) setPoints(at []Value) error {
 	count, columns := 1, make([][][]float64, len(p.f.Params()))
 	for i, v := range p.f.Params() {
 		k := slices.IndexFunc(at, func(value Value) bool { return value.Name == v.Name })
-		if k < 0 {
+		if k < 0 || len(at[k].Entries) == 0 {
 			return fmt.Errorf("at has no value for %s", lang.QuoteName(v.Name))
 		}
 		for axis, d := range v.Shape.Dims[:v.Shape.Rank] {

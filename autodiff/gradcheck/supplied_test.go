@@ -56,7 +56,7 @@ func TestBadNumbersAreExplained(t *testing.T) {
 		"y is a vector of n with n = 2, but at":  {vector("x", 1, 2), vector("y", 1, 2, 3)},
 		"not defined at x = [-1, 2], y = [1, 2]": {vector("x", -1, 2), vector("y", 1, 2)},
 		"not defined at x = [1, 2], y = [inf":    {vector("x", 1, 2), vector("y", math.Inf(1), 2)},
-		"x is a vector of n":                     {{Name: "x", Shape: []int{3}}, vector("y", 1, 2)},
+		"x is a vector of n":                     {{Name: "x", Entries: []float64{1}}, vector("y", 1, 2)},
 	} {
 		_, err := gradcheck.CheckAt(t.Context(), f, at, claims, gradcheck.Options{})
 		assert.ErrorContains(t, err, want)

@@ -44,7 +44,7 @@ func TestSameIgnoresOnlyTheOrderOfTermsAndFactors(t *testing.T) {
 
 func TestSubstitutePutsAllInAtOnce(t *testing.T) {
 	swap := g.Binding{Values: map[string]*g.Node{"x": y, "y": x}, Sizes: map[string]g.Dim{"n": g.Fixed(4)}}
-	assert.Equal(t, "y - x + sum(v)/4", format.Text(g.Substitute(swap, g.Add(x, g.Neg(y), g.Mean(v, g.All)))[0]))
+	assert.Equal(t, "y - x + mean(v)", format.Text(g.Substitute(swap, g.Add(x, g.Neg(y), g.Mean(v, g.All)))[0]))
 }
 
 func TestLeastSizesKeepIndexesInRange(t *testing.T) {
