@@ -34,15 +34,15 @@ func (f *Func) Compile(ctx context.Context) (*Compiled, error) {
 	if !fn.Body().Shape.IsScalar() {
 		return &Compiled{value: value, hessian: func() *routine { return nil }}, nil
 	}
-	slopes, err := derive.Gradient(ctx, fn.Body(), fn.Params())
+	partials, err := derive.Gradient(ctx, fn.Body(), fn.Params())
 	if err != nil {
 		return nil, err
 	}
 	guards := graph.Wholly(fn.Guards())
-	for i := range slopes {
-		slopes[i] = graph.Enforce(slopes[i], guards)
+	for i := range partials {
+		partials[i] = graph.Enforce(partials[i], guards)
 	}
-	gradient, err := newRoutine(ctx, fn.Params(), slopes...)
+	gradient, err := newRoutine(ctx, fn.Params(), partials...)
 	if err != nil {
 		return nil, err
 	}

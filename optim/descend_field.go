@@ -70,7 +70,7 @@ func (d *descent) newField(ctx context.Context, o *problem.Objective, held ...*g
 func (d *descent) derivatives(ctx context.Context, o *problem.Objective) (
 	gradient []*graph.Node, direction *graph.Node, err error,
 ) {
-	gradient, err = o.Slope()
+	gradient, err = o.Partials()
 	if err != nil || d.Method != PlainNewton {
 		return gradient, nil, err
 	}

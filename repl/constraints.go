@@ -32,7 +32,7 @@ func readConstrainedProblem(c *eval.Call) (request, *constraintReader, error) {
 	}
 	r.scope = r.scope.WithUnknowns(unknowns...)
 	if arg := c.Option("subject_to"); arg != nil {
-		if err := r.readExpr(arg.Expr); err != nil {
+		if err := r.scope.EachItem(arg.Expr, r.read); err != nil {
 			return request{}, nil, err
 		}
 	}
@@ -53,31 +53,7 @@ type constraintReader struct {
 	listed      map[string]bool // the names of those, and of the parameters of f
 }
 
-func (r *constraintReader) readExpr(e lang.Expr) error {
-	if list, ok := e.(*lang.List); ok {
-		for _, item := range list.Items {
-			if err := r.readExpr(item); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	v, err := r.scope.Eval(e)
-	if err != nil {
-		return err
-	}
-	return r.readValue(v, e.Span())
-}
-
-func (r *constraintReader) readValue(v eval.Value, at lang.Span) error {
-	if list, ok := v.(eval.List); ok {
-		for _, item := range list {
-			if err := r.readValue(item, at); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
+func (r *constraintReader) read(v eval.Value, at lang.Span) error {
 	if record, ok := v.(*eval.Record); ok && r.name == "" {
 		return r.readRecord(record, at)
 	}
@@ -110,7 +86,7 @@ func (r *constraintReader) readRecord(record *eval.Record, at lang.Span) error {
 			return err
 		}
 		r.name = field.Name
-		if err := r.readValue(v, at); err != nil {
+		if err := eval.EachItem(v, at, r.read); err != nil {
 			return err
 		}
 	}

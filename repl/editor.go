@@ -75,7 +75,7 @@ func pressTab(editor *readline.Shell, complete completer) {
 		editor.Line().Set([]rune(completed)...)
 		editor.Cursor().Set(len([]rune(head)) + len(common))
 	} else if len(completions) > 1 {
-		_, _ = editor.Printf("%s", display.Wrapped(strings.Join(completions, "  "), reportWidth))
+		_, _ = editor.Printf("%s", display.Wrapped(strings.Join(completions, "  "), display.ReportWidth))
 	}
 }
 

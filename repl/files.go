@@ -192,7 +192,7 @@ func writerFor(c *eval.Call, v eval.Value, extension string) (func(io.Writer) er
 	case !display.IsWhole(v):
 		return nil, c.Args[1].Errorf("%s is saved as .csv or .json", v.Kind())
 	}
-	shown, err := display.Text(v, display.Screen{Width: reportWidth})
+	shown, err := display.Text(v, display.Screen{Width: display.ReportWidth})
 	return textWriter(shown), err
 }
 

@@ -9,6 +9,7 @@ import (
 	"gdsh/internal/base/prose"
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/data/table"
+	"gdsh/internal/interp/display"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/graph"
 	"gdsh/lang"
@@ -228,7 +229,7 @@ func inOrder(byLevel *eval.Record, levels []string, at lang.Span) (list eval.Lis
 
 // point returns x as a record of the parameters, in which those that have levels are records too.
 func (l fitLayout) point(x []float64) *eval.Record {
-	values := split(l.f.Function, x)
+	values := display.SplitPoint(l.f.Function, x)
 	return l.record(func(i int) eval.Value { return eval.Numbers(values[i], "") },
 		func(i, level int) eval.Value { return eval.Number(values[i].Data[level]) })
 }

@@ -143,8 +143,8 @@ func (sh *session) helpOn(topic string) string {
 	switch b := sh.interpreter.Builtin(topic); {
 	case b != nil:
 		example := "  " + strings.ReplaceAll(b.Example, "; ", "\n  ")
-		parts := []string{display.Wrapped(b.Signature, reportWidth), display.Wrapped(b.Doc, reportWidth), example}
-		return strings.Join(parts, "\n\n")
+		return display.Wrapped(b.Signature, display.ReportWidth) + "\n\n" +
+			display.Wrapped(b.Doc, display.ReportWidth) + "\n\n" + example
 	case topic == "all":
 		return sh.index()
 	case sh.interpreter.Get(topic) != nil:
@@ -174,15 +174,15 @@ func (sh *session) groups() [][]*eval.Builtin {
 }
 
 func (sh *session) index() string {
-	const margin = 24
+	const width = display.ReportWidth - 24
 	rows := [][]string{{"Constants", strings.Join(eval.Constants, " ")}}
 	for _, group := range sh.groups() {
 		names := make([]string, len(group))
 		for i, b := range group {
 			names[i] = b.Name()
 		}
-		rows = append(rows, []string{group[0].Group, display.Wrapped(strings.Join(names, " "), reportWidth-margin)})
+		rows = append(rows, []string{group[0].Group, display.Wrapped(strings.Join(names, " "), width)})
 	}
-	rows = append(rows, []string{"Topics", display.Wrapped(strings.Join(sh.topicNames(), " "), reportWidth-margin)})
+	rows = append(rows, []string{"Topics", display.Wrapped(strings.Join(sh.topicNames(), " "), width)})
 	return strings.TrimSuffix(display.Aligned(rows), "\n")
 }

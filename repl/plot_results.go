@@ -14,7 +14,7 @@ func backdrop(f *eval.Func) figure.Function {
 }
 
 func (r *runResult) subject() (figure.Subject, *eval.Func, error) {
-	run := figure.Run{Run: r.run, F: backdrop(r.f), Bounds: r.over, Settings: r.label, Outcome: headline(r.run)}
+	run := figure.Run{Run: r.run, F: backdrop(r.f), Bounds: r.over, Settings: r.label, Outcome: r.run.Headline()}
 	run.SubjectTo = graphsOf(r.subjectTo)
 	d := r.descent
 	if d == nil {

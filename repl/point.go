@@ -4,8 +4,6 @@ import (
 	"gdsh/internal/data/table"
 	"gdsh/internal/interp/display"
 	"gdsh/internal/interp/eval"
-	"gdsh/internal/ir/array"
-	"gdsh/internal/ir/graph"
 	"gdsh/internal/sym/format"
 )
 
@@ -35,15 +33,11 @@ func pointColumns(f *eval.Func, points [][]float64) []*table.Column {
 	return columns
 }
 
-func split(f *graph.Function, x []float64) []*array.Array { return display.SplitPoint(f, x) }
-
 // pointRecord returns the point x as a record of the variables of f.
 func pointRecord(f *eval.Func, x []float64) *eval.Record {
 	record := &eval.Record{}
-	for i, value := range split(f.Function, x) {
+	for i, value := range display.SplitPoint(f.Function, x) {
 		record.Add(f.Params()[i].Name, eval.Numbers(value, ""))
 	}
 	return record
 }
-
-func pointRows(f *eval.Func, x []float64) [][]string { return display.PointRows(f.Function, x) }

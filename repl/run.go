@@ -2,18 +2,12 @@ package repl
 
 import (
 	"slices"
-	"strings"
 
 	"gdsh/autodiff"
-	"gdsh/internal/base/prose"
 	"gdsh/internal/data/table"
-	"gdsh/internal/interp/display"
 	"gdsh/internal/interp/eval"
 	"gdsh/optim"
 )
-
-// reportWidth is where the sentences of a report are wrapped.
-const reportWidth = 96
 
 // runResult is what descend and minimize give.
 type runResult struct {
@@ -40,8 +34,6 @@ func (r *runResult) record() *eval.Record {
 		AddBulky("history", r.history)
 }
 
-func headline(run *optim.Run) string { return run.Headline() }
-
 // Report implements eval.Result.
 func (r *runResult) Report() string {
 	if r.descent != nil {
@@ -55,19 +47,7 @@ func (r *runResult) Warning() string {
 	if r.run.Converged() {
 		return ""
 	}
-	return headline(r.run) + ": " + r.run.Message
-}
-
-// paragraphs makes a sentence of each text that is not empty, wraps it, and ends it with a line break.
-// No text may begin with a name or a formula, which a capital letter would change.
-func paragraphs(texts ...string) string {
-	joined := ""
-	for _, text := range texts {
-		if text != "" {
-			joined += display.Wrapped(prose.Capitalised(strings.TrimSuffix(text, "."))+".", reportWidth) + "\n"
-		}
-	}
-	return joined
+	return r.run.Headline() + ": " + r.run.Message
 }
 
 func (r *runResult) history() (eval.Value, error) {

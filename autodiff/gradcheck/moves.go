@@ -274,7 +274,8 @@ func otherAxes(n *g.Node) (others []*g.Node) {
 			break
 		}
 		other := g.Reduce(r.Op, r.Args[0], axis)
-		if others = append(others, other); other.Shape.Rank == 1 && axis == g.Across {
+		others = append(others, other)
+		if other.Shape.Rank == 1 && axis == g.Across {
 			others = append(others, g.AsColumn(other))
 		}
 	}

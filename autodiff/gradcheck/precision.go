@@ -86,7 +86,8 @@ func precisionOfPoints(points []float64, claims precision) precision {
 func (in *instance) precisionOfCode(pt *part, points [][]float64) precision {
 	var values []float64
 	for _, x := range points[:min(len(points), ordinaryPoints)] {
-		if x = floats.ScaleTo(make([]float64, len(x)), 1+math.Pi/1000, x); in.admit(x) && in.isInside(x) {
+		x = floats.ScaleTo(make([]float64, len(x)), 1+math.Pi/1000, x)
+		if in.admit(x) && in.isInside(x) {
 			values = append(values, in.claimedAt(pt, finding{x: x})...)
 		}
 	}

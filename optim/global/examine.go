@@ -158,7 +158,7 @@ func (e *examiner) testGradient() bool {
 	}
 	if e.mustBeStationary() {
 		for i := range e.gradient {
-			e.allowed[i+1] = e.slopesAtMinimum(i)
+			e.allowed[i+1] = e.partialsAtMinimum(i)
 			if ranges[i+1].Grade < interval.Defined {
 				e.allowed[i+1] = interval.Entire()
 			}
@@ -182,17 +182,17 @@ func (e *examiner) touches(i int) (low, high bool) {
 	return side.Lo == whole.Lo, side.Hi == whole.Hi
 }
 
-// slopesAtMinimum returns the slopes along variable i that a local minimum in the box can have.
-func (e *examiner) slopesAtMinimum(i int) interval.Interval {
-	var slopes interval.Interval
+// partialsAtMinimum returns the derivatives by variable i that a local minimum in the box can have.
+func (e *examiner) partialsAtMinimum(i int) interval.Interval {
+	var partials interval.Interval
 	low, high := e.touches(i)
 	if low {
-		slopes.Hi = inf
+		partials.Hi = inf
 	}
 	if high {
-		slopes.Lo = -inf
+		partials.Lo = -inf
 	}
-	return slopes
+	return partials
 }
 
 // testMonotonicity keeps only the lowest face along each variable in which the function is strictly monotonic.
@@ -200,7 +200,7 @@ func (e *examiner) testMonotonicity() bool {
 	for i, slope := range e.gradient {
 		side := &e.box.sides[i]
 		switch {
-		case e.mustBeStationary() && slope.Intersect(e.slopesAtMinimum(i)).IsEmpty():
+		case e.mustBeStationary() && slope.Intersect(e.partialsAtMinimum(i)).IsEmpty():
 			return false
 		case slope.Lo > 0 && side.Lo > -inf:
 			side.Hi = side.Lo

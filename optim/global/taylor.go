@@ -142,7 +142,7 @@ func (e *examiner) testConvex() bool {
 			t.solved[k] = t.solved[k].Sub(t.factors[branch.Triangle(k, col)].Mul(t.solved[col]))
 		}
 		lowest = lowest.Sub(t.solved[k].Square().Div(t.factors.Pivot(k).Add(t.factors.Pivot(k))))
-		isInner = isInner && e.slopesAtMinimum(i).IsPoint()
+		isInner = isInner && e.partialsAtMinimum(i).IsPoint()
 	}
 	if !e.raise(lowest.Lo) {
 		return false
@@ -186,7 +186,7 @@ func (e *examiner) testGaussSeidel() bool {
 		if !e.mustBeStationary() {
 			continue
 		}
-		slopes := e.slopesAtMinimum(i)
+		partials := e.partialsAtMinimum(i)
 		switch low, high := e.touches(i); {
 		case curvature.Hi < 0 && !low && !high:
 			return false
@@ -194,7 +194,7 @@ func (e *examiner) testGaussSeidel() bool {
 			e.box.sides[i].Hi = e.box.sides[i].Lo
 		case curvature.Hi < 0 && !low:
 			e.box.sides[i].Lo = e.box.sides[i].Hi
-		case !curvature.Contains(0) && !e.confine(i, t.center[i].Add(slopes.Sub(rest).Div(curvature))):
+		case !curvature.Contains(0) && !e.confine(i, t.center[i].Add(partials.Sub(rest).Div(curvature))):
 			return false
 		}
 	}

@@ -17,11 +17,12 @@ type rootFinder struct {
 }
 
 func compileRoot(ctx context.Context, body *graph.Inner) (*rootFinder, error) {
-	slope, err := derive.Partial(ctx, body.Results[0], body.Own[0])
+	derivative, err := derive.Partial(ctx, body.Results[0], body.Own[0])
 	if err != nil { // bisection needs none
-		slope = graph.Float(math.NaN())
+		derivative = graph.Float(math.NaN())
 	}
-	function, err := compileFunction(ctx, slices.Concat(body.Own, body.Inputs), []*graph.Node{body.Results[0], slope})
+	function, err := compileFunction(ctx, slices.Concat(body.Own, body.Inputs),
+		[]*graph.Node{body.Results[0], derivative})
 	return &rootFinder{function}, err
 }
 

@@ -30,7 +30,7 @@ func elementwise() []eval.Builtin {
 		unary(op.Log1p, "log(1 + x), accurate near 0."),
 		row("sqrt(x)", "The square root.", "diff(sqrt(x))", apply(op.Pow, graph.Half)),
 		unary(op.Cbrt, "The cube root, of negative numbers too."),
-		unary(op.Abs, "The size of x. Its slope at 0 counts as 0."),
+		unary(op.Abs, "The size of x. Its derivative at 0 counts as 0."),
 		unary(op.Sign, "-1, 0 or 1."),
 		unary(op.Floor, "The largest whole number that is not above x."),
 		unary(op.Ceil, "The least whole number that is not below x."),

@@ -19,7 +19,7 @@ func (c *Call) Assumptions(f *Func) ([]*graph.Function, error) {
 	for _, v := range unknowns {
 		r.names = append(r.names, v.Name)
 	}
-	err := r.readExpr(arg.Expr)
+	err := r.scope.EachItem(arg.Expr, r.read)
 	return r.conditions, err
 }
 
@@ -30,32 +30,7 @@ type assumptionReader struct {
 	conditions []*graph.Function
 }
 
-// readExpr takes a written list item by item, so that an error points at the item and shapes need not match.
-func (r *assumptionReader) readExpr(e lang.Expr) error {
-	if list, ok := e.(*lang.List); ok {
-		for _, item := range list.Items {
-			if err := r.readExpr(item); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	v, err := r.scope.Eval(e)
-	if err != nil {
-		return err
-	}
-	return r.readValue(v, e.Span())
-}
-
-func (r *assumptionReader) readValue(v Value, at lang.Span) error {
-	if list, ok := v.(List); ok {
-		for _, item := range list {
-			if err := r.readValue(item, at); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
+func (r *assumptionReader) read(v Value, at lang.Span) error {
 	m, err := r.scope.Math(v, at)
 	if err != nil {
 		return err

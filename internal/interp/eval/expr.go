@@ -201,9 +201,9 @@ func (s *Scope) prime(e *lang.Prime) (Value, error) {
 		return call.run()
 	}
 	call.Args[0].value = v
-	slope, err := call.run()
-	if f, ok := slope.(*Func); ok {
+	derivative, err := call.run()
+	if f, ok := derivative.(*Func); ok {
 		f.outer = s.localsAmong(f.Params())
 	}
-	return slope, err
+	return derivative, err
 }

@@ -233,3 +233,36 @@ func (s *Scope) generate(e *lang.Comprehension, clauses []lang.Clause, repeats f
 	}
 	return err
 }
+
+// EachItem calls visit with the value of e or, if that is a list, with each item at any depth. A written list is taken
+// item by item, so that an error points at the item and shapes need not match.
+func (s *Scope) EachItem(e lang.Expr, visit func(v Value, at lang.Span) error) error {
+	list, isWritten := e.(*lang.List)
+	if !isWritten {
+		v, err := s.Eval(e)
+		if err != nil {
+			return err
+		}
+		return EachItem(v, e.Span(), visit)
+	}
+	for _, item := range list.Items {
+		if err := s.EachItem(item, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// EachItem is [Scope.EachItem] for a value.
+func EachItem(v Value, at lang.Span, visit func(v Value, at lang.Span) error) error {
+	list, isList := v.(List)
+	if !isList {
+		return visit(v, at)
+	}
+	for _, item := range list {
+		if err := EachItem(item, at, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}

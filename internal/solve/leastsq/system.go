@@ -12,14 +12,14 @@ import (
 
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/linalg/qr"
-	"gdsh/internal/solve/problem"
+	"gdsh/internal/solve/bounds"
 )
 
 // Problem is a curve to be brought near a response. Its Jacobian and residual carry the weights of the rows.
 type Problem struct {
 	Rows   int
 	Linear int // the curve is jointly affine in this many parameters, which come first
-	Box    problem.Box
+	Box    bounds.Box
 	Size   float64 // the norm of the response
 	// Accuracy is the relative error of a curve that is itself computed to a tolerance, and otherwise 0.
 	Accuracy float64

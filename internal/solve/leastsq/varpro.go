@@ -11,7 +11,7 @@ import (
 
 	"gdsh/internal/linalg/qr"
 	"gdsh/internal/linalg/simd"
-	"gdsh/internal/solve/problem"
+	"gdsh/internal/solve/bounds"
 	"gdsh/internal/solve/trustregion"
 )
 
@@ -105,7 +105,7 @@ func (s *System) Descend(ctx context.Context, x []float64, how Descent) (float64
 	}
 	rest := x[p.projected:]
 	options := trustregion.Options{
-		Box:      problem.Box{Lo: s.Box.Lo[p.projected:], Hi: s.Box.Hi[p.projected:]},
+		Box:      bounds.Box{Lo: s.Box.Lo[p.projected:], Hi: s.Box.Hi[p.projected:]},
 		MaxSteps: how.MaxSteps, LeastGain: how.MinGain,
 	}
 	search := trustregion.New(trustregion.LevenbergMarquardt(p, len(rest)), rest, options)

@@ -68,7 +68,7 @@ func (s *Solver) withRootsAsVariables(ctx context.Context) (*restatement, error)
 		copy(z, slices.Concat(x, values.Run(x)))
 		return z
 	}
-	reduce := func(z, slope []float64) (x, g []float64) { return z[:n], slope[:n] }
+	reduce := func(z, gradient []float64) (x, g []float64) { return z[:n], gradient[:n] }
 	return &restatement{solver, extend, reduce}, err
 }
 

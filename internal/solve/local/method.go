@@ -55,7 +55,7 @@ func newSmooth(ctx context.Context, o *problem.Objective, method Method) (*smoot
 	n, f := o.Len(), o.Function()
 	width := n - 1
 	if n > alwaysDense && method != NewtonCG && method != LBFGS {
-		slope, err := o.Slope()
+		slope, err := o.Partials()
 		if err != nil {
 			return nil, err
 		}

@@ -16,7 +16,7 @@ type restatement struct {
 	// extend returns the point that stands for x.
 	extend func(x []float64) []float64
 	// reduce returns the point that z stands for, and the gradient there, given that at z.
-	reduce func(z, slope []float64) (x, g []float64)
+	reduce func(z, gradient []float64) (x, g []float64)
 }
 
 // restate returns the solver for the function of s with further parameters, after a rewriting of all its formulas.
@@ -35,8 +35,8 @@ func (s *Solver) restate(ctx context.Context, added []*graph.Node, box problem.B
 // solve is [Solver.Solve] in terms of the original point.
 func (r *restatement) solve(ctx context.Context, a Attempt) (Result, error) {
 	observe := a.Observe
-	a.From, a.Observe = r.extend(a.From), func(z []float64, value float64, slope []float64) {
-		x, g := r.reduce(z, slope)
+	a.From, a.Observe = r.extend(a.From), func(z []float64, value float64, gradient []float64) {
+		x, g := r.reduce(z, gradient)
 		observe(x, value, g)
 	}
 	result, err := r.solver.Solve(ctx, a)

@@ -144,7 +144,10 @@ func (m multiples) add(scale float64, n *graph.Node) {
 		k, rest := scale*coefficient.Float64(), graph.Mul(factors...)
 		if rest.Op == op.Add {
 			m.add(k, rest)
-		} else if m[rest.ID] += k; m[rest.ID] == 0 {
+			continue
+		}
+		m[rest.ID] += k
+		if m[rest.ID] == 0 {
 			delete(m, rest.ID)
 		}
 	}

@@ -81,18 +81,18 @@ func (b parts) extend(x []float64) []float64 {
 	return z
 }
 
-func (b parts) reduce(z, slope []float64) (x, g []float64) {
+func (b parts) reduce(z, gradient []float64) (x, g []float64) {
 	n := len(z) / 2
 	x, g = make([]float64, n), make([]float64, n)
 	for i := range x {
 		x[i] = z[i] - z[n+i]
 		switch {
 		case x[i] > 0 || b.Hi[n+i] == 0:
-			g[i] = slope[i]
+			g[i] = gradient[i]
 		case x[i] < 0 || b.Hi[i] == 0:
-			g[i] = -slope[n+i]
+			g[i] = -gradient[n+i]
 		default: // on the kink, which balances all but a way down
-			g[i] = min(slope[i], 0) - min(slope[n+i], 0)
+			g[i] = min(gradient[i], 0) - min(gradient[n+i], 0)
 		}
 	}
 	return x, g

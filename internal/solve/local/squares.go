@@ -81,16 +81,16 @@ type squares struct {
 func newSquares(ctx context.Context, o *problem.Objective, residuals []*graph.Node) *squares {
 	f := o.Function()
 	return &squares{o, o.Routine(func() ([]*graph.Node, error) {
-		var grams, slopes []*graph.Node
+		var grams, gradients []*graph.Node
 		for _, r := range asVectors(residuals) {
 			j, err := derive.Jacobian(ctx, r, f.Params())
 			if err != nil {
 				return nil, err
 			}
 			grams = append(grams, graph.MatMul(graph.Transpose(j), j))
-			slopes = append(slopes, graph.MatMul(graph.Transpose(j), r))
+			gradients = append(gradients, graph.MatMul(graph.Transpose(j), r))
 		}
-		return []*graph.Node{graph.Add(grams...), graph.Add(slopes...), f.Body(), problem.Defined(f.Guards())}, nil
+		return []*graph.Node{graph.Add(grams...), graph.Add(gradients...), f.Body(), problem.Defined(f.Guards())}, nil
 	})}
 }
 
@@ -110,11 +110,11 @@ func asVectors(residuals []*graph.Node) (vectors []*graph.Node) {
 	return vectors
 }
 
-func (s *squares) Linearize(x, gram, slope []float64) float64 {
+func (s *squares) Linearize(x, gram, gradient []float64) float64 {
 	out := s.routine.Run(x)
 	if out == nil || out[len(out)-1] == 0 {
 		return math.NaN()
 	}
-	copy(slope, out[copy(gram, out):])
+	copy(gradient, out[copy(gram, out):])
 	return out[len(out)-2]
 }

@@ -46,7 +46,7 @@ func TestBandwidthIsThatOfTheHessian(t *testing.T) {
 				want = max(want, offset/o.Len()-offset%o.Len())
 			}
 		}
-		slope, err := o.Slope()
+		slope, err := o.Partials()
 		require.NoError(t, err)
 		assert.Equal(t, want, bandwidth(o.Function().Params(), slope), source)
 	}

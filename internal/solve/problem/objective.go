@@ -25,12 +25,12 @@ type Objective struct {
 	// Locate, if set, names a row of the data in errors, for data whose rows were picked from others.
 	Locate func(row int) string
 
-	ctx   context.Context // of the job, for work that is put off
-	f     *graph.Function
-	held  []*graph.Node
-	n     int
-	slope func() ([]*graph.Node, error)
-	err   error
+	ctx      context.Context // of the job, for work that is put off
+	f        *graph.Function
+	held     []*graph.Node
+	n        int
+	partials func() ([]*graph.Node, error)
+	err      error
 
 	value, gradient, hessian, product, side Routine
 	poles                                   poles
@@ -44,18 +44,18 @@ func New(ctx context.Context, f *graph.Function, held ...*graph.Node) *Objective
 	o.Held = make([]float64, graph.TotalLen(held))
 	params, body, twins := f.Params(), f.Body(), graph.FreshLike(f.Params()...)
 	value := Guarded(body, f.Guards())
-	o.slope = sync.OnceValues(func() ([]*graph.Node, error) { return derive.Gradient(ctx, body, params) })
+	o.partials = sync.OnceValues(func() ([]*graph.Node, error) { return derive.Gradient(ctx, body, params) })
 	o.value = o.Routine(Formulas(value))
 	o.gradient = o.Routine(func() ([]*graph.Node, error) {
-		slope, err := o.slope()
-		return append(slices.Clone(slope), value), err
+		partials, err := o.partials()
+		return append(slices.Clone(partials), value), err
 	})
 	o.hessian = o.Routine(func() ([]*graph.Node, error) {
 		hessian, err := derive.Hessian(ctx, body, params)
 		if errors.Is(err, derive.ErrJump) {
-			slope, err := o.slope()
+			partials, err := o.partials()
 			if err == nil {
-				return []*graph.Node{differenceHessian(slope, params)}, nil
+				return []*graph.Node{differenceHessian(partials, params)}, nil
 			}
 		}
 		return []*graph.Node{hessian}, err
@@ -86,8 +86,8 @@ func (o *Objective) Len() int { return o.n }
 // Err returns the first error met in compiling.
 func (o *Objective) Err() error { return o.err }
 
-// Slope returns the formulas of the gradient, one per parameter.
-func (o *Objective) Slope() ([]*graph.Node, error) { return o.slope() }
+// Partials returns the formulas of the gradient, one per parameter.
+func (o *Objective) Partials() ([]*graph.Node, error) { return o.partials() }
 
 // ValueProgram returns the program behind Value. Its point is the parameters, then the unknowns held.
 func (o *Objective) ValueProgram() (*vm.Program, error) { return o.value.compile() }
@@ -100,13 +100,13 @@ func (o *Objective) HessianProgram() (*vm.Program, error) { return o.hessian.com
 
 // hessianAlong returns the formulas of the Hessian times a direction, which has one formula per parameter.
 func (o *Objective) hessianAlong(ctx context.Context, direction []*graph.Node) ([]*graph.Node, error) {
-	slope, err := o.slope()
+	partials, err := o.partials()
 	if err != nil {
 		return nil, err
 	}
-	product, err := derive.HessianTimes(ctx, slope, o.f.Params(), direction)
+	product, err := derive.HessianTimes(ctx, partials, o.f.Params(), direction)
 	if errors.Is(err, derive.ErrJump) {
-		return differenceAlong(slope, o.f.Params(), direction), nil
+		return differenceAlong(partials, o.f.Params(), direction), nil
 	}
 	return product, err
 }

@@ -215,7 +215,8 @@ func (r *ring) signOfAtom(a *atom) term {
 		return byCases
 	}
 	sign := r.intern(atom{kind: signAtom, node: g.Apply(op.Sign, a.node), arg: a.term()})
-	if sign.degree, sign.value = 3*whole, (poly{sign.term()}); signs&Zero == 0 {
+	sign.degree, sign.value = 3*whole, (poly{sign.term()})
+	if signs&Zero == 0 {
 		sign.degree, sign.value, sign.threshold = 2*whole, poly{integer(1)}, r.thresholdOf(a)
 	}
 	return sign.term()

@@ -71,7 +71,7 @@ func TestTheShellReachesSolversOnlyThroughOptim(t *testing.T) {
 // Numerical methods take functions and slices, so they can be read and tested by themselves.
 func TestNumericalMethodsDoNotImportTheCompiler(t *testing.T) {
 	for _, method := range []string{
-		"linalg/...", "solve/diagnose", "solve/interior", "solve/trustregion",
+		"linalg/...", "solve/diagnose", "solve/interior", "solve/leastsq", "solve/trustregion",
 		"exec/ode", "exec/quadrature", "exec/zero",
 	} {
 		for path := range strings.Lines(goCommand(t, root, "list", "-deps", "./internal/"+method)) {
