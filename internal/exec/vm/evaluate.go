@@ -8,6 +8,7 @@ import (
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/linalg/simd"
 	"gdsh/internal/sym/stabilize"
 )
 
@@ -62,7 +63,7 @@ func (b *builder) evaluate(ctx context.Context, v *value) ([]float64, error) {
 		out := slices.Clip(p.arraysOut[0].from.in(m.memory).entries())
 		return out, cmp.Or(ctx.Err(), m.Failure(out))
 	}
-	out := make([]float64, p.outputLen)
+	out := simd.Make[float64](p.outputLen)
 	err = m.RunContext(ctx, nil, out)
 	return out, cmp.Or(err, m.Failure(out))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gdsh/internal/ir/op"
+	"gdsh/internal/linalg/simd"
 )
 
 const (
@@ -39,7 +40,7 @@ func (b *builder) hoist(ctx context.Context, roots []*value) error {
 	if err != nil {
 		return err
 	}
-	out := make([]float64, setup.outputLen)
+	out := simd.Make[float64](setup.outputLen)
 	m := setup.NewMachine()
 	if err := m.RunContext(ctx, nil, out); err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"gdsh/internal/base/parallel"
+	"gdsh/internal/linalg/simd"
 )
 
 // sortKeys are words to sort, and the rows that they came from unless those are not wanted.
@@ -19,9 +20,9 @@ type sortKeys struct {
 }
 
 func (k sortKeys) resized(n int, withRows bool) sortKeys {
-	k.words, k.rows = slices.Grow(k.words[:0], n)[:n], k.rows[:0]
+	k.words, k.rows = simd.Resized(k.words, n), k.rows[:0]
 	if withRows {
-		k.rows = slices.Grow(k.rows, n)[:n]
+		k.rows = simd.Resized(k.rows, n)
 	}
 	return k
 }

@@ -71,7 +71,7 @@ func alignedNumbers(n int) []float64 {
 	if n < cacheLine {
 		return make([]float64, n)
 	}
-	return make([]float64, n, max(n, 64))
+	return simd.Make[float64](max(n, 64))[:n]
 }
 
 // isOneBlock reports whether the slots of s never move, and so are bound once and for all.

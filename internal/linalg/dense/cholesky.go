@@ -15,7 +15,7 @@ type Cholesky struct{ u Matrix }
 
 // Factor factors the symmetric matrix that has the lower triangle of a, and reports whether it is positive definite.
 func (c *Cholesky) Factor(ctx context.Context, a Matrix) bool {
-	c.u = Square(resized(c.u.Data, a.Rows*a.Rows), a.Rows)
+	c.u = Square(simd.Resized(c.u.Data, a.Rows*a.Rows), a.Rows)
 	simd.Copy(c.u, a.T())
 	return factorUpper(ctx, c.u)
 }

@@ -9,7 +9,6 @@ import (
 	"context"
 	"math"
 	"runtime"
-	"slices"
 
 	"gdsh/internal/base/parallel"
 	"gdsh/internal/linalg/simd"
@@ -58,9 +57,6 @@ func columnsOf(m Matrix, first, count int) Matrix { return m.Block(0, first, m.R
 // trailing returns the part of a square matrix from entry (k, k) on.
 func trailing(m Matrix, k int) Matrix { return m.Block(k, k, m.Rows-k, m.Cols-k) }
 
-// resized returns n elements of any value, in the memory of x if it has room.
-func resized[T any](x []T, n int) []T { return slices.Grow(x[:0], n)[:n] }
-
 // setIdentity sets m, whose rows are contiguous, to the leading columns of an identity matrix.
 func setIdentity(m Matrix) {
 	for i := range m.Rows {
@@ -77,4 +73,4 @@ func powerOfTwoNear(size float64) float64 {
 	return math.Ldexp(1, exponent-1)
 }
 
-func newSquare(n int) Matrix { return Square(make([]float64, n*n), n) }
+func newSquare(n int) Matrix { return Square(simd.Make[float64](n*n), n) }

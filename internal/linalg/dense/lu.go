@@ -29,9 +29,9 @@ func (f *LU) Factor(ctx context.Context, a Matrix) bool { return f.factor(ctx, a
 // factor takes the sizes that the rows are to be scaled by, or nil for those of their largest entries.
 func (f *LU) factor(ctx context.Context, a Matrix, sizes []float64) bool {
 	n := a.Rows
-	f.factors = Square(resized(f.factors.Data, n*n), n)
-	f.pivots, f.panel = resized(f.pivots, n), resized(f.panel, n*min(n, piece))
-	f.sizes, f.scales = resized(f.sizes, n), resized(f.scales, n)
+	f.factors = Square(simd.Resized(f.factors.Data, n*n), n)
+	f.pivots, f.panel = simd.Resized(f.pivots, n), simd.Resized(f.panel, n*min(n, piece))
+	f.sizes, f.scales = simd.Resized(f.sizes, n), simd.Resized(f.scales, n)
 	if n <= piece {
 		f.load(a, sizes, 0, n)
 		f.factorPanel(0)

@@ -60,7 +60,7 @@ func (s *Solver) mayBeDefinite(a Matrix) bool {
 	if a.ColStride != 1 {
 		a = a.T()
 	}
-	s.x, s.y, s.sizes = resized(s.x, leaf*a.Rows), resized(s.y, a.Rows), resized(s.sizes, a.Rows)
+	s.x, s.y, s.sizes = simd.Resized(s.x, leaf*a.Rows), simd.Resized(s.y, a.Rows), simd.Resized(s.sizes, a.Rows)
 	roots := s.sizes
 	for i := range roots {
 		roots[i] = math.Sqrt(a.At(i, i))
@@ -128,7 +128,7 @@ func (s *Solver) IsSingular(ctx context.Context, a Matrix) bool {
 func (s *Solver) mayBeSingular(ctx context.Context) bool {
 	const margin = 1 << 10 // Hager's estimate is seldom short by a factor of 10 (Higham, 1988)
 	n := len(s.sizes)
-	s.x = resized(s.x, n)
+	s.x = simd.Resized(s.x, n)
 	if !(simd.Max(s.sizes) <= math.MaxFloat64) {
 		return false
 	}
@@ -155,7 +155,7 @@ func columnSizes(dst []float64, a *Matrix) {
 // isRegular decides by the condition. Elimination is only sure to err by no more than rounding the entries would if
 // the rows are scaled by |A|·x, for the eigenvector x of that condition (Skeel, 1979), so it is done again that way.
 func (s *Solver) isRegular(ctx context.Context, a *Matrix) bool {
-	s.y = resized(s.y, a.Rows)
+	s.y = simd.Resized(s.y, a.Rows)
 	columnSizes(s.x, a)
 	simd.ScalarOver(s.x, 1, s.x)
 	below := s.hasConditionBelow(ctx, a, singularCondition)
@@ -170,7 +170,7 @@ func (s *Solver) isRegular(ctx context.Context, a *Matrix) bool {
 // of Mx to x enclose ρ(M) (Collatz, 1942).
 func (s *Solver) hasConditionBelow(ctx context.Context, a *Matrix, limit float64) bool {
 	const steps = 16 // near a singular matrix M is close to rank one, and two steps settle it
-	s.inverse = resized(s.inverse, a.Rows*a.Rows)
+	s.inverse = simd.Resized(s.inverse, a.Rows*a.Rows)
 	inverse := Square(s.inverse, a.Rows)
 	s.Inverse(ctx, inverse)
 	for range steps {
