@@ -62,9 +62,13 @@ func (o *Objective) BrokenGuard(x []float64) error {
 	need := [...]string{
 		graph.NeedPositive: "above 0", graph.NeedNonNegative: "at least 0", graph.NeedNonZero: "other than 0",
 	}[g.Need]
+	subject := ShortText(g.Arg)
+	if g.Arg.Op == op.Number { // its text is its value
+		subject = "a constant in it"
+	}
 	return fmt.Errorf("%s is undefined at %s%s: %s is %s, but must be %s",
 		prose.Brief(g.Text, shownEnds), format.PointText(o.f, x), o.placeText(holds[i], offset),
-		ShortText(g.Arg), number.Brief(o.evaluate(x, arg)[offset]), need)
+		subject, number.Brief(o.evaluate(x, arg)[offset]), need)
 }
 
 // firstNotFinite follows values that are not finite down from the body, to the operation that made the first.

@@ -64,6 +64,7 @@ func TestExplain(t *testing.T) {
 		"x^2 + log(x - 1)":                      "log(x - 1) is undefined at x = 1: x - 1 is 0, but must be above 0",
 		"d = [3, 2, 1]; sum(1/(d - x))":         "at x = 1, in row 2 of the data",
 		"d = [1, 900]; sum(exp(d*x)*(x - 0.5))": "exp(x*d) is inf at x = 1, in row 1 of the data",
+		"x^2 + log(-1)":                         "log(-1) is undefined at x = 1: a constant in it is -1, but must be",
 		"sqrt(x - 1)":                           "the derivative by x is inf at x = 1",
 	} {
 		assert.ErrorContains(t, compiled(t, source).Explain(t.Context(), []float64{1}), want)
