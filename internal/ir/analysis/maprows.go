@@ -86,11 +86,6 @@ func Spreads(param *graph.Node, shape graph.Shape, roots ...*graph.Node) bool {
 	})
 }
 
-// WithRows returns f with its rows replaced as MapRows does.
-func WithRows(f *graph.Function, rows int, replace func(source *graph.Node) *graph.Node) *graph.Function {
-	return f.Map(f.Params(), func(roots []*graph.Node) []*graph.Node { return MapRows(rows, roots, replace) })
-}
-
 // RowSources returns the arrays that nodes take their rows from, as MapRows finds them.
 func RowSources(rows int, nodes ...*graph.Node) (sources []*graph.Node) {
 	MapRows(rows, nodes, func(source *graph.Node) *graph.Node {
