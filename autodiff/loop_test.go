@@ -157,6 +157,25 @@ func TestSolvedValuesHaveTheDerivativesOfTheirClosedForms(t *testing.T) {
 	}
 }
 
+func TestABranchThatIsNeverTakenAddsNothingToTheDerivativesOfABody(t *testing.T) {
+	const head = "f(a, b) = "
+	for _, undefined := range []string{"sqrt(a - 5)", "b/(a - 1)", "sum(sqrt([a, b] - 5))", "log(a - 1)^2"} {
+		for want, source := range map[string]string{
+			"a^3*b":     "iterate({x: where(x > 0, a*x, %s)}, from={x: b}, steps=3).last.x",
+			"a^2*b^3":   "iterate({x: where(x > 0, [a, b][floor(step/2)]*x, %s)}, from={x: b}, steps=4).last.x",
+			"b*exp(a)":  "ode({y: where(t < 9, a*y, %s)}, from={y: b}, at=1).y",
+			"a^2*b^2/2": "integrate(where(x < 9, a^2*x, %s), x, 0, b)",
+			"3*b/a":     "sum(root(where(x < 9, a*x - [b, 2*b], %s), x))",
+			"a*b/2":     "iterate({s: integrate(where(x < 9, a*s*x, %s), x, 0, 1)}, from={s: b}, steps=1).last.s",
+			"b*(a + 1)": "iterate({x: where(x > 0, sqrt(a + 1)*x, %s)}, from={x: b}, steps=2).last.x",
+		} {
+			assert.True(t, requireAlike(t, 2, head+want, head+fmt.Sprintf(source, undefined), []float64{1, 2}, 1e-7))
+		}
+	}
+	taken := upToOrder(t, 1, "iterate({x: where(x < 0, x, sqrt(a - 5))}, from={x: 1}, steps=1).last.x", []float64{1})
+	assert.True(t, math.IsNaN(taken[1]))
+}
+
 func TestDerivativesOfBodiesParseBack(t *testing.T) {
 	for _, source := range []string{
 		"sum(iterate({s: sin(a*s) + [1, 2, 3][step]}, from={s: a}, steps=3).s^2)",

@@ -56,6 +56,7 @@ func throughBody(ctx context.Context, dy adjoint, y *g.Node, wanted []bool) ([]a
 		}
 		found = found[1:]
 	}
+	maskUnread(y, shares)
 	return shares, nil
 }
 

@@ -44,8 +44,8 @@ func movingSteps(b g.Body, vars []*g.Node) (steps []*g.Node) {
 		}
 		seen[n.ID] = true
 		args := n.Args
-		if n.Op == op.Where && args[2].Op == op.Number && math.IsNaN(args[2].Value.Float64()) {
-			args = args[1:] // the test of a domain
+		if isDomainTest(n) {
+			args = args[1:]
 		}
 		for _, arg := range args {
 			visit(arg)
@@ -62,6 +62,9 @@ func movingSteps(b g.Body, vars []*g.Node) (steps []*g.Node) {
 
 // changesOverRanges reports whether n is a step function. An equation holds only at points, unless a side has pieces.
 func changesOverRanges(n *g.Node) bool {
+	if n.Op == op.Less && n.Args[1].Same(g.Inf(1)) { // a test of being finite
+		return false
+	}
 	if n.Op == op.Equal || n.Op == op.NotEqual {
 		return slices.ContainsFunc(n.Args, func(side *g.Node) bool { return side.Op.Traits().Smoothness == op.Kinks })
 	}
