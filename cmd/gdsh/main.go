@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 
 	"golang.org/x/term"
@@ -17,6 +18,7 @@ import (
 	"gdsh/internal/base/memory"
 	"gdsh/internal/base/prose"
 	"gdsh/internal/jupyter"
+	"gdsh/internal/linalg/simd"
 	"gdsh/repl"
 )
 
@@ -56,9 +58,16 @@ type arguments struct {
 }
 
 func main() {
-	go memory.LimitGarbage()
-	status := run(os.Args[1:])
-	os.Exit(status)
+	go prepareHeap()
+	os.Exit(run(os.Args[1:]))
+}
+
+// prepareHeap puts the first 128 MB of the heap on huge pages, by freeing an untouched array that has asked for them.
+// A short command otherwise spends up to a quarter of its time in page faults.
+func prepareHeap() {
+	simd.Make[float64](16 << 20)
+	runtime.GC()
+	memory.LimitGarbage()
 }
 
 func run(words []string) int {
