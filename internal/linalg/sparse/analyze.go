@@ -102,7 +102,7 @@ func amalgamate(parent, counts []int32) (top []int32) {
 			front, left := int(width[j]+counts[j]), int(counts[child])
 			zeros := int(width[child]) * (front - left)
 			switch {
-			case zeros*(8+front/16) <= 200+left*left:
+			case zeros*(8+front/16) <= 24+left*left:
 				top[child] = j
 			case counts[child] <= counts[j]:
 				continue

@@ -116,7 +116,7 @@ func Solve(ctx context.Context, p Problem, start []float64, options Options) (Re
 	const firstSteps = 1000 // few searches that take more get anywhere
 	job := &job{ctx: ctx, Options: options}
 	var best Result
-	for k, units := range chooseUnits(p, start) {
+	for k, units := range job.prepare(p, start) {
 		job.limit = options.MaxSteps
 		if k == 0 {
 			job.limit = min(job.limit, firstSteps)

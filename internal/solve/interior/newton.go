@@ -10,6 +10,7 @@ package interior
 // which makes the step one of descent (algorithm IC of the paper).
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -44,40 +45,45 @@ type system struct {
 
 // plan analyses the pattern of the system, if that has not been done.
 func (s *solver) plan() bool {
-	if s.system != nil {
-		return true
+	if s.system == nil {
+		s.system, s.err = newSystem(s.ctx, s.n, s.cones, s.Hessian(1, s.y), s.jacobian)
 	}
-	h, j := s.Hessian(1, s.y), s.jacobian
-	lifts, size := (h.N-s.n)/2, s.n+s.m+len(h.Value)+len(j.Value)
-	k := &system{firstRow: h.N, want: sparse.Inertia{Positive: s.n + lifts + len(s.cones), Negative: s.m + lifts}}
+	return s.system != nil
+}
+
+// newSystem analyses the system of n variables. It reads only the patterns of the Hessian h and the Jacobian j.
+func newSystem(ctx context.Context, n int, cones []cone, h *sparse.Symmetric, j *sparse.Matrix) (*system, error) {
+	m := j.Rows()
+	lifts, size := (h.N-n)/2, n+m+len(h.Row)+len(j.Col)
+	k := &system{firstRow: h.N, want: sparse.Inertia{Positive: n + lifts + len(cones), Negative: m + lifts}}
 	rows := make([]int32, 0, size)
-	for i := range s.n + s.m {
-		rows = append(rows, int32(k.place(i, s.n)))
+	for i := range n + m {
+		rows = append(rows, int32(k.place(i, n)))
 	}
 	cols := slices.Concat(rows, h.Col, j.Col)
 	rows = append(rows, h.Row...)
-	for i := range s.m {
+	for i := range m {
 		for range j.Start[i+1] - j.Start[i] {
 			rows = append(rows, int32(h.N+i))
 		}
 	}
-	for number, c := range s.cones {
-		own := int32(h.N + s.m + number)
+	for number, c := range cones {
+		own := int32(h.N + m + number)
 		k.coneEntries = append(k.coneEntries, len(rows))
 		for i := c.first; i < c.end; i++ {
 			rows, cols = append(rows, own), append(cols, int32(h.N+i))
 		}
 		rows, cols = append(rows, own), append(cols, own)
 	}
-	k.matrix = sparse.Symmetric{N: h.N + s.m + len(s.cones), Row: rows, Col: cols, Value: make([]float64, len(rows))}
-	k.hessian, k.jacobian = k.matrix.Value[s.n+s.m:][:len(h.Value)], k.matrix.Value[size-len(j.Value):size]
-	k.sigma = make([]float64, s.n+s.m)
+	k.matrix = sparse.Symmetric{N: h.N + m + len(cones), Row: rows, Col: cols, Value: make([]float64, len(rows))}
+	k.hessian, k.jacobian = k.matrix.Value[n+m:][:len(h.Row)], k.matrix.Value[size-len(j.Col):size]
+	k.sigma = make([]float64, n+m)
 	vectors(k.matrix.N, &k.side, &k.x)
-	k.ldl, s.err = sparse.Analyze(s.ctx, &k.matrix)
-	if s.err == nil {
-		s.system = k
+	var err error
+	if k.ldl, err = sparse.Analyze(ctx, &k.matrix); err != nil {
+		return nil, err
 	}
-	return s.err == nil
+	return k, nil
 }
 
 // place returns the unknown of the system that goes with entry i of w, which has n variables.

@@ -33,11 +33,10 @@ type linearisation struct {
 	magnitudes     []float64 // of the gradient
 	curvature      []float64 // the diagonal of the objective's Hessian
 	jacobian       *sparse.Matrix
+	hessian        *sparse.Symmetric
 }
 
-// chooseUnits returns the units to try, the likelier first.
-func chooseUnits(p Problem, start []float64) []units {
-	const usual = 0x1p13 // variables whose sizes are within this factor of 1 keep their units at first
+func linearise(p Problem, start []float64) linearisation {
 	l := linearisation{Problem: p, x: Inside(start, p.Lo, p.Hi), c: make([]float64, len(p.Relations))}
 	vectors(len(start), &l.gradient, &l.curvature, &l.magnitudes)
 	p.Values(l.x, l.c)
@@ -51,12 +50,19 @@ func chooseUnits(p Problem, start []float64) []units {
 	sizes, rows := make([]float64, len(start)), make([]float64, len(l.c))
 	simd.Unary(op.Abs)(sizes, l.x)
 	p.Magnitudes(sizes, 1, make([]float64, len(l.c)), rows, l.magnitudes)
+	l.hessian = h
+	return l
+}
+
+// chooseUnits returns the units to try, the likelier first.
+func (l linearisation) chooseUnits(start []float64) []units {
+	const usual = 0x1p13 // variables whose sizes are within this factor of 1 keep their units at first
 	balanced := l.equilibrated(start)
 	own := units{slices.Repeat([]float64{1}, len(start)), slices.Repeat([]float64{1}, len(l.c)), 1, 1}
 	own.reach = max(1, largest(balanced.variables))
 	l.limitGradients(&own)
 	l.limitGradients(&balanced)
-	if p.Quadratic || own.reach > usual || simd.Min(balanced.variables) < 1.0/usual {
+	if l.Quadratic || own.reach > usual || simd.Min(balanced.variables) < 1.0/usual {
 		return []units{balanced, own}
 	}
 	return []units{own, balanced}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"gdsh/internal/base/parallel"
 )
 
 // job is what the searches of one call share.
@@ -14,12 +16,28 @@ type job struct {
 	steps    int
 	limit    int // on steps, for the search under way
 	err      error
+	analysed *system // for the first search to take
+}
+
+// prepare returns the units to try. Meanwhile it analyses the Newton system, whose pattern does not depend on them.
+func (j *job) prepare(p Problem, start []float64) (choices []units) {
+	const worthSharing = 1000 // variables and constraints
+	l := linearise(p, start)
+	parallel.Each(1+min(1, (len(l.x)+len(l.c))/worthSharing), 2, func(_, task int) {
+		if task == 0 {
+			choices = l.chooseUnits(start)
+		} else {
+			j.analysed, j.err = newSystem(j.ctx, len(l.x), conesOf(p.Relations), l.hessian, l.jacobian)
+		}
+	})
+	return choices
 }
 
 // search solves p in the given units.
 func (j *job) search(p Problem, u units, start []float64) Result {
 	scaled := newScaled(p, u)
 	s := newSolver(j, scaled.problem(p), u)
+	s.system, j.analysed = j.analysed, nil
 	var user, gradient []float64
 	vectors(len(start), &user, &gradient)
 	s.observe = func(x []float64, value float64) {
