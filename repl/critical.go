@@ -58,6 +58,8 @@ type criticalResult struct {
 	found     []roots.CriticalPoint
 }
 
+var _ plotted = (*criticalResult)(nil)
+
 func (r *criticalResult) subject() (figure.Subject, *eval.Func, error) {
 	return figure.Critical{
 		F: backdrop(r.f), Bounds: r.problem.over, SubjectTo: graphsOf(r.subjectTo), Points: r.found,

@@ -32,17 +32,17 @@ func EstimateAt(n *Node, values map[string]float64) Estimated {
 		for _, arg := range nodes.Args(i) {
 			args = append(args, estimates[arg])
 		}
-		switch {
-		case m.Op == op.Number:
+		switch m.Op {
+		case op.Number:
 			estimates[i] = rounded(m.Value.Float64(), 0)
 			if _, whole := m.Value.Int(); whole || !m.IsExact() {
 				estimates[i].Error = 0
 			}
-		case m.Op == op.Var:
+		case op.Var:
 			estimates[i].Value = values[m.Name]
-		case m.Op == op.Pi:
+		case op.Pi:
 			estimates[i] = rounded(math.Pi, 0)
-		case m.Op == op.Mul: // dividing by what is written as a divisor makes log(8)/log(2) exactly 3
+		case op.Mul: // dividing by what is written as a divisor makes log(8)/log(2) exactly 3
 			estimates[i].Value = 1
 			for k, factor := range m.Args {
 				of := op.Mul.Binary()

@@ -37,7 +37,7 @@ func (s scaler) quotient(n *g.Node) *g.Node {
 		_, exponent := g.AsPower(f)
 		return !g.IsNegated(exponent) && s.of(f).shift != nil
 	}
-	if !(s.dividesByExp(n) && slices.ContainsFunc(n.Args, isAbove) || meetsTail(n)) {
+	if cancels := s.dividesByExp(n) && slices.ContainsFunc(n.Args, isAbove); !cancels && !meetsTail(n) {
 		return n
 	}
 	form := s.of(n)
