@@ -26,6 +26,7 @@ type Family struct {
 	mean                func(args []*g.Node) *g.Node
 	logDensity, cdf, sf formula
 	quantile            formula // nil if it is to be searched for among the whole numbers
+	logLikelihood       formula // takes the place of logDensity in a fit, which may go to extremes; or nil
 }
 
 type formula func(x *g.Node, args []*g.Node) *g.Node
@@ -57,6 +58,9 @@ type Support struct {
 	open      bool // the density may be 0 or infinite at an end, so a likelihood has no use for a value there
 	trials    bool // the first parameter is the upper end
 }
+
+// Clamp returns the number nearest to x between the ends that hold for any parameters.
+func (s Support) Clamp(x float64) float64 { return min(max(x, s.low), s.high) }
 
 // Distribution is a family with a formula for each parameter.
 type Distribution struct {
@@ -146,6 +150,8 @@ func (d Distribution) Excludes(x *g.Node) *g.Node {
 // If it is censored, x is only a lower limit.
 func (d Distribution) LogLikelihood(x *g.Node, censored bool) *g.Node {
 	switch {
+	case !censored && d.logLikelihood != nil:
+		return d.logLikelihood(x, d.Args)
 	case !censored:
 		return d.logDensity(x, d.Args)
 	case d.Support.Whole:

@@ -96,6 +96,10 @@ var Families = []*Family{
 		logDensity: func(x *g.Node, a nodes) *g.Node {
 			return g.Sub(studentLogDensity(standard(x, a[1:]), a[0]), g.Log(a[2]))
 		},
+		logLikelihood: func(x *g.Node, a nodes) *g.Node {
+			return g.Sub(logRisingExcess(half(a[0]), g.Half),
+				g.Add(studentDecay(standard(x, a[1:]), a[0]), g.Log(a[2]), half(g.Log(g.Mul(g.Two, g.Pi)))))
+		},
 		cdf:      func(x *g.Node, a nodes) *g.Node { return studentTail(g.Opposite(standard(x, a[1:])), a[0]) },
 		sf:       func(x *g.Node, a nodes) *g.Node { return studentTail(standard(x, a[1:]), a[0]) },
 		quantile: func(p *g.Node, a nodes) *g.Node { return g.Add(a[1], g.Mul(a[2], studentQuantile(p, a[0]))) },
@@ -134,13 +138,15 @@ var Families = []*Family{
 		Typical:    func(m, _ float64) []float64 { return []float64{m} },
 	}, {
 		Name: "Binomial", Doc: "The successes in n trials, each with probability p.",
-		Support: Support{Text: "whole numbers from 0 to n", Whole: true, trials: true},
-		Params:  []Param{{Name: "n", kind: count}, {Name: "p", kind: probability}},
-		mean:    func(a nodes) *g.Node { return g.Mul(a...) },
-		logDensity: func(x *g.Node, a nodes) *g.Node {
-			failures := g.Sub(a[0], x)
-			return g.Add(logFactorial(a[0]), g.Neg(logFactorial(x)), g.Neg(logFactorial(failures)),
-				logTrials(a[1], x, failures))
+		Support:    Support{Text: "whole numbers from 0 to n", Whole: true, high: inf, trials: true},
+		Params:     []Param{{Name: "n", kind: count}, {Name: "p", kind: probability}},
+		mean:       func(a nodes) *g.Node { return g.Mul(a...) },
+		logDensity: binomialLogDensity,
+		logLikelihood: func(x *g.Node, a nodes) *g.Node {
+			if !a[0].HasVar() {
+				return binomialLogDensity(x, a)
+			}
+			return g.Where(g.Less(a[0], x), g.Inf(-1), binomialLogDensity(x, a))
 		},
 		cdf: func(x *g.Node, a nodes) *g.Node {
 			return g.Apply(op.BetaInc, g.Sub(a[0], x), g.Add(x, g.One), complement(a[1]))
@@ -162,9 +168,10 @@ var Families = []*Family{
 		Params: []Param{{Name: "mean", kind: nonNegative}, {Name: "size", kind: positive}},
 		mean:   first,
 		logDensity: func(x *g.Node, a nodes) *g.Node {
-			total := g.Add(x, a[1])
-			return g.Add(lgamma(total), g.Neg(lgamma(a[1])), g.Neg(logFactorial(x)), logPower(a[0], g.Log(a[0]), x),
-				g.Neg(g.Mul(x, g.Log(a[1]))), g.Neg(g.Mul(total, g.Apply(op.Log1p, g.Div(a[0], a[1])))))
+			return g.Add(exactRisingExcess(a[1], x), negativeBinomialRest(x, a))
+		},
+		logLikelihood: func(x *g.Node, a nodes) *g.Node {
+			return g.Add(logRisingExcess(a[1], x), negativeBinomialRest(x, a))
 		},
 		cdf: func(x *g.Node, a nodes) *g.Node {
 			return g.Apply(op.BetaInc, a[1], g.Add(x, g.One), g.Div(a[1], g.Add(a...)))

@@ -26,6 +26,23 @@ func decayed(x *g.Node) *g.Node { return g.Neg(g.Apply(op.Expm1, g.Neg(x))) }
 
 func logBeta(a, b *g.Node) *g.Node { return g.Add(lgamma(a), lgamma(b), g.Neg(lgamma(g.Add(a, b)))) }
 
+// exactRisingExcess returns log(gamma(a + x)/(gamma(a)*a^x)), which falls to 0 as a grows.
+func exactRisingExcess(a, x *g.Node) *g.Node {
+	return g.Add(lgamma(g.Add(a, x)), g.Neg(lgamma(a)), g.Neg(g.Mul(x, g.Log(a))))
+}
+
+// logRisingExcess is exactRisingExcess with its digits kept for a large a, where the rounding of terms that cancel
+// would make maxima of a likelihood that has none. From 1,000 on, two terms of Stirling's series are within 1e-18.
+func logRisingExcess(a, x *g.Node) *g.Node {
+	series := func(z *g.Node) *g.Node {
+		return g.Sub(g.Div(g.One, g.Mul(g.Int(12), z)), g.Div(g.Pow(z, g.Int(-3)), g.Int(360)))
+	}
+	total := g.Add(a, x)
+	large := g.Add(g.Mul(g.Sub(total, g.Half), g.Apply(op.Log1p, g.Div(x, a))), g.Neg(x), series(total),
+		g.Neg(series(a)))
+	return g.Where(g.Less(a, g.Int(1000)), exactRisingExcess(a, x), large)
+}
+
 // timesLog returns the logarithm of a power, in which 0^0 is 1. An unknown exponent stays smooth.
 func timesLog(exponent, logarithm *g.Node) *g.Node {
 	if exponent.HasVar() {
@@ -47,6 +64,19 @@ func logTrials(p, successes, failures *g.Node) *g.Node {
 	return g.Add(logPower(p, g.Log(p), successes), logPower(complement(p), logComplement(p), failures))
 }
 
+func binomialLogDensity(x *g.Node, args nodes) *g.Node {
+	failures := g.Sub(args[0], x)
+	return g.Add(logFactorial(args[0]), g.Neg(logFactorial(x)), g.Neg(logFactorial(failures)),
+		logTrials(args[1], x, failures))
+}
+
+// negativeBinomialRest returns the terms of that log-density which become Poisson's as the size grows.
+func negativeBinomialRest(x *g.Node, args nodes) *g.Node {
+	mean, size := args[0], args[1]
+	return g.Add(logPower(mean, g.Log(mean), x), g.Neg(logFactorial(x)),
+		g.Neg(g.Mul(g.Add(x, size), g.Apply(op.Log1p, g.Div(mean, size)))))
+}
+
 // standard returns x in the units of a center and a scale.
 func standard(x *g.Node, args nodes) *g.Node { return g.Div(g.Sub(x, args[0]), args[1]) }
 
@@ -65,8 +95,12 @@ func normalQuantile(p *g.Node, args nodes) *g.Node {
 }
 
 func studentLogDensity(t, df *g.Node) *g.Node {
-	decay := g.Mul(half(g.Add(df, g.One)), g.Apply(op.Log1p, g.Div(g.Square(t), df)))
-	return g.Neg(g.Add(decay, half(g.Log(df)), logBeta(half(df), g.Half)))
+	return g.Neg(g.Add(studentDecay(t, df), half(g.Log(df)), logBeta(half(df), g.Half)))
+}
+
+// studentDecay returns how far the log-density at t is below that at 0.
+func studentDecay(t, df *g.Node) *g.Node {
+	return g.Mul(half(g.Add(df, g.One)), g.Apply(op.Log1p, g.Div(g.Square(t), df)))
 }
 
 // studentTail returns the probability of more than t. Each piece is the one that does not cancel, and the piece at 0
