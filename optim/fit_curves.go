@@ -69,7 +69,7 @@ func (r *FitResult) curvesOf(ctx context.Context, response int, residuals []floa
 			c.Sigma = xslices.Map(rows, func(row int) float64 { return 1 / p.weightOf(row) })
 		}
 		if p.Censored.Op == op.Data {
-			c.Censored = xslices.Map(rows, func(row int) bool { return p.Censored.Array.Data[row] != 0 })
+			c.Censored = xslices.Map(rows, p.IsCensored)
 		}
 		if mean != nil {
 			c.Model = (*autodiff.Func)(r.onLevels(ctx, mean, rows, c.Data).Function)

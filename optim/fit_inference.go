@@ -120,7 +120,8 @@ type Comparison struct {
 	LogLik, AIC, BIC float64
 	// Statistic and P test the fit against the one before, of which one must be a special case of the other. The
 	// statistic is F where the scatter is estimated, and otherwise twice the gain of log-likelihood. They are NaN
-	// for the first fit, and where there is no such test: for equally many parameters, other weights or a robust loss.
+	// for the first fit, and where there is no such test: for equally many parameters, other weights, a robust loss,
+	// or the probabilities of counts against a density.
 	Statistic, P float64
 }
 
@@ -128,7 +129,7 @@ type Comparison struct {
 func CompareFits(fits ...*FitResult) ([]Comparison, error) {
 	all := make([]Comparison, len(fits))
 	for i, r := range fits {
-		all[i] = Comparison{r.solution.Rank, r.LogLik, r.AIC, r.BIC, math.NaN(), math.NaN()}
+		all[i] = Comparison{r.Rows - r.DOF, r.LogLik, r.AIC, r.BIC, math.NaN(), math.NaN()}
 		if i == 0 {
 			continue
 		}
@@ -150,17 +151,27 @@ func CompareFits(fits ...*FitResult) ([]Comparison, error) {
 }
 
 func (p part) hasSameResponse(other part) bool {
-	return p.Response == nil || other.Response == nil || slices.Equal(p.values, other.values)
+	return p.Response == nil || other.Response == nil ||
+		slices.Equal(p.values, other.values) && slices.Equal(p.censoredRows(), other.censoredRows())
+}
+
+func (p part) censoredRows() []int {
+	return slices.DeleteFunc(xslices.Indexes(p.Rows), func(row int) bool { return !p.IsCensored(row) })
+}
+
+// measuresLike reports whether two likelihoods are in the same units, as far as can be told.
+func (p part) measuresLike(other part) bool {
+	counts := func(p part) bool { return p.IsLikelihood() && p.Model.Distribution.Support.Whole }
+	return slices.Equal(p.weighing, other.weighing) &&
+		(p.Response == nil || other.Response == nil || counts(p) == counts(other))
 }
 
 // testAgainst tests r as a special case of a fit with more parameters.
 func (r *FitResult) testAgainst(larger *FitResult) (statistic, p float64) {
 	extra := r.DOF - larger.DOF
-	sameWeights := slices.EqualFunc(r.fit.parts, larger.fit.parts, func(a, b part) bool {
-		return slices.Equal(a.weighing, b.weighing)
-	})
+	areAlike := slices.EqualFunc(r.fit.parts, larger.fit.parts, part.measuresLike)
 	switch {
-	case r.fit.Loss != nil || larger.fit.Loss != nil || !sameWeights:
+	case r.fit.Loss != nil || larger.fit.Loss != nil || !areAlike:
 		return math.NaN(), math.NaN()
 	case r.estimatesScatter() && larger.estimatesScatter():
 		statistic = (r.RSS - larger.RSS) / float64(extra) / (larger.RSS / float64(larger.DOF))

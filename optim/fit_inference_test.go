@@ -2,6 +2,7 @@ package optim_test
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -131,5 +132,64 @@ func TestOneMoreParameterIsTestedAsItsTStatisticIs(t *testing.T) {
 		assert.InEpsilon(t, table[2].P, compared[1].P, 1e-10)
 	}
 	_, err = optim.CompareFits(line, mustFit(t, "a + b*x", x, noisy(y, math.Abs, 1), optim.FitOptions{}))
+	assert.ErrorContains(t, err, "different rows or responses")
+}
+
+// The likelihood of Student's t has no bound for few degrees of freedom, in a region apart from its maximum.
+func TestAProfileStopsAtARidge(t *testing.T) {
+	y := []float64{1, 2, 3, 4, 5, 6, 7, 8, 9.5, 40}
+	fit := mustFitResponses(t, following(t, "StudentT(df, m, s)", nil, y))
+	low := fit.Intervals(0.95)[0].Lo
+	require.Positive(t, low)
+	held := mustFitResponses(t, following(t, fmt.Sprintf("StudentT(%v, m, s)", low), nil, y))
+	assert.InDelta(t, 3.8415, 2*(fit.LogLik-held.LogLik), 1e-3)
+}
+
+func TestTrialsAreAtLeastTheSuccesses(t *testing.T) {
+	fit := mustFitResponses(t, following(t, "Binomial(n, p)", nil, []float64{3, 5, 4, 7}))
+	assert.InDelta(t, 7, fit.Intervals(0.95)[0].Lo, 1e-3)
+}
+
+func TestAFormulaThatIsStationaryAtTheEstimateHasAnInterval(t *testing.T) {
+	fit := mustFitResponses(t, following(t, "Normal(m, s)", nil, []float64{1, 2, 3, 6}))
+	reach := fit.Intervals(0.95)[0].Hi - 3
+	for source, want := range map[string]optim.Range{
+		"(m - 3)^2": {Lo: 0, Hi: reach * reach},
+		"(m - 3)^3": {Lo: -reach * reach * reach, Hi: reach * reach * reach},
+		"max(m, 4)": {Lo: 4, Hi: 3 + reach},
+	} {
+		e, err := fit.Infer(t.Context(), parseModel(t, source), 0.95)
+		require.NoError(t, err)
+		assert.InDeltaSlice(t, []float64{want.Lo, want.Hi}, []float64{e.Low, e.High}, 1e-3, source)
+	}
+}
+
+func TestAICCountsParametersThatHaveNoInformation(t *testing.T) {
+	x := evenly(1, 6, 6)
+	assert.InDelta(t, 2, mustFitResponses(t, following(t, "Poisson(m)", nil, make([]float64, 4))).AIC, 1e-9)
+	separated, err := optim.FitResponses(t.Context(), optim.FitOptions{},
+		following(t, "Bernoulli(sigmoid(a + b*x))", x, []float64{0, 0, 0, 1, 1, 1}))
+	require.NoError(t, err)
+	assert.InDelta(t, 4, separated.AIC, 1e-6)
+}
+
+func TestConfidenceIntervalsKeepToTheSupport(t *testing.T) {
+	fit := mustFitResponses(t,
+		following(t, "Bernoulli(sigmoid(a + b*x))", evenly(1, 6, 6), []float64{0, 0, 1, 0, 1, 1}))
+	bands, err := fit.Predictions(t.Context(), optim.Columns{"x": {1, 6}}, optim.PredictOptions{})
+	require.NoError(t, err)
+	assert.Equal(t, []float64{0, 1}, []float64{bands[0].Low, bands[1].High})
+}
+
+func TestLikelihoodsInOtherUnitsAreNotTested(t *testing.T) {
+	y := []float64{1, 2, 3, 4, 5}
+	density := mustFitResponses(t, following(t, "Weibull(k, s)", nil, y))
+	tests, err := optim.CompareFits(mustFitResponses(t, following(t, "Poisson(m)", nil, y)), density)
+	require.NoError(t, err)
+	assert.True(t, math.IsNaN(tests[1].P))
+
+	censored := following(t, "Exponential(r)", nil, y)
+	censored.Censored = []bool{false, false, false, true, true}
+	_, err = optim.CompareFits(mustFitResponses(t, censored), density)
 	assert.ErrorContains(t, err, "different rows or responses")
 }

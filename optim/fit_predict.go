@@ -75,7 +75,7 @@ func (r *FitResult) Predict(ctx context.Context, columns Columns) ([]float64, er
 }
 
 // Predictions is [FitResult.Predict] with standard errors and symmetric intervals, by the delta method.
-// The value for a distribution is its mean.
+// The value for a distribution is its mean, and the interval is cut off at the ends of its support.
 func (r *FitResult) Predictions(ctx context.Context, columns Columns, options PredictOptions) ([]Estimate, error) {
 	options.Level = cmp.Or(options.Level, 0.95)
 	critical, err := r.critical(options.Level)
@@ -100,6 +100,12 @@ func (r *FitResult) Predictions(ctx context.Context, columns Columns, options Pr
 	}
 	switch {
 	case !options.Scatter:
+		if family := r.fit.Series[options.Response].Model.Distribution.Family; family != nil {
+			for i := range predictions {
+				e := &predictions[i]
+				e.Low, e.High = family.Support.Clamp(e.Low), family.Support.Clamp(e.High)
+			}
+		}
 		return predictions, nil
 	case r.fit.Series[0].IsLikelihood():
 		fitted := predictor.At(ctx, r.fit.Params, r.At, data).Distribution

@@ -101,7 +101,7 @@ func (r *FitResult) ScatterP() float64 {
 
 func (f *fit) result(ctx context.Context, s *fitting.Solution) (r *FitResult, err error) {
 	r = &FitResult{
-		Names: f.names(), StdErr: xslices.Map(s.Root, inference.StdErr), Rows: f.Rows(), DOF: f.Rows() - s.Rank,
+		Names: f.names(), StdErr: xslices.Map(s.Root, inference.StdErr), Rows: f.Rows(), DOF: f.Rows() - f.spent(s),
 		RSS: math.NaN(), Deviation: math.NaN(), R2: math.NaN(), Scale: s.Scale, Data: Columns{}, fit: f, solution: s,
 	}
 	for i, root := range s.Root {
@@ -109,7 +109,7 @@ func (f *fit) result(ctx context.Context, s *fitting.Solution) (r *FitResult, er
 		case root != nil || s.Outcome == diagnose.Interrupted || s.Outcome.IsUnbounded():
 		case !slices.Contains(s.Singular, i):
 			r.Undetermined = append(r.Undetermined, r.Names[i])
-		case r.DOF > 0:
+		case r.Rows > s.Rank:
 			r.Singular = append(r.Singular, r.Names[i])
 		}
 	}
@@ -120,6 +120,18 @@ func (f *fit) result(ctx context.Context, s *fitting.Solution) (r *FitResult, er
 		return r, r.setModel(context.WithoutCancel(ctx))
 	}
 	return r, nil
+}
+
+// spent returns how many independent parameters a fit has. The information of a likelihood shows none for those that
+// end on a kink or an edge, or run away, but they were fitted all the same.
+func (f *fit) spent(s *fitting.Solution) int {
+	switch {
+	case !f.Series[0].IsLikelihood():
+		return s.Rank
+	case s.Outcome != diagnose.Minimum:
+		return s.Free
+	}
+	return min(s.Free, s.Rank+len(s.Singular))
 }
 
 func (f *fit) names() []string { return EntryNames((*autodiff.Func)(f.signature()), f.levels) }
@@ -168,7 +180,7 @@ func (r *FitResult) setCovariance() {
 
 func (r *FitResult) setGoodness() {
 	f, s := r.fit, r.solution
-	rows, counted := float64(r.Rows), float64(s.Rank)
+	rows, counted := float64(r.Rows), float64(f.spent(s))
 	r.LogLik = -s.Cost
 	if !f.Series[0].IsLikelihood() {
 		r.setSquares()

@@ -73,3 +73,27 @@ func TestFitFindsPeaksWhoseShapesAreMixed(t *testing.T) {
 	assert.True(t, fit.Converged())
 	assert.InDeltaSlice(t, []float64{0.6, 0.7, 0.2, 1350, 1582, 1622}, fit.At[4:10], 0.3)
 }
+
+func TestALikelihoodThatTendsToAnotherFamilyHasNoMaximum(t *testing.T) {
+	x, y := evenly(0, 7, 8), []float64{2, 3, 2, 3, 2, 3, 1, 4}
+	for source, limit := range map[string]string{
+		"NegativeBinomial(m, n)":            "Poisson(m)",
+		"NegativeBinomial(exp(a + b*x), n)": "Poisson(exp(a + b*x))",
+		"StudentT(n, m, s)":                 "Normal(m, s)",
+	} {
+		fit, err := optim.FitResponses(t.Context(), optim.FitOptions{}, following(t, source, x, y))
+		require.NoError(t, err)
+		assert.Equal(t, optim.Unbounded, fit.Status, source)
+		assert.Contains(t, fit.Message, "as n goes", source)
+		assert.InDelta(t, mustFitResponses(t, following(t, limit, x, y)).LogLik, fit.LogLik, 1e-6, source)
+	}
+}
+
+func TestAScaleThatClosesInOnOneRowIsNoMaximum(t *testing.T) {
+	r := following(t, "Normal(a, s)", nil, []float64{2, 4.1, 6, 8.3, 9})
+	group := optim.NewFactor("group", []string{"a", "a", "a", "a", "b"})
+	r.Levels = map[string]optim.Factor{"a": group, "s": group}
+	fit, err := optim.FitResponses(t.Context(), optim.FitOptions{}, r)
+	require.NoError(t, err)
+	assert.False(t, fit.Converged())
+}

@@ -86,6 +86,19 @@ func (p *prober) isOnSteepEdge(ctx context.Context, i int, stdErr, unit float64)
 	return math.IsNaN(down) && up < 0.01 || math.IsNaN(up) && down < 0.01
 }
 
+// isVague reports whether entry i has a standard error, but one so vast that doubling it seems to change nothing.
+func (s *Solution) isVague(i int) bool {
+	return s.Root[i] != nil && inference.StdErr(s.Root[i]) > 1e3*math.Abs(s.X[i])
+}
+
+// isOnPlateau reports whether entry i can be doubled by itself at no cost, and not because it is as good as 0.
+func (p *prober) isOnPlateau(ctx context.Context, i int) bool {
+	x := slices.Clone(p.x)
+	x[i] *= 2
+	return !p.box.Clamp(x) && p.box.Lo[i] < p.x[i] && p.x[i] < p.box.Hi[i] && !p.fitsAsWell(ctx, i, 0) &&
+		p.on.deviance(ctx, x) <= p.on.deviance(ctx, p.x)+p.level
+}
+
 // explain looks again at a fit that is not a regular minimum. It finds out which entries run away, which have a
 // standard error that means nothing, and which of those without one are determined after all.
 func (s *Solution) explain(ctx context.Context) {
@@ -96,7 +109,12 @@ func (s *Solution) explain(ctx context.Context) {
 	if p.on, err = s.newSurface(ctx); err != nil {
 		return
 	}
-	if s.Outcome != diagnose.Minimum && s.Runaways == nil {
+	if s.Outcome == diagnose.Minimum { // or so it seems, once the gains on the way to a limit are lost in rounding
+		s.Runaways = slices.DeleteFunc(p.entries(), func(i int) bool { return !s.isVague(i) || !p.isOnPlateau(ctx, i) })
+		if len(s.Runaways) > 0 {
+			s.Outcome = diagnose.Limit
+		}
+	} else if s.Runaways == nil {
 		s.Runaways = p.runaways(ctx, nil)
 	}
 	if len(s.Runaways) > 0 && (s.Outcome == diagnose.Stuck || s.Outcome == diagnose.Plateau) {

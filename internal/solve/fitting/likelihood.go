@@ -146,8 +146,11 @@ func (s *Solution) beats(other *Solution) bool {
 	if converged := s.Outcome == diagnose.Minimum; converged != (other.Outcome == diagnose.Minimum) {
 		return converged
 	}
-	return s.Cost < other.Cost-1e-9*max(1, math.Abs(other.Cost))
+	return s.Cost < other.Cost-other.tie()
 }
+
+// tie returns the difference of cost within which another fit is as good as s.
+func (s *Solution) tie() float64 { return 1e-9 * max(1, math.Abs(s.Cost)) }
 
 func (l *likelihood) newSearch(ctx context.Context, from bounds.Box) (_ *search, err error) {
 	if l.guesses, err = newGuesses(ctx, l.Params, l.sample, 1/l.share, l.random); err != nil {
@@ -203,10 +206,24 @@ func (l *likelihood) finish(ctx context.Context, start []float64) (*Solution, er
 		},
 	})
 	s.X, s.Cost, s.Gradient, s.Outcome = result.X, result.Value, result.Gradient, result.Outcome
+	if err == nil && s.Outcome == diagnose.Minimum && l.isCollapsing(o, s) {
+		s.Outcome = diagnose.Stuck
+	}
 	if ctx.Err() != nil && s.X != nil {
 		return s, nil
 	}
 	return s, err
+}
+
+// isCollapsing reports whether the likelihood still grows as an entry shrinks, as fast as its gradient says. So it
+// does without end once a scale has closed in on one row, in steps too small to be told from rounding in the others.
+func (l *likelihood) isCollapsing(o *problem.Objective, s *Solution) bool {
+	const share = 1e-3
+	return slices.ContainsFunc(xslices.Indexes(len(s.X)), func(i int) bool {
+		x, gain := slices.Clone(s.X), share*s.X[i]*s.Gradient[i]/2
+		x[i] *= 1 - share
+		return gain > s.tie() && !l.Box.Clamp(x) && o.Value(x) < s.Cost-gain
+	})
 }
 
 // measure gives s its errors from the observed information, times a dispersion.
@@ -226,10 +243,10 @@ func (l *likelihood) measure(ctx context.Context, s *Solution, dispersion float6
 		s.Root[entry] = root[j]
 	}
 	s.unit = math.Sqrt(dispersion)
-	if s.Rank < s.Free || s.Outcome != diagnose.Minimum {
+	s.scaleRoot()
+	if s.Rank < s.Free || s.Outcome != diagnose.Minimum || slices.ContainsFunc(free, s.isVague) {
 		s.prober = &prober{x: s.X, box: l.Box, level: 1e-6}
 	}
-	s.scaleRoot()
 	s.newSurface = func(ctx context.Context) (surface, error) {
 		on := &newtonSurface{newton: newNewton(problem.New(ctx, l.whole), l.Box), share: l.share}
 		if l.share < 1 {

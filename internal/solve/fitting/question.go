@@ -87,8 +87,11 @@ func (q *Inquiry) estimate(ctx context.Context, of quantity, affine bool) (Estim
 	e := Estimate{Value: of.Gradient(q.X, gradient)}
 	root := inference.Propagate(q.Root, q.Rank, gradient)
 	e.StdErr, e.Low, e.High = inference.StdErr(root), e.Value, e.Value
-	if e.StdErr == 0 {
+	switch {
+	case e.StdErr == 0 && (affine || q.Outcome != diagnose.Minimum || number.NotFinite(q.critical)):
 		return e, nil
+	case e.StdErr == 0:
+		return q.stationaryInterval(ctx, of, e)
 	}
 	e.Low, e.High = e.Value-q.critical*e.StdErr, e.Value+q.critical*e.StdErr
 	// An error near the rounding of the value leaves nothing to profile.
@@ -125,6 +128,46 @@ func (q *Inquiry) estimate(ctx context.Context, of quantity, affine bool) (Estim
 	profile := inference.Profile{At: q.X, Value: e.Value, StdErr: e.StdErr, Refit: q.refitter(ctx, of)}
 	e.Low, e.High = profile.End(ctx, -1, q.critical), profile.End(ctx, 1, q.critical)
 	return e, ctx.Err()
+}
+
+// stationaryInterval profiles a quantity whose gradient is 0 at the estimate. No restraint can pull it away from there,
+// so each end is sought from the neighbour at which it has moved furthest towards that end.
+func (q *Inquiry) stationaryInterval(ctx context.Context, of quantity, e Estimate) (Estimate, error) {
+	if err := q.compile(ctx); err != nil {
+		return e, err
+	}
+	points, gradient := q.neighbours(), make([]float64, len(q.X))
+	end := func(sign float64) float64 {
+		profile := inference.Profile{Value: e.Value, Refit: q.refitter(ctx, of)}
+		for _, x := range points {
+			if move := sign * (of.Gradient(x, gradient) - e.Value); move > profile.StdErr && number.IsFinite(move) {
+				profile.At, profile.StdErr = x, move
+			}
+		}
+		if profile.At == nil {
+			return e.Value
+		}
+		return profile.End(ctx, sign, q.critical)
+	}
+	e.Low, e.High = end(-1), end(1)
+	return e, ctx.Err()
+}
+
+// neighbours returns the points at the critical distance from the estimate, both ways along each column of the root.
+func (q *Inquiry) neighbours() (points [][]float64) {
+	for k := range q.Rank {
+		for _, sign := range [...]float64{-1, 1} {
+			x := slices.Clone(q.X)
+			for i, row := range q.Root {
+				if row != nil {
+					x[i] += sign * q.critical * row[k]
+				}
+			}
+			q.box.Clamp(x)
+			points = append(points, x)
+		}
+	}
+	return points
 }
 
 func (q *Inquiry) isOnBound() bool {

@@ -33,6 +33,14 @@ type Factor struct {
 // IsLikelihood reports whether s is fitted by maximum likelihood.
 func (s Series) IsLikelihood() bool { return s.Response == nil || s.Model.Distribution.Family != nil }
 
+// IsCensored reports whether the response of a row is only a lower limit.
+func (s Series) IsCensored(row int) bool {
+	if s.Censored.Op == op.Data {
+		return s.Censored.Array.Data[row] != 0
+	}
+	return !s.Censored.IsZero()
+}
+
 // Pick returns the series of some of the rows, which may repeat.
 func (s Series) Pick(rows []int) Series {
 	s.Factors = slices.Clone(s.Factors)
@@ -71,9 +79,7 @@ func (s Series) logLikelihood() *graph.Node {
 	// A tail can cost far more than a density, so each is computed on its own rows only.
 	var terms []*graph.Node
 	for _, censored := range []bool{false, true} {
-		rows := slices.DeleteFunc(xslices.Indexes(s.Rows), func(row int) bool {
-			return s.Censored.Array.Data[row] != op.Truth(censored)
-		})
+		rows := slices.DeleteFunc(xslices.Indexes(s.Rows), func(row int) bool { return s.IsCensored(row) != censored })
 		if len(rows) > 0 {
 			some := s.Pick(rows)
 			terms = append(terms, total(some, some.Model.Distribution.LogLikelihood(some.Response, censored)))

@@ -22,6 +22,7 @@ const (
 	resolution  = 1e-4 // of the critical value: how near a point must be for the secant to give the end
 	far         = 1e3  // standard errors, past which a level profile is taken to stay level
 	endless     = 1e12 // standard errors, past which an end is taken to be infinite
+	ridgeProbes = 3    // each of which halves what is left of a step
 	maxAttempts = 60
 )
 
@@ -52,11 +53,11 @@ func (p Profile) End(ctx context.Context, sign, critical float64) float64 {
 		target, tolerance := p.Value+sign*reach, give*max(p.StdErr, distance(inside)/critical)
 		// Many models break down at 0, and recover beyond it in a region that is not connected to the estimate.
 		if target*inside.quantity < 0 && math.Abs(inside.quantity) > tolerance {
-			if zero := p.visit(ctx, inside, 0, tolerance); zero.root >= critical {
+			if zero := p.advance(ctx, inside, 0, tolerance, critical); zero.root >= critical {
 				return p.between(ctx, inside, zero, critical)
 			}
 		}
-		next := p.visit(ctx, inside, target, tolerance)
+		next := p.advance(ctx, inside, target, tolerance, critical)
 		gained := distance(next) - distance(inside)
 		switch {
 		case next.root >= critical*(1-resolution):
@@ -76,6 +77,22 @@ func (p Profile) End(ctx context.Context, sign, critical float64) float64 {
 		inside = next
 	}
 	return math.Inf(int(sign))
+}
+
+// advance is visit, unless the target fits as well as the estimate. The step may then have crossed a ridge into another
+// region, so it returns the first point on the way that is outside the interval, if there is one.
+func (p Profile) advance(ctx context.Context, from point, target, tolerance, critical float64) point {
+	reached := p.visit(ctx, from, target, tolerance)
+	if reached.root > 0 {
+		return reached
+	}
+	for range ridgeProbes {
+		from = p.visit(ctx, from, (from.quantity+target)/2, tolerance)
+		if from.root >= critical {
+			return from
+		}
+	}
+	return reached
 }
 
 // visit refits from a known point. Where that fails, the target counts as outside the interval.
