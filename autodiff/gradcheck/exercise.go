@@ -64,7 +64,7 @@ type part struct {
 
 func (pt *part) name() string { return lang.QuoteName(pt.variable.Name) }
 
-func newProblem(ctx context.Context, f *g.Function, options Options) (*exercise, error) {
+func newExercise(ctx context.Context, f *g.Function, options Options) (*exercise, error) {
 	if f == nil || f.Body() == nil {
 		return nil, errNoClaim
 	}

@@ -44,7 +44,7 @@ type Options struct {
 // Check judges a claim for the whole gradient of f: the derivative if f has one parameter, and otherwise
 // a vector in the order of the parameters, or for a Jacobian a matrix with its columns in that order.
 func Check(ctx context.Context, f, claim *autodiff.Func, options Options) (*Report, error) {
-	p, err := newProblem(ctx, (*g.Function)(f), options)
+	p, err := newExercise(ctx, (*g.Function)(f), options)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func Check(ctx context.Context, f, claim *autodiff.Func, options Options) (*Repo
 func CheckEach(
 	ctx context.Context, f *autodiff.Func, claims map[string]*autodiff.Func, options Options,
 ) (*Report, error) {
-	p, err := newProblem(ctx, (*g.Function)(f), options)
+	p, err := newExercise(ctx, (*g.Function)(f), options)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +99,7 @@ func CheckAt(ctx context.Context, f *autodiff.Func, at, claims []Value, options 
 	if err != nil {
 		return nil, err
 	}
-	p, err := newProblem(ctx, (*g.Function)(f), options)
+	p, err := newExercise(ctx, (*g.Function)(f), options)
 	switch {
 	case err != nil:
 		return nil, err
@@ -128,7 +128,7 @@ func CheckAt(ctx context.Context, f *autodiff.Func, at, claims []Value, options 
 func CheckFunc(
 	ctx context.Context, f *autodiff.Func, gradient func(grad, x []float64), options Options,
 ) (*Report, error) {
-	p, err := newProblem(ctx, (*g.Function)(f), options)
+	p, err := newExercise(ctx, (*g.Function)(f), options)
 	switch {
 	case err != nil:
 		return nil, err

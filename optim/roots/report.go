@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gdsh/autodiff"
 	"gdsh/internal/base/prose"
 	"gdsh/internal/base/xslices"
@@ -16,8 +18,6 @@ import (
 	"gdsh/internal/ir/op"
 	"gdsh/internal/sym/format"
 	"gdsh/lang"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 // Headline returns the first line of the report.
@@ -139,10 +139,7 @@ func (l pointList) headline() string {
 // report lists the points, or of many those nearest the origin.
 func (l pointList) report(header []string, row func(i int) []string) string {
 	const longest, few = 30, 10
-	shown := make([]int, len(l.points))
-	for i := range shown {
-		shown[i] = i
-	}
+	shown := xslices.Indexes(len(l.points))
 	if len(shown) > longest {
 		slices.SortStableFunc(shown, func(i, j int) int {
 			return cmp.Compare(floats.Norm(l.points[i].At, 2), floats.Norm(l.points[j].At, 2))

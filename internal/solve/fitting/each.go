@@ -4,7 +4,6 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"strconv"
 	"sync"
 
 	"gdsh/internal/base/parallel"
@@ -105,7 +104,7 @@ func (t *template) compile(ctx context.Context, rows int) (*system, error) {
 	for i, source := range t.sources {
 		shape := source.Shape
 		shape.Dims[0] = graph.Fixed(rows)
-		inputs[i] = graph.Var("`data "+strconv.Itoa(i), shape)
+		inputs[i] = graph.Fresh("", shape)
 	}
 	m := t.model.withRows(rows, func(source *graph.Node) *graph.Node {
 		return inputs[slices.IndexFunc(t.sources, source.Same)]

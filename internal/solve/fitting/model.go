@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strconv"
 
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/analysis"
@@ -14,6 +13,7 @@ import (
 	"gdsh/internal/solve/bounds"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/sym/derive"
+	"gdsh/internal/sym/format"
 )
 
 // scalars has a scalar parameter for each entry of the caller's points that the bounds leave free.
@@ -35,7 +35,7 @@ func newScalars(params []*graph.Node, box bounds.Box) scalars {
 			case param.Shape.IsScalar():
 				entries[i] = param
 			default:
-				entries[i] = graph.Var("`"+strconv.Itoa(entry), graph.Shape{})
+				entries[i] = graph.Fresh(param.Name+format.Subscript(param.Shape, i), graph.Shape{})
 			}
 			if entries[i].HasVar() {
 				s.params, s.entries = append(s.params, entries[i]), append(s.entries, entry)

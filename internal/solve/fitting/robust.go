@@ -110,7 +110,7 @@ type robust struct {
 }
 
 func newRobust(ctx context.Context, p *Problem, squares *Solution) *robust {
-	scale, all := graph.Var("`scale", graph.Shape{}), stack(p.Params, p.Series)
+	scale, all := graph.Fresh("", graph.Shape{}), stack(p.Params, p.Series)
 	o := problem.New(ctx, all.Model.WithBody(p.Loss.at(scale)(all)), scale)
 	return &robust{
 		Problem: p, scale: p.Scale, least: max(1e3*number.Epsilon*max(squares.Spread, squares.Norm), 1e-100),
@@ -170,7 +170,7 @@ func median(values []float64) float64 {
 // dispersion returns the factor by which the information of a true likelihood is off: the variance of the loss's
 // derivative over the mean of its second derivative (Huber and Ronchetti, 2009, section 7.6).
 func (r *robust) dispersion(ctx context.Context, residuals []float64, rank int) (float64, error) {
-	u := graph.Var("u", graph.Shape{})
+	u := graph.Fresh("u", graph.Shape{})
 	first, err := derive.Partial(ctx, r.Loss.of(u), u)
 	if err != nil {
 		return 0, err
@@ -180,7 +180,7 @@ func (r *robust) dispersion(ctx context.Context, residuals []float64, rank int) 
 		return 0, err
 	}
 	scaled := graph.Div(graph.Data(array.Vector(residuals), ""), graph.Float(r.scale))
-	each := graph.Substitute(graph.Binding{Values: map[string]*graph.Node{"u": scaled}}, first, second)
+	each := graph.Put([]*graph.Node{u}, []*graph.Node{scaled}, first, second)
 	ratio, err := vm.Evaluate(ctx, graph.Div(graph.Sum(graph.Square(each[0])), graph.Sum(each[1])))
 	if err != nil {
 		return 0, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/linalg/dense"
 	"gdsh/internal/linalg/qr"
 	"gdsh/internal/linalg/simd"
@@ -29,12 +30,11 @@ func InverseRoot(ctx context.Context, information []float64, n int) (rows [][]fl
 	}
 	// The eigenvectors give a matrix with these products, of which pivoted QR tells the rank as it does of a Jacobian.
 	values, vectors := dense.Eigen(ctx, dense.Square(scaled, n))
-	columns, all := make([][]float64, n+1), make([]int, n)
+	columns := make([][]float64, n+1)
 	for j := range columns {
 		columns[j] = make([]float64, n)
 	}
-	for j := range all {
-		all[j] = j
+	for j := range n {
 		for k, value := range values {
 			if value > resolvable && scales[j] > 0 {
 				columns[j][k] = math.Sqrt(value) * vectors[k][j]
@@ -43,7 +43,7 @@ func InverseRoot(ctx context.Context, information []float64, n int) (rows [][]fl
 	}
 	triangle, factor := qr.NewTriangle(n+1), qr.NewPivoted(n+1, math.Sqrt(resolvable))
 	triangle.Add(columns)
-	factor.Factor(triangle, all)
+	factor.Factor(triangle, xslices.Indexes(n))
 	rows = factor.Inverse()[:n]
 	for i, row := range rows {
 		simd.Affine(row, row, scales[i], 0)

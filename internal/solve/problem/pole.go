@@ -53,10 +53,6 @@ func polesOf(f *graph.Function) poles {
 
 // sameSide returns the formula that is 1 if the guards hold at params, and no denominator has another sign at twins.
 func (p poles) sameSide(params, twins []*graph.Node) *graph.Node {
-	binding := graph.Binding{Values: map[string]*graph.Node{}}
-	for i, param := range params {
-		binding.Values[param.Name] = twins[i]
-	}
 	signs := make([]*graph.Node, len(p.guards))
 	for i, g := range p.guards {
 		signs[i] = graph.Zero
@@ -67,7 +63,7 @@ func (p poles) sameSide(params, twins []*graph.Node) *graph.Node {
 			signs[i] = graph.Where(g.When, signs[i], graph.Zero)
 		}
 	}
-	conditions := graph.Substitute(binding, signs...)
+	conditions := graph.Put(params, twins, signs...)
 	for i, g := range p.guards {
 		if g.Need == graph.NeedNonZero {
 			conditions[i] = graph.LessEq(graph.Zero, graph.Mul(signs[i], conditions[i]))
