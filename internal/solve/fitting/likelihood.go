@@ -52,6 +52,13 @@ func newLikelihood(ctx context.Context, p *Problem, cost func(Series) *graph.Nod
 // isSummed reports whether s is a log-likelihood that does not show its rows.
 func (s Series) isSummed() bool { return s.Response == nil && s.Model.Body().Shape.IsScalar() }
 
+// isRough reports whether a model may kink or jump in its parameters, whatever loss or density is taken of it.
+func (l *likelihood) isRough() bool {
+	return slices.ContainsFunc(l.Series, func(s Series) bool {
+		return analysis.IsRough(s.Model.Body()) || slices.ContainsFunc(s.Model.Distribution.Args, analysis.IsRough)
+	})
+}
+
 func (l *likelihood) total(all []Series) *graph.Function {
 	var guards []graph.Guard
 	for _, s := range all {
@@ -115,7 +122,7 @@ func (l *likelihood) solve(ctx context.Context, propose func(context.Context) []
 			}
 		}
 	}
-	if l.unsettled.x != nil && (best == nil || best.Outcome != diagnose.Minimum || analysis.IsRough(l.whole.Body())) {
+	if l.unsettled.x != nil && (best == nil || best.Outcome != diagnose.Minimum || l.isRough()) {
 		consider(l.unsettled)
 	}
 	if best == nil {
@@ -185,9 +192,18 @@ func (l *likelihood) finish(ctx context.Context, start []float64) (*Solution, er
 		return nil, cmp.Or(o.Err(), l.undefined(ctx, l.whole, x))
 	}
 	s := &Solution{Path: []Step{{slices.Clone(x), value}}, box: l.Box}
-	if l.Loss != nil && !analysis.IsRough(stack(l.Params, l.Series).Model.Body()) {
-		// The pieces of a loss join smoothly, which the general minimiser would have to find out by probing.
+	record := func(x []float64, value float64, gradient []float64) {
+		s.Path = append(s.Path, Step{slices.Clone(x), value})
+		if l.Observe != nil {
+			l.Observe(len(s.Path)-1, value, l.Box.GradientNorm(x, gradient))
+		}
+	}
+	if !l.isRough() && (l.Loss != nil || analysis.IsRough(l.whole.Body())) {
+		// The pieces of a loss or a density join smoothly, which the general minimiser would have to probe for.
 		steps := newNewton(o, l.Box)
+		if l.Loss == nil { // a robust fit counts its rounds instead
+			steps.observe = record
+		}
 		s.X = slices.Clone(x)
 		steps.descend(ctx, s.X, 1e-12, l.MaxSteps)
 		s.Cost, s.Gradient = o.Gradient(s.X, gradient), gradient
@@ -195,16 +211,10 @@ func (l *likelihood) finish(ctx context.Context, start []float64) (*Solution, er
 			s.Outcome = diagnose.Minimum
 			return s, nil
 		}
+		s.Path = s.Path[:1]
 	}
-	result, err := solver.Solve(ctx, local.Attempt{
-		From: x, Value: value, MaxSteps: l.MaxSteps, Newton: true,
-		Observe: func(x []float64, value float64, gradient []float64) {
-			s.Path = append(s.Path, Step{slices.Clone(x), value})
-			if l.Observe != nil {
-				l.Observe(len(s.Path)-1, value, l.Box.GradientNorm(x, gradient))
-			}
-		},
-	})
+	attempt := local.Attempt{From: x, Value: value, MaxSteps: l.MaxSteps, Newton: true, Observe: record}
+	result, err := solver.Solve(ctx, attempt)
 	s.X, s.Cost, s.Gradient, s.Outcome = result.X, result.Value, result.Gradient, result.Outcome
 	if err == nil && s.Outcome == diagnose.Minimum && l.isCollapsing(o, s) {
 		s.Outcome = diagnose.Stuck

@@ -18,8 +18,9 @@ type newton struct {
 	*problem.Objective
 	box       bounds.Box
 	band      *trustregion.Band
-	restraint *restraint // or nil
-	work      int        // floating-point operations so far
+	restraint *restraint                                           // or nil
+	observe   func(x []float64, value float64, gradient []float64) // optional
+	work      int                                                  // floating-point operations so far
 }
 
 func newNewton(o *problem.Objective, box bounds.Box) *newton {
@@ -62,7 +63,12 @@ func (*newton) CrossesPole(_, _ []float64) bool { return false }
 func (n *newton) descend(ctx context.Context, x []float64, leastGain float64, maxSteps int) float64 {
 	search := trustregion.New(n, x, trustregion.Options{Box: n.box, MaxSteps: maxSteps})
 	// The level of a log-likelihood means nothing, so the share of it that a gain must be is kept up to date.
-	search.Observe = func(_ []float64, value float64, _ []float64) { search.LeastGain = leastGain / math.Abs(value) }
+	search.Observe = func(x []float64, value float64, gradient []float64) {
+		search.LeastGain = leastGain / math.Abs(value)
+		if n.observe != nil {
+			n.observe(x, value, gradient)
+		}
+	}
 	search.Settle(ctx)
 	copy(x, search.X)
 	return search.Value
