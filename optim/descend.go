@@ -101,6 +101,8 @@ func Descend(ctx context.Context, f *autodiff.Func, options DescendOptions) (*De
 	}
 	if d.field.value == nil { // most runs need no program for the value alone
 		starts.Evaluate = func(x []float64) float64 { return d.measuredAt(x)[d.n] }
+	} else if d.batches != nil {
+		starts.Evaluate = func(x []float64) float64 { return d.batches.try(d.objective, x) }
 	}
 	start := make([]float64, d.n)
 	moved, err := starts.Next(ctx, start)

@@ -18,6 +18,9 @@ type batches struct {
 	size   int
 	fields map[int]*field // by the rows in a batch: the last of an epoch may be short
 	plain  update         // by which the end of an epoch is judged
+
+	tried      []float64 // the last start whose loss was computed, which the first epoch need not compute again
+	triedValue float64
 }
 
 func (d *descent) newBatches(ctx context.Context, f *graph.Function) (*batches, error) {
@@ -39,6 +42,12 @@ func (d *descent) newBatches(ctx context.Context, f *graph.Function) (*batches, 
 	}
 	b.plain, err = d.newUpdate(ctx, GradientDescent)
 	return b, err
+}
+
+// try returns the loss at a start.
+func (b *batches) try(loss *problem.Objective, start []float64) float64 {
+	b.tried, b.triedValue = slices.Clone(start), loss.Value(start)
+	return b.triedValue
 }
 
 func (b *batches) perEpoch() int { return (b.Rows + b.size - 1) / b.size }
@@ -119,7 +128,11 @@ func (s *swarm) review(ctx context.Context, plain *vm.Machine, epochs int) reaso
 func (s *swarm) observeValue(ctx context.Context, epochs int) {
 	given := s.given()
 	copy(given[:s.n], s.last[s.update.stateLen:])
-	s.measure(ctx, s.value, s.now, s.values())
+	if b := s.batches; epochs == 0 && slices.Equal(b.tried, s.now[:s.n]) {
+		s.values()[0] = b.triedValue
+	} else {
+		s.measure(ctx, s.value, s.now, s.values())
+	}
 	if value := given[s.n]; s.history != nil && number.IsFinite(value) {
 		s.history.record(epochs, s.now[:s.n], value)
 		s.noteIfBest(s.steps, s.now[:s.n], value)

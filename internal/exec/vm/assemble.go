@@ -22,6 +22,8 @@ type assembler struct {
 	lastUse []int32 // by id: the last group that reads a value
 	memory  arena
 	tape    []instruction // not yet part of a step
+
+	straight map[*value]int // the outputs that their stage writes to the caller's result, and where
 }
 
 // assemble returns the program that computes roots.
@@ -69,15 +71,18 @@ func flatten(roots []*value) []*value {
 func (a *assembler) writeSteps(roots []*value) {
 	const never = math.MaxInt32
 	a.tape = make([]instruction, 0, a.instructions())
+	groupOf := make([]int32, len(a.lastUse))
 	for i, group := range a.groups {
 		for _, v := range group {
 			a.noteUses(v.args, int32(i))
+			groupOf[v.id] = int32(i)
 		}
 	}
+	a.findStraight(roots, groupOf)
 	a.noteUses(roots, never)
 	for i, group := range a.groups {
 		for _, v := range group {
-			if a.isStored(v) {
+			if _, isStraight := a.straight[v]; a.isStored(v) && !isStraight {
 				a.address[v.id] = int32(a.memory.take(v.size()))
 			}
 		}
@@ -93,6 +98,26 @@ func (a *assembler) writeSteps(roots []*value) {
 	}
 	if len(a.tape) > 0 {
 		a.endStep(step{})
+	}
+}
+
+// findStraight finds the long outputs that nothing reads outside their own stage, so that they need no copy.
+func (a *assembler) findStraight(roots []*value, groupOf []int32) {
+	uses, offset := map[*value]int{}, 0
+	for _, root := range roots {
+		if base, _ := root.source(); base.streams() {
+			uses[base]++
+		}
+	}
+	a.straight = map[*value]int{}
+	for _, root := range roots {
+		base, _ := root.source()
+		isWhole := root.isDense() && root.size() == base.size()
+		isReadLater := a.lastUse[base.id] > groupOf[base.id]
+		if uses[base] == 1 && isWhole && !isReadLater && base.varying && base.rows > maxBlockRows {
+			a.straight[base], a.program.writesStraight = offset, true
+		}
+		offset += root.size()
 	}
 }
 
@@ -160,9 +185,11 @@ func (a *assembler) whole(v *value) *whole {
 func (a *assembler) writeOutputs(roots []*value) {
 	p := a.program
 	for _, root := range roots {
-		if root.isScalar() {
+		base, _ := root.source()
+		switch _, isStraight := a.straight[base]; {
+		case root.isScalar():
 			p.numbersOut = append(p.numbersOut, numberOut{p.outputLen, a.register(root)})
-		} else {
+		case !isStraight:
 			p.arraysOut = append(p.arraysOut, arrayOut{p.outputLen, a.window(root)})
 		}
 		p.outputLen += root.size()

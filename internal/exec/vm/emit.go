@@ -24,13 +24,15 @@ func (a *assembler) stage(group []*value) *stage {
 	for _, v := range group {
 		work += cost(v)
 		k := e.kernel(v)
-		switch {
+		switch to, isStraight := a.straight[v]; {
 		case v.kind == visit:
 			a.program.columns = len(v.args)
 		case v.accumulates():
 			k.dst = e.newSlot(slot{space: inTotal, offset: len(e.totals), width: v.size()})
 			e.totals = append(e.totals, total{v.op, int(a.address[v.id]), e.partialLen, v.size()})
 			e.partialLen += v.size()
+		case isStraight:
+			k.dst = e.newSlot(slot{space: inResult, offset: to, width: v.cols})
 		case a.isStored(v):
 			k.dst = e.newSlot(slot{space: inArray, offset: int(a.address[v.id]), width: v.cols})
 		default:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"sync/atomic"
+	"unsafe"
 
 	"gdsh/internal/base/parallel"
 	"gdsh/internal/linalg/dense"
@@ -28,11 +29,11 @@ type Machine struct {
 	nextPart atomic.Int64
 
 	// What the current call was given.
-	ctx    context.Context
-	done   <-chan struct{}
-	point  []float64
-	visit  func(Block)
-	points points
+	ctx           context.Context
+	done          <-chan struct{}
+	point, result []float64
+	visit         func(Block)
+	points        points
 
 	many        *manyRunner
 	callers     map[*whole]*caller
@@ -67,8 +68,12 @@ func (p *Program) NewMachine() *Machine {
 // It writes them to out in the same way, and after the first run allocates nothing, unless it
 // factors a large matrix.
 func (m *Machine) Run(x, out []float64) {
-	m.compute(x)
 	p, memory := m.program, m.memory
+	if p.writesStraight && overlap(x[:p.inputLen], out[:p.outputLen]) {
+		x = memory[:copy(memory, x[:p.inputLen])]
+	}
+	m.result = out
+	m.compute(x)
 	for _, o := range p.numbersOut {
 		out[o.to] = memory[o.from]
 	}
@@ -76,6 +81,11 @@ func (m *Machine) Run(x, out []float64) {
 		o := &p.arraysOut[i]
 		o.from.in(memory).copyRows(out[o.to:][:o.from.rows*o.from.cols], 0)
 	}
+}
+
+func overlap(x, y []float64) bool {
+	address := func(entry *float64) uintptr { return uintptr(unsafe.Pointer(entry)) }
+	return address(&x[0]) <= address(&y[len(y)-1]) && address(&y[0]) <= address(&x[len(x)-1])
 }
 
 // stackLen is the most registers of a program that runs without a machine.

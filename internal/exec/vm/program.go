@@ -30,7 +30,8 @@ type Program struct {
 	// What a machine needs room for.
 	memoryLen, scratchLen, partialsLen, slots, parts, columns int
 
-	metSingular bool // in what was computed once, when it was compiled
+	writesStraight bool // to the result while it may still be reading the point
+	metSingular    bool // in what was computed once, when it was compiled
 
 	overPoints func() *Program // the form for RunMany, or nil if there is none; made on first use
 }

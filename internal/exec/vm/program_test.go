@@ -257,3 +257,15 @@ func TestStreamHandsOutEveryRowOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestTheResultMayOverwriteThePoint(t *testing.T) {
+	const n = 5000
+	v := g.Var("v", vector(n))
+	outputs := nodes(g.Add(g.Square(v), g.Reversed(v)), g.Mul(v, g.Sum(v)))
+	p, err := Compile(t.Context(), nodes(v), outputs)
+	require.NoError(t, err)
+	buffer := newGenerator(1).numbers(2 * n)
+	want := run(t, nodes(v), outputs, buffer[:n])
+	p.NewMachine().Run(buffer[:n], buffer)
+	require.Equal(t, want, buffer)
+}

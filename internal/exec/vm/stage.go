@@ -26,6 +26,7 @@ const (
 	inScratch space = iota // a worker's own; every block is in the same place
 	inArray                // the block's rows of data or memory
 	inPoint                // the block's rows of a variable, where the caller has it
+	inResult               // its rows of an output, where the caller wants it
 	inTotal                // the accumulator of the block's part
 	inInput                // one entry of the points of RunMany
 	inOutput               // one entry of its results
@@ -135,6 +136,8 @@ func (w *worker) bind(s *stage, part, first, rows int) {
 			blocks[i] = entries[at.offset+first*at.width:][:rows*at.width]
 		case inPoint:
 			blocks[i] = m.point[at.offset+first*at.width:][:rows*at.width]
+		case inResult:
+			blocks[i] = m.result[at.offset+first*at.width:][:rows*at.width]
 		case inTotal:
 			if t := &s.totals[at.offset]; s.parts == 1 {
 				blocks[i] = m.memory[t.address:][:t.len]

@@ -1,5 +1,7 @@
 package simd
 
+import "math"
+
 // hugeLen is the length from which an array is worth huge pages: 4 MiB of float64, as in NumPy.
 const hugeLen = 1 << 19
 
@@ -19,4 +21,18 @@ func Resized[T float64 | uint64 | int | int32](x []T, n int) []T {
 		return Make[T](n)
 	}
 	return x[:n]
+}
+
+// Prefetch reads the given rows of a matrix into the cache. Its reads depend on nothing, so the processor waits for
+// many at once, where copying scattered rows would wait for each in turn. The result only keeps the reads alive.
+//
+//go:noinline
+func Prefetch(entries []float64, cols int, rows []int32) (noise uint64) {
+	const cacheLine = 8
+	for _, row := range rows {
+		for i, end := int(row)*cols, (int(row)+1)*cols; i < end; i += cacheLine {
+			noise ^= math.Float64bits(entries[i])
+		}
+	}
+	return noise
 }

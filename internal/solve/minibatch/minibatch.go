@@ -15,6 +15,7 @@ import (
 	"gdsh/internal/ir/array"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/linalg/simd"
 )
 
 // Loss is a formula whose sums over rows have been found.
@@ -107,6 +108,7 @@ func (l *Loss) Width() int {
 // Gather writes the entries of the batch with the given rows into dst.
 func (l *Loss) Gather(dst []float64, rows []int32) {
 	for _, a := range l.data {
+		simd.Prefetch(a.Data, a.Cols, rows)
 		for _, row := range rows {
 			dst = dst[copy(dst, a.Row(int(row))):]
 		}
