@@ -15,9 +15,20 @@ type Cholesky struct{ u Matrix }
 
 // Factor factors the symmetric matrix that has the lower triangle of a, and reports whether it is positive definite.
 func (c *Cholesky) Factor(ctx context.Context, a Matrix) bool {
-	c.u = Square(simd.Resized(c.u.Data, a.Rows*a.Rows), a.Rows)
-	simd.Copy(c.u, a.T())
+	n := a.Rows
+	c.u = Square(simd.Resized(c.u.Data, n*n), n)
+	if n <= piece {
+		c.load(a, 0, n)
+	} else {
+		inPieces(ctx, n, n*n*n/6, func(first, count int) { c.load(a, first, count) })
+	}
 	return factorUpper(ctx, c.u)
+}
+
+// load copies some rows of the upper triangle, and as much to their left as the products there will touch.
+func (c *Cholesky) load(a Matrix, first, count int) {
+	from := max(first-piece, 0)
+	simd.Copy(c.u.Block(first, from, count, a.Rows-from), a.T().Block(first, from, count, a.Rows-from))
 }
 
 func factorUpper(ctx context.Context, a Matrix) bool {

@@ -26,10 +26,10 @@ func Column(x []float64) Matrix { return simd.ByRows(x, len(x), 1) }
 const (
 	// leaf is the size at which recursion stops: below it a matrix product is no faster than operations on rows.
 	leaf = 8
-	// piece is how many rows or columns a core takes at a time. It is a whole number of tiles for every kernel.
-	piece = 96
+	// piece is how many rows or columns a core takes at a time: two tiles of the widest kernel.
+	piece = 64
 	// parallelWork is the number of multiplications that pays for waking a core.
-	parallelWork = 1 << 21
+	parallelWork = 1 << 19
 )
 
 // half returns where to split n, which is above leaf, so that the first part is a whole number of leaves.

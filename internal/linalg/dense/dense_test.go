@@ -178,6 +178,22 @@ func TestCofactorsOfEveryOrderAtEveryRank(t *testing.T) {
 	}
 }
 
+func TestAnEndedContextDoesNoHarm(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, a := range []Matrix{definite(r, 200), random(r, 200, 200)} {
+		var s Solver
+		inverse := clone(a)
+		for _, ctx := range []context.Context{ended, t.Context()} {
+			s.Factor(ctx, a)
+			s.IsSingular(ctx, a)
+			s.Inverse(ctx, inverse)
+		}
+		requireClose(t, identity(200), product(a, inverse), 1e-9)
+	}
+}
+
 func TestSmallMatricesAllocateNothing(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, a := range []Matrix{definite(r, 50), random(r, 50, 50)} {

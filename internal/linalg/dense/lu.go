@@ -14,6 +14,9 @@ import (
 	"gdsh/internal/linalg/simd"
 )
 
+// panelWidth is the depth of the products that do most of the work.
+const panelWidth = 96
+
 // LU is the factorisation of a square matrix into two triangles.
 type LU struct {
 	factors Matrix
@@ -30,9 +33,9 @@ func (f *LU) Factor(ctx context.Context, a Matrix) bool { return f.factor(ctx, a
 func (f *LU) factor(ctx context.Context, a Matrix, sizes []float64) bool {
 	n := a.Rows
 	f.factors = Square(simd.Resized(f.factors.Data, n*n), n)
-	f.pivots, f.panel = simd.Resized(f.pivots, n), simd.Resized(f.panel, n*min(n, piece))
+	f.pivots, f.panel = simd.Resized(f.pivots, n), simd.Resized(f.panel, n*min(n, panelWidth))
 	f.sizes, f.scales = simd.Resized(f.sizes, n), simd.Resized(f.scales, n)
-	if n <= piece {
+	if n <= panelWidth {
 		f.load(a, sizes, 0, n)
 		f.factorPanel(0)
 	} else {
@@ -82,11 +85,11 @@ func (f *LU) factorByPanels(ctx context.Context, a Matrix, sizes []float64) {
 	n := a.Rows
 	inPieces(ctx, n, n*n*n/3, func(first, count int) { f.load(a, sizes, first, count) })
 	f.factorPanel(0)
-	for k := 0; k+piece < n && ctx.Err() == nil; k += piece {
-		const wide = 2 * piece // each task reads the whole panel, so the wider the better
-		next := k + piece
-		rest := min(next+piece, n)
-		parallel.Each(cores((n-k)*(n-next)*piece), 1+(n-rest+wide-1)/wide, func(_, task int) {
+	for k := 0; k+panelWidth < n && ctx.Err() == nil; k += panelWidth {
+		const wide = 2 * panelWidth // each task reads the whole panel, so the wider the better
+		next := k + panelWidth
+		rest := min(next+panelWidth, n)
+		parallel.Each(cores((n-k)*(n-next)*panelWidth), 1+(n-rest+wide-1)/wide, func(_, task int) {
 			if task == 0 {
 				f.update(k, next, rest)
 				f.factorPanel(next)
@@ -96,23 +99,27 @@ func (f *LU) factorByPanels(ctx context.Context, a Matrix, sizes []float64) {
 			f.update(k, first, min(first+wide, n))
 		})
 	}
-	inPieces(ctx, n, n*n*n/3, func(first, count int) {
-		exchange(columnsOf(f.factors, first, count), f.pivots, first+count, n)
+	if ctx.Err() != nil { // the pivots are unfinished
+		return
+	}
+	parallel.Each(cores(n*n*n/3), n/panelWidth, func(_, k int) {
+		exchange(columnsOf(f.factors, k*panelWidth, panelWidth), f.pivots, (k+1)*panelWidth, n)
 	})
 }
 
 // update applies the steps of the panel that starts at k to the columns from first to end.
 func (f *LU) update(k, first, end int) {
-	columns, below := columnsOf(f.factors, first, end-first), f.factors.Rows-k-piece
-	exchange(columns, f.pivots, k, k+piece)
-	Triangle{Matrix: f.factors.Block(k, k, piece, piece), Unit: true}.solve(rowsOf(columns, k, piece))
-	multipliers := f.factors.Block(k+piece, k, below, piece)
-	simd.MatMulSub(rowsOf(columns, k+piece, below), multipliers, rowsOf(columns, k, piece))
+	columns, below := columnsOf(f.factors, first, end-first), f.factors.Rows-k-panelWidth
+	exchange(columns, f.pivots, k, k+panelWidth)
+	top := rowsOf(columns, k, panelWidth)
+	Triangle{Matrix: f.factors.Block(k, k, panelWidth, panelWidth), Unit: true}.solve(top)
+	multipliers := f.factors.Block(k+panelWidth, k, below, panelWidth)
+	simd.MatMulSub(rowsOf(columns, k+panelWidth, below), multipliers, top)
 }
 
 func (f *LU) factorPanel(k int) {
 	rows := f.factors.Rows - k
-	cols := min(piece, rows)
+	cols := min(panelWidth, rows)
 	home, panel, pivots := f.factors.Block(k, k, rows, cols), simd.ByRows(f.panel, cols, rows).T(), f.pivots[k:][:cols]
 	simd.Copy(panel, home)
 	factorColumns(panel, pivots, 0, cols)

@@ -7,6 +7,7 @@ package dense
 import (
 	"context"
 	"math"
+	"sync/atomic"
 
 	"gdsh/internal/linalg/simd"
 )
@@ -21,10 +22,11 @@ const (
 
 // A Solver factors any square matrix in the fastest way that suits it, and knows whether it is singular.
 type Solver struct {
-	lu       LU
-	cholesky Cholesky
-	definite bool
-	verdict  verdict
+	lu         LU
+	cholesky   Cholesky
+	definite   bool
+	verdict    verdict
+	asymmetric atomic.Bool
 
 	sizes         []float64 // of the rows
 	x, y, inverse []float64
@@ -41,7 +43,7 @@ const (
 // Factor factors a: by Cholesky's method if it is symmetric, positive definite and large enough to gain by that.
 func (s *Solver) Factor(ctx context.Context, a Matrix) {
 	s.verdict = unjudged
-	s.definite = a.Rows > smallSide && s.mayBeDefinite(a) && s.cholesky.Factor(ctx, a.T())
+	s.definite = a.Rows > smallSide && s.mayBeDefinite(ctx, a) && s.cholesky.Factor(ctx, a.T())
 	if s.definite {
 		return
 	}
@@ -56,30 +58,43 @@ func (s *Solver) HasNaN() bool { return !s.definite && math.IsNaN(simd.Max(s.lu.
 
 // mayBeDefinite reports whether a has a positive diagonal, and is symmetric to within the error that Cholesky's method
 // makes anyway, as a product such as X.T@diag(w)@X is. That is n·ε·√(aᵢᵢ·aⱼⱼ) (Demmel, 1989).
-func (s *Solver) mayBeDefinite(a Matrix) bool {
+func (s *Solver) mayBeDefinite(ctx context.Context, a Matrix) bool {
+	n := a.Rows
+	s.y, s.sizes = simd.Resized(s.y, n), simd.Resized(s.sizes, n)
+	roots := s.sizes
+	for i := range roots {
+		roots[i] = math.Sqrt(a.Data[i*(a.RowStride+a.ColStride)])
+	}
+	simd.ScalarOver(s.y, 1, roots)
+	simd.Affine(s.sizes, roots, simd.Max(roots), 0) // no entry of a definite matrix is larger
+	s.x = simd.Resized(s.x, leaf*n*(1+n/piece))
+	s.asymmetric.Store(false)
+	if n <= piece {
+		s.compareWithColumns(a, 0, n)
+	} else {
+		inPieces(ctx, n, n*n*n/6, func(first, count int) { s.compareWithColumns(a, first, count) })
+	}
+	return !s.asymmetric.Load()
+}
+
+// compareWithColumns looks for asymmetry in a piece of the rows of a. It takes the weights from s.y, and room from s.x.
+func (s *Solver) compareWithColumns(a Matrix, first, count int) {
 	if a.ColStride != 1 {
 		a = a.T()
 	}
-	s.x, s.y, s.sizes = simd.Resized(s.x, leaf*a.Rows), simd.Resized(s.y, a.Rows), simd.Resized(s.sizes, a.Rows)
-	roots := s.sizes
-	for i := range roots {
-		roots[i] = math.Sqrt(a.At(i, i))
-	}
-	simd.ScalarOver(s.y, 1, roots)
-	for first := 0; first < a.Rows; first += leaf {
-		mirrored := simd.ByRows(s.x, min(leaf, a.Rows-first), a.Rows-first)
-		simd.Copy(mirrored, a.Block(first, first, mirrored.Cols, mirrored.Rows).T())
+	room := s.x[first/piece*leaf*a.Rows:]
+	for k := first; k < first+count && !s.asymmetric.Load(); k += leaf {
+		mirrored := simd.ByRows(room, min(leaf, a.Rows-k), a.Rows-k)
+		simd.Copy(mirrored, a.Block(k, k, mirrored.Cols, mirrored.Rows).T())
 		for i := range mirrored.Rows {
 			gaps := mirrored.Row(i)
-			simd.Sub(gaps, gaps, a.Row(first + i)[first:])
-			simd.ScaleMul(gaps, s.y[first+i], gaps, s.y[first:], 0)
+			simd.Sub(gaps, gaps, a.Row(k + i)[k:])
+			simd.ScaleMul(gaps, s.y[k+i], gaps, s.y[k:], 0)
 		}
 		if !(simd.MaxAbs(mirrored.Data) <= smallSide*epsilon) {
-			return false
+			s.asymmetric.Store(true)
 		}
 	}
-	simd.Affine(s.sizes, roots, simd.Max(roots), 0) // no entry of a definite matrix is larger
-	return true
 }
 
 // Solve replaces the columns of b by the solutions of A@x = b, or of A.T@x = b.

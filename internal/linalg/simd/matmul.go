@@ -11,8 +11,8 @@ const (
 	blockCols  = 192 // a multiple of every width; with blockDepth it makes 384 KiB
 	// stripEntries bounds the rows of A that meet the panels together: 16 KiB.
 	stripEntries = 2048
-	// nearEntries bounds a block of B that the first-level cache holds where it lies: 32 KiB.
-	nearEntries = 4096
+	// nearEntries bounds a block of B that is read as fast where it lies: 128 KiB.
+	nearEntries = 16384
 )
 
 // panelFunc adds scale*A@B to C, which is rows by cols. After depth come four strides, and C and B have a column
