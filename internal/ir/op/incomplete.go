@@ -36,7 +36,25 @@ func betaInc(a, b, x float64) float64 {
 	if !isShape(a) || !isShape(b) || !isFraction(x) {
 		return math.NaN()
 	}
+	const large = 1e5 // past it, the differences of lgamma in mathext lose more digits than the expansion does
+	switch {
+	case 0 < x && x < 1 && b > max(large, 10*a*a):
+		u, correction := towardsGamma(a, b, -math.Log1p(-x))
+		return gammaInc(a, u) - correction
+	case 0 < x && x < 1 && a > max(large, 10*b*b):
+		u, correction := towardsGamma(b, a, -math.Log(x))
+		return gammaIncC(b, u) + correction
+	}
 	return mathext.RegIncBeta(a, b, x)
+}
+
+// towardsGamma returns the argument of the incomplete gamma function that the beta function tends to as one shape
+// grows, and the next term of that expansion (Wise, 1950).
+func towardsGamma(small, large, logarithm float64) (u, correction float64) {
+	t := large + (small-1)/2
+	u = t * logarithm
+	logGamma, _ := math.Lgamma(small)
+	return u, math.Exp(small*math.Log(u)-u-logGamma) * (small - 1) * (small + 1 + u) / (24 * t * t)
 }
 
 func gammaIncInv(a, p float64) float64 {

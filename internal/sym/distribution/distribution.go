@@ -162,12 +162,12 @@ func (d Distribution) LogLikelihood(x *g.Node, censored bool) *g.Node {
 
 // LogPDF returns the logarithm of [Distribution.PDF].
 func (d Distribution) LogPDF(x *g.Node) *g.Node {
-	return d.spread(g.Where(d.vanishes(x), g.Inf(-1), d.logDensity(x, d.Args)), x)
+	return d.spread(g.Where(d.vanishes(x), g.Inf(-1), d.logDensityWithin(x)), x)
 }
 
 // PDF returns the density at x, which for whole numbers is the probability.
 func (d Distribution) PDF(x *g.Node) *g.Node {
-	return d.spread(g.Where(d.vanishes(x), g.Zero, exponential(d.logDensity(x, d.Args))), x)
+	return d.spread(g.Where(d.vanishes(x), g.Zero, exponential(d.logDensityWithin(x))), x)
 }
 
 func (d Distribution) vanishes(x *g.Node) *g.Node {
@@ -221,4 +221,12 @@ func (d Distribution) Quantile(p *g.Node) *g.Node {
 	_, high := d.Ends()
 	found := g.Where(g.Less(short, g.Int(1<<41-2)), g.Add(short, g.One), g.Float(math.NaN()))
 	return d.spread(g.Where(g.Equal(p, g.One), high, found), p)
+}
+
+// logDensityWithin keeps the textbook's formula for unknown parameters, which prints and proves well.
+func (d Distribution) logDensityWithin(x *g.Node) *g.Node {
+	if d.logLikelihood == nil || slices.ContainsFunc(d.Args, (*g.Node).HasVar) {
+		return d.logDensity(x, d.Args)
+	}
+	return d.logLikelihood(x, d.Args)
 }

@@ -70,6 +70,23 @@ func TestFarTailsKeepTheirDigits(t *testing.T) {
 	assert.InEpsilon(t, 1/math.Pi/1e20, valueOf(t, "sf(StudentT(1), 1e20)"), 1e-12)
 }
 
+func TestHugeParametersGiveTheLimitingDistribution(t *testing.T) {
+	for huge, limit := range map[string]string{
+		"pdf(StudentT(1e15), 1.3)": "pdf(Normal(0, 1), 1.3)", "cdf(StudentT(1e15), 0.4)": "cdf(Normal(0, 1), 0.4)",
+		"cdf(StudentT(1e15), -2)":           "cdf(Normal(0, 1), -2)",
+		"quantile(StudentT(1e15), 0.975)":   "probit(0.975)",
+		"pdf(NegativeBinomial(3, 1e15), 2)": "pdf(Poisson(3), 2)",
+		"cdf(Beta(2.5, 1e15), 3e-15)":       "cdf(Gamma(2.5, 1), 3)",
+	} {
+		assert.InEpsilon(t, valueOf(t, "%s", limit), valueOf(t, "%s", huge), 1e-12, huge)
+	}
+	for _, source := range []string{ // the expansions join the formulas that they replace
+		"cdf(StudentT(%v), -5)", "quantile(StudentT(%v), 1e-9)", "betainc(80, %v, 0.001)", "betainc(%v, 80, 0.999)",
+	} {
+		assert.InEpsilon(t, valueOf(t, source, 1e5-1e-8), valueOf(t, source, 1e5+1e-8), 1e-9, source)
+	}
+}
+
 func TestEdgesOfTheSupport(t *testing.T) {
 	for source, want := range map[string]float64{
 		"pdf(Gamma(2, 1), -1)": 0, "pdf(Gamma(1, 3), 0)": 3, "pdf(Gamma(2, 3), 0)": 0, "pdf(LogNormal(0, 1), 0)": 0,

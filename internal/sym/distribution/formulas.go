@@ -109,15 +109,37 @@ func studentTail(t, df *g.Node) *g.Node {
 	odds := g.Div(g.Square(t), df)
 	far := half(g.Apply(op.BetaInc, half(df), g.Half, g.Div(g.One, g.Add(g.One, odds))))
 	near := half(g.Apply(op.BetaInc, g.Half, half(df), g.Div(odds, g.Add(g.One, odds))))
+	far = nearlyNormal(df, far, normalTail(hillScore(odds, df)))
 	near = g.Where(g.Equal(t, g.Zero),
 		g.Mul(t, g.Exp(studentLogDensity(g.Zero, df))), g.Mul(g.Apply(op.Sign, t), near))
 	return g.Where(g.Less(g.Square(t), g.One), g.Sub(g.Half, near), g.Where(g.Less(t, g.Zero), complement(far), far))
 }
 
+// nearlyNormal chooses an expansion about the normal distribution from 100,000 known degrees of freedom on, where it
+// loses fewer digits than the beta function does.
+func nearlyNormal(df, exact, expansion *g.Node) *g.Node {
+	if df.HasVar() {
+		return exact
+	}
+	return g.Where(g.Less(df, g.Int(100_000)), exact, expansion)
+}
+
+// hillScore returns the normal score of a t with t^2/df = odds (Hill, 1970).
+func hillScore(odds, df *g.Node) *g.Node {
+	a := g.Sub(df, g.Half)
+	y := g.Mul(a, g.Apply(op.Log1p, odds))
+	return g.Mul(g.Add(g.One, g.Div(g.Add(y, g.Int(3)), g.Mul(g.Int(48), g.Square(a)))), g.Sqrt(y))
+}
+
 func studentQuantile(p, df *g.Node) *g.Node {
 	central := g.Sub(g.Mul(g.Two, p), g.One)
 	odds := betaOdds(g.Half, half(df), g.Apply(op.Abs, central), g.Mul(g.Two, g.Apply(op.Min, p, complement(p))))
-	return g.Mul(g.Apply(op.Sign, central), g.Sqrt(g.Mul(df, odds)))
+	z := g.Apply(op.Probit, p)
+	square := g.Square(z) // Fisher's expansion: Abramowitz and Stegun, 26.7.5
+	second := g.Add(g.Mul(g.Int(5), g.Square(square)), g.Mul(g.Int(16), square), g.Int(3))
+	expansion := g.Mul(z, g.Add(g.One, g.Div(g.Add(square, g.One), g.Mul(g.Int(4), df)),
+		g.Div(second, g.Mul(g.Int(96), g.Square(df)))))
+	return nearlyNormal(df, g.Mul(g.Apply(op.Sign, central), g.Sqrt(g.Mul(df, odds))), expansion)
 }
 
 // betaOdds returns x/(1 - x) for the x of Beta(a, b) that has probability p below it and q above. Each of x and 1 - x
