@@ -95,9 +95,6 @@ func (in *integration) failure(total estimate) error {
 		return nil
 	case math.IsNaN(total.value) && !math.IsNaN(in.undefined):
 		return fmt.Errorf("the integrand is undefined at %.6g", in.undefined)
-	case err == nil && total.err < total.size/1000:
-		return fmt.Errorf("the integral could not be computed to %g: it is about %.6g, give or take %.1g",
-			Tolerance, total.value, total.err)
 	}
 	return errDiverges
 }
