@@ -67,7 +67,7 @@ func WithData(f *graph.Function, rows int, data map[string]*graph.Node) (*graph.
 		if size := p.Shape.Dims[0]; !size.Known() && size.N == 0 {
 			binding.Sizes[size.Name] = graph.Fixed(rows)
 		}
-		if binding.Shape(p.Shape) != value.Shape && !(p.Shape.IsScalar() && Spreads(p, value.Shape, f.Roots()...)) {
+		if binding.Shape(p.Shape) != value.Shape && (!p.Shape.IsScalar() || !Spreads(p, value.Shape, f.Roots()...)) {
 			return nil, fmt.Errorf("the model cannot take an array of %v for %s", value.Shape, lang.QuoteName(p.Name))
 		}
 	}
