@@ -71,7 +71,8 @@ func (e *emitter) block(v *value, width int) int32 {
 	case inStage && v.keepsRows():
 		k = newKernel(pickBlock)
 		k.x, k.operands = e.slotOf[base], &operands{window: window{cols: v.cols, layout: l}}
-	case v.isDense() && base.kind == point && e.rows > maxBlockRows: // so its slot is bound anew in each run
+	case v.isDense() && base.kind == point && v.size() > maxBlockRows:
+		e.readsPoint = true
 		e.slotOf[v] = e.newSlot(slot{space: inPoint, offset: l.offset, width: width})
 		return e.slotOf[v]
 	case v.isDense():
@@ -99,9 +100,10 @@ func (e *emitter) kernel(v *value) kernel {
 	k.op = v.op
 	switch v.kind {
 	case gather:
-		k.operands = &operands{window: e.window(v.args[0]), places: v.places}
+		k.operands = e.readWhole(v.args[0])
+		k.places = v.places
 	case product:
-		k.x, k.operands = e.rowsOf(v.args[0]), &operands{window: e.window(v.args[1])}
+		k.x, k.operands = e.rowsOf(v.args[0]), e.readWhole(v.args[1])
 	case join, visit:
 		k.operands = new(operands)
 		if v.kind == join {
@@ -119,6 +121,14 @@ func (e *emitter) kernel(v *value) kernel {
 		}
 	}
 	return k
+}
+
+// readWhole returns the operands of a kernel that reads all of v, where the caller has it if it is a variable.
+func (e *emitter) readWhole(v *value) *operands {
+	if base, l := v.source(); base.kind == point {
+		return &operands{window: window{rows: v.rows, cols: v.cols, layout: l}, inPoint: true}
+	}
+	return &operands{window: e.window(v)}
 }
 
 var formOf = [...]form{

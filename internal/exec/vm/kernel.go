@@ -55,9 +55,10 @@ type kernel struct {
 
 // operands are what the kernels on matrices need besides.
 type operands struct {
-	window window
-	pieces []int32 // slots
-	places []place
+	window  window
+	inPoint bool    // the window lies in the point rather than in memory
+	pieces  []int32 // slots
+	places  []place
 }
 
 func (w *worker) runKernels(s *stage, part, first int) {
@@ -101,7 +102,11 @@ func (w *worker) runKernels(s *stage, part, first int) {
 			}
 			w.machine.visit(Block{Part: part, First: first, Columns: w.columns})
 		default:
-			rearrange(k, s, blocks, r, first)
+			if k.operands != nil && k.inPoint {
+				rearrange(k, s, blocks, w.machine.point, first)
+			} else {
+				rearrange(k, s, blocks, r, first)
+			}
 		}
 	}
 }

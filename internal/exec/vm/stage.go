@@ -15,8 +15,9 @@ type stage struct {
 
 	rows, blockRows, partRows, parts int
 	scratchLen                       int
-	partialLen                       int // of one part
-	firstSlot                        int // of this stage among those of the program
+	partialLen                       int  // of one part
+	firstSlot                        int  // of this stage among those of the program
+	readsPoint                       bool // where the caller has it
 }
 
 // space is where a slot lies.
@@ -76,7 +77,7 @@ func alignedNumbers(n int) []float64 {
 }
 
 // isOneBlock reports whether the slots of s never move, and so are bound once and for all.
-func (s *stage) isOneBlock() bool { return s.rows <= s.blockRows }
+func (s *stage) isOneBlock() bool { return s.rows <= s.blockRows && !s.readsPoint }
 
 func (m *Machine) runStage(s *stage) {
 	if s.parts == 1 {
@@ -94,10 +95,13 @@ func (m *Machine) runStage(s *stage) {
 		partial := func(part int) []float64 { return m.partials[part*s.partialLen+t.partial:][:t.len] }
 		for gap := 1; gap < s.parts; gap *= 2 {
 			for part := 0; part+gap < s.parts; part += 2 * gap {
-				simd.Binary(t.op)(partial(part), partial(part), partial(part+gap))
+				sum := partial(part)
+				if 2*gap >= s.parts {
+					sum = m.memory[t.address:][:t.len]
+				}
+				simd.Binary(t.op)(sum, partial(part), partial(part+gap))
 			}
 		}
-		copy(m.memory[t.address:], partial(0))
 	}
 }
 
