@@ -90,8 +90,9 @@ func (k *Kernel) NewInstance() (*Instance, error) {
 	bytes, _ := module.Memory().Read(0, module.Memory().Size())
 	// Both processors are little-endian, as WebAssembly is, and this memory never grows or moves.
 	memory := unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(bytes))), l.memoryLen())
+	copy(memory[l.pointLen():], l.Constants)
 	in := &Instance{
-		Point: memory[:l.rowsOffset()], Rows: memory[l.rowsOffset():l.traceOffset()], Trace: memory[l.traceOffset():],
+		Point: memory[:l.pointLen()], Rows: memory[l.rowsOffset():l.traceOffset()], Trace: memory[l.traceOffset():],
 		kernel: k, run: module.ExportedFunction(runName),
 	}
 	runtime.AddCleanup(in, release, api.Closer(module))

@@ -12,7 +12,7 @@ import (
 // The opcodes and other bytes of the binary format: https://webassembly.github.io/spec/core/binary/.
 const (
 	block, loop, end, branch, branchIf = 0x02, 0x03, 0x0b, 0x0c, 0x0d
-	call, choose                       = 0x10, 0x1b
+	call, drop, choose                 = 0x10, 0x1a, 0x1b
 	localGet, localSet, localTee       = 0x20, 0x21, 0x22
 	f64Load, f64Store                  = 0x2b, 0x39
 	i32Const, f64Const                 = 0x41, 0x44
@@ -45,6 +45,7 @@ const (
 	stepsTaken
 	rowAddress
 	traceAddress
+	origin // always 0
 	firstRegister
 )
 
@@ -63,9 +64,9 @@ func callsGo(in Instruction) bool {
 	return (in.Code == Unary || in.Code == Binary) && !inline
 }
 
-// Memory holds the point, then a row for each step, then the states after each step. These are offsets in numbers.
+// Memory holds the point, the constants, a row for each step, and the states after each. These are offsets in numbers.
 
-func (l *Loop) rowsOffset() int  { return l.pointLen() }
+func (l *Loop) rowsOffset() int  { return l.pointLen() + len(l.Constants) }
 func (l *Loop) traceOffset() int { return l.rowsOffset() + l.MaxSteps*l.RowLen }
 func (l *Loop) memoryLen() int   { return l.traceOffset() + l.MaxSteps*len(l.Next) }
 
@@ -83,7 +84,7 @@ func (l *Loop) module() []byte {
 		section(functionSection, []byte{runFunc}),
 		section(memorySection, slices.Concat([]byte{1}, pages, pages)),
 		section(exportSection, append(name(runName), 0, runFunc), append(name("memory"), 2, 0)),
-		section(codeSection, sized(l.function())))
+		section(codeSection, sized(l.scheduled().function())))
 }
 
 func unsigned(n int) []byte { return binary.AppendUvarint(nil, uint64(n)) }
@@ -114,6 +115,9 @@ func (l *Loop) function() []byte {
 		w.access(f64Load, r)
 		w.set(int32(r))
 	}
+	w.emit(localGet, origin) // one load past the constants checks the bounds of them all
+	w.access(f64Load, l.rowsOffset())
+	w.emit(drop)
 	w.advance(rowAddress, l.rowsOffset()*floatBytes)
 	w.advance(traceAddress, l.traceOffset()*floatBytes)
 
@@ -183,6 +187,8 @@ func (w *writer) condition(in Instruction) bool {
 	case in.Code == Unary && in.Op == op.Not:
 		w.truth(in.A)
 		w.emit(i32IsZero)
+	case in.Op == op.NotEqual && w.truths[in.A] && w.isConstant(in.B) && w.Constants[int(in.B)-w.pointLen()] == 0:
+		w.truth(in.A)
 	case in.Code == Binary && comparisons[in.Op] != 0:
 		w.get(in.A, in.B)
 		w.emit(comparisons[in.Op])
@@ -217,6 +223,9 @@ func (w *writer) compute(in Instruction) {
 	case Binary:
 		w.apply(in.Op, binaryFunc, in.A, in.B)
 	default:
+		if (in.Code == Add || in.Code == Mul) && w.isConstant(in.B) { // the first operand is overwritten, or copied
+			in.A, in.B = in.B, in.A
+		}
 		w.get(in.A, in.B)
 		w.emit(arithmetic[in.Code])
 	}
@@ -249,10 +258,16 @@ func (w *writer) indexed(opcode byte, index int) {
 	w.code = binary.AppendUvarint(append(w.code, opcode), uint64(index))
 }
 
+func (l *Loop) isConstant(register int32) bool {
+	return l.pointLen() <= int(register) && int(register) < l.rowsOffset()
+}
+
+// get pushes registers. Constants come from memory, which is quicker than by way of an integer register.
 func (w *writer) get(registers ...int32) {
 	for _, r := range registers {
-		if k := int(r) - w.pointLen(); 0 <= k && k < len(w.Constants) {
-			w.float(w.Constants[k])
+		if w.isConstant(r) {
+			w.emit(localGet, origin)
+			w.access(f64Load, int(r))
 		} else {
 			w.indexed(localGet, firstRegister+int(r))
 		}
