@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/base/parallel"
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/simd"
@@ -105,6 +106,9 @@ func (s *swarm) rate() float64 {
 
 // pointOf returns the first n entries of run i in a buffer.
 func (s *swarm) pointOf(buffer []float64, i int) []float64 {
+	if s.runs == 1 {
+		return slices.Clone(buffer[:s.n])
+	}
 	point := make([]float64, s.n)
 	for j := range point {
 		point[j] = buffer[j*s.runs+i]
@@ -146,7 +150,7 @@ func (s *swarm) advance() { s.last, s.now, s.next, s.steps = s.now, s.next, s.la
 func (s *swarm) measure(ctx context.Context, m *vm.Machine, buffer, out []float64) {
 	x := s.entries(buffer, 0, s.n)
 	if s.batch != nil {
-		copy(s.batch, x)
+		parallel.Copy(s.batch, x)
 		x = s.batch
 	}
 	s.execute(ctx, m, x, out)

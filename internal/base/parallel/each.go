@@ -25,6 +25,25 @@ func Each(workers, count int, work func(worker, i int)) {
 	others.Wait()
 }
 
+// Many is the least count of numbers that [Rows] shares out. Callers that must not allocate pass it by for fewer.
+const Many = 1 << 13
+
+// Rows calls move for consecutive ranges that cover so many rows of numbers, on all cores if the numbers are many.
+// It is for work that only moves memory.
+func Rows(rows, cols int, move func(from, to int)) {
+	parts := max(1, min(runtime.GOMAXPROCS(0), rows, 2*rows*cols/Many))
+	Each(parts, parts, func(_, i int) { move(i*rows/parts, (i+1)*rows/parts) })
+}
+
+// Copy copies all of src, on all cores if it is long.
+func Copy(dst, src []float64) {
+	if len(src) < Many {
+		copy(dst, src)
+		return
+	}
+	Rows(len(src), 1, func(from, to int) { copy(dst[from:to], src[from:to]) })
+}
+
 // Try calls work for every i below count, on all cores, and returns the first error, which cancels the rest.
 // A panic is returned as a [*Fault].
 func Try(ctx context.Context, count int, work func(ctx context.Context, i int) error) error {

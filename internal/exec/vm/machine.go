@@ -66,7 +66,7 @@ func (p *Program) NewMachine() *Machine {
 
 // Run computes the outputs at x, which holds the entries of the variables in order, matrices by rows.
 // It writes them to out in the same way, and after the first run allocates nothing, unless it
-// factors a large matrix.
+// shares out the work on a large array.
 func (m *Machine) Run(x, out []float64) {
 	p, memory := m.program, m.memory
 	if p.writesStraight && overlap(x[:p.inputLen], out[:p.outputLen]) {
@@ -79,7 +79,11 @@ func (m *Machine) Run(x, out []float64) {
 	}
 	for i := range p.arraysOut {
 		o := &p.arraysOut[i]
-		o.from.in(memory).copyRows(out[o.to:][:o.from.rows*o.from.cols], 0)
+		if from := o.from.in(memory); from.isDense() {
+			parallel.Copy(out[o.to:], from.entries())
+		} else {
+			from.copyRows(out[o.to:][:from.rows*from.cols], 0)
+		}
 	}
 }
 
@@ -123,7 +127,7 @@ func (m *Machine) compute(x []float64) {
 	p, memory := m.program, m.memory
 	m.point = x[:p.inputLen]
 	for _, r := range p.copied {
-		copy(memory[r.from:r.to], x[r.from:r.to])
+		parallel.Copy(memory[r.from:], x[r.from:r.to])
 	}
 	for i := range p.steps {
 		s := &p.steps[i]

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"gdsh/internal/base/parallel"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/linalg/simd"
 )
@@ -91,16 +92,26 @@ func (m *Machine) runStage(s *stage) {
 	}
 	m.worker.takeParts()
 	m.helping.Wait()
-	for _, t := range s.totals {
-		partial := func(part int) []float64 { return m.partials[part*s.partialLen+t.partial:][:t.len] }
-		for gap := 1; gap < s.parts; gap *= 2 {
-			for part := 0; part+gap < s.parts; part += 2 * gap {
-				sum := partial(part)
-				if 2*gap >= s.parts {
-					sum = m.memory[t.address:][:t.len]
-				}
-				simd.Binary(t.op)(sum, partial(part), partial(part+gap))
+	for i := range s.totals {
+		if t := &s.totals[i]; t.len < parallel.Many {
+			m.combine(t, 0, t.len)
+		} else {
+			parallel.Rows(t.len, 1, func(from, to int) { m.combine(t, from, to) })
+		}
+	}
+}
+
+// combine gives some entries of a total their values, from those of the parts in a fixed order.
+func (m *Machine) combine(t *total, from, to int) {
+	s := m.stage
+	partial := func(part int) []float64 { return m.partials[part*s.partialLen+t.partial:][from:to] }
+	for gap := 1; gap < s.parts; gap *= 2 {
+		for part := 0; part+gap < s.parts; part += 2 * gap {
+			sum := partial(part)
+			if 2*gap >= s.parts {
+				sum = m.memory[t.address:][from:to]
 			}
+			simd.Binary(t.op)(sum, partial(part), partial(part+gap))
 		}
 	}
 }

@@ -3,6 +3,7 @@ package vm
 import (
 	"math"
 
+	"gdsh/internal/base/parallel"
 	"gdsh/internal/ir/op"
 )
 
@@ -28,10 +29,7 @@ func (m *Machine) runWhole(w *whole) {
 	out, x := dst.entries(), w.args[0].in(m.memory)
 	switch w.kind {
 	case diagonal:
-		clear(out)
-		for i := range x.rows {
-			out[i*x.rows+i] = x.at(i, 0)
-		}
+		setDiagonal(out, x)
 	case position:
 		for i := range out {
 			out[i] = float64(extremeOfRow(x, i, w.op == op.ArgMax))
@@ -46,6 +44,18 @@ func (m *Machine) runWhole(w *whole) {
 		m.runDecomposed(w, dst)
 	case columnwise:
 		m.runColumnwise(w, out)
+	}
+}
+
+// setDiagonal writes the square matrix that has the vector x on its diagonal.
+func setDiagonal(out []float64, x window) {
+	if n := x.rows; n*n < parallel.Many {
+		clear(out)
+	} else {
+		parallel.Rows(n, n, func(from, to int) { clear(out[from*n : to*n]) })
+	}
+	for i := range x.rows {
+		out[i*x.rows+i] = x.at(i, 0)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"slices"
 
+	"gdsh/internal/base/parallel"
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/analysis"
@@ -107,12 +108,16 @@ func (l *Loss) Width() int {
 
 // Gather writes the entries of the batch with the given rows into dst.
 func (l *Loss) Gather(dst []float64, rows []int32) {
-	for _, a := range l.data {
-		simd.Prefetch(a.Data, a.Cols, rows)
-		for _, row := range rows {
-			dst = dst[copy(dst, a.Row(int(row))):]
+	parallel.Rows(len(rows), l.Width(), func(from, to int) {
+		rest := dst
+		for _, a := range l.data {
+			simd.Prefetch(a.Data, a.Cols, rows[from:to])
+			for k := from; k < to; k++ {
+				copy(rest[k*a.Cols:], a.Row(int(rows[k])))
+			}
+			rest = rest[len(rows)*a.Cols:]
 		}
-	}
+	})
 }
 
 // A cutter cuts arrays down to the rows of a batch.
