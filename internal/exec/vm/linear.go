@@ -36,7 +36,11 @@ func (l *lowering) linearAlgebra(n *graph.Node) *value {
 	if args[0].isTransposed() {
 		args[0], result.code = l.transpose(args[0]), ofTranspose
 	}
-	return l.shared(result, append(args, l.shared(value{kind: factors, rows: 1, cols: 1}, args[0]))...)
+	of := value{kind: factors, rows: 1, cols: 1}
+	if l.isKnownSymmetric(l.args[0]) {
+		of.code = ofSymmetric
+	}
+	return l.shared(result, append(args, l.shared(of, args[0]))...)
 }
 
 // isSymmetric reports whether node i is a matrix whose form shows it to equal its transpose.
@@ -102,7 +106,7 @@ func (m *Machine) runFactors(w *whole) {
 	if f.current == w && !w.varying {
 		return
 	}
-	f.matrix = w.args[0].in(m.memory).matrix()
+	f.matrix, f.Symmetric = w.args[0].in(m.memory).matrix(), w.code == ofSymmetric
 	f.Factor(m.ctx, f.matrix)
 	f.current = w
 	m.forgetIfStopped(f)

@@ -9,6 +9,7 @@ import (
 	"math"
 	"sync/atomic"
 
+	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/simd"
 )
 
@@ -22,6 +23,8 @@ const (
 
 // A Solver factors any square matrix in the fastest way that suits it, and knows whether it is singular.
 type Solver struct {
+	Symmetric bool // the caller knows the matrix to be so, which spares a pass over it
+
 	lu         LU
 	cholesky   Cholesky
 	definite   bool
@@ -67,6 +70,9 @@ func (s *Solver) mayBeDefinite(ctx context.Context, a Matrix) bool {
 	}
 	simd.ScalarOver(s.y, 1, roots)
 	simd.Affine(s.sizes, roots, simd.Max(roots), 0) // no entry of a definite matrix is larger
+	if s.Symmetric {
+		return number.IsFinite(simd.Sum(roots))
+	}
 	s.x = simd.Resized(s.x, leaf*n*(1+n/piece))
 	s.asymmetric.Store(false)
 	if n <= piece {

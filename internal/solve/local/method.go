@@ -44,7 +44,24 @@ type smooth struct {
 	curvature func(x []float64) trustregion.Curvature
 	squares   trustregion.Problem // for Levenberg-Marquardt, or nil
 	options   trustregion.Options
-	onProduct func() // if set, is told of each product by the Hessian, and the method does not change
+	onProduct func()             // if set, is told of each product by the Hessian, and the method does not change
+	start     *trustregion.Point // evaluated ahead of the search, or nil
+}
+
+// prepareStart returns the value at x, and keeps the gradient for a search that starts there.
+func (s *smooth) prepareStart(x []float64) float64 {
+	s.start = &trustregion.Point{X: slices.Clone(x), G: make([]float64, len(x))}
+	s.start.Value = s.Objective.Gradient(x, s.start.G)
+	return s.start.Value
+}
+
+func (s *smooth) Gradient(x, g []float64) float64 {
+	start := s.start
+	if s.start = nil; start == nil || !slices.Equal(start.X, x) {
+		return s.Objective.Gradient(x, g)
+	}
+	copy(g, start.G)
+	return start.Value
 }
 
 func (s *smooth) Curvature(x []float64) trustregion.Curvature { return s.curvature(x) }

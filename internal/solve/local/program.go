@@ -205,7 +205,11 @@ func (p *program) open(x []float64) (z []float64, value float64) {
 // It is not finite if no search can start from x.
 func (s *Solver) StartValue(x []float64) float64 {
 	p := s.program
-	if p == nil {
+	switch {
+	case p != nil:
+	case s.plain != nil && s.plain.options.Costly && s.sample() == nil: // spares it a program for the value alone
+		return s.plain.prepareStart(x)
+	default:
 		return s.exact.Value(x)
 	}
 	z, inside := p.open(x)

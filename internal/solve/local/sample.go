@@ -47,7 +47,7 @@ func (s *Solver) startFromSample(ctx context.Context, a Attempt, options trustre
 	if !options.Costly || s.method != Automatic {
 		return nil
 	}
-	f := sampleOf(ctx, s.exact.Function())
+	f := s.sample()
 	if f == nil {
 		return nil
 	}
