@@ -25,7 +25,7 @@ type restoration struct {
 	outer, inner *solver
 	reference    []float64
 	proximity    float64 // ζ
-	entry        *merit  // of the outer solver when it called; nil if the violation is to be minimised to the end
+	entry        *merit  // of the outer solver when it called; nil if only a feasible point will do
 	resets       int     // of p and q
 
 	x, c, gradient []float64 // the point last evaluated with the outer constraints there, and scratch
@@ -210,12 +210,15 @@ func (r *restoration) offer() {
 
 // isDone reports whether the outer solver can go on from the inner iterate.
 func (r *restoration) isDone() bool {
-	if r.entry == nil {
-		return false
-	}
+	s := r.outer
 	r.offer()
-	trial := r.outer.meritOf(&r.outer.trial)
-	return trial.theta <= restoredTheta*r.entry.theta && r.outer.filter.accepts(trial) && r.entry.isBeatenBy(trial)
+	if r.entry == nil { // among feasible points the violation has no one minimum to converge to
+		s.point, s.trial = s.trial, s.point
+		s.noteLowest()
+		return s.lowest != nil
+	}
+	trial := s.meritOf(&s.trial)
+	return trial.theta <= restoredTheta*r.entry.theta && s.filter.accepts(trial) && r.entry.isBeatenBy(trial)
 }
 
 // restore looks for a less infeasible point that the filter accepts, and moves there.
