@@ -40,11 +40,12 @@ type Solver struct {
 	doubtful    bool            // it has kinks whose role is not known
 	gaps        problem.Routine // of general
 	facts       diagnose.Facts
-	tall        []*tallLoss            // if there are any, each search makes smaller problems in place of the next three
-	split       *restatement           // takes the place of the next two if all kinks are penalties on single entries
-	plain       *smooth                // for the trust-region method, or else nil
-	sample      func() *graph.Function // of the rows of plain, which gives nil if they are few
-	program     *program               // for the interior-point method, or else nil
+	tall        []*tallLoss  // if there are any, each search makes smaller problems in place of the next three
+	split       *restatement // takes the place of the next two if all kinks are penalties on single entries
+	plain       *smooth      // for the trust-region method, or else nil
+	program     *program     // for the interior-point method, or else nil
+
+	sample func() *graph.Function // of the rows of plain; it gives nil if they are few
 }
 
 // Result is where a search ended.
