@@ -1,3 +1,4 @@
+// Package problems holds published test problems with their known answers. Each file credits the authors of its set.
 package problems
 
 import (
