@@ -67,9 +67,9 @@ func outside(lo, hi float64) func(x vec.Vec) vec.Mask {
 	return func(x vec.Vec) vec.Mask { return x.Clamp(lo, hi).Compare(vec.NotEqual, x) }
 }
 
-// sizeOutside is outside for the size of a number.
-func sizeOutside(lo, hi float64) func(x vec.Vec) vec.Mask {
-	return func(x vec.Vec) vec.Mask { return outside(lo, hi)(x.Abs()) }
+// extremeSize picks the numbers whose size is below least or above squareLimit.
+func extremeSize(least float64) func(x vec.Vec) vec.Mask {
+	return func(x vec.Vec) vec.Mask { return outside(least, squareLimit)(x.Abs()) }
 }
 
 func mapTwo(formula binaryFormula) func(*vec.File) {
