@@ -26,7 +26,8 @@ func (l Loop) scheduled() *Loop {
 	for i := range tape {
 		in := &tape[i]
 		for _, r := range in.operands() {
-			if *r = latest[*r]; *r >= first {
+			*r = latest[*r]
+			if *r >= first {
 				users[*r-first] = append(users[*r-first], i)
 				awaited[i]++
 			}
@@ -41,7 +42,8 @@ func (l Loop) scheduled() *Loop {
 	emit = func(i int) {
 		l.Tape = append(l.Tape, tape[i])
 		for _, user := range users[i] {
-			if awaited[user]--; awaited[user] == 0 {
+			awaited[user]--
+			if awaited[user] == 0 {
 				emit(user)
 			}
 		}

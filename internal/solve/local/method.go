@@ -57,7 +57,8 @@ func (s *smooth) prepareStart(x []float64) float64 {
 
 func (s *smooth) Gradient(x, g []float64) float64 {
 	start := s.start
-	if s.start = nil; start == nil || !slices.Equal(start.X, x) {
+	s.start = nil
+	if start == nil || !slices.Equal(start.X, x) {
 		return s.Objective.Gradient(x, g)
 	}
 	copy(g, start.G)
