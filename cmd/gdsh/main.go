@@ -65,8 +65,10 @@ func main() {
 // prepareHeap puts the first 128 MB of the heap on huge pages, by freeing an untouched array that has asked for them.
 // A short command otherwise spends up to a quarter of its time in page faults.
 func prepareHeap() {
+	percent := debug.SetGCPercent(-1) // one collection will do
 	simd.Make[float64](16 << 20)
 	runtime.GC()
+	debug.SetGCPercent(percent)
 	memory.LimitGarbage()
 }
 
