@@ -21,7 +21,8 @@ const (
 )
 
 func (s *swarm) mayLoop() bool {
-	return s.steps >= loopAfter && s.history != nil && s.cost <= loopCost && s.Method != Backtracking
+	isLong := s.steps >= loopAfter && s.maxSteps >= 2*loopAfter
+	return isLong && s.history != nil && s.cost <= loopCost && s.Method != Backtracking
 }
 
 // compileLoop returns the step with the formula of the gradient put in.

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"gdsh/internal/base/parallel"
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/problem"
@@ -25,7 +26,7 @@ const (
 	maxPlaces       = 1000       // in the table of minima
 
 	swarmEntries         = 1 << 14 // keeps the arrays of a swarm in cache
-	leastRuns, swarmRuns = 16, 384
+	leastRuns, swarmRuns = 16, 640
 	minSwarms            = 8 // to keep several cores busy
 )
 
@@ -44,7 +45,6 @@ type outcome struct {
 	start []float64
 	value float64
 	rank  float64 // the value, or +Inf if the run failed
-	index int     // among the starts
 }
 
 // fromMany runs from many random starts. It then repeats the best run, so that only one history is ever kept.
@@ -64,8 +64,7 @@ func (d *descent) fromMany(ctx context.Context, starts *problem.Starts) (*Descen
 		}
 		moved = moved || outside
 	}
-	outcomes := d.runSwarms(ctx, all)
-	slices.SortFunc(outcomes, func(a, b *outcome) int { return cmp.Or(cmp.Compare(a.rank, b.rank), a.index-b.index) })
+	outcomes := ranked(d.runSwarms(ctx, all))
 	places, strays := d.placesOf(ctx, outcomes)
 	best := outcomes[0]
 	result, err := d.from(ctx, best.start)
@@ -80,8 +79,30 @@ func (d *descent) fromMany(ctx context.Context, starts *problem.Starts) (*Descen
 	return result, nil
 }
 
-func newOutcome(index int, start []float64, end ending, value float64) *outcome {
-	o := &outcome{ending: end, start: start, value: value, rank: value, index: index}
+// ranked returns the outcomes lowest first, and those that tie in their order. It sorts keys, which stay in the cache.
+func ranked(outcomes []*outcome) []*outcome {
+	type key struct {
+		rank  float64
+		index int
+	}
+	keys := make([]key, len(outcomes))
+	for i, o := range outcomes {
+		keys[i] = key{o.rank, i}
+	}
+	slices.SortFunc(keys, func(a, b key) int {
+		switch {
+		case a.rank < b.rank:
+			return -1
+		case a.rank > b.rank:
+			return 1
+		}
+		return a.index - b.index
+	})
+	return xslices.Map(keys, func(k key) *outcome { return outcomes[k.index] })
+}
+
+func newOutcome(start []float64, end ending, value float64) *outcome {
+	o := &outcome{ending: end, start: start, value: value, rank: value}
 	if end.reason == blewUp || end.reason == notFinite || math.IsNaN(value) {
 		o.rank = math.Inf(1)
 	}
@@ -111,7 +132,7 @@ func (d *descent) runSwarms(ctx context.Context, starts []float64) []*outcome {
 		first := swarm * size
 		mine := starts[first*d.n : min(first+size, d.Starts)*d.n]
 		for i, end := range d.walk(ctx, mine, nil, progress) {
-			outcomes[first+i] = newOutcome(first+i, mine[i*d.n:][:d.n], end, objectives[worker].Value(end.at))
+			outcomes[first+i] = newOutcome(mine[i*d.n:][:d.n], end, objectives[worker].Value(end.at))
 		}
 	})
 	return slices.DeleteFunc(outcomes, func(o *outcome) bool { return o == nil })
