@@ -114,7 +114,7 @@ func (a *assembler) findStraight(roots []*value, groupOf []int32) {
 		base, _ := root.source()
 		isWhole := root.isDense() && root.size() == base.size()
 		isReadLater := a.lastUse[base.id] > groupOf[base.id]
-		if uses[base] == 1 && isWhole && !isReadLater && base.varying && base.rows > maxBlockRows {
+		if uses[base] == 1 && isWhole && !isReadLater && base.varying && base.size() > maxBlockRows {
 			a.straight[base], a.program.writesStraight = offset, true
 		}
 		offset += root.size()

@@ -32,6 +32,7 @@ func (a *assembler) stage(group []*value) *stage {
 			e.totals = append(e.totals, total{v.op, int(a.address[v.id]), e.partialLen, v.size()})
 			e.partialLen += v.size()
 		case isStraight:
+			e.usesCallers = true
 			k.dst = e.newSlot(slot{space: inResult, offset: to, width: v.cols})
 		case a.isStored(v):
 			k.dst = e.newSlot(slot{space: inArray, offset: int(a.address[v.id]), width: v.cols})
@@ -72,7 +73,7 @@ func (e *emitter) block(v *value, width int) int32 {
 		k = newKernel(pickBlock)
 		k.x, k.operands = e.slotOf[base], &operands{window: window{cols: v.cols, layout: l}}
 	case v.isDense() && base.kind == point && v.size() > maxBlockRows:
-		e.readsPoint = true
+		e.usesCallers = true
 		e.slotOf[v] = e.newSlot(slot{space: inPoint, offset: l.offset, width: width})
 		return e.slotOf[v]
 	case v.isDense():

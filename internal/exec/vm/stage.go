@@ -18,7 +18,7 @@ type stage struct {
 	scratchLen                       int
 	partialLen                       int  // of one part
 	firstSlot                        int  // of this stage among those of the program
-	readsPoint                       bool // where the caller has it
+	usesCallers                      bool // it reads the caller's point or writes the caller's result
 }
 
 // space is where a slot lies.
@@ -78,7 +78,7 @@ func alignedNumbers(n int) []float64 {
 }
 
 // isOneBlock reports whether the slots of s never move, and so are bound once and for all.
-func (s *stage) isOneBlock() bool { return s.rows <= s.blockRows && !s.readsPoint }
+func (s *stage) isOneBlock() bool { return s.rows <= s.blockRows && !s.usesCallers }
 
 func (m *Machine) runStage(s *stage) {
 	if s.parts == 1 {
