@@ -46,6 +46,8 @@ func valuesOf(t *testing.T, source string, data ...autodiff.Data) []float64 {
 // TestLikelihoodsNeedNoStart draws from each family at several scales, and asks for a fit as likely as the truth.
 func TestLikelihoodsNeedNoStart(t *testing.T) {
 	x, random := evenly(0, 10, 150), rand.New(rand.NewPCG(3, 4))
+	data := autodiff.Vector("x", x)
+	shares := autodiff.Vector("u", xslices.Map(x, func(float64) float64 { return random.Float64() }))
 	for model, truths := range map[string][]string{
 		"Normal(m, s)":                                   {"m=1e9; s=3", "m=-2e-9; s=1e-9"},
 		"Normal(a*sin(w*x), s*(1 + x))":                  {"a=500; w=7; s=20"},
@@ -67,8 +69,6 @@ func TestLikelihoodsNeedNoStart(t *testing.T) {
 	} {
 		for _, truth := range truths {
 			t.Run(model+" "+truth, func(t *testing.T) {
-				data := autodiff.Vector("x", x)
-				shares := autodiff.Vector("u", xslices.Map(x, func(float64) float64 { return random.Float64() }))
 				y := valuesOf(t, truth+"; quantile("+model+", u)", data, shares)
 				atTruth := valuesOf(t, truth+"; sum(logpdf("+model+", z))", data, autodiff.Vector("z", y))[0]
 				fit := mustFitResponses(t, following(t, model, x, y))

@@ -124,7 +124,8 @@ func (q *inquiry) measure() {
 	}
 	for i, values := range actual {
 		if !q.precise && !byResidual {
-			q.floor[i] = 1e-12*floats.Norm(values, math.Inf(1)) + q.points[i].rounding
+			// The rounding is that of the derivative. A slip has slopes of its own, so it gets the same doubt.
+			q.floor[i] = 1e-12*floats.Norm(values, math.Inf(1)) + unclearSlacks*q.points[i].rounding
 		}
 		if point := q.points[i]; q.claim == nil {
 			claimed := point.in.claimedAt(q.pt, point)[max(q.entry, 0):][:len(values)]

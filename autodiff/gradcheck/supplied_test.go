@@ -15,14 +15,15 @@ import (
 // A gradient is saved with its points, both rounded in the same way.
 func TestSavedNumbersAreJudgedAtTheirOwnPrecision(t *testing.T) {
 	const rows = 40
-	f, random := parse(t, "f(x, y) = x^2*y + 3*x*y^2 + x^3"), rand.New(rand.NewPCG(3, 4))
-	for _, scale := range []float64{1e-6, 1e-2, 1, 1e3, 1e8} {
+	f := parse(t, "f(x, y) = x^2*y + 3*x*y^2 + x^3")
+	for seed, scale := range []float64{1e-6, 1e-2, 1, 1e3, 1e8} {
 		for name, round := range map[string]func(float64) float64{
 			"float64":   func(x float64) float64 { return x },
 			"float32":   func(x float64) float64 { return float64(float32(x)) },
 			"4 digits":  func(x float64) float64 { return probe.ToDigits(x, 4) },
 			"10 digits": func(x float64) float64 { return probe.ToDigits(x, 10) },
 		} {
+			random := rand.New(rand.NewPCG(uint64(seed), 4))
 			var xs, ys, right, slip []float64
 			for range rows {
 				x, y := scale*random.NormFloat64(), scale*random.NormFloat64()
@@ -39,7 +40,8 @@ func TestSavedNumbersAreJudgedAtTheirOwnPrecision(t *testing.T) {
 				return report
 			}
 			assert.True(t, judge(right).OK(), "%s at %g\n%s", name, scale, judge(right))
-			assert.Contains(t, judge(slip).String(), "wrong in x: the term 3*y^2 has the wrong sign", name, scale)
+			assert.Contains(t, judge(slip).String(), "wrong in x: the term 3*y^2 has the wrong sign",
+				"%s at %g", name, scale)
 			right[rows-1] = round(right[rows-1] + 10*scale*scale)
 			assert.Equal(t, gradcheck.Wrong, judge(right).Verdict, "one bad row, %s at %g", name, scale)
 		}

@@ -9,12 +9,12 @@ import (
 )
 
 func TestTimesAgreeWithTheStandardLibrary(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
 	for layout, format := range map[string]string{
 		time.RFC3339Nano: "", "2006-01-02 15:04:05.000 -0700": "",
 		"2 January 2006, 3:04:05.000 PM -07:00": "%d %B %Y, %I:%M:%S.%f %p %z",
 		"2006002150405.000Z0700":                "%Y%j%H%M%S%z",
 	} {
+		random := rand.New(rand.NewPCG(1, 2))
 		for range 1000 {
 			zone := time.FixedZone("", 1800*(random.IntN(49)-24))
 			want := time.UnixMilli(random.Int64N(1e13) - 5e12).In(zone)
