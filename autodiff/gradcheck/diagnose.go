@@ -122,10 +122,13 @@ func (q *inquiry) measure() {
 	} else if q.claim != nil {
 		q.missing = q.of(g.Sub(q.truth, q.claim))
 	}
+	slacks := 1.0
+	if q.pt.pointPrecision.digits > 0 { // a slip has slopes of its own, and so moves by more than the derivative does
+		slacks = unclearSlacks
+	}
 	for i, values := range actual {
 		if !q.precise && !byResidual {
-			// The rounding is that of the derivative. A slip has slopes of its own, so it gets the same doubt.
-			q.floor[i] = 1e-12*floats.Norm(values, math.Inf(1)) + unclearSlacks*q.points[i].rounding
+			q.floor[i] = 1e-12*floats.Norm(values, math.Inf(1)) + slacks*q.points[i].rounding
 		}
 		if point := q.points[i]; q.claim == nil {
 			claimed := point.in.claimedAt(q.pt, point)[max(q.entry, 0):][:len(values)]
