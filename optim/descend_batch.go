@@ -60,7 +60,7 @@ func (s *swarm) runEpochs(ctx context.Context) ending {
 	for rows, f := range b.fields {
 		bySize[rows] = f.newMachines()
 	}
-	order, input := make([]int32, b.Rows), make([]float64, s.n+b.size*b.Width())
+	order, input := make([]int32, b.Rows), make([]float64, b.size*b.Width())
 	for i := range order {
 		order[i] = int32(i)
 	}
@@ -72,8 +72,8 @@ func (s *swarm) runEpochs(ctx context.Context) ending {
 		if why == running {
 			random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 			for rows := range slices.Chunk(order, b.size) {
-				b.Gather(input[s.n:], rows)
-				s.machines, s.batch = bySize[len(rows)], input[:s.n+len(rows)*b.Width()]
+				b.Gather(input, rows)
+				s.machines, s.batch = bySize[len(rows)], input[:len(rows)*b.Width()]
 				why = s.stepOnBatch(ctx)
 				if why != running || s.steps == s.maxSteps {
 					break

@@ -9,7 +9,6 @@ import (
 	"math"
 	"slices"
 
-	"gdsh/internal/base/parallel"
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/simd"
@@ -52,7 +51,7 @@ type swarm struct {
 	// Each holds the states of all runs, the point first. Those in now are followed by what the field gives there,
 	// and those in next by what the update says of the step.
 	last, now, next []float64
-	batch           []float64 // for a stochastic step, room for the point and then the rows
+	batch           []float64 // the rows of a stochastic step
 	ids             []int     // the place of each run among the endings
 	endings         []ending
 
@@ -148,12 +147,8 @@ func (s *swarm) advance() { s.last, s.now, s.next, s.steps = s.now, s.next, s.la
 
 // measure runs a machine of the field at the points that a buffer begins with.
 func (s *swarm) measure(ctx context.Context, m *vm.Machine, buffer, out []float64) {
-	x := s.entries(buffer, 0, s.n)
-	if s.batch != nil {
-		parallel.Copy(s.batch, x)
-		x = s.batch
-	}
-	s.execute(ctx, m, x, out)
+	m.Follow(s.batch)
+	s.execute(ctx, m, s.entries(buffer, 0, s.n), out)
 }
 
 func (s *swarm) execute(ctx context.Context, m *vm.Machine, in, out []float64) {

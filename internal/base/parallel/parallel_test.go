@@ -3,6 +3,7 @@ package parallel
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +11,21 @@ import (
 )
 
 func misstep() { panic("a bug") }
+
+func TestSharesDealEachPartOnce(t *testing.T) {
+	for _, parts := range []int{0, 1, 3, 64} {
+		shares, taken := make(Shares, 3), make([]atomic.Int32, parts)
+		shares.Deal(parts)
+		Each(2, 2, func(_, worker int) { // the third worker never comes
+			for part, ok := shares.Take(worker); ok; part, ok = shares.Take(worker) {
+				taken[part].Add(1)
+			}
+		})
+		for i := range taken {
+			assert.EqualValues(t, 1, taken[i].Load())
+		}
+	}
+}
 
 func TestAPanicReachesWhoWaitsWithItsOwnStack(t *testing.T) {
 	_, err := Abandonable(t.Context(), func() (int, error) {

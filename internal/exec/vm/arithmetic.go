@@ -24,9 +24,12 @@ func (b *builder) apply(c code, o op.Op, args ...*value) *value {
 		return b.applyToNumbers(c, o, args)
 	}
 	for i, arg := range args {
-		if arg.isUniform() && c != move {
+		switch {
+		case arg.isUniform() && c != move:
 			args[i] = b.entry(arg, 0, 0)
-		} else {
+		case arg.kind == diagonal: // one that two stages shared would be stored, which costs more than making it
+			args[i] = b.fresh(value{kind: diagonal, rows: rows, cols: cols}, arg.args...)
+		default:
 			args[i] = b.broadcast(arg, rows, cols)
 		}
 	}

@@ -105,7 +105,7 @@ func (a *assembler) writeSteps(roots []*value) {
 func (a *assembler) findStraight(roots []*value, groupOf []int32) {
 	uses, offset := map[*value]int{}, 0
 	for _, root := range roots {
-		if base, _ := root.source(); base.streams() {
+		if base, _ := root.source(); height(base) > 0 {
 			uses[base]++
 		}
 	}
@@ -114,7 +114,7 @@ func (a *assembler) findStraight(roots []*value, groupOf []int32) {
 		base, _ := root.source()
 		isWhole := root.isDense() && root.size() == base.size()
 		isReadLater := a.lastUse[base.id] > groupOf[base.id]
-		if uses[base] == 1 && isWhole && !isReadLater && base.varying && base.size() > maxBlockRows {
+		if uses[base] == 1 && isWhole && !isReadLater && base.size() > maxBlockRows {
 			a.straight[base], a.program.writesStraight = offset, true
 		}
 		offset += root.size()

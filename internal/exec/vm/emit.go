@@ -29,7 +29,11 @@ func (a *assembler) stage(group []*value) *stage {
 			a.program.columns = len(v.args)
 		case v.accumulates():
 			k.dst = e.newSlot(slot{space: inTotal, offset: len(e.totals), width: v.size()})
-			e.totals = append(e.totals, total{v.op, int(a.address[v.id]), e.partialLen, v.size()})
+			if !isStraight {
+				to = int(a.address[v.id])
+			}
+			e.totals = append(e.totals, total{v.op, isStraight, to, e.partialLen, v.size()})
+			e.usesCallers = e.usesCallers || isStraight
 			e.partialLen += v.size()
 		case isStraight:
 			e.usesCallers = true
@@ -114,7 +118,10 @@ func (e *emitter) kernel(v *value) kernel {
 			k.pieces = append(k.pieces, e.rowsOf(arg))
 		}
 	case dot, cross:
-		k.x, k.y = e.rowsOf(v.args[0]), e.rowsOf(v.args[1])
+		k.x, k.y, k.a = e.rowsOf(v.args[0]), e.rowsOf(v.args[1]), none
+		if len(v.args) > 2 {
+			k.a = e.register(v.args[2])
+		}
 	default:
 		k.x = e.rowsOf(v.args[0])
 		if v.kind == fold && v.op == op.Add {
@@ -133,7 +140,7 @@ func (e *emitter) readWhole(v *value) *operands {
 }
 
 var formOf = [...]form{
-	across: acrossBlock, product: productBlock, gather: gatherBlock, join: joinBlocks,
+	diagonal: diagonalBlock, across: acrossBlock, product: productBlock, gather: gatherBlock, join: joinBlocks,
 	fold: foldBlock, dot: dotBlocks, down: downBlock, cross: crossBlocks, visit: visitBlocks,
 }
 

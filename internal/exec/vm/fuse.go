@@ -3,10 +3,12 @@ package vm
 import (
 	"math"
 	"slices"
+
+	"gdsh/internal/ir/op"
 )
 
 // A fuser folds each product that is used once into the sum or product that uses it. Every operation
-// is still rounded on its own: fusion saves dispatch and traffic, and changes no result.
+// is still rounded on its own: fusion saves dispatch and traffic, and changes no result of entrywise work.
 type fuser struct {
 	*builder
 	uses    []int32
@@ -28,12 +30,24 @@ func (b *builder) fuse(roots []*value, inBlock func(*value) bool) {
 	for _, v := range slices.Backward(order) {
 		switch {
 		case f.uses[v.id] == 0, !v.computes(add) && !v.computes(sub) && !v.computes(mul):
+		case f.scalesCross(v):
+			scale, product := v.args[0], v.args[1]
+			x, y := f.absorb(product)
+			v.kind, v.op, v.args = cross, op.Add, []*value{x, y, scale}
 		case inBlock(v):
 			f.fuseBlock(v)
 		default:
 			f.fuseNumber(v)
 		}
 	}
+}
+
+// scalesCross reports whether v is a constant times a product of matrices, whose kernel can apply it for nothing.
+// The gradient of a mean by a matrix is one.
+func (f fuser) scalesCross(v *value) bool {
+	product := v.args[1]
+	return v.code == mul && !v.strict && v.args[0].kind == constant &&
+		product.kind == cross && f.uses[product.id] == 1 && product.rows > 1 && product.cols > 1
 }
 
 func (f fuser) isLoneProduct(v *value) bool { return v.computes(mul) && f.uses[v.id] == 1 }

@@ -63,7 +63,7 @@ func worthKeeping(v *value) bool {
 		return v.isScalar() || !v.isDense() && v.size() <= smallArray
 	case !v.streams():
 		return true
-	case v.kind == join, v.kind == apply && entryCost(v) < op.CallCost:
+	case v.kind == join, v.kind == diagonal, v.kind == apply && entryCost(v) < op.CallCost:
 		return v.size() <= smallArray
 	}
 	return v.size() <= maxHoisted

@@ -30,6 +30,7 @@ const (
 	foldBlock
 	downBlock
 	crossBlocks
+	diagonalBlock
 	acrossBlock
 	productBlock
 	loadBlock
@@ -94,19 +95,22 @@ func (w *worker) runKernels(s *stage, part, first int) {
 			addTo(&blocks[k.dst][0], simd.Sum(blocks[k.x]), fresh)
 		case dotBlocks:
 			addTo(&blocks[k.dst][0], simd.Dot(blocks[k.x], blocks[k.y]), fresh)
-		case foldBlock, downBlock, crossBlocks:
-			accumulate(k, s, blocks, fresh)
+		case foldBlock, downBlock:
+			accumulate(k, blocks, fresh)
+		case crossBlocks:
+			scale := 1.0
+			if k.a != none {
+				scale = r[k.a]
+			}
+			x, y := denseWindow(blocks[k.x], s.slots[k.x].width), denseWindow(blocks[k.y], s.slots[k.y].width)
+			addCross(blocks[k.dst], scale, x, y, fresh)
 		case visitBlocks:
 			for j, piece := range k.pieces {
 				w.columns[j] = blocks[piece]
 			}
 			w.machine.visit(Block{Part: part, First: first, Columns: w.columns})
 		default:
-			if k.operands != nil && k.inPoint {
-				rearrange(k, s, blocks, w.machine.point, first)
-			} else {
-				rearrange(k, s, blocks, r, first)
-			}
+			w.machine.rearrange(k, s, blocks, first)
 		}
 	}
 }
@@ -130,8 +134,8 @@ func divideBy(dst, x []float64, a float64) {
 }
 
 // accumulate runs the kernels that take a block into an accumulator.
-func accumulate(k *kernel, s *stage, blocks [][]float64, fresh bool) {
-	dst, x, cols := blocks[k.dst], blocks[k.x], s.slots[k.x].width
+func accumulate(k *kernel, blocks [][]float64, fresh bool) {
+	dst, x := blocks[k.dst], blocks[k.x]
 	switch k.form {
 	case foldBlock:
 		result := foldEntries(k.op, x)
@@ -144,42 +148,59 @@ func accumulate(k *kernel, s *stage, blocks [][]float64, fresh bool) {
 			x = x[copy(dst, x):]
 		}
 		foldDown(k.op, dst, x)
-	case crossBlocks:
-		if fresh {
-			clear(dst)
-		}
-		y := denseWindow(blocks[k.y], s.slots[k.y].width)
-		switch {
-		case y.cols == 1:
-			simd.MatTVecAdd(dst, x, cols, y.data)
-		case cols == 1:
-			simd.MatTVecAdd(dst, y.data, y.cols, x)
-		default:
-			simd.MatMulAdd(denseWindow(dst, y.cols).matrix(), denseWindow(x, cols).transposed().matrix(), y.matrix())
-		}
 	}
 }
 
+// addCross adds x.T@y to dst, or sets dst to it if that is fresh. Only a product of two matrices has a scale.
+func addCross(dst []float64, scale float64, x, y window, fresh bool) {
+	if x.cols > 1 && y.cols > 1 {
+		effect := simd.Effect{Scale: scale, Overwrite: fresh}
+		simd.MatMul(denseWindow(dst, y.cols).matrix(), effect, x.transposed().matrix(), y.matrix())
+		return
+	}
+	if fresh {
+		clear(dst)
+	}
+	if y.cols > 1 {
+		x, y = y, x
+	}
+	simd.MatTVecAdd(dst, x.data, x.cols, y.data)
+}
+
+// windowOf returns the array that k reads whole.
+func (m *Machine) windowOf(k *kernel) window {
+	w := k.window
+	if k.inPoint {
+		w.data, w.offset = m.inPoint(w.offset)
+	}
+	return w.in(m.memory)
+}
+
 // rearrange runs the kernels that give each row of a block from several entries.
-func rearrange(k *kernel, s *stage, blocks [][]float64, memory []float64, first int) {
+func (m *Machine) rearrange(k *kernel, s *stage, blocks [][]float64, first int) {
 	dst := blocks[k.dst]
 	switch k.form {
+	case diagonalBlock:
+		clear(dst)
+		for i, x := range blocks[k.x] {
+			dst[i*s.slots[k.dst].width+first+i] = x
+		}
 	case acrossBlock:
 		foldAcross(k.op, dst, blocks[k.x], s.slots[k.x].width)
 	case productBlock:
-		x, y := blocks[k.x], k.window.in(memory)
+		x, y := blocks[k.x], m.windowOf(k)
 		if y.cols == 1 {
 			simd.MatVec(dst, x, y.rows, y.entries())
 			return
 		}
-		clear(dst)
-		simd.MatMulAdd(denseWindow(dst, y.cols).matrix(), denseWindow(x, y.rows).matrix(), y.matrix())
+		sets := simd.Effect{Scale: 1, Overwrite: true}
+		simd.MatMul(denseWindow(dst, y.cols).matrix(), sets, denseWindow(x, y.rows).matrix(), y.matrix())
 	case loadBlock:
-		k.window.in(memory).copyRows(dst, first)
+		m.windowOf(k).copyRows(dst, first)
 	case pickBlock:
 		k.window.in(blocks[k.x]).copyRows(dst, 0)
 	case gatherBlock:
-		k.window.in(memory).gatherRows(dst, &k.places[0], first)
+		m.windowOf(k).gatherRows(dst, &k.places[0], first)
 	case joinBlocks:
 		clear(dst)
 		all := denseWindow(dst, s.slots[k.dst].width)

@@ -3,7 +3,6 @@ package vm
 import (
 	"context"
 	"runtime"
-	"sync/atomic"
 	"unsafe"
 
 	"gdsh/internal/base/parallel"
@@ -26,12 +25,13 @@ type Machine struct {
 	partials []float64
 	helpers  []*worker
 	helping  parallel.Group
-	nextPart atomic.Int64
+	shares   parallel.Shares
 
 	// What the current call was given.
 	ctx           context.Context
 	done          <-chan struct{}
 	point, result []float64
+	following     []float64 // the rest of the point
 	visit         func(Block)
 	points        points
 
@@ -50,10 +50,11 @@ func (p *Program) NewMachine() *Machine {
 		partials: alignedNumbers(p.partialsLen),
 	}
 	copy(m.memory[p.inputLen:], p.constants)
-	m.worker = m.newWorker()
+	m.worker = m.newWorker(0)
 	if p.parts > 1 {
-		for range min(p.parts, runtime.GOMAXPROCS(0)) - 1 {
-			m.helpers = append(m.helpers, m.newWorker())
+		m.shares = make(parallel.Shares, min(p.parts, runtime.GOMAXPROCS(0)))
+		for i := 1; i < len(m.shares); i++ {
+			m.helpers = append(m.helpers, m.newWorker(i))
 		}
 	}
 	for _, s := range p.steps {
@@ -64,13 +65,18 @@ func (p *Program) NewMachine() *Machine {
 	return m
 }
 
+// Follow supplies the entries of the last variables for all later calls of Run, whose x then has only the others.
+// They are read where they lie, which must not be in the result.
+func (m *Machine) Follow(entries []float64) { m.following = entries }
+
 // Run computes the outputs at x, which holds the entries of the variables in order, matrices by rows.
 // It writes them to out in the same way, and after the first run allocates nothing, unless it
 // shares out the work on a large array.
 func (m *Machine) Run(x, out []float64) {
 	p, memory := m.program, m.memory
-	if p.writesStraight && overlap(x[:p.inputLen], out[:p.outputLen]) {
-		x = memory[:copy(memory, x[:p.inputLen])]
+	x = x[:p.inputLen-len(m.following)]
+	if p.writesStraight && overlap(x, out[:p.outputLen]) {
+		x = memory[:copy(memory, x)]
 	}
 	m.result = out
 	m.compute(x)
@@ -89,7 +95,7 @@ func (m *Machine) Run(x, out []float64) {
 
 func overlap(x, y []float64) bool {
 	address := func(entry *float64) uintptr { return uintptr(unsafe.Pointer(entry)) }
-	return address(&x[0]) <= address(&y[len(y)-1]) && address(&y[0]) <= address(&x[len(x)-1])
+	return len(x) > 0 && address(&x[0]) <= address(&y[len(y)-1]) && address(&y[0]) <= address(&x[len(x)-1])
 }
 
 // stackLen is the most registers of a program that runs without a machine.
@@ -125,9 +131,14 @@ func (m *Machine) watch(ctx context.Context) {
 
 func (m *Machine) compute(x []float64) {
 	p, memory := m.program, m.memory
-	m.point = x[:p.inputLen]
+	m.point = x
 	for _, r := range p.copied {
-		parallel.Copy(memory[r.from:], x[r.from:r.to])
+		if r.from < len(x) {
+			parallel.Copy(memory[r.from:], x[r.from:min(r.to, len(x))])
+		}
+		if from := max(r.from, len(x)); from < r.to {
+			parallel.Copy(memory[from:], m.following[from-len(x):r.to-len(x)])
+		}
 	}
 	for i := range p.steps {
 		s := &p.steps[i]
@@ -146,6 +157,14 @@ func (m *Machine) compute(x []float64) {
 			m.runStage(s.stage)
 		}
 	}
+}
+
+// inPoint returns the piece of the point that has the entry at an offset, and the offset within it.
+func (m *Machine) inPoint(offset int) ([]float64, int) {
+	if offset < len(m.point) {
+		return m.point, offset
+	}
+	return m.following, offset - len(m.point)
 }
 
 func (m *Machine) stopped() bool { return m.done != nil && isClosed(m.done) }

@@ -59,10 +59,14 @@ func (l *lowering) multiply(n *graph.Node) *value {
 	return l.scaled(l.scaled(coefficient, numbers), arrays)
 }
 
-// dividesExactly reports whether x is 1/k for a k that float64 holds, so that dividing by k saves a rounding.
+// dividesExactly reports whether x is 1/k for a k that float64 holds, and dividing by k saves a rounding.
 func dividesExactly(x number.Number) bool {
 	const exactBits = 53
-	return x.IsUnitFraction() && x.Rat().Denom().BitLen() <= exactBits
+	if !x.IsUnitFraction() {
+		return false
+	}
+	k := x.Rat().Denom()
+	return k.BitLen() <= exactBits && int(k.TrailingZeroBits()) < k.BitLen()-1
 }
 
 // scaled returns scale*f. The scale comes last where it can, for a sum to take in.

@@ -89,13 +89,17 @@ func (p *packer) release(slots []int32) {
 }
 
 func (s *stage) layOutScratch() {
-	width := 1
+	width, widest := 1, 1
 	for _, at := range s.slots {
 		if at.space != inTotal {
-			width += at.width
+			width, widest = width+at.width, max(widest, at.width)
 		}
 	}
-	rows := min(max(blockBudget/width, minBlockRows), maxBlockRows, max(maxBlockLen/width, 1))
+	least := minBlockRows
+	if !slices.ContainsFunc(s.kernels, wantsManyRows) { // then long rows alone hide the cost of a call
+		least = min(least, ceilDiv(maxBlockRows, widest))
+	}
+	rows := min(max(blockBudget/width, least), maxBlockRows, max(maxBlockLen/width, 1))
 	if slices.ContainsFunc(s.kernels, s.meetsLargeMatrix) {
 		rows = max(rows, min(productRows, s.rows/productBlocks))
 	}
@@ -109,6 +113,11 @@ func (s *stage) layOutScratch() {
 			s.scratchLen += roundUp(s.blockRows*at.width, cacheLine)
 		}
 	}
+}
+
+// wantsManyRows reports whether k gains from many rows at once: as a product does, and a transposition.
+func wantsManyRows(k kernel) bool {
+	return k.form == productBlock || k.form == crossBlocks || k.form == loadBlock && k.window.colStride > 1
 }
 
 // meetsLargeMatrix reports whether k takes each block through a matrix that is too large for the second cache.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"gdsh/internal/ir/array"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/linalg/simd"
 )
 
 func nodes(n ...*g.Node) []*g.Node { return n }
@@ -48,6 +50,24 @@ func example(o op.Op, a, v *g.Node) *g.Node {
 		op.Cholesky: g.Cholesky(g.Add(a, g.Mul(g.Int(2*n.N), g.Eye(n)))), op.Cofactors: g.Cofactors(a),
 		op.CumSum: g.CumSum(a), op.ArgSort: g.ArgSort(g.Apply(op.Floor, a)), op.SortBy: g.SortBy(a, g.Transpose(a)),
 	}[o]
+}
+
+func TestThePointMayComeInTwoPieces(t *testing.T) {
+	for _, n := range []int{3, 40, 5000} {
+		a, x, y := g.Var("a", g.Shape{}), g.Var("x", g.Vector(g.Fixed(n))), g.Var("y", g.Vector(g.Fixed(n)))
+		outputs := []*g.Node{g.Add(g.Mul(a, x), y), g.Dot(x, y), g.Item(y, 1)}
+		p, err := Compile(t.Context(), []*g.Node{x, a, y}, outputs)
+		require.NoError(t, err)
+		point, want, got := make([]float64, 2*n+1), make([]float64, n+2), make([]float64, n+2)
+		simd.Uniform(point, 1, 0)
+		m := p.NewMachine()
+		m.Run(point, want)
+		for _, split := range []int{0, n, n + 1} {
+			m.Follow(slices.Clone(point[split:]))
+			m.Run(slices.Clone(point[:split]), got)
+			assert.Equal(t, want, got, "%d entries split at %d", n, split)
+		}
+	}
 }
 
 func TestEveryOperation(t *testing.T) {

@@ -45,22 +45,32 @@ type slot struct {
 // A total is the result of a reduction over rows.
 type total struct {
 	op                    op.Op
+	inResult              bool // rather than in memory
 	address, partial, len int
+}
+
+func (m *Machine) entriesOf(t *total) []float64 {
+	if t.inResult {
+		return m.result[t.address:][:t.len]
+	}
+	return m.memory[t.address:][:t.len]
 }
 
 // A worker runs blocks on one goroutine.
 type worker struct {
 	machine *Machine
+	number  int
 	scratch []float64
 	blocks  [][]float64 // what the slots of all stages now stand for
 	columns [][]float64 // room for the block that a Stream hands out
 	help    func()      // starts it on a goroutine of its own
 }
 
-func (m *Machine) newWorker() *worker {
+func (m *Machine) newWorker(number int) *worker {
 	p := m.program
 	w := &worker{
 		machine: m,
+		number:  number,
 		scratch: alignedNumbers(p.scratchLen + cacheLine), // a product packs a block that it cannot read past
 		blocks:  make([][]float64, p.slots),
 		columns: make([][]float64, p.columns),
@@ -85,33 +95,35 @@ func (m *Machine) runStage(s *stage) {
 		m.worker.runPart(s, 0)
 		return
 	}
-	m.stage = s
-	m.nextPart.Store(0)
-	for _, helper := range m.helpers[:min(len(m.helpers), s.parts-1)] {
+	m.stage, m.shares = s, m.shares[:min(1+len(m.helpers), s.parts)]
+	m.shares.Deal(s.parts)
+	for _, helper := range m.helpers[:len(m.shares)-1] {
 		helper.help()
 	}
 	m.worker.takeParts()
 	m.helping.Wait()
-	for i := range s.totals {
-		if t := &s.totals[i]; t.len < parallel.Many {
-			m.combine(t, 0, t.len)
-		} else {
-			parallel.Rows(t.len, 1, func(from, to int) { m.combine(t, from, to) })
-		}
+	if s.partialLen < parallel.Many {
+		m.combine(0, s.partialLen)
+	} else {
+		parallel.Rows(s.partialLen, 1, m.combine)
 	}
 }
 
-// combine gives some entries of a total their values, from those of the parts in a fixed order.
-func (m *Machine) combine(t *total, from, to int) {
+// combine gives a range of the entries of all totals their values, from those of the parts in a fixed order.
+func (m *Machine) combine(first, end int) {
 	s := m.stage
-	partial := func(part int) []float64 { return m.partials[part*s.partialLen+t.partial:][from:to] }
-	for gap := 1; gap < s.parts; gap *= 2 {
-		for part := 0; part+gap < s.parts; part += 2 * gap {
-			sum := partial(part)
-			if 2*gap >= s.parts {
-				sum = m.memory[t.address:][from:to]
+	for i := range s.totals {
+		t := &s.totals[i]
+		from, to := max(first-t.partial, 0), min(end-t.partial, t.len)
+		partial := func(part int) []float64 { return m.partials[part*s.partialLen+t.partial:][from:to] }
+		for gap := 1; gap < s.parts && from < to; gap *= 2 {
+			for part := 0; part+gap < s.parts; part += 2 * gap {
+				sum := partial(part)
+				if 2*gap >= s.parts {
+					sum = m.entriesOf(t)[from:to]
+				}
+				simd.Binary(t.op)(sum, partial(part), partial(part+gap))
 			}
-			simd.Binary(t.op)(sum, partial(part), partial(part+gap))
 		}
 	}
 }
@@ -119,8 +131,8 @@ func (m *Machine) combine(t *total, from, to int) {
 func (w *worker) takeParts() {
 	m := w.machine
 	for {
-		part := int(m.nextPart.Add(1)) - 1
-		if part >= m.stage.parts {
+		part, ok := m.shares.Take(w.number)
+		if !ok {
 			return
 		}
 		w.runPart(m.stage, part)
@@ -150,12 +162,13 @@ func (w *worker) bind(s *stage, part, first, rows int) {
 			}
 			blocks[i] = entries[at.offset+first*at.width:][:rows*at.width]
 		case inPoint:
-			blocks[i] = m.point[at.offset+first*at.width:][:rows*at.width]
+			entries, offset := m.inPoint(at.offset)
+			blocks[i] = entries[offset+first*at.width:][:rows*at.width]
 		case inResult:
 			blocks[i] = m.result[at.offset+first*at.width:][:rows*at.width]
 		case inTotal:
 			if t := &s.totals[at.offset]; s.parts == 1 {
-				blocks[i] = m.memory[t.address:][:t.len]
+				blocks[i] = m.entriesOf(t)
 			} else {
 				blocks[i] = m.partials[part*s.partialLen+t.partial:][:t.len]
 			}

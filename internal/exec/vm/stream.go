@@ -63,7 +63,7 @@ func (s *Stream) Run(ctx context.Context, x []float64, read func(Block)) error {
 	m := s.machine
 	m.watch(ctx)
 	m.visit = read
-	m.compute(x)
+	m.compute(x[:m.program.inputLen])
 	m.ctx, m.done, m.visit = context.Background(), nil, nil
 	return ctx.Err()
 }

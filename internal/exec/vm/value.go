@@ -20,25 +20,25 @@ const (
 
 	// These give each row of the result from that row of their arguments, so they run block by block.
 
-	apply   // entry by entry, on numbers and arrays of the result's shape
-	across  // reduces each row
-	product // args[0]@args[1], reading args[1] whole
-	gather  // the entries at places[0] of args[0], which is read whole
-	join    // a scatter of pieces that span all rows
+	apply    // entry by entry, on numbers and arrays of the result's shape
+	diagonal // the matrix with args[0] on its diagonal
+	across   // reduces each row
+	product  // args[0]@args[1], reading args[1] whole
+	gather   // the entries at places[0] of args[0], which is read whole
+	join     // a scatter of pieces that span all rows
 
 	// These take their arguments block by block, and have a result only at the end.
 
 	fold  // reduces all entries
 	dot   // sum(args[0]*args[1])
 	down  // reduces each column
-	cross // args[0].T@args[1]
+	cross // args[0].T@args[1], times args[2] if fusion has given it one
 	visit // hands its arguments to the reader of a Stream
 
 	// These read their arguments whole.
 
 	list       // an array of the numbers in args
 	scatter    // zeros, with each argument added at its place
-	diagonal   // the matrix with args[0] on its diagonal
 	position   // ArgMax or ArgMin of each row
 	factors    // a number that stands for the factors of a matrix, which the machine keeps aside
 	factored   // what follows from factors: Inv, Det, LogDet, Solve, or Cofactors without directions

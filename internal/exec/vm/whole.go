@@ -3,7 +3,6 @@ package vm
 import (
 	"math"
 
-	"gdsh/internal/base/parallel"
 	"gdsh/internal/ir/op"
 )
 
@@ -28,8 +27,6 @@ func (m *Machine) runWhole(w *whole) {
 	}
 	out, x := dst.entries(), w.args[0].in(m.memory)
 	switch w.kind {
-	case diagonal:
-		setDiagonal(out, x)
 	case position:
 		for i := range out {
 			out[i] = float64(extremeOfRow(x, i, w.op == op.ArgMax))
@@ -44,18 +41,6 @@ func (m *Machine) runWhole(w *whole) {
 		m.runDecomposed(w, dst)
 	case columnwise:
 		m.runColumnwise(w, out)
-	}
-}
-
-// setDiagonal writes the square matrix that has the vector x on its diagonal.
-func setDiagonal(out []float64, x window) {
-	if n := x.rows; n*n < parallel.Many {
-		clear(out)
-	} else {
-		parallel.Rows(n, n, func(from, to int) { clear(out[from*n : to*n]) })
-	}
-	for i := range x.rows {
-		out[i*x.rows+i] = x.at(i, 0)
 	}
 }
 

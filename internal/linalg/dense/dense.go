@@ -25,7 +25,8 @@ func Column(x []float64) Matrix { return simd.ByRows(x, len(x), 1) }
 
 const (
 	// leaf is the size at which recursion stops: below it a matrix product is no faster than operations on rows.
-	leaf = 8
+	// It is a whole number of tiles for every kernel.
+	leaf = 12
 	// piece is how many rows or columns a core takes at a time: two tiles of the widest kernel.
 	piece = 64
 	// parallelWork is the number of multiplications that pays for waking a core.

@@ -87,13 +87,13 @@ func (t *Triangle) substitute(x []float64) {
 
 func (t *Triangle) substituteRows(b *Matrix) {
 	for k := range t.Rows {
-		i, from, to := t.step(k)
-		row := b.Row(i)
-		for j := from; j < to; j++ {
-			simd.ScaleAdd(row, -t.At(i, j), b.Row(j), row)
-		}
+		i, from, _ := t.step(k)
+		pivot := 1.0
 		if !t.Unit {
-			simd.OverScalar(row, row, t.At(i, i))
+			pivot = t.At(i, i)
 		}
+		from = min(from, t.Rows-1) // the first step reads none
+		simd.Substitute(b.Row(i), b.Data[from*b.RowStride:], t.Data[i*t.RowStride+from*t.ColStride:],
+			k, b.RowStride, t.ColStride, pivot)
 	}
 }

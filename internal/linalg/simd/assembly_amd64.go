@@ -64,7 +64,7 @@ func (s *assembly) complete(name string) *kernels {
 		s.polygamma[order] = withFallback(vector, polygammaOf(order), s.lanes)
 	}
 	s.matVec, s.matTVecAdd = s.dotRows, s.addRows
-	s.matMulAdd = multiplier{&s.kernels, s.panel, s.lanes, s.tileRows, s.tileVectors * s.lanes}.matMulAdd
+	s.matMul = multiplier{&s.kernels, s.panel, s.lanes, s.tileRows, s.tileVectors * s.lanes}.matMul
 	return &s.kernels
 }
 

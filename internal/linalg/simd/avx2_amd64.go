@@ -226,7 +226,10 @@ func addNarrowRowsAVX2(dst []float64, a []float64, x []float64)
 func addFourRowsAVX2(dst []float64, a []float64, x []float64)
 
 //go:noescape
-func panelAVX2(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int, scale float64)
+func panelAVX2(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int, scale float64, overwrite bool)
+
+//go:noescape
+func substituteAVX2(dst []float64, rows []float64, weights []float64, count int, rowStride int, weightStride int, pivot float64)
 
 //go:noescape
 func transposeStripAVX2(dst []float64, a []float64, rows int, dstRow int, aRow int)
@@ -307,6 +310,7 @@ func assemblyAVX2() *assembly {
 	a.addNarrowRows = addNarrowRowsAVX2
 	a.addFourRows = addFourRowsAVX2
 	a.panel = panelAVX2
+	a.substitute = substituteAVX2
 	a.transposeStrip = transposeStripAVX2
 	return a
 }

@@ -25350,9 +25350,9 @@ skip5:
 	VZEROUPPER
 	RET
 
-// func panelAVX2(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int, scale float64)
+// func panelAVX2(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int, scale float64, overwrite bool)
 // Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·panelAVX2(SB), NOSPLIT, $0-136
+TEXT ·panelAVX2(SB), NOSPLIT, $0-137
 	MOVQ c_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ rows+72(FP), DX
@@ -25360,7 +25360,9 @@ TEXT ·panelAVX2(SB), NOSPLIT, $0-136
 	CMPQ BX, $0x04
 	JGT  wider2
 
-tile3:
+tile4:
+	CMPQ    DX, $0x02
+	JLE     lower5
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -25389,9 +25391,9 @@ tile3:
 	SHLQ    $0x03, R12
 	MOVQ    depth+88(FP), R13
 	SUBQ    $0x00000001, R13
-	JLT     done6
+	JLT     done8
 
-loop5:
+loop7:
 	VMOVUPD      (DI), Y4
 	VBROADCASTSD (SI), Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -25404,9 +25406,9 @@ loop5:
 	ADDQ         R8, SI
 	ADDQ         R12, DI
 	SUBQ         $0x00000001, R13
-	JGE          loop5
+	JGE          loop7
 
-done6:
+done8:
 	ADDQ         $0x00000001, R13
 	VMOVUPD      constants<>+0(SB), Y4
 	VMOVQ        BX, X5
@@ -25415,55 +25417,19 @@ done6:
 	MOVQ         cRow+96(FP), SI
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Y5
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite6
 	VMULPD       Y5, Y0, Y0
 	VMASKMOVPD   (AX), Y4, Y6
 	VADDPD       Y0, Y6, Y0
 	VMOVSD       X0, (AX)
 	CMPQ         BX, $0x01
-	JEQ          stored7
+	JEQ          stored9
 	VMOVUPD      X0, (AX)
 	CMPQ         BX, $0x02
-	JEQ          stored7
+	JEQ          stored9
 	VEXTRACTF128 $0x01, Y0, X6
 	VMOVSD       X6, 16(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored7
-	VMOVUPD      Y0, (AX)
-
-stored7:
-	ADDQ         SI, AX
-	DECQ         DX
-	JZ           done4
-	VMULPD       Y5, Y1, Y0
-	VMASKMOVPD   (AX), Y4, Y1
-	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, (AX)
-	CMPQ         BX, $0x01
-	JEQ          stored8
-	VMOVUPD      X0, (AX)
-	CMPQ         BX, $0x02
-	JEQ          stored8
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored8
-	VMOVUPD      Y0, (AX)
-
-stored8:
-	ADDQ         SI, AX
-	DECQ         DX
-	JZ           done4
-	VMULPD       Y5, Y2, Y0
-	VMASKMOVPD   (AX), Y4, Y1
-	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, (AX)
-	CMPQ         BX, $0x01
-	JEQ          stored9
-	VMOVUPD      X0, (AX)
-	CMPQ         BX, $0x02
-	JEQ          stored9
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)
 	CMPQ         BX, $0x03
 	JEQ          stored9
 	VMOVUPD      Y0, (AX)
@@ -25471,8 +25437,8 @@ stored8:
 stored9:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done4
-	VMULPD       Y5, Y3, Y0
+	JZ           done3
+	VMULPD       Y5, Y1, Y0
 	VMASKMOVPD   (AX), Y4, Y1
 	VADDPD       Y0, Y1, Y0
 	VMOVSD       X0, (AX)
@@ -25488,20 +25454,255 @@ stored9:
 	VMOVUPD      Y0, (AX)
 
 stored10:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Y5, Y2, Y0
+	VMASKMOVPD   (AX), Y4, Y1
+	VADDPD       Y0, Y1, Y0
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored11
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored11
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored11
+	VMOVUPD      Y0, (AX)
+
+stored11:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Y5, Y3, Y0
+	VMASKMOVPD   (AX), Y4, Y1
+	VADDPD       Y0, Y1, Y0
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored12
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored12
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored12
+	VMOVUPD      Y0, (AX)
+
+stored12:
 	ADDQ SI, AX
 	DECQ DX
-	JZ   done4
-	JMP  tile3
+	JZ   done3
+	JMP  tile4
 
-done4:
+overwrite6:
+	VMULPD       Y5, Y0, Y0
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored13
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored13
+	VEXTRACTF128 $0x01, Y0, X4
+	VMOVSD       X4, 16(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored13
+	VMOVUPD      Y0, (AX)
+
+stored13:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Y5, Y1, Y0
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored14
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored14
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored14
+	VMOVUPD      Y0, (AX)
+
+stored14:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Y5, Y2, Y0
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored15
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored15
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored15
+	VMOVUPD      Y0, (AX)
+
+stored15:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Y5, Y3, Y0
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored16
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored16
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored16
+	VMOVUPD      Y0, (AX)
+
+stored16:
+	ADDQ SI, AX
+	DECQ DX
+	JZ   done3
+	JMP  tile4
+
+lower5:
+tile17:
+	CMPQ    DX, $0x00
+	JLE     lower18
+	MOVQ    CX, SI
+	MOVQ    aRow+104(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+	XORL    R9, R9
+	CMPQ    DX, $0x01
+	CMOVQGT R8, R9
+	ADDQ    DI, R8
+	ADDQ    R8, CX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	MOVQ    b_base+48(FP), DI
+	MOVQ    aCol+112(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bRow+120(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    depth+88(FP), R11
+	SUBQ    $0x00000001, R11
+	JLT     done21
+
+loop20:
+	VMOVUPD      (DI), Y2
+	VBROADCASTSD (SI), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VBROADCASTSD (SI)(R9*1), Y3
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         R8, SI
+	ADDQ         R10, DI
+	SUBQ         $0x00000001, R11
+	JGE          loop20
+
+done21:
+	ADDQ         $0x00000001, R11
+	VMOVUPD      constants<>+0(SB), Y2
+	VMOVQ        BX, X3
+	VPBROADCASTQ X3, Y3
+	VPCMPGTQ     Y2, Y3, Y2
+	MOVQ         cRow+96(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD scale+128(FP), Y3
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite19
+	VMULPD       Y3, Y0, Y0
+	VMASKMOVPD   (AX), Y2, Y4
+	VADDPD       Y0, Y4, Y0
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored22
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored22
+	VEXTRACTF128 $0x01, Y0, X4
+	VMOVSD       X4, 16(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored22
+	VMOVUPD      Y0, (AX)
+
+stored22:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Y3, Y1, Y0
+	VMASKMOVPD   (AX), Y2, Y1
+	VADDPD       Y0, Y1, Y0
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored23
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored23
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored23
+	VMOVUPD      Y0, (AX)
+
+stored23:
+	ADDQ SI, AX
+	DECQ DX
+	JZ   done3
+	JMP  tile17
+
+overwrite19:
+	VMULPD       Y3, Y0, Y0
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored24
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored24
+	VEXTRACTF128 $0x01, Y0, X2
+	VMOVSD       X2, 16(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored24
+	VMOVUPD      Y0, (AX)
+
+stored24:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Y3, Y1, Y0
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored25
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored25
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored25
+	VMOVUPD      Y0, (AX)
+
+stored25:
+	ADDQ SI, AX
+	DECQ DX
+	JZ   done3
+	JMP  tile17
+
+lower18:
+done3:
 	JMP done1
 
 wider2:
 	SUBQ $0x04, BX
 	CMPQ BX, $0x04
-	JGT  wider11
+	JGT  wider26
 
-tile12:
+tile28:
+	CMPQ    DX, $0x02
+	JLE     lower29
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -25534,9 +25735,9 @@ tile12:
 	SHLQ    $0x03, R12
 	MOVQ    depth+88(FP), R13
 	SUBQ    $0x00000001, R13
-	JLT     done15
+	JLT     done32
 
-loop14:
+loop31:
 	VMOVUPD      (DI), Y8
 	VMOVUPD      32(DI), Y9
 	VBROADCASTSD (SI), Y10
@@ -25554,9 +25755,9 @@ loop14:
 	ADDQ         R8, SI
 	ADDQ         R12, DI
 	SUBQ         $0x00000001, R13
-	JGE          loop14
+	JGE          loop31
 
-done15:
+done32:
 	ADDQ         $0x00000001, R13
 	VMOVUPD      constants<>+0(SB), Y8
 	VMOVQ        BX, X9
@@ -25565,6 +25766,8 @@ done15:
 	MOVQ         cRow+96(FP), SI
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Y9
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite30
 	VMULPD       Y9, Y0, Y0
 	VMULPD       Y9, Y1, Y1
 	VMOVUPD      (AX), Y10
@@ -25574,20 +25777,20 @@ done15:
 	VADDPD       Y1, Y0, Y0
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored16
+	JEQ          stored33
 	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored16
+	JEQ          stored33
 	VEXTRACTF128 $0x01, Y0, X1
 	VMOVSD       X1, 48(AX)
 	CMPQ         BX, $0x03
-	JEQ          stored16
+	JEQ          stored33
 	VMOVUPD      Y0, 32(AX)
 
-stored16:
+stored33:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done13
+	JZ           done27
 	VMULPD       Y9, Y2, Y0
 	VMULPD       Y9, Y3, Y1
 	VMOVUPD      (AX), Y2
@@ -25597,20 +25800,20 @@ stored16:
 	VADDPD       Y1, Y0, Y0
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored17
+	JEQ          stored34
 	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored17
+	JEQ          stored34
 	VEXTRACTF128 $0x01, Y0, X1
 	VMOVSD       X1, 48(AX)
 	CMPQ         BX, $0x03
-	JEQ          stored17
+	JEQ          stored34
 	VMOVUPD      Y0, 32(AX)
 
-stored17:
+stored34:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done13
+	JZ           done27
 	VMULPD       Y9, Y4, Y0
 	VMULPD       Y9, Y5, Y1
 	VMOVUPD      (AX), Y2
@@ -25620,20 +25823,20 @@ stored17:
 	VADDPD       Y1, Y0, Y0
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored18
+	JEQ          stored35
 	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored18
+	JEQ          stored35
 	VEXTRACTF128 $0x01, Y0, X1
 	VMOVSD       X1, 48(AX)
 	CMPQ         BX, $0x03
-	JEQ          stored18
+	JEQ          stored35
 	VMOVUPD      Y0, 32(AX)
 
-stored18:
+stored35:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done13
+	JZ           done27
 	VMULPD       Y9, Y6, Y0
 	VMULPD       Y9, Y7, Y1
 	VMOVUPD      (AX), Y2
@@ -25643,29 +25846,251 @@ stored18:
 	VADDPD       Y1, Y0, Y0
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored19
+	JEQ          stored36
 	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored19
+	JEQ          stored36
 	VEXTRACTF128 $0x01, Y0, X1
 	VMOVSD       X1, 48(AX)
 	CMPQ         BX, $0x03
-	JEQ          stored19
+	JEQ          stored36
 	VMOVUPD      Y0, 32(AX)
 
-stored19:
+stored36:
 	ADDQ SI, AX
 	DECQ DX
-	JZ   done13
-	JMP  tile12
+	JZ   done27
+	JMP  tile28
 
-done13:
+overwrite30:
+	VMULPD       Y9, Y0, Y0
+	VMULPD       Y9, Y1, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVSD       X1, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored37
+	VMOVUPD      X1, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored37
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored37
+	VMOVUPD      Y1, 32(AX)
+
+stored37:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done27
+	VMULPD       Y9, Y2, Y0
+	VMULPD       Y9, Y3, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVSD       X1, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored38
+	VMOVUPD      X1, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored38
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored38
+	VMOVUPD      Y1, 32(AX)
+
+stored38:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done27
+	VMULPD       Y9, Y4, Y0
+	VMULPD       Y9, Y5, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVSD       X1, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored39
+	VMOVUPD      X1, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored39
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored39
+	VMOVUPD      Y1, 32(AX)
+
+stored39:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done27
+	VMULPD       Y9, Y6, Y0
+	VMULPD       Y9, Y7, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVSD       X1, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored40
+	VMOVUPD      X1, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored40
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored40
+	VMOVUPD      Y1, 32(AX)
+
+stored40:
+	ADDQ SI, AX
+	DECQ DX
+	JZ   done27
+	JMP  tile28
+
+lower29:
+tile41:
+	CMPQ    DX, $0x00
+	JLE     lower42
+	MOVQ    CX, SI
+	MOVQ    aRow+104(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+	XORL    R9, R9
+	CMPQ    DX, $0x01
+	CMOVQGT R8, R9
+	ADDQ    DI, R8
+	ADDQ    R8, CX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	MOVQ    b_base+48(FP), DI
+	MOVQ    aCol+112(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bRow+120(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    depth+88(FP), R11
+	SUBQ    $0x00000001, R11
+	JLT     done45
+
+loop44:
+	VMOVUPD      (DI), Y4
+	VMOVUPD      32(DI), Y5
+	VBROADCASTSD (SI), Y6
+	VFMADD231PD  Y4, Y6, Y0
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (SI)(R9*1), Y6
+	VFMADD231PD  Y4, Y6, Y2
+	VFMADD231PD  Y5, Y6, Y3
+	ADDQ         R8, SI
+	ADDQ         R10, DI
+	SUBQ         $0x00000001, R11
+	JGE          loop44
+
+done45:
+	ADDQ         $0x00000001, R11
+	VMOVUPD      constants<>+0(SB), Y4
+	VMOVQ        BX, X5
+	VPBROADCASTQ X5, Y5
+	VPCMPGTQ     Y4, Y5, Y4
+	MOVQ         cRow+96(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD scale+128(FP), Y5
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite43
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMOVUPD      (AX), Y6
+	VADDPD       Y0, Y6, Y0
+	VMOVUPD      Y0, (AX)
+	VMASKMOVPD   32(AX), Y4, Y0
+	VADDPD       Y1, Y0, Y0
+	VMOVSD       X0, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored46
+	VMOVUPD      X0, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored46
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 48(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored46
+	VMOVUPD      Y0, 32(AX)
+
+stored46:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done27
+	VMULPD       Y5, Y2, Y0
+	VMULPD       Y5, Y3, Y1
+	VMOVUPD      (AX), Y2
+	VADDPD       Y0, Y2, Y0
+	VMOVUPD      Y0, (AX)
+	VMASKMOVPD   32(AX), Y4, Y0
+	VADDPD       Y1, Y0, Y0
+	VMOVSD       X0, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored47
+	VMOVUPD      X0, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored47
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 48(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored47
+	VMOVUPD      Y0, 32(AX)
+
+stored47:
+	ADDQ SI, AX
+	DECQ DX
+	JZ   done27
+	JMP  tile41
+
+overwrite43:
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVSD       X1, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored48
+	VMOVUPD      X1, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored48
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored48
+	VMOVUPD      Y1, 32(AX)
+
+stored48:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done27
+	VMULPD       Y5, Y2, Y0
+	VMULPD       Y5, Y3, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVSD       X1, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored49
+	VMOVUPD      X1, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored49
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored49
+	VMOVUPD      Y1, 32(AX)
+
+stored49:
+	ADDQ SI, AX
+	DECQ DX
+	JZ   done27
+	JMP  tile41
+
+lower42:
+done27:
 	JMP done1
 
-wider11:
+wider26:
 	SUBQ $0x04, BX
 
-tile20:
+tile51:
+	CMPQ    DX, $0x02
+	JLE     lower52
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -25702,9 +26127,9 @@ tile20:
 	SHLQ    $0x03, R12
 	MOVQ    depth+88(FP), R13
 	SUBQ    $0x00000001, R13
-	JLT     done23
+	JLT     done55
 
-loop22:
+loop54:
 	VMOVUPD      (DI), Y12
 	VMOVUPD      32(DI), Y13
 	VMOVUPD      64(DI), Y14
@@ -25727,9 +26152,9 @@ loop22:
 	ADDQ         R8, SI
 	ADDQ         R12, DI
 	SUBQ         $0x00000001, R13
-	JGE          loop22
+	JGE          loop54
 
-done23:
+done55:
 	ADDQ         $0x00000001, R13
 	VMOVUPD      constants<>+0(SB), Y12
 	VMOVQ        BX, X13
@@ -25738,6 +26163,8 @@ done23:
 	MOVQ         cRow+96(FP), SI
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Y13
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite53
 	VMULPD       Y13, Y0, Y0
 	VMULPD       Y13, Y1, Y1
 	VMULPD       Y13, Y2, Y2
@@ -25751,20 +26178,20 @@ done23:
 	VADDPD       Y2, Y0, Y0
 	VMOVSD       X0, 64(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored24
+	JEQ          stored56
 	VMOVUPD      X0, 64(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored24
+	JEQ          stored56
 	VEXTRACTF128 $0x01, Y0, X1
 	VMOVSD       X1, 80(AX)
 	CMPQ         BX, $0x03
-	JEQ          stored24
+	JEQ          stored56
 	VMOVUPD      Y0, 64(AX)
 
-stored24:
+stored56:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done21
+	JZ           done50
 	VMULPD       Y13, Y3, Y0
 	VMULPD       Y13, Y4, Y1
 	VMULPD       Y13, Y5, Y2
@@ -25778,20 +26205,20 @@ stored24:
 	VADDPD       Y2, Y0, Y0
 	VMOVSD       X0, 64(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored25
+	JEQ          stored57
 	VMOVUPD      X0, 64(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored25
+	JEQ          stored57
 	VEXTRACTF128 $0x01, Y0, X1
 	VMOVSD       X1, 80(AX)
 	CMPQ         BX, $0x03
-	JEQ          stored25
+	JEQ          stored57
 	VMOVUPD      Y0, 64(AX)
 
-stored25:
+stored57:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done21
+	JZ           done50
 	VMULPD       Y13, Y6, Y0
 	VMULPD       Y13, Y7, Y1
 	VMULPD       Y13, Y8, Y2
@@ -25805,20 +26232,20 @@ stored25:
 	VADDPD       Y2, Y0, Y0
 	VMOVSD       X0, 64(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored26
+	JEQ          stored58
 	VMOVUPD      X0, 64(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored26
+	JEQ          stored58
 	VEXTRACTF128 $0x01, Y0, X1
 	VMOVSD       X1, 80(AX)
 	CMPQ         BX, $0x03
-	JEQ          stored26
+	JEQ          stored58
 	VMOVUPD      Y0, 64(AX)
 
-stored26:
+stored58:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done21
+	JZ           done50
 	VMULPD       Y13, Y9, Y0
 	VMULPD       Y13, Y10, Y1
 	VMULPD       Y13, Y11, Y2
@@ -25832,24 +26259,405 @@ stored26:
 	VADDPD       Y2, Y0, Y0
 	VMOVSD       X0, 64(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored27
+	JEQ          stored59
 	VMOVUPD      X0, 64(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored27
+	JEQ          stored59
 	VEXTRACTF128 $0x01, Y0, X1
 	VMOVSD       X1, 80(AX)
 	CMPQ         BX, $0x03
-	JEQ          stored27
+	JEQ          stored59
 	VMOVUPD      Y0, 64(AX)
 
-stored27:
+stored59:
 	ADDQ SI, AX
 	DECQ DX
-	JZ   done21
-	JMP  tile20
+	JZ   done50
+	JMP  tile51
 
-done21:
+overwrite53:
+	VMULPD       Y13, Y0, Y0
+	VMULPD       Y13, Y1, Y1
+	VMULPD       Y13, Y2, Y2
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored60
+	VMOVUPD      X2, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored60
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 80(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored60
+	VMOVUPD      Y2, 64(AX)
+
+stored60:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done50
+	VMULPD       Y13, Y3, Y0
+	VMULPD       Y13, Y4, Y1
+	VMULPD       Y13, Y5, Y2
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored61
+	VMOVUPD      X2, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored61
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 80(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored61
+	VMOVUPD      Y2, 64(AX)
+
+stored61:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done50
+	VMULPD       Y13, Y6, Y0
+	VMULPD       Y13, Y7, Y1
+	VMULPD       Y13, Y8, Y2
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored62
+	VMOVUPD      X2, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored62
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 80(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored62
+	VMOVUPD      Y2, 64(AX)
+
+stored62:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done50
+	VMULPD       Y13, Y9, Y0
+	VMULPD       Y13, Y10, Y1
+	VMULPD       Y13, Y11, Y2
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored63
+	VMOVUPD      X2, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored63
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 80(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored63
+	VMOVUPD      Y2, 64(AX)
+
+stored63:
+	ADDQ SI, AX
+	DECQ DX
+	JZ   done50
+	JMP  tile51
+
+lower52:
+tile64:
+	CMPQ    DX, $0x00
+	JLE     lower65
+	MOVQ    CX, SI
+	MOVQ    aRow+104(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+	XORL    R9, R9
+	CMPQ    DX, $0x01
+	CMOVQGT R8, R9
+	ADDQ    DI, R8
+	ADDQ    R8, CX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	MOVQ    b_base+48(FP), DI
+	MOVQ    aCol+112(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bRow+120(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    depth+88(FP), R11
+	SUBQ    $0x00000001, R11
+	JLT     done68
+
+loop67:
+	VMOVUPD      (DI), Y6
+	VMOVUPD      32(DI), Y7
+	VMOVUPD      64(DI), Y8
+	VBROADCASTSD (SI), Y9
+	VFMADD231PD  Y6, Y9, Y0
+	VFMADD231PD  Y7, Y9, Y1
+	VFMADD231PD  Y8, Y9, Y2
+	VBROADCASTSD (SI)(R9*1), Y9
+	VFMADD231PD  Y6, Y9, Y3
+	VFMADD231PD  Y7, Y9, Y4
+	VFMADD231PD  Y8, Y9, Y5
+	ADDQ         R8, SI
+	ADDQ         R10, DI
+	SUBQ         $0x00000001, R11
+	JGE          loop67
+
+done68:
+	ADDQ         $0x00000001, R11
+	VMOVUPD      constants<>+0(SB), Y6
+	VMOVQ        BX, X7
+	VPBROADCASTQ X7, Y7
+	VPCMPGTQ     Y6, Y7, Y6
+	MOVQ         cRow+96(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD scale+128(FP), Y7
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite66
+	VMULPD       Y7, Y0, Y0
+	VMULPD       Y7, Y1, Y1
+	VMULPD       Y7, Y2, Y2
+	VMOVUPD      (AX), Y8
+	VADDPD       Y0, Y8, Y0
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      32(AX), Y0
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VMASKMOVPD   64(AX), Y6, Y0
+	VADDPD       Y2, Y0, Y0
+	VMOVSD       X0, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored69
+	VMOVUPD      X0, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored69
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 80(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored69
+	VMOVUPD      Y0, 64(AX)
+
+stored69:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done50
+	VMULPD       Y7, Y3, Y0
+	VMULPD       Y7, Y4, Y1
+	VMULPD       Y7, Y5, Y2
+	VMOVUPD      (AX), Y3
+	VADDPD       Y0, Y3, Y0
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      32(AX), Y0
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VMASKMOVPD   64(AX), Y6, Y0
+	VADDPD       Y2, Y0, Y0
+	VMOVSD       X0, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored70
+	VMOVUPD      X0, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored70
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 80(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored70
+	VMOVUPD      Y0, 64(AX)
+
+stored70:
+	ADDQ SI, AX
+	DECQ DX
+	JZ   done50
+	JMP  tile64
+
+overwrite66:
+	VMULPD       Y7, Y0, Y0
+	VMULPD       Y7, Y1, Y1
+	VMULPD       Y7, Y2, Y2
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored71
+	VMOVUPD      X2, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored71
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 80(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored71
+	VMOVUPD      Y2, 64(AX)
+
+stored71:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done50
+	VMULPD       Y7, Y3, Y0
+	VMULPD       Y7, Y4, Y1
+	VMULPD       Y7, Y5, Y2
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored72
+	VMOVUPD      X2, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored72
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 80(AX)
+	CMPQ         BX, $0x03
+	JEQ          stored72
+	VMOVUPD      Y2, 64(AX)
+
+stored72:
+	ADDQ SI, AX
+	DECQ DX
+	JZ   done50
+	JMP  tile64
+
+lower65:
+done50:
 done1:
+	VZEROUPPER
+	RET
+
+// func substituteAVX2(dst []float64, rows []float64, weights []float64, count int, rowStride int, weightStride int, pivot float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·substituteAVX2(SB), NOSPLIT, $0-104
+	MOVQ         dst_base+0(FP), AX
+	VBROADCASTSD pivot+96(FP), Y0
+	MOVQ         rowStride+80(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         weightStride+88(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         dst_len+8(FP), BX
+	XORL         SI, SI
+	SUBQ         $0x00000010, BX
+	JLT          done2
+
+loop1:
+	VMOVUPD (AX)(SI*8), Y1
+	VMOVUPD 32(AX)(SI*8), Y2
+	VMOVUPD 64(AX)(SI*8), Y3
+	VMOVUPD 96(AX)(SI*8), Y4
+	MOVQ    rows_base+24(FP), DI
+	MOVQ    weights_base+48(FP), R8
+	MOVQ    count+72(FP), R9
+	SUBQ    $0x00000001, R9
+	JLT     done4
+
+loop3:
+	VBROADCASTSD (R8), Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VXORPD       Y6, Y5, Y5
+	VMOVUPD      (DI)(SI*8), Y6
+	VMOVUPD      32(DI)(SI*8), Y7
+	VMOVUPD      64(DI)(SI*8), Y8
+	VMOVUPD      96(DI)(SI*8), Y9
+	VFMADD231PD  Y6, Y5, Y1
+	VFMADD231PD  Y7, Y5, Y2
+	VFMADD231PD  Y8, Y5, Y3
+	VFMADD231PD  Y9, Y5, Y4
+	ADDQ         CX, DI
+	ADDQ         DX, R8
+	SUBQ         $0x00000001, R9
+	JGE          loop3
+
+done4:
+	ADDQ    $0x00000001, R9
+	VDIVPD  Y0, Y1, Y1
+	VDIVPD  Y0, Y2, Y2
+	VDIVPD  Y0, Y3, Y3
+	VDIVPD  Y0, Y4, Y4
+	VMOVUPD Y1, (AX)(SI*8)
+	VMOVUPD Y2, 32(AX)(SI*8)
+	VMOVUPD Y3, 64(AX)(SI*8)
+	VMOVUPD Y4, 96(AX)(SI*8)
+	ADDQ    $0x00000010, SI
+	SUBQ    $0x00000010, BX
+	JGE     loop1
+
+done2:
+	ADDQ $0x00000010, BX
+	SUBQ $0x00000004, BX
+	JLT  done6
+
+loop5:
+	VMOVUPD (AX)(SI*8), Y1
+	MOVQ    rows_base+24(FP), DI
+	MOVQ    weights_base+48(FP), R8
+	MOVQ    count+72(FP), R9
+	SUBQ    $0x00000001, R9
+	JLT     done8
+
+loop7:
+	VBROADCASTSD (R8), Y2
+	VBROADCASTSD constants<>+32(SB), Y3
+	VXORPD       Y3, Y2, Y2
+	VMOVUPD      (DI)(SI*8), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         CX, DI
+	ADDQ         DX, R8
+	SUBQ         $0x00000001, R9
+	JGE          loop7
+
+done8:
+	ADDQ    $0x00000001, R9
+	VDIVPD  Y0, Y1, Y1
+	VMOVUPD Y1, (AX)(SI*8)
+	ADDQ    $0x00000004, SI
+	SUBQ    $0x00000004, BX
+	JGE     loop5
+
+done6:
+	ADDQ         $0x00000004, BX
+	TESTQ        BX, BX
+	JLE          skip9
+	VMOVUPD      constants<>+0(SB), Y1
+	VMOVQ        BX, X2
+	VPBROADCASTQ X2, Y2
+	VPCMPGTQ     Y1, Y2, Y1
+	VMASKMOVPD   (AX)(SI*8), Y1, Y2
+	MOVQ         rows_base+24(FP), DI
+	MOVQ         weights_base+48(FP), R8
+	MOVQ         count+72(FP), R9
+	SUBQ         $0x00000001, R9
+	JLT          done11
+
+loop10:
+	VBROADCASTSD (R8), Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VXORPD       Y4, Y3, Y3
+	VMASKMOVPD   (DI)(SI*8), Y1, Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         CX, DI
+	ADDQ         DX, R8
+	SUBQ         $0x00000001, R9
+	JGE          loop10
+
+done11:
+	ADDQ         $0x00000001, R9
+	VDIVPD       Y0, Y2, Y0
+	VMOVSD       X0, (AX)(SI*8)
+	CMPQ         BX, $0x01
+	JEQ          stored12
+	VMOVUPD      X0, (AX)(SI*8)
+	CMPQ         BX, $0x02
+	JEQ          stored12
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVSD       X1, 16(AX)(SI*8)
+	CMPQ         BX, $0x03
+	JEQ          stored12
+	VMOVUPD      Y0, (AX)(SI*8)
+
+stored12:
+	ADDQ BX, SI
+
+skip9:
 	VZEROUPPER
 	RET
 

@@ -226,7 +226,10 @@ func addNarrowRowsAVX512(dst []float64, a []float64, x []float64)
 func addFourRowsAVX512(dst []float64, a []float64, x []float64)
 
 //go:noescape
-func panelAVX512(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int, scale float64)
+func panelAVX512(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int, scale float64, overwrite bool)
+
+//go:noescape
+func substituteAVX512(dst []float64, rows []float64, weights []float64, count int, rowStride int, weightStride int, pivot float64)
 
 //go:noescape
 func transposeStripAVX512(dst []float64, a []float64, rows int, dstRow int, aRow int)
@@ -307,6 +310,7 @@ func assemblyAVX512() *assembly {
 	a.addNarrowRows = addNarrowRowsAVX512
 	a.addFourRows = addFourRowsAVX512
 	a.panel = panelAVX512
+	a.substitute = substituteAVX512
 	a.transposeStrip = transposeStripAVX512
 	return a
 }

@@ -33831,9 +33831,9 @@ skip5:
 	VZEROUPPER
 	RET
 
-// func panelAVX512(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int, scale float64)
+// func panelAVX512(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int, scale float64, overwrite bool)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·panelAVX512(SB), NOSPLIT, $0-136
+TEXT ·panelAVX512(SB), NOSPLIT, $0-137
 	MOVQ c_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ rows+72(FP), DX
@@ -33841,7 +33841,9 @@ TEXT ·panelAVX512(SB), NOSPLIT, $0-136
 	CMPQ BX, $0x08
 	JGT  wider2
 
-tile3:
+tile4:
+	CMPQ    DX, $0x04
+	JLE     lower5
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -33880,9 +33882,9 @@ tile3:
 	SHLQ    $0x03, R14
 	MOVQ    depth+88(FP), R15
 	SUBQ    $0x00000001, R15
-	JLT     done6
+	JLT     done8
 
-loop5:
+loop7:
 	VMOVUPD      (DI), Z6
 	VBROADCASTSD (SI), Z7
 	VFMADD231PD  Z6, Z7, Z0
@@ -33899,9 +33901,9 @@ loop5:
 	ADDQ         R8, SI
 	ADDQ         R14, DI
 	SUBQ         $0x00000001, R15
-	JGE          loop5
+	JGE          loop7
 
-done6:
+done8:
 	ADDQ         $0x00000001, R15
 	VMOVUPD      constants<>+0(SB), Z6
 	VMOVQ        BX, X7
@@ -33910,59 +33912,285 @@ done6:
 	MOVQ         cRow+96(FP), SI
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Z6
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite6
 	VMULPD       Z6, Z0, Z0
 	VMOVUPD.Z    (AX), K1, Z7
 	VADDPD       Z0, Z7, Z0
 	VMOVUPD      Z0, K1, (AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done4
+	JZ           done3
 	VMULPD       Z6, Z1, Z0
 	VMOVUPD.Z    (AX), K1, Z1
 	VADDPD       Z0, Z1, Z0
 	VMOVUPD      Z0, K1, (AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done4
+	JZ           done3
 	VMULPD       Z6, Z2, Z0
 	VMOVUPD.Z    (AX), K1, Z1
 	VADDPD       Z0, Z1, Z0
 	VMOVUPD      Z0, K1, (AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done4
+	JZ           done3
 	VMULPD       Z6, Z3, Z0
 	VMOVUPD.Z    (AX), K1, Z1
 	VADDPD       Z0, Z1, Z0
 	VMOVUPD      Z0, K1, (AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done4
+	JZ           done3
 	VMULPD       Z6, Z4, Z0
 	VMOVUPD.Z    (AX), K1, Z1
 	VADDPD       Z0, Z1, Z0
 	VMOVUPD      Z0, K1, (AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done4
+	JZ           done3
 	VMULPD       Z6, Z5, Z0
 	VMOVUPD.Z    (AX), K1, Z1
 	VADDPD       Z0, Z1, Z0
 	VMOVUPD      Z0, K1, (AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done4
-	JMP          tile3
+	JZ           done3
+	JMP          tile4
 
-done4:
+overwrite6:
+	VMULPD  Z6, Z0, Z0
+	VMOVUPD Z0, K1, (AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done3
+	VMULPD  Z6, Z1, Z0
+	VMOVUPD Z0, K1, (AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done3
+	VMULPD  Z6, Z2, Z0
+	VMOVUPD Z0, K1, (AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done3
+	VMULPD  Z6, Z3, Z0
+	VMOVUPD Z0, K1, (AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done3
+	VMULPD  Z6, Z4, Z0
+	VMOVUPD Z0, K1, (AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done3
+	VMULPD  Z6, Z5, Z0
+	VMOVUPD Z0, K1, (AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done3
+	JMP     tile4
+
+lower5:
+tile9:
+	CMPQ    DX, $0x02
+	JLE     lower10
+	MOVQ    CX, SI
+	MOVQ    aRow+104(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+	XORL    R9, R9
+	CMPQ    DX, $0x01
+	CMOVQGT R8, R9
+	ADDQ    DI, R8
+	XORL    R10, R10
+	CMPQ    DX, $0x02
+	CMOVQGT R8, R10
+	ADDQ    DI, R8
+	XORL    R11, R11
+	CMPQ    DX, $0x03
+	CMOVQGT R8, R11
+	ADDQ    DI, R8
+	ADDQ    R8, CX
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	MOVQ    b_base+48(FP), DI
+	MOVQ    aCol+112(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bRow+120(FP), R12
+	SHLQ    $0x03, R12
+	MOVQ    depth+88(FP), R13
+	SUBQ    $0x00000001, R13
+	JLT     done13
+
+loop12:
+	VMOVUPD      (DI), Z4
+	VBROADCASTSD (SI), Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD (SI)(R9*1), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VBROADCASTSD (SI)(R10*1), Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VBROADCASTSD (SI)(R11*1), Z5
+	VFMADD231PD  Z4, Z5, Z3
+	ADDQ         R8, SI
+	ADDQ         R12, DI
+	SUBQ         $0x00000001, R13
+	JGE          loop12
+
+done13:
+	ADDQ         $0x00000001, R13
+	VMOVUPD      constants<>+0(SB), Z4
+	VMOVQ        BX, X5
+	VPBROADCASTQ X5, Z5
+	VPCMPGTQ     Z4, Z5, K1
+	MOVQ         cRow+96(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD scale+128(FP), Z4
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite11
+	VMULPD       Z4, Z0, Z0
+	VMOVUPD.Z    (AX), K1, Z5
+	VADDPD       Z0, Z5, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Z4, Z1, Z0
+	VMOVUPD.Z    (AX), K1, Z1
+	VADDPD       Z0, Z1, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Z4, Z2, Z0
+	VMOVUPD.Z    (AX), K1, Z1
+	VADDPD       Z0, Z1, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Z4, Z3, Z0
+	VMOVUPD.Z    (AX), K1, Z1
+	VADDPD       Z0, Z1, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	JMP          tile9
+
+overwrite11:
+	VMULPD  Z4, Z0, Z0
+	VMOVUPD Z0, K1, (AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done3
+	VMULPD  Z4, Z1, Z0
+	VMOVUPD Z0, K1, (AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done3
+	VMULPD  Z4, Z2, Z0
+	VMOVUPD Z0, K1, (AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done3
+	VMULPD  Z4, Z3, Z0
+	VMOVUPD Z0, K1, (AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done3
+	JMP     tile9
+
+lower10:
+tile14:
+	CMPQ    DX, $0x00
+	JLE     lower15
+	MOVQ    CX, SI
+	MOVQ    aRow+104(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+	XORL    R9, R9
+	CMPQ    DX, $0x01
+	CMOVQGT R8, R9
+	ADDQ    DI, R8
+	ADDQ    R8, CX
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	MOVQ    b_base+48(FP), DI
+	MOVQ    aCol+112(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bRow+120(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    depth+88(FP), R11
+	SUBQ    $0x00000001, R11
+	JLT     done18
+
+loop17:
+	VMOVUPD      (DI), Z2
+	VBROADCASTSD (SI), Z3
+	VFMADD231PD  Z2, Z3, Z0
+	VBROADCASTSD (SI)(R9*1), Z3
+	VFMADD231PD  Z2, Z3, Z1
+	ADDQ         R8, SI
+	ADDQ         R10, DI
+	SUBQ         $0x00000001, R11
+	JGE          loop17
+
+done18:
+	ADDQ         $0x00000001, R11
+	VMOVUPD      constants<>+0(SB), Z2
+	VMOVQ        BX, X3
+	VPBROADCASTQ X3, Z3
+	VPCMPGTQ     Z2, Z3, K1
+	MOVQ         cRow+96(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD scale+128(FP), Z2
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite16
+	VMULPD       Z2, Z0, Z0
+	VMOVUPD.Z    (AX), K1, Z3
+	VADDPD       Z0, Z3, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Z2, Z1, Z0
+	VMOVUPD.Z    (AX), K1, Z1
+	VADDPD       Z0, Z1, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	JMP          tile14
+
+overwrite16:
+	VMULPD  Z2, Z0, Z0
+	VMOVUPD Z0, K1, (AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done3
+	VMULPD  Z2, Z1, Z0
+	VMOVUPD Z0, K1, (AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done3
+	JMP     tile14
+
+lower15:
+done3:
 	JMP done1
 
 wider2:
 	SUBQ $0x08, BX
 	CMPQ BX, $0x08
-	JGT  wider7
+	JGT  wider19
 
-tile8:
+tile21:
+	CMPQ    DX, $0x04
+	JLE     lower22
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -34007,9 +34235,9 @@ tile8:
 	SHLQ    $0x03, R14
 	MOVQ    depth+88(FP), R15
 	SUBQ    $0x00000001, R15
-	JLT     done11
+	JLT     done25
 
-loop10:
+loop24:
 	VMOVUPD      (DI), Z12
 	VMOVUPD      64(DI), Z13
 	VBROADCASTSD (SI), Z14
@@ -34033,9 +34261,9 @@ loop10:
 	ADDQ         R8, SI
 	ADDQ         R14, DI
 	SUBQ         $0x00000001, R15
-	JGE          loop10
+	JGE          loop24
 
-done11:
+done25:
 	ADDQ         $0x00000001, R15
 	VMOVUPD      constants<>+0(SB), Z12
 	VMOVQ        BX, X13
@@ -34044,6 +34272,8 @@ done11:
 	MOVQ         cRow+96(FP), SI
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Z12
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite23
 	VMULPD       Z12, Z0, Z0
 	VMULPD       Z12, Z1, Z1
 	VMOVUPD      (AX), Z13
@@ -34054,7 +34284,7 @@ done11:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done9
+	JZ           done20
 	VMULPD       Z12, Z2, Z0
 	VMULPD       Z12, Z3, Z1
 	VMOVUPD      (AX), Z2
@@ -34065,7 +34295,7 @@ done11:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done9
+	JZ           done20
 	VMULPD       Z12, Z4, Z0
 	VMULPD       Z12, Z5, Z1
 	VMOVUPD      (AX), Z2
@@ -34076,7 +34306,7 @@ done11:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done9
+	JZ           done20
 	VMULPD       Z12, Z6, Z0
 	VMULPD       Z12, Z7, Z1
 	VMOVUPD      (AX), Z2
@@ -34087,7 +34317,7 @@ done11:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done9
+	JZ           done20
 	VMULPD       Z12, Z8, Z0
 	VMULPD       Z12, Z9, Z1
 	VMOVUPD      (AX), Z2
@@ -34098,7 +34328,7 @@ done11:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done9
+	JZ           done20
 	VMULPD       Z12, Z10, Z0
 	VMULPD       Z12, Z11, Z1
 	VMOVUPD      (AX), Z2
@@ -34109,18 +34339,304 @@ done11:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done9
-	JMP          tile8
+	JZ           done20
+	JMP          tile21
 
-done9:
+overwrite23:
+	VMULPD  Z12, Z0, Z0
+	VMULPD  Z12, Z1, Z1
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, K1, 64(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done20
+	VMULPD  Z12, Z2, Z0
+	VMULPD  Z12, Z3, Z1
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, K1, 64(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done20
+	VMULPD  Z12, Z4, Z0
+	VMULPD  Z12, Z5, Z1
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, K1, 64(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done20
+	VMULPD  Z12, Z6, Z0
+	VMULPD  Z12, Z7, Z1
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, K1, 64(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done20
+	VMULPD  Z12, Z8, Z0
+	VMULPD  Z12, Z9, Z1
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, K1, 64(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done20
+	VMULPD  Z12, Z10, Z0
+	VMULPD  Z12, Z11, Z1
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, K1, 64(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done20
+	JMP     tile21
+
+lower22:
+tile26:
+	CMPQ    DX, $0x02
+	JLE     lower27
+	MOVQ    CX, SI
+	MOVQ    aRow+104(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+	XORL    R9, R9
+	CMPQ    DX, $0x01
+	CMOVQGT R8, R9
+	ADDQ    DI, R8
+	XORL    R10, R10
+	CMPQ    DX, $0x02
+	CMOVQGT R8, R10
+	ADDQ    DI, R8
+	XORL    R11, R11
+	CMPQ    DX, $0x03
+	CMOVQGT R8, R11
+	ADDQ    DI, R8
+	ADDQ    R8, CX
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+	MOVQ    b_base+48(FP), DI
+	MOVQ    aCol+112(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bRow+120(FP), R12
+	SHLQ    $0x03, R12
+	MOVQ    depth+88(FP), R13
+	SUBQ    $0x00000001, R13
+	JLT     done30
+
+loop29:
+	VMOVUPD      (DI), Z8
+	VMOVUPD      64(DI), Z9
+	VBROADCASTSD (SI), Z10
+	VFMADD231PD  Z8, Z10, Z0
+	VFMADD231PD  Z9, Z10, Z1
+	VBROADCASTSD (SI)(R9*1), Z10
+	VFMADD231PD  Z8, Z10, Z2
+	VFMADD231PD  Z9, Z10, Z3
+	VBROADCASTSD (SI)(R10*1), Z10
+	VFMADD231PD  Z8, Z10, Z4
+	VFMADD231PD  Z9, Z10, Z5
+	VBROADCASTSD (SI)(R11*1), Z10
+	VFMADD231PD  Z8, Z10, Z6
+	VFMADD231PD  Z9, Z10, Z7
+	ADDQ         R8, SI
+	ADDQ         R12, DI
+	SUBQ         $0x00000001, R13
+	JGE          loop29
+
+done30:
+	ADDQ         $0x00000001, R13
+	VMOVUPD      constants<>+0(SB), Z8
+	VMOVQ        BX, X9
+	VPBROADCASTQ X9, Z9
+	VPCMPGTQ     Z8, Z9, K1
+	MOVQ         cRow+96(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD scale+128(FP), Z8
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite28
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z8, Z1, Z1
+	VMOVUPD      (AX), Z9
+	VADDPD       Z0, Z9, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD.Z    64(AX), K1, Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, 64(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done20
+	VMULPD       Z8, Z2, Z0
+	VMULPD       Z8, Z3, Z1
+	VMOVUPD      (AX), Z2
+	VADDPD       Z0, Z2, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD.Z    64(AX), K1, Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, 64(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done20
+	VMULPD       Z8, Z4, Z0
+	VMULPD       Z8, Z5, Z1
+	VMOVUPD      (AX), Z2
+	VADDPD       Z0, Z2, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD.Z    64(AX), K1, Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, 64(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done20
+	VMULPD       Z8, Z6, Z0
+	VMULPD       Z8, Z7, Z1
+	VMOVUPD      (AX), Z2
+	VADDPD       Z0, Z2, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD.Z    64(AX), K1, Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, 64(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done20
+	JMP          tile26
+
+overwrite28:
+	VMULPD  Z8, Z0, Z0
+	VMULPD  Z8, Z1, Z1
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, K1, 64(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done20
+	VMULPD  Z8, Z2, Z0
+	VMULPD  Z8, Z3, Z1
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, K1, 64(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done20
+	VMULPD  Z8, Z4, Z0
+	VMULPD  Z8, Z5, Z1
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, K1, 64(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done20
+	VMULPD  Z8, Z6, Z0
+	VMULPD  Z8, Z7, Z1
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, K1, 64(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done20
+	JMP     tile26
+
+lower27:
+tile31:
+	CMPQ    DX, $0x00
+	JLE     lower32
+	MOVQ    CX, SI
+	MOVQ    aRow+104(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+	XORL    R9, R9
+	CMPQ    DX, $0x01
+	CMOVQGT R8, R9
+	ADDQ    DI, R8
+	ADDQ    R8, CX
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	MOVQ    b_base+48(FP), DI
+	MOVQ    aCol+112(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bRow+120(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    depth+88(FP), R11
+	SUBQ    $0x00000001, R11
+	JLT     done35
+
+loop34:
+	VMOVUPD      (DI), Z4
+	VMOVUPD      64(DI), Z5
+	VBROADCASTSD (SI), Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VFMADD231PD  Z5, Z6, Z1
+	VBROADCASTSD (SI)(R9*1), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VFMADD231PD  Z5, Z6, Z3
+	ADDQ         R8, SI
+	ADDQ         R10, DI
+	SUBQ         $0x00000001, R11
+	JGE          loop34
+
+done35:
+	ADDQ         $0x00000001, R11
+	VMOVUPD      constants<>+0(SB), Z4
+	VMOVQ        BX, X5
+	VPBROADCASTQ X5, Z5
+	VPCMPGTQ     Z4, Z5, K1
+	MOVQ         cRow+96(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD scale+128(FP), Z4
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite33
+	VMULPD       Z4, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VMOVUPD      (AX), Z5
+	VADDPD       Z0, Z5, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD.Z    64(AX), K1, Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, 64(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done20
+	VMULPD       Z4, Z2, Z0
+	VMULPD       Z4, Z3, Z1
+	VMOVUPD      (AX), Z2
+	VADDPD       Z0, Z2, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD.Z    64(AX), K1, Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, 64(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done20
+	JMP          tile31
+
+overwrite33:
+	VMULPD  Z4, Z0, Z0
+	VMULPD  Z4, Z1, Z1
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, K1, 64(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done20
+	VMULPD  Z4, Z2, Z0
+	VMULPD  Z4, Z3, Z1
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, K1, 64(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done20
+	JMP     tile31
+
+lower32:
+done20:
 	JMP done1
 
-wider7:
+wider19:
 	SUBQ $0x08, BX
 	CMPQ BX, $0x08
-	JGT  wider12
+	JGT  wider36
 
-tile13:
+tile38:
+	CMPQ    DX, $0x04
+	JLE     lower39
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -34171,9 +34687,9 @@ tile13:
 	SHLQ    $0x03, R14
 	MOVQ    depth+88(FP), R15
 	SUBQ    $0x00000001, R15
-	JLT     done16
+	JLT     done42
 
-loop15:
+loop41:
 	VMOVUPD      (DI), Z18
 	VMOVUPD      64(DI), Z19
 	VMOVUPD      128(DI), Z20
@@ -34204,9 +34720,9 @@ loop15:
 	ADDQ         R8, SI
 	ADDQ         R14, DI
 	SUBQ         $0x00000001, R15
-	JGE          loop15
+	JGE          loop41
 
-done16:
+done42:
 	ADDQ         $0x00000001, R15
 	VMOVUPD      constants<>+0(SB), Z18
 	VMOVQ        BX, X19
@@ -34215,6 +34731,8 @@ done16:
 	MOVQ         cRow+96(FP), SI
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Z18
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite40
 	VMULPD       Z18, Z0, Z0
 	VMULPD       Z18, Z1, Z1
 	VMULPD       Z18, Z2, Z2
@@ -34229,7 +34747,7 @@ done16:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done14
+	JZ           done37
 	VMULPD       Z18, Z3, Z0
 	VMULPD       Z18, Z4, Z1
 	VMULPD       Z18, Z5, Z2
@@ -34244,7 +34762,7 @@ done16:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done14
+	JZ           done37
 	VMULPD       Z18, Z6, Z0
 	VMULPD       Z18, Z7, Z1
 	VMULPD       Z18, Z8, Z2
@@ -34259,7 +34777,7 @@ done16:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done14
+	JZ           done37
 	VMULPD       Z18, Z9, Z0
 	VMULPD       Z18, Z10, Z1
 	VMULPD       Z18, Z11, Z2
@@ -34274,7 +34792,7 @@ done16:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done14
+	JZ           done37
 	VMULPD       Z18, Z12, Z0
 	VMULPD       Z18, Z13, Z1
 	VMULPD       Z18, Z14, Z2
@@ -34289,7 +34807,7 @@ done16:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done14
+	JZ           done37
 	VMULPD       Z18, Z15, Z0
 	VMULPD       Z18, Z16, Z1
 	VMULPD       Z18, Z17, Z2
@@ -34304,16 +34822,364 @@ done16:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done14
-	JMP          tile13
+	JZ           done37
+	JMP          tile38
 
-done14:
+overwrite40:
+	VMULPD  Z18, Z0, Z0
+	VMULPD  Z18, Z1, Z1
+	VMULPD  Z18, Z2, Z2
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, K1, 128(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done37
+	VMULPD  Z18, Z3, Z0
+	VMULPD  Z18, Z4, Z1
+	VMULPD  Z18, Z5, Z2
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, K1, 128(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done37
+	VMULPD  Z18, Z6, Z0
+	VMULPD  Z18, Z7, Z1
+	VMULPD  Z18, Z8, Z2
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, K1, 128(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done37
+	VMULPD  Z18, Z9, Z0
+	VMULPD  Z18, Z10, Z1
+	VMULPD  Z18, Z11, Z2
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, K1, 128(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done37
+	VMULPD  Z18, Z12, Z0
+	VMULPD  Z18, Z13, Z1
+	VMULPD  Z18, Z14, Z2
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, K1, 128(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done37
+	VMULPD  Z18, Z15, Z0
+	VMULPD  Z18, Z16, Z1
+	VMULPD  Z18, Z17, Z2
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, K1, 128(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done37
+	JMP     tile38
+
+lower39:
+tile43:
+	CMPQ    DX, $0x02
+	JLE     lower44
+	MOVQ    CX, SI
+	MOVQ    aRow+104(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+	XORL    R9, R9
+	CMPQ    DX, $0x01
+	CMOVQGT R8, R9
+	ADDQ    DI, R8
+	XORL    R10, R10
+	CMPQ    DX, $0x02
+	CMOVQGT R8, R10
+	ADDQ    DI, R8
+	XORL    R11, R11
+	CMPQ    DX, $0x03
+	CMOVQGT R8, R11
+	ADDQ    DI, R8
+	ADDQ    R8, CX
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+	VXORPD  Z8, Z8, Z8
+	VXORPD  Z9, Z9, Z9
+	VXORPD  Z10, Z10, Z10
+	VXORPD  Z11, Z11, Z11
+	MOVQ    b_base+48(FP), DI
+	MOVQ    aCol+112(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bRow+120(FP), R12
+	SHLQ    $0x03, R12
+	MOVQ    depth+88(FP), R13
+	SUBQ    $0x00000001, R13
+	JLT     done47
+
+loop46:
+	VMOVUPD      (DI), Z12
+	VMOVUPD      64(DI), Z13
+	VMOVUPD      128(DI), Z14
+	VBROADCASTSD (SI), Z15
+	VFMADD231PD  Z12, Z15, Z0
+	VFMADD231PD  Z13, Z15, Z1
+	VFMADD231PD  Z14, Z15, Z2
+	VBROADCASTSD (SI)(R9*1), Z15
+	VFMADD231PD  Z12, Z15, Z3
+	VFMADD231PD  Z13, Z15, Z4
+	VFMADD231PD  Z14, Z15, Z5
+	VBROADCASTSD (SI)(R10*1), Z15
+	VFMADD231PD  Z12, Z15, Z6
+	VFMADD231PD  Z13, Z15, Z7
+	VFMADD231PD  Z14, Z15, Z8
+	VBROADCASTSD (SI)(R11*1), Z15
+	VFMADD231PD  Z12, Z15, Z9
+	VFMADD231PD  Z13, Z15, Z10
+	VFMADD231PD  Z14, Z15, Z11
+	ADDQ         R8, SI
+	ADDQ         R12, DI
+	SUBQ         $0x00000001, R13
+	JGE          loop46
+
+done47:
+	ADDQ         $0x00000001, R13
+	VMOVUPD      constants<>+0(SB), Z12
+	VMOVQ        BX, X13
+	VPBROADCASTQ X13, Z13
+	VPCMPGTQ     Z12, Z13, K1
+	MOVQ         cRow+96(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD scale+128(FP), Z12
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite45
+	VMULPD       Z12, Z0, Z0
+	VMULPD       Z12, Z1, Z1
+	VMULPD       Z12, Z2, Z2
+	VMOVUPD      (AX), Z13
+	VADDPD       Z0, Z13, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD.Z    128(AX), K1, Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, K1, 128(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done37
+	VMULPD       Z12, Z3, Z0
+	VMULPD       Z12, Z4, Z1
+	VMULPD       Z12, Z5, Z2
+	VMOVUPD      (AX), Z3
+	VADDPD       Z0, Z3, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD.Z    128(AX), K1, Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, K1, 128(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done37
+	VMULPD       Z12, Z6, Z0
+	VMULPD       Z12, Z7, Z1
+	VMULPD       Z12, Z8, Z2
+	VMOVUPD      (AX), Z3
+	VADDPD       Z0, Z3, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD.Z    128(AX), K1, Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, K1, 128(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done37
+	VMULPD       Z12, Z9, Z0
+	VMULPD       Z12, Z10, Z1
+	VMULPD       Z12, Z11, Z2
+	VMOVUPD      (AX), Z3
+	VADDPD       Z0, Z3, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD.Z    128(AX), K1, Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, K1, 128(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done37
+	JMP          tile43
+
+overwrite45:
+	VMULPD  Z12, Z0, Z0
+	VMULPD  Z12, Z1, Z1
+	VMULPD  Z12, Z2, Z2
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, K1, 128(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done37
+	VMULPD  Z12, Z3, Z0
+	VMULPD  Z12, Z4, Z1
+	VMULPD  Z12, Z5, Z2
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, K1, 128(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done37
+	VMULPD  Z12, Z6, Z0
+	VMULPD  Z12, Z7, Z1
+	VMULPD  Z12, Z8, Z2
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, K1, 128(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done37
+	VMULPD  Z12, Z9, Z0
+	VMULPD  Z12, Z10, Z1
+	VMULPD  Z12, Z11, Z2
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, K1, 128(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done37
+	JMP     tile43
+
+lower44:
+tile48:
+	CMPQ    DX, $0x00
+	JLE     lower49
+	MOVQ    CX, SI
+	MOVQ    aRow+104(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+	XORL    R9, R9
+	CMPQ    DX, $0x01
+	CMOVQGT R8, R9
+	ADDQ    DI, R8
+	ADDQ    R8, CX
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	MOVQ    b_base+48(FP), DI
+	MOVQ    aCol+112(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bRow+120(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    depth+88(FP), R11
+	SUBQ    $0x00000001, R11
+	JLT     done52
+
+loop51:
+	VMOVUPD      (DI), Z6
+	VMOVUPD      64(DI), Z7
+	VMOVUPD      128(DI), Z8
+	VBROADCASTSD (SI), Z9
+	VFMADD231PD  Z6, Z9, Z0
+	VFMADD231PD  Z7, Z9, Z1
+	VFMADD231PD  Z8, Z9, Z2
+	VBROADCASTSD (SI)(R9*1), Z9
+	VFMADD231PD  Z6, Z9, Z3
+	VFMADD231PD  Z7, Z9, Z4
+	VFMADD231PD  Z8, Z9, Z5
+	ADDQ         R8, SI
+	ADDQ         R10, DI
+	SUBQ         $0x00000001, R11
+	JGE          loop51
+
+done52:
+	ADDQ         $0x00000001, R11
+	VMOVUPD      constants<>+0(SB), Z6
+	VMOVQ        BX, X7
+	VPBROADCASTQ X7, Z7
+	VPCMPGTQ     Z6, Z7, K1
+	MOVQ         cRow+96(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD scale+128(FP), Z6
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite50
+	VMULPD       Z6, Z0, Z0
+	VMULPD       Z6, Z1, Z1
+	VMULPD       Z6, Z2, Z2
+	VMOVUPD      (AX), Z7
+	VADDPD       Z0, Z7, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD.Z    128(AX), K1, Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, K1, 128(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done37
+	VMULPD       Z6, Z3, Z0
+	VMULPD       Z6, Z4, Z1
+	VMULPD       Z6, Z5, Z2
+	VMOVUPD      (AX), Z3
+	VADDPD       Z0, Z3, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD.Z    128(AX), K1, Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, K1, 128(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done37
+	JMP          tile48
+
+overwrite50:
+	VMULPD  Z6, Z0, Z0
+	VMULPD  Z6, Z1, Z1
+	VMULPD  Z6, Z2, Z2
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, K1, 128(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done37
+	VMULPD  Z6, Z3, Z0
+	VMULPD  Z6, Z4, Z1
+	VMULPD  Z6, Z5, Z2
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, K1, 128(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done37
+	JMP     tile48
+
+lower49:
+done37:
 	JMP done1
 
-wider12:
+wider36:
 	SUBQ $0x08, BX
 
-tile17:
+tile54:
+	CMPQ    DX, $0x04
+	JLE     lower55
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -34370,9 +35236,9 @@ tile17:
 	SHLQ    $0x03, R14
 	MOVQ    depth+88(FP), R15
 	SUBQ    $0x00000001, R15
-	JLT     done20
+	JLT     done58
 
-loop19:
+loop57:
 	VMOVUPD      (DI), Z24
 	VMOVUPD      64(DI), Z25
 	VMOVUPD      128(DI), Z26
@@ -34410,9 +35276,9 @@ loop19:
 	ADDQ         R8, SI
 	ADDQ         R14, DI
 	SUBQ         $0x00000001, R15
-	JGE          loop19
+	JGE          loop57
 
-done20:
+done58:
 	ADDQ         $0x00000001, R15
 	VMOVUPD      constants<>+0(SB), Z24
 	VMOVQ        BX, X25
@@ -34421,6 +35287,8 @@ done20:
 	MOVQ         cRow+96(FP), SI
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Z24
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite56
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z2, Z2
@@ -34439,7 +35307,7 @@ done20:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done18
+	JZ           done53
 	VMULPD       Z24, Z4, Z0
 	VMULPD       Z24, Z5, Z1
 	VMULPD       Z24, Z6, Z2
@@ -34458,7 +35326,7 @@ done20:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done18
+	JZ           done53
 	VMULPD       Z24, Z8, Z0
 	VMULPD       Z24, Z9, Z1
 	VMULPD       Z24, Z10, Z2
@@ -34477,7 +35345,7 @@ done20:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done18
+	JZ           done53
 	VMULPD       Z24, Z12, Z0
 	VMULPD       Z24, Z13, Z1
 	VMULPD       Z24, Z14, Z2
@@ -34496,7 +35364,7 @@ done20:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done18
+	JZ           done53
 	VMULPD       Z24, Z16, Z0
 	VMULPD       Z24, Z17, Z1
 	VMULPD       Z24, Z18, Z2
@@ -34515,7 +35383,7 @@ done20:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done18
+	JZ           done53
 	VMULPD       Z24, Z20, Z0
 	VMULPD       Z24, Z21, Z1
 	VMULPD       Z24, Z22, Z2
@@ -34534,11 +35402,543 @@ done20:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done18
-	JMP          tile17
+	JZ           done53
+	JMP          tile54
 
-done18:
+overwrite56:
+	VMULPD  Z24, Z0, Z0
+	VMULPD  Z24, Z1, Z1
+	VMULPD  Z24, Z2, Z2
+	VMULPD  Z24, Z3, Z3
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, K1, 192(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done53
+	VMULPD  Z24, Z4, Z0
+	VMULPD  Z24, Z5, Z1
+	VMULPD  Z24, Z6, Z2
+	VMULPD  Z24, Z7, Z3
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, K1, 192(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done53
+	VMULPD  Z24, Z8, Z0
+	VMULPD  Z24, Z9, Z1
+	VMULPD  Z24, Z10, Z2
+	VMULPD  Z24, Z11, Z3
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, K1, 192(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done53
+	VMULPD  Z24, Z12, Z0
+	VMULPD  Z24, Z13, Z1
+	VMULPD  Z24, Z14, Z2
+	VMULPD  Z24, Z15, Z3
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, K1, 192(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done53
+	VMULPD  Z24, Z16, Z0
+	VMULPD  Z24, Z17, Z1
+	VMULPD  Z24, Z18, Z2
+	VMULPD  Z24, Z19, Z3
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, K1, 192(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done53
+	VMULPD  Z24, Z20, Z0
+	VMULPD  Z24, Z21, Z1
+	VMULPD  Z24, Z22, Z2
+	VMULPD  Z24, Z23, Z3
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, K1, 192(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done53
+	JMP     tile54
+
+lower55:
+tile59:
+	CMPQ    DX, $0x02
+	JLE     lower60
+	MOVQ    CX, SI
+	MOVQ    aRow+104(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+	XORL    R9, R9
+	CMPQ    DX, $0x01
+	CMOVQGT R8, R9
+	ADDQ    DI, R8
+	XORL    R10, R10
+	CMPQ    DX, $0x02
+	CMOVQGT R8, R10
+	ADDQ    DI, R8
+	XORL    R11, R11
+	CMPQ    DX, $0x03
+	CMOVQGT R8, R11
+	ADDQ    DI, R8
+	ADDQ    R8, CX
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+	VXORPD  Z8, Z8, Z8
+	VXORPD  Z9, Z9, Z9
+	VXORPD  Z10, Z10, Z10
+	VXORPD  Z11, Z11, Z11
+	VXORPD  Z12, Z12, Z12
+	VXORPD  Z13, Z13, Z13
+	VXORPD  Z14, Z14, Z14
+	VXORPD  Z15, Z15, Z15
+	MOVQ    b_base+48(FP), DI
+	MOVQ    aCol+112(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bRow+120(FP), R12
+	SHLQ    $0x03, R12
+	MOVQ    depth+88(FP), R13
+	SUBQ    $0x00000001, R13
+	JLT     done63
+
+loop62:
+	VMOVUPD      (DI), Z16
+	VMOVUPD      64(DI), Z17
+	VMOVUPD      128(DI), Z18
+	VMOVUPD      192(DI), Z19
+	VBROADCASTSD (SI), Z20
+	VFMADD231PD  Z16, Z20, Z0
+	VFMADD231PD  Z17, Z20, Z1
+	VFMADD231PD  Z18, Z20, Z2
+	VFMADD231PD  Z19, Z20, Z3
+	VBROADCASTSD (SI)(R9*1), Z20
+	VFMADD231PD  Z16, Z20, Z4
+	VFMADD231PD  Z17, Z20, Z5
+	VFMADD231PD  Z18, Z20, Z6
+	VFMADD231PD  Z19, Z20, Z7
+	VBROADCASTSD (SI)(R10*1), Z20
+	VFMADD231PD  Z16, Z20, Z8
+	VFMADD231PD  Z17, Z20, Z9
+	VFMADD231PD  Z18, Z20, Z10
+	VFMADD231PD  Z19, Z20, Z11
+	VBROADCASTSD (SI)(R11*1), Z20
+	VFMADD231PD  Z16, Z20, Z12
+	VFMADD231PD  Z17, Z20, Z13
+	VFMADD231PD  Z18, Z20, Z14
+	VFMADD231PD  Z19, Z20, Z15
+	ADDQ         R8, SI
+	ADDQ         R12, DI
+	SUBQ         $0x00000001, R13
+	JGE          loop62
+
+done63:
+	ADDQ         $0x00000001, R13
+	VMOVUPD      constants<>+0(SB), Z16
+	VMOVQ        BX, X17
+	VPBROADCASTQ X17, Z17
+	VPCMPGTQ     Z16, Z17, K1
+	MOVQ         cRow+96(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD scale+128(FP), Z16
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite61
+	VMULPD       Z16, Z0, Z0
+	VMULPD       Z16, Z1, Z1
+	VMULPD       Z16, Z2, Z2
+	VMULPD       Z16, Z3, Z3
+	VMOVUPD      (AX), Z17
+	VADDPD       Z0, Z17, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD      128(AX), Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, 128(AX)
+	VMOVUPD.Z    192(AX), K1, Z0
+	VADDPD       Z3, Z0, Z0
+	VMOVUPD      Z0, K1, 192(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done53
+	VMULPD       Z16, Z4, Z0
+	VMULPD       Z16, Z5, Z1
+	VMULPD       Z16, Z6, Z2
+	VMULPD       Z16, Z7, Z3
+	VMOVUPD      (AX), Z4
+	VADDPD       Z0, Z4, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD      128(AX), Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, 128(AX)
+	VMOVUPD.Z    192(AX), K1, Z0
+	VADDPD       Z3, Z0, Z0
+	VMOVUPD      Z0, K1, 192(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done53
+	VMULPD       Z16, Z8, Z0
+	VMULPD       Z16, Z9, Z1
+	VMULPD       Z16, Z10, Z2
+	VMULPD       Z16, Z11, Z3
+	VMOVUPD      (AX), Z4
+	VADDPD       Z0, Z4, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD      128(AX), Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, 128(AX)
+	VMOVUPD.Z    192(AX), K1, Z0
+	VADDPD       Z3, Z0, Z0
+	VMOVUPD      Z0, K1, 192(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done53
+	VMULPD       Z16, Z12, Z0
+	VMULPD       Z16, Z13, Z1
+	VMULPD       Z16, Z14, Z2
+	VMULPD       Z16, Z15, Z3
+	VMOVUPD      (AX), Z4
+	VADDPD       Z0, Z4, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD      128(AX), Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, 128(AX)
+	VMOVUPD.Z    192(AX), K1, Z0
+	VADDPD       Z3, Z0, Z0
+	VMOVUPD      Z0, K1, 192(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done53
+	JMP          tile59
+
+overwrite61:
+	VMULPD  Z16, Z0, Z0
+	VMULPD  Z16, Z1, Z1
+	VMULPD  Z16, Z2, Z2
+	VMULPD  Z16, Z3, Z3
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, K1, 192(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done53
+	VMULPD  Z16, Z4, Z0
+	VMULPD  Z16, Z5, Z1
+	VMULPD  Z16, Z6, Z2
+	VMULPD  Z16, Z7, Z3
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, K1, 192(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done53
+	VMULPD  Z16, Z8, Z0
+	VMULPD  Z16, Z9, Z1
+	VMULPD  Z16, Z10, Z2
+	VMULPD  Z16, Z11, Z3
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, K1, 192(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done53
+	VMULPD  Z16, Z12, Z0
+	VMULPD  Z16, Z13, Z1
+	VMULPD  Z16, Z14, Z2
+	VMULPD  Z16, Z15, Z3
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, K1, 192(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done53
+	JMP     tile59
+
+lower60:
+tile64:
+	CMPQ    DX, $0x00
+	JLE     lower65
+	MOVQ    CX, SI
+	MOVQ    aRow+104(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+	XORL    R9, R9
+	CMPQ    DX, $0x01
+	CMOVQGT R8, R9
+	ADDQ    DI, R8
+	ADDQ    R8, CX
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+	MOVQ    b_base+48(FP), DI
+	MOVQ    aCol+112(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bRow+120(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    depth+88(FP), R11
+	SUBQ    $0x00000001, R11
+	JLT     done68
+
+loop67:
+	VMOVUPD      (DI), Z8
+	VMOVUPD      64(DI), Z9
+	VMOVUPD      128(DI), Z10
+	VMOVUPD      192(DI), Z11
+	VBROADCASTSD (SI), Z12
+	VFMADD231PD  Z8, Z12, Z0
+	VFMADD231PD  Z9, Z12, Z1
+	VFMADD231PD  Z10, Z12, Z2
+	VFMADD231PD  Z11, Z12, Z3
+	VBROADCASTSD (SI)(R9*1), Z12
+	VFMADD231PD  Z8, Z12, Z4
+	VFMADD231PD  Z9, Z12, Z5
+	VFMADD231PD  Z10, Z12, Z6
+	VFMADD231PD  Z11, Z12, Z7
+	ADDQ         R8, SI
+	ADDQ         R10, DI
+	SUBQ         $0x00000001, R11
+	JGE          loop67
+
+done68:
+	ADDQ         $0x00000001, R11
+	VMOVUPD      constants<>+0(SB), Z8
+	VMOVQ        BX, X9
+	VPBROADCASTQ X9, Z9
+	VPCMPGTQ     Z8, Z9, K1
+	MOVQ         cRow+96(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD scale+128(FP), Z8
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite66
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z8, Z1, Z1
+	VMULPD       Z8, Z2, Z2
+	VMULPD       Z8, Z3, Z3
+	VMOVUPD      (AX), Z9
+	VADDPD       Z0, Z9, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD      128(AX), Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, 128(AX)
+	VMOVUPD.Z    192(AX), K1, Z0
+	VADDPD       Z3, Z0, Z0
+	VMOVUPD      Z0, K1, 192(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done53
+	VMULPD       Z8, Z4, Z0
+	VMULPD       Z8, Z5, Z1
+	VMULPD       Z8, Z6, Z2
+	VMULPD       Z8, Z7, Z3
+	VMOVUPD      (AX), Z4
+	VADDPD       Z0, Z4, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, 64(AX)
+	VMOVUPD      128(AX), Z0
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, 128(AX)
+	VMOVUPD.Z    192(AX), K1, Z0
+	VADDPD       Z3, Z0, Z0
+	VMOVUPD      Z0, K1, 192(AX)
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done53
+	JMP          tile64
+
+overwrite66:
+	VMULPD  Z8, Z0, Z0
+	VMULPD  Z8, Z1, Z1
+	VMULPD  Z8, Z2, Z2
+	VMULPD  Z8, Z3, Z3
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, K1, 192(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done53
+	VMULPD  Z8, Z4, Z0
+	VMULPD  Z8, Z5, Z1
+	VMULPD  Z8, Z6, Z2
+	VMULPD  Z8, Z7, Z3
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, K1, 192(AX)
+	ADDQ    SI, AX
+	DECQ    DX
+	JZ      done53
+	JMP     tile64
+
+lower65:
+done53:
 done1:
+	VZEROUPPER
+	RET
+
+// func substituteAVX512(dst []float64, rows []float64, weights []float64, count int, rowStride int, weightStride int, pivot float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·substituteAVX512(SB), NOSPLIT, $0-104
+	MOVQ         dst_base+0(FP), AX
+	VBROADCASTSD pivot+96(FP), Z0
+	MOVQ         rowStride+80(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         weightStride+88(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         dst_len+8(FP), BX
+	XORL         SI, SI
+	SUBQ         $0x00000020, BX
+	JLT          done2
+
+loop1:
+	VMOVUPD (AX)(SI*8), Z1
+	VMOVUPD 64(AX)(SI*8), Z2
+	VMOVUPD 128(AX)(SI*8), Z3
+	VMOVUPD 192(AX)(SI*8), Z4
+	MOVQ    rows_base+24(FP), DI
+	MOVQ    weights_base+48(FP), R8
+	MOVQ    count+72(FP), R9
+	SUBQ    $0x00000001, R9
+	JLT     done4
+
+loop3:
+	VBROADCASTSD (R8), Z5
+	VBROADCASTSD constants<>+64(SB), Z6
+	VXORPD       Z6, Z5, Z5
+	VMOVUPD      (DI)(SI*8), Z6
+	VMOVUPD      64(DI)(SI*8), Z7
+	VMOVUPD      128(DI)(SI*8), Z8
+	VMOVUPD      192(DI)(SI*8), Z9
+	VFMADD231PD  Z6, Z5, Z1
+	VFMADD231PD  Z7, Z5, Z2
+	VFMADD231PD  Z8, Z5, Z3
+	VFMADD231PD  Z9, Z5, Z4
+	ADDQ         CX, DI
+	ADDQ         DX, R8
+	SUBQ         $0x00000001, R9
+	JGE          loop3
+
+done4:
+	ADDQ    $0x00000001, R9
+	VDIVPD  Z0, Z1, Z1
+	VDIVPD  Z0, Z2, Z2
+	VDIVPD  Z0, Z3, Z3
+	VDIVPD  Z0, Z4, Z4
+	VMOVUPD Z1, (AX)(SI*8)
+	VMOVUPD Z2, 64(AX)(SI*8)
+	VMOVUPD Z3, 128(AX)(SI*8)
+	VMOVUPD Z4, 192(AX)(SI*8)
+	ADDQ    $0x00000020, SI
+	SUBQ    $0x00000020, BX
+	JGE     loop1
+
+done2:
+	ADDQ $0x00000020, BX
+	SUBQ $0x00000008, BX
+	JLT  done6
+
+loop5:
+	VMOVUPD (AX)(SI*8), Z1
+	MOVQ    rows_base+24(FP), DI
+	MOVQ    weights_base+48(FP), R8
+	MOVQ    count+72(FP), R9
+	SUBQ    $0x00000001, R9
+	JLT     done8
+
+loop7:
+	VBROADCASTSD (R8), Z2
+	VBROADCASTSD constants<>+64(SB), Z3
+	VXORPD       Z3, Z2, Z2
+	VMOVUPD      (DI)(SI*8), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	ADDQ         CX, DI
+	ADDQ         DX, R8
+	SUBQ         $0x00000001, R9
+	JGE          loop7
+
+done8:
+	ADDQ    $0x00000001, R9
+	VDIVPD  Z0, Z1, Z1
+	VMOVUPD Z1, (AX)(SI*8)
+	ADDQ    $0x00000008, SI
+	SUBQ    $0x00000008, BX
+	JGE     loop5
+
+done6:
+	ADDQ         $0x00000008, BX
+	TESTQ        BX, BX
+	JLE          skip9
+	VMOVUPD      constants<>+0(SB), Z1
+	VMOVQ        BX, X2
+	VPBROADCASTQ X2, Z2
+	VPCMPGTQ     Z1, Z2, K1
+	VMOVUPD.Z    (AX)(SI*8), K1, Z1
+	MOVQ         rows_base+24(FP), DI
+	MOVQ         weights_base+48(FP), R8
+	MOVQ         count+72(FP), R9
+	SUBQ         $0x00000001, R9
+	JLT          done11
+
+loop10:
+	VBROADCASTSD (R8), Z2
+	VBROADCASTSD constants<>+64(SB), Z3
+	VXORPD       Z3, Z2, Z2
+	VMOVUPD.Z    (DI)(SI*8), K1, Z3
+	VFMADD231PD  Z3, Z2, Z1
+	ADDQ         CX, DI
+	ADDQ         DX, R8
+	SUBQ         $0x00000001, R9
+	JGE          loop10
+
+done11:
+	ADDQ    $0x00000001, R9
+	VDIVPD  Z0, Z1, Z0
+	VMOVUPD Z0, K1, (AX)(SI*8)
+	ADDQ    BX, SI
+
+skip9:
 	VZEROUPPER
 	RET
 

@@ -113,7 +113,7 @@ func BenchmarkMatMulAdd(b *testing.B) {
 	} {
 		dst := matrix(c.left.Rows, c.right.Cols)
 		compare(b, c.name, 2*len(dst.Data)*c.left.Cols, "flop", func(k *kernels) func() {
-			return func() { k.matMulAdd(dst, 1, c.left, c.right) }
+			return func() { k.matMul(dst, Effect{Scale: 1}, c.left, c.right) }
 		})
 	}
 }

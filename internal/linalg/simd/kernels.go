@@ -29,7 +29,8 @@ type kernels struct {
 
 	// The lengths of dst and x give the shape of a.
 	matVec, matTVecAdd func(dst, a, x []float64)
-	matMulAdd          func(dst Matrix, scale float64, a, b Matrix)
+	matMul             func(dst Matrix, e Effect, a, b Matrix)
+	substitute         func(dst, rows, weights []float64, count, rowStride, weightStride int, pivot float64)
 	// This sets stripWidth rows of dst to as many columns of a, for a number of rows that is a multiple of it.
 	transposeStrip func(dst, a []float64, rows, dstRow, aRow int)
 }

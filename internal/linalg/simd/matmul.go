@@ -15,9 +15,15 @@ const (
 	nearEntries = 16384
 )
 
-// panelFunc adds scale*A@B to C, which is rows by cols. After depth come four strides, and C and B have a column
-// stride of 1. It may read the rows of B up to the next multiple of the number of lanes. No size may be 0.
-type panelFunc func(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int, scale float64)
+// panelFunc adds scale*A@B to C, which is rows by cols, or overwrites C. After depth come four strides, and C and B have
+// a column stride of 1. It may read the rows of B up to the next multiple of the number of lanes. No size may be 0.
+type panelFunc func(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int, scale float64, overwrite bool)
+
+// An Effect is what a product does to its destination.
+type Effect struct {
+	Scale     float64
+	Overwrite bool // rather than add; the product must then have at least one term
+}
 
 // multiplier makes whole products out of a panelFunc that takes tiles of height rows and up to width columns.
 type multiplier struct {
@@ -30,36 +36,37 @@ type packedBlock [blockDepth * blockCols]float64
 
 var packedBlocks = sync.Pool{New: func() any { return new(packedBlock) }}
 
-func (m multiplier) matMulAdd(dst Matrix, scale float64, a, b Matrix) {
+func (m multiplier) matMul(dst Matrix, e Effect, a, b Matrix) {
 	switch {
 	case dst.Rows == 0 || dst.Cols == 0 || a.Cols == 0:
 	case dst.RowStride == 1 && dst.Rows > 1 && (dst.ColStride != 1 || dst.Cols == 1):
-		m.byBlocks(dst.T(), scale, b.T(), a.T())
+		m.byBlocks(dst.T(), e, b.T(), a.T())
 	case dst.ColStride == 1 || dst.Cols == 1:
-		m.byBlocks(dst, scale, a, b)
+		m.byBlocks(dst, e, a, b)
 	default:
 		for j := range dst.Cols {
-			m.byBlocks(dst.Block(0, j, dst.Rows, 1), scale, a, b.Block(0, j, b.Rows, 1))
+			m.byBlocks(dst.Block(0, j, dst.Rows, 1), e, a, b.Block(0, j, b.Rows, 1))
 		}
 	}
 }
 
 // byBlocks needs the entries of each row of dst to be adjacent.
-func (m *multiplier) byBlocks(dst Matrix, scale float64, a, b Matrix) {
+func (m *multiplier) byBlocks(dst Matrix, e Effect, a, b Matrix) {
 	for k := 0; k < a.Cols; k += blockDepth {
 		depth := min(blockDepth, a.Cols-k)
 		for j := 0; j < dst.Cols; j += blockCols {
 			cols := min(blockCols, dst.Cols-j)
 			to, left, right := dst.Block(0, j, dst.Rows, cols), a.Block(0, k, a.Rows, depth), b.Block(k, j, depth, cols)
 			if m.readsInPlace(&right, dst.Rows) {
-				m.byPanels(&to, scale, &left, right.Data, right.RowStride, m.width)
+				m.byPanels(&to, e, &left, right.Data, right.RowStride, m.width)
 				continue
 			}
 			packed := packedBlocks.Get().(*packedBlock)
 			m.pack(packed[:], right)
-			m.byPanels(&to, scale, &left, packed[:], m.width, depth*m.width)
+			m.byPanels(&to, e, &left, packed[:], m.width, depth*m.width)
 			packedBlocks.Put(packed)
 		}
+		e.Overwrite = false
 	}
 }
 
@@ -71,7 +78,7 @@ func (m *multiplier) readsInPlace(b *Matrix, rows int) bool {
 }
 
 // byPanels takes a block of B whose rows, and whose panels, start at the given distances from each other.
-func (m *multiplier) byPanels(dst *Matrix, scale float64, a *Matrix, b []float64, bRow, bPanel int) {
+func (m *multiplier) byPanels(dst *Matrix, e Effect, a *Matrix, b []float64, bRow, bPanel int) {
 	strip := max(1, stripEntries/(a.Cols*m.height)) * m.height
 	for i := 0; i < dst.Rows; i += strip {
 		rows := min(strip, dst.Rows-i)
@@ -79,7 +86,7 @@ func (m *multiplier) byPanels(dst *Matrix, scale float64, a *Matrix, b []float64
 		for j, at := 0, 0; j < dst.Cols; j, at = j+m.width, at+bPanel {
 			cols := min(m.width, dst.Cols-j)
 			m.panel(dst.span(i, j, rows, cols), left, b[at:],
-				rows, cols, a.Cols, dst.RowStride, a.RowStride, a.ColStride, bRow, scale)
+				rows, cols, a.Cols, dst.RowStride, a.RowStride, a.ColStride, bRow, e.Scale, e.Overwrite)
 		}
 	}
 }

@@ -75,7 +75,7 @@ func randomMatrix(memory arena, r *rand.Rand, rows, cols int) Matrix {
 	return m
 }
 
-func TestMatMulAdd(t *testing.T) {
+func TestMatMul(t *testing.T) {
 	forEachSet(t, func(t *testing.T, k *kernels, r *rand.Rand) {
 		arenas := newArenas(t, 3, 100_000)
 		for trial := range 1000 {
@@ -85,9 +85,32 @@ func TestMatMulAdd(t *testing.T) {
 			a, b := randomMatrix(arenas[1], r, shape[0], shape[1]), randomMatrix(arenas[2], r, shape[1], shape[2])
 			want := dst
 			want.Data = slices.Clone(dst.Data)
+			overwrite := trial%4 == 0 && a.Cols > 0
+			if overwrite {
+				Copy(want, Matrix{Data: []float64{0}, Rows: dst.Rows, Cols: dst.Cols})
+			}
 			naiveMatMulAdd(want, a, b)
-			k.matMulAdd(dst, 1, a, b)
+			k.matMul(dst, Effect{1, overwrite}, a, b)
 			requireSame(t, want.Data, dst.Data, trial, shape)
+		}
+	})
+}
+
+func TestSubstitute(t *testing.T) {
+	forEachSet(t, func(t *testing.T, k *kernels, r *rand.Rand) {
+		for trial := range 300 {
+			count, cols, step := r.IntN(14), 1+r.IntN(maxLength), 1+r.IntN(3)
+			rows, weights := draw(make([]float64, count*cols), r, whole), draw(make([]float64, count*step), r, whole)
+			got := draw(make([]float64, cols), r, whole)
+			want := slices.Clone(got)
+			for j := range want {
+				for i := range count {
+					want[j] -= weights[i*step] * rows[i*cols+j]
+				}
+				want[j] /= 3
+			}
+			k.substitute(got, rows, weights, count, cols, step, 3)
+			assert.Equal(t, want, got, trial)
 		}
 	})
 }

@@ -19,13 +19,13 @@ func portable() *kernels {
 		combine: combine, scaleMul: scaleMul, scaleMulAdd: scaleMulAdd,
 		scaleAdd: scaleAdd, mulAdd: mulAdd, choose: choose, uniform: uniform,
 		sum: sum, dot: dot, smallest: smallest, largest: largest, maxAbs: maxAbs,
-		matVec: matVec, matTVecAdd: matTVecAdd, transposeStrip: transposeStrip,
+		matVec: matVec, matTVecAdd: matTVecAdd, substitute: substitute, transposeStrip: transposeStrip,
 	}
 	for order := range k.polygamma {
 		f := polygammaOf(order)
 		k.polygamma[order] = func(dst, x []float64) { each(dst, x, f) }
 	}
-	k.matMulAdd = multiplier{kernels: k, panel: panel, lanes: portableWidth, height: 2, width: portableWidth}.matMulAdd
+	k.matMul = multiplier{kernels: k, panel: panel, lanes: portableWidth, height: 2, width: portableWidth}.matMul
 	return k
 }
 

@@ -25,12 +25,15 @@ func matTVecAdd(dst, a, x []float64) {
 const portableWidth = 4
 
 // panel is a panelFunc that keeps a tile of two rows in registers. An odd last row serves as both.
-func panel(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int, scale float64) {
+func panel(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int, scale float64, overwrite bool) {
 	for i := 0; i < rows; i += 2 {
 		last := min(i+1, rows-1)
 		totals := tile(a[i*aRow:], a[last*aRow:], b, depth, aCol, bRow)
 		for r := i; r <= last; r++ {
 			row := c[r*cRow:][:cols]
+			if overwrite {
+				clear(row)
+			}
 			scaleAdd(row, scale, totals[r-i][:], row)
 		}
 	}
@@ -46,6 +49,13 @@ func tile(upper, lower, b []float64, depth, aCol, bRow int) [2][portableWidth]fl
 		u3, l3 = u3+u*row[3], l3+l*row[3]
 	}
 	return [2][portableWidth]float64{{u0, u1, u2, u3}, {l0, l1, l2, l3}}
+}
+
+func substitute(dst, rows, weights []float64, count, rowStride, weightStride int, pivot float64) {
+	for j := range count {
+		scaleAdd(dst, -weights[j*weightStride], rows[j*rowStride:], dst)
+	}
+	overScalar(dst, dst, pivot)
 }
 
 func transposeStrip(dst, a []float64, rows, dstRow, aRow int) {

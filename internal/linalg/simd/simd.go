@@ -105,12 +105,24 @@ func MatTVecAdd(dst, a []float64, cols int, x []float64) {
 	active.matTVecAdd(dst[:cols], a[:len(x)*cols], x)
 }
 
-// MatMulAdd adds a@b to dst, which must not overlap a or b. It runs on the calling goroutine.
-func MatMulAdd(dst, a, b Matrix) { active.matMulAdd(dst, 1, a, b) }
+// MatMul adds a multiple of a@b to dst, which must not overlap a or b, or sets dst to it. It runs on the calling
+// goroutine. An entry's result is the same in whatever block of dst it is computed.
+func MatMul(dst Matrix, e Effect, a, b Matrix) { active.matMul(dst, e, a, b) }
 
-// MatMulSub is like [MatMulAdd], but subtracts. In both, an entry's result is the same in whatever block of dst
-// it is computed.
-func MatMulSub(dst, a, b Matrix) { active.matMulAdd(dst, -1, a, b) }
+// MatMulAdd adds a@b to dst.
+func MatMulAdd(dst, a, b Matrix) { MatMul(dst, Effect{Scale: 1}, a, b) }
+
+// MatMulSub subtracts a@b from dst.
+func MatMulSub(dst, a, b Matrix) { MatMul(dst, Effect{Scale: -1}, a, b) }
+
+// Substitute sets dst = (dst - weights@rows)/pivot, which is one step of solving with a triangle. Row j begins at
+// rows[j*rowStride], and its weight is weights[j*weightStride].
+func Substitute(dst, rows, weights []float64, count, rowStride, weightStride int, pivot float64) {
+	if count > 0 {
+		rows, weights = rows[:(count-1)*rowStride+len(dst)], weights[:(count-1)*weightStride+1]
+	}
+	active.substitute(dst, rows, weights, count, rowStride, weightStride, pivot)
+}
 
 // Copy sets dst to a, which has its shape and must not overlap it.
 func Copy(dst, a Matrix) { active.copyMatrix(dst, a) }

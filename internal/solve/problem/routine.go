@@ -43,9 +43,10 @@ func (r *Routine) Run(x []float64, further ...float64) []float64 {
 	}
 	// One differential equation can take seconds. After an interrupt, the best point must still be evaluated.
 	ctx := r.owner.ctx
+	r.follow(further)
 	if !r.machine.HasBodies() || ctx.Err() != nil {
-		r.machine.Run(r.input(x, further), r.out)
-	} else if r.machine.RunContext(ctx, r.input(x, further), r.out) != nil {
+		r.machine.Run(x, r.out)
+	} else if r.machine.RunContext(ctx, x, r.out) != nil {
 		simd.Fill(r.out, math.NaN())
 	}
 	return r.out
@@ -54,7 +55,11 @@ func (r *Routine) Run(x []float64, further ...float64) []float64 {
 // runUnlessCancelled is Run for work that may take long. It returns nil once the objective's context is cancelled.
 func (r *Routine) runUnlessCancelled(x []float64, further ...float64) []float64 {
 	ctx := r.owner.ctx
-	if !r.isReady() || ctx.Err() != nil || r.machine.RunContext(ctx, r.input(x, further), r.out) != nil {
+	if !r.isReady() || ctx.Err() != nil {
+		return nil
+	}
+	r.follow(further)
+	if r.machine.RunContext(ctx, x, r.out) != nil {
 		return nil
 	}
 	return r.out
@@ -69,12 +74,9 @@ func (r *Routine) isReady() bool {
 	return r.machine != nil
 }
 
-func (r *Routine) input(x, further []float64) []float64 {
-	if len(r.owner.Held)+len(further) == 0 {
-		return x
-	}
-	r.in = append(append(append(r.in[:0], x...), r.owner.Held...), further...)
-	return r.in
+func (r *Routine) follow(further []float64) {
+	r.in = append(append(r.in[:0], r.owner.Held...), further...)
+	r.machine.Follow(r.in)
 }
 
 // Cost returns the rough number of floating-point operations in one Run.

@@ -72,10 +72,11 @@ func (s *Search) isNearEnd(st step, share float64) bool {
 }
 
 // isLast reports whether a Newton step on a costly function is so short that it leaves only rounding, which further
-// steps would spend many gradients on. The curvature is known to the share at which a step is near the end.
+// steps would spend many gradients on. The curvature is known to the share at which a step is near the end, so the
+// step leaves 1e-13: what the roundings of a million operations add up to.
 func (s *Search) isLast(st step, share float64) bool {
 	_, factored := s.model.(*Band)
-	return s.Costly && !s.Piecewise && factored && s.age == exact && st.interior && share < 1e-9
+	return s.Costly && !s.Piecewise && factored && s.age == exact && st.interior && share < 1e-8
 }
 
 // ageAfterStep updates the model for the step to the trial point, where that saves evaluating it.

@@ -45,8 +45,7 @@ func oneMinus(sign int, f *g.Node) *g.Node {
 	case plain && f.Op == op.Cos:
 		return g.Mul(g.Two, g.Square(g.Apply(op.Sin, g.Div(u, g.Two))))
 	case exponent.Is(2) && f.Op == op.Tanh:
-		tail := g.Apply(op.Sigmoid, g.Mul(g.Int(-2), g.Apply(op.Abs, u)))
-		return g.Mul(g.Int(4), tail, g.Sub(g.One, tail))
+		return g.Pow(g.Apply(op.Cosh, u), g.Int(-2))
 	}
 	return nil
 }

@@ -102,7 +102,10 @@ var kernels = []kernel{
 	named("addThinRows", matrixVector, addThinRows),
 	named("addNarrowRows", matrixVector, addNarrowRows),
 	named("addFourRows", matrixVector, addFourRows),
-	named("panel", "func(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int, scale float64)", panel),
+	named("panel",
+		"func(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int, scale float64, overwrite bool)", panel),
+	named("substitute",
+		"func(dst, rows, weights []float64, count, rowStride, weightStride int, pivot float64)", substitute),
 	named("transposeStrip", "func(dst, a []float64, rows, dstRow, aRow int)", transposeStrip),
 }
 

@@ -14,29 +14,53 @@ import (
 // tiles holds the shape that, with a row of B and an entry of A, fills the registers of each instruction set.
 var tiles = map[vec.ISA]struct{ rows, vectors int }{vec.AVX2{}: {4, 3}, vec.AVX512{}: {6, 4}}
 
-// panel adds scale*A@B to a C that is at most a tile wide. It reads the rows of B as whole vectors.
+// panel adds scale*A@B to a C that is at most a tile wide, or sets C to it. It reads the rows of B as whole vectors.
+// The last rows take the lowest tile of even height that covers them.
 func panel(f *vec.File) {
 	c, a, left, ragged := f.Base("c"), f.Base("a"), f.Int("rows"), f.Int("cols")
 	byWidth(f, ragged, f.Lanes(), tiles[f.ISA].vectors, func(vectors int) {
-		next, done := f.NewLabel("tile"), f.NewLabel("done")
-		f.Place(next)
-		totals := tile(f, a, left, vectors)
-		part, cRow, scale := f.Leading(ragged), inBytes(f, f.Int("cRow")), scalar(f, "scale")
-		for _, total := range totals {
-			addToRow(f, c, total.Mul(scale), part)
-			f.ADDQ(cRow, c)
-			f.DECQ(left)
-			f.JZ(done)
+		done := f.NewLabel("done")
+		for height := tiles[f.ISA].rows; height > 0; height -= 2 {
+			next, lower, overwrite := f.NewLabel("tile"), f.NewLabel("lower"), f.NewLabel("overwrite")
+			f.Place(next)
+			f.CMPQ(left, operand.U8(height-2))
+			f.JLE(lower)
+			totals := tile(f, a, left, height, vectors)
+			part, cRow, scale := f.Leading(ragged), inBytes(f, f.Int("cRow")), scalar(f, "scale")
+			finishTile := func(write func(*vec.File, reg.Register, vec.Vec, vec.Part)) {
+				for _, total := range totals {
+					write(f, c, total.Mul(scale), part)
+					f.ADDQ(cRow, c)
+					f.DECQ(left)
+					f.JZ(done)
+				}
+				f.JMP(next)
+			}
+			f.CMPB(f.Address(f.Param("overwrite")), operand.U8(0))
+			f.JNE(overwrite)
+			finishTile(addToRow)
+			f.Place(overwrite)
+			finishTile(setRow)
+			f.Place(lower)
 		}
-		f.JMP(next)
 		f.Place(done)
 	})
 }
 
+// setRow is like addToRow, but overwrites.
+func setRow(f *vec.File, base reg.Register, v vec.Vec, part vec.Part) {
+	at, last := operand.Mem{Base: base}, v.Len()-1
+	for i := range last {
+		v.Strand(i).Store(at)
+		at = at.Offset(vectorSize(f))
+	}
+	part.Store(v.Strand(last), at)
+}
+
 // tile returns the rows of A@B for the rows of A at a, and moves a past them.
-func tile(f *vec.File, a, left reg.Register, vectors int) []vec.Vec {
+func tile(f *vec.File, a, left reg.Register, height, vectors int) []vec.Vec {
 	entry := f.Copy(a)
-	rows := tileRowsOfA(f, a, entry, left)
+	rows := tileRowsOfA(f, a, entry, left, height)
 	totals := make([]vec.Vec, len(rows))
 	for i := range totals {
 		totals[i] = f.Zeros(vectors)
@@ -55,10 +79,10 @@ func tile(f *vec.File, a, left reg.Register, vectors int) []vec.Vec {
 
 // tileRowsOfA returns the addresses, relative to entry, of a tile's rows, and moves a past them.
 // The first row stands in for any that the matrix lacks.
-func tileRowsOfA(f *vec.File, a, entry, left reg.Register) []operand.Mem {
+func tileRowsOfA(f *vec.File, a, entry, left reg.Register, height int) []operand.Mem {
 	aRow := inBytes(f, f.Int("aRow"))
 	rows, wanted := []operand.Mem{{Base: entry}}, f.Copy(aRow)
-	for i := 1; i < tiles[f.ISA].rows; i++ {
+	for i := 1; i < height; i++ {
 		offset := f.GP64()
 		f.XORL(offset.As32(), offset.As32())
 		f.CMPQ(left, operand.U8(i))
@@ -68,6 +92,21 @@ func tileRowsOfA(f *vec.File, a, entry, left reg.Register) []operand.Mem {
 	}
 	f.ADDQ(wanted, a)
 	return rows
+}
+
+// substitute subtracts multiples of some rows from dst, which stays in registers meanwhile, and divides by a pivot.
+func substitute(f *vec.File) {
+	dst, pivot := f.Base("dst"), scalar(f, "pivot")
+	rowStride, weightStride := inBytes(f, f.Int("rowStride")), inBytes(f, f.Int("weightStride"))
+	f.Sweep(f.Length("dst"), func(s vec.Step) {
+		rest, row, weight := s.Load(dst), f.Base("rows"), f.Base("weights")
+		f.Countdown(f.Int("count"), 1, func() {
+			rest.AccumulateProduct(f.Broadcast(operand.Mem{Base: weight}).Neg(), s.Load(row))
+			f.ADDQ(rowStride, row)
+			f.ADDQ(weightStride, weight)
+		})
+		s.Store(rest.Div(pivot), dst)
+	})
 }
 
 // transposeStrip sets four rows of dst to four columns of a, four entries at a time. It takes whole squares only.
