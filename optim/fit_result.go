@@ -14,7 +14,6 @@ import (
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
-	"gdsh/internal/linalg/qr"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/fitting"
@@ -199,7 +198,7 @@ func (r *FitResult) setSquares() {
 	}
 	spread := s.Spread
 	if len(f.parts) > 1 {
-		spread = qr.Norm(xslices.Map(f.parts, part.spread))
+		spread = simd.Norm(xslices.Map(f.parts, part.spread))
 	}
 	if spread > 0 {
 		r.R2 = 1 - s.Norm/spread*(s.Norm/spread)

@@ -12,23 +12,13 @@ import (
 // kernel is a function of a few numbers, compiled with its derivatives by the rules of package derive.
 type kernel struct {
 	machine *vm.Machine
+	arity   int
 	pairs   []pair // of arguments, whose second derivatives are not always 0
 	in, out []float64
 }
 
 // pair is two arguments of a node, by their places.
 type pair struct{ a, b int32 }
-
-// run returns the function of the values in the slots args, and writes its derivatives.
-func (k *kernel) run(values []float64, args []int32, partials, seconds []float64) float64 {
-	for i, arg := range args {
-		k.in[i] = values[arg]
-	}
-	k.machine.Run(k.in, k.out)
-	copy(partials, k.out[1:])
-	copy(seconds, k.out[1+len(args):])
-	return k.out[0]
-}
 
 // placeholder returns the unknown for argument i of a kernel, under a name that no user can type.
 func placeholder(i int, varies bool) *graph.Node {
@@ -64,7 +54,7 @@ func (b *builder) kernel(formula *graph.Node, inputs []*graph.Node, varies []boo
 	index, known := b.kernelOf[formula.ID]
 	if !known {
 		index = int32(len(b.kernels))
-		k := &kernel{in: make([]float64, len(inputs))}
+		k := &kernel{arity: len(inputs)}
 		b.kernelOf[formula.ID], b.kernels = index, append(b.kernels, k)
 		if err := b.compile(k, formula, inputs, varies); err != nil {
 			b.failure = err
@@ -98,6 +88,6 @@ func (b *builder) compile(k *kernel, formula *graph.Node, inputs []*graph.Node, 
 	if err != nil {
 		return err
 	}
-	k.machine, k.out = program.NewMachine(), make([]float64, len(outputs))
+	k.machine = program.NewMachine()
 	return nil
 }

@@ -58,6 +58,7 @@ type Tape struct {
 	n         int
 	nodes     []node
 	steps     []int32 // the operations that are in use, in order
+	phases    []phase
 	args      []int32
 	exponents []float64
 	kernels   []*kernel
@@ -99,6 +100,7 @@ func New(ctx context.Context, vars []*graph.Node, formulas Formulas) (*Tape, err
 		}
 	}
 	t.compact()
+	t.planPhases()
 	t.values, t.watchedValues = make([]float64, len(t.nodes)), make([]float64, len(t.watched))
 	t.adjoints, t.magnitudes = make([]float64, len(t.nodes)), make([]float64, len(t.nodes))
 	t.values[0] = 1
@@ -117,37 +119,6 @@ func (t *Tape) Infinite(sign int) (rows []int) {
 	return rows
 }
 
-// Values returns the objective at x, and writes the constraints.
-func (t *Tape) Values(x, constraints []float64) float64 {
-	values := t.values
-	copy(values[1:], x[:t.n])
-	for _, b := range t.blocks {
-		b.evaluate(values)
-	}
-	for _, slot := range t.steps {
-		nd := &t.nodes[slot]
-		args, partials := t.args[nd.from:nd.to], t.partials[nd.from:nd.to]
-		switch nd.kind {
-		case sum:
-			total := 0.0
-			for k, arg := range args {
-				total += partials[k] * values[arg]
-			}
-			values[slot] = total
-		case product:
-			a, b := values[args[0]], values[args[1]]
-			values[slot], partials[0], partials[1] = a*b, b, a
-		case power:
-			values[slot], partials[0], t.seconds[nd.seconds] = raise(values[args[0]], t.exponents[nd.detail])
-		case function:
-			values[slot] = t.kernels[nd.detail].run(values, args, partials, t.seconds[nd.seconds:])
-		case input, external:
-		}
-	}
-	t.read(constraints, t.rows)
-	return t.objective.weight * values[t.objective.slot]
-}
-
 // Watched returns the entries of the watched formulas, until the next call.
 func (t *Tape) Watched() []float64 {
 	t.read(t.watchedValues, t.watched)
@@ -158,19 +129,6 @@ func (t *Tape) read(dst []float64, terms []term) {
 	for i, r := range terms {
 		dst[i] = r.weight * t.values[r.slot]
 	}
-}
-
-// raise returns x^p with its first and second derivatives.
-func raise(x, p float64) (y, first, second float64) {
-	if p == 2 {
-		return x * x, 2 * x, 2
-	}
-	y = math.Pow(x, p)
-	if y == 0 || math.IsInf(y, 0) {
-		return y, p * math.Pow(x, p-1), p * (p - 1) * math.Pow(x, p-2)
-	}
-	first = p * y / x
-	return y, first, (p - 1) * first / x
 }
 
 // Derivatives writes the gradient of the objective, and returns the Jacobian of the constraints.

@@ -66,9 +66,9 @@ func (p *Pivoted) hardestPulled(candidates []int, x, lo, hi []float64) int {
 		return -1
 	}
 	residual := p.Outside(len(p.columns) - 1)
-	freed, hardest := -1, p.tolerance*Norm(residual)
+	freed, hardest := -1, p.tolerance*simd.Norm(residual)
 	for _, j := range candidates {
-		pull := simd.Dot(p.Outside(j), residual) / Norm(p.columns[j])
+		pull := simd.Dot(p.Outside(j), residual) / simd.Norm(p.columns[j])
 		if (pull > 0 && x[j] < hi[j] || pull < 0 && x[j] > lo[j]) && math.Abs(pull) > hardest &&
 			!slices.Contains(p.free, j) {
 			freed, hardest = j, math.Abs(pull)

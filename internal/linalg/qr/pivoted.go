@@ -51,13 +51,13 @@ func (p *Pivoted) load(t *Triangle) {
 func (p *Pivoted) factor(candidates []int) {
 	p.Kept, p.dependent, p.weakest = p.Kept[:0], append(p.dependent[:0], candidates...), 1
 	for _, j := range candidates {
-		p.lengths[j] = Norm(p.columns[j])
+		p.lengths[j] = simd.Norm(p.columns[j])
 	}
 	for {
 		best, share := -1, p.tolerance
 		for i, j := range p.dependent {
 			// The margin keeps the given order among equals.
-			if s := Norm(p.Outside(j)) / p.lengths[j]; s > 1.01*share && p.lengths[j] > 1e-290 {
+			if s := simd.Norm(p.Outside(j)) / p.lengths[j]; s > 1.01*share && p.lengths[j] > 1e-290 {
 				best, share = i, s
 			}
 		}
@@ -115,7 +115,7 @@ func (p *Pivoted) express(j int) []float64 {
 // It returns the length of A@x.
 func (p *Pivoted) SolveNormal(v []float64) float64 {
 	p.forward(v)
-	length := Norm(v)
+	length := simd.Norm(v)
 	p.backward(v)
 	return length
 }
@@ -136,7 +136,7 @@ func (p *Pivoted) Inverse() [][]float64 {
 		}
 		for i, j := range p.Kept {
 			// This is how far column d would lie from the span of the others without column j.
-			if math.Abs(multiples[i])/Norm(rows[i]) > p.tolerance*size {
+			if math.Abs(multiples[i])/simd.Norm(rows[i]) > p.tolerance*size {
 				inverse[j] = nil
 			}
 		}

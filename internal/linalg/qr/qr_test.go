@@ -69,7 +69,7 @@ func TestInverseIgnoresUnitsAndFindsDependentColumns(t *testing.T) {
 	p.Factor(triangleOf(columns), []int{0, 1, 2, 3})
 	assert.Len(t, p.Kept, 3)
 	inverse := p.Inverse()
-	assert.InEpsilon(t, 1/5e200, Norm(inverse[1]), 1e-14)
+	assert.InEpsilon(t, 1/5e200, simd.Norm(inverse[1]), 1e-14)
 	assert.Empty(t, slices.Concat(inverse[0], inverse[2], inverse[3]))
 }
 

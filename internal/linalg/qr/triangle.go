@@ -69,7 +69,7 @@ type reflection struct {
 // newReflection returns the reflection that gathers a vector into its first entry, unless there is nothing to gather.
 // It sets that entry, and takes over the others.
 func newReflection(head *float64, tail []float64) (r reflection, needed bool) {
-	size := Norm(tail)
+	size := simd.Norm(tail)
 	if size == 0 {
 		return r, false
 	}
@@ -90,22 +90,6 @@ func (r reflection) apply(head *float64, tail []float64) {
 	along := r.tau * (*head + r.scale*simd.Dot(r.tail, tail))
 	*head -= along
 	simd.ScaleAdd(tail, -along*r.scale, r.tail, tail)
-}
-
-// Norm returns the length of x, even where its square would overflow or underflow.
-func Norm(x []float64) float64 {
-	if sum := simd.Dot(x, x); 1e-280 < sum && sum < 1e280 || math.IsNaN(sum) {
-		return math.Sqrt(sum)
-	}
-	largest := max(simd.Max(x), -simd.Min(x), 0)
-	if largest == 0 {
-		return 0
-	}
-	sum := 0.0
-	for _, entry := range x {
-		sum += entry / largest * (entry / largest)
-	}
-	return largest * math.Sqrt(sum)
 }
 
 // square returns n slices of n zeros.

@@ -16,7 +16,11 @@
 //	4e-15      the Faddeeva function, against its scalar form
 package simd
 
-import "gdsh/internal/ir/op"
+import (
+	"math"
+
+	"gdsh/internal/ir/op"
+)
 
 // Unary returns the kernel that sets dst[i] = o(x[i]), or nil unless o.IsUnary.
 func Unary(o op.Op) func(dst, x []float64) { return active.unaryKernel(o) }
@@ -90,6 +94,22 @@ func Max(x []float64) float64 { return active.largest(x) }
 
 // MaxAbs returns the greatest size of an entry of x: NaN if any entry is, and 0 if there are none.
 func MaxAbs(x []float64) float64 { return active.maxAbs(x) }
+
+// Norm returns the length of x, even where its square would overflow or underflow.
+func Norm(x []float64) float64 {
+	if sum := Dot(x, x); 1e-280 < sum && sum < 1e280 || math.IsNaN(sum) {
+		return math.Sqrt(sum)
+	}
+	largest := MaxAbs(x)
+	if largest == 0 || math.IsInf(largest, 0) {
+		return largest
+	}
+	sum := 0.0
+	for _, entry := range x {
+		sum += entry / largest * (entry / largest)
+	}
+	return largest * math.Sqrt(sum)
+}
 
 // Uniform fills dst with the numbers from position start onwards of the random stream named by seed.
 // They are uniform on [0, 1), and the same on every machine however the stream is cut into calls.

@@ -2,7 +2,7 @@ package sparse
 
 // The plan of a multifrontal factorisation (Duff and Reid, 1983; Liu, 1992). Columns of the factor with nearly the
 // same pattern form a supernode, which is eliminated in one dense matrix, its front. What is left of a front is added
-// to that of its parent in the elimination tree.
+// to that of its parent in the elimination tree. Short columns that wait for no other are leaves; see leaves.go.
 
 import (
 	"context"
@@ -19,7 +19,8 @@ const MaxEntries = 1 << 28
 // supernode is the plan of one front. Unknowns are numbered in their order of elimination.
 type supernode struct {
 	first, width int32 // its own unknowns
-	children     int32
+	children     int32 // other than leaves
+	leavesEnd    int32 // its leaves follow those of the supernode before, and end here
 	below, end   int32 // the span of plan.rows and plan.inParent that has the other unknowns of its front
 }
 
@@ -27,14 +28,20 @@ func (s *supernode) updateSize() int { return int(s.end-s.below) * int(s.end-s.b
 
 type plan struct {
 	order      []int32     // the unknown of the matrix that has each number
+	leaves     int         // which have the first numbers
 	supernodes []supernode // children before parents
-	rows       []int32
-	inParent   []int32 // the place of each of rows in the parent's front
-	entries    lists   // of the matrix, by the number of their earlier unknown
-	later      []int32 // the other unknown of each of entries
-	inFront    []int32 // and its place in the front
-	stackSize  int     // and of the updates that wait at one time
-	size       int     // entries of the factor, if no pivot is delayed
+	stackSize  int         // of the updates that wait at one time
+	size       int         // entries of the factor, if no pivot is delayed
+
+	rows      []int32 // of the leaves' columns in turn, and then of the supernodes'
+	inParent  []int32 // the place of each in the parent's front
+	leafStart []int32 // of each leaf among rows
+	leafOf    []int32 // each of those rows
+
+	onDiagonal     []struct{ entry, unknown int32 }
+	entries        lists   // of the matrix off its diagonal, by the number of their earlier unknown
+	earlier, later []int32 // the unknowns of each
+	inFront        []int32 // the place of the later one in the front, or for a leaf among rows
 }
 
 func newPlan(ctx context.Context, a *Symmetric) (*plan, error) {
@@ -48,8 +55,9 @@ func newPlan(ctx context.Context, a *Symmetric) (*plan, error) {
 		return nil, err
 	}
 	p := &plan{}
-	p.number(order, parent, amalgamate(parent, counts))
-	p.listRows(a)
+	p.number(order, parent, counts)
+	p.listEntries(a)
+	p.listRows()
 	return p, nil
 }
 
@@ -121,64 +129,106 @@ func amalgamate(parent, counts []int32) (top []int32) {
 	return top
 }
 
-// number lists the supernodes in postorder, and numbers the unknowns to match.
-func (p *plan) number(order, parent, top []int32) {
-	n := len(order)
-	members := groupBy(n, n, func(j int) int32 { return top[j] })
-	children := groupBy(n+1, n, func(j int) int32 {
-		switch {
-		case top[j] != int32(j):
-			return none
-		case parent[j] == none:
-			return int32(n)
+// number lists the supernodes in postorder, and numbers the unknowns to match: first their leaves, then their own.
+func (p *plan) number(order, parent, counts []int32) {
+	n, top := len(order), amalgamate(parent, counts)
+	members, hasChildren := groupBy(n, n, func(j int) int32 { return top[j] }), make([]bool, n+1)
+	above := filled(n, none) // the supernode of the parent of each supernode, or n for a root
+	for j, up := range parent {
+		if top[j] == int32(j) {
+			above[j] = int32(n)
+			if up != none {
+				above[j] = top[up]
+			}
+			hasChildren[above[j]] = true
 		}
-		return top[parent[j]]
-	})
-	preorder := make([]int32, 0, len(children.items))
-	for stack := slices.Clone(children.of(int32(n))); len(stack) > 0; {
-		j := stack[len(stack)-1]
-		preorder, stack = append(preorder, j), append(stack[:len(stack)-1], children.of(j)...)
 	}
-	p.order, p.supernodes = make([]int32, 0, n), make([]supernode, 0, len(preorder))
-	for _, j := range slices.Backward(preorder) {
-		p.supernodes = append(p.supernodes, supernode{
-			first: int32(len(p.order)), width: int32(len(members.of(j))), children: int32(len(children.of(j))),
-		})
-		for _, member := range members.of(j) {
-			p.order = append(p.order, order[member])
+	// The leaves of supernode j are listed at 2j, and its other children at 2j + 1.
+	children := groupBy(2*n+2, n, func(j int) int32 {
+		switch {
+		case above[j] == none:
+			return none
+		case len(members.of(int32(j))) == 1 && !hasChildren[j] && counts[j] < shortLoop:
+			return 2 * above[j]
 		}
+		return 2*above[j] + 1
+	})
+	var preorder []int32
+	for stack := slices.Clone(children.of(int32(2*n + 1))); len(stack) > 0; {
+		j := stack[len(stack)-1]
+		preorder, stack = append(preorder, j), append(stack[:len(stack)-1], children.of(2*j+1)...)
+	}
+	slices.Reverse(preorder)
+	p.order, p.supernodes = make([]int32, 0, n), make([]supernode, len(preorder))
+	numberNext := func(columns []int32) {
+		for _, j := range columns {
+			p.order = append(p.order, order[j])
+		}
+	}
+	for k, j := range preorder {
+		numberNext(children.of(2 * j))
+		p.supernodes[k].leavesEnd = int32(len(p.order))
+	}
+	numberNext(children.of(int32(2 * n)))
+	p.leaves = len(p.order)
+	for k, j := range preorder {
+		s := &p.supernodes[k]
+		s.first, s.width, s.children = int32(len(p.order)), int32(len(members.of(j))), int32(len(children.of(2*j+1)))
+		numberNext(members.of(j))
+	}
+}
+
+// listEntries sorts the entries of the matrix by the new numbers.
+func (p *plan) listEntries(a *Symmetric) {
+	rank := inverse(p.order)
+	p.onDiagonal = slices.Grow(p.onDiagonal, a.N)
+	p.entries = groupBy(a.N, len(a.Row), func(k int) int32 {
+		i, j := rank[a.Row[k]], rank[a.Col[k]]
+		if i == j {
+			p.onDiagonal = append(p.onDiagonal, struct{ entry, unknown int32 }{int32(k), i})
+			return none
+		}
+		return min(i, j)
+	})
+	count := len(p.entries.items)
+	p.earlier, p.later, p.inFront = make([]int32, count), make([]int32, count), make([]int32, count)
+	for e, k := range p.entries.items {
+		i, j := rank[a.Row[k]], rank[a.Col[k]]
+		p.earlier[e], p.later[e] = min(i, j), max(i, j)
 	}
 }
 
 // listRows finds the unknowns of each front, and the place in it of all that is added to it.
-func (p *plan) listRows(a *Symmetric) {
-	rank := inverse(p.order)
-	p.entries = groupBy(a.N, len(a.Row), func(k int) int32 { return min(rank[a.Row[k]], rank[a.Col[k]]) })
-	p.later, p.inFront = make([]int32, len(a.Row)), make([]int32, len(a.Row))
-	for e, k := range p.entries.items {
-		p.later[e] = max(rank[a.Row[k]], rank[a.Col[k]])
-	}
-	p.rows, p.inParent = make([]int32, 0, 2*a.N), make([]int32, 0, 2*a.N)
-	place, listedBy := make([]int32, a.N), filled(a.N, none)
+func (p *plan) listRows() {
+	n := len(p.order)
+	p.rows = make([]int32, 0, len(p.later)+n)
+	place, listedBy := make([]int32, n), filled(n, none)
+	p.listLeafRows(place)
+	p.inParent = make([]int32, len(p.rows), cap(p.rows))
 	var waiting []*supernode
-	stacked := 0
+	stacked, firstLeaf := 0, int32(0)
 	for k := range p.supernodes {
 		s := &p.supernodes[k]
 		children, after := waiting[len(waiting)-int(s.children):], s.first+s.width
-		add := func(i int32) {
-			if i >= after && listedBy[i] != s.first {
-				listedBy[i], p.rows, p.inParent = s.first, append(p.rows, i), append(p.inParent, none)
+		add := func(rows []int32) {
+			for _, i := range rows {
+				if i >= after && listedBy[i] != s.first {
+					listedBy[i], p.rows, p.inParent = s.first, append(p.rows, i), append(p.inParent, none)
+				}
+			}
+		}
+		locate := func(places, rows []int32) {
+			for k, i := range rows {
+				places[k] = place[i]
 			}
 		}
 		s.below = int32(len(p.rows))
 		from, to := p.entries.start[s.first], p.entries.start[after]
-		for _, i := range p.later[from:to] {
-			add(i)
-		}
+		leafFrom, leafTo := p.leafStart[firstLeaf], p.leafStart[s.leavesEnd]
+		add(p.later[from:to])
+		add(p.rows[leafFrom:leafTo])
 		for _, child := range children {
-			for _, i := range p.rows[child.below:child.end] {
-				add(i)
-			}
+			add(p.rows[child.below:child.end])
 		}
 		s.end = int32(len(p.rows))
 		slices.Sort(p.rows[s.below:])
@@ -188,18 +238,15 @@ func (p *plan) listRows(a *Symmetric) {
 		for i, row := range p.rows[s.below:] {
 			place[row] = s.width + int32(i)
 		}
-		for e := from; e < to; e++ {
-			p.inFront[e] = place[p.later[e]]
-		}
+		locate(p.inFront[from:], p.later[from:to])
+		locate(p.inParent[leafFrom:], p.rows[leafFrom:leafTo])
 		for _, child := range children {
-			for i := child.below; i < child.end; i++ {
-				p.inParent[i] = place[p.rows[i]]
-			}
+			locate(p.inParent[child.below:], p.rows[child.below:child.end])
 			stacked -= child.updateSize()
 		}
 		p.size += int(s.width) * int(s.width-1+2*(s.end-s.below)) / 2
 		stacked += s.updateSize()
 		p.stackSize = max(p.stackSize, stacked)
-		waiting = append(waiting[:len(waiting)-len(children)], s)
+		waiting, firstLeaf = append(waiting[:len(waiting)-len(children)], s), s.leavesEnd
 	}
 }

@@ -192,7 +192,7 @@ func (fr *front) largestBut(u []float64, i, j int) (largest float64) {
 	atI, atJ := u[i], u[j]
 	u[i], u[j] = 0, 0
 	if rest := u[fr.done:]; len(rest) >= 2*shortLoop {
-		largest = max(simd.Max(rest), -simd.Min(rest))
+		largest = simd.MaxAbs(rest)
 	} else {
 		for _, x := range rest {
 			if math.Abs(x) > largest {

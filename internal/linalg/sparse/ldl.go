@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/ir/op"
 	"gdsh/internal/linalg/simd"
 )
 
@@ -18,9 +19,11 @@ type LDL struct {
 	a         *Symmetric
 	threshold float64   // the least share of its column that a pivot may be
 	scale     []float64 // S
-	values    []float64 // of P·S·A·S·Pᵀ, in the order of plan.entries
+	diagonal  []float64 // of P·S·A·S·Pᵀ
+	values    []float64 // its other entries, in the order of plan.entries
 	inertia   Inertia
 
+	leaf     leafFactors
 	blocks   []block
 	unknowns []int32   // of each front in turn, pivots first
 	lower    []float64 // the columns of L in turn, below the diagonal
@@ -57,19 +60,20 @@ func Analyze(ctx context.Context, a *Symmetric) (*LDL, error) {
 		return nil, err
 	}
 	vector := func() []float64 { return make([]float64, a.N) }
+	inFronts := a.N - p.leaves
 	return &LDL{
-		plan: p, a: a, threshold: firstThreshold, scale: vector(),
-		lower: make([]float64, 0, p.size+p.size/8), unknowns: make([]int32, 0, 2*a.N+len(p.rows)),
+		plan: p, a: a, threshold: firstThreshold, scale: vector(), diagonal: vector(), leaf: p.newLeafFactors(),
+		lower: make([]float64, 0, p.size+p.size/8), unknowns: make([]int32, 0, 2*inFronts+len(p.rows)-len(p.leafOf)),
 		stack: make([]float64, 0, p.stackSize), blocks: make([]block, 0, len(p.supernodes)),
 		updates: make([]update, 0, len(p.supernodes)),
-		inverse: make([]pivot, 0, a.N),
-		values:  make([]float64, len(a.Value)), largest: make([]uint64, a.N),
+		inverse: make([]pivot, 0, inFronts),
+		values:  make([]float64, len(p.later)), largest: make([]uint64, a.N),
 		side: vector(), x: vector(), gathered: vector(), residual: vector(), refined: vector(),
 	}, nil
 }
 
 // Size returns the number of entries below the diagonal of L, if no pivot is delayed.
-func (f *LDL) Size() int { return f.size }
+func (f *LDL) Size() int { return f.size + len(f.leafOf) }
 
 // Tighten makes later factorisations more accurate and slower. It reports false if they cannot be.
 func (f *LDL) Tighten() bool {
@@ -89,32 +93,52 @@ func (f *LDL) Equilibrate(factors []float64) {
 // equilibrate reads the values of the matrix, and finds S by the method of Ruiz (2001).
 func (f *LDL) equilibrate() {
 	const settled, most = 0.01, 8 // the factor of a last round, and the number of rounds
+	clear(f.diagonal)
+	for _, at := range f.onDiagonal {
+		f.diagonal[at.unknown] += f.a.Value[at.entry]
+	}
 	for e, k := range f.entries.items {
 		f.values[e] = f.a.Value[k]
 	}
-	scale, largest := f.scale, f.largest
-	simd.Fill(scale, 1)
+	simd.Fill(f.scale, 1)
 	for worst, round := 0.0, 0; worst < settled && round < most; round++ {
-		clear(largest)
-		from := int32(0)
-		for j, to := range f.entries.start[1:] {
-			values, own, factor := f.values[from:to], largest[j], scale[j]
-			for e, i := range f.later[from:to] { // sizes compare as their bits do, which needs no branch
-				size := math.Float64bits(values[e]*scale[i]*factor) << 1
-				largest[i], own = max(largest[i], size), max(own, size)
-			}
-			largest[j], from = own, to
+		factors := f.largestEntries()
+		simd.Sqrt(factors, factors)
+		simd.ScalarOver(factors, 1, factors)
+		worst = min(simd.Min(factors), 1/simd.Max(factors))
+		f.rescale(factors)
+	}
+}
+
+// largestEntries returns the size of the largest entry in each row, or 1 where there is none.
+func (f *LDL) largestEntries() []float64 {
+	sizeBits := func(x float64) uint64 { return math.Float64bits(x) << 1 } // these compare with no branch
+	largest, earlier, later := f.largest, f.earlier[:len(f.values)], f.later[:len(f.values)]
+	for i, value := range f.diagonal {
+		largest[i] = sizeBits(value)
+	}
+	for e, value := range f.values {
+		size, i, j := sizeBits(value), later[e], earlier[e]
+		largest[i], largest[j] = max(largest[i], size), max(largest[j], size)
+	}
+	sizes := f.residual[:len(largest)]
+	for i, size := range largest {
+		sizes[i] = math.Float64frombits(size >> 1)
+		if size == 0 {
+			sizes[i] = 1
 		}
-		roots := f.residual
-		for i, size := range largest {
-			roots[i] = math.Float64frombits(size >> 1)
-			if size == 0 {
-				roots[i] = 1
-			}
-		}
-		simd.Sqrt(roots, roots)
-		simd.Div(scale, scale, roots)
-		worst = min(simd.Min(roots), 1/simd.Max(roots))
+	}
+	return sizes
+}
+
+// rescale multiplies the rows and columns by further factors.
+func (f *LDL) rescale(factors []float64) {
+	multiply, earlier, later := simd.Binary(op.Mul), f.earlier[:len(f.values)], f.later[:len(f.values)]
+	multiply(f.scale, f.scale, factors)
+	multiply(f.diagonal, f.diagonal, factors)
+	multiply(f.diagonal, f.diagonal, factors)
+	for e, value := range f.values {
+		f.values[e] = value * factors[earlier[e]] * factors[later[e]]
 	}
 }
 
@@ -123,79 +147,34 @@ func (f *LDL) Factor(ctx context.Context) (Inertia, error) {
 	f.equilibrate()
 	f.inertia, f.blocks, f.unknowns = Inertia{}, f.blocks[:0], f.unknowns[:0]
 	f.lower, f.inverse, f.updates, f.stack = f.lower[:0], f.inverse[:0], f.updates[:0], f.stack[:0]
+	f.eliminateLeaves()
+	firstLeaf := int32(0)
 	for k := range f.supernodes {
 		if k%1024 == 0 && ctx.Err() != nil {
 			return Inertia{}, ctx.Err()
 		}
 		s := &f.supernodes[k]
-		f.scaleColumns(s)
-		if s.width == 1 && s.children == 0 && f.eliminateLeaf(int32(k)) {
-			continue
-		}
-		f.assemble(s)
+		f.assemble(s, firstLeaf)
 		if err := f.eliminate(ctx); err != nil {
 			return Inertia{}, err
 		}
 		f.store(int32(k))
+		firstLeaf = s.leavesEnd
 	}
 	f.inertia.Zero = f.a.N - f.inertia.Positive - f.inertia.Negative
 	return f.inertia, nil
 }
 
-func (f *LDL) scaleColumns(s *supernode) {
-	for j := s.first; j < s.first+s.width; j++ {
-		from, to, factor := f.entries.start[j], f.entries.start[j+1], f.scale[j]
-		values := f.values[from:to]
-		for e, i := range f.later[from:to] {
-			values[e] *= factor * f.scale[i]
-		}
-	}
-}
-
-// eliminateLeaf does the work of a front that has one column and no children, as most of a linear program's have,
-// without forming it. It reports false, and does nothing, if the column is long or its pivot too small.
-func (f *LDL) eliminateLeaf(supernode int32) bool {
-	var column [shortLoop]float64
-	s := &f.supernodes[supernode]
-	rows := f.rows[s.below:s.end]
-	if len(rows) >= shortLoop {
-		return false
-	}
-	for e, end := f.entries.start[s.first], f.entries.start[s.first+1]; e < end; e++ {
-		column[f.inFront[e]] += f.values[e]
-	}
-	size, below := math.Abs(column[0]), column[1:1+len(rows)]
-	isStable := size > negligible
-	for _, entry := range below {
-		isStable = isStable && f.threshold*math.Abs(entry) <= size
-	}
-	if !isStable {
-		return false
-	}
-	reciprocal := 1 / column[0]
-	f.count(reciprocal)
-	f.blocks = append(f.blocks, block{int32(1 + len(rows)), 1})
-	f.inverse = append(f.inverse, pivot{reciprocal, 0})
-	f.updates = append(f.updates, update{supernode: supernode, values: len(f.stack)})
-	f.unknowns = append(f.unknowns, s.first)
-	for j, entry := range below {
-		f.unknowns = append(f.unknowns, rows[j])
-		f.lower = append(f.lower, entry*reciprocal)
-		for _, other := range below[j:] {
-			f.stack = append(f.stack, -entry*reciprocal*other)
-		}
-	}
-	return true
-}
-
-// assemble sets up the front of s: the pivots that its children delayed, its own, and its other rows.
-func (f *LDL) assemble(s *supernode) {
+// assemble sets up the front of s: the pivots that its children and leaves delayed, its own, and its other rows.
+func (f *LDL) assemble(s *supernode, firstLeaf int32) {
 	children, first := f.updates[len(f.updates)-int(s.children):], len(f.unknowns)
 	for _, child := range children {
 		if child.delayed > 0 {
 			f.unknowns = append(f.unknowns, f.unknowns[child.unknowns:][:child.delayed]...)
 		}
 	}
+	delayedLeaves := f.leaf.takeDelayed(s.leavesEnd)
+	f.unknowns = append(f.unknowns, delayedLeaves...)
 	delayed := len(f.unknowns) - first
 	for i := range s.width {
 		f.unknowns = append(f.unknowns, s.first+i)
@@ -204,10 +183,12 @@ func (f *LDL) assemble(s *supernode) {
 	f.front.reset(f.unknowns[first:], delayed+int(s.width))
 	for j := range s.width {
 		column := f.front.column(delayed + int(j))[delayed:]
+		column[j] = f.diagonal[s.first+j]
 		for e, end := f.entries.start[s.first+j], f.entries.start[s.first+j+1]; e < end; e++ {
 			column[f.inFront[e]] += f.values[e]
 		}
 	}
+	f.addLeaves(firstLeaf, s.leavesEnd, delayedLeaves, delayed)
 	placed := int32(0)
 	for _, child := range children {
 		from := &f.supernodes[child.supernode]

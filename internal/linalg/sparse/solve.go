@@ -1,8 +1,10 @@
 package sparse
 
 import (
+	"cmp"
 	"math"
 
+	"gdsh/internal/ir/op"
 	"gdsh/internal/linalg/simd"
 )
 
@@ -33,6 +35,8 @@ func (f *LDL) substitute(x []float64) {
 
 // forward solves with L and D.
 func (f *LDL) forward(x []float64) {
+	subtractProducts(x, f.leaf.multipliers, f.rows, f.leafOf)
+	simd.Binary(op.Mul)(x[:f.leaves], x[:f.leaves], f.leaf.reciprocals)
 	unknowns, lower, inverse := f.unknowns, f.lower, f.inverse
 	for _, b := range f.blocks {
 		own := unknowns[:b.size]
@@ -91,6 +95,7 @@ func (f *LDL) backward(x []float64) {
 		}
 		scatter(x, own[:b.pivots], t)
 	}
+	subtractProducts(x, f.leaf.multipliers, f.leafOf, f.rows)
 }
 
 func (f *LDL) gather(x []float64, unknowns []int32) []float64 {
@@ -130,21 +135,15 @@ func (f *LDL) SolveRefined(x, b []float64, tolerance float64) (backward float64,
 // backwardError leaves the residual of the scaled system in f.residual. As in Ipopt, a solution counts as at most 1e6
 // times the right side, so that a huge one does not excuse a large residual.
 func (f *LDL) backwardError(x []float64) float64 {
-	residual, from := f.residual, int32(0)
-	copy(residual, f.side)
-	for j, to := range f.entries.start[1:] {
-		values, xj, sum := f.values[from:to], x[j], 0.0
-		for e, i := range f.later[from:to] {
-			sum += values[e] * x[i]
-			if int(i) != j {
-				residual[i] -= values[e] * xj
-			}
-		}
-		residual[j], from = residual[j]-sum, to
+	residual, earlier, later := f.residual, f.earlier[:len(f.values)], f.later[:len(f.values)]
+	simd.ScaleMulAdd(residual, -1, f.diagonal, x, 1, f.side)
+	for e, value := range f.values {
+		i, j := later[e], earlier[e]
+		residual[i] -= value * x[j]
+		residual[j] -= value * x[i]
 	}
-	largest := func(v []float64) float64 { return max(simd.Max(v), -simd.Min(v)) }
-	side := largest(f.side)
-	return largest(residual) / max(min(largest(x), 1e6*side)+side, math.SmallestNonzeroFloat64)
+	side := simd.MaxAbs(f.side)
+	return simd.MaxAbs(residual) / max(min(simd.MaxAbs(x), 1e6*side)+side, math.SmallestNonzeroFloat64)
 }
 
 // LeastCurved writes a direction z that belongs to the first pivot that is not positive, and returns zᵀAz, which is
@@ -155,6 +154,12 @@ func (f *LDL) LeastCurved(z []float64) (curvature float64) {
 		f.backward(f.x)
 		f.leave(z, f.x)
 	}()
+	for j, reciprocal := range f.leaf.reciprocals {
+		if reciprocal <= 0 {
+			f.x[j] = 1
+			return 1 / cmp.Or(reciprocal, math.Inf(1))
+		}
+	}
 	unknowns, inverse := f.unknowns, f.inverse
 	for _, b := range f.blocks {
 		for j, p := range inverse[:b.pivots] {

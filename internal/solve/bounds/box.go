@@ -4,6 +4,8 @@ package bounds
 import (
 	"math"
 	"slices"
+
+	"gdsh/internal/linalg/simd"
 )
 
 // Box holds a lower and an upper bound for each entry of a point. Bounds may be infinite or equal.
@@ -54,22 +56,13 @@ func (b Box) Blocks(i int, x, derivative float64) bool {
 
 // GradientNorm returns the length of the gradient g at x, leaving out the entries that bounds block.
 func (b Box) GradientNorm(x, g []float64) float64 {
-	largest := 0.0
+	free := slices.Clone(g)
 	for i, entry := range g {
-		if !b.Blocks(i, x[i], entry) {
-			largest = max(largest, math.Abs(entry))
+		if b.Blocks(i, x[i], entry) {
+			free[i] = 0
 		}
 	}
-	if largest == 0 || math.IsInf(largest, 0) {
-		return largest
-	}
-	sum := 0.0
-	for i, entry := range g {
-		if !b.Blocks(i, x[i], entry) {
-			sum += entry / largest * (entry / largest)
-		}
-	}
-	return largest * math.Sqrt(sum)
+	return simd.Norm(free)
 }
 
 // Everywhere returns the box of n entries that has no bounds.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gdsh/internal/linalg/qr"
+	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/leastsq"
 	"gdsh/internal/solve/trustregion"
@@ -176,7 +177,7 @@ func (s *solver) recorder(e *end) leastsq.Observer {
 	return func(x []float64, rss float64, gradient []float64) {
 		e.add(x, rss)
 		if s.Observe != nil {
-			s.Observe(len(e.path)-1, rss*s.unit*s.unit, qr.Norm(gradient)*s.unit*s.unit)
+			s.Observe(len(e.path)-1, rss*s.unit*s.unit, simd.Norm(gradient)*s.unit*s.unit)
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"gdsh/internal/ir/number"
-	"gdsh/internal/linalg/qr"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/bounds"
 	"gdsh/internal/solve/inference"
@@ -103,5 +102,5 @@ func (n *newton) isRegularMinimum(ctx context.Context, x []float64) bool {
 			return false
 		}
 	}
-	return qr.Norm(whitened) < 1e-6
+	return simd.Norm(whitened) < 1e-6
 }

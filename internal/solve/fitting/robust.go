@@ -17,7 +17,6 @@ import (
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
-	"gdsh/internal/linalg/qr"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/problem"
@@ -94,7 +93,7 @@ func solveRobust(ctx context.Context, p *Problem) (*Solution, error) {
 	s.Path = slices.Concat(r.rounds, s.Path[1:])
 	s.Origin, s.Tries, s.Scale, s.Spread = origin, tries, r.scale, squares.Spread
 	residuals := r.residuals.Run(s.X)
-	s.Norm = qr.Norm(residuals)
+	s.Norm = simd.Norm(residuals)
 	dispersion, err := r.dispersion(ctx, residuals, squares.Rank)
 	l.measure(ctx, s, dispersion)
 	return s, err

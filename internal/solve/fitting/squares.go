@@ -9,7 +9,6 @@ import (
 
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/graph"
-	"gdsh/internal/linalg/qr"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/bounds"
 	"gdsh/internal/solve/diagnose"
@@ -128,7 +127,7 @@ func (s *solver) solution(ctx context.Context, e *end, origin Origin) *Solution 
 func (s *Solution) scaleRoot() {
 	for i, row := range s.Root {
 		switch {
-		case qr.Norm(row) == 0:
+		case simd.Norm(row) == 0:
 		case s.unit < math.Inf(1):
 			simd.Affine(row, row, s.unit, 0)
 		default:

@@ -11,7 +11,7 @@ import (
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
-	"gdsh/internal/linalg/qr"
+	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/leastsq"
 )
 
@@ -88,7 +88,7 @@ func (s *system) measureResponse(ctx context.Context) (err error) {
 		return cmp.Or(ctx.Err(), errors.New("the response is too large for float64; fit it in larger units"))
 	}
 	response := triangle.Columns()[1]
-	s.Size, s.spread = qr.Norm(response), math.Abs(response[1])
+	s.Size, s.spread = simd.Norm(response), math.Abs(response[1])
 	if s.spread <= 8*number.Epsilon*s.Size {
 		s.spread = 0
 	}

@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"gdsh/internal/base/xslices"
-	"gdsh/internal/linalg/qr"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/inference"
@@ -121,7 +120,7 @@ func (s *solver) isRegular(e *end) bool {
 		return false
 	}
 	for j, root := range e.Factor.Inverse()[:len(e.X)] {
-		matters := root != nil && (j < s.whole.linear || math.Abs(e.X[j]) > levelShare*s.whole.Size*qr.Norm(root))
+		matters := root != nil && (j < s.whole.linear || math.Abs(e.X[j]) > levelShare*s.whole.Size*simd.Norm(root))
 		if !matters && !slices.Contains(s.whole.jumpers, j) {
 			return false
 		}

@@ -60,7 +60,7 @@ func Propagate(roots [][]float64, rank int, gradient []float64) []float64 {
 		case derivative == 0:
 		case roots[i] == nil:
 			return nil
-		case qr.Norm(roots[i]) != 0:
+		case simd.Norm(roots[i]) != 0:
 			simd.ScaleAdd(root, derivative, roots[i], root)
 		}
 	}
@@ -72,5 +72,5 @@ func StdErr(root []float64) float64 {
 	if root == nil {
 		return math.Inf(1)
 	}
-	return qr.Norm(root)
+	return simd.Norm(root)
 }

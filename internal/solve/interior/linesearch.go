@@ -54,11 +54,8 @@ func (m merit) isBeatenBy(trial merit) bool {
 }
 
 func (s *solver) meritOf(p *point) merit {
-	logs, pull := s.logs, 0.0
+	logs, pull := s.perBound, simd.Dot(s.damped, p.distance)
 	simd.Unary(op.Log)(logs, p.distance)
-	for k, b := range s.bounds {
-		pull += b.damped * p.distance[k]
-	}
 	for k := range s.cones {
 		pull -= math.Log(determinant(s.slacks(&s.cones[k], p.w))) / 2
 	}
@@ -84,14 +81,13 @@ func (s *solver) searchLine() bool {
 			l.slope += s.g[j] * s.step.w[j]
 		}
 	}
-	for k, b := range s.bounds {
-		l.slope += s.mu * b.sign * s.step.w[b.index] * (b.damped - 1/s.distance[k])
-	}
+	simd.Div(s.perBound, s.step.distance, s.distance)
+	l.slope += s.mu * (simd.Dot(s.damped, s.step.distance) - simd.Sum(s.perBound))
 	for k := range s.cones {
 		slacks, d := s.slacks(&s.cones[k], s.w), s.slacks(&s.cones[k], s.step.w)
 		l.slope -= s.mu * (slacks[0]*d[0] - simd.Dot(slacks[1:], d[1:])) / determinant(slacks)
 	}
-	longest := s.primalLimit(s.step.w, s.boundaryShare())
+	longest := s.primalLimit(&s.step, s.boundaryShare())
 	if s.isTinyStep() && s.tryStep(s.step.w, longest) {
 		s.filter.tinySteps++
 		return s.accept(&s.step, longest)
@@ -183,7 +179,7 @@ func (l *lineSearch) correct(first float64, trial merit) float64 {
 		if !(l.solveFor(&l.spare, residual) <= usableError) {
 			break
 		}
-		alpha = l.primalLimit(l.spare.w, l.boundaryShare())
+		alpha = l.primalLimit(&l.spare, l.boundaryShare())
 		if !l.tryStep(l.spare.w, alpha) {
 			break
 		}

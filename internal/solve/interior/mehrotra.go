@@ -14,7 +14,7 @@ import (
 // isConvex reports whether the constant Hessian is positive semidefinite along the equalities.
 func (s *solver) isConvex() bool {
 	s.load(1)
-	size := largest(s.system.hessian)
+	size := simd.MaxAbs(s.system.hessian)
 	if size == 0 {
 		return true
 	}
@@ -110,13 +110,20 @@ func (s *solver) meanGap() float64 {
 
 // probe returns the μ that a step which aims at 0 suggests, and how much of that step the bounds allow.
 func (s *solver) probe() (mu, length float64) {
-	d, gap, reached := &s.step, s.meanGap(), 0.0
-	primal, dual := s.primalLimit(d.w, 1), s.dualLimit(d, 1)
-	for k, b := range s.bounds {
-		reached += (s.distance[k] + primal*b.sign*d.w[b.index]) * (s.z[k] + dual*d.z[k])
-	}
+	d, gap := &s.step, s.meanGap()
+	primal, dual := s.primalLimit(d, 1), s.dualLimit(d, 1)
+	reached := simd.Sum(s.gapsAfter(primal, dual))
 	share := min(1, (reached+s.coneGap(primal, dual))/float64(len(s.z)+len(s.cones))/gap)
 	return gap * share * share * share, min(primal, dual)
+}
+
+// gapsAfter returns each distance*z after the step, at one length for the distances and another for z.
+func (s *solver) gapsAfter(primal, dual float64) []float64 {
+	gaps, z := s.perBound, s.spare.z
+	simd.ScaleAdd(gaps, primal, s.step.distance, s.distance)
+	simd.ScaleAdd(z, dual, s.step.z, s.z)
+	simd.ScaleMul(gaps, 1, gaps, z, 0)
+	return gaps
 }
 
 // recentre lengthens a short step by Gondzio's correction (1996), which pulls those products distance*z towards μ
@@ -124,16 +131,20 @@ func (s *solver) probe() (mu, length float64) {
 func (s *solver) recentre() {
 	const longEnough, reach, spread, leastGain = 0.8, 0.3, 10, 0.01
 	d := &s.step
-	primal, dual := s.primalLimit(d.w, 1), s.dualLimit(d, 1)
+	primal, dual := s.primalLimit(d, 1), s.dualLimit(d, 1)
 	if min(primal, dual) >= longEnough || len(s.cones) > 0 {
 		return
 	}
-	for k, b := range s.bounds {
-		product := (s.distance[k] + min(1, primal+reach)*b.sign*d.w[b.index]) * (s.z[k] + min(1, dual+reach)*d.z[k])
-		s.targets[k] += max(min(max(product, s.mu/spread), s.mu*spread)-product, -s.mu*spread)
+	low, high := s.mu/spread, s.mu*spread
+	for k, gap := range s.gapsAfter(min(1, primal+reach), min(1, dual+reach)) {
+		if gap < low {
+			s.targets[k] += low - gap
+		} else if gap > high {
+			s.targets[k] -= min(gap-high, high)
+		}
 	}
 	s.solveFor(&s.spare, s.residual)
-	if s.primalLimit(s.spare.w, 1)+s.dualLimit(&s.spare, 1) >= primal+dual+leastGain {
+	if s.primalLimit(&s.spare, 1)+s.dualLimit(&s.spare, 1) >= primal+dual+leastGain {
 		s.step, s.spare = s.spare, s.step
 	}
 }
@@ -149,15 +160,13 @@ func (s *solver) mehrotraStep() bool {
 		var predicted float64
 		s.mu, predicted = s.probe()
 		s.aim(s.mu)
-		for k, b := range s.bounds {
-			s.targets[k] -= b.sign * d.w[b.index] * d.z[k]
-		}
+		simd.ScaleMul(s.targets, -1, d.distance, d.z, s.mu)
 		for k := range s.cones {
 			c := &s.cones[k]
 			c.correct(s.slacks(c, s.w), s.slacks(c, d.w), c.of(d.y), s.scratch)
 		}
 		s.solveFor(d, s.residual)
-		if min(s.primalLimit(d.w, 1), s.dualLimit(d, 1)) < min(predicted, 0.1) { // the prediction misled
+		if min(s.primalLimit(d, 1), s.dualLimit(d, 1)) < min(predicted, 0.1) { // the prediction misled
 			s.aim(s.mu)
 			s.solveFor(d, s.residual)
 		}
@@ -167,12 +176,12 @@ func (s *solver) mehrotraStep() bool {
 	if len(s.cones) > 0 { // these must stay near the centre, or the step can only creep along their curved side
 		share = 0.99
 	}
-	primal, dual := s.primalLimit(d.w, share), s.dualLimit(d, share)
-	if largest(s.system.hessian) > 0 || len(s.cones) > 0 {
+	primal, dual := s.primalLimit(d, share), s.dualLimit(d, share)
+	if simd.MaxAbs(s.system.hessian) > 0 || len(s.cones) > 0 {
 		primal = min(primal, dual)
 		dual = primal
 	}
-	if !s.tryStep(d.w, primal) || !number.IsFinite(largest(d.y)) || !s.differentiate() {
+	if !s.tryStep(d.w, primal) || !number.IsFinite(simd.MaxAbs(d.y)) || !s.differentiate() {
 		return false
 	}
 	s.point, s.trial, s.alpha = s.trial, s.point, primal

@@ -112,10 +112,8 @@ func (s *solver) load(weight float64) {
 
 // weighBounds sets Σ, and W for the cones.
 func (s *solver) weighBounds() {
-	clear(s.system.sigma)
-	for k, b := range s.bounds {
-		s.system.sigma[b.index] += s.z[k] / s.distance[k]
-	}
+	simd.Div(s.perBound, s.z, s.distance)
+	s.sumByUnknowns(s.system.sigma, s.perBound)
 	for k := range s.cones {
 		c := &s.cones[k]
 		c.scale(s.slacks(c, s.w), c.of(s.y))
@@ -229,9 +227,9 @@ func (k *system) note() {
 func (s *solver) solveFor(d *direction, residual []float64) float64 {
 	k := s.system
 	simd.Affine(d.w, s.stationarity, -1, 0)
-	for i, b := range s.bounds {
-		d.w[b.index] += b.sign * (s.targets[i]/s.distance[i] - b.damped*s.mu)
-	}
+	simd.Div(d.z, s.targets, s.distance)
+	simd.ScaleAdd(d.z, -s.mu, s.damped, d.z)
+	s.addForces(d.w, 1, d.z)
 	for i, pinned := range s.pinned {
 		if pinned {
 			d.w[i] = 0
@@ -266,9 +264,10 @@ func (s *solver) solveFor(d *direction, residual []float64) float64 {
 		case Equal:
 		}
 	}
-	for i, b := range s.bounds {
-		d.z[i] = (s.targets[i]-s.z[i]*b.sign*d.w[b.index])/s.distance[i] - s.z[i]
-	}
+	s.distanceChanges(d.distance, d.w)
+	simd.ScaleMulAdd(d.z, -1, s.z, d.distance, 1, s.targets)
+	simd.Div(d.z, d.z, s.distance)
+	simd.Sub(d.z, d.z, s.z)
 	return backward
 }
 
@@ -288,7 +287,7 @@ func (s *solver) estimateMultipliers() {
 	}
 	simd.ScaleMul(s.targets, 1, s.distance, s.z, 0)
 	clear(s.residual)
-	if s.solveFor(&s.step, s.residual) <= usableError && largest(s.step.y) <= mostMultiplier {
+	if s.solveFor(&s.step, s.residual) <= usableError && simd.MaxAbs(s.step.y) <= mostMultiplier {
 		copy(s.y, s.step.y)
 	}
 }

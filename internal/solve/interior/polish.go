@@ -51,7 +51,7 @@ func (s *solver) polish() float64 {
 	}
 	s.clamp(s.w)
 	clear(s.w[s.n:])
-	if largest(s.y) > hugeMultiplier && len(s.cones) == 0 {
+	if simd.MaxAbs(s.y) > hugeMultiplier && len(s.cones) == 0 {
 		clear(s.y)
 	}
 	p := polisher{solver: s, proximity: firstProximity}

@@ -32,16 +32,14 @@ func (s *solver) measure() {
 	const usualMultiplier = 100 // smax
 	s.computeResiduals()
 	copy(s.dual, s.stationarity)
-	for k, b := range s.bounds {
-		s.dual[b.index] -= b.sign * s.z[k]
-	}
+	s.addForces(s.dual, -1, s.z)
 	for i, pinned := range s.pinned {
 		if pinned || i >= s.n && s.Relations[i-s.n] >= Head {
 			s.dual[i] = 0
 		}
 	}
 	s.primalError = s.beyond(s.residual, s.noise.constraints)
-	s.dualError = max(s.beyond(s.dual[:s.n], s.noise.gradient), largest(s.dual[s.n:]))
+	s.dualError = max(s.beyond(s.dual[:s.n], s.noise.gradient), simd.MaxAbs(s.dual[s.n:]))
 	z := simd.Sum(s.z)
 	s.dualScale = max(1, (sumOfSizes(s.y)+z)/float64(max(1, s.m+len(s.z)))/usualMultiplier)
 	s.gapScale = max(1, z/float64(max(1, len(s.z)))/usualMultiplier)
@@ -59,7 +57,7 @@ func (s *solver) beyond(residuals, noise []float64) float64 {
 func (s *solver) optimalityError(mu float64) float64 {
 	gaps := s.targets
 	simd.ScaleMul(gaps, 1, s.distance, s.z, -mu)
-	worst := largest(gaps)
+	worst := simd.MaxAbs(gaps)
 	for k := range s.cones {
 		c := &s.cones[k]
 		worst = max(worst, math.Abs(simd.Dot(s.slacks(c, s.w), c.of(s.y))+mu))

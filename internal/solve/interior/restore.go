@@ -174,7 +174,7 @@ func (s *solver) minimiseViolation(entry *merit) Status {
 	copy(r.reference, s.w)
 	copy(inner.w, r.reference)
 	copy(inner.w[inner.n:], s.w[s.n:])
-	inner.mu = max(s.mu, largest(s.residualAt(s.residual, &s.point)))
+	inner.mu = max(s.mu, simd.MaxAbs(s.residualAt(s.residual, &s.point)))
 	inner.target, inner.answer, inner.lowest, inner.falls = firstTarget, nil, nil, nil
 	inner.relaxed = 0
 	inner.jacobian = &r.jacobian
@@ -252,7 +252,7 @@ func (s *solver) restore() Status {
 		return Stalled
 	}
 	s.forgetMultipliers()
-	if largest(s.z) > penalty {
+	if simd.MaxAbs(s.z) > penalty {
 		simd.Fill(s.z, 1)
 	}
 	return running

@@ -12,20 +12,7 @@ import (
 	"gdsh/internal/linalg/sparse"
 )
 
-const (
-	epsilon = number.Epsilon
-	damping = 1e-5 // κd: the pull, per unit of μ, that keeps the barrier from pushing an unknown out to infinity
-)
-
-// bound is a finite bound on an unknown that is not pinned.
-type bound struct {
-	index  int
-	sign   float64 // 1 for a lower bound, -1 for an upper
-	exact  float64
-	limit  float64 // exact, or a little beyond it so that the feasible set has an interior
-	damped float64 // the damping if the other side has no bound, and else 0
-	kind   Kind
-}
+const epsilon = number.Epsilon
 
 // point is an iterate without its multipliers.
 type point struct {
@@ -34,8 +21,8 @@ type point struct {
 	value       float64
 }
 
-// direction is a step in the unknowns and the multipliers.
-type direction struct{ w, y, z []float64 }
+// direction is a step in the unknowns, their distances from the bounds, and the multipliers.
+type direction struct{ w, distance, y, z []float64 }
 
 // candidate is variables and multipliers that may be given as the answer.
 type candidate struct {
@@ -46,9 +33,9 @@ type candidate struct {
 type solver struct {
 	*job
 	Problem
-	units   units
-	n, m    int
-	bounds  []bound
+	units units
+	n, m  int
+	boundList
 	cones   []cone
 	pinned  []bool
 	convex  bool // it is known that every local minimum is global
@@ -66,17 +53,17 @@ type solver struct {
 	residual     []float64 // c - s
 	errorParts
 
-	system        *system
-	step, spare   direction
-	coneTarget    float64   // of s∘z
-	targets       []float64 // of distance*z for the next step
-	trial         point
-	logs, scratch []float64 // room over the bounds, and over w
-	alpha         float64   // the length of the last step
-	progress      progress
-	filter        filter
-	phase         *restoration // that this solver carries out, or nil
-	restoration   *restoration // that it calls on, once it has needed one
+	system            *system
+	step, spare       direction
+	coneTarget        float64   // of s∘z
+	targets           []float64 // of distance*z for the next step
+	trial             point
+	perBound, scratch []float64 // room over the bounds, and over w
+	alpha             float64   // the length of the last step
+	progress          progress
+	filter            filter
+	phase             *restoration // that this solver carries out, or nil
+	restoration       *restoration // that it calls on, once it has needed one
 
 	verdict
 }
@@ -84,32 +71,19 @@ type solver struct {
 func newSolver(j *job, p Problem, u units) *solver {
 	n, m := len(p.Lo), len(p.Relations)
 	s := &solver{job: j, Problem: p, units: u, n: n, m: m, pinned: make([]bool, n+m)}
-	s.bounds = make([]bound, 0, n+m)
 	for i, lo := range p.Lo {
-		hi, pull := p.Hi[i], damping
-		s.pinned[i] = lo == hi
-		if number.IsFinite(hi - lo) {
-			pull = 0
-		}
-		if lo < hi && number.IsFinite(lo) {
-			s.bounds = append(s.bounds, bound{i, 1, lo, lo, pull, p.Kinds[i].Lo})
-		}
-		if lo < hi && number.IsFinite(hi) {
-			s.bounds = append(s.bounds, bound{i, -1, hi, hi, pull, p.Kinds[i].Hi})
-		}
+		s.pinned[i] = lo == p.Hi[i]
 	}
-	s.cones = conesOf(p.Relations)
 	for i, relation := range p.Relations {
 		s.pinned[n+i] = relation == Equal
-		if relation == AtMost {
-			s.bounds = append(s.bounds, bound{index: n + i, sign: -1, damped: damping})
-		}
 	}
+	s.boundList, s.cones = boundsOf(p), conesOf(p.Relations)
 	vectors(n, &s.g, &s.sizes, &s.allowed.gradient, &s.noise.gradient)
 	vectors(n+m, &s.w, &s.trial.w, &s.step.w, &s.spare.w, &s.stationarity, &s.dual, &s.scratch)
 	vectors(m, &s.c, &s.trial.c, &s.y, &s.step.y, &s.spare.y, &s.residual,
 		&s.weights, &s.allowed.constraints, &s.noise.constraints)
-	vectors(len(s.bounds), &s.distance, &s.trial.distance, &s.z, &s.step.z, &s.spare.z, &s.targets, &s.logs)
+	vectors(len(s.bounds), &s.distance, &s.trial.distance, &s.z, &s.step.z, &s.spare.z,
+		&s.step.distance, &s.spare.distance, &s.targets, &s.perBound)
 	return s
 }
 
@@ -120,9 +94,6 @@ func vectors(n int, slices ...*[]float64) {
 		*s = all[i*n : (i+1)*n : (i+1)*n]
 	}
 }
-
-// largest returns the maximum norm, or NaN if an entry is NaN.
-func largest(v []float64) float64 { return max(0, simd.Max(v), -simd.Min(v)) }
 
 func sumOfSizes(v []float64) (sum float64) {
 	for _, x := range v {
@@ -144,13 +115,13 @@ func (s *solver) clamp(x []float64) (moved bool) {
 // evaluate computes the functions at p, and reports whether they are finite.
 func (s *solver) evaluate(p *point) bool {
 	p.value = s.Values(p.w[:s.n], p.c)
-	return number.IsFinite(p.value + largest(p.c))
+	return number.IsFinite(p.value + simd.MaxAbs(p.c))
 }
 
 // differentiate computes the first derivatives at the point last evaluated, and reports whether they are finite.
 func (s *solver) differentiate() bool {
 	s.jacobian = s.Derivatives(s.g)
-	if number.IsFinite(largest(s.g) + largest(s.jacobian.Value)) {
+	if number.IsFinite(simd.MaxAbs(s.g) + simd.MaxAbs(s.jacobian.Value)) {
 		return true
 	}
 	finite := true
@@ -176,32 +147,31 @@ func (s *solver) advance(dw []float64, alpha float64) {
 	}
 }
 
-// primalLimit returns the longest step, up to 1, that uses no more than the share tau of any distance.
-func (s *solver) primalLimit(dw []float64, tau float64) float64 {
-	alpha := 1.0
-	for k, b := range s.bounds {
-		if approach := -b.sign * dw[b.index]; alpha*approach > tau*s.distance[k] {
-			alpha = tau * s.distance[k] / approach
-		}
-	}
+// primalLimit returns the longest step along d, up to 1, that uses no more than the share tau of any distance.
+func (s *solver) primalLimit(d *direction, tau float64) float64 {
+	alpha := s.positiveLimit(s.distance, d.distance, tau)
 	for k := range s.cones {
-		alpha = coneLimit(s.slacks(&s.cones[k], s.w), s.slacks(&s.cones[k], dw), tau, alpha)
+		alpha = coneLimit(s.slacks(&s.cones[k], s.w), s.slacks(&s.cones[k], d.w), tau, alpha)
 	}
 	return alpha
 }
 
 // dualLimit is primalLimit for the multipliers.
 func (s *solver) dualLimit(d *direction, tau float64) float64 {
-	alpha := 1.0
-	for k, z := range s.z {
-		if -alpha*d.z[k] > tau*z {
-			alpha = -tau * z / d.z[k]
-		}
-	}
+	alpha := s.positiveLimit(s.z, d.z, tau)
 	for _, c := range s.cones {
 		alpha = coneLimit(c.of(s.y), c.of(d.y), tau, alpha)
 	}
 	return alpha
+}
+
+// positiveLimit returns the longest step, up to 1, that takes no more than the share tau of any entry of x.
+func (s *solver) positiveLimit(x, dx []float64, tau float64) float64 {
+	simd.Div(s.perBound, dx, x)
+	if fall := -simd.Min(s.perBound); fall > tau {
+		return tau / fall
+	}
+	return 1
 }
 
 // stepMultipliers moves those of the constraints by one length along d, and those of the bounds and cones by another.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/simd"
 )
 
@@ -32,7 +33,7 @@ func (t *tolerances) clear() {
 }
 
 // size returns the largest variable over what the data suggest.
-func (s *solver) size() float64 { return largest(s.w[:s.n]) / s.units.reach }
+func (s *solver) size() float64 { return simd.MaxAbs(s.w[:s.n]) / s.units.reach }
 
 // measureNoise finds the errors that rounding explains at the iterate.
 func (s *solver) measureNoise() {
@@ -68,7 +69,7 @@ func (s *solver) measureAllowance() {
 	// Towards a pole the curvature grows without limit, and its noise would excuse anything. Only at a cusp of the
 	// constraints, where the multipliers grow without limit, is that all the precision there is.
 	steepest := s.steepest()
-	isCusp := largest(s.y) > steepest/nearlyFeasible
+	isCusp := simd.MaxAbs(s.y) > steepest/nearlyFeasible
 	for j, magnitude := range a.gradient {
 		noise := s.noise.gradient[j]
 		if !isCusp {
@@ -81,6 +82,9 @@ func (s *solver) measureAllowance() {
 // steepest returns the largest finite entry of the objective's gradient, and at least 1.
 func (s *solver) steepest() float64 {
 	steepest := 1.0
+	if size := simd.MaxAbs(s.g); number.IsFinite(size) {
+		return max(steepest, size)
+	}
 	for _, entry := range s.g {
 		steepest = max(steepest, finiteSize(entry))
 	}

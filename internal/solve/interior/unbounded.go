@@ -58,7 +58,7 @@ func (s *solver) pullsOutward(j int) bool {
 // isRay reports whether points far out from the lowest one, along a direction without its negligible entries, are
 // feasible and fall at least linearly. They go as far as rounding lets that be seen.
 func (s *solver) isRay(direction []float64) bool {
-	base, size := s.lowest, largest(direction)
+	base, size := s.lowest, simd.MaxAbs(direction)
 	if !(size > 0) {
 		return false
 	}
@@ -71,7 +71,7 @@ func (s *solver) isRay(direction []float64) bool {
 	clear(s.y)
 	fall := 0.0
 	for _, length := range []float64{1e7, 1e10, 1e13} {
-		simd.ScaleAdd(s.w[:s.n], length*max(1, largest(base.x)), direction, base.x)
+		simd.ScaleAdd(s.w[:s.n], length*max(1, simd.MaxAbs(base.x)), direction, base.x)
 		if !s.evaluate(&s.point) || !s.differentiate() || !s.isRoughlyFeasible(feasibility) {
 			return false
 		}
@@ -119,7 +119,7 @@ func (s *solver) keepsFalling() bool {
 			s.ray[j] = last.x[j] - first.x[j]
 		}
 	}
-	return last.value < first.value && largest(s.ray) > 0
+	return last.value < first.value && simd.MaxAbs(s.ray) > 0
 }
 
 // isOutward reports whether variable j has no bound on the side of the given sign.

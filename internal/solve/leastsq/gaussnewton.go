@@ -45,16 +45,16 @@ func (s *System) linearize(ctx context.Context, x []float64, spare *Linearizatio
 	}
 	copy(l.X, x)
 	copy(l.Next, x)
-	l.Norm, l.Noise = qr.Norm(columns[n]), (number.Epsilon+s.Accuracy)*s.Size
+	l.Norm, l.Noise = simd.Norm(columns[n]), (number.Epsilon+s.Accuracy)*s.Size
 	l.Factor.Minimize(ctx, triangle, s.all, l.Next, s.Box.Lo, s.Box.Hi)
 	move := s.shift
 	clear(move)
 	for j, column := range columns[:n] {
 		simd.ScaleAdd(move, l.Next[j]-x[j], column, move)
-		l.Noise += number.Epsilon * math.Abs(x[j]) * qr.Norm(column)
+		l.Noise += number.Epsilon * math.Abs(x[j]) * simd.Norm(column)
 		l.Gradient[j] = -2 * simd.Dot(column, columns[n])
 	}
-	l.Offset = qr.Norm(move)
+	l.Offset = simd.Norm(move)
 	if l.Rank() < n && ctx.Err() == nil {
 		l.Factor.Factor(triangle, s.all)
 	}

@@ -13,7 +13,7 @@ import (
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
-	"gdsh/internal/linalg/qr"
+	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/leastsq"
 	"gdsh/internal/solve/problem"
 	"gdsh/internal/sym/derive"
@@ -47,7 +47,7 @@ func systemOf(t *testing.T, p problems.Regression) *leastsq.System {
 	}
 	residual := graph.Sub(graph.Data(array.Vector(p.Response), "y"), f.Body())
 	system, err := leastsq.New(leastsq.Problem{
-		Rows: len(p.Response), Linear: linear, Box: problem.Everywhere(f.Len()), Size: qr.Norm(p.Response),
+		Rows: len(p.Response), Linear: linear, Box: problem.Everywhere(f.Len()), Size: simd.Norm(p.Response),
 		Columns: func(n int) (leastsq.Stream, error) {
 			s, err := vm.CompileStream(t.Context(), f.Params(), len(p.Response), append(jacobian[:n:n], residual))
 			return stream{s}, err

@@ -11,6 +11,7 @@ import (
 
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/linalg/qr"
+	"gdsh/internal/linalg/simd"
 )
 
 const maxRefinements = 12
@@ -44,7 +45,7 @@ func (s *System) refine(ctx context.Context, l *Linearization, productsAt Produc
 	factor := qr.NewPivoted(n+1, s.rankTolerance())
 	factor.Factor(s.full.parts[0], free)
 	if slices.ContainsFunc(s.full.parts[0].Columns(), s.overflowsProducts) { // QR alone must do
-		l.Norm = qr.Norm(factor.Outside(n))
+		l.Norm = simd.Norm(factor.Outside(n))
 		return nil
 	}
 	for round, last := 0, math.Inf(1); ; round++ {
@@ -53,7 +54,7 @@ func (s *System) refine(ctx context.Context, l *Linearization, productsAt Produc
 			return err
 		}
 		if math.IsNaN(products[n]) {
-			l.Norm = qr.Norm(factor.Outside(n))
+			l.Norm = simd.Norm(factor.Outside(n))
 			return nil
 		}
 		for j, product := range products[:n] {
@@ -75,7 +76,7 @@ func (s *System) refine(ctx context.Context, l *Linearization, productsAt Produc
 
 // overflowsProducts reports whether the products of a column leave the range of double-double numbers.
 func (s *System) overflowsProducts(column []float64) bool {
-	scale := qr.Norm(column) * s.Size
+	scale := simd.Norm(column) * s.Size
 	return scale != 0 && !(1e-250 < scale && scale < 1e250)
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/linalg/qr"
+	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/bounds"
 )
 
@@ -102,7 +103,7 @@ func (s *System) ResidualNorm(ctx context.Context, x []float64) float64 {
 		s.bare = bare
 	}
 	if triangle := s.bare.run(ctx, x); triangle != nil {
-		return qr.Norm(triangle.Columns()[0])
+		return simd.Norm(triangle.Columns()[0])
 	}
 	return math.NaN()
 }

@@ -9,7 +9,6 @@ import (
 	"math"
 	"slices"
 
-	"gdsh/internal/linalg/qr"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/bounds"
 	"gdsh/internal/solve/trustregion"
@@ -55,7 +54,7 @@ func (p *projection) Linearize(rest, gram, gradient []float64) float64 {
 	residual, n := p.descentFactor.Outside(len(x)), len(rest)
 	for i := range n {
 		column := p.descentFactor.Outside(p.projected + i)
-		if qr.Norm(column) < projectionTolerance*qr.Norm(triangle.Columns()[p.projected+i]) {
+		if simd.Norm(column) < projectionTolerance*simd.Norm(triangle.Columns()[p.projected+i]) {
 			clear(column) // only rounding is left of it
 		}
 		gradient[i] = -simd.Dot(column, residual)

@@ -139,7 +139,7 @@ func (s *Search) extend(ctx context.Context, st step, ratio float64) {
 	}
 	for t := 2.0; ctx.Err() == nil && s.trial.Value > -hugeValue; t *= max(2, t/16) {
 		simd.ScaleAdd(s.spare.X, t, s.p, s.X)
-		if s.bounds != nil && s.bounds.near.Clamp(s.spare.X) || maxAbs(s.spare.X) > 1e20*hugePoint ||
+		if s.bounds != nil && s.bounds.near.Clamp(s.spare.X) || simd.MaxAbs(s.spare.X) > 1e20*hugePoint ||
 			!s.visit(&s.spare) || !(s.spare.Value < s.trial.Value && simd.Dot(s.spare.G, s.p) < 0) {
 			return
 		}

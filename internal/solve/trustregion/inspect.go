@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"gdsh/internal/ir/number"
+	"gdsh/internal/linalg/simd"
 )
 
 // Quadratic is the model of the function at the point of a search. It holds until that search or one of its faces
@@ -139,4 +140,4 @@ func (s *Search) Face(at *Point, fixed int, borrow bool) *Search {
 }
 
 // IsHuge reports whether a point or its value is too large in size to go on from.
-func IsHuge(at *Point) bool { return at.Value < -hugeValue || maxAbs(at.X) > hugePoint }
+func IsHuge(at *Point) bool { return at.Value < -hugeValue || simd.MaxAbs(at.X) > hugePoint }

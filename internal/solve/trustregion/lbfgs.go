@@ -61,7 +61,7 @@ func (s *Search) quasiNewton(pairs []pair) []float64 {
 		p.share = simd.Dot(p.step, d) / p.curvature
 		simd.ScaleAdd(d, -p.share, p.change, d)
 	}
-	scale := max(1, maxAbs(s.X)) / maxAbs(d) / 10
+	scale := max(1, simd.MaxAbs(s.X)) / simd.MaxAbs(d) / 10
 	if len(pairs) > 0 {
 		last := pairs[len(pairs)-1]
 		scale = last.curvature / simd.Dot(last.change, last.change)

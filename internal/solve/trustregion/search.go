@@ -331,7 +331,7 @@ func (s *Search) accept(age modelAge) Outcome {
 	if s.Observe != nil {
 		s.Observe(s.X, s.Value, s.G)
 	}
-	if s.Value < -hugeValue || largest > hugePoint && largest > 1e10*maxAbs(s.Start) {
+	if s.Value < -hugeValue || largest > hugePoint && largest > 1e10*simd.MaxAbs(s.Start) {
 		return Runaway
 	}
 	// Going on would only reach subnormal numbers, which are slow and mislead every test.
@@ -363,5 +363,3 @@ func (s *Search) visit(at *Point) bool {
 	s.evaluate(at)
 	return s.isUsable(at) && !s.problem.CrossesPole(s.X, at.X)
 }
-
-func maxAbs(x []float64) float64 { return max(simd.Max(x), -simd.Min(x)) }
