@@ -87,6 +87,7 @@ func TestConstrainedProblemsWithoutMinimum(t *testing.T) {
 		{[]string{"x^2 + y^2 <= 1", "x + y >= 3"}, optim.Infeasible},
 		{[]string{"x - y <= 1"}, optim.Unbounded},
 		{[]string{"x >= y^3"}, optim.Unbounded},
+		{[]string{"y >= x^2"}, optim.Unbounded},
 		{[]string{"x >= exp(-y)"}, optim.Unbounded},
 	} {
 		assert.Equal(t, c.want, minimum(t, "x", subjectTo(t, nil, c.constraints...)).Status, c.constraints)

@@ -1,6 +1,7 @@
 package optim_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -54,6 +55,36 @@ func TestInfimumAtInfinityUnderAConstraintIsUnbounded(t *testing.T) {
 	options := under(t, "x*y >= 1")
 	options.Over = []optim.Range{optim.AtLeast(0)}
 	assert.Equal(t, optim.Unbounded, minimum(t, "x", options).Status)
+}
+
+// Each objective has lost its slope long before the budget is spent, and has no minimum without one.
+func TestAFadingObjectiveIsFollowedToAFarConstraint(t *testing.T) {
+	for objective, budgets := range map[string][]float64{
+		"1/x + 1/y": {1e3, 1e6, 1e12}, "x^-4 + y^-4": {1e2, 1e7}, "-log(x) - log(y)": {1e9, 1e13, 1e18},
+		"-sqrt(x) - sqrt(y)": {1e10, 1e18}, "exp(-x) + exp(-y)": {60, 200, 800}, "-x/(1 + x) - y/(1 + y)": {1e6},
+	} {
+		for _, budget := range budgets {
+			for _, relation := range []string{"<=", "=="} {
+				options := under(t, fmt.Sprint("x + y ", relation, " ", budget))
+				options.Over, options.From = []optim.Range{optim.AtLeast(0)}, []float64{1, 2}
+				run := minimum(t, objective, options)
+				require.Equal(t, optim.Converged, run.Status, "%s, %s %g", objective, relation, budget)
+				assert.InEpsilonSlice(t, []float64{budget / 2, budget / 2}, run.At, 1e-8, "%s, %g", objective, budget)
+			}
+		}
+		options := under(t, "x + y >= 1")
+		options.Over = []optim.Range{optim.AtLeast(0)}
+		assert.Equal(t, optim.Unbounded, minimum(t, objective, options).Status, objective)
+	}
+}
+
+func TestAPlateauUnderAConstraintIsNoMinimum(t *testing.T) {
+	assert.Equal(t, optim.Stalled, minimum(t, "exp(-x) + exp(-y)", under(t, "x + y >= 2000")).Status)
+}
+
+func TestAFlatSaddleIsLeftThoughNoConstraintIsActive(t *testing.T) {
+	assert.InDelta(t, -1, minimum(t, "-x^2*y^2*z^2", under(t, "x^2 + y^2 + z^2 <= 3")).Value, 1e-12)
+	assert.InDelta(t, -math.Sqrt(108), minimum(t, "-x*y^2*z^3", under(t, "x^2 + y^2 + z^2 <= 6")).Value, 1e-12)
 }
 
 func TestALongProductIsMaximisedFromZero(t *testing.T) {

@@ -82,7 +82,11 @@ func (s *solver) recover() Status {
 	if !s.evaluate(&s.point) || !s.differentiate() {
 		return Stalled
 	}
-	if s.primalError <= nearlyFeasible && s.seekAnswer() {
+	switch {
+	case s.primalError > nearlyFeasible:
+	case s.isFaint():
+		return s.runAway(s.step.w, falling)
+	case s.seekAnswer():
 		return Converged
 	}
 	if s.phase != nil {

@@ -87,6 +87,7 @@ const (
 	OutOfSteps         // Options.MaxSteps were taken
 	Interrupted        // the context was cancelled
 	restored           // the restoration phase has found a point that the filter accepts
+	outgrown           // the units no longer suit the point, so no test can be trusted there
 )
 
 // Result is where a search ended. Unless it converged, that is the lowest point that it met which is feasible,
@@ -103,6 +104,7 @@ type Result struct {
 	Active      []bool    // for each constraint, whether it is 0 to rounding
 	Sizes       []float64 // of the variables, against which their errors are judged
 	Feasible    bool
+	IsLevel     bool      // the objective has no slope at all, which underflow may have caused
 	Ray         []float64 // if the status is Unbounded
 	Steps       int
 }
@@ -122,7 +124,7 @@ func Solve(ctx context.Context, p Problem, start []float64, options Options) (Re
 			job.limit = min(job.limit, firstSteps)
 		}
 		job.adaptive = k > 0
-		r := job.search(p, units, start)
+		r := job.searchInLegs(p, units, start)
 		if r.Status == OutOfSteps && job.steps < options.MaxSteps {
 			r.Status = Stalled
 		}

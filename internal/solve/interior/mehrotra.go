@@ -18,8 +18,8 @@ func (s *solver) isConvex() bool {
 	if size == 0 {
 		return true
 	}
-	clear(s.system.sigma)
-	s.setDiagonal(1e-11*size, 1e-11/size)
+	simd.Fill(s.system.sigma, 1e-11*size)
+	s.setDiagonal(0, 1e-11/size)
 	for k, c := range s.cones {
 		s.setCone(k, 0, 1e11/size, c.w, 0, 1)
 	}
@@ -45,7 +45,7 @@ func (s *solver) predictAndCorrect() Status {
 		}
 		isLost := slow > patience || !(now < least*1e8) || s.size() > 1e12
 		if status := s.check(isLost || s.mu < s.target*1e-3); status != running || isLost {
-			if status == running || status == Unbounded {
+			if status == running {
 				status = Stalled
 			}
 			return s.conclude(status)

@@ -2,12 +2,13 @@ package interior
 
 // The Newton step solves
 //
-//	[ H + Σx + δw      Jᵀ           ] [dx]
-//	[ J             -1/(Σs + δw) - δc ] [dy]
+//	[ H + Σx + δw      Jᵀ    ] [dx]
+//	[ J             -1/Σs - δc ] [dy]
 //
 // where Σ is z/distance summed over the bounds of an unknown, and the slacks have been eliminated. The shifts δw and
 // δc are raised until the matrix has a positive eigenvalue for each variable and a negative one for each constraint,
-// which makes the step one of descent (algorithm IC of the paper).
+// which makes the step one of descent (algorithm IC of the paper). The slacks need no shift. One would hold the
+// multiplier of a loose inequality below 0, and its curvature would then ask for the shift for ever.
 
 import (
 	"context"
@@ -133,7 +134,7 @@ func (s *solver) setDiagonal(shift, dualShift float64) {
 		case s.pinned[i]:
 			k.matrix.Value[i] = -dualShift
 		default:
-			k.matrix.Value[i] = -1/(sigma+shift) - dualShift
+			k.matrix.Value[i] = -1/sigma - dualShift
 		}
 	}
 	for number, c := range s.cones {
@@ -240,7 +241,7 @@ func (s *solver) solveFor(d *direction, residual []float64) float64 {
 	for i, r := range residual {
 		rows[i] = -r
 		if s.Relations[i] == AtMost {
-			rows[i] += ds[i] / (k.sigma[s.n+i] + k.shift)
+			rows[i] += ds[i] / k.sigma[s.n+i]
 		}
 	}
 	for number := range s.cones { // ds - W²dy = μ/z - s - corrector
@@ -258,7 +259,7 @@ func (s *solver) solveFor(d *direction, residual []float64) float64 {
 	for i, dy := range d.y {
 		switch s.Relations[i] {
 		case AtMost:
-			ds[i] = (ds[i] + dy) / (k.sigma[s.n+i] + k.shift)
+			ds[i] = (ds[i] + dy) / k.sigma[s.n+i]
 		case Head, Tail:
 			ds[i] = residual[i] - k.dualShift*dy + s.jacobian.RowTimes(i, d.w)
 		case Equal:
@@ -280,8 +281,8 @@ func (s *solver) estimateMultipliers() {
 	}
 	s.computeResiduals()
 	s.load(0)
-	clear(s.system.sigma)
-	s.setDiagonal(1, 0)
+	simd.Fill(s.system.sigma, 1)
+	s.setDiagonal(0, 0)
 	if s.factor() != s.system.want {
 		return
 	}

@@ -297,7 +297,7 @@ func (s *solver) diagnose(x []float64) Status {
 			return status
 		}
 	}
-	if s.lowest != nil && (s.isRay(step) || s.isRay(last)) {
+	if s.lowest != nil && (s.isRay(s.lowest, step, plunging) || s.isRay(s.lowest, last, plunging)) {
 		return Unbounded
 	}
 	return Stalled

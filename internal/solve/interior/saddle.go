@@ -30,7 +30,8 @@ func (s *solver) leaveSaddles(status Status) Status {
 		if isLower && status == OutOfSteps {
 			status = s.followBarrier()
 		}
-		isLower = isLower || status == Converged && s.answer.value < saddle.value-margin || status == Unbounded
+		isLower = isLower || status == Converged && s.answer.value < saddle.value-margin || status == Unbounded ||
+			status == outgrown && s.value < saddle.value-margin
 		if !isLower && status != restored && status != Interrupted {
 			s.answer, s.lowest = saddle, lowest
 			return Converged

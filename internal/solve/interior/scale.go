@@ -10,6 +10,9 @@ import (
 	"gdsh/internal/linalg/sparse"
 )
 
+// faint is the size of derivatives below which the first shift δw swamps them, and the floors of the tests excuse them.
+const faint = 1e-3
+
 // units relate the problem that is solved to the user's. All are powers of 2, so that bounds stay exact.
 type units struct {
 	variables   []float64 // the user's variables are the solver's times these
@@ -19,6 +22,14 @@ type units struct {
 }
 
 func (u units) toUser(dst, x []float64) { simd.ScaleMul(dst, 1, x, u.variables, 0) }
+
+// sizeOf returns the largest of the user's variables over what the data suggest.
+func (u units) sizeOf(x []float64) (size float64) {
+	for j, unit := range u.variables {
+		size = max(size, math.Abs(x[j])/unit)
+	}
+	return size / u.reach
+}
 
 func (u units) gradientToUser(dst, g []float64) {
 	simd.Div(dst, g[:len(dst)], u.variables)
@@ -55,16 +66,27 @@ func linearise(p Problem, start []float64) linearisation {
 
 // chooseUnits returns the units to try, the likelier first.
 func (l linearisation) chooseUnits(start []float64) []units {
-	const usual = 0x1p13 // variables whose sizes are within this factor of 1 keep their units at first
+	const usual = 0x1p13     // variables whose sizes are within this factor of 1 keep their units at first
+	const leastFactor = 1e-8 // as a start may be far steeper than the rest
 	balanced := l.equilibrated(start)
 	own := units{slices.Repeat([]float64{1}, len(start)), slices.Repeat([]float64{1}, len(l.c)), 1, 1}
 	own.reach = max(1, simd.MaxAbs(balanced.variables))
-	l.limitGradients(&own)
-	l.limitGradients(&balanced)
+	l.limitGradients(&own, leastFactor)
+	l.limitGradients(&balanced, leastFactor)
 	if l.Quadratic || own.reach > usual || simd.Min(balanced.variables) < 1.0/usual {
 		return []units{balanced, own}
 	}
 	return []units{own, balanced}
+}
+
+// refitted returns units in which no variable is above 1, and the objective is not faint.
+func (l linearisation) refitted(old units) units {
+	u := units{slices.Clone(old.variables), slices.Clone(old.constraints), old.objective, 1}
+	for j, x := range l.x {
+		u.variables[j] = max(u.variables[j], powerOfTwo(math.Log2(math.Abs(x))))
+	}
+	l.limitGradients(&u, 0)
+	return u
 }
 
 // powerOfTwo returns the power of 2 nearest to 2^exponent, within a range where products of a few cannot overflow.
@@ -73,9 +95,9 @@ func powerOfTwo(exponent float64) float64 {
 }
 
 // limitGradients scales down the functions whose gradients exceed 100, as in section 3.8 of the paper,
-// and scales up an objective whose derivatives are all so faint that the first shift δw would swamp them.
-func (l linearisation) limitGradients(u *units) {
-	const steepest, leastFactor, faint = 100, 1e-8, 1e-3
+// and scales up an objective whose derivatives are all faint.
+func (l linearisation) limitGradients(u *units, leastFactor float64) {
+	const steepest = 100
 	limit := func(size float64) float64 {
 		if size <= steepest {
 			return 1
@@ -96,7 +118,11 @@ func (l linearisation) limitGradients(u *units) {
 	var first, second float64
 	for j, unit := range u.variables {
 		first = max(first, finiteSize(u.objective*l.gradient[j]*unit))
-		second = max(second, finiteSize(u.objective*l.curvature[j]*unit*unit))
+	}
+	for k, entry := range l.hessian.Value {
+		if i, j := int(l.hessian.Row[k]), int(l.hessian.Col[k]); max(i, j) < len(u.variables) {
+			second = max(second, finiteSize(u.objective*entry*u.variables[i]*u.variables[j]))
+		}
 	}
 	u.objective *= limit(first)
 	if size := max(first, second); 0 < size && size < faint {

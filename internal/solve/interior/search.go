@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gdsh/internal/base/parallel"
+	"gdsh/internal/linalg/simd"
 )
 
 // job is what the searches of one call share.
@@ -31,6 +32,30 @@ func (j *job) prepare(p Problem, start []float64) (choices []units) {
 		}
 	})
 	return choices
+}
+
+// searchInLegs goes on in new units whenever the point has outgrown those it had. A function such as 1/x or exp(-x)
+// does so again and again on its way to a far constraint, which only then can be told from having none.
+func (j *job) searchInLegs(p Problem, u units, start []float64) Result {
+	const maxLegs = 32 // each magnifies the objective some 1e8 times, so more would overflow
+	first, r := u, j.search(p, u, start)
+	lowest := r
+	for legs := 1; r.Status == outgrown; legs++ {
+		if r.Feasible && first.sizeOf(r.X) < 1/nearlyFeasible || !lowest.Feasible {
+			lowest = r
+		}
+		switch {
+		case r.Feasible && first.sizeOf(r.X) > farOut:
+			lowest.Status, lowest.Ray = Unbounded, r.X
+			return lowest
+		case legs == maxLegs:
+			lowest.Status = Stalled
+			return lowest
+		}
+		u = linearise(p, r.X).refitted(u)
+		r = j.search(p, u, r.X)
+	}
+	return r
 }
 
 // search solves p in the given units.
@@ -73,7 +98,7 @@ func (s *solver) solve(x []float64) Status {
 	status = s.leaveSaddles(status)
 	s.last = s.snapshot()
 	s.clamp(s.last.x)
-	if status == Converged || status == Infeasible || status == Interrupted {
+	if status == Converged || status == Infeasible || status == Interrupted || status == outgrown {
 		return status
 	}
 	found := s.diagnose(x)
@@ -89,7 +114,7 @@ func (s *solver) end(status Status) *candidate {
 	switch {
 	case status == Converged || status == Infeasible:
 		return s.answer
-	case s.lowest == nil:
+	case s.lowest == nil || status == outgrown:
 		return s.last
 	case status != Interrupted && status != OutOfSteps:
 	case s.moveTo(s.last) && s.value < s.lowest.value && s.size() < 1/leastSize && s.isRoughlyFeasible(absolute):
@@ -106,6 +131,7 @@ func (s *solver) result(status Status) Result {
 	r := Result{
 		Status: status, X: end.x, Value: s.value / u.objective, Constraints: s.c, Multipliers: end.y,
 		Gradient: make([]float64, s.n), Active: make([]bool, s.m), Feasible: s.isFeasible(),
+		IsLevel: simd.MaxAbs(s.g) == 0,
 	}
 	if status != Infeasible {
 		copy(r.Gradient, s.g)

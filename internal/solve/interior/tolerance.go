@@ -56,6 +56,9 @@ func (s *solver) measureAllowance() {
 	}
 	for i, y := range s.y {
 		s.weights[i] = max(math.Abs(y), leastSize*unit)
+		if s.Relations[i] == AtMost && y == 0 && s.c[i] < -leastSize { // it is known to have no part in the gradient
+			s.weights[i] = 0
+		}
 	}
 	a := &s.allowed
 	a.objective = s.Magnitudes(s.sizes, 1, s.weights, a.constraints, a.gradient)

@@ -7,8 +7,8 @@ import (
 	"gdsh/internal/linalg/simd"
 )
 
-// A problem is called unbounded only on the evidence of feasible points that keep falling: iterates that fly off,
-// points along a ray, or solutions of ever tighter barrier problems that drift outwards.
+// A problem is called unbounded only on the evidence of feasible points that keep falling: points along a ray, or
+// iterates that fly off or drift outwards where no constraint lies ahead.
 
 // divergence ends a search whose iterates have grown or fallen so far that rounding hides the data. Halfway there,
 // a search that stays feasible and falling has a few more steps in which to find a minimum.
@@ -28,13 +28,36 @@ func (s *solver) divergence() Status {
 		return Pole
 	}
 	if s.value < -size*leastSize*min(1, s.units.objective) || s.gainsByGrowth() {
-		s.farSteps, s.ray = s.farSteps+1, slices.Clone(s.w[:s.n])
+		s.farSteps, s.farthest = s.farSteps+1, s.snapshot()
 	}
-	if size > halfway*halfway || isDeep || s.farSteps > patience && !s.Quadratic {
-		s.ray = slices.Clone(s.w[:s.n])
-		return Unbounded
+	switch isBeyond := size > halfway*halfway || isDeep; {
+	case s.Quadratic && isBeyond: // for diagnose to explain
+		return Stalled
+	case !s.Quadratic && (isBeyond || s.farSteps > patience):
+		return s.runAway(s.w, level)
 	}
 	return running
+}
+
+// isFaint reports whether the objective has all but lost its derivatives since the units were chosen.
+func (s *solver) isFaint() bool {
+	size := simd.MaxAbs(s.g)
+	if s.phase != nil || s.Quadratic || !(size < faint) {
+		return false
+	}
+	size = max(size, simd.MaxAbs(s.Hessian(1, s.y).Value))
+	return 0 < size && size < faint
+}
+
+// runAway ends a search that is on its way out. Unless the ray in that direction is as asked, something may yet
+// stop it.
+func (s *solver) runAway(direction []float64, least slope) Status {
+	here, direction := s.snapshot(), slices.Clone(direction[:s.n])
+	defer s.moveTo(here)
+	if s.isRoughlyFeasible(feasibility) && s.isRay(here, direction, least) {
+		return Unbounded
+	}
+	return outgrown
 }
 
 // gainsByGrowth reports whether a large variable would gain a fair share of the objective by growing more.
@@ -55,10 +78,19 @@ func (s *solver) pullsOutward(j int) bool {
 	return pull > leastSize*s.noise.gradient[j]/rounding && s.isOutward(j, s.w[j])
 }
 
-// isRay reports whether points far out from the lowest one, along a direction without its negligible entries, are
-// feasible and fall at least linearly. They go as far as rounding lets that be seen.
-func (s *solver) isRay(direction []float64) bool {
-	base, size := s.lowest, simd.MaxAbs(direction)
+// slope is what the objective does along a ray.
+type slope uint8
+
+const (
+	level    slope = iota // or lower. That will do where the steps have shown the fall, on a way that may be curved.
+	falling               // if only towards a limit
+	plunging              // at least linearly, as a quadratic that has no minimum does
+)
+
+// isRay reports whether points far out from a feasible one, along a direction without its negligible entries, are
+// feasible and have the least slope. They go as far as rounding lets that be seen.
+func (s *solver) isRay(base *candidate, direction []float64, least slope) bool {
+	size := simd.MaxAbs(direction)
 	if !(size > 0) {
 		return false
 	}
@@ -69,19 +101,23 @@ func (s *solver) isRay(direction []float64) bool {
 		}
 	}
 	clear(s.y)
-	fall := 0.0
-	for _, length := range []float64{1e7, 1e10, 1e13} {
+	before, lengths := 0.0, []float64{1, 1e2, 1e4, 1e7, 1e10, 1e13}
+	if least == plunging {
+		lengths = lengths[3:]
+	}
+	for _, length := range lengths {
 		simd.ScaleAdd(s.w[:s.n], length*max(1, simd.MaxAbs(base.x)), direction, base.x)
 		if !s.evaluate(&s.point) || !s.differentiate() || !s.isRoughlyFeasible(feasibility) {
 			return false
 		}
-		if !(base.value-s.value > max(500*fall, s.noise.objective)) {
+		fall, noise := base.value-s.value, s.noise.objective
+		if !(fall >= before-noise) || least >= falling && fall <= noise || least == plunging && fall <= 500*before {
 			return false
 		}
-		fall = base.value - s.value
+		before = fall
 	}
 	s.ray = direction
-	return true
+	return simd.MaxAbs(direction) > 0
 }
 
 // isDrifting reports whether a large variable has grown since the last attempt to finish, and would gain by growing

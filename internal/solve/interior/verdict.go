@@ -26,6 +26,7 @@ type verdict struct {
 	last     *candidate   // the iterate at which the search stopped
 	isSteep  bool         // the gradient at lowest, as near a pole
 	farSteps int          // at feasible points that are far out and lower than all before
+	farthest *candidate   // the last of them
 	ray      []float64
 
 	noise, allowed tolerances
@@ -60,10 +61,17 @@ func (s *solver) conclude(status Status) Status {
 	if s.answer != nil && (status == Stalled || status == OutOfSteps) {
 		return Converged
 	}
-	if status == Stalled && (s.farSteps > 0 && !s.Quadratic || s.keepsFalling()) {
+	switch {
+	case status != Stalled || s.Quadratic:
+	case s.farSteps > 0 && s.size() > farOut: // nothing has stopped the steps since
+		s.ray = s.farthest.x
 		return Unbounded
-	}
-	if status == Stalled && s.isSteep {
+	case s.farSteps > 0:
+		s.moveTo(s.farthest)
+		return s.runAway(s.w, level)
+	case s.keepsFalling():
+		return s.runAway(s.ray, level)
+	case s.isSteep:
 		return Pole
 	}
 	return status
@@ -95,6 +103,9 @@ func (s *solver) noteLowest() {
 
 // finish looks for an answer at the iterate, and lowers the target unless it finds a precise one.
 func (s *solver) finish() Status {
+	if s.isFaint() {
+		return s.runAway(s.step.w, falling)
+	}
 	if s.seekAnswer() {
 		return Converged
 	}

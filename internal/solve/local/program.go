@@ -257,6 +257,9 @@ func (s *Solver) solveProgram(ctx context.Context, p *program, a Attempt) (Resul
 	if found.Ray != nil {
 		r.Ray = found.Ray[:n]
 	}
+	if r.Outcome == diagnose.Minimum && found.IsLevel && s.facts.Saturation(r.X) > 0 {
+		r.Outcome = diagnose.Plateau
+	}
 	if r.Outcome == diagnose.Minimum && s.hasKinks {
 		r.X, r.Value, _ = s.landOnKinks(ctx, r.X, r.Value, func(i int) float64 { return found.Sizes[i] })
 	}
