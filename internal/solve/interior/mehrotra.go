@@ -45,7 +45,7 @@ func (s *solver) predictAndCorrect() Status {
 		}
 		isLost := slow > patience || !(now < least*1e8) || s.size() > 1e12
 		if status := s.check(isLost || s.mu < s.target*1e-3); status != running || isLost {
-			if status == running {
+			if status == running || status == Unbounded {
 				status = Stalled
 			}
 			return s.conclude(status)

@@ -31,8 +31,9 @@ func (s *solver) divergence() Status {
 		s.farSteps, s.farthest = s.farSteps+1, s.snapshot()
 	}
 	switch isBeyond := size > halfway*halfway || isDeep; {
-	case s.Quadratic && isBeyond: // for diagnose to explain
-		return Stalled
+	case s.Quadratic && isBeyond: // its data were all known at the start, so none lies this far out
+		s.ray = slices.Clone(s.w[:s.n])
+		return Unbounded
 	case !s.Quadratic && (isBeyond || s.farSteps > patience):
 		return s.runAway(s.w, level)
 	}
