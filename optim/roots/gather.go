@@ -180,7 +180,7 @@ func (s *solver) coverage(found []*root, noun string) Coverage {
 	}
 	if len(continua) > 0 {
 		reasons = append(reasons, "the "+noun+" form a continuum, where "+
-			strings.Join(continua[:min(len(continua), mostNamed)], "; or where ")+"; one point of each piece is listed")
+			strings.Join(continua[:min(len(continua), mostNamed)], "; or where ")+"; only a sample is listed")
 	}
 	isConfined := func(r *root) bool { return len(r.definition())+len(r.guards) > 0 }
 	for i, period := range s.periods {

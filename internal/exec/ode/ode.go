@@ -54,6 +54,8 @@ const (
 	rounding = 16 * epsilon
 	// largest is the size from which a state counts as infinite, as the products in a step begin to overflow.
 	largest = math.MaxFloat64 * epsilon
+	// least is the error below which numbers begin to lose their digits.
+	least = 0x1p-1022
 	// localShare is the share of the tolerance that one step may use, as the errors of steps add up.
 	localShare = 0.05
 	// unborn is the size assumed of a state that starts at 0, beside the smallest that does not.
@@ -71,6 +73,7 @@ type Solver struct {
 	ctx       context.Context
 	budget    *budget.Budget
 	mark      mark
+	fading    fading
 
 	t, h      float64   // h is the next step, with the sign of the direction
 	y, next   []float64 // the states at t, and those that a trial step proposes
@@ -159,7 +162,7 @@ func (s *Solver) pass(
 	for i, y := range initial {
 		s.y[i], s.peak[i] = y, cmp.Or(math.Abs(y), floor)
 	}
-	s.low, s.high, s.mark = start, start, mark{t: start}
+	s.low, s.high, s.mark, s.fading = start, start, mark{t: start}, fading{}
 	if s.system.Events != nil {
 		s.sides = append(s.sides[:0], s.system.Events.Sides(start, s.y)...)
 	}

@@ -39,6 +39,24 @@ func scalar(rate, slope func(t, y float64) float64) System {
 
 func constant(x float64) func(_, _ float64) float64 { return func(_, _ float64) float64 { return x } }
 
+func TestAStateThatFadesAndGrowsAgainKeepsItsDigits(t *testing.T) {
+	for _, depth := range []float64{10, 50, 600} { // of the logarithm, at t = 1
+		rate := func(t, _ float64) float64 { return 2 * depth * (t - 1) }
+		states, _, err := solve(t.Context(), scalar(func(t, y float64) float64 { return rate(t, y) * y }, rate),
+			1e-10, []float64{1}, 1, 2)
+		require.NoError(t, err)
+		assert.InEpsilonSlice(t, []float64{math.Exp(-depth), 1}, []float64{states[0][0], states[1][0]}, 1e-5, depth)
+	}
+}
+
+func TestAStateThatFadesIntoRoundingIsNotFollowed(t *testing.T) {
+	cancelling := scalar(func(_, y float64) float64 { return 1 - math.Exp(y) }, constant(-1))
+	states, calls, err := solve(t.Context(), cancelling, 1e-10, []float64{1}, 1000)
+	require.NoError(t, err)
+	assert.InDelta(t, 0, states[0][0], 1e-14)
+	assert.Less(t, calls, 5000)
+}
+
 func TestTheErrorFollowsTheToleranceAtEveryScale(t *testing.T) {
 	for _, tolerance := range []float64{1e-4, 1e-8, 1e-12} {
 		for _, size := range []float64{1e-30, 1, 1e30} {
@@ -120,7 +138,7 @@ func TestASmallStateIsNotLostInTheRoundingOfALargeOne(t *testing.T) {
 	states, calls, err := solve(t.Context(), s, 1e-8, []float64{1, 1}, 13, 14)
 	require.NoError(t, err)
 	assert.InEpsilon(t, math.Exp(3), states[1][1]/states[0][1], 1e-8)
-	assert.Less(t, calls, 20_000)
+	assert.Less(t, calls, 30_000) // half of which follow the healthy down to the least float64
 }
 
 func TestStepsStopWhereARateJumps(t *testing.T) {

@@ -41,8 +41,11 @@ func (h *half) survey() {
 			return
 		}
 		value := h.f(h.end + d)
-		if level > 0 && !(math.Abs(value) <= math.MaxFloat64) {
-			return // an overflow, which only matters if the levels before it do
+		// An overflow only matters if the levels before it do. In a divisor it shows as a sudden 0, as that of
+		// x/(1 + x^2) does at 1e154.
+		vanishes := value == 0 && level > leastLevels && h.massAt(level-1) > negligible*h.mass
+		if level > 0 && !(math.Abs(value) <= math.MaxFloat64) || vanishes {
+			return
 		}
 		h.values = append(h.values, value)
 		mass := math.Abs(value * d)

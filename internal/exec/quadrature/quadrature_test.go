@@ -92,6 +92,7 @@ func TestWhatCannotBeComputedIsAnError(t *testing.T) {
 		"pole at 1":   {func(x float64) float64 { return 1 / (1 - x) }, 0, 1},
 		"inner pole":  {func(x float64) float64 { return 1 / (x - 0.3) }, 0, 1},
 		"tail of 1/x": {func(x float64) float64 { return 1 / x }, 1, inf},
+		"overflowing": {func(x float64) float64 { return x / (1 + x*x) }, 0, inf},
 		"constant":    {func(float64) float64 { return 1 }, 0, inf},
 		"grows":       {math.Exp, 0, inf},
 		"sine":        {math.Sin, 0, inf},

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
@@ -139,13 +140,33 @@ func voigt(c *eval.Call) (eval.Value, error) {
 	width := graph.Mul(graph.Sqrt(graph.Two), sigma)
 	profile := graph.Div(graph.Apply(op.FaddeevaRe, graph.Div(x, width), graph.Div(gamma, width)),
 		graph.Mul(graph.Sqrt(graph.Pi), width))
-	lorentzian := graph.Div(gamma, graph.Mul(graph.Pi, graph.Add(graph.Square(x), graph.Square(gamma))))
-	result.Node = graph.Where(graph.Equal(sigma, graph.Zero), lorentzian, profile)
+	isFar, wing := voigtWing(x, sigma, gamma)
+	result.Node = graph.Where(isFar, wing, profile)
 	for _, width := range []*graph.Node{sigma, gamma} {
 		result.Domain = graph.Intersect(result.Domain,
 			graph.Guarded(graph.Guard{Need: graph.NeedNonNegative, Arg: width, Text: c.Span.Text()}))
 	}
 	return result, nil
+}
+
+// voigtWing returns the Lorentzian with its first corrections in powers of sigma (DLMF 7.12.1), and where they reach
+// full precision. The derivatives of the Faddeeva function would lose all their digits there.
+func voigtWing(x, sigma, gamma *graph.Node) (isFar, profile *graph.Node) {
+	const far = 200 // times sigma, from which the next term is below 1e-15
+	polynomial := func(x *graph.Node, coefficients ...*graph.Node) *graph.Node {
+		terms := make([]*graph.Node, len(coefficients))
+		for k, c := range coefficients {
+			terms[k] = graph.Mul(c, graph.Pow(x, graph.Int(k)))
+		}
+		return graph.Add(terms...)
+	}
+	distance := graph.Add(graph.Square(x), graph.Square(gamma)) // squared
+	corrections := xslices.Map([][]int{{1}, {-1, 4}, {3, -36, 48}, {-15, 360, -1200, 960}}, func(row []int) *graph.Node {
+		return polynomial(graph.Div(graph.Square(x), distance), xslices.Map(row, graph.Int)...)
+	})
+	lorentzian := graph.Div(gamma, graph.Mul(graph.Pi, distance))
+	return graph.LessEq(graph.Square(graph.Mul(graph.Int(far), sigma)), distance),
+		graph.Mul(lorentzian, polynomial(graph.Div(graph.Square(sigma), distance), corrections...))
 }
 
 func polygamma(c *eval.Call) (eval.Value, error) {

@@ -241,7 +241,8 @@ func (a Number) Floor() Number {
 	return Rat(new(big.Rat).SetInt(new(big.Int).Div(r.Num(), r.Denom())))
 }
 
-// Pow returns a^b, unless a and b are exact and a^b is real but not known to be rational.
+// Pow returns a^b, unless a and b are exact and a^b is real but not known to be a rational within MaxBits.
+// Past those only the power of a whole number is rounded: 1 - (1 - 1e-18)^1e6 needs all the digits of its base.
 func (a Number) Pow(b Number) (Number, bool) {
 	if a.rounded || b.rounded || a.Is(0) && b.Sign() < 0 || a.Sign() < 0 && !b.IsWhole() {
 		return Float(math.Pow(a.float, b.float)), true
@@ -260,13 +261,14 @@ func (a Number) Pow(b Number) (Number, bool) {
 	}
 	power := new(big.Int).Abs(exponent.Num())
 	if !power.IsInt64() || float64(max(num.BitLen(), den.BitLen())-1)*float64(power.Int64()) > MaxBits {
-		return Float(math.Pow(a.float, b.float)), true
+		return Float(math.Pow(a.float, b.float)), a.IsWhole()
 	}
 	num, den = new(big.Int).Exp(num, power, nil), new(big.Int).Exp(den, power, nil)
 	if b.Sign() < 0 {
 		num, den = den, num
 	}
-	return Rat(new(big.Rat).SetFrac(num, den)).styled(a.decimal), true
+	result := Rat(new(big.Rat).SetFrac(num, den)).styled(a.decimal)
+	return result, !result.rounded || a.IsWhole()
 }
 
 // root returns the kth root of x, if a float64 estimate shows it to be whole.

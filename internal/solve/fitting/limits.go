@@ -43,10 +43,10 @@ func (s Series) AtLimits(ctx context.Context) (Series, *Breach, error) {
 
 func (s Series) firstBreach(ctx context.Context) (*Breach, error) {
 	guards := slices.Clone(s.Model.Guards())
-	for _, g := range s.Model.Guards() { // x/c is not positive where x is 0, whatever c is
-		for _, factor := range graph.Factors(g.Arg) {
-			if g.Need == graph.NeedPositive && g.Arg.HasVar() && factor.IsClosed() {
-				guards = append(guards, graph.Guard{Need: graph.NeedNonZero, Arg: factor, When: g.When, Text: g.Text})
+	for _, g := range s.Model.Guards() {
+		if (g.Need == graph.NeedPositive || g.Need == graph.NeedNonZero) && g.Arg.HasVar() {
+			for _, data := range s.zeroingData(g.Arg) {
+				guards = append(guards, graph.Guard{Need: graph.NeedNonZero, Arg: data, When: g.When, Text: g.Text})
 			}
 		}
 	}
@@ -68,6 +68,19 @@ func (s Series) firstBreach(ctx context.Context) (*Breach, error) {
 		}
 	}
 	return nil, nil
+}
+
+// zeroingData returns formulas of the data at whose zeros n is 0 whatever the parameters are, as x/c and exp(c*x) - 1
+// are at those of x.
+func (s Series) zeroingData(n *graph.Node) []*graph.Node {
+	data := slices.DeleteFunc(slices.Clone(graph.Factors(n)), (*graph.Node).HasVar)
+	if sources := analysis.RowSources(s.Rows, n); len(sources) == 1 {
+		zero := func(*graph.Node) *graph.Node { return graph.Zero }
+		if analysis.MapRows(s.Rows, []*graph.Node{n}, zero)[0].IsZero() {
+			return append(data, sources[0])
+		}
+	}
+	return data
 }
 
 // withLimit returns the model that takes its limit where a column has the value of the given row, or nil if it has

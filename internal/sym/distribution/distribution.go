@@ -171,10 +171,14 @@ func (d Distribution) PDF(x *g.Node) *g.Node {
 }
 
 func (d Distribution) vanishes(x *g.Node) *g.Node {
+	outside := d.outside(x, g.Less)
 	if d.Support == aboveZero {
-		return g.LessEq(x, g.Zero)
+		outside = g.LessEq(x, g.Zero)
 	}
-	return d.outside(x, g.Less)
+	if x.IsClosed() { // an unknown is never infinite, and its formula is the plainer for it
+		return g.Or(outside, g.Equal(x, g.Inf(1)))
+	}
+	return outside
 }
 
 // exponential returns exp(sum), with the logarithms of plain factors and divisors taken out in front.

@@ -6,9 +6,12 @@
 package limit
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
+	"gdsh/internal/base/xslices"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
@@ -23,6 +26,9 @@ var (
 	logarithmic = g.Float(0x1p-30)
 	exponential = g.Float(0x1p30)
 )
+
+// likeIdentity are the functions that begin with x + ... at 0.
+var likeIdentity = []op.Op{op.Sin, op.Tan, op.Sinh, op.Tanh, op.Asin, op.Atan, op.Asinh, op.Atanh, op.Expm1, op.Log1p}
 
 // term is coefficient*t^order, or if logs is set, logs*log(t) + coefficient.
 type term struct{ coefficient, order, logs *g.Node }
@@ -102,20 +108,53 @@ func isNotFinite(n *g.Node) bool {
 
 // afterCancelling integrates the leading term of the derivative of n, whose own terms of the given order cancel.
 func (e *expansion) afterCancelling(n, order *g.Node) *term {
-	if !(signOf(order) >= 0) || e.cancellations == maxCancellations {
+	if e.cancellations == maxCancellations {
+		return nil
+	}
+	further := &expansion{e.ctx, e.t, e.cancellations + 1}
+	if divisor := e.commonDivisor(n); divisor != nil { // whose derivative would cancel at an ever lower order
+		times := func(term *g.Node) *g.Node { return g.Mul(term, divisor) }
+		above, below := further.of(g.Add(xslices.Map(n.Args, times)...)), further.of(g.Div(g.One, divisor))
+		if above == nil || below == nil {
+			return nil
+		}
+		return multiply(above, below)
+	}
+	if !(signOf(order) >= 0) {
 		return nil
 	}
 	derivative, err := derive.Partial(e.ctx, n, e.t)
 	if err != nil || derivative.IsZero() {
 		return nil
 	}
-	leading := (&expansion{e.ctx, e.t, e.cancellations + 1}).of(derivative)
+	leading := further.of(derivative)
 	if leading == nil {
 		return nil
 	}
 	leading = leading.power()
 	order = g.Add(leading.order, g.One)
 	return &term{coefficient: g.Div(leading.coefficient, order), order: order}
+}
+
+// commonDivisor returns the product of what the terms of a sum are divided by that vanishes with t, or nil.
+func (e *expansion) commonDivisor(sum *g.Node) (divisor *g.Node) {
+	if sum.Op != op.Add {
+		return nil
+	}
+	for _, term := range sum.Args {
+		for _, factor := range g.Factors(g.Mul(term, cmp.Or(divisor, g.One))) {
+			base, exponent := g.AsPower(factor)
+			if signOf(exponent) < 0 && e.vanishes(base) {
+				divisor = g.Div(cmp.Or(divisor, g.One), factor)
+			}
+		}
+	}
+	return divisor
+}
+
+func (e *expansion) vanishes(n *g.Node) bool {
+	leading := e.of(n)
+	return leading != nil && signOf(leading.order) > 0
 }
 
 func (e *expansion) apply(n *g.Node, args []*term) *term {
@@ -141,14 +180,27 @@ func (e *expansion) apply(n *g.Node, args []*term) *term {
 		}
 		return nil
 	}
-	if !n.Op.IsElementwise() {
+	switch a := args[0]; {
+	case !n.Op.IsElementwise():
 		return nil
+	case slices.Contains(likeIdentity, n.Op) && signOf(a.order) > 0:
+		return a
+	case (n.Op == op.Sinh || n.Op == op.Cosh) && signOf(a.order) < 0:
+		return e.of(byExponentials(n))
 	}
 	values := make([]*g.Node, len(args))
 	for i, arg := range args {
 		values[i] = arg.value()
 	}
 	return constant(g.Rebuild(n, values))
+}
+
+func byExponentials(hyperbolic *g.Node) *g.Node {
+	rising, falling := g.Exp(hyperbolic.Args[0]), g.Exp(g.Neg(hyperbolic.Args[0]))
+	if hyperbolic.Op == op.Sinh {
+		falling = g.Neg(falling)
+	}
+	return g.Mul(g.Half, g.Add(rising, falling))
 }
 
 func fold(terms []*term, combine func(a, b *term) *term) *term {
