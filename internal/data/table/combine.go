@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"gdsh/internal/base/memory"
 	"gdsh/internal/base/prose"
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/array"
@@ -55,6 +56,9 @@ func Concat(tables ...*Table) (*Table, error) {
 	}
 	if rows*len(first.columns) > array.MaxLen {
 		return nil, fmt.Errorf("a table may have %s", prose.Count(array.MaxLen, "cell"))
+	}
+	if err := memory.Reserve(2 * rows * len(first.columns)); err != nil { // text takes two words
+		return nil, err
 	}
 	columns := make([]*Column, len(first.columns))
 	for j, c := range first.columns {

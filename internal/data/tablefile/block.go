@@ -18,7 +18,6 @@ type block struct {
 	words    []word    // the cells of text columns, and strays
 	interned map[string]string
 	odd      []oddLine
-	label    string // the first cell of the last row
 	passed   passed
 	progress float64 // roughly the share of the file that ends with this block
 }
@@ -76,7 +75,7 @@ func (b *block) add(r record) {
 	for j := extent; j < width; j++ {
 		row[j] = array.Missing()
 	}
-	b.lines, b.label = append(b.lines, int32(r.line)), r.cells[r.margin()]
+	b.lines = append(b.lines, int32(r.line))
 }
 
 // readCell returns a cell's value. For a word it returns NaN, and keeps the word.

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"gdsh/internal/base/prose"
 )
@@ -15,6 +18,7 @@ type oddLine struct {
 	endsTable   bool  // it is a remark, wherever it stands
 	isLabelled  bool  // it starts with a word in place of a figure, or with the name of a statistic
 	namesTable  bool
+	statistic   string // that name
 }
 
 // isPlainRow reports whether the first figure that a line should have, and has anything for, is there.
@@ -22,7 +26,7 @@ func (s *shape) isPlainRow(r record) bool {
 	if s.key < 0 {
 		return true
 	}
-	if s.key > 0 && isStatistic(r.cell(0)) {
+	if s.key > 0 && isStatistic(r.cell(r.margin())) {
 		return false
 	}
 	for j := s.key; j < s.most; j++ {
@@ -39,7 +43,10 @@ func (l *layout) judge(r record, above int) oddLine {
 		odd.endsTable = l.key >= 0 && l.most > 1 && !l.isDamagedRow(r)
 		return odd
 	}
-	odd.isLabelled = l.key == 0 && kindOf(r.cell(0)) == wordCell || isStatistic(r.cell(0))
+	if label := r.cell(r.margin()); isStatistic(label) {
+		odd.statistic = strings.Clone(label)
+	}
+	odd.isLabelled = l.key == 0 && kindOf(r.cell(0)) == wordCell || odd.statistic != ""
 	odd.namesTable = l.couldNameTable(r)
 	if like := l.compare(r); odd.isLabelled && l.kinds[0] == numberCell && like.isWords() {
 		odd.endsTable = like.words > 1 || r.extent() == 1 && l.most > 1
@@ -108,21 +115,41 @@ func (b *builder) opensSmallerTable(o oddLine) bool {
 	return b.isSetApart(o) || k > 0 && b.odd[k-1].line == o.line-1 && b.odd[k-1].endsTable
 }
 
-// checkTotals refuses a last row that is labelled as a total, and is one in some column, to within rounding.
-func (b *builder) checkTotals() error {
-	last := len(b.lines) - 1
-	isTotal := func(c draft) bool {
-		sum := 0.0
-		for _, x := range c.numbers[:min(last, len(c.numbers))] {
-			if !math.IsNaN(x) {
-				sum += x
-			}
+// checkSummary looks at the last rows if they are labelled as statistics, and refuses a total of the rows above them.
+// A mean only gets a note, as a table that was saved with one must open again.
+func (b *builder) checkSummary() error {
+	rows, summary := len(b.lines), []oddLine(nil)
+	for _, o := range slices.Backward(b.odd) {
+		if o.above != rows-1 || o.statistic == "" {
+			break
 		}
-		return sum != 0 && math.Abs(sum-c.numbers[last]) < 0.01*math.Abs(sum)
+		rows, summary = o.above, append(summary, o)
 	}
-	if last < 2 || !isTotalLabel(trim(b.label)) || !slices.ContainsFunc(b.columns, isTotal) {
-		return nil
+	for _, o := range summary {
+		isMean, label := isAmong(means, o.statistic), prose.Quote(o.statistic)
+		agrees := func(c draft) bool { return sumsUp(c.numbers, rows, o.above, isMean) }
+		switch {
+		case rows < 2 || !slices.ContainsFunc(b.columns, agrees):
+		case isMean:
+			b.layout.note("the row %s on line %d holds the means of the rows above, and is read as one of them; "+
+				"load with rows=%d to leave it out", label, o.line, rows)
+		case isAmong(totals, o.statistic):
+			return errorAt(o.line, "the row %s holds the totals of the rows above; "+
+				"load with rows=%d to leave it out, or rows=%d to keep it", label, rows, len(b.lines))
+		}
 	}
-	return errorAt(int(b.lines[last]), "the last row, %s, holds the totals of the rows above; "+
-		"load with rows=%d to leave it out, or rows=%d to keep it", prose.Quote(trim(b.label)), last, last+1)
+	return nil
+}
+
+// sumsUp reports whether the number at a position is the sum or the mean of the first few, to within rounding.
+func sumsUp(numbers []float64, few, position int, asMean bool) bool {
+	if position >= len(numbers) {
+		return false
+	}
+	present := slices.DeleteFunc(slices.Clone(numbers[:few]), math.IsNaN)
+	want := floats.Sum(present)
+	if asMean {
+		want /= float64(len(present))
+	}
+	return math.Abs(want-numbers[position]) < 0.01*math.Abs(want)
 }

@@ -19,7 +19,6 @@ type builder struct {
 	limit   int // on rows, or 0
 	columns []draft
 	lines   []int32
-	label   string // of the last row
 	odd     []oddLine
 	passed  passed
 }
@@ -55,9 +54,6 @@ func (b *builder) add(blk *block) error {
 	}
 	b.lines = append(b.lines, blk.lines[:n]...)
 	b.passed = passed{b.passed.comments + blk.passed.comments, b.passed.headings + blk.passed.headings}
-	if n > 0 && n == len(blk.lines) {
-		b.label = blk.label
-	}
 	if n > 0 {
 		b.addNumbers(blk.numbers, start)
 		b.addWords(blk.words, start)

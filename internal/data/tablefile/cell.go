@@ -31,19 +31,24 @@ func isMissingWord(cell string) bool {
 
 func isPresent(cell string) bool { return !isMissingWord(cell) }
 
-var statistics = []string{"mean", "average", "median", "sd", "stdev", "sem", "min", "max"}
+// The labels of rows that sum up a table. A cell that is one of totals is marked as text when it is saved.
+var (
+	totals = []string{
+		"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "итого", "合计", "总计", "合計",
+	}
+	means   = []string{"mean", "average", "avg", "mittelwert", "moyenne"}
+	spreads = []string{"median", "sd", "stdev", "std", "sem", "min", "max"}
+)
 
-func isStatistic(cell string) bool {
-	return slices.ContainsFunc(statistics, func(name string) bool { return strings.EqualFold(name, cell) })
+func isAmong(labels []string, cell string) bool {
+	cell = strings.TrimSuffix(cell, ":")
+	return slices.ContainsFunc(labels, func(name string) bool {
+		return len(name) == len(cell) && strings.EqualFold(name, cell)
+	})
 }
 
-func isTotalLabel(cell string) bool {
-	switch strings.ToLower(strings.TrimSuffix(cell, ":")) {
-	case "total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal",
-		"итого", "合计", "总计", "合計":
-		return true
-	}
-	return false
+func isStatistic(cell string) bool {
+	return isAmong(totals, cell) || isAmong(means, cell) || isAmong(spreads, cell)
 }
 
 // protect marks text that a spreadsheet would run as a formula, or that Load would not take as it stands, with the
@@ -79,5 +84,5 @@ func isPadded(text string) bool {
 func isMistakable(text string) bool {
 	text = strings.TrimLeft(text, "'")
 	return text != "" && (strings.IndexAny(text, "=+-@＝＋－＠") == 0 ||
-		isMissingWord(text) || isNumber(text) || isTotalLabel(text) || !norm.NFC.IsNormalString(text))
+		isMissingWord(text) || isNumber(text) || isAmong(totals, text) || !norm.NFC.IsNormalString(text))
 }

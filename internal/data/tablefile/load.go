@@ -117,7 +117,7 @@ func read(ctx context.Context, file *io.SectionReader, name string, opts Options
 		b, err = gather(ctx, src, l, rows)
 	}
 	if err == nil && opts.Rows == 0 {
-		err = b.checkTotals()
+		err = b.checkSummary()
 	}
 	if err != nil {
 		return nil, err

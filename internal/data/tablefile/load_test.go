@@ -190,11 +190,21 @@ func TestRefusals(t *testing.T) {
 		"\xd0\xcf\x11\xe0":                  "old .xls",
 		"PK\x03\x04 and no more":            "damaged",
 		"k,x\na,1\nb,2\nTotal,3\n":          "rows=2 to leave it out",
+		"k,x\na,1\nb,2\nSum,3\nSD,1\n":      `line 4: the row "Sum" holds the totals`,
 		strings.Repeat("1,", 1<<20+1):       "1,000,000 columns",
 	} {
 		_, err := parse(text, Options{})
 		assert.ErrorContains(t, err, want, prose.Brief(text, 20))
 	}
+}
+
+func TestARowOfMeansIsPointedOut(t *testing.T) {
+	file, err := parse("k,x\na,10\nb,14\nMean,12\nSD,2\n", Options{})
+	require.NoError(t, err)
+	assert.Contains(t, strings.Join(file.Notes, ""), `the row "Mean" on line 4 holds the means of the rows above`)
+	file, err = parse("name,age\nAnn,30\nBo,32\nMax,31\n", Options{})
+	require.NoError(t, err)
+	assert.Empty(t, file.Notes)
 }
 
 func TestOptionsAreChecked(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 // unit matches what stands in a row of units: anything in brackets, the form of a date or a time, a rule, or a text
 // that begins with a common unit.
 var unit = pattern(`^(?:[(\[].*[)\]]$|[-=:]{3,}$|(?i:[dmyh]{2,4}[-/.:][dmy]{2})|[%°‰℃Å$€£]|(?:1/)?(?:` +
-	`[fpnµμumcdhkMG]?(?:s|m|g|[lL]|mol|M|A|V|W|J|N|K|F|Hz|Pa|bar|eV|Ω|[oO]hms?|rad|S)|h|d|C|` +
+	`[fpnµμumcdhkMG]?(?:s|m|g|[lL]|mol|M|A|V|W|J|N|K|F|Hz|Pa|bar|eV|Ω|[oO]hms?|rad|S|Oe|emu|Gy|Bq|Da|[WA]h)|h|d|C|` +
 	`(?i:sec|min|hr|a\.?u\.?|arb|deg|deg ?[cf]|pp[mb]|rpm|psi|dBm?|cps|mmHg|atm|torr|k?cal|ft|in|lbf?|rfu|` +
 	`(?:milli|micro|kilo)?(?:second|minute|hour|day|volt|amp|ampere|watt|met(?:er|re)|gram|degree|count)s?|` +
 	`mph|knots|yr|wt%|celsius|kelvin|percent))(?:$|[/*^·²³⁻. ]|-?\d$))`)
