@@ -213,9 +213,6 @@ func (s *scanner) add(t lexer.Token) {
 	} else if isOpener(t.Type) {
 		s.open = append(s.open, t)
 	}
-	if len(s.tokens) == cap(s.tokens) { // append alone would copy a long statement five times over
-		s.tokens = slices.Grow(s.tokens, len(s.tokens))
-	}
 	s.tokens = append(s.tokens, t)
 }
 
