@@ -90,7 +90,7 @@ func (t *Tape) usages() []usage {
 		wanted[r.slot], usages[r.slot].needed = true, true
 	}
 	for _, slot := range slices.Backward(t.steps) {
-		nd, own := t.nodes[slot], usages[slot]
+		nd, own := &t.nodes[slot], usages[slot]
 		if !wanted[slot] {
 			continue
 		}

@@ -16,7 +16,7 @@ type hessian struct {
 var ownPairs = [...][]pair{product: {{1, 0}}, power: {{0, 0}}, external: nil}
 
 // pairs returns the arguments by which a node has second derivatives. Those of a block are kept apart.
-func (t *Tape) pairs(nd node) []pair {
+func (t *Tape) pairs(nd *node) []pair {
 	if nd.kind == function {
 		return t.kernels[nd.detail].pairs
 	}
@@ -41,7 +41,7 @@ func (t *Tape) planHessian(b *budget.Budget) {
 		}
 	}
 	for _, slot := range t.hessian.curved {
-		nd := t.nodes[slot]
+		nd := &t.nodes[slot]
 		for _, p := range t.pairs(nd) {
 			u, v := t.of[t.args[nd.from+p.a]], t.of[t.args[nd.from+p.b]]
 			outer(t.cols[u.from:u.to], t.cols[v.from:v.to], p.a == p.b)
@@ -70,7 +70,7 @@ func (t *Tape) Hessian(weight float64, multipliers []float64) *sparse.Symmetric 
 	values, positions := t.hessian.matrix.Value, t.hessian.positions
 	clear(values)
 	for _, slot := range t.hessian.curved {
-		nd, adjoint := t.nodes[slot], t.adjoints[slot]
+		nd, adjoint := &t.nodes[slot], t.adjoints[slot]
 		for k, p := range t.pairs(nd) {
 			u, v := t.of[t.args[nd.from+p.a]], t.of[t.args[nd.from+p.b]]
 			factor := adjoint * t.seconds[int(nd.seconds)+k]
@@ -135,10 +135,13 @@ func (t *Tape) Magnitudes(sizes []float64, weight float64, multipliers, constrai
 		adjoints[r.slot] += math.Abs(multipliers[i] * r.weight)
 	}
 	for i := len(t.steps) - 1; i >= 0; i-- {
-		nd, adjoint := t.nodes[t.steps[i]], adjoints[t.steps[i]]
+		nd, adjoint := &t.nodes[t.steps[i]], adjoints[t.steps[i]]
 		args := t.args[nd.from:nd.to]
 		for k, partial := range t.partials[nd.from:nd.to] {
 			adjoints[args[k]] += finiteSize(adjoint * partial)
+		}
+		if nd.kind == sum {
+			continue
 		}
 		for k, p := range t.pairs(nd) {
 			second := adjoint * t.seconds[int(nd.seconds)+k]

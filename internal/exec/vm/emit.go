@@ -48,7 +48,7 @@ func (a *assembler) stage(group []*value) *stage {
 		}
 		e.kernels = append(e.kernels, k)
 	}
-	e.pack()
+	e.pack(work)
 	e.divide(work)
 	a.program.include(e.stage)
 	return e.stage

@@ -119,7 +119,7 @@ func (b *builder) assembleOverPoints(roots []*value) *Program {
 			e.kernels = append(e.kernels, k)
 		}
 	}
-	e.pack()
+	e.pack(0)
 	p.include(e.stage)
 	p.steps, p.memoryLen = []step{{stage: e.stage}}, len(p.constants)
 	return p

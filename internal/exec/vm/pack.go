@@ -14,6 +14,7 @@ const (
 	productBlocks = 4   // but there must be blocks for several cores
 
 	partWork    = 1 << 18 // enough to pay for waking a core
+	sharedWork  = 1 << 21 // and for short blocks
 	maxParts    = 64
 	maxPartials = 1 << 22
 )
@@ -33,7 +34,7 @@ func (k *kernel) eachOperand(f func(slot *int32)) {
 }
 
 // pack lets results that are never alive together share a slot of scratch, and sizes the blocks to fit.
-func (s *stage) pack() {
+func (s *stage) pack(work int) {
 	lastUse := make([]int, len(s.slots))
 	for i := range s.kernels {
 		s.kernels[i].eachOperand(func(slot *int32) { lastUse[*slot] = i })
@@ -59,7 +60,7 @@ func (s *stage) pack() {
 		p.release(dead)
 	}
 	s.slots = p.slots
-	s.layOutScratch()
+	s.layOutScratch(work)
 }
 
 type packer struct {
@@ -88,7 +89,7 @@ func (p *packer) release(slots []int32) {
 	}
 }
 
-func (s *stage) layOutScratch() {
+func (s *stage) layOutScratch(work int) {
 	width, widest := 1, 1
 	for _, at := range s.slots {
 		if at.space != inTotal {
@@ -105,6 +106,9 @@ func (s *stage) layOutScratch() {
 	}
 	if rows > 4*cacheLine {
 		rows -= rows % (4 * cacheLine)
+	}
+	if blocks := ceilDiv(s.rows, rows); blocks < maxParts && s.rows >= minBlockRows/2 && work >= sharedWork {
+		rows = roundUp(ceilDiv(s.rows, roundUp(blocks, 2)), 2) // so few must be alike, or a core is left idle
 	}
 	s.blockRows = min(rows, s.rows)
 	for i := range s.slots {

@@ -68,17 +68,21 @@ func (s *solver) polish() float64 {
 func (p *polisher) converge() float64 {
 	var best *candidate
 	least, previous, futile := math.Inf(1), math.Inf(1), 0
+	floor := epsilon * max(0.5, math.Log10(float64(p.n+p.m))-1) // the worst of more roundings is larger
 	for range maxNewtonSteps {
 		if !p.evaluate(&p.point) || !p.differentiate() || p.ctx.Err() != nil {
 			break
 		}
-		if p.pinViolated() {
+		changed, now := p.pinViolated(), p.backwardError()
+		if now <= nearlyFeasible && p.pullsOffBound(now) && p.release() { // no need to polish the wrong point
+			changed, now = true, p.backwardError()
+		}
+		if changed {
 			best, least, previous = nil, math.Inf(1), math.Inf(1)
 			if p.changes > maxSetChanges {
 				break
 			}
 		}
-		now := p.backwardError()
 		futile++
 		if now < 0.95*least {
 			futile = 0
@@ -86,7 +90,7 @@ func (p *polisher) converge() float64 {
 		if now < least {
 			best, least = p.snapshot(), now
 		}
-		if now <= epsilon/2 || futile > 2 || least <= 4*epsilon && now > previous/2 && (futile > 0 || now <= epsilon) {
+		if now <= floor || futile > 2 || least <= 4*epsilon && now > previous/2 && (futile > 0 || now <= epsilon) {
 			break
 		}
 		if now > previous/100 && now > 4*epsilon {
@@ -252,6 +256,16 @@ func (p *polisher) newtonStep() (changed, ok bool) {
 		}
 	}
 	return p.noteChange(changed), p.changes <= maxSetChanges
+}
+
+// pullsOffBound reports whether the multiplier of a bound has the wrong sign, by far more than the backward error that
+// was just measured explains.
+func (p *polisher) pullsOffBound(backward float64) bool {
+	const margin = 1000
+	doubt := margin * max(backward, optimality)
+	return slices.ContainsFunc(p.bounds, func(b bound) bool {
+		return b.index < p.n && p.pinned[b.index] && b.sign*p.stationarity[b.index] < -doubt*p.allowed.gradient[b.index]
+	})
 }
 
 // release frees the bounds and inequalities whose multipliers have the wrong sign, and reports whether there were any.
