@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"os"
+	"path/filepath"
 
 	"gdsh/tables"
 )
@@ -15,6 +17,27 @@ func ExampleLoad() {
 	}
 	fmt.Println(file.Len(), file.Names())
 	// Output: 3 [height weight]
+}
+
+func ExampleSave() {
+	ctx := context.Background()
+	folder, err := os.MkdirTemp("", "runs")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	run, _ := tables.New(tables.Texts("sample", []string{"007"}), tables.Numbers("mass", []float64{1.5}))
+	twice, _ := tables.Concat(run, run)
+	if err := tables.Save(ctx, twice, filepath.Join(folder, "run1.csv")); err != nil {
+		log.Fatal(err)
+	}
+	paths, _ := tables.Files(filepath.Join(folder, "run*.csv"))
+	file, err := tables.Load(ctx, paths[0], tables.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(file.Len(), file.Names())
+	// Output: 2 [sample mass]
 }
 
 func ExampleReadTimes() {

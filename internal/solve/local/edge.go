@@ -8,7 +8,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strconv"
 
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/linalg/simd"
@@ -47,7 +46,7 @@ func (s *Solver) withRootsAsVariables(ctx context.Context) (*restatement, error)
 			s.places.lines(ctx, g.Arg) != nil {
 			continue
 		}
-		t := graph.Var("`root"+strconv.Itoa(len(added)), g.Arg.Shape)
+		t := graph.Fresh("root", g.Arg.Shape)
 		arguments, added, standIns[g.Arg.ID] = append(arguments, g.Arg), append(added, t), t
 		links = append(links, Comparison{Node: graph.Equal(t, g.Arg), Gap: graph.Sub(t, g.Arg)})
 		for range t.Shape.Len() {

@@ -10,7 +10,6 @@ package local
 import (
 	"math"
 	"slices"
-	"strconv"
 
 	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
@@ -43,18 +42,18 @@ type extension struct {
 	starts []*graph.Node // of vars, in the original variables
 	links  []link
 
-	meanings graph.Binding // of vars, in the original variables
-	doubtful bool          // a kink remains that may raise the objective in some places
+	meanings map[graph.ID]*graph.Node // of vars, in the original variables
+	doubtful bool                     // a kink remains that may raise the objective in some places
 }
 
 // variable returns a new variable that stands for a formula, which may hold earlier ones.
 func (e *extension) variable(meaning *graph.Node, floor float64) *graph.Node {
-	v := graph.Var("`added"+strconv.Itoa(len(e.vars)), meaning.Shape)
-	if e.meanings.Values == nil {
-		e.meanings.Values = map[string]*graph.Node{}
+	v := graph.Fresh("added", meaning.Shape)
+	if e.meanings == nil {
+		e.meanings = map[graph.ID]*graph.Node{}
 	}
-	meaning = graph.Substitute(e.meanings, meaning)[0]
-	e.meanings.Values[v.Name] = meaning
+	meaning = graph.Replace(e.meanings, meaning)[0]
+	e.meanings[v.ID] = meaning
 	e.vars, e.floors, e.starts = append(e.vars, v), append(e.floors, floor), append(e.starts, meaning)
 	return v
 }

@@ -49,7 +49,7 @@ func (s *Solver) splitPenalised(ctx context.Context) *restatement {
 	var negatives []*graph.Node
 	sums, differences := map[string]*graph.Node{}, map[string]*graph.Node{}
 	for _, p := range s.exact.Function().Params() {
-		q := graph.Var("`-"+p.Name, p.Shape)
+		q := graph.Fresh(p.Name, p.Shape)
 		negatives, sums[p.Name], differences[p.Name] = append(negatives, q), graph.Add(p, q), graph.Sub(p, q)
 	}
 	solver, err := s.restate(ctx, negatives, box, nil, func(roots []*graph.Node) []*graph.Node {

@@ -76,7 +76,7 @@ func (c *compiler) hideRounded(roots []*graph.Node) []*graph.Node {
 		if !n.Op.IsLeaf() {
 			return graph.Rebuild(n, args)
 		}
-		standIn := graph.Var(fmt.Sprint("`rounded", len(c.standIns)), n.Shape)
+		standIn := graph.Fresh("rounded", n.Shape)
 		c.standIns[standIn.ID] = n
 		return standIn
 	})
