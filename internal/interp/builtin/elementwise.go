@@ -161,7 +161,8 @@ func voigtWing(x, sigma, gamma *graph.Node) (isFar, profile *graph.Node) {
 		return graph.Add(terms...)
 	}
 	distance := graph.Add(graph.Square(x), graph.Square(gamma)) // squared
-	corrections := xslices.Map([][]int{{1}, {-1, 4}, {3, -36, 48}, {-15, 360, -1200, 960}}, func(row []int) *graph.Node {
+	series := [][]int{{1}, {-1, 4}, {3, -36, 48}, {-15, 360, -1200, 960}}
+	corrections := xslices.Map(series, func(row []int) *graph.Node {
 		return polynomial(graph.Div(graph.Square(x), distance), xslices.Map(row, graph.Int)...)
 	})
 	lorentzian := graph.Div(gamma, graph.Mul(graph.Pi, distance))

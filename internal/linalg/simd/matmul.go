@@ -15,8 +15,8 @@ const (
 	nearEntries = 16384
 )
 
-// panelFunc adds scale*A@B to C, which is rows by cols, or overwrites C. After depth come four strides, and C and B have
-// a column stride of 1. It may read the rows of B up to the next multiple of the number of lanes. No size may be 0.
+// panelFunc adds scale*A@B to C, which is rows by cols, or overwrites C. After depth come four strides; C and B have a
+// column stride of 1. It may read the rows of B up to the next multiple of the number of lanes. No size may be 0.
 type panelFunc func(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int, scale float64, overwrite bool)
 
 // An Effect is what a product does to its destination.
