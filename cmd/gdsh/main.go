@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
 	"runtime/debug"
 
 	"golang.org/x/term"
@@ -18,7 +17,6 @@ import (
 	"gdsh/internal/base/memory"
 	"gdsh/internal/base/prose"
 	"gdsh/internal/jupyter"
-	"gdsh/internal/linalg/simd"
 	"gdsh/repl"
 )
 
@@ -58,18 +56,8 @@ type arguments struct {
 }
 
 func main() {
-	go prepareHeap()
-	os.Exit(run(os.Args[1:]))
-}
-
-// prepareHeap puts the first 128 MB of the heap on huge pages, by freeing an untouched array that has asked for them.
-// A short command otherwise spends up to a quarter of its time in page faults.
-func prepareHeap() {
-	percent := debug.SetGCPercent(-1) // one collection will do
-	simd.Make[float64](16 << 20)
-	runtime.GC()
-	debug.SetGCPercent(percent)
 	memory.LimitGarbage()
+	os.Exit(run(os.Args[1:]))
 }
 
 func run(words []string) int {

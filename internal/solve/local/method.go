@@ -37,36 +37,6 @@ const (
 	costlyWork       = 1e6     // floating-point operations in a gradient
 )
 
-// smooth is an objective with the means of getting its second derivatives.
-type smooth struct {
-	*problem.Objective
-	method    Method
-	curvature func(x []float64) trustregion.Curvature
-	squares   trustregion.Problem // for Levenberg-Marquardt, or nil
-	options   trustregion.Options
-	onProduct func()             // if set, is told of each product by the Hessian, and the method does not change
-	start     *trustregion.Point // evaluated ahead of the search, or nil
-}
-
-// prepareStart returns the value at x, and keeps the gradient for a search that starts there.
-func (s *smooth) prepareStart(x []float64) float64 {
-	s.start = &trustregion.Point{X: slices.Clone(x), G: make([]float64, len(x))}
-	s.start.Value = s.Objective.Gradient(x, s.start.G)
-	return s.start.Value
-}
-
-func (s *smooth) Gradient(x, g []float64) float64 {
-	start := s.start
-	s.start = nil
-	if start == nil || !slices.Equal(start.X, x) {
-		return s.Objective.Gradient(x, g)
-	}
-	copy(g, start.G)
-	return start.Value
-}
-
-func (s *smooth) Curvature(x []float64) trustregion.Curvature { return s.curvature(x) }
-
 // newSmooth chooses a method for o from its formula and size, unless one is given.
 func newSmooth(ctx context.Context, o *problem.Objective, method Method) (*smooth, error) {
 	s := &smooth{Objective: o, method: method}
@@ -101,7 +71,7 @@ func newSmooth(ctx context.Context, o *problem.Objective, method Method) (*smoot
 	case n > maxDenseForced:
 		return nil, errors.New(`the Hessian is too large to factor; leave method out, or use "newton-cg" or "lbfgs"`)
 	default:
-		s.curvature = dense(o)
+		s.curvature = s.dense()
 		s.weighDerivatives(method == Automatic)
 	}
 	if method == LevenbergMarquardt || method == Automatic && !banded && n <= maxSquaresVars {
@@ -114,6 +84,7 @@ func newSmooth(ctx context.Context, o *problem.Objective, method Method) (*smoot
 func (s *smooth) weighDerivatives(mayDifference bool) {
 	const (
 		notedWork   = 1e4 // in a gradient, below which compiling takes longer than any choice saves
+		sharedCost  = 2   // gradients: a Hessian as cheap is mostly the gradient's work, and one pass does for both
 		secantCost  = 3   // gradients: updates by BFGS take about so many times as many steps
 		differences = 10  // a search that needs more Hessians has met one that differences cannot resolve
 	)
@@ -130,6 +101,9 @@ func (s *smooth) weighDerivatives(mayDifference bool) {
 	gradients := float64(hessian.Cost()) / s.Cost()
 	if mayDifference && gradients > n {
 		s.options.Differences, gradients = differences, n
+	}
+	if s.options.Costly && s.options.Differences == 0 && gradients < sharedCost {
+		s.hessian = make([]float64, s.Len()*s.Len())
 	}
 	s.options.Secant = gradients >= secantCost && (s.options.Costly || s.options.Differences > 0)
 }
@@ -157,13 +131,13 @@ func hasCompactHessian(o *problem.Objective) bool {
 	return o.Len() <= alwaysDense || !slices.ContainsFunc(o.Function().Params(), isMatrix)
 }
 
-func dense(o *problem.Objective) func(x []float64) trustregion.Curvature {
-	if !hasCompactHessian(o) {
-		return inBand(o, o.Len()-1)
+func (s *smooth) dense() func(x []float64) trustregion.Curvature {
+	if !hasCompactHessian(s.Objective) {
+		return inBand(s.Objective, s.Len()-1)
 	}
-	band := trustregion.NewBand(o.Len(), o.Len())
+	band := trustregion.NewBand(s.Len(), s.Len())
 	return func(x []float64) trustregion.Curvature {
-		if h := o.Hessian(x); h != nil {
+		if h := s.Hessian(x); h != nil {
 			band.SetDense(1, h)
 		}
 		return band
@@ -203,7 +177,7 @@ func (s *smooth) byProductsWhileCheap() func(x []float64) trustregion.Curvature 
 		if products <= s.Len() {
 			return operator(x)
 		}
-		s.method, s.curvature = Newton, dense(s.Objective)
+		s.method, s.curvature = Newton, s.dense()
 		return s.curvature(x)
 	}
 }

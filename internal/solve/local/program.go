@@ -208,7 +208,7 @@ func (s *Solver) StartValue(x []float64) float64 {
 	switch {
 	case p != nil:
 	case s.plain != nil && s.plain.options.Costly && s.sample() == nil: // spares it a program for the value alone
-		return s.plain.prepareStart(x)
+		return s.plain.evaluateAhead(x)
 	default:
 		return s.exact.Value(x)
 	}

@@ -3,6 +3,7 @@
 package problem
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -32,8 +33,8 @@ type Objective struct {
 	partials func() ([]*graph.Node, error)
 	err      error
 
-	value, gradient, hessian, product, side Routine
-	poles                                   poles
+	value, gradient, hessian, expansion, product, side Routine
+	poles                                              poles
 }
 
 // New returns the objective of f, which must have passed [Check] or be made from one that has.
@@ -46,11 +47,11 @@ func New(ctx context.Context, f *graph.Function, held ...*graph.Node) *Objective
 	value := Guarded(body, f.Guards())
 	o.partials = sync.OnceValues(func() ([]*graph.Node, error) { return derive.Gradient(ctx, body, params) })
 	o.value = o.Routine(Formulas(value))
-	o.gradient = o.Routine(func() ([]*graph.Node, error) {
+	firstOrder := func() ([]*graph.Node, error) {
 		partials, err := o.partials()
 		return append(slices.Clone(partials), value), err
-	})
-	o.hessian = o.Routine(func() ([]*graph.Node, error) {
+	}
+	secondOrder := sync.OnceValues(func() ([]*graph.Node, error) {
 		hessian, err := derive.Hessian(ctx, body, params)
 		if errors.Is(err, derive.ErrJump) {
 			partials, err := o.partials()
@@ -59,6 +60,12 @@ func New(ctx context.Context, f *graph.Function, held ...*graph.Node) *Objective
 			}
 		}
 		return []*graph.Node{hessian}, err
+	})
+	o.gradient, o.hessian = o.Routine(firstOrder), o.Routine(secondOrder)
+	o.expansion = o.Routine(func() ([]*graph.Node, error) {
+		first, firstErr := firstOrder()
+		second, secondErr := secondOrder()
+		return append(first, second...), cmp.Or(firstErr, secondErr)
 	})
 	o.product = o.Routine(func() ([]*graph.Node, error) { return o.hessianAlong(ctx, twins) }, twins...)
 	o.side = o.Routine(func() ([]*graph.Node, error) {
@@ -71,7 +78,7 @@ func New(ctx context.Context, f *graph.Function, held ...*graph.Node) *Objective
 func (o *Objective) Clone() *Objective {
 	c := *o
 	c.Held = slices.Clone(o.Held)
-	for _, r := range []*Routine{&c.value, &c.gradient, &c.hessian, &c.product, &c.side} {
+	for _, r := range []*Routine{&c.value, &c.gradient, &c.hessian, &c.expansion, &c.product, &c.side} {
 		*r = Routine{owner: &c, compile: r.compile}
 	}
 	return &c
@@ -135,6 +142,17 @@ func (o *Objective) Gradient(x, g []float64) float64 {
 // Hessian returns the matrix of second derivatives at x by rows, or nil if it cannot be compiled
 // or the job is cancelled. The next call overwrites it.
 func (o *Objective) Hessian(x []float64) []float64 { return o.hessian.runUnlessCancelled(x) }
+
+// Expansion is Gradient, and also writes the Hessian into h, in one pass that shares their work.
+func (o *Objective) Expansion(x, g, h []float64) float64 {
+	out := o.expansion.Run(x)
+	if out == nil {
+		return math.NaN()
+	}
+	copy(g, out)
+	copy(h, out[o.n+1:])
+	return out[o.n]
+}
 
 // HessianCost returns the rough number of floating-point operations in one Hessian.
 func (o *Objective) HessianCost() float64 { return o.hessian.Cost() }

@@ -37,6 +37,10 @@ func TestDerivatives(t *testing.T) {
 	assert.Equal(t, []float64{10, 6, 0, 6, 0, 0, 0, 0, -0.25}, o.Hessian(x))
 	o.HessianTimes(g, x, []float64{1, 1, 4})
 	assert.Equal(t, []float64{16, 6, -1}, g)
+	h := make([]float64, 9)
+	assert.InEpsilon(t, 45+math.Ln2, o.Expansion(x, g, h), 1e-15)
+	assert.Equal(t, []float64{30, 9, 0.5}, g)
+	assert.Equal(t, o.Hessian(x), h)
 }
 
 func TestTheDomainIsThatOfTheFormulaAsTyped(t *testing.T) {
