@@ -87,6 +87,16 @@ func TestAFlatSaddleIsLeftThoughNoConstraintIsActive(t *testing.T) {
 	assert.InDelta(t, -math.Sqrt(108), minimum(t, "-x*y^2*z^3", under(t, "x^2 + y^2 + z^2 <= 6")).Value, 1e-12)
 }
 
+func TestAValleyThatBendsAsItFallsIsFollowedUnderAConstraint(t *testing.T) {
+	for _, disc := range []string{"x^2 + y^2 <= 100", "x^2 + y^2 <= 0.01"} {
+		options := under(t, disc)
+		options.From = []float64{0, 0}
+		run := minimum(t, "(y - x^2)*(y - 2*x^2)", options)
+		assert.Equal(t, optim.Converged, run.Status, disc)
+		assert.Less(t, run.Value, -1e-5, disc)
+	}
+}
+
 func TestALongProductIsMaximisedFromZero(t *testing.T) {
 	options := under(t, "c(x[10]) = sum(x) <= 10")
 	options.Over = []optim.Range{optim.AtLeast(0)}

@@ -100,6 +100,10 @@ func (s *solver) moveFor(c system, i int, x *graph.Node, mayBeNonlinear bool) (m
 		m.Step, ok = isolate.Nonlinear(s.ctx, n, x)
 		m.rank = 4
 	}
+	if !ok && s.isSymbolic() {
+		m.Step, ok = isolate.Squared(s.ctx, n, x)
+		m.rank = 8
+	}
 	if !ok || slices.ContainsFunc(m.Cases, func(c isolate.Case) bool { return n.IsExact() && !c.Value.IsExact() }) {
 		return m, false
 	}

@@ -13,18 +13,23 @@ const maxKinks = 8
 
 // splitAtKink makes a case of each piece of a piecewise operation.
 func (s *solver) splitAtKink(c system) bool {
-	isKink := func(n *graph.Node) bool { return switchOf(n) != nil && len(c.unknownsIn(n)) > 0 }
-	kinks := slices.DeleteFunc(graph.Order(c.equations...), func(n *graph.Node) bool { return !isKink(n) })
+	kinks := c.kinksIn(c.equations...)
 	if len(kinks) == 0 || len(kinks) > maxKinks {
 		return false
 	}
 	for _, n := range c.equations {
-		if kink := firstKink(n, isKink, map[graph.ID]bool{}); kink != nil {
+		if kink := firstKink(n, c.isKink, map[graph.ID]bool{}); kink != nil {
 			s.splitBySign(c, switchOf(kink))
 			return true
 		}
 	}
 	return false
+}
+
+func (c system) isKink(n *graph.Node) bool { return switchOf(n) != nil && len(c.unknownsIn(n)) > 0 }
+
+func (c system) kinksIn(formulas ...*graph.Node) []*graph.Node {
+	return slices.DeleteFunc(graph.Order(formulas...), func(n *graph.Node) bool { return !c.isKink(n) })
 }
 
 // firstKink returns an innermost kink. One in a branch of where may be undefined outside that, and so must wait.
@@ -194,7 +199,9 @@ func (s *solver) factors(c system) [][]*graph.Node {
 			for _, factor := range factors {
 				longest = max(longest, format.Symbols(factor))
 			}
-			if longest < lengths[i] || len(factors) > len(best[i]) && longest < 2*lengths[i] {
+			isBetter := longest < lengths[i] || len(factors) > len(best[i]) && longest < 2*lengths[i]
+			// Algebra takes sqrt(x/y) apart by way of abs, which would make a case of each sign.
+			if isBetter && len(c.kinksIn(factors...)) <= len(c.kinksIn(equations[i])) {
 				best[i], lengths[i] = factors, longest
 			}
 		}

@@ -126,16 +126,7 @@ func (s *Scope) power(e *lang.Power) (Value, error) {
 	}
 	if shape := base.Node.Shape; shape.IsSquare() && shape.Dims[0] != graph.Fixed(1) &&
 		exponent.Node.Shape.IsScalar() && graph.IsNegated(exponent.Node) {
-		matrix, k := e.Base.Span().Brief(), "^"+format.Brief(graph.Neg(exponent.Node))
-		if exponent.Node.Is(-1) {
-			k = ""
-		}
-		divisor := matrix
-		if _, isName := e.Base.(*lang.Name); !isName {
-			divisor = "(" + matrix + ")"
-		}
-		return nil, lang.Errorf(e.Span(), "a square matrix to a negative power can be read in two ways").
-			WithHint("write inv(%s) for the inverse, or 1/%s%s entry by entry", matrix, divisor, k)
+		return nil, ambiguousPower(e, graph.Neg(exponent.Node))
 	}
 	power, err := s.Apply(op.Pow, e.Span(), base, exponent)
 	if err == nil && base.Node.IsExact() && exponent.Node.IsExact() && power.Domain == nil &&
@@ -144,6 +135,23 @@ func (s *Scope) power(e *lang.Power) (Value, error) {
 			number.MaxBits)
 	}
 	return power, err
+}
+
+// ambiguousPower refuses a square matrix to the power -k.
+func ambiguousPower(e *lang.Power, k *graph.Node) error {
+	matrix := e.Base.Span().Brief()
+	divisor := matrix
+	if _, isName := e.Base.(*lang.Name); !isName {
+		divisor = "(" + matrix + ")"
+	}
+	err := lang.Errorf(e.Span(), "a square matrix to a negative power can be read in two ways")
+	switch {
+	case k.Op != op.Number || !k.Value.IsWhole():
+		return err.WithHint("write 1/%s^(%s) to take it entry by entry", divisor, format.Brief(k))
+	case !k.Is(1):
+		divisor += "^" + format.Brief(k)
+	}
+	return err.WithHint("write inv(%s) for the inverse, or 1/%s entry by entry", matrix, divisor)
 }
 
 func (s *Scope) interval(e *lang.Range) (Value, error) {

@@ -207,6 +207,9 @@ func (in *Inner) apply(args []*Node) *Node {
 	case in.entrywise:
 		n.Shape = JoinShapes(args...)
 	}
+	if in.Op == op.Integrate && args[0].Same(args[1]) {
+		return ZerosLike(n)
+	}
 	return seal(n, in.ID)
 }
 

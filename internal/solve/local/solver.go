@@ -156,6 +156,9 @@ func (s *Solver) Solve(ctx context.Context, a Attempt) (Result, error) {
 	if err == nil {
 		r, err = s.crossCheck(ctx, a, r)
 	}
+	if err == nil {
+		r, err = s.leaveCurvedSaddle(ctx, a, r)
+	}
 	if r.Outcome == diagnose.Pole {
 		r.Outcome = steepEnd(s.exact.Function().Guards())
 	}

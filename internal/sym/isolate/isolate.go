@@ -65,6 +65,24 @@ func Nonlinear(ctx context.Context, equation, x *g.Node) (Step, bool) {
 	return Step{}, false
 }
 
+// Squared frees a scalar equation of a square root of x, where it has the form p*sqrt(q) + r == 0.
+func Squared(ctx context.Context, equation, x *g.Node) (Step, bool) {
+	depends := g.Dependents([]*g.Node{x}, equation)
+	u := g.Fresh("root", g.Shape{})
+	for _, part := range g.OrderWithin(func(n *g.Node) bool { return depends[n.ID] }, equation) {
+		q, exponent := g.AsPower(part)
+		if !exponent.Same(g.Half) || !part.Shape.IsScalar() {
+			continue
+		}
+		if inRoot, ok := Linear(ctx, g.Put([]*g.Node{part}, []*g.Node{u}, equation)[0], u); ok {
+			p, r := inRoot.Leading, inRoot.Rest
+			squared := g.Sub(g.Mul(g.Square(p), q), g.Square(r))
+			return Step{Cases: []Case{{squared, g.Zero, nonNegative(g.Opposite(g.Mul(p, r)))}}, Leading: g.One}, true
+		}
+	}
+	return Step{}, false
+}
+
 // inTermsOf writes part as u, and its square as u^2.
 func inTermsOf(n, part, u *g.Node, depends map[g.ID]bool) *g.Node {
 	base, exponent := asPower(part)
