@@ -6,12 +6,13 @@ package lang
 // it cannot read becomes a stray token, so that the parser names the first mistake of all.
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"gdsh/internal/base/xslices"
 )
 
 type scanner struct {
@@ -196,12 +197,9 @@ func (s *scanner) apartInList() bool {
 }
 
 func (s *scanner) add(t lexer.Token) {
-	if len(s.tokens) >= cap(s.tokens)-1 {
-		s.tokens = slices.Grow(s.tokens, len(s.tokens)) // append alone copies a long statement five times over
-	}
 	s.followBlocks(t)
 	if s.multiplies(t) {
-		s.tokens = append(s.tokens, lexer.Token{Type: operatorToken, Pos: t.Pos})
+		s.tokens = xslices.Push(s.tokens, lexer.Token{Type: operatorToken, Pos: t.Pos})
 	}
 	opener := lastOf(s.open)
 	if closer, _ := closerFor(opener.Type); isCloser(t.Type) && t.Type == closer {
@@ -213,7 +211,7 @@ func (s *scanner) add(t lexer.Token) {
 	} else if isOpener(t.Type) {
 		s.open = append(s.open, t)
 	}
-	s.tokens = append(s.tokens, t)
+	s.tokens = xslices.Push(s.tokens, t)
 }
 
 // followBlocks keeps track of the blocks and of the statement that t, the next token, belongs to.

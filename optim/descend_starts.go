@@ -41,7 +41,7 @@ type Place struct {
 
 // outcome is one of many runs.
 type outcome struct {
-	ending
+	*ending
 	start []float64
 	value float64
 	rank  float64 // the value, or +Inf if the run failed
@@ -73,35 +73,27 @@ func (d *descent) fromMany(ctx context.Context, starts *problem.Starts) (*Descen
 	}
 	if result.Status == Interrupted && best.value < result.Value {
 		best.reason = cancelled
-		d.conclude(ctx, result, best.start, best.ending)
+		d.conclude(ctx, result, best.start, *best.ending)
 	}
 	result.Starts, result.Minima, result.Strays, result.StartMoved = len(outcomes), places, strays, moved
 	return result, nil
 }
 
-// ranked returns the outcomes lowest first, and those that tie in their order. It sorts keys, which stay in the cache.
+// ranked returns the outcomes lowest first, and those that tie in their order. Most tie, which makes sorting the
+// ranks alone far quicker than a stable sort.
 func ranked(outcomes []*outcome) []*outcome {
-	type key struct {
-		rank  float64
-		index int
+	ranks := xslices.Map(outcomes, func(o *outcome) float64 { return o.rank })
+	slices.Sort(ranks)
+	sorted, ties := make([]*outcome, len(outcomes)), make([]int, len(outcomes))
+	for _, o := range outcomes {
+		first, _ := slices.BinarySearch(ranks, o.rank)
+		sorted[first+ties[first]] = o
+		ties[first]++
 	}
-	keys := make([]key, len(outcomes))
-	for i, o := range outcomes {
-		keys[i] = key{o.rank, i}
-	}
-	slices.SortFunc(keys, func(a, b key) int {
-		switch {
-		case a.rank < b.rank:
-			return -1
-		case a.rank > b.rank:
-			return 1
-		}
-		return a.index - b.index
-	})
-	return xslices.Map(keys, func(k key) *outcome { return outcomes[k.index] })
+	return sorted
 }
 
-func newOutcome(start []float64, end ending, value float64) *outcome {
+func newOutcome(start []float64, end *ending, value float64) *outcome {
 	o := &outcome{ending: end, start: start, value: value, rank: value}
 	if end.reason == blewUp || end.reason == notFinite || math.IsNaN(value) {
 		o.rank = math.Inf(1)
@@ -131,8 +123,9 @@ func (d *descent) runSwarms(ctx context.Context, starts []float64) []*outcome {
 		}
 		first := swarm * size
 		mine := starts[first*d.n : min(first+size, d.Starts)*d.n]
-		for i, end := range d.walk(ctx, mine, nil, progress) {
-			outcomes[first+i] = newOutcome(mine[i*d.n:][:d.n], end, objectives[worker].Value(end.at))
+		ends := d.walk(ctx, mine, nil, progress)
+		for i := range ends {
+			outcomes[first+i] = newOutcome(mine[i*d.n:][:d.n], &ends[i], objectives[worker].Value(ends[i].at))
 		}
 	})
 	return slices.DeleteFunc(outcomes, func(o *outcome) bool { return o == nil })
@@ -159,7 +152,7 @@ func (d *descent) placesOf(ctx context.Context, outcomes []*outcome) (reached []
 		}
 		if i < len(places) {
 			places[i].Count++
-			places[i].Starts, stopped[i] = append(places[i].Starts, o.start), stopped[i] || o.reason == metRule
+			places[i].Starts, stopped[i] = xslices.Push(places[i].Starts, o.start), stopped[i] || o.reason == metRule
 		} else {
 			strays = append(strays, o.start)
 		}
