@@ -35,10 +35,14 @@ func tables() []eval.Builtin {
 func tableArg(arg *eval.Arg) (*table.Table, error) {
 	v, err := arg.Value()
 	t, ok := v.(eval.Table)
-	if err == nil && !ok {
-		err = arg.Errorf("this must be a table, and it is %s", eval.KindOf(v))
+	if err != nil || ok {
+		return t.Table, err
 	}
-	return t.Table, err
+	refusal := arg.Errorf("this must be a table, and it is %s", eval.KindOf(v))
+	if record, isRecord := v.(*eval.Record); isRecord && record.Result != nil {
+		return nil, refusal.WithHint("a result shows its own report: type its name alone")
+	}
+	return nil, refusal
 }
 
 func summary(c *eval.Call) (eval.Value, error) {
