@@ -164,6 +164,24 @@ func TestAFormulaThatIsStationaryAtTheEstimateHasAnInterval(t *testing.T) {
 	}
 }
 
+func TestWhatTheDataDetermineHasAnErrorThoughItsParametersHaveNone(t *testing.T) {
+	x, y := evenly(1, 6, 6), []float64{2, 4, 7, 8, 10, 15}
+	for _, c := range []struct{ redundant, quantity, plain string }{
+		{"Normal(a*x + b*x + c, s)", "a + b", "Normal(a*x + c, s)"},
+		{"Normal(a*exp(k*x + b), 1)", "a*exp(b)", "Normal(a*exp(k*x), 1)"},
+		{"Poisson(exp(a + b + k*x))", "a + b", "Poisson(exp(a + k*x))"},
+	} {
+		infer := func(model, quantity string) []float64 {
+			fit := mustFitResponses(t, following(t, model, x, y))
+			e, err := fit.Infer(t.Context(), parseModel(t, quantity), 0.95)
+			require.NoError(t, err)
+			return []float64{e.StdErr, e.Low, e.High}
+		}
+		assert.InEpsilonSlice(t, infer(c.plain, "a"), infer(c.redundant, c.quantity), 1e-5, c.redundant)
+		assert.Equal(t, []float64{math.Inf(1), math.Inf(-1), math.Inf(1)}, infer(c.redundant, "a - 3*b"), c.redundant)
+	}
+}
+
 func TestAICCountsParametersThatHaveNoInformation(t *testing.T) {
 	x := evenly(1, 6, 6)
 	assert.InDelta(t, 2, mustFitResponses(t, following(t, "Poisson(m)", nil, make([]float64, 4))).AIC, 1e-9)

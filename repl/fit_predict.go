@@ -163,9 +163,14 @@ func (d *fitData) originOf(c *eval.Call, input optim.Input) (origin lang.Expr) {
 // must leave the former as they were: days(date) counts from the earliest date.
 func (rows newRows) evaluate(e lang.Expr, fitted *table.Table, input optim.Input) (*table.Column, error) {
 	var names []string
-	for _, name := range namesIn(e) {
+	owner, fields := tableFieldsIn(rows.call.Scope, e)
+	if owner != "" && fitted == nil {
+		fitted = rows.call.Lookup(owner).(eval.Table).Table
+	}
+	for _, name := range append(namesIn(e), fields...) {
 		_, given := rows.Column(name)
 		switch v := rows.call.Lookup(name); {
+		case name == owner || slices.Contains(names, name):
 		case given:
 			names = append(names, name)
 		case fitted != nil && slices.Contains(fitted.Names(), name), v != nil && !isKnown(v, 0) && !eval.IsFormula(v):
@@ -182,6 +187,9 @@ func (rows newRows) evaluate(e lang.Expr, fitted *table.Table, input optim.Input
 		return nil, err
 	}
 	scope := withColumns(rows.call.Scope, both)
+	if owner != "" {
+		scope = scope.Bind(owner, eval.Table{Table: both})
+	}
 	v, err := scope.Compute(e)
 	if err != nil {
 		return nil, err
@@ -203,6 +211,23 @@ func (rows newRows) evaluate(e lang.Expr, fitted *table.Table, input optim.Input
 			e.Span().Brief())
 	}
 	return table.Numbers(input.Name, values.Data[before:]), nil
+}
+
+// tableFieldsIn returns the name of the first table whose columns e reads as in t.kind, or "", and those columns.
+func tableFieldsIn(scope *eval.Scope, e lang.Expr) (owner string, fields []string) {
+	lang.Inspect(e, func(n lang.Node) bool {
+		field, isField := n.(*lang.Field)
+		if !isField {
+			return true
+		}
+		if name, isName := field.X.(*lang.Name); isName && (owner == "" || owner == name.Name) {
+			if _, isTable := scope.Lookup(name.Name).(eval.Table); isTable {
+				owner, fields = name.Name, append(fields, field.Name.Name)
+			}
+		}
+		return true
+	})
+	return owner, fields
 }
 
 // predict gives new rows the sigma or weights that the fit's formula for those does.

@@ -120,26 +120,29 @@ func (p *Pivoted) SolveNormal(v []float64) float64 {
 	return length
 }
 
-// Inverse returns, for each kept column, its row of the inverse of R; the products of those rows are the inverse of
-// AᵀA. The row is nil for a column that is not kept, or that a dependent candidate needs: its multiple is arbitrary.
-func (p *Pivoted) Inverse() [][]float64 {
-	rows, inverse := square(len(p.Kept)), make([][]float64, len(p.columns))
-	for i, j := range p.Kept {
-		rows[i][i] = 1
-		p.forward(rows[i])
-		inverse[j] = rows[i]
+// Inverse returns, for each kept column, its row of the inverse of R, and zeros for the others; the products of those
+// rows are a generalised inverse of AᵀA. For each dependent candidate, null has multiples of the columns that add to 0.
+func (p *Pivoted) Inverse() (rows, null [][]float64) {
+	rows = slices.Repeat([][]float64{make([]float64, len(p.Kept))}, len(p.columns))
+	for i, row := range square(len(p.Kept)) {
+		row[i] = 1
+		p.forward(row)
+		rows[p.Kept[i]] = row
 	}
 	for _, d := range p.dependent {
 		multiples, size := p.express(d), p.lengths[d]
 		for i, j := range p.Kept {
 			size = max(size, math.Abs(multiples[i])*p.lengths[j])
 		}
+		direction := make([]float64, len(p.columns))
+		direction[d] = -1
 		for i, j := range p.Kept {
 			// This is how far column d would lie from the span of the others without column j.
-			if math.Abs(multiples[i])/simd.Norm(rows[i]) > p.tolerance*size {
-				inverse[j] = nil
+			if math.Abs(multiples[i])/simd.Norm(rows[j]) > p.tolerance*size {
+				direction[j] = multiples[i]
 			}
 		}
+		null = append(null, direction)
 	}
-	return inverse
+	return rows, null
 }

@@ -3,7 +3,6 @@ package qr
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -68,9 +67,12 @@ func TestInverseIgnoresUnitsAndFindsDependentColumns(t *testing.T) {
 	p := NewPivoted(5, 1e-13)
 	p.Factor(triangleOf(columns), []int{0, 1, 2, 3})
 	assert.Len(t, p.Kept, 3)
-	inverse := p.Inverse()
+	inverse, null := p.Inverse()
 	assert.InEpsilon(t, 1/5e200, simd.Norm(inverse[1]), 1e-14)
-	assert.Empty(t, slices.Concat(inverse[0], inverse[2], inverse[3]))
+	require.Len(t, null, 1)
+	z := null[0]
+	assert.Zero(t, z[1])
+	assert.InEpsilonSlice(t, []float64{-1e200, -1}, []float64{z[0] / z[2], z[3] / z[2]}, 1e-14)
 }
 
 func TestMinimizeMeetsTheConditionsOfOptimality(t *testing.T) {

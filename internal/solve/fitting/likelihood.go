@@ -239,21 +239,18 @@ func (l *likelihood) isCollapsing(o *problem.Objective, s *Solution) bool {
 // measure gives s its errors from the observed information, times a dispersion.
 func (l *likelihood) measure(ctx context.Context, s *Solution, dispersion float64) {
 	free, n := newScalars(l.Params, l.Box).entries, len(s.X)
-	root := make([][]float64, len(free))
+	root, null := make([][]float64, len(free)), [][]float64(nil)
 	hessian := problem.New(ctx, l.whole).Hessian(s.X)
 	if hessian != nil && s.Outcome != diagnose.Interrupted {
 		var information []float64
 		for _, i := range free {
 			information = append(information, xslices.Pick(hessian[i*n:], free)...)
 		}
-		root, s.Rank = inference.InverseRoot(ctx, information, len(free))
+		root, null = inference.InverseRoot(ctx, information, len(free))
+		s.Rank = len(free) - len(null)
 	}
-	s.Free, s.Root = len(free), slices.Repeat([][]float64{make([]float64, s.Rank)}, n)
-	for j, entry := range free {
-		s.Root[entry] = root[j]
-	}
-	s.unit = math.Sqrt(dispersion)
-	s.scaleRoot()
+	s.Free, s.unit = len(free), math.Sqrt(dispersion)
+	s.setRoot(free, root, null)
 	if s.Rank < s.Free || s.Outcome != diagnose.Minimum || slices.ContainsFunc(free, s.isVague) {
 		s.prober = &prober{x: s.X, box: l.Box, level: 1e-6}
 	}

@@ -91,12 +91,12 @@ func (n *newton) isRegularMinimum(ctx context.Context, x []float64) bool {
 	gradient := make([]float64, len(x))
 	n.Gradient(x, gradient)
 	hessian := n.Hessian(x)
-	roots, rank := inference.InverseRoot(ctx, hessian, min(len(x), len(hessian)))
-	if rank < len(x) {
+	roots, null := inference.InverseRoot(ctx, hessian, min(len(x), len(hessian)))
+	if len(roots)-len(null) < len(x) {
 		return false
 	}
 	// Far out on a plateau the step is tiny beside a standard error, which is vast, but not beside the entry.
-	whitened := inference.Propagate(roots, rank, gradient)
+	whitened := inference.Propagate(roots, len(x), gradient)
 	for i, root := range roots {
 		if math.Abs(simd.Dot(root, whitened)) > 1e-6*math.Abs(x[i]) {
 			return false

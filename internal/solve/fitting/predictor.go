@@ -152,7 +152,7 @@ func (s *Solution) Predict(ctx context.Context, f *graph.Function, rows int) (va
 			}
 			values[b.First+i], stdErrs[b.First+i] = value, math.NaN()
 			if !math.IsNaN(value) {
-				stdErrs[b.First+i] = inference.StdErr(inference.Propagate(s.Root, s.Rank, gradient))
+				stdErrs[b.First+i] = inference.StdErr(inference.Propagate(s.rootFor(gradient), s.Rank, gradient))
 			}
 		}
 	})

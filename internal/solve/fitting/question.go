@@ -85,7 +85,8 @@ func entriesOf(params []*graph.Node) (entries []*graph.Node) {
 func (q *Inquiry) estimate(ctx context.Context, of quantity, affine bool) (Estimate, error) {
 	gradient := make([]float64, len(q.X))
 	e := Estimate{Value: of.Gradient(q.X, gradient)}
-	root := inference.Propagate(q.Root, q.Rank, gradient)
+	roots := q.rootFor(gradient)
+	root := inference.Propagate(roots, q.Rank, gradient)
 	e.StdErr, e.Low, e.High = inference.StdErr(root), e.Value, e.Value
 	switch {
 	case e.StdErr == 0 && (affine || q.Outcome != diagnose.Minimum || number.NotFinite(q.critical)):
@@ -100,7 +101,7 @@ func (q *Inquiry) estimate(ctx context.Context, of quantity, affine bool) (Estim
 	}
 	// Along this step the quantity changes by so many standard errors, at the least cost if all is linear.
 	step := make([]float64, len(q.X))
-	for i, row := range q.Root {
+	for i, row := range roots {
 		if row != nil {
 			step[i] = q.critical * simd.Dot(row, root) / e.StdErr
 		}

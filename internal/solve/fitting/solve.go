@@ -63,6 +63,8 @@ type Solution struct {
 	// Runaways lists the entries that go to extremes, if the fit has no minimum.
 	Runaways []int
 
+	basic, null [][]float64 // Root with the dependent entries held fixed, and the directions that the data cannot see
+
 	newSurface func(context.Context) (surface, error) // compiles the deviance again, for later questions
 	box        bounds.Box
 	unit       float64 // a rise of the deviance by its square is worth one standard error

@@ -9,7 +9,6 @@ import (
 
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/graph"
-	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/bounds"
 	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/initial"
@@ -95,15 +94,15 @@ func (s *solver) start() []float64 {
 
 func (s *solver) solution(ctx context.Context, e *end, origin Origin) *Solution {
 	m, norm, withData := s.whole.model, e.Norm*s.unit, s.whole.withData
-	root, rank := make([][]float64, len(e.X)), e.Rank()
+	root, null, rank := make([][]float64, len(e.X)), [][]float64(nil), e.Rank()
 	if e.outcome != diagnose.Interrupted { // else the factor may be that of an earlier point
-		root, rank = s.inverseRoot(ctx, e)
+		root, null = s.inverseRoot(ctx, e)
+		rank = len(e.X) - len(null)
 	}
 	solution := &Solution{
 		X: m.scatter(e.X), Gradient: make([]float64, len(s.Box.Lo)), Cost: norm * norm,
 		Outcome: e.outcome, Origin: origin, Tries: s.tries,
 		Norm: norm, Spread: s.whole.spread * s.unit, Linear: m.linear, Free: len(e.X), Rank: rank,
-		Root:     slices.Repeat([][]float64{make([]float64, rank)}, len(s.Box.Lo)),
 		Runaways: e.runaways, box: s.Box, unit: 1 / s.unit,
 		newSurface: func(ctx context.Context) (surface, error) { return newSquaresSurface(ctx, withData()) },
 	}
@@ -114,26 +113,13 @@ func (s *solver) solution(ctx context.Context, e *end, origin Origin) *Solution 
 		solution.unit = e.Norm / math.Sqrt(float64(m.rows-rank))
 	}
 	for j, entry := range m.entries {
-		solution.Gradient[entry], solution.Root[entry] = e.Gradient[j]*s.unit*s.unit, root[j]
+		solution.Gradient[entry] = e.Gradient[j] * s.unit * s.unit
 	}
-	solution.scaleRoot()
+	solution.setRoot(m.entries, root, null)
 	for _, step := range e.path {
 		solution.Path = append(solution.Path, Step{m.scatter(step.X), step.Cost * s.unit * s.unit})
 	}
 	return solution
-}
-
-// scaleRoot multiplies the root by the unit. If there is none, as with no rows to spare, nothing free has a root.
-func (s *Solution) scaleRoot() {
-	for i, row := range s.Root {
-		switch {
-		case simd.Norm(row) == 0:
-		case s.unit < math.Inf(1):
-			simd.Affine(row, row, s.unit, 0)
-		default:
-			s.Root[i], s.Singular = nil, append(s.Singular, i)
-		}
-	}
 }
 
 // explain says why the model or a derivative of it is not finite at x.

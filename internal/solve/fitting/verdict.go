@@ -119,7 +119,7 @@ func (s *solver) isRegular(e *end) bool {
 		!s.whole.resolves(e.Linearization) {
 		return false
 	}
-	for j, root := range e.Factor.Inverse()[:len(e.X)] {
+	for j, root := range determined(e.Factor.Inverse())[:len(e.X)] {
 		matters := root != nil && (j < s.whole.linear || math.Abs(e.X[j]) > levelShare*s.whole.Size*simd.Norm(root))
 		if !matters && !slices.Contains(s.whole.jumpers, j) {
 			return false
@@ -152,17 +152,17 @@ func (s *solver) diagnose(ctx context.Context, e *end) diagnose.Verdict {
 	return result.Outcome
 }
 
-// inverseRoot returns the root of the inverse of JᵀJ, and its rank. At a minimum where the Jacobian is singular and the
-// Hessian is not, the curvature of the model is what holds the parameters, and the Hessian stands in.
-func (s *solver) inverseRoot(ctx context.Context, e *end) (root [][]float64, rank int) {
+// inverseRoot returns the root of the inverse of JᵀJ, and its null space. At a minimum where the Jacobian is singular and
+// the Hessian is not, the curvature of the model is what holds the parameters, and the Hessian stands in.
+func (s *solver) inverseRoot(ctx context.Context, e *end) (root, null [][]float64) {
 	n := len(e.X)
 	if e.converged() && !e.regular && (e.Rank() < n || e.Factor.Condition() > illConditioned) {
 		hessian := problem.New(ctx, s.whole.withData().squares()).Hessian(e.X)
 		simd.Affine(hessian, hessian, 0.5, 0)
-		root, rank = inference.InverseRoot(ctx, hessian, min(n, len(hessian)))
-		if rank == n {
-			return root, rank
+		root, null = inference.InverseRoot(ctx, hessian, min(n, len(hessian)))
+		if len(root) == n && null == nil {
+			return root, nil
 		}
 	}
-	return e.Factor.Inverse(), e.Rank()
+	return e.Factor.Inverse()
 }

@@ -1,8 +1,10 @@
 package inference
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"gdsh/internal/base/xslices"
 	"gdsh/internal/linalg/dense"
@@ -14,9 +16,9 @@ import (
 // A Hessian is a sum of rounded products, and is good to some thousand times the precision.
 const resolvable = 1e-12
 
-// InverseRoot returns a row for each of the n parameters of an information matrix, whose products are its inverse, and
-// its rank. A row is nil if the matrix does not determine that parameter.
-func InverseRoot(ctx context.Context, information []float64, n int) (rows [][]float64, rank int) {
+// InverseRoot returns a row for each of the n parameters of an information matrix, whose products are a generalised
+// inverse of it, and directions that span its null space.
+func InverseRoot(ctx context.Context, information []float64, n int) (rows, null [][]float64) {
 	scales, scaled := make([]float64, n), make([]float64, n*n)
 	for i := range scales {
 		if diagonal := information[i*n+i]; 0 < diagonal && diagonal < math.Inf(1) {
@@ -44,11 +46,27 @@ func InverseRoot(ctx context.Context, information []float64, n int) (rows [][]fl
 	triangle, factor := qr.NewTriangle(n+1), qr.NewPivoted(n+1, math.Sqrt(resolvable))
 	triangle.Add(columns)
 	factor.Factor(triangle, xslices.Indexes(n))
-	rows = factor.Inverse()[:n]
-	for i, row := range rows {
-		simd.Affine(row, row, scales[i], 0)
+	rows, null = factor.Inverse()
+	for i, scale := range scales {
+		simd.Affine(rows[i], rows[i], scale, 0)
+		for _, direction := range null {
+			direction[i] *= cmp.Or(scale, 1)
+		}
 	}
-	return rows, len(factor.Kept)
+	return rows[:n], null
+}
+
+// IsEstimable reports whether a quantity with this gradient stays the same along all null directions, so that any
+// generalised inverse gives it the same error (Searle, Linear Models, 1971, section 5.4).
+func IsEstimable(gradient []float64, null [][]float64) bool {
+	const cancelled = 1e-8 // the share of its terms that rounding may leave of a sum
+	return !slices.ContainsFunc(null, func(direction []float64) bool {
+		var sum, size float64
+		for i, derivative := range gradient {
+			sum, size = sum+derivative*direction[i], size+math.Abs(derivative*direction[i])
+		}
+		return !(math.Abs(sum) <= cancelled*size)
+	})
 }
 
 // Propagate returns the root of a quantity from its gradient and the roots of the parameters (the delta method).
