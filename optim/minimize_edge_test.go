@@ -78,6 +78,14 @@ func TestAFadingObjectiveIsFollowedToAFarConstraint(t *testing.T) {
 	}
 }
 
+func TestAFallAlongACurvedEquationIsUnboundedAtAFeasiblePoint(t *testing.T) {
+	for _, curve := range []string{"y == x^2", "y == exp(x)"} {
+		run := minimum(t, "-x + 0*y", under(t, curve))
+		assert.Equal(t, optim.Unbounded, run.Status, curve)
+		assert.Less(t, run.Violation, 1e-6, curve)
+	}
+}
+
 func TestAPlateauUnderAConstraintIsNoMinimum(t *testing.T) {
 	assert.Equal(t, optim.Stalled, minimum(t, "exp(-x) + exp(-y)", under(t, "x + y >= 2000")).Status)
 }

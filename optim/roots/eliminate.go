@@ -146,7 +146,7 @@ func (s *solver) apply(c system, m move) {
 		c.invertible = append(slices.Clone(c.invertible), m.Matrix)
 	}
 	for _, k := range m.Cases {
-		if k.Part.Op == op.Var {
+		if slices.ContainsFunc(c.unknowns, k.Part.Same) {
 			s.solve(s.substituted(c.replacing(m.equation, nil, k.Guards...), k.Part, k.Value))
 		} else {
 			s.solve(c.replacing(m.equation, []*graph.Node{graph.Add(k.Part, graph.Opposite(k.Value))}, k.Guards...))

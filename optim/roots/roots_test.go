@@ -223,7 +223,7 @@ func TestClosedFormsMeetTheirEquations(t *testing.T) {
 		"a*x^2 + b*x - c": 2, "a*exp(-b*x) - c": 1, "a^x - b": 1, "x^4 - a*x^2 - b": 4, "sigmoid(a*x + b) - 1/c": 1,
 		"a/x + b/(x - c)": 1, "abs(x - a) - b": 2, "(x - a)^5 + b": 1, "a*x^b - c": 1,
 		"sqrt(x/a) - b": 1, "sqrt(a/x) - b": 1, "1/sqrt(a*x) - b": 1, "x + sqrt(x^2 + a) - b": 1,
-		"sqrt(x) + sqrt(x + a) - b": 1,
+		"sqrt(x) + sqrt(x + a) - b": 1, "sqrt(x + a) + sqrt(x + b) - c": 1,
 	} {
 		forms, err := roots.ClosedForms(t.Context(), parse(t, source), roots.Options{Unknowns: []string{"x"}})
 		require.NoError(t, err, source)

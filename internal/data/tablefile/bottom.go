@@ -127,6 +127,9 @@ func (b *builder) checkSummary() error {
 	}
 	for _, o := range summary {
 		isMean, label := isAmong(means, o.statistic), prose.Quote(o.statistic)
+		if rows < 2 { // then the data themselves are labelled like statistics
+			rows = o.above
+		}
 		agrees := func(c draft) bool { return sumsUp(c.numbers, rows, o.above, isMean) }
 		switch {
 		case rows < 2 || !slices.ContainsFunc(b.columns, agrees):

@@ -190,6 +190,7 @@ func TestRefusals(t *testing.T) {
 		"\xd0\xcf\x11\xe0":                  "old .xls",
 		"PK\x03\x04 and no more":            "damaged",
 		"k,x\na,1\nb,2\nTotal,3\n":          "rows=2 to leave it out",
+		"k,x\nmin,1\nmax,3\nTotal,4\n":      "rows=2 to leave it out",
 		"k,x\na,1\nb,2\nSum,3\nSD,1\n":      `line 4: the row "Sum" holds the totals`,
 		strings.Repeat("1,", 1<<20+1):       "1,000,000 columns",
 	} {

@@ -54,9 +54,12 @@ func (e *explicit) try(s *Solver, h float64) trial {
 	var fifth, third, ratesApart, statesApart float64
 	for i, next := range s.next {
 		k := &e.stageRates[i]
-		scale := 1 / s.allowed(i, math.Abs(k[0])+math.Abs(latest[i]))
+		allowed, isFading := s.allowed(i, math.Abs(k[0])+math.Abs(latest[i]))
+		scale := 1 / allowed
 		one := 1 + 0*(next+latest[i]) // NaN unless both are finite
-		fifth = max(fifth, math.Abs(weigh(missOf5[:], k))*scale*one)
+		miss := math.Abs(weigh(missOf5[:], k)) * scale * one
+		s.fading.weigh(miss, isFading)
+		fifth = max(fifth, miss)
 		third = max(third, math.Abs(weigh(missOf3[:], k))*scale)
 		ratesApart += math.Abs(latest[i]-k[stages-1]) * scale
 		statesApart += math.Abs(next-e.point[i]) * scale

@@ -94,7 +94,7 @@ func (m *implicit) linearise(s *Solver) error {
 	}
 	m.norm = 0
 	for i, n := 0, len(s.y); i < n; i++ {
-		m.units[i] = s.tolerance*math.Abs(s.y[i]) + rounding*s.peak[i]
+		m.units[i], _ = s.allowedAt(i, math.Abs(s.y[i]))
 		sum, row := 0.0, m.jacobian[i*n:][:n]
 		for j, entry := range row {
 			if !isFinite(entry) {
@@ -129,9 +129,9 @@ func (m *implicit) extend(s *Solver, step float64, column int) {
 	n, count := len(s.y), parts(column)
 	h := step / float64(count)
 	for i := range n {
-		weight := -h / m.units[i]
+		weight := 1 / m.units[i]
 		for j, entry := range m.jacobian[i*n:][:n] {
-			m.matrix[i*n+j] = weight * entry * m.units[j]
+			m.matrix[i*n+j] = -h * entry * m.units[j] * weight
 		}
 		m.matrix[i*n+i]++
 	}
@@ -161,7 +161,10 @@ func (m *implicit) extend(s *Solver, step float64, column int) {
 func (m *implicit) excess(s *Solver, h float64) (excess float64) {
 	for i, change := range m.table[0] {
 		s.next[i] = s.y[i] + change
-		excess = max(excess, math.Abs(change-m.table[1][i])/(s.allowed(i, change/h)+m.noise[i]))
+		allowed, isFading := s.allowed(i, change/h)
+		miss := math.Abs(change-m.table[1][i]) / (allowed + m.noise[i])
+		s.fading.weigh(miss, isFading)
+		excess = max(excess, miss)
 	}
 	return excess
 }

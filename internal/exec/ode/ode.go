@@ -54,8 +54,8 @@ const (
 	rounding = 16 * epsilon
 	// largest is the size from which a state counts as infinite, as the products in a step begin to overflow.
 	largest = math.MaxFloat64 * epsilon
-	// least is the error below which numbers begin to lose their digits.
-	least = 0x1p-1022
+	// least is the size below which a number's own rounding errors underflow, as LAPACK's SMLNUM.
+	least = 0x1p-970
 	// localShare is the share of the tolerance that one step may use, as the errors of steps add up.
 	localShare = 0.05
 	// unborn is the size assumed of a state that starts at 0, beside the smallest that does not.
@@ -78,6 +78,7 @@ type Solver struct {
 	t, h      float64   // h is the next step, with the sign of the direction
 	y, next   []float64 // the states at t, and those that a trial step proposes
 	peak      []float64 // the largest size of each state so far
+	reached   []float64 // the same, without the floor
 	floor     float64   // the size assumed of those that start at 0
 	sides     []float64 // of the events, at t
 	low, high float64   // the times between which the rates do not jump, a rounding inside the jumps
@@ -95,7 +96,7 @@ func NewSolver(system System, n int, tolerance float64) *Solver {
 	tolerance = max(localShare*tolerance, rounding)
 	return &Solver{
 		system: system, tolerance: tolerance, stiffProduct: stiffProduct(tolerance), explicit: newExplicit(n),
-		y: make([]float64, n), next: make([]float64, n), peak: make([]float64, n),
+		y: make([]float64, n), next: make([]float64, n), peak: make([]float64, n), reached: make([]float64, n),
 	}
 }
 
@@ -160,7 +161,7 @@ func (s *Solver) pass(
 	end := times[order[len(order)-1]]
 	s.t, s.h, s.floor, s.stiff, s.lastResort = start, 0, floor, false, false
 	for i, y := range initial {
-		s.y[i], s.peak[i] = y, cmp.Or(math.Abs(y), floor)
+		s.y[i], s.peak[i], s.reached[i] = y, cmp.Or(math.Abs(y), floor), math.Abs(y)
 	}
 	s.low, s.high, s.mark, s.fading = start, start, mark{t: start}, fading{}
 	if s.system.Events != nil {

@@ -19,7 +19,6 @@ func (s *Solver) advance(target, end float64) error {
 			arrival = s.t + h
 		}
 		h = arrival - s.t
-		s.fading.isHeld = false
 		result, hopeless := s.try(h), s.isHopeless(end)
 		s.fading.note(result.accepted)
 		switch {
@@ -93,8 +92,8 @@ func (s *Solver) accept(t float64) {
 		s.rate(s.t, s.y, s.explicit.rate)
 	}
 	for i, y := range s.y {
-		if size := math.Abs(y); size > s.peak[i] {
-			s.peak[i] = size
+		if size := math.Abs(y); size > s.reached[i] {
+			s.peak[i], s.reached[i] = max(s.peak[i], size), size
 		}
 	}
 }
@@ -120,50 +119,6 @@ func (s *Solver) chooseMethod(h, end float64) {
 	case (end-s.t)/h*float64(s.explicit.cost(s)) > implicitSteps*float64(implicitCost(s)):
 		s.stiff = true
 	}
-}
-
-// fading is the control of states that have fallen far below their largest values. They keep half their digits, as
-// one that grows again multiplies its error. But what is left of a state may be the rounding of a difference. Then
-// shorter steps do not help, and the control is given up.
-type fading struct {
-	isHeld     bool // some state is, in the step under trial
-	rejections int  // of such steps in a row
-}
-
-const (
-	fadingTolerance = 1e-8
-	fadingPatience  = 3
-)
-
-func (f *fading) note(accepted bool) {
-	switch {
-	case f.rejections == fadingPatience:
-	case f.isHeld && !accepted:
-		f.rejections++
-	default:
-		f.rejections = 0
-	}
-}
-
-// allowed returns the error that a step may make in state i, which changes at about the given rate. No state is
-// held to less than the rounding of its largest value, unless it is fading. Nor is it held to less than what the
-// rounding of the time moves it by, or no step could cross a jump in its rate. Once it has a size that allowance is
-// capped, lest a step cross a pole.
-func (s *Solver) allowed(i int, rate float64) float64 {
-	size := math.Abs(s.y[i])
-	if next := math.Abs(s.next[i]); next > size {
-		size = next
-	}
-	const mostDrift = 1 << 12 // times the largest value
-	peak, drift := s.peak[i], math.Abs(s.t*rate)
-	if drift > mostDrift*peak && peak > s.floor {
-		drift = mostDrift * peak
-	}
-	floor := rounding * peak
-	if held := fadingTolerance*size + least; held < floor && peak != s.floor && s.fading.rejections < fadingPatience {
-		floor, s.fading.isHeld = held, true
-	}
-	return s.tolerance*size + floor + rounding*drift
 }
 
 // stepFactor returns what to multiply a step by whose error, which goes as its power order, was so many times that

@@ -160,10 +160,11 @@ func voigtWing(x, sigma, gamma *graph.Node) (isFar, profile *graph.Node) {
 		}
 		return graph.Add(terms...)
 	}
-	distance := graph.Add(graph.Square(x), graph.Square(gamma)) // squared
+	distance := graph.Add(graph.Square(x), graph.Square(gamma))             // squared
+	share := graph.Sub(graph.One, graph.Div(graph.Square(gamma), distance)) // of x in it, even if that is infinite
 	series := [][]int{{1}, {-1, 4}, {3, -36, 48}, {-15, 360, -1200, 960}}
 	corrections := xslices.Map(series, func(row []int) *graph.Node {
-		return polynomial(graph.Div(graph.Square(x), distance), xslices.Map(row, graph.Int)...)
+		return polynomial(share, xslices.Map(row, graph.Int)...)
 	})
 	lorentzian := graph.Div(gamma, graph.Mul(graph.Pi, distance))
 	return graph.LessEq(graph.Square(graph.Mul(graph.Int(far), sigma)), distance),

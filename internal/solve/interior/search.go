@@ -1,6 +1,7 @@
 package interior
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -39,13 +40,13 @@ func (j *job) prepare(p Problem, start []float64) (choices []units) {
 func (j *job) searchInLegs(p Problem, u units, start []float64) Result {
 	const maxLegs = 32 // each magnifies the objective some 1e8 times, so more would overflow
 	first, r := u, j.search(p, u, start)
-	lowest := r
+	var lowest Result
 	for legs := 1; r.Status == outgrown; legs++ {
-		if r.Feasible && first.sizeOf(r.X) < 1/nearlyFeasible || !lowest.Feasible {
-			lowest = r
+		if best := cmp.Or(r.lowest, &r); best.Feasible && first.sizeOf(best.X) < 1/nearlyFeasible || !lowest.Feasible {
+			lowest = *best
 		}
 		switch {
-		case r.Feasible && first.sizeOf(r.X) > farOut:
+		case r.isRoughlyFeasible && first.sizeOf(r.X) > farOut:
 			lowest.Status, lowest.Ray = Unbounded, r.X
 			return lowest
 		case legs == maxLegs:
@@ -79,7 +80,14 @@ func (j *job) search(p Problem, u units, start []float64) Result {
 	for i := range x {
 		x[i] /= u.variables[i]
 	}
-	return s.result(s.solve(x))
+	status := s.solve(x)
+	r := s.result(status)
+	if status == outgrown && !r.Feasible && s.lowest != nil {
+		r.Constraints = slices.Clone(r.Constraints) // the next result overwrites them
+		lowest := s.result(Stalled)
+		r.lowest = &lowest
+	}
+	return r
 }
 
 // solve runs the method from x, and returns how it ended.
@@ -131,7 +139,7 @@ func (s *solver) result(status Status) Result {
 	r := Result{
 		Status: status, X: end.x, Value: s.value / u.objective, Constraints: s.c, Multipliers: end.y,
 		Gradient: make([]float64, s.n), Active: make([]bool, s.m), Feasible: s.isFeasible(),
-		IsLevel: simd.MaxAbs(s.g) == 0,
+		IsLevel: simd.MaxAbs(s.g) == 0, isRoughlyFeasible: s.isRoughlyFeasible(feasibility),
 	}
 	if status != Infeasible {
 		copy(r.Gradient, s.g)

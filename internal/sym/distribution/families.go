@@ -80,7 +80,7 @@ var Families = []*Family{
 				g.Neg(logBeta(a[0], a[1])))
 		},
 		cdf:      func(x *g.Node, a nodes) *g.Node { return g.Apply(op.BetaInc, a[0], a[1], x) },
-		sf:       func(x *g.Node, a nodes) *g.Node { return g.Apply(op.BetaInc, a[1], a[0], complement(x)) },
+		sf:       func(x *g.Node, a nodes) *g.Node { return complement(g.Apply(op.BetaInc, a[0], a[1], x)) },
 		quantile: func(p *g.Node, a nodes) *g.Node { return g.Apply(op.BetaIncInv, a[0], a[1], p) },
 		Typical: func(m, v float64) []float64 {
 			size := max(m*(1-m)/v-1, 1)

@@ -65,16 +65,28 @@ func Nonlinear(ctx context.Context, equation, x *g.Node) (Step, bool) {
 	return Step{}, false
 }
 
-// Squared frees a scalar equation of a square root of x, where it has the form p*sqrt(q) + r == 0.
+// Squared frees a scalar equation that is algebraic in x of one square root, by bringing it to the form
+// p*sqrt(q) + r == 0.
 func Squared(ctx context.Context, equation, x *g.Node) (Step, bool) {
 	depends := g.Dependents([]*g.Node{x}, equation)
+	parts := g.OrderWithin(func(n *g.Node) bool { return depends[n.ID] }, equation)
+	isTranscendental := func(n *g.Node) bool {
+		return n.Op != op.Var && n.Op != op.Add && n.Op != op.Mul && (n.Op != op.Pow || n.Args[1].Op != op.Number)
+	}
+	if !equation.Shape.IsScalar() || slices.ContainsFunc(parts, isTranscendental) {
+		return Step{}, false
+	}
 	u := g.Fresh("root", g.Shape{})
-	for _, part := range g.OrderWithin(func(n *g.Node) bool { return depends[n.ID] }, equation) {
+	for _, part := range parts {
 		q, exponent := g.AsPower(part)
-		if !exponent.Same(g.Half) || !part.Shape.IsScalar() {
+		if !exponent.Same(g.Half) {
 			continue
 		}
-		if inRoot, ok := Linear(ctx, g.Put([]*g.Node{part}, []*g.Node{u}, equation)[0], u); ok {
+		inRoot, ok := polynomial(ctx, g.Put([]*g.Node{part}, []*g.Node{u}, equation)[0], u)
+		if isQuadratic := len(inRoot.Cases) == 2; isQuadratic {
+			inRoot, ok = polynomial(ctx, g.Add(g.Mul(inRoot.Leading, q), inRoot.Rest), u)
+		}
+		if ok {
 			p, r := inRoot.Leading, inRoot.Rest
 			squared := g.Sub(g.Mul(g.Square(p), q), g.Square(r))
 			return Step{Cases: []Case{{squared, g.Zero, nonNegative(g.Opposite(g.Mul(p, r)))}}, Leading: g.One}, true

@@ -44,7 +44,9 @@ func otherTail(f *g.Node) *g.Node {
 	case op.GammaIncC:
 		return g.Apply(op.GammaInc, f.Args...)
 	case op.BetaInc:
-		return g.Apply(op.BetaInc, f.Args[1], f.Args[0], g.Sub(g.One, f.Args[2]))
+		// The mirror image rounds 1 - x, and the plain form 1 - f. The smaller of x and that tail loses more.
+		x, tail := f.Args[2], g.Sub(g.One, f)
+		return g.Where(g.Less(tail, x), g.Apply(op.BetaInc, f.Args[1], f.Args[0], g.Sub(g.One, x)), tail)
 	case op.Add:
 		if slices.ContainsFunc(f.Args, g.One.Same) {
 			return fromOne(f)
