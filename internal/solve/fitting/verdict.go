@@ -152,8 +152,8 @@ func (s *solver) diagnose(ctx context.Context, e *end) diagnose.Verdict {
 	return result.Outcome
 }
 
-// inverseRoot returns the root of the inverse of JᵀJ, and its null space. At a minimum where the Jacobian is singular and
-// the Hessian is not, the curvature of the model is what holds the parameters, and the Hessian stands in.
+// inverseRoot returns the root of the inverse of JᵀJ, and its null space. At a minimum where the Jacobian is singular
+// and the Hessian is not, the curvature of the model is what holds the parameters, and the Hessian stands in.
 func (s *solver) inverseRoot(ctx context.Context, e *end) (root, null [][]float64) {
 	n := len(e.X)
 	if e.converged() && !e.regular && (e.Rank() < n || e.Factor.Condition() > illConditioned) {
