@@ -5,12 +5,35 @@ import "math"
 // A half is the stretch from end to end + length, on which only end may be singular. Level k of it is the point at
 // length/4^k from end.
 type half struct {
-	f           func(float64) float64
+	in          *integration
 	end, length float64
+	tail        tail // its unit is 0 unless the end stands for an infinite one
+	isCareful   bool // float64 is not enough for the integrand
 
 	values []float64 // by level
 	mass   float64   // the largest |f| times distance: about the size of the integral
 }
+
+// A tail is the substitution x = start + unit/u.
+type tail struct{ start, unit float64 }
+
+// place returns the x that a point of h stands for.
+func (h *half) place(u float64) float64 {
+	if h.tail.unit == 0 {
+		return u
+	}
+	return h.tail.start + h.tail.unit/u
+}
+
+// weighted returns y times the derivative of the place.
+func (h *half) weighted(y, u float64) float64 {
+	if h.tail.unit == 0 {
+		return y
+	}
+	return y / u * math.Abs(h.tail.unit) / u
+}
+
+func (h *half) f(u float64) float64 { return h.weighted(h.in.at(h.place(u), h.isCareful), u) }
 
 // negligible is the share of an integral that may be left out.
 const negligible = aim / 1000
@@ -28,10 +51,11 @@ func (h *half) at(distance float64) float64 {
 
 func (h *half) massAt(level int) float64 { return math.Abs(h.values[level] * h.distance(level)) }
 
-// survey samples the levels, down to the rounding of the length and on for as long as they may matter.
+// survey samples the levels, down to the rounding of the length and on for as long as they may matter. They may
+// while all are 0, as those of x*exp(-x) are from 1e30 down to 1000.
 func (h *half) survey() {
 	const leastLevels, smallest = 27, 0x1p-900
-	h.values = make([]float64, 0, leastLevels+1)
+	h.values, h.mass = make([]float64, 0, leastLevels+1), 0
 	atEnd := math.Abs(h.f(h.end))
 	if !(atEnd <= math.MaxFloat64) {
 		atEnd = 0
@@ -52,10 +76,33 @@ func (h *half) survey() {
 		if mass > h.mass {
 			h.mass = mass
 		}
-		if level >= leastLevels && max(mass, math.Abs(atEnd*d)) <= negligible*h.mass {
+		if level >= leastLevels && max(mass, math.Abs(atEnd*d)) < negligible*h.mass {
 			return
 		}
 	}
+}
+
+// isSpoilt reports whether a sample is off by more than the integral can bear, and than the rounding of its place
+// accounts for. Overflow and cancellation are worst at the end, so an error there that could hold throughout and do no
+// harm vouches for the rest.
+func (h *half) isSpoilt() bool {
+	if h.in.Error == nil {
+		return false
+	}
+	for level := len(h.values) - 1; level >= 0; level-- {
+		d := h.distance(level)
+		u := h.end + d
+		x := h.place(u)
+		y, bearable := h.in.Value(x), aim*h.mass/h.weighted(math.Abs(d), u)
+		if level == len(h.values)-1 && h.in.isWithin(bearable*d/h.length, x, y) {
+			return false
+		}
+		slack := bearable + 4*epsilon*math.Abs(y*h.end/d)
+		if math.Abs(h.in.within(slack, x, y)-y) > slack {
+			return true
+		}
+	}
+	return false
 }
 
 // depth returns the level from which on f looks like a parabola, or is too small to matter.

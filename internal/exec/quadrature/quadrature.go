@@ -7,6 +7,9 @@
 // shrink geometrically for as far as it is rough. Panels are bisected under the 21-point Gauss-Kronrod rule, and the
 // series toward a singularity that float64 cannot reach is summed by Wynn's epsilon algorithm, both as in QUADPACK
 // (Piessens, de Doncker-Kapenga, Überhuber and Kahaner, 1983).
+//
+// No rule can see that its integrand has overflowed inside, as x/(1 + x^2) does from 1e154 on. So the samples are held
+// against intervals, and a half in which float64 has spoilt one is integrated in higher precision.
 package quadrature
 
 import (
@@ -16,6 +19,7 @@ import (
 	"math"
 
 	"gdsh/internal/base/budget"
+	"gdsh/internal/ir/number"
 )
 
 // An Integrand is a function and what shows where it may change quickly.
@@ -26,6 +30,9 @@ type Integrand struct {
 	// Landmarks gives the values at x of step functions, such as the sign of a sum, that change where the integrand
 	// may have a peak, a kink, a jump or a pole. The next call may reuse their memory. It may be nil.
 	Landmarks func(x float64) []float64
+
+	// Error bounds how far a result of Value is off, and Precise returns a better one, slowly. Both may be nil.
+	Error, Precise func(x, value float64) float64
 }
 
 const (
@@ -34,6 +41,8 @@ const (
 	// maxWork is the budget of one integral. No value counts for less than leastCost of it.
 	maxWork   = 1 << 33
 	leastCost = 1 << 10
+	// A bound on an error, and a precise value, cost about so many plain ones.
+	errorCost, preciseCost = 1 << 2, 1 << 7
 
 	epsilon = 0x1p-52
 	aim     = Tolerance / 100 // of each half, so that their errors may add up
@@ -74,6 +83,10 @@ func Integrate(ctx context.Context, f Integrand, low, high float64) (float64, er
 	var scale float64
 	for _, h := range halves {
 		h.survey()
+		if h.isSpoilt() {
+			h.isCareful = true
+			h.survey()
+		}
 		scale = max(scale, h.mass)
 	}
 	in.undefined = math.NaN() // it may be at an end
@@ -99,15 +112,39 @@ func (in *integration) failure(total estimate) error {
 	return errDiverges
 }
 
-func (in *integration) at(x float64) float64 {
-	if !in.budget.Spend(max(in.Cost, leastCost)) {
+func (in *integration) spend(values int) bool {
+	return in.budget.Spend(values * max(in.Cost, leastCost))
+}
+
+// at returns the integrand at x. A careful value is right to a tenth of the aim.
+func (in *integration) at(x float64, careful bool) float64 {
+	if !in.spend(1) {
 		return math.NaN()
 	}
 	y := in.Value(x)
-	if math.IsNaN(y) && !math.IsInf(x, 0) {
+	if math.IsInf(x, 0) {
+		return y
+	}
+	if number.NotFinite(y) || careful {
+		y = in.within(aim/10*math.Abs(y), x, y)
+	}
+	if math.IsNaN(y) {
 		in.undefined = x
 	}
 	return y
+}
+
+// within returns y if intervals show that it is within slack of the integrand at x, and otherwise the precise value.
+func (in *integration) within(slack, x, y float64) float64 {
+	if in.isWithin(slack, x, y) || !in.spend(preciseCost) {
+		return y
+	}
+	return in.Precise(x, y)
+}
+
+func (in *integration) isWithin(slack, x, y float64) bool {
+	const underflow = 0x1p-1022 // no float64 does better
+	return in.Error == nil || in.spend(errorCost) && number.IsFinite(y) && in.Error(x, y) <= max(slack, underflow)
 }
 
 // halves returns two halves for each piece between cuts.
@@ -119,13 +156,12 @@ func (in *integration) halves(cuts []float64) (halves []*half) {
 		}
 		if !math.IsInf(b, 0) {
 			middle := a/2 + b/2
-			halves = append(halves, &half{f: in.at, end: a, length: middle - a},
-				&half{f: in.at, end: b, length: middle - b})
+			halves = append(halves, &half{in: in, end: a, length: middle - a},
+				&half{in: in, end: b, length: middle - b})
 			continue
 		}
 		unit := math.Copysign(max(1, math.Abs(a)), b)
-		tail := func(u float64) float64 { return in.at(a+unit/u) / u * math.Abs(unit) / u }
-		halves = append(halves, &half{f: in.at, end: a, length: unit}, &half{f: tail, length: 1})
+		halves = append(halves, &half{in: in, end: a, length: unit}, &half{in: in, length: 1, tail: tail{a, unit}})
 	}
 	return halves
 }

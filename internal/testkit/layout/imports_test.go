@@ -17,8 +17,8 @@ const root = "../../.."
 var layers = []string{
 	"bench", "cmd", "repl", "tables", "internal/jupyter",
 	"internal/viz", "autodiff/gradcheck", "optim", "autodiff", "internal/interp",
-	"internal/testkit", "internal/solve", "internal/verify", "internal/exec", "internal/linalg", "internal/sym",
-	"internal/data", "internal/ir", "lang", "internal/base", "docs",
+	"internal/testkit", "internal/solve", "internal/verify/curvature", "internal/exec", "internal/verify",
+	"internal/linalg", "internal/sym", "internal/data", "internal/ir", "lang", "internal/base", "docs",
 }
 
 func layerOf(path string) int {

@@ -36,6 +36,7 @@ type Formula struct {
 	intervals     *enclose.Evaluator
 	rounded       []float64 // the numbers in it that are not exact, which the tape takes after the point
 	testsEquality bool      // of rounded numbers, which only float64 can answer
+	box           []interval.Interval
 }
 
 // Compile returns f as a Formula, or nil if it is not small.
@@ -57,7 +58,10 @@ func Compile(f *graph.Function) *Formula {
 	if err != nil {
 		return nil
 	}
-	return &Formula{tape, tape.NewEvaluator(), rounded, slices.ContainsFunc(graph.Order(f.Body()), isRoundedEquality)}
+	return &Formula{
+		tape: tape, intervals: tape.NewEvaluator(), rounded: rounded,
+		testsEquality: slices.ContainsFunc(graph.Order(f.Body()), isRoundedEquality),
+	}
 }
 
 // IsSmoothAt reports whether f has all its derivatives at and around point.
@@ -97,6 +101,33 @@ func (f *Formula) Refine(ctx context.Context, point, entries []float64) []float6
 		}
 	}
 	return entries
+}
+
+// Error bounds how far value is from a scalar f at point. Here and in Value, all numbers are taken to be exact.
+func (f *Formula) Error(point []float64, value float64) float64 {
+	f.box = f.box[:0]
+	for _, numbers := range [...][]float64{point, f.rounded} {
+		for _, x := range numbers {
+			f.box = append(f.box, interval.Point(x))
+		}
+	}
+	r := f.intervals.Over(f.box)[0]
+	if r.Grade < interval.Defined {
+		return math.Inf(1)
+	}
+	return r.Hull(interval.Point(value)).Width()
+}
+
+// Value returns a scalar f at point to the last bit, or rough if no precision that is affordable settles it.
+func (f *Formula) Value(ctx context.Context, point []float64, rough float64) float64 {
+	if f.testsEquality {
+		return rough
+	}
+	value := settle(ctx, f.tape, ball.Floats(slices.Concat(point, f.rounded)...), []int{0})[0]
+	if !isSettled(value) {
+		return rough
+	}
+	return settledValue(value)
 }
 
 // isSmall is a quick first test that f is within MaxOperations, and made of what ball arithmetic knows.
