@@ -9,9 +9,10 @@ package simplex
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"gdsh/internal/linalg/simd"
 )
 
 const (
@@ -55,11 +56,9 @@ func (p *Program) Reset(lo, hi []float64) {
 		p.Add([]Entry{{j, -1}}, -lo[j])
 		p.Add([]Entry{{j, 1}}, hi[j])
 	}
-	p.X, p.multipliers, p.pivots = resized(p.X, n), resized(p.multipliers, n), resized(p.pivots, n)
-	p.active, p.inverse = resized(p.active, n), resized(p.inverse, n*n)
+	p.X, p.multipliers, p.pivots = simd.Resized(p.X, n), simd.Resized(p.multipliers, n), simd.Resized(p.pivots, n)
+	p.active, p.inverse = simd.Resized(p.active, n), simd.Resized(p.inverse, n*n)
 }
-
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // Add adds the row entries·x <= limit.
 func (p *Program) Add(entries []Entry, limit float64) {

@@ -36,7 +36,7 @@ type front struct {
 func (fr *front) reset(unknowns []int32, candidates int) {
 	n := len(unknowns)
 	fr.unknowns, fr.size, fr.candidates, fr.done, fr.applied = unknowns, n, candidates, 0, 0
-	fr.values, fr.panel = resized(fr.values, n*n), resized(fr.panel, n*(panelWidth+2))
+	fr.values, fr.panel = simd.Resized(fr.values, n*n), simd.Resized(fr.panel, n*(panelWidth+2))
 	clear(fr.values)
 }
 

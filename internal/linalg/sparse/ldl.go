@@ -3,7 +3,6 @@ package sparse
 import (
 	"context"
 	"math"
-	"slices"
 
 	"gdsh/internal/ir/op"
 	"gdsh/internal/linalg/simd"
@@ -223,6 +222,3 @@ func (f *LDL) store(supernode int32) {
 		f.stack = append(f.stack, fr.column(j)[j:]...)
 	}
 }
-
-// resized returns s with n entries, which may hold anything.
-func resized(s []float64, n int) []float64 { return slices.Grow(s[:0], n)[:n] }
