@@ -25,7 +25,7 @@ func ParseContext(ctx context.Context, source string, data ...Data) (*Func, erro
 // Parse reads another source, such as a constraint on f, in which the parameters of f have their shapes, and the
 // data and the names of its source their values.
 func (f *Func) Parse(ctx context.Context, source string, data ...Data) (*Func, error) {
-	script, err := lang.Parse("", source)
+	script, err := lang.ParseCompact("", source)
 	if err != nil {
 		return nil, err
 	}

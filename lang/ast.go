@@ -13,7 +13,7 @@ type Stmt interface {
 }
 
 // Expr is one of *Number, *Text, *Name, *Unary, *Chain, *Power, *Comparison, *Range, *Model, *Call, *Index, *Slice,
-// *Field, *Prime, *List, *Record and *Comprehension.
+// *Field, *Prime, *List, *Record and *Comprehension; and from [ParseCompact], *Variant.
 type Expr interface {
 	Node
 	isExpr()

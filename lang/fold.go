@@ -5,8 +5,9 @@ import "github.com/alecthomas/participle/v2/lexer"
 // folder turns what the grammar matched into the syntax tree. It keeps the first error and carries on, so that its
 // methods need not return one; the tree is then thrown away.
 type folder struct {
+	reducer
 	source        *Source
-	short         *shortOperands
+	aside         map[int]*aside // by the offset at which the term or item before them ends
 	depth         int
 	blocks, loops int // around the statement at hand
 	err           *Error
@@ -105,8 +106,10 @@ func (f *folder) list(span Span, items []*itemRule) Expr {
 		switch {
 		case item.Numbers != nil:
 			list.Items = f.numbers(list.Items, *item.Numbers)
+			list.Items = append(list.Items, f.asideAfter(endOf(*item.Numbers)).exprs...)
 		case item.Clauses == nil:
 			list.Items = append(list.Items, f.expr(item.Value))
+			list.Items = append(list.Items, f.asideAfter(endOf(lastOf(item.Value.Tokens))).exprs...)
 		default:
 			comprehension := f.comprehension(item.Value, item.Clauses)
 			if len(items) > 1 {

@@ -13,18 +13,25 @@ import (
 // The limits past which a source is refused.
 const (
 	MaxSize   = 32 << 20  // bytes in a source
-	MaxTokens = 2_000_000 // tokens in a statement; a run of plain numbers in a list counts as one
+	MaxTokens = 2_000_000 // tokens in a statement; a run of plain numbers, or a part of a long sum or list, is one
 	MaxDepth  = 1000      // brackets, signs, powers, calls and indexes within one another
 )
 
 // Parse reads a script. The name is used in messages only. The source is UTF-8, or UTF-16 with a byte order mark.
 //
 // Any error is an [*Error] for the first mistake, and wraps [ErrIncomplete] if more lines could mend it.
-func Parse(name, source string) (*Script, error) {
+func Parse(name, source string) (*Script, error) { return parse(name, source, false) }
+
+// ParseCompact is [Parse], but a term of a long sum may be a [*Variant]. It suits sources that a program wrote.
+func ParseCompact(name, source string) (*Script, error) { return parse(name, source, true) }
+
+func parse(name, source string, compact bool) (*Script, error) {
 	s, err := newScanner(name, source)
 	if err != nil {
 		return nil, err
 	}
+	defer s.release()
+	s.compact = compact
 	script := &Script{Source: s.source}
 	for {
 		if err := s.statement(); err != nil {
@@ -70,7 +77,7 @@ func newScanner(name, source string) (*scanner, *Error) {
 		return nil, Errorf(Span{}, "%s is binary, not text", describe(name)).
 			WithHint("save scripts as plain text in UTF-8, and read data with load")
 	}
-	return &scanner{source: &Source{name, text}}, nil
+	return scannerOf(&Source{name, text}), nil
 }
 
 func describe(name string) string {
@@ -82,28 +89,22 @@ func describe(name string) string {
 
 // parse turns the tokens of the current statement into a tree.
 func (s *scanner) parse() (Stmt, *Error) {
-	whole := s.source.span(s.tokens[0]).To(s.source.span(s.last()))
-	var short *shortOperands
-	if len(s.tokens) >= longStatement {
-		short = &shortOperands{source: s.source, rules: map[string]*compoundRule{}}
-	}
-	rule, err := match(&replay{tokens: s.tokens, short: short})
+	rule, err := s.match(s.reduce(s.tokens))
 	if failure, ok := errors.AsType[participle.Error](err); ok {
 		return nil, s.explain(failure.Position().Offset)
 	} else if err != nil {
-		return nil, Errorf(whole, "%w", err)
+		return nil, Errorf(s.cover(s.tokens), "%w", err)
 	}
-	f := folder{source: s.source, short: short}
-	statement := f.statement(rule)
-	return statement, f.err
+	statement := s.folder.statement(rule)
+	return statement, s.err
 }
 
-func match(r *replay) (*statementRule, error) {
-	tokens, err := lexer.Upgrade(r)
+func match(tokens []lexer.Token) (*statementRule, error) {
+	upgraded, err := lexer.Upgrade(&replay{tokens: tokens})
 	if err != nil {
 		return nil, err
 	}
-	return parser().ParseFromLexer(tokens)
+	return parser().ParseFromLexer(upgraded)
 }
 
 func tooDeep(span Span) *Error {

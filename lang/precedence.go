@@ -60,12 +60,16 @@ func (c *climber) nested(op Operator, loosest precedence) piece {
 
 // run folds first and all that follows it with operators of the given level.
 func (c *climber) run(first piece, level precedence) Expr {
-	pieces, ops := []piece{first}, []Operator(nil)
+	var few [4]piece
+	pieces, ops := append(few[:0], first), []Operator(nil)
 	for len(c.rest) > 0 && c.err == nil && c.nextLevel() == level {
 		ops = append(ops, c.advance())
 		pieces = append(pieces, c.climb(level+1))
 	}
 	whole := expr{first.extent.To(pieces[len(ops)].extent)}
+	if level == sumLevel && len(ops) >= longRun {
+		return c.longSum(whole, pieces, ops)
+	}
 	operands := make([]Expr, len(pieces))
 	for i, p := range pieces {
 		operands[i] = p.Expr
@@ -100,17 +104,21 @@ func (c *climber) nextLevel() precedence {
 func (c *climber) advance() Operator {
 	t := c.rest[0]
 	c.rest = c.rest[1:]
+	return c.operator(t)
+}
+
+func (f *folder) operator(t lexer.Token) Operator {
 	op, notation, _ := operatorFor(t.Value)
-	return Operator{op, notation, c.source.span(t)}
+	return Operator{op, notation, f.source.span(t)}
 }
 
 func (c *climber) operand() piece {
-	if t := c.rest[0]; t.Type == plainToken {
+	if t := &c.rest[0]; t.Type == plainToken {
 		c.rest = c.rest[1:]
-		if operand, ok := c.short.at(t); ok {
-			return c.compound(operand)
+		if t.Pos.Line > 0 {
+			return c.operands[t.Pos.Line-1]
 		}
-		return bare(c.atom(t))
+		return bare(c.atom(*t))
 	}
 	rule := c.compounds[0]
 	c.rest, c.compounds = c.rest[len(rule.Tokens):], c.compounds[1:]

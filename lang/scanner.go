@@ -7,6 +7,7 @@ package lang
 
 import (
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -16,18 +17,50 @@ import (
 )
 
 type scanner struct {
-	source *Source
+	folder
 	offset int
 	tokens []lexer.Token // of the current statement
 	open   []lexer.Token // its open brackets, innermost last
 	blocks []lexer.Token // its open blocks, which lie outside all brackets
 	head   string        // the first word of the innermost statement, or the else that continues it
 	closed lexer.Token   // the bracket that was closed last
+
+	runs       [maxNesting + 1]runs // by the number of open brackets
+	asideCount int                  // of the terms and items that the statement has set aside
+	lastAside  int                  // the offset of the last
+	compact    bool                 // a term may be a Variant
+	spelling   []byte               // of the term at hand, without its numbers
+}
+
+// scanners keep their room and their rules from one source to the next.
+var scanners = sync.Pool{New: func() any {
+	return &scanner{folder: folder{aside: map[int]*aside{}, reducer: reducer{rules: map[string]*statementRule{}}}}
+}}
+
+func scannerOf(source *Source) *scanner {
+	s := scanners.Get().(*scanner)
+	s.source, s.offset, s.head, s.compact, s.lastAside, s.err = source, 0, "", false, 0, nil
+	s.startStatement()
+	return s
+}
+
+// release lets s serve another source, unless a long statement has left it holding much.
+func (s *scanner) release() {
+	if cap(s.tokens) <= 16*longOperand {
+		s.startStatement()
+		scanners.Put(s)
+	}
+}
+
+func (s *scanner) startStatement() {
+	s.tokens, s.open, s.blocks = s.tokens[:0], s.open[:0], s.blocks[:0]
+	s.runs, s.asideCount = [maxNesting + 1]runs{}, 0
+	clear(s.aside)
 }
 
 // statement scans the next statement, skipping empty ones. It leaves no tokens only at the end of the source.
 func (s *scanner) statement() *Error {
-	s.tokens, s.open, s.blocks = s.tokens[:0], s.open[:0], s.blocks[:0]
+	s.startStatement()
 	signs := 0 // in a row; participle would give up on a million without saying why
 	for s.skipSpace(); s.offset < len(s.source.Text); s.skipSpace() {
 		t := s.token()
@@ -44,6 +77,7 @@ func (s *scanner) statement() *Error {
 			}
 		}
 		s.add(t)
+		s.followRuns()
 		signs++
 		if t.Type != prefixToken && t.Type != primeToken && t.Type != superscriptToken {
 			signs = 0
@@ -51,7 +85,7 @@ func (s *scanner) statement() *Error {
 		switch {
 		case len(s.open)+len(s.blocks) > MaxDepth || signs > MaxDepth:
 			return tooDeep(s.source.span(t))
-		case len(s.tokens) > MaxTokens:
+		case len(s.tokens)+s.asideCount > MaxTokens:
 			return Errorf(s.source.span(t), "a statement may have at most %d names, numbers and signs", MaxTokens).
 				WithHint("keep data in a file and read it with load")
 		case t.Type == strayToken:

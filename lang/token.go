@@ -36,7 +36,7 @@ const (
 	equalsToken
 	semicolonToken
 	strayToken // text that fits nowhere in the grammar
-	plainToken // for the parser only: a name, number or text that is a whole operand
+	plainToken // for the parser only: a whole operand, which is an atom or is folded already
 )
 
 // symbols gives the grammar's names for the kinds of token.

@@ -43,6 +43,8 @@ func children(n Node) []Expr {
 		return sizes(n.Decls)
 	case *Assert:
 		return []Expr{n.Cond}
+	case *Variant:
+		return []Expr{n.Expand()}
 	case *Unary:
 		return []Expr{n.X}
 	case *Chain:

@@ -106,7 +106,7 @@ func readSource(r io.Reader) (string, error) {
 }
 
 func (sh *session) run(ctx context.Context, name, source string, atPrompt bool) error {
-	script, err := lang.Parse(name, sh.withBrackets(source))
+	script, err := lang.ParseCompact(name, sh.withBrackets(source))
 	if err != nil {
 		return err
 	}

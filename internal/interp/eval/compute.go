@@ -76,7 +76,7 @@ func (s *Scope) lossyAsCalled(c *Closure, args map[string]argument, at lang.Span
 func (s *Scope) isArithmetic(c *Closure, seen map[*Closure]bool) bool {
 	only := true
 	seen[c] = true
-	lang.Inspect(c.def.Body, func(n lang.Node) bool {
+	inspectNames(c.def.Body, func(n lang.Node) bool {
 		if call, isCall := n.(*lang.Call); isCall && only {
 			name, isName := call.Func.(*lang.Name)
 			if !isName {

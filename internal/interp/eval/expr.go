@@ -22,6 +22,8 @@ func (s *Scope) Eval(e lang.Expr) (Value, error) {
 		return Text(e.Value), nil
 	case *lang.Name:
 		return s.name(e)
+	case *lang.Variant:
+		return s.Eval(e.Expand())
 	}
 	return s.evalWithinLimits(e)
 }

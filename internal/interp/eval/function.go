@@ -152,7 +152,7 @@ func (s *Scope) writtenUnknowns(e lang.Expr) []*graph.Node {
 			if name, ok := n.Func.(*lang.Name); ok && s.Lookup(name.Name) == nil &&
 				s.in.builtins[name.Name].isElementary() &&
 				len(n.Args) == 1 {
-				lang.Inspect(n.Args[0], visit)
+				inspectNames(n.Args[0], visit)
 			}
 			return false
 		case *lang.Comprehension, *lang.Prime, *lang.Field, *lang.Index:
@@ -160,6 +160,6 @@ func (s *Scope) writtenUnknowns(e lang.Expr) []*graph.Node {
 		}
 		return true
 	}
-	lang.Inspect(e, visit)
+	inspectNames(e, visit)
 	return unknowns
 }

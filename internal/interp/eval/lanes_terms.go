@@ -4,11 +4,11 @@ package eval
 // Those are a comprehension over their numbers in all but spelling, and are evaluated as one.
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/graph"
 	"gdsh/lang"
 )
@@ -18,9 +18,8 @@ const longSum = 1000
 
 // termsAlike are terms with one sign and, but for their numbers, one text.
 type termsAlike struct {
-	members  []int          // positions in the sum
-	literals []*lang.Number // of the first
-	columns  [][]float64    // for each of those, its value in each member
+	first   lang.Expr
+	members []int // positions in the sum
 }
 
 // sumsOfAlike returns, for the terms of e that could be evaluated together, their sum in place of the first and 0 in
@@ -35,7 +34,7 @@ func (s *Scope) sumsOfAlike(e *lang.Chain) []Math {
 			continue
 		}
 		s.lanes = &lanes{}
-		sum, err := s.sumOfAlike(e.Operands[terms.members[0]], terms)
+		sum, err := s.sumOfAlike(e, terms)
 		s.lanes = nil
 		if err != nil {
 			continue
@@ -49,33 +48,67 @@ func (s *Scope) sumsOfAlike(e *lang.Chain) []Math {
 }
 
 func groupAlike(e *lang.Chain) (groups []*termsAlike) {
-	byText := map[string]*termsAlike{}
+	type signed struct {
+		like       lang.Expr
+		subtracted bool
+	}
+	byText, byLike := map[string]*termsAlike{}, map[signed]*termsAlike{}
 	var text []byte
 	var literals []*lang.Number
 	for i, term := range e.Operands {
-		literals = literals[:0]
-		lang.Inspect(term, func(n lang.Node) bool {
-			if literal, ok := n.(*lang.Number); ok {
-				literals = append(literals, literal)
+		key := signed{subtracted: i > 0 && e.Ops[i-1].Op == lang.Sub}
+		if variant, ok := term.(*lang.Variant); ok {
+			key.like = variant.Like()
+			if group := byLike[key]; group != nil {
+				group.members = append(group.members, i)
+				continue
 			}
-			return true
-		})
-		text = appendWithout(strconv.AppendBool(text[:0], i > 0 && e.Ops[i-1].Op == lang.Sub), term.Span(), literals)
+			term = variant.Expand()
+		}
+		literals = appendLiterals(literals[:0], term)
+		text = appendWithout(strconv.AppendBool(text[:0], key.subtracted), term.Span(), literals)
 		group := byText[string(text)]
 		if group == nil {
-			group = &termsAlike{literals: slices.Clone(literals), columns: make([][]float64, len(literals))}
+			group = &termsAlike{first: term}
 			byText[string(text)], groups = group, append(groups, group)
 		}
-		group.members = append(group.members, i)
-		for k, literal := range literals {
-			x, err := strconv.ParseFloat(literal.Literal, 64)
-			if err != nil || x >= 1<<53 || x < 0x1p-1022 && strings.Trim(literal.Literal, "0.") != "" {
-				x = math.NaN() // float64 would not do for it
-			}
-			group.columns[k] = append(group.columns[k], x)
-		}
+		group.members, byLike[key] = append(group.members, i), group
 	}
 	return groups
+}
+
+func appendLiterals(literals []*lang.Number, term lang.Expr) []*lang.Number {
+	lang.Inspect(term, func(n lang.Node) bool {
+		if literal, ok := n.(*lang.Number); ok {
+			literals = append(literals, literal)
+		}
+		return true
+	})
+	return literals
+}
+
+// columns returns, for each of count literals, its value in each of the terms. It fails if float64 would not do.
+func (t *termsAlike) columns(e *lang.Chain, count int) ([][]float64, error) {
+	columns := make([][]float64, count)
+	for k := range columns {
+		columns[k] = make([]float64, len(t.members))
+	}
+	var texts []string
+	for row, i := range t.members {
+		if variant, ok := e.Operands[i].(*lang.Variant); ok {
+			texts = variant.AppendLiterals(texts[:0])
+		} else {
+			texts = xslices.Map(appendLiterals(nil, e.Operands[i]), func(n *lang.Number) string { return n.Literal })
+		}
+		for k, text := range texts {
+			x, err := strconv.ParseFloat(text, 64)
+			if err != nil || x >= 1<<53 || x < 0x1p-1022 && strings.Trim(text, "0.") != "" {
+				return nil, errItemByItem
+			}
+			columns[k][row] = x
+		}
+	}
+	return columns, nil
 }
 
 // appendWithout appends the text of a span with a mark in place of each of its literals, which are in order.
@@ -88,21 +121,23 @@ func appendWithout(text []byte, span lang.Span, literals []*lang.Number) []byte 
 	return append(text, span.Source.Text[at:span.End]...)
 }
 
-func (s *Scope) sumOfAlike(first lang.Expr, terms *termsAlike) (Math, error) {
+func (s *Scope) sumOfAlike(e *lang.Chain, terms *termsAlike) (Math, error) {
+	literals := appendLiterals(nil, terms.first)
+	columns, err := terms.columns(e, len(literals))
+	if err != nil {
+		return Math{}, err
+	}
 	l := s.lanes
 	l.start(len(terms.members))
 	l.literals = map[*lang.Number]*graph.Node{}
 	hasFractions := false
-	for k, column := range terms.columns {
-		if slices.ContainsFunc(column, math.IsNaN) {
-			return Math{}, errItemByItem
-		}
+	for k, column := range columns {
 		if slices.Min(column) < slices.Max(column) {
 			numbers := graph.Constants(column)
-			l.literals[terms.literals[k]], hasFractions = l.Stand(numbers), hasFractions || !mayBeWhole(numbers)
+			l.literals[literals[k]], hasFractions = l.Stand(numbers), hasFractions || !mayBeWhole(numbers)
 		}
 	}
-	item, items, err := s.evalAndWiden(first)
+	item, items, err := s.evalAndWiden(terms.first)
 	isStep := func(n *graph.Node) bool { return n.Op.IsStep() }
 	if err != nil || items.IsKnown() || !item.Node.Shape.IsScalar() || l.collectsExactly(item.Node) ||
 		hasFractions && slices.ContainsFunc(graph.Order(item.Node), isStep) {

@@ -8,6 +8,14 @@ import (
 	"gdsh/lang"
 )
 
+// inspectNames is lang.Inspect for a visitor to which a term with the names of an earlier one has nothing to show.
+func inspectNames(e lang.Expr, visit func(lang.Node) bool) {
+	lang.Inspect(e, func(n lang.Node) bool {
+		_, isVariant := n.(*lang.Variant)
+		return !isVariant && visit(n)
+	})
+}
+
 // EachUse calls visit with each name that e takes a value from, other than the built-in constants and the names
 // that are hidden in e. It goes on into the bodies of the user's functions that e names.
 func (s *Scope) EachUse(e lang.Expr, hidden func(name string) bool, visit func(name string, v Value)) {
@@ -15,7 +23,7 @@ func (s *Scope) EachUse(e lang.Expr, hidden func(name string) bool, visit func(n
 	var walk func(s *Scope, e lang.Expr, hidden func(string) bool)
 	walk = func(s *Scope, e lang.Expr, hidden func(string) bool) {
 		var loopNames []string
-		lang.Inspect(e, func(n lang.Node) bool {
+		inspectNames(e, func(n lang.Node) bool {
 			if loop, ok := n.(*lang.Comprehension); ok {
 				for _, clause := range loop.Clauses {
 					if clause.Var != nil {
@@ -52,7 +60,7 @@ func (s *Scope) warnOfLikelyVariables(e lang.Expr, f *Func) {
 			name != stem(name) && slices.ContainsFunc(f.ParamNames(), isSibling)
 	}
 	told := map[string]bool{}
-	lang.Inspect(e, func(n lang.Node) bool {
+	inspectNames(e, func(n lang.Node) bool {
 		if name, isName := n.(*lang.Name); isName && len(f.Params()) > 0 && !told[name.Name] {
 			m, isMath := s.in.globals[name.Name].(Math)
 			if isMath && m.IsKnown() && m.Node.Shape.IsScalar() && isLikely(name.Name) {

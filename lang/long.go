@@ -1,0 +1,131 @@
+package lang
+
+// A token takes 64 bytes, many times its text. So the scanner has each term of a long sum, and each item of a long
+// list, folded as soon as it ends, and drops its tokens with the sign or comma before them. What is left is a shorter
+// statement with the same mistakes, into whose tree the folder puts back what was set aside.
+
+import (
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"gdsh/internal/base/xslices"
+)
+
+const (
+	longRun    = 32 // terms or items, after which the rest are set aside
+	maxNesting = 4  // of the brackets around them; each term may be MaxDepth deep
+)
+
+// A run is a sum or a list that is being scanned.
+type run struct {
+	count int
+	mark  int // the position among the tokens of its last sign or comma
+	forms map[string]*form
+}
+
+// runs are those directly within one bracket, or outside all.
+type runs struct{ sum, list run }
+
+// An aside is terms or items in a row that were set aside.
+type aside struct {
+	exprs []Expr
+	signs []Operator // before each term
+}
+
+// followRuns takes note of the last token, and sets aside the term or item that it ends.
+func (s *scanner) followRuns() {
+	if len(s.open) > maxNesting {
+		return
+	}
+	switch t, here := s.last(), &s.runs[len(s.open)]; t.Type {
+	case operatorToken:
+		op, _, _ := operatorFor(t.Value)
+		if level := operators[op].level; level == sumLevel {
+			s.extend(&here.sum)
+		} else if level < sumLevel {
+			here.sum = run{}
+		}
+	case commaToken:
+		here.sum = run{}
+		if lastOf(s.open).Type == listToken {
+			s.extend(&here.list)
+		}
+	case groupToken, callToken, indexToken, listToken, recordToken:
+		*here = runs{}
+	case keywordToken, equalsToken, colonToken, separatorToken, blockToken, closeBlockToken:
+		here.sum = run{}
+	}
+}
+
+// extend adds to r what lies between its mark and the last token. The sign or comma that follows a mistake may be where
+// it shows, so only what follows a sound term or item is set aside.
+func (s *scanner) extend(r *run) {
+	last := len(s.tokens) - 1
+	r.count++
+	switch tokens := s.tokens[min(r.mark+1, last):last]; {
+	case r.count > longRun && len(tokens) > 0 && s.setAside(r, s.tokens[r.mark], tokens):
+		s.tokens = append(s.tokens[:r.mark], s.tokens[last])
+		return
+	case r.count > longRun, r.count == longRun && (len(tokens) == 0 || s.expression(tokens) == nil):
+		r.count = longRun - 1
+	}
+	r.mark = last
+}
+
+func (s *scanner) setAside(r *run, separator lexer.Token, tokens []lexer.Token) bool {
+	isTerm := separator.Type == operatorToken
+	var x Expr
+	switch {
+	case isTerm && tokens[0].Value == "not": // it would reach past the term
+	case isTerm && s.compact && s.lastAside < separator.Pos.Offset && isSimple(tokens):
+		x = s.variantOrFirst(r, tokens)
+	default:
+		x = s.expression(tokens)
+	}
+	if x == nil {
+		return false
+	}
+	after := endOf(s.tokens[r.mark-1])
+	if s.aside[after] == nil {
+		s.aside[after] = &aside{}
+	}
+	a := s.aside[after]
+	a.exprs = xslices.Push(a.exprs, x)
+	if isTerm {
+		a.signs = xslices.Push(a.signs, s.operator(separator))
+	}
+	s.lastAside = separator.Pos.Offset
+	s.asideCount++
+	return true
+}
+
+// expression returns the tree of tokens, or nil if they have a mistake.
+func (f *folder) expression(tokens []lexer.Token) Expr {
+	if x, ok := f.attempt(f.reduce(tokens)); ok {
+		return x.Expr
+	}
+	return nil
+}
+
+// asideAfter returns what was set aside after the term or item that ends at offset.
+func (f *folder) asideAfter(offset int) aside {
+	if a := f.aside[offset]; a != nil {
+		return *a
+	}
+	return aside{}
+}
+
+// longSum returns the sum of terms and of those that were set aside between them.
+func (f *folder) longSum(whole expr, terms []piece, signs []Operator) *Chain {
+	count := len(signs)
+	for _, term := range terms[:len(signs)] {
+		count += len(f.asideAfter(term.extent.End).exprs)
+	}
+	sum := &Chain{whole, make([]Expr, 0, count+1), make([]Operator, 0, count)}
+	for i, sign := range signs {
+		a := f.asideAfter(terms[i].extent.End)
+		sum.Operands = append(append(sum.Operands, terms[i].Expr), a.exprs...)
+		sum.Ops = append(append(sum.Ops, a.signs...), sign)
+	}
+	sum.Operands = append(sum.Operands, terms[len(signs)].Expr)
+	return sum
+}
