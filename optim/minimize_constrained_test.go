@@ -94,6 +94,24 @@ func TestConstrainedProblemsWithoutMinimum(t *testing.T) {
 	}
 }
 
+func TestConstraintsThatHoldOnlyInTheLimitAreNotMet(t *testing.T) {
+	for _, constraints := range [][]string{{"exp(x) <= y", "y <= 0"}, {"exp(x) == y", "y <= 0"}, {"exp(x) <= 0"}} {
+		for _, f := range []string{"x", "x^2"} {
+			assert.Equal(t, optim.Stalled, minimum(t, f, subjectTo(t, nil, constraints...)).Status, f, constraints)
+		}
+	}
+}
+
+func TestACurvedConstraintIsFollowedFarOut(t *testing.T) {
+	for _, f := range []string{"-sqrt(x) - y", "-log(x) - y", "-x*y"} {
+		assert.Equal(t, optim.Unbounded, minimum(t, f, subjectTo(t, nil, "x >= y^2")).Status, f)
+	}
+	assert.Equal(t, optim.Unbounded, minimum(t, "-y", subjectTo(t, nil, "x == y^2")).Status)
+	run := minimum(t, "x/1e6 - sqrt(x) - y", subjectTo(t, nil, "x >= y^2"))
+	assert.Equal(t, optim.Converged, run.Status)
+	assert.InEpsilon(t, -1e6, run.Value, 1e-12)
+}
+
 func TestBadConstraintsAreRefused(t *testing.T) {
 	for constraint, want := range map[string]string{
 		"x + 1":              "not a comparison",

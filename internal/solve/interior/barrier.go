@@ -6,6 +6,8 @@ package interior
 import (
 	"math"
 	"slices"
+
+	"gdsh/internal/linalg/simd"
 )
 
 const barrierTolerance = 10 // κε: a barrier problem is solved once its error is within so many μ
@@ -26,6 +28,8 @@ func (s *solver) followBarrier() Status {
 		if s.optimalityError(s.mu) > s.progress.error/2 { // only then may rounding be what is left
 			s.measureNoise()
 			s.measure()
+			// A θmax that stayed as it was at the start would let steps only creep once the terms have grown.
+			s.filter.most = max(s.filter.most, simd.Sum(s.noise.constraints)/rounding/10)
 		}
 		atFloor := s.filter.tinySteps > 1 && s.mu <= s.leastBarrier()
 		if status := s.check(atFloor); status != running {

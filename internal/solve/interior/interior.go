@@ -107,9 +107,6 @@ type Result struct {
 	IsLevel     bool      // the objective has no slope at all, which underflow may have caused
 	Ray         []float64 // if the status is Unbounded
 	Steps       int
-
-	isRoughlyFeasible bool    // which is all that rounding lets a point far out be
-	lowest            *Result // the best feasible point of a search that outgrew its units at another, or nil
 }
 
 // Solve searches from a start, which need not be feasible. The functions must be defined at [Inside] of it.

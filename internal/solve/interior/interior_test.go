@@ -36,7 +36,7 @@ func TestOneSearchSolvesHockAndSchittkowski(t *testing.T) {
 		require.NoError(t, err)
 		for _, adaptive := range []bool{false, true} {
 			j := &job{ctx: t.Context(), limit: 200, adaptive: adaptive}
-			r := j.search(p, j.prepare(p, hs.Start)[0], hs.Start)
+			r := j.searchInLegs(p, j.prepare(p, hs.Start)[0], hs.Start)
 			assert.Equal(t, Converged, r.Status, hs.Name)
 			assert.True(t, hs.IsSolvedBy(r.Value), "%s: %g", hs.Name, r.Value)
 		}

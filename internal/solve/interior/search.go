@@ -1,7 +1,6 @@
 package interior
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -39,28 +38,35 @@ func (j *job) prepare(p Problem, start []float64) (choices []units) {
 // does so again and again on its way to a far constraint, which only then can be told from having none.
 func (j *job) searchInLegs(p Problem, u units, start []float64) Result {
 	const maxLegs = 32 // each magnifies the objective some 1e8 times, so more would overflow
-	first, r := u, j.search(p, u, start)
+	first := u
 	var lowest Result
-	for legs := 1; r.Status == outgrown; legs++ {
-		if best := cmp.Or(r.lowest, &r); best.Feasible && first.sizeOf(best.X) < 1/nearlyFeasible || !lowest.Feasible {
-			lowest = *best
+	for range maxLegs {
+		s, status := j.search(p, u, start)
+		if status != outgrown {
+			return s.result(status, s.end(status))
 		}
-		switch {
-		case r.isRoughlyFeasible && first.sizeOf(r.X) > farOut:
-			lowest.Status, lowest.Ray = Unbounded, r.X
-			return lowest
-		case legs == maxLegs:
-			lowest.Status = Stalled
-			return lowest
+		start = make([]float64, s.n)
+		u.toUser(start, s.last.x)
+		best := s.last
+		s.moveTo(best)
+		isGone := first.sizeOf(start) > farOut && s.isRoughlyFeasible(feasibility) // as near as rounding allows
+		if s.lowest != nil && !s.isFeasible() {
+			best = s.lowest
 		}
-		u = linearise(p, r.X).refitted(u)
-		r = j.search(p, u, r.X)
+		if r := s.result(Stalled, best); r.Feasible && first.sizeOf(r.X) < 1/nearlyFeasible || !lowest.Feasible {
+			lowest = r
+		}
+		if isGone {
+			lowest.Status, lowest.Ray = Unbounded, start
+			break
+		}
+		u = linearise(p, start).refitted(u)
 	}
-	return r
+	return lowest
 }
 
 // search solves p in the given units.
-func (j *job) search(p Problem, u units, start []float64) Result {
+func (j *job) search(p Problem, u units, start []float64) (*solver, Status) {
 	scaled := newScaled(p, u)
 	s := newSolver(j, scaled.problem(p), u)
 	s.system, j.analysed = j.analysed, nil
@@ -80,14 +86,7 @@ func (j *job) search(p Problem, u units, start []float64) Result {
 	for i := range x {
 		x[i] /= u.variables[i]
 	}
-	status := s.solve(x)
-	r := s.result(status)
-	if status == outgrown && !r.Feasible && s.lowest != nil {
-		r.Constraints = slices.Clone(r.Constraints) // the next result overwrites them
-		lowest := s.result(Stalled)
-		r.lowest = &lowest
-	}
-	return r
+	return s, s.solve(x)
 }
 
 // solve runs the method from x, and returns how it ended.
@@ -122,7 +121,7 @@ func (s *solver) end(status Status) *candidate {
 	switch {
 	case status == Converged || status == Infeasible:
 		return s.answer
-	case s.lowest == nil || status == outgrown:
+	case s.lowest == nil:
 		return s.last
 	case status != Interrupted && status != OutOfSteps:
 	case s.moveTo(s.last) && s.value < s.lowest.value && s.size() < 1/leastSize && s.isRoughlyFeasible(absolute):
@@ -131,15 +130,14 @@ func (s *solver) end(status Status) *candidate {
 	return s.lowest
 }
 
-// result returns the end of the search in the user's units.
-func (s *solver) result(status Status) Result {
-	end := s.end(status)
+// result returns an end of the search in the user's units.
+func (s *solver) result(status Status, end *candidate) Result {
 	s.moveTo(end)
 	u := s.units
 	r := Result{
 		Status: status, X: end.x, Value: s.value / u.objective, Constraints: s.c, Multipliers: end.y,
 		Gradient: make([]float64, s.n), Active: make([]bool, s.m), Feasible: s.isFeasible(),
-		IsLevel: simd.MaxAbs(s.g) == 0, isRoughlyFeasible: s.isRoughlyFeasible(feasibility),
+		IsLevel: simd.MaxAbs(s.g) == 0,
 	}
 	if status != Infeasible {
 		copy(r.Gradient, s.g)

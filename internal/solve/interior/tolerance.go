@@ -135,10 +135,12 @@ func (s *solver) isFeasible() bool {
 }
 
 // isRoughlyFeasible reports whether no constraint is missed by more than a share of its magnitude, or of 1.
-func (s *solver) isRoughlyFeasible(share float64) bool {
+func (s *solver) isRoughlyFeasible(share float64) bool { return s.isFeasibleTo(share, 1, s.relaxed) }
+
+func (s *solver) isFeasibleTo(share, leastMagnitude, slack float64) bool {
 	s.measureNoise()
 	for i, noise := range s.noise.constraints {
-		if !(s.violation(i) <= share*max(noise/rounding, 1)+s.relaxed) {
+		if !(s.violation(i) <= share*max(noise/rounding, leastMagnitude)+slack) {
 			return false
 		}
 	}
@@ -146,7 +148,7 @@ func (s *solver) isRoughlyFeasible(share float64) bool {
 }
 
 // isOptimal reports whether x and y meet the first-order conditions. What is left of the gradient must press against
-// a bound, and what each bound and inequality could still gain must be negligible.
+// a bound. What each bound and inequality could still gain must be negligible, and so must what a violation gains.
 func (s *solver) isOptimal() bool {
 	if !s.isFeasible() || s.multipliersCancel() {
 		return false
@@ -169,6 +171,9 @@ func (s *solver) isOptimal() bool {
 	for i, y := range s.y {
 		isSlack := -s.c[i] > s.allowed.constraints[i]
 		if s.Relations[i] == AtMost && (y < 0 || isSlack && -y*s.c[i] > s.allowed.objective) {
+			return false
+		}
+		if math.Abs(y)*(s.violation(i)-s.noise.constraints[i]) > s.allowed.objective/leastSize {
 			return false
 		}
 	}

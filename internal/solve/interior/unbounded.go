@@ -19,8 +19,12 @@ func (s *solver) divergence() Status {
 		return running
 	}
 	isFalling := s.phase == nil && (s.lowest == nil || s.value <= s.lowest.value) && s.isRoughlyFeasible(optimality)
+	hasStrayed := !isFalling && s.farSteps > 0 && !s.Quadratic // from a curved constraint, on its way out
+	if hasStrayed {
+		s.farSteps++
+	}
 	switch {
-	case !isFalling && size > farOut:
+	case !isFalling && size > farOut, hasStrayed && s.farSteps > patience:
 		return Stalled
 	case !isFalling:
 		return running

@@ -25,8 +25,8 @@ type verdict struct {
 	falls    []*candidate // the feasible points at which attempts to finish have failed, valued by the Lagrangian
 	last     *candidate   // the iterate at which the search stopped
 	isSteep  bool         // the gradient at lowest, as near a pole
-	farSteps int          // at feasible points that are far out and lower than all before
-	farthest *candidate   // the last of them
+	farSteps int          // far out, from the first feasible point there that was lower than all before
+	farthest *candidate   // the last such point
 	ray      []float64
 
 	noise, allowed tolerances
@@ -90,7 +90,8 @@ func (s *solver) noteLowest() {
 	}
 	x := s.scratch[:s.n]
 	copy(x, s.w)
-	if s.clamp(x) {
+	// Curved constraints may conflict by ever less, as exp(x) <= y and y <= 0 do, so their own sizes must be the judge.
+	if s.clamp(x) || !s.Quadratic && s.m > 0 && !s.isFeasibleTo(feasibility, 0, 0) {
 		return
 	}
 	if s.lowest == nil {
