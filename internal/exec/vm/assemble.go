@@ -7,7 +7,6 @@ import (
 
 	"gdsh/internal/base/memory"
 	"gdsh/internal/ir/array"
-	"gdsh/internal/ir/op"
 )
 
 // maxMemory is the most numbers a machine may hold.
@@ -173,7 +172,7 @@ func (a *assembler) whole(v *value) *whole {
 	if v.kind == nested {
 		w.routine = v.routine
 	}
-	if v.op == op.SortBy && len(v.args) == 1 {
+	if v.kind == columnwise && v.contents != nil {
 		w.wanted = v.wanted
 	}
 	if v.kind == scatter {

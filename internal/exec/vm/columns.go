@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"math"
 	"slices"
 
 	"gdsh/internal/ir/graph"
@@ -21,10 +22,29 @@ func (l *lowering) downColumns(n *graph.Node) *value {
 			at.wanted = nil
 		}
 		return l.fresh(value{kind: columnwise, op: op.SortBy, rows: x.rows, cols: x.cols, contents: at}, x)
+	case n.Op == op.SortBy && n.Args[1].Op == op.ArgSort: // the gradient of a sort, which sends each row back
+		key := l.of(l.nodes.Args(int(l.args[1]))[0])
+		if at := (&contents{wanted: filledRows(n.Args[0])}); at.wanted != nil {
+			partly := value{kind: columnwise, op: op.ArgSort, rows: x.rows, cols: x.cols, contents: at}
+			return down(op.Scatter, x, l.fresh(partly, key))
+		}
+		return down(op.Scatter, x, l.of(l.args[1]))
 	case n.Op == op.SortBy:
 		return down(op.SortBy, x, down(op.ArgSort, l.of(l.args[1])))
 	}
 	return down(n.Op, x)
+}
+
+// filledRows returns the only rows of n that may differ from 0, if it is made of single ones.
+func filledRows(n *graph.Node) (rows []int) {
+	if n.Op != op.Scatter || slices.ContainsFunc(n.Places, func(p graph.Place) bool { return !p[0].Single }) {
+		return nil
+	}
+	for _, place := range n.Places {
+		rows = append(rows, place[0].Start.N)
+	}
+	slices.Sort(rows)
+	return rows
 }
 
 // allRows stands among the wanted rows for a use of them all.
@@ -51,11 +71,22 @@ func (m *Machine) runColumnwise(w *whole, out []float64) {
 		accumulateDown(out, x.cols)
 	case len(w.args) == 1:
 		m.sortColumns(out, x, w.op == op.ArgSort, w.wanted)
-	default: // the second argument has the positions
-		positions := w.args[1].in(m.memory)
+	default:
+		permute(out, x, w.args[1].in(m.memory), w.op == op.Scatter)
+	}
+}
+
+// permute fills each column of out with that of x at the positions, or sends the entries of x back to them.
+func permute(out []float64, x, positions window, back bool) {
+	if back {
+		clear(out) // so that zeros, which are most of the gradient of a median, need not be sent
+	}
+	for j := range x.cols {
 		for i := range x.rows {
-			for j := range x.cols {
+			if !back {
 				out[i*x.cols+j] = x.at(int(positions.at(i, j)), j)
+			} else if entry := x.at(i, j); math.Float64bits(entry) != 0 {
+				out[int(positions.at(i, j))*x.cols+j] = entry
 			}
 		}
 	}

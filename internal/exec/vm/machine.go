@@ -16,9 +16,9 @@ type Machine struct {
 	worker  *worker
 
 	// Room for the operations that read arrays whole.
-	factorizations  map[int]*factorization
-	cholesky        dense.Cholesky
-	keys, spareKeys sortKeys
+	factorizations map[int]*factorization
+	cholesky       dense.Cholesky
+	sorters        []columnSorter
 
 	// The stage that several cores are at.
 	stage    *stage

@@ -18,6 +18,7 @@ func TestSortsAgreeWithPackageSlices(t *testing.T) {
 	draws := []func() float64{
 		r.NormFloat64,
 		func() float64 { return math.Round(r.NormFloat64()) }, // with ties, and both zeros
+		func() float64 { return math.Exp(4 * r.NormFloat64()) },
 		func() float64 { return math.Ldexp(r.NormFloat64(), r.IntN(2200)-1100) },
 	}
 	for _, n := range []int{1, 7, 50, 1000, 70_000} {
@@ -31,6 +32,10 @@ func TestSortsAgreeWithPackageSlices(t *testing.T) {
 			require.True(t, slices.Equal(want, got(sorted, g.Item(sorted, 0))[:n]))
 			require.True(t, slices.Equal(order, xslices.Map(got(g.ArgSort(v)), func(i float64) int { return int(i) })))
 			require.Equal(t, []float64{want[n/2], want[n/7]}, got(g.Item(sorted, n/2), g.Item(sorted, n/7)))
+
+			one := g.Scatter(v.Shape, nodes(g.Two), []g.Place{g.Entry(v.Shape, n/3)})
+			require.Equal(t, order[n/3], slices.Index(got(g.SortBy(one, g.ArgSort(v))), 2))
+			require.True(t, slices.Equal(x, got(g.SortBy(sorted, g.ArgSort(v)))))
 		}
 	}
 }
