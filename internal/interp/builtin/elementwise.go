@@ -64,6 +64,13 @@ func elementwise() []eval.Builtin {
 		row("gammaincinv(a, p)", "The x at which gammainc is p.", "gammaincinv(2, 0.5)", apply(op.GammaIncInv)),
 		row("betainc(a, b, x)", "The regularised incomplete beta function.", "betainc(2, 3, 0.5)", apply(op.BetaInc)),
 		row("betaincinv(a, b, p)", "The x at which betainc is p.", "betaincinv(2, 3, 0.5)", apply(op.BetaIncInv)),
+		row("gammainc_a(a, x)", "The derivative of gammainc by a.", "gammainc_a(2, 1)", apply(op.GammaIncA)),
+		row("gammainc_aa(a, x)", "Its second derivative by a.", "gammainc_aa(2, 1)", apply(op.GammaIncAA)),
+		row("betainc_a(a, b, x)", "The derivative of betainc by a.", "betainc_a(2, 3, 0.5)", apply(op.BetaIncA)),
+		row("betainc_b(a, b, x)", "Its derivative by b.", "betainc_b(2, 3, 0.5)", apply(op.BetaIncB)),
+		row("betainc_aa(a, b, x)", "Its second derivative by a.", "betainc_aa(2, 3, 0.5)", apply(op.BetaIncAA)),
+		row("betainc_ab(a, b, x)", "Its derivative by a and b.", "betainc_ab(2, 3, 0.5)", apply(op.BetaIncAB)),
+		row("betainc_bb(a, b, x)", "Its second derivative by b.", "betainc_bb(2, 3, 0.5)", apply(op.BetaIncBB)),
 		row("voigt(x, sigma, gamma)", "The Voigt profile of area 1: a Gaussian of standard deviation sigma, "+
 			"convolved with a Lorentzian of half-width gamma.", "voigt([0, 1], 1, 0.5)", voigt),
 		row("wofz_re(x, y)", "The real part of the Faddeeva function of x + i*y, which voigt is made of.",

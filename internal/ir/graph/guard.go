@@ -62,10 +62,11 @@ func DomainOf(o op.Op, text string, args ...*Node) *Domain {
 		if !x.IsPositive() {
 			return need(NeedNonZero, Apply(op.Sin, Mul(Pi, x)), LessEq(x, Zero))
 		}
-	case op.GammaInc, op.GammaIncC, op.GammaIncInv, op.BetaInc, op.BetaIncInv:
+	case op.GammaInc, op.GammaIncC, op.GammaIncInv, op.GammaIncA, op.GammaIncAA,
+		op.BetaInc, op.BetaIncInv, op.BetaIncA, op.BetaIncB, op.BetaIncAA, op.BetaIncAB, op.BetaIncBB:
 		last := args[len(args)-1]
 		domains := mapDomains(args[:len(args)-1], func(shape *Node) *Domain { return need(NeedPositive, shape, nil) })
-		if o != op.GammaInc && o != op.GammaIncC {
+		if o.IsTernary() || o == op.GammaIncInv {
 			domains = append(domains, need(NeedNonNegative, Sub(One, last), nil))
 		}
 		return Intersect(append(domains, need(NeedNonNegative, last, nil))...)

@@ -18,6 +18,8 @@ func gammaInc(a, x float64) float64 {
 		return math.NaN()
 	case math.IsInf(x, 1):
 		return 1
+	case isTailOfLargeShape(a, x):
+		return lowerTail(gammaTail(jet{v: a}, x).v)
 	}
 	return mathext.GammaIncReg(a, x)
 }
@@ -28,24 +30,45 @@ func gammaIncC(a, x float64) float64 {
 		return math.NaN()
 	case math.IsInf(x, 1):
 		return 0
+	case isTailOfLargeShape(a, x):
+		return lowerTail(-gammaTail(jet{v: a}, x).v)
 	}
 	return mathext.GammaIncRegComp(a, x)
 }
 
+// isTailOfLargeShape reports whether mathext would leave its uniform expansion for a series, and cut that short.
+func isTailOfLargeShape(a, x float64) bool {
+	return 1e4 < a && a < 1e24 && 4*math.Sqrt(a) < math.Abs(x-a) && math.Abs(x-a) < a/2
+}
+
 func betaInc(a, b, x float64) float64 {
-	if !isShape(a) || !isShape(b) || !isFraction(x) {
-		return math.NaN()
-	}
-	const large = 1e5 // past it, the differences of lgamma in mathext lose more digits than the expansion does
 	switch {
-	case 0 < x && x < 1 && b > max(large, 10*a*a):
-		u, correction := towardsGamma(a, b, -math.Log1p(-x))
-		return gammaInc(a, u) - correction
-	case 0 < x && x < 1 && a > max(large, 10*b*b):
-		u, correction := towardsGamma(b, a, -math.Log(x))
-		return gammaIncC(b, u) + correction
+	case !isShape(a) || !isShape(b) || !isFraction(x):
+		return math.NaN()
+	case x == 0 || x == 1:
+		return math.Abs(x)
+	case a+b <= 100 && x < 0.99: // elsewhere mathext loses digits to differences of lgamma, or stops too soon
+		return mathext.RegIncBeta(a, b, x)
 	}
-	return mathext.RegIncBeta(a, b, x)
+	return betaSide(a, b, x, 1)
+}
+
+// betaSide returns the probability below x if sign is 1, and that above if it is -1.
+func betaSide(a, b, x, sign float64) float64 {
+	const large = 1e5 // past it, the terms that the expansion leaves out are near rounding
+	same, other := gammaInc, gammaIncC
+	if sign < 0 {
+		same, other = other, same
+	}
+	switch {
+	case b > max(large, 10*a*a):
+		u, correction := towardsGamma(a, b, -math.Log1p(-x))
+		return same(a, u) - sign*correction
+	case a > max(large, 10*b*b):
+		u, correction := towardsGamma(b, a, -math.Log(x))
+		return other(b, u) + sign*correction
+	}
+	return lowerTail(sign * betaTail(jet{v: a}, jet{v: b}, x).v)
 }
 
 // towardsGamma returns the argument of the incomplete gamma function that the beta function tends to as one shape
@@ -61,36 +84,73 @@ func gammaIncInv(a, p float64) float64 {
 	switch {
 	case !isShape(a) || !isFraction(p):
 		return math.NaN()
+	case p == 0:
+		return 0
 	case p == 1:
 		return math.Inf(1)
-	case p > 0.5:
-		return leastWhere(math.Inf(1), func(x float64) bool { return gammaIncC(a, x) <= 1-p })
 	}
-	return leastWhere(math.Inf(1), func(x float64) bool { return gammaInc(a, x) >= p })
+	tail, target, sign := gammaInc, p, 1.0
+	if p > 0.5 {
+		tail, target, sign = gammaIncC, 1-p, -1
+	}
+	return search(a, math.Inf(1), func(x float64) (excess, next float64) {
+		t, factor := tail(a, x), math.Exp(logPoisson(jet{v: a}, jet{v: x}, jet{v: x - a}).v)
+		excess = math.Log(t / target)
+		step := halley(excess, sign*a*factor/t, a-x)
+		return sign * excess, x * math.Exp(step)
+	})
 }
 
 func betaIncInv(a, b, p float64) float64 {
 	switch {
 	case !isShape(a) || !isShape(b) || !isFraction(p):
 		return math.NaN()
-	case p == 1:
-		return 1
+	case p == 0 || p == 1:
+		return p
 	}
-	return leastWhere(1, func(x float64) bool { return betaInc(a, b, x) >= p })
+	target, sign := p, 1.0
+	if p > 0.5 {
+		target, sign = 1-p, -1
+	}
+	return search(a/(a+b), 1, func(x float64) (excess, next float64) {
+		t := betaSide(a, b, x, sign)
+		excess = math.Log(t / target)
+		step := halley(excess, sign*betaFactor(jet{v: a}, jet{v: b}, x).v/(1/a+1/b)/t, a-(a+b)*x)
+		return sign * excess, x / (x + (1-x)*math.Exp(-step))
+	})
 }
 
-// leastWhere returns the least x from 0 to most at which a rising condition holds. Bisecting the bits of x takes at
-// most 63 steps, and is as accurate in a far tail as in the middle.
-func leastWhere(most float64, holds func(x float64) bool) float64 {
+// halley returns the step of Halley's method, in log x or the log odds, on the log of a tail, which is concave there.
+// It takes the derivatives of that log and of the log of the density, and goes at most twice as far as Newton's.
+func halley(excess, derivative, score float64) float64 {
+	newton := -excess / derivative
+	return newton / max(1+newton*(score-derivative)/2, 0.5)
+}
+
+// search returns the x from 0 to most at which a rising excess is 0. Where the next x that it proposes is not inside
+// the bracket so far, it bisects the bits of x, which is as good in a far tail as in the middle.
+func search(x, most float64, at func(x float64) (excess, next float64)) float64 {
+	const (
+		near      = 1e-6 // a step of the third order takes this excess to below rounding
+		proposals = 16   // past these, rounding has swamped them
+	)
 	low, high := uint64(0), math.Float64bits(most)
-	for low < high {
-		if middle := low + (high-low)/2; holds(math.Float64frombits(middle)) {
-			high = middle
+	for steps := 0; low+1 < high; steps++ {
+		excess, next := at(x)
+		if math.Abs(excess) < near && low <= math.Float64bits(next) && math.Float64bits(next) <= high {
+			return next
+		}
+		if excess < 0 {
+			low = math.Float64bits(x)
 		} else {
-			low = middle + 1
+			high = math.Float64bits(x)
+		}
+		x = next
+		if bits := math.Float64bits(x); bits <= low || bits >= high || steps >= proposals {
+			x = math.Float64frombits(low + (high-low)/2)
 		}
 	}
-	return math.Float64frombits(low)
+	return math.Float64frombits(high)
 }
 
 func probit(p float64) float64 {

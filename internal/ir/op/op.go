@@ -27,11 +27,18 @@ const (
 	GammaInc    // the regularised lower incomplete gamma function of a shape and x
 	GammaIncC   // 1 less that
 	GammaIncInv // the x at which GammaInc of a shape is p
-	FaddeevaRe  // the real part of w(x + i*y), where w(z) = exp(-z^2)*erfc(-i*z)
+	GammaIncA   // the derivative of GammaInc by its shape
+	GammaIncAA
+	FaddeevaRe // the real part of w(x + i*y), where w(z) = exp(-z^2)*erfc(-i*z)
 	FaddeevaIm
 	BetaInc    // the regularised incomplete beta function of two shapes and x
 	BetaIncInv // the x at which that is p
-	Exp        // the constant e is exp(1)
+	BetaIncA   // the derivative of BetaInc by its first shape
+	BetaIncB
+	BetaIncAA
+	BetaIncAB
+	BetaIncBB
+	Exp // the constant e is exp(1)
 	Expm1
 	Log
 	Log2
@@ -144,6 +151,9 @@ func (o Op) IsBinary() bool { return o.IsElementwise() && !o.IsUnary() && !o.IsT
 
 // IsTernary reports whether o works entry by entry on three arguments.
 func (o Op) IsTernary() bool { return table[o].ternary != nil }
+
+// ByShapes returns, for a derivative of an incomplete function, the places of the shapes that it is taken by.
+func (o Op) ByShapes() []int { return table[o].byShapes }
 
 // IsCondition reports whether o gives only 0 and 1.
 func (o Op) IsCondition() bool { return Less <= o && o <= IsNaN }

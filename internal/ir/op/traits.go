@@ -21,6 +21,8 @@ type Traits struct {
 	Fragile           bool // usual formulas around it overflow or cancel, so the pass to stable forms looks at them
 	Cost              int  // of one entry, in multiplications, where that is not that of exp
 
+	byShapes []int
+
 	unary   func(x float64) float64
 	binary  func(x, y float64) float64
 	ternary func(x, y, z float64) float64

@@ -13,55 +13,108 @@ func probitDerivative(y, _ *g.Node) *g.Node {
 	return g.Mul(g.Sqrt(g.Mul(g.Two, g.Pi)), g.Exp(g.Div(g.Square(y), g.Two)))
 }
 
-func digamma(x *g.Node) *g.Node { return g.Apply(op.Polygamma, g.Zero, x) }
+// A density is that of the gamma or the beta distribution: the exponential of a sum of its shapes times logarithms of
+// x, and of what is free of shapes or of x.
+type density struct{ shapes []*g.Node }
 
-// gammaIncPartial is the density of the gamma distribution, or by the shape its integral against the score.
-// That is 0 over all, so it is taken over the side away from the mean, where nothing cancels.
-func gammaIncPartial(y, _ *g.Node, i int) *g.Node {
-	a, x := y.Args[0], y.Args[1]
-	density := func(t *g.Node) *g.Node {
-		return g.Exp(g.Add(g.Mul(g.Sub(a, g.One), g.Log(t)), g.Neg(t), g.Neg(lgamma(a))))
+func (d density) isBeta() bool { return len(d.shapes) == 2 }
+
+// cumulant returns the derivative, by the shapes at some places or by none, of the log of the constant factor.
+func (d density) cumulant(by []int) *g.Node {
+	of := lgamma
+	if len(by) > 0 {
+		of = func(x *g.Node) *g.Node { return g.Apply(op.Polygamma, g.Int(len(by)-1), x) }
 	}
-	partial := density(x)
-	if i == 0 {
-		t := g.Fresh("t", g.Shape{})
-		partial = g.Integral(g.Mul(g.Sub(g.Log(t), digamma(a)), density(t)), t,
-			g.Where(g.Less(x, a), g.Zero, g.Inf(1)), x)
+	var terms []*g.Node
+	if d.isBeta() {
+		terms = append(terms, of(g.Add(d.shapes...)))
 	}
-	if y.Op == op.GammaIncC {
-		return g.Neg(partial)
+	for i, shape := range d.shapes {
+		if !slices.Contains(by, 1-i) {
+			terms = append(terms, g.Neg(of(shape)))
+		}
 	}
-	return partial
+	return g.Add(terms...)
 }
 
-// betaIncPartial is the same for the beta distribution.
-func betaIncPartial(y, shape *g.Node, i int) *g.Node {
-	a, b, x := y.Args[0], y.Args[1], y.Args[2]
-	logs := func(t *g.Node) [2]*g.Node { return [2]*g.Node{g.Log(t), g.Apply(op.Log1p, g.Neg(t))} }
-	logDensity := func(logs [2]*g.Node, a, b *g.Node) *g.Node {
-		return g.Add(g.Mul(a, logs[0]), g.Mul(b, logs[1]))
+// weight returns the derivative of the density by the shapes at some places, over the density. It is the sum, over the
+// partitions of the places, of the products of the derivatives of the log-density (Faà di Bruno's formula).
+func (d density) weight(by []int, logs []*g.Node) *g.Node {
+	if len(by) == 0 {
+		return g.One
 	}
-	logBeta := g.Add(lgamma(a), lgamma(b), g.Neg(lgamma(g.Add(a, b))))
-	if i == 2 {
-		return g.Exp(g.Sub(logDensity(logs(x), g.Sub(a, g.One), g.Sub(b, g.One)), logBeta))
+	var terms []*g.Node
+	for members := 1; members < 1<<len(by); members += 2 { // each part that holds the first place
+		var parts [2][]int
+		for k, place := range by {
+			parts[members>>k&1] = append(parts[members>>k&1], place)
+		}
+		factor := d.cumulant(parts[1])
+		if members == 1 {
+			factor = g.Add(logs[by[0]], factor)
+		}
+		terms = append(terms, g.Mul(factor, d.weight(parts[0], logs)))
 	}
-	// In the log odds u, neither end is singular.
-	u := g.Fresh("u", g.Shape{})
-	own := [2]*g.Node{g.Neg(g.Apply(op.Softplus, g.Neg(u))), g.Neg(g.Apply(op.Softplus, u))}
-	score := g.Add(own[i], digamma(g.Add(a, b)), g.Neg(digamma(shape)))
-	return g.Integral(g.Mul(score, g.Exp(g.Sub(logDensity(own, a, b), logBeta))), u,
-		g.Where(g.Less(g.Mul(x, g.Add(a, b)), a), g.Inf(-1), g.Inf(1)), g.Sub(logs(x)[0], logs(x)[1]))
+	return g.Add(terms...)
+}
+
+func (d density) logs(x *g.Node) []*g.Node {
+	return []*g.Node{g.Log(x), g.Apply(op.Log1p, g.Neg(x))}[:len(d.shapes)]
+}
+
+// at returns the derivative of the density at x by the shapes at some places.
+func (d density) at(x *g.Node, by []int) *g.Node {
+	logs := d.logs(x)
+	rest := g.Neg(x)
+	if d.isBeta() {
+		rest = g.Mul(g.Sub(d.shapes[1], g.One), logs[1])
+	}
+	return g.Mul(d.weight(by, logs), g.Exp(g.Add(g.Mul(g.Sub(d.shapes[0], g.One), logs[0]), rest, d.cumulant(nil))))
+}
+
+// upTo returns the integral of that from 0 to x. It is 0 over all, so it is taken over the side away from the mean,
+// where nothing cancels, and for the beta distribution in the log odds, where neither end is singular.
+func (d density) upTo(x *g.Node, by []int) *g.Node {
+	a, t := d.shapes[0], g.Fresh("t", g.Shape{})
+	if !d.isBeta() {
+		return g.Integral(d.at(t, by), t, g.Where(g.Less(x, a), g.Zero, g.Inf(1)), x)
+	}
+	b, ends := d.shapes[1], d.logs(x)
+	logs := []*g.Node{g.Neg(g.Apply(op.Softplus, g.Neg(t))), g.Neg(g.Apply(op.Softplus, t))}
+	return g.Integral(g.Mul(d.weight(by, logs), g.Exp(g.Add(g.Mul(a, logs[0]), g.Mul(b, logs[1]), d.cumulant(nil)))), t,
+		g.Where(g.Less(g.Mul(x, g.Add(a, b)), a), g.Inf(-1), g.Inf(1)), g.Sub(ends[0], ends[1]))
+}
+
+// incompletePartial is the rule for the incomplete gamma and beta functions, and for their derivatives by the shapes.
+// Those are operations up to the second order, which a fit needs for each row, and integrals beyond.
+func incompletePartial(y, _ *g.Node, i int) *g.Node {
+	if y.Op == op.GammaIncC {
+		return g.Neg(incompletePartial(&g.Node{Op: op.GammaInc, Args: y.Args}, nil, i))
+	}
+	last := len(y.Args) - 1
+	d, x := density{y.Args[:last]}, y.Args[last]
+	if i == last {
+		return d.at(x, y.Op.ByShapes())
+	}
+	by := append(slices.Clone(y.Op.ByShapes()), i)
+	slices.Sort(by)
+	for o := range op.Count {
+		if o.IsTernary() == d.isBeta() && slices.Equal(o.ByShapes(), by) {
+			return g.Apply(o, y.Args...)
+		}
+	}
+	return d.upTo(x, by)
 }
 
 // inversePartial returns the rule, by the implicit function theorem, for the inverse of o in its last argument.
-func inversePartial(o op.Op, partial partialRule) partialRule {
+func inversePartial(o op.Op) partialRule {
 	return func(y, _ *g.Node, i int) *g.Node {
 		last := len(y.Args) - 1
 		forward := &g.Node{Op: o, Args: append(slices.Clone(y.Args[:last]), y)} // only its arguments are read
 		if i == last {
-			return over(partial(forward, y, last))
+			return over(incompletePartial(forward, y, last))
 		}
-		return g.Neg(g.Div(partial(forward, y.Args[i], i), partial(forward, y, last)))
+		return g.Neg(g.Div(incompletePartial(forward, y.Args[i], i), incompletePartial(forward, y, last)))
 	}
 }
 

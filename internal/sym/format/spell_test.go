@@ -28,6 +28,8 @@ func TestEveryOperationIsWrittenAsTyped(t *testing.T) {
 		"cumsum(X, axis=0)", "sort(v) + sort(v, by=-v) + argsort(v)", "cholesky(K.T@K)",
 		"X*outer(u, v)", "det(A) + log(det(A))", "solve(A, v)", "norm(X)", "isnan(x)",
 		"gammainc(x, y) + gammaincc(x, y) + gammaincinv(x, y) + betainc(x, y, 1) + betaincinv(x, y, 1)",
+		"gammainc_a(x, y)*gammainc_aa(x, y)", "betainc_a(x, y, x)*betainc_b(x, y, x)",
+		"betainc_aa(x, y, x)*betainc_ab(x, y, x)*betainc_bb(x, y, x)",
 		"wofz_re(x, y)*wofz_im(x, y)", "`a b` + 0.1", "X.T@(u*(X@v))",
 		"iterate({s: s*x + 1}, from={s: y}, steps=4).last.s", "iterate({s: s*x}, from={s: 1}, steps=4).s[:4]",
 		"ode({p: q, q: -p*x + t}, from={p: 1, q: 0}, at=[1, 2], start=y).q",
