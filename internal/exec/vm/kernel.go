@@ -80,9 +80,7 @@ func (w *worker) runKernels(s *stage, part, first int) {
 		case binaryBlocks:
 			k.binary(blocks[k.dst], blocks[k.x], blocks[k.y])
 		case ternaryBlocks:
-			for j := range blocks[k.dst] {
-				blocks[k.dst][j] = k.op.Ternary()(blocks[k.x][j], blocks[k.y][j], blocks[k.z][j])
-			}
+			simd.Ternary(k.op, blocks[k.dst], blocks[k.x], blocks[k.y], blocks[k.z])
 		case overBlock:
 			simd.ScalarOver(blocks[k.dst], r[k.a], blocks[k.x])
 		case dividedBlock:

@@ -68,6 +68,7 @@ var accuracies = map[op.Op]struct {
 	op.Erfcx:    {4, []sampler{between(-3, 3), between(-26, 30), between(30, 1e4)}},
 	op.LambertW: {4, []sampler{between(-0.25, 3), sizes(-60, -2), positive}},
 	op.Lgamma:   {6, []sampler{between(0, 3), between(0, 30), nearOne, between(2-1e-9, 2+1e-9), between(0, 1e9)}},
+	op.Gamma:    {16, []sampler{between(0, 3), between(0, 172), sizes(-1000, 0)}},
 	op.Pow:      {1, []sampler{between(0.3, 3), positive, nearOne}},
 }
 
@@ -207,6 +208,7 @@ func TestValuesThatUsersKnowAreExact(t *testing.T) {
 			{op.Exp, 0, 1}, {op.Log, 1, 0}, {op.Log, math.E, 1}, {op.Sin, math.Pi / 2, 1}, {op.Cos, 0, 1},
 			{op.Cos, math.Pi, -1}, {op.Atan, 1, math.Pi / 4}, {op.Sigmoid, 0, 0.5}, {op.Softplus, 0, math.Ln2},
 			{op.Tanh, 20, 1}, {op.Erf, 6, 1}, {op.Cosh, 0, 1}, {op.Erfc, 0, 1}, {op.Lgamma, 1, 0}, {op.Lgamma, 2, 0},
+			{op.Gamma, 1, 1}, {op.Gamma, 19, 6402373705728000}, {op.Probit, 0.5, 0},
 			{op.Cbrt, -27, -3}, {op.Asin, 1, math.Pi / 2}, {op.Acos, -1, math.Pi},
 		} {
 			assert.Equal(t, c.want, opMapping(k, c.o).at(c.x, 0, 0), "%v(%v)", c.o, c.x)

@@ -38,7 +38,9 @@ type assembly struct {
 	// These stop near the first argument that they have no formula for, and return how many entries they have set.
 	partial          [op.Count]func(dst, x []float64) int
 	partialPair      [op.Count]func(dst, x, y []float64) int
+	partialTriple    [op.Count]func(dst, x, y, z []float64) int
 	partialPolygamma [vectorOrders]func(dst, x []float64) int
+	betaIncStep      func(x, a, b, p []float64)
 	// These take 1 to thinCols columns, and only as many rows as fill whole vectors.
 	thinMatVec, addThinRows func(dst, a, x []float64)
 	wideMatVec              func(dst, a, x []float64)
@@ -60,9 +62,15 @@ func (s *assembly) complete(name string) *kernels {
 			s.binary[o] = pairsWithFallback(vector, op.Op(o).Binary(), s.lanes)
 		}
 	}
+	for o, vector := range s.partialTriple {
+		if vector != nil {
+			s.ternary[o] = triplesWithFallback(vector, op.Op(o).Ternary(), s.lanes)
+		}
+	}
 	for order, vector := range s.partialPolygamma {
 		s.polygamma[order] = withFallback(vector, polygammaOf(order), s.lanes)
 	}
+	s.binary[op.GammaIncInv], s.ternary[op.BetaIncInv] = s.gammaIncInv, s.quantiles
 	s.matVec, s.matTVecAdd = s.dotRows, s.addRows
 	s.matMul = multiplier{&s.kernels, s.panel, s.lanes, s.tileRows, s.tileVectors * s.lanes}.matMul
 	return &s.kernels
@@ -93,6 +101,15 @@ func pairsWithFallback(
 	return func(dst, x, y []float64) {
 		cover(len(dst), lanes, func(from, to int) int { return vector(dst[from:to], x[from:], y[from:]) },
 			func(i int) { dst[i] = scalar(x[i], y[i]) })
+	}
+}
+
+func triplesWithFallback(
+	vector func(dst, x, y, z []float64) int, scalar func(x, y, z float64) float64, lanes int,
+) func(dst, x, y, z []float64) {
+	return func(dst, x, y, z []float64) {
+		cover(len(dst), lanes, func(from, to int) int { return vector(dst[from:to], x[from:], y[from:], z[from:]) },
+			func(i int) { dst[i] = scalar(x[i], y[i], z[i]) })
 	}
 }
 

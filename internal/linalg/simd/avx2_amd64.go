@@ -142,16 +142,34 @@ func lambertWAVX2(dst []float64, x []float64) int
 func lgammaAVX2(dst []float64, x []float64) int
 
 //go:noescape
+func gammaAVX2(dst []float64, x []float64) int
+
+//go:noescape
+func probitAVX2(dst []float64, x []float64) int
+
+//go:noescape
+func gammaIncAVX2(dst []float64, x []float64, y []float64) int
+
+//go:noescape
+func gammaIncCAVX2(dst []float64, x []float64, y []float64) int
+
+//go:noescape
+func betaIncAVX2(dst []float64, x []float64, y []float64, z []float64) int
+
+//go:noescape
 func faddeevaReAVX2(dst []float64, x []float64, y []float64) int
 
 //go:noescape
 func faddeevaImAVX2(dst []float64, x []float64, y []float64) int
 
 //go:noescape
-func digammaAVX2(dst []float64, x []float64) int
+func polygamma0AVX2(dst []float64, x []float64) int
 
 //go:noescape
-func trigammaAVX2(dst []float64, x []float64) int
+func polygamma1AVX2(dst []float64, x []float64) int
+
+//go:noescape
+func polygamma2AVX2(dst []float64, x []float64) int
 
 //go:noescape
 func subAVX2(dst []float64, x []float64, y []float64)
@@ -161,6 +179,9 @@ func divAVX2(dst []float64, x []float64, y []float64)
 
 //go:noescape
 func sqrtAVX2(dst []float64, x []float64)
+
+//go:noescape
+func betaIncStepAVX2(dst []float64, x []float64, y []float64, z []float64)
 
 //go:noescape
 func mulAddAVX2(dst []float64, x []float64, y []float64, z []float64)
@@ -209,6 +230,12 @@ func largestAVX2(x []float64) float64
 
 //go:noescape
 func maxAbsAVX2(x []float64) float64
+
+//go:noescape
+func reflectBandAVX2(band []float64, v []float64, w []float64, next []float64, sums []float64, dots []float64, stride int)
+
+//go:noescape
+func rotateAVX2(rows []float64, turns []float64)
 
 //go:noescape
 func wideMatVecAVX2(dst []float64, a []float64, x []float64)
@@ -281,13 +308,20 @@ func assemblyAVX2() *assembly {
 	a.partial[op.Erfcx] = erfcxAVX2
 	a.partial[op.LambertW] = lambertWAVX2
 	a.partial[op.Lgamma] = lgammaAVX2
+	a.partial[op.Gamma] = gammaAVX2
+	a.partial[op.Probit] = probitAVX2
+	a.partialPair[op.GammaInc] = gammaIncAVX2
+	a.partialPair[op.GammaIncC] = gammaIncCAVX2
+	a.partialTriple[op.BetaInc] = betaIncAVX2
 	a.partialPair[op.FaddeevaRe] = faddeevaReAVX2
 	a.partialPair[op.FaddeevaIm] = faddeevaImAVX2
-	a.partialPolygamma[0] = digammaAVX2
-	a.partialPolygamma[1] = trigammaAVX2
+	a.partialPolygamma[0] = polygamma0AVX2
+	a.partialPolygamma[1] = polygamma1AVX2
+	a.partialPolygamma[2] = polygamma2AVX2
 	a.sub = subAVX2
 	a.div = divAVX2
 	a.sqrt = sqrtAVX2
+	a.betaIncStep = betaIncStepAVX2
 	a.mulAdd = mulAddAVX2
 	a.choose = chooseAVX2
 	a.affine = affineAVX2
@@ -304,6 +338,8 @@ func assemblyAVX2() *assembly {
 	a.smallest = smallestAVX2
 	a.largest = largestAVX2
 	a.maxAbs = maxAbsAVX2
+	a.reflectBand = reflectBandAVX2
+	a.rotate = rotateAVX2
 	a.wideMatVec = wideMatVecAVX2
 	a.thinMatVec = thinMatVecAVX2
 	a.addThinRows = addThinRowsAVX2

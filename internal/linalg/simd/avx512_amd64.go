@@ -142,16 +142,34 @@ func lambertWAVX512(dst []float64, x []float64) int
 func lgammaAVX512(dst []float64, x []float64) int
 
 //go:noescape
+func gammaAVX512(dst []float64, x []float64) int
+
+//go:noescape
+func probitAVX512(dst []float64, x []float64) int
+
+//go:noescape
+func gammaIncAVX512(dst []float64, x []float64, y []float64) int
+
+//go:noescape
+func gammaIncCAVX512(dst []float64, x []float64, y []float64) int
+
+//go:noescape
+func betaIncAVX512(dst []float64, x []float64, y []float64, z []float64) int
+
+//go:noescape
 func faddeevaReAVX512(dst []float64, x []float64, y []float64) int
 
 //go:noescape
 func faddeevaImAVX512(dst []float64, x []float64, y []float64) int
 
 //go:noescape
-func digammaAVX512(dst []float64, x []float64) int
+func polygamma0AVX512(dst []float64, x []float64) int
 
 //go:noescape
-func trigammaAVX512(dst []float64, x []float64) int
+func polygamma1AVX512(dst []float64, x []float64) int
+
+//go:noescape
+func polygamma2AVX512(dst []float64, x []float64) int
 
 //go:noescape
 func subAVX512(dst []float64, x []float64, y []float64)
@@ -161,6 +179,9 @@ func divAVX512(dst []float64, x []float64, y []float64)
 
 //go:noescape
 func sqrtAVX512(dst []float64, x []float64)
+
+//go:noescape
+func betaIncStepAVX512(dst []float64, x []float64, y []float64, z []float64)
 
 //go:noescape
 func mulAddAVX512(dst []float64, x []float64, y []float64, z []float64)
@@ -209,6 +230,12 @@ func largestAVX512(x []float64) float64
 
 //go:noescape
 func maxAbsAVX512(x []float64) float64
+
+//go:noescape
+func reflectBandAVX512(band []float64, v []float64, w []float64, next []float64, sums []float64, dots []float64, stride int)
+
+//go:noescape
+func rotateAVX512(rows []float64, turns []float64)
 
 //go:noescape
 func wideMatVecAVX512(dst []float64, a []float64, x []float64)
@@ -281,13 +308,20 @@ func assemblyAVX512() *assembly {
 	a.partial[op.Erfcx] = erfcxAVX512
 	a.partial[op.LambertW] = lambertWAVX512
 	a.partial[op.Lgamma] = lgammaAVX512
+	a.partial[op.Gamma] = gammaAVX512
+	a.partial[op.Probit] = probitAVX512
+	a.partialPair[op.GammaInc] = gammaIncAVX512
+	a.partialPair[op.GammaIncC] = gammaIncCAVX512
+	a.partialTriple[op.BetaInc] = betaIncAVX512
 	a.partialPair[op.FaddeevaRe] = faddeevaReAVX512
 	a.partialPair[op.FaddeevaIm] = faddeevaImAVX512
-	a.partialPolygamma[0] = digammaAVX512
-	a.partialPolygamma[1] = trigammaAVX512
+	a.partialPolygamma[0] = polygamma0AVX512
+	a.partialPolygamma[1] = polygamma1AVX512
+	a.partialPolygamma[2] = polygamma2AVX512
 	a.sub = subAVX512
 	a.div = divAVX512
 	a.sqrt = sqrtAVX512
+	a.betaIncStep = betaIncStepAVX512
 	a.mulAdd = mulAddAVX512
 	a.choose = chooseAVX512
 	a.affine = affineAVX512
@@ -304,6 +338,8 @@ func assemblyAVX512() *assembly {
 	a.smallest = smallestAVX512
 	a.largest = largestAVX512
 	a.maxAbs = maxAbsAVX512
+	a.reflectBand = reflectBandAVX512
+	a.rotate = rotateAVX512
 	a.wideMatVec = wideMatVecAVX512
 	a.thinMatVec = thinMatVecAVX512
 	a.addThinRows = addThinRowsAVX512

@@ -49,7 +49,7 @@ func arithmetic(k *kernels) []mapping {
 func mappings(k *kernels) []mapping {
 	list := arithmetic(k)
 	for o := range op.Count {
-		if o.IsUnary() || o.IsBinary() && o != op.Polygamma {
+		if o.IsElementwise() && o != op.Polygamma && o.ByShapes() == nil {
 			list = append(list, opMapping(k, o))
 		}
 	}
@@ -58,15 +58,19 @@ func mappings(k *kernels) []mapping {
 
 func opMapping(k *kernels, o op.Op) mapping {
 	m := mapping{name: o.String()}
-	if unary, binary := k.unaryKernel(o), k.binaryKernel(o); o.IsUnary() {
+	switch unary, binary := k.unaryKernel(o), k.binaryKernel(o); {
+	case o.IsUnary():
 		m.run = func(dst, x, _, _ []float64) { unary(dst, x) }
 		m.exact = func(x, _, _ float64) []float64 { return []float64{o.Unary()(x)} }
-	} else {
+	case o.IsBinary():
 		m.run = func(dst, x, y, _ []float64) { binary(dst, x, y) }
 		m.exact = func(x, y, _ float64) []float64 { return []float64{o.Binary()(x, y)} }
+	default:
+		m.run = func(dst, x, y, z []float64) { k.applyTernary(o, dst, x, y, z) }
 	}
 	_, approximate := accuracies[o]
-	if (approximate || o == op.FaddeevaRe || o == op.FaddeevaIm) && k.name != portable().name {
+	approximate = approximate || o == op.FaddeevaRe || o == op.FaddeevaIm || o == op.Probit
+	if approximate && k.name != portable().name || slices.Contains(iterative, o) {
 		m.exact = nil
 	}
 	return m
@@ -85,7 +89,7 @@ func TestEveryOperationHasAKernel(t *testing.T) {
 	}
 	forEachSet(t, func(t *testing.T, k *kernels, _ *rand.Rand) {
 		for field, value := range reflect.ValueOf(*k).Fields() {
-			assert.False(t, value.IsZero(), field.Name)
+			assert.False(t, value.IsZero() && field.Name != "ternary", field.Name)
 		}
 	})
 }

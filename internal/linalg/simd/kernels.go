@@ -9,6 +9,7 @@ type kernels struct {
 	// A nil row means a loop over the operation's scalar form.
 	unary     [op.Count]func(dst, x []float64)
 	binary    [op.Count]func(dst, x, y []float64)
+	ternary   [op.Count]func(dst, x, y, z []float64)
 	polygamma [vectorOrders]func(dst, x []float64)
 
 	sub, div       func(dst, x, y []float64)
@@ -27,6 +28,9 @@ type kernels struct {
 	sum, smallest, largest, maxAbs func(x []float64) float64
 	dot                            func(x, y []float64) float64
 
+	reflectBand func(band, v, w, next, sums, dots []float64, stride int)
+	rotate      func(rows, turns []float64)
+
 	// The lengths of dst and x give the shape of a.
 	matVec, matTVecAdd func(dst, a, x []float64)
 	matMul             func(dst Matrix, e Effect, a, b Matrix)
@@ -35,8 +39,8 @@ type kernels struct {
 	transposeStrip func(dst, a []float64, rows, dstRow, aRow int)
 }
 
-// vectorOrders is the number of orders of polygamma that have kernels: those in the gradient and Hessian of lgamma.
-const vectorOrders = 2
+// vectorOrders is the number of orders of polygamma that have kernels: up to the Hessian of digamma.
+const vectorOrders = 3
 
 func polygammaOf(order int) func(float64) float64 {
 	return func(x float64) float64 { return op.Polygamma.Binary()(float64(order), x) }
@@ -59,4 +63,14 @@ func (k *kernels) binaryKernel(o op.Op) func(dst, x, y []float64) {
 	}
 	f := o.Binary()
 	return func(dst, x, y []float64) { eachPair(dst, x, y, f) }
+}
+
+func (k *kernels) applyTernary(o op.Op, dst, x, y, z []float64) {
+	if k.ternary[o] != nil {
+		k.ternary[o](dst, x, y, z)
+		return
+	}
+	for i := range dst {
+		dst[i] = o.Ternary()(x[i], y[i], z[i])
+	}
 }

@@ -19,6 +19,7 @@ func portable() *kernels {
 		combine: combine, scaleMul: scaleMul, scaleMulAdd: scaleMulAdd,
 		scaleAdd: scaleAdd, mulAdd: mulAdd, choose: choose, uniform: uniform,
 		sum: sum, dot: dot, smallest: smallest, largest: largest, maxAbs: maxAbs,
+		reflectBand: reflectBand, rotate: rotate,
 		matVec: matVec, matTVecAdd: matTVecAdd, substitute: substitute, transposeStrip: transposeStrip,
 	}
 	for order := range k.polygamma {

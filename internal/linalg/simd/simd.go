@@ -13,7 +13,10 @@
 //	3 ulp      expm1, erf, sinh, cosh, tanh, their inverses, atan2, sigmoid, softplus, and tan up to 2^32
 //	4 ulp      asin, acos, lambertw, erfc and erfcx
 //	6 ulp      lgamma; its derivatives too, but the first only next to 1 beside its zero
+//	16 ulp     gamma, which is exact on the factorials that float64 holds
+//	1e-15      probit
 //	4e-15      the Faddeeva function, against its scalar form
+//	2e-13      the incomplete gamma and beta functions, and 2e-15 more for each unit of -log(result) or √shape
 package simd
 
 import (
@@ -27,6 +30,9 @@ func Unary(o op.Op) func(dst, x []float64) { return active.unaryKernel(o) }
 
 // Binary returns the kernel that sets dst[i] = o(x[i], y[i]), or nil unless o.IsBinary.
 func Binary(o op.Op) func(dst, x, y []float64) { return active.binaryKernel(o) }
+
+// Ternary sets dst[i] = o(x[i], y[i], z[i]).
+func Ternary(o op.Op, dst, x, y, z []float64) { active.applyTernary(o, dst, x, y, z) }
 
 // Polygamma returns the kernel for an order of that function, or nil if it has none but that of [Binary].
 func Polygamma(order float64) func(dst, x []float64) {

@@ -12,6 +12,7 @@ type input func() vec.Vec
 type (
 	unaryFormula  func(f *vec.File, x input) vec.Vec
 	binaryFormula func(f *vec.File, x, y input) vec.Vec
+	formula       func(f *vec.File, in []input) vec.Vec
 )
 
 // elementwise sets dst to a formula of the named slices, and returns the register that holds the index reached.
@@ -39,22 +40,20 @@ func mapOne(formula unaryFormula) func(*vec.File) {
 // mapSome is like mapOne, but stops before a step that holds an argument it refuses, and returns its index.
 func mapSome(formula unaryFormula, refuses func(x vec.Vec) vec.Mask) func(*vec.File) {
 	return stopping([]string{"x"}, func(f *vec.File, in []input) vec.Vec { return formula(f, in[0]) },
-		func(in []input) vec.Mask { return refuses(in[0]()) })
+		func(_ *vec.File, in []input) vec.Mask { return refuses(in[0]()) })
 }
 
 // mapSomePairs is mapSome for two arguments.
 func mapSomePairs(formula binaryFormula, refuses func(x, y input) vec.Mask) func(*vec.File) {
 	return stopping([]string{"x", "y"}, func(f *vec.File, in []input) vec.Vec { return formula(f, in[0], in[1]) },
-		func(in []input) vec.Mask { return refuses(in[0], in[1]) })
+		func(_ *vec.File, in []input) vec.Mask { return refuses(in[0], in[1]) })
 }
 
-func stopping(
-	names []string, formula func(*vec.File, []input) vec.Vec, refuses func([]input) vec.Mask,
-) func(*vec.File) {
+func stopping(names []string, formula formula, refuses func(*vec.File, []input) vec.Mask) func(*vec.File) {
 	return func(f *vec.File) {
 		stop := f.NewLabel("stop")
 		reached := elementwise(f, names, func(s vec.Step, in []input) vec.Vec {
-			s.Within(refuses(in)).JumpIfAny(stop)
+			s.Within(refuses(f, in)).JumpIfAny(stop)
 			return formula(f, in)
 		})
 		f.Place(stop)

@@ -1,7 +1,7 @@
 package main
 
-// The logarithm of the gamma function and its first two derivatives, for positive arguments. From stirlingStart on
-// they are Stirling's series (DLMF 5.11 and 5.15), and below it they come from gamma(x + 1) = x*gamma(x).
+// The gamma function, its logarithm and the derivatives of that, for positive arguments. From stirlingStart on the
+// last two are Stirling's series (DLMF 5.11 and 5.15), and below it they come from gamma(x + 1) = x*gamma(x).
 
 import (
 	"math"
@@ -47,6 +47,23 @@ func lgamma(f *vec.File, x input) vec.Vec {
 	return f.Either([]func() vec.Mask{isSmall}, anywhere, large)
 }
 
+// gammaLimit is short of where gamma overflows.
+const gammaLimit = 171
+
+// gamma moves x to within 1/2 of 2 by factors that are exact, and so are the factorials that float64 holds.
+func gamma(f *vec.File, x input) vec.Vec {
+	t := x().Sub(x().Sub(f.Const(0.5)).Floor().Add(f.Const(1)))
+	y, rest := expWithinLimit(f, t.Mul(t.Poly(approx.Lgamma))), x()
+	below := rest.Is(vec.Less, 0.5).Select(rest.MulAdd(rest, rest), rest)
+	y = rest.Is(vec.Less, 1.5).Select(y.Div(below), y)
+	f.Repeat(func() vec.Mask {
+		rest.Accumulate(f.Const(-1))
+		y.Set(rest.Is(vec.NotLess, 1.5).Select(y.Mul(rest), y))
+		return rest.Is(vec.NotLess, 2.5)
+	})
+	return y
+}
+
 // shiftedUp returns x + stirlingStart, and the sum of term(1/(x + k)) for the whole k below that.
 func shiftedUp(f *vec.File, x input, term func(inverse vec.Vec) vec.Vec) (shifted, total vec.Vec) {
 	total = f.Const(0)
@@ -64,9 +81,20 @@ func digamma(f *vec.File, x input) vec.Vec {
 	return logOfNormal(f, shifted).Sub(total)
 }
 
-func trigamma(f *vec.File, x input) vec.Vec {
-	shifted, total := shiftedUp(f, x, func(inverse vec.Vec) vec.Vec { return inverse.Mul(inverse) })
-	inverse := f.Const(1).Div(shifted)
-	rest := stirlingSeries(inverse, func(float64) float64 { return 1 }).MulAdd(inverse, f.Const(0.5))
-	return rest.MulAdd(inverse, f.Const(1)).MulAdd(inverse, total)
+// polygamma takes an order from 1 on.
+func polygamma(order float64) unaryFormula {
+	return func(f *vec.File, x input) vec.Vec {
+		power := func(v vec.Vec) vec.Vec {
+			product := v
+			for k := 1.0; k < order; k++ {
+				product = product.Mul(v)
+			}
+			return product
+		}
+		shifted, total := shiftedUp(f, x, func(inverse vec.Vec) vec.Vec { return power(inverse).Mul(inverse) })
+		inverse := f.Const(1).Div(shifted)
+		divisor := func(n float64) float64 { return math.Gamma(n+1) * math.Gamma(order+1) / math.Gamma(n+order) }
+		rest := stirlingSeries(inverse, divisor).MulAdd(inverse, f.Const(0.5)).MulAdd(inverse, f.Const(1/order))
+		return rest.MulAdd(power(inverse), total).Mul(f.Const(-math.Pow(-1, order) * math.Gamma(order+1)))
+	}
 }

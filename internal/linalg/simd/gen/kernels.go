@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 
 	"gdsh/internal/linalg/simd/gen/approx"
@@ -19,9 +20,12 @@ const (
 	mapsThree    = "func(dst, x, y, z []float64)"
 	stopsOne     = "func(dst, x []float64) int"
 	stopsTwo     = "func(dst, x, y []float64) int"
+	stopsThree   = "func(dst, x, y, z []float64) int"
 	matrixVector = "func(dst, a, x []float64)"
 	foldsOne     = "func(x []float64) float64"
 )
+
+var xy, xyz = []string{"x", "y"}, []string{"x", "y", "z"}
 
 var kernels = []kernel{
 	binaryOp("Add", direct(vec.Vec.Add)),
@@ -71,14 +75,21 @@ var kernels = []kernel{
 	partialOp("Erfcx", erfcx, extremeSize(0)),
 	partialOp("LambertW", lambertW, outside(-0.25, squareLimit)),
 	partialOp("Lgamma", lgamma, outside(smallestNormal, squareLimit)),
+	partialOp("Gamma", gamma, outside(smallestNormal, gammaLimit)),
+	partialOp("Probit", probit, outside(probitLimit, 1-probitLimit)),
+	{"gammaInc", "partialPair[op.GammaInc]", stopsTwo, stopping(xy, gammaInc(false), refusesIncomplete)},
+	{"gammaIncC", "partialPair[op.GammaIncC]", stopsTwo, stopping(xy, gammaInc(true), refusesIncomplete)},
+	{"betaInc", "partialTriple[op.BetaInc]", stopsThree, stopping(xyz, betaInc, refusesIncomplete)},
 	{"faddeevaRe", "partialPair[op.FaddeevaRe]", stopsTwo, mapSomePairs(faddeevaPart(false), pastFaddeevaLimit)},
 	{"faddeevaIm", "partialPair[op.FaddeevaIm]", stopsTwo, mapSomePairs(faddeevaPart(true), pastFaddeevaLimit)},
-	{"digamma", "partialPolygamma[0]", stopsOne, mapSome(digamma, outside(smallestNormal, squareLimit))},
-	{"trigamma", "partialPolygamma[1]", stopsOne, mapSome(trigamma, outside(smallestNormal, squareLimit))},
+	polygammaOp(0, digamma),
+	polygammaOp(1, polygamma(1)),
+	polygammaOp(2, polygamma(2)),
 
 	named("sub", mapsTwo, mapTwo(direct(vec.Vec.Sub))),
 	named("div", mapsTwo, mapTwo(direct(vec.Vec.Div))),
 	named("sqrt", mapsOne, mapOne(sqrt)),
+	named("betaIncStep", mapsThree, betaIncStep),
 	named("mulAdd", mapsThree, mulAdd),
 	named("choose", mapsThree, choose),
 	named("affine", "func(dst, x []float64, a, b float64)", affine),
@@ -96,6 +107,9 @@ var kernels = []kernel{
 	named("smallest", foldsOne, extreme(func(v vec.Vec) vec.Vec { return v })),
 	named("largest", foldsOne, extreme(vec.Vec.Neg)),
 	named("maxAbs", foldsOne, largestSize),
+
+	named("reflectBand", "func(band, v, w, next, sums, dots []float64, stride int)", reflectBand),
+	named("rotate", "func(rows, turns []float64)", rotate),
 
 	named("wideMatVec", matrixVector, wideMatVec),
 	named("thinMatVec", matrixVector, thinMatVec),
@@ -119,6 +133,11 @@ func unaryOp(op string, formula unaryFormula) kernel {
 
 func partialOp(op string, formula unaryFormula, refuses func(x vec.Vec) vec.Mask) kernel {
 	return kernel{lowerFirst(op), "partial[op." + op + "]", stopsOne, mapSome(formula, refuses)}
+}
+
+func polygammaOp(order int, formula unaryFormula) kernel {
+	body := mapSome(formula, outside(smallestNormal, squareLimit))
+	return kernel{fmt.Sprint("polygamma", order), fmt.Sprintf("partialPolygamma[%d]", order), stopsOne, body}
 }
 
 func binaryOp(op string, formula binaryFormula) kernel {

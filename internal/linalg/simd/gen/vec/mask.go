@@ -84,6 +84,14 @@ func (f *File) Either(unusual []func() Mask, general, ordinary func() Vec) Vec {
 	return result
 }
 
+// Repeat runs body, and again for as long as the mask that it returns holds in any lane.
+// Further runs must leave the other lanes as they are, or a result would depend on its neighbours.
+func (f *File) Repeat(body func() Mask) {
+	again := f.NewLabel("repeat")
+	f.Place(again)
+	body().JumpIfAny(again)
+}
+
 // Part is the leading lanes of a vector. Loads and stores through it touch no memory beyond them.
 type Part struct {
 	mask  Mask
