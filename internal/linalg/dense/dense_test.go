@@ -95,13 +95,16 @@ func TestResultsDoNotDependOnTheCores(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, a := range []Matrix{definite(r, 450), random(r, 450, 450)} {
 		var inverses [2]Matrix
+		var vectors [2][][]float64
 		for i, cores := range []int{1, 5} {
 			runtime.GOMAXPROCS(cores)
 			var s Solver
 			inverses[i] = clone(a)
 			s.Factor(t.Context(), a)
 			s.Inverse(t.Context(), inverses[i])
+			_, vectors[i] = Eigen(t.Context(), a)
 		}
+		require.Equal(t, vectors[0], vectors[1])
 		requireClose(t, inverses[0], inverses[1], 0)
 	}
 }
@@ -210,7 +213,7 @@ func TestSmallMatricesAllocateNothing(t *testing.T) {
 
 func TestEigenAtEveryScale(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for _, n := range sizes[:9] {
+	for _, n := range sizes {
 		a := definite(r, n)
 		a.Set(0, 0, -1)
 		values, vectors := Eigen(t.Context(), a)
@@ -221,7 +224,7 @@ func TestEigenAtEveryScale(t *testing.T) {
 		for i, value := range values {
 			diagonal.Set(i, i, value)
 		}
-		requireClose(t, diagonal, product(q, product(a, q.T())), 1e-11)
+		requireClose(t, diagonal, product(q, product(a, q.T())), 1e-11*max(1, float64(n)/200)) // as a grows
 		for _, scale := range []float64{1e-300, 1e-123, 1e150, 1e300} {
 			b := clone(a)
 			floats.Scale(scale, b.Data)
@@ -271,5 +274,6 @@ func BenchmarkFactor(b *testing.B) {
 		run("Cholesky", 1.0/3, func() { cholesky.Factor(ctx, symmetric) })
 		run("Cholesky.Inverse", 2.0/3, func() { cholesky.Inverse(ctx, dst) })
 		run("Eigenvalues", 4.0/3, func() { Eigenvalues(ctx, symmetric) })
+		run("Eigen", 9, func() { Eigen(ctx, symmetric) })
 	}
 }
