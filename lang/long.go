@@ -1,8 +1,8 @@
 package lang
 
-// A token takes 64 bytes, many times its text. So the scanner has each term of a long sum, and each item of a long
-// list, folded as soon as it ends, and drops its tokens with the sign or comma before them. What is left is a shorter
-// statement with the same mistakes, into whose tree the folder puts back what was set aside.
+// A token takes 64 bytes, many times its text. So the scanner has each term of a long sum or product, and each item of
+// a long list, folded as soon as it ends, and drops its tokens with the sign or comma before them. What is left is a
+// shorter statement with the same mistakes, into whose tree the folder puts back what was set aside.
 
 import (
 	"github.com/alecthomas/participle/v2/lexer"
@@ -15,7 +15,7 @@ const (
 	maxNesting = 4  // of the brackets around them; each term may be MaxDepth deep
 )
 
-// A run is a sum or a list that is being scanned.
+// A run is a sum, a product or a list that is being scanned.
 type run struct {
 	count int
 	mark  int // the position among the tokens of its last sign or comma
@@ -23,7 +23,7 @@ type run struct {
 }
 
 // runs are those directly within one bracket, or outside all.
-type runs struct{ sum, list run }
+type runs struct{ sum, product, list run }
 
 // An aside is terms or items in a row that were set aside.
 type aside struct {
@@ -38,21 +38,27 @@ func (s *scanner) followRuns() {
 	}
 	switch t, here := s.last(), &s.runs[len(s.open)]; t.Type {
 	case operatorToken:
-		op, _, _ := operatorFor(t.Value)
-		if level := operators[op].level; level == sumLevel {
+		op, notation, _ := operatorFor(t.Value)
+		switch level := operators[op].level; {
+		case op == Mul && notation != Implicit:
+			s.extend(&here.product)
+		case level == productLevel: // what stands around it may be ambiguous, and is quoted then
+			here.product.count = min(here.product.count, longRun-2)
+		case level == sumLevel:
+			here.product = run{}
 			s.extend(&here.sum)
-		} else if level < sumLevel {
-			here.sum = run{}
+		case level < sumLevel:
+			*here = runs{list: here.list}
 		}
 	case commaToken:
-		here.sum = run{}
+		*here = runs{list: here.list}
 		if lastOf(s.open).Type == listToken {
 			s.extend(&here.list)
 		}
 	case groupToken, callToken, indexToken, listToken, recordToken:
 		*here = runs{}
 	case keywordToken, equalsToken, colonToken, separatorToken, blockToken, closeBlockToken:
-		here.sum = run{}
+		*here = runs{list: here.list}
 	}
 }
 
@@ -114,18 +120,18 @@ func (f *folder) asideAfter(offset int) aside {
 	return aside{}
 }
 
-// longSum returns the sum of terms and of those that were set aside between them.
-func (f *folder) longSum(whole expr, terms []piece, signs []Operator) *Chain {
+// longChain returns the sum or product of terms and of those that were set aside between them.
+func (f *folder) longChain(whole expr, terms []piece, signs []Operator) *Chain {
 	count := len(signs)
 	for _, term := range terms[:len(signs)] {
 		count += len(f.asideAfter(term.extent.End).exprs)
 	}
-	sum := &Chain{whole, make([]Expr, 0, count+1), make([]Operator, 0, count)}
+	chain := &Chain{whole, make([]Expr, 0, count+1), make([]Operator, 0, count)}
 	for i, sign := range signs {
 		a := f.asideAfter(terms[i].extent.End)
-		sum.Operands = append(append(sum.Operands, terms[i].Expr), a.exprs...)
-		sum.Ops = append(append(sum.Ops, a.signs...), sign)
+		chain.Operands = append(append(chain.Operands, terms[i].Expr), a.exprs...)
+		chain.Ops = append(append(chain.Ops, a.signs...), sign)
 	}
-	sum.Operands = append(sum.Operands, terms[len(signs)].Expr)
-	return sum
+	chain.Operands = append(chain.Operands, terms[len(signs)].Expr)
+	return chain
 }

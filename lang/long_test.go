@@ -26,8 +26,8 @@ func outline(e Expr) (parts []string) {
 
 func randomParts(random *rand.Rand, count int) []string {
 	forms := []string{
-		"sin(x[#]*y)", "exp(z[#]/-w)", "((a - #)^2*f(b, c)(d))", "g(k=#)[1:].T", "h()*[#, (u)]", "#", "(#x1)", "x²",
-		"{a: #}.a", "sum(i for i in v if i > #)", "(#" + strings.Repeat(" - y[#]", 2*longRun) + ")",
+		"sin(x[#]*y)", "exp(z[#]/-w)", "((a - #)^2*f(b, c)(d))", "g(k=#)[1:].T", "(h()*[#, (u)])", "#", "(#x1)",
+		"x²", "{a: #}.a", "sum(i for i in v if i > #)", "(#" + strings.Repeat(" - y[#]", 2*longRun) + ")",
 	}
 	parts := make([]string, count)
 	for i := range parts {
@@ -39,7 +39,7 @@ func randomParts(random *rand.Rand, count int) []string {
 func TestAPartOfALongRunParsesAsItDoesAlone(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, count := range []int{2, longRun, longRun + 1, longRun + 2, longRun + 3, 300} {
-		for _, joint := range []string{" + ", " -\n", ", "} {
+		for _, joint := range []string{" + ", " -\n", "*", ", "} {
 			parts := randomParts(random, count)
 			script, err := ParseCompact("", "["+strings.Join(parts, joint)+"]")
 			require.NoError(t, err)
@@ -59,6 +59,12 @@ func TestAPartOfALongRunParsesAsItDoesAlone(t *testing.T) {
 	}
 }
 
+func TestALongProductKeepsItsFactorsWithoutSigns(t *testing.T) {
+	product, err := ParseExpr("", strings.Repeat(strings.Repeat("a*", 2*longRun)+"2x*b/c*", 3)+"d")
+	require.NoError(t, err)
+	assert.Len(t, product.(*Chain).Operands, 3*(2*longRun+4)+1)
+}
+
 func TestAMistakeInALongRunReadsAsInAShortOne(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	describe := func(before, rest string) string {
@@ -69,7 +75,7 @@ func TestAMistakeInALongRunReadsAsInAShortOne(t *testing.T) {
 		return fmt.Sprint(message, mistake.Span.Start-len(before))
 	}
 	for _, mistake := range []string{"sin(x y)", "x[]", "(a *)", "f(a]", ")", "a *", "x.", "(1/2x)", "f(k=1, k=2)"} {
-		for _, joint := range []string{" + ", ", "} {
+		for _, joint := range []string{" + ", "*", ", "} {
 			for _, count := range []int{longRun - 2, longRun - 1, longRun, longRun + 1, 100} {
 				rest := mistake + joint + strings.Repeat("y"+joint, 3) + ";]"
 				before := "[" + strings.Join(randomParts(random, count), joint) + joint

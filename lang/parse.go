@@ -13,7 +13,7 @@ import (
 // The limits past which a source is refused.
 const (
 	MaxSize   = 32 << 20  // bytes in a source
-	MaxTokens = 2_000_000 // tokens in a statement; a run of plain numbers, or a part of a long sum or list, is one
+	MaxTokens = 2_000_000 // tokens in a statement; a run of plain numbers, or a term or item of a long run, is one
 	MaxDepth  = 1000      // brackets, signs, powers, calls and indexes within one another
 )
 
@@ -22,7 +22,7 @@ const (
 // Any error is an [*Error] for the first mistake, and wraps [ErrIncomplete] if more lines could mend it.
 func Parse(name, source string) (*Script, error) { return parse(name, source, false) }
 
-// ParseCompact is [Parse], but a term of a long sum may be a [*Variant]. It suits sources that a program wrote.
+// ParseCompact is [Parse], but a term of a long sum or product may be a [*Variant]. It suits what a program wrote.
 func ParseCompact(name, source string) (*Script, error) { return parse(name, source, true) }
 
 func parse(name, source string, compact bool) (*Script, error) {

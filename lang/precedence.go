@@ -67,8 +67,11 @@ func (c *climber) run(first piece, level precedence) Expr {
 		pieces = append(pieces, c.climb(level+1))
 	}
 	whole := expr{first.extent.To(pieces[len(ops)].extent)}
-	if level == sumLevel && len(ops) >= longRun {
-		return c.longSum(whole, pieces, ops)
+	if level == productLevel {
+		c.refuseAmbiguousProduct(pieces, ops)
+	}
+	if level >= sumLevel && len(ops) >= longRun {
+		return c.longChain(whole, pieces, ops)
 	}
 	operands := make([]Expr, len(pieces))
 	for i, p := range pieces {
@@ -83,8 +86,6 @@ func (c *climber) run(first piece, level precedence) Expr {
 		return &Range{whole, operands[0], operands[1]}
 	case comparisonLevel:
 		return &Comparison{whole, operands, ops}
-	case productLevel:
-		c.refuseAmbiguousProduct(pieces, ops)
 	}
 	return &Chain{whole, operands, ops}
 }

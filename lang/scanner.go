@@ -234,6 +234,7 @@ func (s *scanner) add(t lexer.Token) {
 	s.followBlocks(t)
 	if s.multiplies(t) {
 		s.tokens = xslices.Push(s.tokens, lexer.Token{Type: operatorToken, Pos: t.Pos})
+		s.followRuns()
 	}
 	opener := lastOf(s.open)
 	if closer, _ := closerFor(opener.Type); isCloser(t.Type) && t.Type == closer {

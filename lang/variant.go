@@ -6,7 +6,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
-// Variant is a term of a long sum that is spelt like an earlier term of that sum but for its numbers, as sin(x[8]*y)
+// Variant is a term of a long sum or product that is spelt like an earlier one but for its numbers, as sin(x[8]*y)
 // is like sin(x[7]*y). It takes a small fraction of the memory of its tree. Only [ParseCompact] gives any.
 type Variant struct {
 	expr

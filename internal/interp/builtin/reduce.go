@@ -135,7 +135,12 @@ func generated(c *eval.Call, reduced, each op.Op) (items []eval.Math, count int,
 	case isBracketed(e):
 		return nil, 0, false, nil
 	}
-	if all, ok := c.AtOnce(e); ok {
+	if c.Name() == "sum" {
+		if total, ok := c.SegmentedSum(e); ok {
+			return []eval.Math{total}, 0, true, nil
+		}
+	}
+	if all, ok := c.AtOnce(e, true); ok {
 		total, err := mix(c, all, func(x *graph.Node) *graph.Node { return graph.Reduce(reduced, x, graph.Down) })
 		return []eval.Math{total}, all.Node.Shape.Dims[0].N, true, err
 	}

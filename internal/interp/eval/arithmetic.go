@@ -71,10 +71,10 @@ func (s *Scope) withMissing(n *graph.Node, inputs []*graph.Node, at lang.Span) (
 }
 
 func (s *Scope) chain(e *lang.Chain) (Value, error) {
-	sums := s.sumsOfAlike(e)
+	reduced := s.reducedAlike(e)
 	operand := func(i int) (Value, error) {
-		if sums != nil && sums[i].Node != nil {
-			return sums[i], nil
+		if reduced != nil && reduced[i].Node != nil {
+			return reduced[i], nil
 		}
 		return s.Eval(e.Operands[i])
 	}

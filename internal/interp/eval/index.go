@@ -118,7 +118,10 @@ func (s *Scope) indexArray(m Math, e *lang.Index) (Value, error) {
 			len(e.Indexes) == 1 && shape.Known() {
 			return s.masked(m, mask, index.Span())
 		}
-		if place[axis], err = s.span(picker, index, shape.Dims[axis]); err != nil {
+		place[axis], err = s.span(picker, index, shape.Dims[axis])
+		if slice, ok := index.(*lang.Slice); ok && err != nil && s.lanes != nil {
+			return s.sliceLanes(m, slice)
+		} else if err != nil {
 			return nil, err
 		}
 	}

@@ -109,7 +109,7 @@ type task struct {
 	steps    int
 	nesting  int          // of the expressions under evaluation, through all calls
 	unknowns []*lang.Name // the first use of each unknown, for warnings
-	seen     map[string]bool
+	seen     map[string]*graph.Node
 	calls    map[callKey]pastCall
 	compiled map[*graph.Function]*compiled
 	lanes    *lanes                       // of the comprehension being evaluated at once, if any

@@ -19,17 +19,21 @@ import (
 // longComprehension is the number of items from which a comprehension no longer stays exact and spelt out.
 const longComprehension = 128
 
-var errItemByItem = errors.New("this has no form for all items at once")
+var (
+	errItemByItem = errors.New("this has no form for all items at once")
+	errFew        = errors.New("these items are too few to be taken at once")
+)
 
 // lanes are the items of a comprehension under evaluation.
 type lanes struct {
 	graph.Lanes
 	rows     map[graph.ID]pickedRows
 	literals map[*lang.Number]*graph.Node // the unknowns for the numbers that differ between the terms of a sum
+	nest     *nest                        // nil while the sums within are spelt out
 }
 
 func (l *lanes) start(count int) {
-	*l = lanes{Lanes: graph.Lanes{Count: graph.Fixed(count)}, rows: map[graph.ID]pickedRows{}}
+	*l = lanes{Lanes: graph.Lanes{Count: graph.Fixed(count)}, rows: map[graph.ID]pickedRows{}, nest: l.nest}
 }
 
 // pickedRows is what an unknown stands for that is a row of a matrix, so that an entry of it needs no whole row.
@@ -45,14 +49,15 @@ type loopName struct {
 }
 
 // AtOnce returns the items of e as the entries or rows of one array, if they are many and it can.
-func (s *Scope) AtOnce(e *lang.Comprehension) (items Math, ok bool) {
+// If they are to be reduced, the domain need not tell them apart.
+func (s *Scope) AtOnce(e *lang.Comprehension, reduced bool) (items Math, ok bool) {
 	if s.lanes != nil || s.spelt[e] {
 		return items, false
 	}
 	s.lanes = &lanes{}
-	items, err := s.allItems(e)
+	items, err := s.allItems(e, reduced)
 	s.lanes = nil
-	if err != nil {
+	if err != nil && (len(e.Clauses) > 1 || !errors.Is(err, errFew)) { // one range is cheap to look at again
 		if s.spelt == nil {
 			s.spelt = map[*lang.Comprehension]bool{}
 		}
@@ -74,9 +79,30 @@ func (b *Builtin) isPure() bool {
 		!strings.Contains(b.Signature, "seed=")
 }
 
-func (s *Scope) allItems(e *lang.Comprehension) (items Math, err error) {
-	var names []loopName
-	for _, clause := range e.Clauses {
+func (s *Scope) allItems(e *lang.Comprehension, reduced bool) (items Math, err error) {
+	names, err := s.loops(nil, e.Clauses)
+	if err != nil {
+		return items, err
+	}
+	var item Math
+	if itemCount(names) >= longComprehension {
+		item, items, err = s.evalLanes(names, e.Element)
+	}
+	if err != nil || item.Node == nil {
+		item, items, err = s.evalNested(names, e.Element, reduced)
+	}
+	if err != nil {
+		return items, err
+	}
+	if s.lanes.collectsExactly(item.Node) || item.Bool && !item.Node.Shape.IsScalar() {
+		return items, errItemByItem
+	}
+	return items, CheckLen(e.Span(), items.Node.Shape)
+}
+
+// loops returns names with those of clauses, and with an item for each pass through them.
+func (s *Scope) loops(names []loopName, clauses []lang.Clause) (_ []loopName, err error) {
+	for _, clause := range clauses {
 		switch {
 		case clause.Var == nil:
 			names, err = s.filter(names, clause.X)
@@ -86,17 +112,10 @@ func (s *Scope) allItems(e *lang.Comprehension) (items Math, err error) {
 			names, err = s.innerLoop(names, clause)
 		}
 		if err != nil {
-			return items, err
+			return nil, err
 		}
 	}
-	if itemCount(names) < longComprehension {
-		return items, errItemByItem
-	}
-	item, items, err := s.evalLanes(names, e.Element)
-	if err != nil || s.lanes.collectsExactly(item.Node) || item.Bool && !item.Node.Shape.IsScalar() {
-		return items, errItemByItem
-	}
-	return items, CheckLen(e.Span(), items.Node.Shape)
+	return names, nil
 }
 
 func itemCount(names []loopName) int { return names[0].items.Shape.Dims[0].N }
@@ -189,7 +208,7 @@ func (s *Scope) evalAndWiden(e lang.Expr) (item, items Math, err error) {
 	if err != nil || !isMath {
 		return item, items, errItemByItem
 	}
-	wide, err := s.lanes.widen(item.Node)
+	wide, err := s.widen(item.Node)
 	if err != nil {
 		return item, items, err
 	}

@@ -17,8 +17,11 @@ func (s *Scope) widenGuards(guards []graph.Guard, at lang.Span) (*graph.Domain, 
 	for _, g := range guards {
 		holds, ok := s.lanes.Widen(g.Holds())
 		switch {
-		case !ok || g.Holds().IsClosed() || !s.lanes.roundsAlike(g.Holds()) && !s.isFarFromZero(g, at):
+		case !ok || g.Holds().IsClosed() || !s.roundsAlike(g.Holds()) && !s.isFarFromZero(g, at):
 			return nil, errItemByItem
+		case holds == nil && s.lanes.nest != nil && s.lanes.nest.guards[g.Arg.ID]:
+			domains = append(domains, graph.Guarded(g))
+			continue
 		case holds == nil:
 			domains = append(domains, graph.DomainFrom(graph.Wholly([]graph.Guard{g})))
 			continue
@@ -47,7 +50,7 @@ func (s *Scope) widenGuards(guards []graph.Guard, at lang.Span) (*graph.Domain, 
 // isFarFromZero reports whether what a guard tests is known, and nowhere within rounding of 0.
 func (s *Scope) isFarFromZero(g graph.Guard, at lang.Span) bool {
 	const halfTheDigits = 0x1p-26
-	arg, err := s.lanes.widen(g.Arg)
+	arg, err := s.widen(g.Arg)
 	if err != nil || g.When != nil {
 		return false
 	}
@@ -57,51 +60,20 @@ func (s *Scope) isFarFromZero(g graph.Guard, at lang.Span) bool {
 }
 
 // widen fails where n is the same for all items, and where float64 might not give what exact numbers would.
-func (l *lanes) widen(n *graph.Node) (*graph.Node, error) {
-	wide, _ := l.Widen(n)
-	if wide == nil || !l.roundsAlike(n) {
+func (s *Scope) widen(n *graph.Node) (*graph.Node, error) {
+	wide, _ := s.lanes.Widen(n)
+	if wide == nil || !s.roundsAlike(n) {
 		return nil, errItemByItem
 	}
 	return wide, nil
 }
 
-// pickLanes returns an unknown for the entry or row of x at an index that differs between the items.
-func (s *Scope) pickLanes(x, index Math, at lang.Span) (Math, error) {
-	l := s.lanes
-	wide, err := l.widen(index.Node)
-	if err != nil || index.Domain != nil || !l.isRoundedOnce(index.Node) || x.Domain != nil && x.IsKnown() {
-		return x, errItemByItem
-	}
-	positions, err := s.Positions(Math{Node: wide}, x.Node.Shape.Dims[0], at)
-	if err != nil {
-		return x, err
-	}
-	if rows, isRow := l.rows[x.Node.ID]; isRow {
-		x.Node = l.Stand(rows.entries(positions))
-		return x, nil
-	}
-	if differs, ok := l.Widen(x.Node); differs != nil || !ok {
-		return x, errItemByItem
-	}
-	whole := x.Node
-	x.Node = l.Stand(rowsAt(whole, graph.Picking(positions)))
-	if whole.Shape.Rank == 2 && whole.Shape.Known() {
-		l.rows[x.Node.ID] = pickedRows{whole, positions}
-	}
-	return x, nil
-}
-
-// entries returns one entry of each row.
-func (p pickedRows) entries(cols []int) *graph.Node {
-	matrix, rows := p.matrix, p.positions
-	if matrix.Op == op.Transpose {
-		matrix, rows, cols = matrix.Args[0], cols, rows
-	}
-	offsets := make([]int, len(rows))
-	for i := range rows {
-		offsets[i] = rows[i]*matrix.Shape.Dims[1].N + cols[i]
-	}
-	return rowsAt(graph.Flatten(matrix), graph.Picking(offsets))
+// isCommon reports whether nodes are the same for all items.
+func (l *lanes) isCommon(nodes ...*graph.Node) bool {
+	return !slices.ContainsFunc(nodes, func(n *graph.Node) bool {
+		wide, ok := l.Widen(n)
+		return wide != nil || !ok
+	})
 }
 
 // Item by item, whole numbers and fractions of them are exact. In arrays they are float64. The tests below find where
@@ -114,14 +86,19 @@ func (l *lanes) isKnownPerItem(n *graph.Node) bool {
 }
 
 // roundsAlike reports whether n is free of jumps that a rounding could cross, of waves in whole numbers that float64
-// does not hold, and of powers and factorials of an index, which soon overflow.
-func (l *lanes) roundsAlike(n *graph.Node) bool {
+// does not hold, and of factorials and powers of an index that could together leave its range.
+func (s *Scope) roundsAlike(n *graph.Node) bool {
+	const widestExponent = 1000
+	l, exponents := s.lanes, 0.0
 	isHuge := func(arg *graph.Node) bool { return l.isKnownPerItem(arg) && l.staysExact(arg) && l.bound(arg) >= 1<<53 }
 	isDoubtful := func(arg *graph.Node) bool { return l.isKnownPerItem(arg) && !l.isRoundedOnce(arg) || isHuge(arg) }
 	return !slices.ContainsFunc(graph.OrderWithin((*graph.Node).HasVar, n), func(m *graph.Node) bool {
 		switch m.Op {
 		case op.Pow:
-			return l.isKnownPerItem(m.Args[1]) && l.staysExact(m.Args[1])
+			if l.isKnownPerItem(m.Args[1]) && l.staysExact(m.Args[1]) {
+				exponents += s.binaryExponent(m)
+			}
+			return !(exponents < widestExponent)
 		case op.Sin, op.Cos, op.Tan:
 			return isHuge(m.Args[0])
 		case op.Gamma:
@@ -129,6 +106,17 @@ func (l *lanes) roundsAlike(n *graph.Node) bool {
 		}
 		return m.Op.IsStep() && slices.ContainsFunc(m.Args, isDoubtful)
 	})
+}
+
+// binaryExponent returns the largest size of log2(abs(n)) among the items, or infinity if that is not known.
+func (s *Scope) binaryExponent(n *graph.Node) float64 {
+	wide, _ := s.lanes.Widen(n)
+	sizes := graph.Apply(op.Abs, graph.Apply(op.Log2, graph.Apply(op.Abs, wide)))
+	largest, err := s.Float(Math{Node: graph.Reduce(op.Largest, sizes, graph.All)}, lang.Span{})
+	if err != nil {
+		return math.Inf(1)
+	}
+	return largest
 }
 
 // bound returns a size that no whole number in the exact formula n exceeds.
@@ -166,7 +154,8 @@ func (l *lanes) isRoundedOnce(n *graph.Node) bool {
 		factors = factors[1:]
 	}
 	isFraction := func(m *graph.Node) bool {
-		return m.Op == op.Number && !m.Value.IsWhole() || m.Op == op.Pow && graph.IsDivisor(m)
+		return m.Op == op.Number && !m.Value.IsWhole() || graph.IsDivisor(m) ||
+			m.Op == op.Pow && m.Args[1].Op != op.Number
 	}
 	belowSteps := graph.OrderWithin(func(m *graph.Node) bool { return !m.Op.IsStep() }, factors...)
 	return !l.staysExact(n) || !slices.ContainsFunc(belowSteps, isFraction)

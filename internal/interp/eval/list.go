@@ -14,6 +14,9 @@ import (
 const longLiteral = 64
 
 func (s *Scope) list(e *lang.List) (Value, error) {
+	if list, ok := s.listOfAlike(e); ok {
+		return list, nil
+	}
 	items, err := s.evalAll(e.Items)
 	if err != nil {
 		return nil, err
@@ -169,7 +172,7 @@ func (s *Scope) arrayItems(m Math, at lang.Span) (Sequence, error) {
 }
 
 func (s *Scope) comprehension(e *lang.Comprehension) (Value, error) {
-	if all, ok := s.AtOnce(e); ok {
+	if all, ok := s.AtOnce(e, false); ok {
 		return all, nil
 	}
 	items, err := s.Generate(e)
@@ -221,6 +224,9 @@ func (s *Scope) generate(e *lang.Comprehension, clauses []lang.Clause, repeats f
 	repeats *= float64(sequence.Len)
 	if repeats > 2*maxSteps {
 		return tooManySteps(e.Span())
+	}
+	if s.lanes != nil && s.lanes.Count.N < longComprehension && repeats >= longComprehension {
+		return errItemByItem // these items make better lanes than those around them
 	}
 	for i := 0; i < sequence.Len && err == nil; i++ {
 		v, err = sequence.Item(i)

@@ -159,13 +159,15 @@ func (s *Scope) newUnknown(e *lang.Name) (Value, error) {
 	if s.frame != nil && !s.open {
 		return nil, s.undefined(e)
 	}
-	if !s.seen[e.Name] {
+	unknown := s.seen[e.Name]
+	if unknown == nil {
 		if s.seen == nil {
-			s.seen = map[string]bool{}
+			s.seen = map[string]*graph.Node{}
 		}
-		s.seen[e.Name], s.unknowns = true, append(s.unknowns, e)
+		unknown = graph.Var(e.Name, graph.Shape{})
+		s.seen[e.Name], s.unknowns = unknown, append(s.unknowns, e)
 	}
-	return Math{Node: graph.Var(e.Name, graph.Shape{})}, nil
+	return Math{Node: unknown}, nil
 }
 
 // stored returns a stored formula with the local names put in for its unknowns.

@@ -148,7 +148,7 @@ func (s *Scope) valueNames() []string {
 
 func (s *Scope) inUse(name string) bool {
 	_, isMath := s.Lookup(name).(Math)
-	return s.seen[name] || isMath && (constant(name) == nil || name == "pi")
+	return s.seen[name] != nil || isMath && (constant(name) == nil || name == "pi")
 }
 
 // warnOfJoinedNames remarks on each unknown that is spelt like a product of other names.
