@@ -23,7 +23,7 @@ func (s *Solver) allowed(i int, rate float64) (_ float64, isFading bool) {
 // value, unless it is fading.
 func (s *Solver) allowedAt(i int, size float64) (_ float64, isFading bool) {
 	held := fadingTolerance * size
-	if held >= rounding*s.reached[i] || s.fading.rejections == fadingPatience {
+	if held >= rounding*s.reached[i] || s.fading.isGivenUp[i] {
 		return s.tolerance*size + rounding*s.peak[i], false
 	}
 	gone := least * max(1, s.peak[i])
@@ -32,11 +32,14 @@ func (s *Solver) allowedAt(i int, size float64) (_ float64, isFading bool) {
 
 // fading is the control of states that have fallen far below their largest values. They keep half their digits, as
 // one that grows again multiplies its error. But what is left of a state may be the rounding of a difference. Then
-// shorter steps do not help, and the control is given up.
+// shorter steps do not help, and the control of that state is given up.
 type fading struct {
-	worst      float64 // of the errors of the step under trial, over what is allowed
-	isToBlame  bool    // that one is of a fading state
+	worst      float64 // of the errors of the step under trial, over what is allowed and over its length
+	before     float64 // that of the last trial
+	state      int     // that has it
+	isToBlame  bool    // that state is fading
 	rejections int     // of such steps in a row
+	isGivenUp  []bool  // by state
 }
 
 const (
@@ -44,20 +47,20 @@ const (
 	fadingPatience  = 3
 )
 
-func (f *fading) weigh(excess float64, isFading bool) {
+func (f *fading) weigh(state int, excess float64, isFading bool) {
 	if excess > f.worst {
-		f.worst, f.isToBlame = excess, isFading
+		f.worst, f.state, f.isToBlame = excess, state, isFading
 	}
 }
 
 // note ends a trial.
 func (f *fading) note(accepted bool) {
+	f.rejections++
 	switch {
-	case f.rejections == fadingPatience:
-	case f.isToBlame && !accepted:
-		f.rejections++
-	default:
+	case accepted || !f.isToBlame:
 		f.rejections = 0
+	case f.rejections >= fadingPatience && f.worst > f.before/2:
+		f.isGivenUp[f.state] = true
 	}
-	f.worst, f.isToBlame = 0, false
+	f.before, f.worst, f.isToBlame = f.worst, 0, false
 }

@@ -58,7 +58,7 @@ func (e *explicit) try(s *Solver, h float64) trial {
 		scale := 1 / allowed
 		one := 1 + 0*(next+latest[i]) // NaN unless both are finite
 		miss := math.Abs(weigh(missOf5[:], k)) * scale * one
-		s.fading.weigh(miss, isFading)
+		s.fading.weigh(i, miss, isFading)
 		fifth = max(fifth, miss)
 		third = max(third, math.Abs(weigh(missOf3[:], k))*scale)
 		ratesApart += math.Abs(latest[i]-k[stages-1]) * scale

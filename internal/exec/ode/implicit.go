@@ -159,11 +159,12 @@ func (m *implicit) extend(s *Solver, step float64, column int) {
 
 // excess puts the best states in next, and returns the most times that any has its allowed error.
 func (m *implicit) excess(s *Solver, h float64) (excess float64) {
+	s.fading.worst = 0 // that of a lower column
 	for i, change := range m.table[0] {
 		s.next[i] = s.y[i] + change
 		allowed, isFading := s.allowed(i, change/h)
 		miss := math.Abs(change-m.table[1][i]) / (allowed + m.noise[i])
-		s.fading.weigh(miss, isFading)
+		s.fading.weigh(i, miss/math.Abs(h), isFading)
 		excess = max(excess, miss)
 	}
 	return excess

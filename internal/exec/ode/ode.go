@@ -97,6 +97,7 @@ func NewSolver(system System, n int, tolerance float64) *Solver {
 	return &Solver{
 		system: system, tolerance: tolerance, stiffProduct: stiffProduct(tolerance), explicit: newExplicit(n),
 		y: make([]float64, n), next: make([]float64, n), peak: make([]float64, n), reached: make([]float64, n),
+		fading: fading{isGivenUp: make([]bool, n)},
 	}
 }
 
@@ -163,7 +164,8 @@ func (s *Solver) pass(
 	for i, y := range initial {
 		s.y[i], s.peak[i], s.reached[i] = y, cmp.Or(math.Abs(y), floor), math.Abs(y)
 	}
-	s.low, s.high, s.mark, s.fading = start, start, mark{t: start}, fading{}
+	s.low, s.high, s.mark, s.fading = start, start, mark{t: start}, fading{isGivenUp: s.fading.isGivenUp}
+	clear(s.fading.isGivenUp)
 	if s.system.Events != nil {
 		s.sides = append(s.sides[:0], s.system.Events.Sides(start, s.y)...)
 	}

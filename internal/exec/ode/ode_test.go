@@ -57,6 +57,20 @@ func TestAStateThatFadesIntoRoundingIsNotFollowed(t *testing.T) {
 	assert.Less(t, calls, 5000)
 }
 
+func TestAStateThatFadesIntoRoundingLeavesTheOthersTheirDigits(t *testing.T) {
+	for _, speed := range []float64{50, 100, 300, 1000} {
+		system := System{Cost: 10, Rate: func(t float64, y, rate []float64) {
+			rate[0], rate[1] = speed*(1-math.Exp(y[0])+1e-16*math.Sin(1e9*t)), 200*(t-1)*y[1]
+		}, Jacobian: func(t float64, y, jacobian []float64) error {
+			copy(jacobian, []float64{-speed * math.Exp(y[0]), 0, 0, 200 * (t - 1)})
+			return nil
+		}}
+		states, _, err := solve(t.Context(), system, 1e-10, []float64{1, 1}, 2)
+		require.NoError(t, err)
+		assert.InEpsilon(t, 1, states[0][1], 1e-5, speed)
+	}
+}
+
 func TestTheErrorFollowsTheToleranceAtEveryScale(t *testing.T) {
 	for _, tolerance := range []float64{1e-4, 1e-8, 1e-12} {
 		for _, size := range []float64{1e-30, 1, 1e30} {
