@@ -97,12 +97,26 @@ func (e expansion) terms(n *g.Node, order int) ([]*g.Node, error) {
 			}
 			derivative, factorial = derivative.Derived(next, t), g.Mul(factorial, g.Int(k))
 		}
-		terms[k] = g.Div(g.Put(t, []*g.Node{g.Zero}, derivative.Body())[0], factorial)
+		terms[k] = g.Div(e.computed(g.Put(t, []*g.Node{g.Zero}, derivative.Body())[0]), factorial)
 		if e.hasEntry(e.coefficient(terms[k]), number.NotFinite) {
 			return nil, fmt.Errorf("the derivative of order %d has no finite value at this point", k)
 		}
 	}
 	return terms, nil
+}
+
+// computed puts its value in place of each number in n that comes from a root, an integral or a loop.
+func (e expansion) computed(n *g.Node) *g.Node {
+	return g.Transform([]*g.Node{n}, g.OrderWithin((*g.Node).HasBody, n), func(n *g.Node, args []*g.Node) *g.Node {
+		n = g.Rebuild(n, args)
+		if !n.IsClosed() || !n.Shape.IsScalar() {
+			return n
+		}
+		if value, err := e.evaluate(e.ctx, n); err == nil {
+			return g.Float(value.Data[0])
+		}
+		return n
+	})[0]
 }
 
 // termsAtHole expands a quotient in one variable that is 0/0 at the point, such as sin(x)/x at 0,
