@@ -50,7 +50,7 @@ func (r *FitResult) critical(level float64) (float64, error) {
 //
 // Such an interval holds the values at which a test would not reject the model once the other parameters are fitted
 // again: by F where the scatter is estimated, and otherwise by chi-squared. On long data it is the symmetric interval
-// wherever a sample shows the two to agree within 1% of the half-width. So it is for a fit that did not converge.
+// wherever a sample shows the two to agree within 1% of the half-width. So it is for a fit that stopped short.
 func (r *FitResult) Table(ctx context.Context, level float64, entries ...int) ([]Parameter, error) {
 	critical, err := r.critical(level)
 	if err != nil {

@@ -3,6 +3,7 @@ package optim_test
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -35,6 +36,20 @@ func TestFitBlamesWhatRunsAway(t *testing.T) {
 		assert.Equal(t, optim.Unbounded, fit.Status)
 		assert.Contains(t, fit.Message, want)
 	}
+}
+
+func TestAGroupThatRunsAwayLeavesTheOthersTheirIntervals(t *testing.T) {
+	x, y := []float64{1, 2, 4, 8, 16, 32}, []float64{0, 0, 1, 0, 1, 1}
+	alone := mustFitResponses(t, following(t, "Bernoulli(sigmoid(a + b*x))", x, y))
+	r := following(t, "Bernoulli(sigmoid(a + b*x))", slices.Concat(x, x), append(y, 1, 1, 1, 1, 1, 1))
+	r.Levels = map[string]optim.Factor{"a": optim.NewFactor("group", strings.Split("AAAAAABBBBBB", ""))}
+	fit, err := optim.FitResponses(t.Context(), optim.FitOptions{}, r)
+	require.NoError(t, err)
+	assert.Equal(t, optim.Unbounded, fit.Status)
+	assert.InEpsilon(t, alone.StdErr[0], fit.StdErr[0], 1e-6)
+	assert.InEpsilon(t, alone.StdErr[1], fit.StdErr[2], 1e-6)
+	assert.Equal(t, math.Inf(1), fit.StdErr[1])
+	assert.InEpsilon(t, alone.Intervals(0.95)[0].Lo, fit.Intervals(0.95)[0].Lo, 1e-3)
 }
 
 func nonNegativeRate(params int) []optim.Range {

@@ -128,10 +128,34 @@ func (s *Solution) explain(ctx context.Context) {
 			s.Root[i], s.Singular = nil, append(s.Singular, i)
 		}
 	}
-	for i := range s.Root {
-		if s.Outcome.IsUnbounded() && s.box.Lo[i] < s.box.Hi[i] { // there is no best fit to measure errors from
+	if s.Outcome.IsUnbounded() {
+		s.keepSettledRoots(ctx)
+	}
+	s.prober = nil
+}
+
+// keepSettledRoots is for a fit that has only a limit. An entry may still settle on the way there, as those of other
+// groups do when one runs away. It keeps its standard error if its profile bears that out.
+func (s *Solution) keepSettledRoots(ctx context.Context) {
+	const share = 0.1 // of a standard error, within which a profile is near its parabola
+	p, questioned := s.prober, s.prober.entries()
+	isBorneOut := func(i int) bool {
+		move, least := share*inference.StdErr(s.Root[i]), math.Inf(1)
+		for _, value := range [...]float64{s.X[i] - move, s.X[i] + move} {
+			x := slices.Clone(s.X)
+			if x[i] = value; p.box.Clamp(x) {
+				return false
+			}
+			p.on.hold(ode.WithSteps(ctx, guessSteps), x, i, refitGain*s.unit*s.unit)
+			least = min(least, (p.on.deviance(ctx, x)-p.on.deviance(ctx, s.X))/(share*s.unit)/(share*s.unit))
+		}
+		return 0.5 < least && least < 2
+	}
+	for i, root := range s.Root {
+		maySettle := root != nil && s.Outcome != diagnose.Pole && slices.Contains(questioned, i) &&
+			!slices.Contains(s.Runaways, i)
+		if s.box.Lo[i] < s.box.Hi[i] && (!maySettle || !isBorneOut(i)) {
 			s.Root[i] = nil
 		}
 	}
-	s.prober = nil
 }

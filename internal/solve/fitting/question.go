@@ -95,8 +95,9 @@ func (q *Inquiry) estimate(ctx context.Context, of quantity, affine bool) (Estim
 		return q.stationaryInterval(ctx, of, e)
 	}
 	e.Low, e.High = e.Value-q.critical*e.StdErr, e.Value+q.critical*e.StdErr
+	isSettled := q.Outcome == diagnose.Minimum || q.Outcome.IsUnbounded() // or it would have no standard error
 	// An error near the rounding of the value leaves nothing to profile.
-	if q.Outcome != diagnose.Minimum || number.NotFinite(e.StdErr*q.critical) || e.StdErr < 1e-9*math.Abs(e.Value) {
+	if !isSettled || number.NotFinite(e.StdErr*q.critical) || e.StdErr < 1e-9*math.Abs(e.Value) {
 		return e, nil
 	}
 	// Along this step the quantity changes by so many standard errors, at the least cost if all is linear.
