@@ -119,6 +119,7 @@ func (e *emitter) kernel(v *value) kernel {
 		}
 	case dot, cross:
 		k.x, k.y, k.a = e.rowsOf(v.args[0]), e.rowsOf(v.args[1]), none
+		k.symmetric = v.code == ofSymmetric
 		if len(v.args) > 2 {
 			k.a = e.register(v.args[2])
 		}

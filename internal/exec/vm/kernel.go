@@ -47,6 +47,7 @@ const none = -1
 type kernel struct {
 	form         form
 	op           op.Op
+	symmetric    bool  // of a product, whose lower half is filled in after the last block of a part
 	dst, x, y, z int32 // slots
 	a, b         int32 // addresses
 	unary        func(dst, x []float64)
@@ -101,7 +102,10 @@ func (w *worker) runKernels(s *stage, part, first int) {
 				scale = r[k.a]
 			}
 			x, y := denseWindow(blocks[k.x], s.slots[k.x].width), denseWindow(blocks[k.y], s.slots[k.y].width)
-			addCross(blocks[k.dst], scale, x, y, fresh)
+			addCross(blocks[k.dst], simd.Effect{Scale: scale, Overwrite: fresh, Upper: k.symmetric}, x, y)
+			if k.symmetric && first+x.rows == min((part+1)*s.partRows, s.rows) {
+				simd.Mirror(simd.ByRows(blocks[k.dst], x.cols, x.cols))
+			}
 		case visitBlocks:
 			for j, piece := range k.pieces {
 				w.columns[j] = blocks[piece]
@@ -149,14 +153,13 @@ func accumulate(k *kernel, blocks [][]float64, fresh bool) {
 	}
 }
 
-// addCross adds x.T@y to dst, or sets dst to it if that is fresh. Only a product of two matrices has a scale.
-func addCross(dst []float64, scale float64, x, y window, fresh bool) {
+// addCross adds x.T@y to dst, or sets dst to it. Only a product of two matrices has a scale.
+func addCross(dst []float64, effect simd.Effect, x, y window) {
 	if x.cols > 1 && y.cols > 1 {
-		effect := simd.Effect{Scale: scale, Overwrite: fresh}
 		simd.MatMul(denseWindow(dst, y.cols).matrix(), effect, x.transposed().matrix(), y.matrix())
 		return
 	}
-	if fresh {
+	if effect.Overwrite {
 		clear(dst)
 	}
 	if y.cols > 1 {

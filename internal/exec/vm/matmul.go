@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"slices"
+
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 )
@@ -26,6 +28,10 @@ func (b *builder) matMul(x, y *value) *value {
 		return b.tabulate(x.rows, y.cols, func(i, j int) *value {
 			return b.matMul(b.row(x, i), b.column(y, j))
 		})
+	case x.rows > smallSymmetric && b.areMirrored(x, y) && (x.isTransposed() || x.rows*x.rows <= maxPartials/4) &&
+		x.cols >= x.rows:
+		symmetric := value{kind: cross, code: ofSymmetric, op: op.Add, rows: x.rows, cols: x.rows}
+		return b.shared(symmetric, b.transpose(x), y)
 	case x.rows == 1, x.isTransposed() && (x.cols >= x.rows || x.rows*y.cols <= maxCross),
 		y.cols > 1 && x.cols > longInner*max(x.rows, y.cols):
 		return b.shared(value{kind: cross, op: op.Add, rows: x.rows, cols: y.cols}, b.transpose(x), y)
@@ -33,6 +39,20 @@ func (b *builder) matMul(x, y *value) *value {
 		y = b.dense(y)
 	}
 	return b.shared(value{kind: product, rows: x.rows, cols: y.cols}, x, y)
+}
+
+// smallSymmetric is the width of a tile, up to which symmetry spares a product nothing.
+const smallSymmetric = 32
+
+// areMirrored reports whether x@y is z.T@z or z.T@diag(w)@z, as a covariance or a Hessian is.
+func (b *builder) areMirrored(x, y *value) bool {
+	weighs := func(product, z *value) bool {
+		i := slices.Index(product.args, z)
+		return !b.strict && product.computes(mul) && i >= 0 &&
+			(product.args[1-i].isScalar() || product.args[1-i].kind == view && product.args[1-i].layout.colStride == 0)
+	}
+	z := b.transpose(x)
+	return z == y || weighs(z, y) || weighs(y, z)
 }
 
 func (b *builder) column(x *value, j int) *value { return b.transpose(b.row(b.transpose(x), j)) }

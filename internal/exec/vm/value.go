@@ -62,7 +62,7 @@ const (
 	ternary // by op
 	where
 	ofTranspose // not of an apply value, but of a factored one
-	ofSymmetric // of factors
+	ofSymmetric // of factors, or of a cross
 
 	// Fusion gives the rest. Each operation in them is rounded on its own.
 

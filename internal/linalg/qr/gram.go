@@ -17,7 +17,7 @@ const manyColumns = 48
 // gives the same factor as a [Triangle] for a third of the work.
 type Gram struct {
 	n        int
-	products []float64 // by rows; only the lower triangle is sure to be there
+	products []float64 // by rows; only the upper triangle is sure to be there
 	block    []float64 // a copy of the rows being added, by columns
 }
 
@@ -32,7 +32,7 @@ func (g *Gram) Add(columns [][]float64) {
 	if g.n < manyColumns {
 		for j, column := range columns {
 			for i, earlier := range columns[:j+1] {
-				g.products[j*g.n+i] += simd.Dot(earlier, column)
+				g.products[i*g.n+j] += simd.Dot(earlier, column)
 			}
 		}
 		return
@@ -43,8 +43,7 @@ func (g *Gram) Add(columns [][]float64) {
 	}
 	rows := len(columns[0])
 	transposed := simd.Matrix{Data: g.block, Rows: g.n, Cols: rows, RowStride: rows, ColStride: 1}
-	products := simd.Matrix{Data: g.products, Rows: g.n, Cols: g.n, RowStride: g.n, ColStride: 1}
-	simd.MatMulAdd(products, transposed, transposed.T())
+	simd.MatMul(simd.ByRows(g.products, g.n, g.n), simd.Effect{Scale: 1, Upper: true}, transposed, transposed.T())
 }
 
 // Merge takes in the rows of another.
@@ -53,6 +52,7 @@ func (g *Gram) Merge(other *Gram) { simd.ScaleAdd(g.products, 1, other.products,
 // Factor sets t by Cholesky's method, and reports whether that is accurate. The last column is a right-hand side and
 // may depend on the others, so only its length is sure, not that of its part outside their span.
 func (g *Gram) Factor(t *Triangle) bool {
+	simd.Mirror(simd.ByRows(g.products, g.n, g.n))
 	for j, column := range t.columns {
 		products := g.products[j*g.n:]
 		for i, earlier := range t.columns[:j] {

@@ -23,6 +23,7 @@ type panelFunc func(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow
 type Effect struct {
 	Scale     float64
 	Overwrite bool // rather than add; the product must then have at least one term
+	Upper     bool // it may leave any value below the diagonal, which for a symmetric product spares half the work
 }
 
 // multiplier makes whole products out of a panelFunc that takes tiles of height rows and up to width columns.
@@ -40,10 +41,12 @@ func (m multiplier) matMul(dst Matrix, e Effect, a, b Matrix) {
 	switch {
 	case dst.Rows == 0 || dst.Cols == 0 || a.Cols == 0:
 	case dst.RowStride == 1 && dst.Rows > 1 && (dst.ColStride != 1 || dst.Cols == 1):
+		e.Upper = false
 		m.byBlocks(dst.T(), e, b.T(), a.T())
 	case dst.ColStride == 1 || dst.Cols == 1:
 		m.byBlocks(dst, e, a, b)
 	default:
+		e.Upper = false
 		for j := range dst.Cols {
 			m.byBlocks(dst.Block(0, j, dst.Rows, 1), e, a, b.Block(0, j, b.Rows, 1))
 		}
@@ -57,13 +60,17 @@ func (m *multiplier) byBlocks(dst Matrix, e Effect, a, b Matrix) {
 		for j := 0; j < dst.Cols; j += blockCols {
 			cols := min(blockCols, dst.Cols-j)
 			to, left, right := dst.Block(0, j, dst.Rows, cols), a.Block(0, k, a.Rows, depth), b.Block(k, j, depth, cols)
+			top := dst.Rows
+			if e.Upper {
+				top = j
+			}
 			if m.readsInPlace(&right, dst.Rows) {
-				m.byPanels(&to, e, &left, right.Data, right.RowStride, m.width)
+				m.byPanels(&to, e, &left, right.Data, right.RowStride, m.width, top)
 				continue
 			}
 			packed := packedBlocks.Get().(*packedBlock)
 			m.pack(packed[:], right)
-			m.byPanels(&to, e, &left, packed[:], m.width, depth*m.width)
+			m.byPanels(&to, e, &left, packed[:], m.width, depth*m.width, top)
 			packedBlocks.Put(packed)
 		}
 		e.Overwrite = false
@@ -78,15 +85,18 @@ func (m *multiplier) readsInPlace(b *Matrix, rows int) bool {
 }
 
 // byPanels takes a block of B whose rows, and whose panels, start at the given distances from each other.
-func (m *multiplier) byPanels(dst *Matrix, e Effect, a *Matrix, b []float64, bRow, bPanel int) {
+// It leaves out tiles below the diagonal that starts in the row top.
+func (m *multiplier) byPanels(dst *Matrix, e Effect, a *Matrix, b []float64, bRow, bPanel, top int) {
 	strip := max(1, stripEntries/(a.Cols*m.height)) * m.height
-	for i := 0; i < dst.Rows; i += strip {
+	for i := 0; i < min(dst.Rows, top+dst.Cols); i += strip {
 		rows := min(strip, dst.Rows-i)
 		left := a.span(i, 0, rows, a.Cols)
 		for j, at := 0, 0; j < dst.Cols; j, at = j+m.width, at+bPanel {
 			cols := min(m.width, dst.Cols-j)
-			m.panel(dst.span(i, j, rows, cols), left, b[at:],
-				rows, cols, a.Cols, dst.RowStride, a.RowStride, a.ColStride, bRow, e.Scale, e.Overwrite)
+			if rows := min(rows, top+j+cols-i); rows > 0 {
+				m.panel(dst.span(i, j, rows, cols), left, b[at:],
+					rows, cols, a.Cols, dst.RowStride, a.RowStride, a.ColStride, bRow, e.Scale, e.Overwrite)
+			}
 		}
 	}
 }

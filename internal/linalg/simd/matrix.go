@@ -76,3 +76,17 @@ func copyEntries(dst, a Matrix) {
 		}
 	}
 }
+
+// Mirror sets the entries below the diagonal of a square matrix to those above it.
+func Mirror(m Matrix) {
+	const height = 4 * stripWidth
+	for first := 0; first < m.Rows; first += height {
+		rows := min(height, m.Rows-first)
+		Copy(m.Block(first, 0, rows, first), m.Block(0, first, first, rows).T())
+		for i := first; i < first+rows; i++ {
+			for j := first; j < i; j++ {
+				m.Set(i, j, m.At(j, i))
+			}
+		}
+	}
+}

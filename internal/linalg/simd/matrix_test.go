@@ -90,8 +90,24 @@ func TestMatMul(t *testing.T) {
 				Copy(want, Matrix{Data: []float64{0}, Rows: dst.Rows, Cols: dst.Cols})
 			}
 			naiveMatMulAdd(want, a, b)
-			k.matMul(dst, Effect{1, overwrite}, a, b)
+			k.matMul(dst, Effect{Scale: 1, Overwrite: overwrite}, a, b)
 			requireSame(t, want.Data, dst.Data, trial, shape)
+		}
+	})
+}
+
+func TestHalfOfASymmetricProductIsEnough(t *testing.T) {
+	forEachSet(t, func(t *testing.T, k *kernels, r *rand.Rand) {
+		arenas := newArenas(t, 2, 400_000)
+		for trial := range 100 {
+			n, depth := 1+r.IntN([]int{maxLength, 420}[trial%10/9]), 1+r.IntN([]int{14, 300}[trial%4/3])
+			dst, a := randomMatrix(arenas[0], r, n, n), randomMatrix(arenas[1], r, n, depth)
+			want := dst
+			want.Data = slices.Clone(dst.Data)
+			k.matMul(want, Effect{Scale: 1, Overwrite: true}, a, a.T())
+			k.matMul(dst, Effect{Scale: 1, Overwrite: true, Upper: true}, a, a.T())
+			Mirror(dst)
+			requireSame(t, want.Data, dst.Data, n, depth)
 		}
 	})
 }
