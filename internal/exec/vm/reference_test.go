@@ -187,10 +187,9 @@ func reduceLine(o op.Op, line []float64) float64 {
 		return slices.Max(line)
 	case op.Smallest:
 		return slices.Min(line)
-	case op.ArgMax:
-		return float64(slices.Index(line, slices.Max(line)))
-	case op.ArgMin:
-		return float64(slices.Index(line, slices.Min(line)))
+	case op.ArgMax, op.ArgMin:
+		extreme := map[op.Op]float64{op.ArgMax: slices.Max(line), op.ArgMin: slices.Min(line)}[o]
+		return float64(slices.IndexFunc(line, func(x float64) bool { return x == extreme || math.IsNaN(x) }))
 	}
 	sum, product, exponentials := 0.0, 1.0, 0.0
 	for _, x := range line {

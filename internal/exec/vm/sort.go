@@ -13,53 +13,57 @@ import (
 // A columnSorter is what a core keeps for sorting columns.
 type columnSorter struct {
 	sorting.Sorter
-	column, sorted []float64
-	rows           []int32
+	columns, sorted []float64
+	rows            []int32
 }
 
 // sortColumns sets out to the columns of x in order, or to the positions that put them so.
 // Unless wanted is nil, only its rows, which rise, need be right. Positions are always a permutation.
 func (m *Machine) sortColumns(out []float64, x window, positions bool, wanted []int) {
-	cores := 1
-	if x.cols > 1 && x.rows < sorting.Many && len(out) >= parallel.Many {
-		cores = runtime.GOMAXPROCS(0)
+	const mostCopied = 1 << 21
+	width := max(parallel.Many/x.rows, min(cacheLine, mostCopied/x.rows), 1) // of the columns that are moved together
+	strips, cores := ceilDiv(x.cols, width), 1
+	if x.rows < sorting.Many {
+		cores = min(runtime.GOMAXPROCS(0), strips)
 	}
 	m.sorters = slices.Grow(m.sorters[:0], cores)[:cores]
-	if cores == 1 {
+	if strips == 1 {
 		m.sorters[0].sort(m.ctx, out, x, 0, x.cols, positions, wanted)
 		return
 	}
-	width := max(ceilDiv(parallel.Many, x.rows), 16) // whole cache lines of out, mostly
-	parallel.Each(cores, ceilDiv(x.cols, width), func(worker, i int) {
-		m.sorters[worker].sort(m.ctx, out, x, i*width, min((i+1)*width, x.cols), positions, wanted)
+	parallel.Each(cores, strips, func(worker, i int) {
+		m.sorters[worker].sort(m.ctx, out, x, i*width, min(width, x.cols-i*width), positions, wanted)
 	})
 }
 
-func (s *columnSorter) sort(ctx context.Context, out []float64, x window, from, to int, positions bool, wanted []int) {
-	sorted := out
+// sort takes so many columns from the first on.
+func (s *columnSorter) sort(ctx context.Context, out []float64, x window, first, n int, positions bool, wanted []int) {
+	if ctx.Err() != nil {
+		return
+	}
+	strip, sorted := x.transposed(), out
+	strip.offset, strip.rows = strip.index(first, 0), n
+	if x.rowStride != 1 {
+		s.columns = simd.Resized(s.columns, n*x.rows)
+		strip.copyRows(s.columns, 0)
+		strip = denseWindow(s.columns, x.rows)
+	}
 	if x.cols > 1 {
-		s.sorted = simd.Resized(s.sorted, x.rows)
+		s.sorted = simd.Resized(s.sorted, n*x.rows)
 		sorted = s.sorted
 	}
 	s.rows = s.rows[:0]
 	if positions {
 		s.rows = simd.Resized(s.rows, x.rows)
 	}
-	for j := from; j < to && ctx.Err() == nil; j++ {
-		column := x.data[x.index(0, j):]
-		if x.rowStride != 1 {
-			s.column = simd.Resized(s.column, x.rows)
-			for i := range s.column {
-				s.column[i] = x.at(i, j)
-			}
-			column = s.column
-		}
-		s.Sort(ctx, sorted, s.rows, column[:x.rows], wanted)
+	for j := range n {
+		column := sorted[j*x.rows:][:x.rows]
+		s.Sort(ctx, column, s.rows, strip.data[strip.index(j, 0):][:x.rows], wanted)
 		for i, row := range s.rows {
-			out[i*x.cols+j] = float64(row)
+			column[i] = float64(row)
 		}
-		for i := 0; i < x.rows && x.cols > 1 && !positions; i++ {
-			out[i*x.cols+j] = sorted[i]
-		}
+	}
+	if x.cols > 1 {
+		simd.Copy(simd.ByRows(out, x.rows, x.cols).Block(0, first, x.rows, n), simd.ByRows(sorted, n, x.rows).T())
 	}
 }

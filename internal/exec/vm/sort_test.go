@@ -11,6 +11,7 @@ import (
 
 	"gdsh/internal/base/xslices"
 	g "gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
 )
 
 func TestSortsAgreeWithPackageSlices(t *testing.T) {
@@ -37,5 +38,22 @@ func TestSortsAgreeWithPackageSlices(t *testing.T) {
 			require.Equal(t, order[n/3], slices.Index(got(g.SortBy(one, g.ArgSort(v))), 2))
 			require.True(t, slices.Equal(x, got(g.SortBy(sorted, g.ArgSort(v)))))
 		}
+	}
+}
+
+func TestOrderAlongEitherAxis(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for trial, size := range [][2]int{{3, 5}, {30, 300}, {300, 30}, {2500, 11}, {11, 2500}, {40, 40}} {
+		a := g.Var("a", matrix(size[0], size[1]))
+		x := xslices.Map(xslices.Indexes(a.Shape.Len()), func(int) float64 { return math.Round(9 * r.NormFloat64()) })
+		outputs := nodes(g.SortBy(a, a), g.ArgSort(a), g.ArgSort(g.Transpose(a)))
+		if trial%2 == 1 {
+			x[r.IntN(len(x))], x[len(x)-1], outputs = math.NaN(), math.NaN(), nil
+		}
+		for _, axis := range []g.Axis{g.All, g.Down, g.Across} {
+			outputs = append(outputs, g.Reduce(op.ArgMax, a, axis), g.Reduce(op.ArgMin, a, axis))
+		}
+		want := newReference(nodes(a), outputs, x).concat(outputs)
+		require.True(t, slices.Equal(want, run(t, nodes(a), outputs, x)), size)
 	}
 }

@@ -1,10 +1,6 @@
 package vm
 
-import (
-	"math"
-
-	"gdsh/internal/ir/op"
-)
+import "gdsh/internal/ir/op"
 
 // A whole is an operation that reads its arguments all at once.
 type whole struct {
@@ -28,9 +24,7 @@ func (m *Machine) runWhole(w *whole) {
 	out, x := dst.entries(), w.args[0].in(m.memory)
 	switch w.kind {
 	case position:
-		for i := range out {
-			out[i] = float64(extremeOfRow(x, i, w.op == op.ArgMax))
-		}
+		findExtremes(out, x, w.op == op.ArgMax)
 	case nested:
 		m.runNested(w, out)
 	case factors:
@@ -42,18 +36,4 @@ func (m *Machine) runWhole(w *whole) {
 	case columnwise:
 		m.runColumnwise(w, out)
 	}
-}
-
-// extremeOfRow returns the column of the first NaN in row i, or else of its first largest or smallest entry.
-func extremeOfRow(x window, i int, largest bool) int {
-	best, extreme := 0, x.at(i, 0)
-	for j := range x.cols {
-		switch entry := x.at(i, j); {
-		case math.IsNaN(entry):
-			return j
-		case largest && entry > extreme, !largest && entry < extreme:
-			best, extreme = j, entry
-		}
-	}
-	return best
 }
