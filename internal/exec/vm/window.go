@@ -83,6 +83,13 @@ func copyStrided(dst, src []float64, at, stride int) {
 // gatherRows fills dst with the rows of the part p of w from first on.
 func (w window) gatherRows(dst []float64, p *place, first int) {
 	_, cols := p.extent()
+	if cols == 1 && p.rows.List != nil { // a loop so short has many reads on their way at once
+		column := w.index(0, p.cols.Position(0))
+		for i, row := range p.rows.List[first:][:len(dst)] {
+			dst[i] = w.data[column+row*w.rowStride]
+		}
+		return
+	}
 	for i := first; len(dst) > 0; i, dst = i+1, dst[cols:] {
 		row := p.rows.Position(i)
 		if p.cols.List == nil {
@@ -97,14 +104,22 @@ func (w window) gatherRows(dst []float64, p *place, first int) {
 
 // addPiece adds piece to the part p of w. Onto a zero it copies, which keeps the sign of zero and any NaN.
 func (w window) addPiece(piece window, p *place) {
+	outer, inner := p.rows, p.cols
+	if piece.cols == 1 { // so that the inner loop is the long one
+		w, piece, outer, inner = w.transposed(), piece.transposed(), inner, outer
+	}
+	list, step := inner.List, inner.Step
 	for i := range piece.rows {
-		row := w.data[w.index(p.rows.Position(i), 0):]
+		line, at, next := w.data[w.index(outer.Position(i), 0):], piece.index(i, 0), inner.Start.N
 		for j := range piece.cols {
-			to, x := &row[p.cols.Position(j)], piece.at(i, j)
+			if list != nil {
+				next = list[j]
+			}
+			to, x := &line[next*w.colStride], piece.data[at]
 			if math.Float64bits(*to) != 0 {
 				x += *to
 			}
-			*to = x
+			*to, at, next = x, at+piece.colStride, next+step
 		}
 	}
 }

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -9,14 +10,17 @@ import (
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/linalg/simd"
+	"gdsh/internal/linalg/sorting"
 )
 
 func unique(c *eval.Call) (eval.Value, error) {
 	texts, numbers, err := labels(c.Args[0])
 	if texts != nil {
-		return eval.Texts(distinct(texts, isBlank)), err
+		return eval.Texts(distinctTexts(texts)), err
 	}
-	return eval.Numbers(array.Vector(distinct(numbers, math.IsNaN)), ""), err
+	distinct := distinctNumbers(c, numbers)
+	return eval.Numbers(array.Vector(distinct), ""), cmp.Or(err, c.Context().Err())
 }
 
 func isBlank(text string) bool { return text == "" }
@@ -40,8 +44,21 @@ func labels(arg *eval.Arg) (texts []string, numbers []float64, err error) {
 	return nil, a.Data, nil
 }
 
-func distinct[T cmp.Ordered](values []T, isMissing func(T) bool) []T {
-	return slices.Compact(slices.DeleteFunc(slices.Sorted(slices.Values(values)), isMissing))
+func distinctTexts(texts []string) []string {
+	seen := map[string]bool{}
+	for _, text := range texts {
+		seen[text] = true
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(seen)), isBlank)
+}
+
+func distinctNumbers(c *eval.Call, numbers []float64) []float64 {
+	sorted := simd.Make[float64](len(numbers))
+	new(sorting.Sorter).Sort(c.Context(), sorted, nil, numbers, nil)
+	for len(sorted) > 0 && math.IsNaN(sorted[len(sorted)-1]) {
+		sorted = sorted[:len(sorted)-1]
+	}
+	return slices.Compact(sorted)
 }
 
 func onehot(c *eval.Call) (eval.Value, error) {
@@ -52,9 +69,9 @@ func onehot(c *eval.Call) (eval.Value, error) {
 	given := c.Option("classes")
 	switch {
 	case given == nil && texts != nil:
-		return encode(c, texts, distinct(texts, isBlank), isBlank)
+		return encode(c, texts, distinctTexts(texts), isBlank)
 	case given == nil:
-		return encode(c, numbers, distinct(numbers, math.IsNaN), math.IsNaN)
+		return encode(c, numbers, distinctNumbers(c, numbers), math.IsNaN)
 	}
 	textClasses, numberClasses, err := labels(given)
 	if err != nil {
@@ -85,11 +102,14 @@ func encode[T cmp.Ordered](c *eval.Call, values, classes []T, isMissing func(T) 
 	if err := memory.Reserve(len(values) * len(classes)); err != nil {
 		return nil, err
 	}
+	if err := c.Context().Err(); err != nil { // which leaves the classes unsorted
+		return nil, err
+	}
 	column := make(map[T]int, len(classes))
 	for j, class := range classes {
 		column[class] = j
 	}
-	matrix := array.Matrix(len(values), len(classes), make([]float64, len(values)*len(classes)))
+	matrix := array.Matrix(len(values), len(classes), simd.Make[float64](len(values)*len(classes)))
 	for i, value := range values {
 		switch j, known := column[value]; {
 		case known:

@@ -9,6 +9,7 @@ import (
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
+	"gdsh/internal/linalg/simd"
 	"gdsh/lang"
 )
 
@@ -97,7 +98,7 @@ func tabulate(count int, entry func(i int) float64) (eval.Math, error) {
 	if err := memory.Reserve(count); err != nil {
 		return eval.Math{}, err
 	}
-	entries := make([]float64, count)
+	entries := simd.Make[float64](count)
 	for i := range entries {
 		entries[i] = entry(i)
 	}

@@ -7,6 +7,7 @@ import (
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/linalg/simd"
 )
 
 func randoms() []eval.Builtin {
@@ -50,7 +51,7 @@ func draw(next func(*rand.Rand) float64) func(*eval.Call) (eval.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		drawn := shape.Array(make([]float64, shape.Len()))
+		drawn := shape.Array(simd.Make[float64](shape.Len()))
 		for i := range drawn.Data {
 			drawn.Data[i] = next(source)
 			if i%pollEvery == 0 && c.Context().Err() != nil {
@@ -76,7 +77,7 @@ func permutation(c *eval.Call) (eval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	order := make([]float64, shape.Len())
+	order := simd.Make[float64](shape.Len())
 	for i := range order {
 		j := source.IntN(i + 1)
 		order[i], order[j] = order[j], float64(i)

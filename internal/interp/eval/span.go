@@ -3,6 +3,7 @@ package eval
 import (
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/linalg/simd"
 	"gdsh/lang"
 )
 
@@ -67,22 +68,15 @@ func (s *Scope) Positions(m Math, size graph.Dim, at lang.Span) ([]int, error) {
 	case m.Bool && entries.Rows != size.N:
 		return nil, lang.Errorf(at, "the condition has %d entries, and there are %d to pick from", entries.Rows, size.N)
 	}
-	positions, untold := make([]int, 0, len(entries.Data)), 0
-	for i, x := range entries.Data {
-		switch {
-		case !m.Bool:
-			k, err := whole(x, at)
-			position := graph.Fixed(k)
-			if err == nil {
-				position, err = inRange(position, size, at)
-			}
-			if err != nil {
-				return nil, err
-			}
-			positions = append(positions, position.N)
-		case x == 1:
-			positions = append(positions, i)
-		case x != 0:
+	if !m.Bool {
+		return positionsIn(entries.Data, size, at)
+	}
+	positions, kept, untold := simd.Make[int](len(entries.Data)), 0, 0
+	for i, x := range entries.Data { // without a branch on the condition, which is as good as random
+		positions[kept] = i
+		if x*(1-x) == 0 {
+			kept += int(x)
+		} else {
 			untold++
 		}
 	}
@@ -92,6 +86,26 @@ func (s *Scope) Positions(m Math, size graph.Dim, at lang.Span) ([]int, error) {
 			cause = "missing a value"
 		}
 		s.warn(lang.Errorf(at, "left out %d of %d rows, where the condition is %s", untold, size.N, cause))
+	}
+	return positions[:kept], nil
+}
+
+func positionsIn(numbers []float64, size graph.Dim, at lang.Span) ([]int, error) {
+	positions := simd.Make[int](len(numbers))
+	for i, x := range numbers {
+		positions[i] = int(x)
+		if 0 <= x && x < float64(size.N) && float64(positions[i]) == x {
+			continue
+		}
+		k, err := whole(x, at)
+		position := graph.Fixed(k)
+		if err == nil {
+			position, err = inRange(position, size, at)
+		}
+		if err != nil {
+			return nil, err
+		}
+		positions[i] = position.N
 	}
 	return positions, nil
 }

@@ -65,8 +65,9 @@ func (id ID) withPlace(p Place) ID {
 		if span.Single {
 			id = id.with(1)
 		}
-		for _, position := range span.List {
-			id = id.with(uint64(position))
+		start := id
+		for i, position := range span.List { // terms that do not wait for each other
+			id = id.plus(start.with(uint64(i)<<32 + uint64(position)))
 		}
 	}
 	return id
