@@ -32,7 +32,7 @@ const (
 	fold  // reduces all entries
 	dot   // sum(args[0]*args[1])
 	down  // reduces each column
-	cross // args[0].T@args[1], times args[2] if fusion has given it one
+	cross // args[0].T@args[1], times args[2] if fusion has given it one; ofSymmetric if it is so
 	visit // hands its arguments to the reader of a Stream
 
 	// These read their arguments whole.
@@ -62,7 +62,7 @@ const (
 	ternary // by op
 	where
 	ofTranspose // not of an apply value, but of a factored one
-	ofSymmetric // of factors, or of a cross
+	ofSymmetric // of factors
 
 	// Fusion gives the rest. Each operation in them is rounded on its own.
 
