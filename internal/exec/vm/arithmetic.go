@@ -109,7 +109,16 @@ func negationOf(v *value) *value {
 
 func (b *builder) sub(x, y *value) *value { return b.apply(sub, 0, x, y) }
 
-func (b *builder) div(x, y *value) *value { return b.apply(div, 0, x, y) }
+// div takes a quotient of squares as the square of a quotient, which is often at hand and overflows later.
+func (b *builder) div(x, y *value) *value {
+	if !b.strict && x.isSquare() && y.isSquare() {
+		root := b.div(x.args[0], y.args[0])
+		return b.mul(root, root)
+	}
+	return b.apply(div, 0, x, y)
+}
+
+func (v *value) isSquare() bool { return v.computes(mul) && v.args[0] == v.args[1] }
 
 func (b *builder) mul(x, y *value) *value {
 	switch {

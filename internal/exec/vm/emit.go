@@ -103,6 +103,9 @@ func (e *emitter) kernel(v *value) kernel {
 	}
 	k := newKernel(formOf[v.kind])
 	k.op = v.op
+	if v.code == ofPositions {
+		k.form = lookupForms[v.kind]
+	}
 	switch v.kind {
 	case gather:
 		k.operands = e.readWhole(v.args[0])
@@ -144,6 +147,8 @@ var formOf = [...]form{
 	diagonal: diagonalBlock, across: acrossBlock, product: productBlock, gather: gatherBlock, join: joinBlocks,
 	fold: foldBlock, dot: dotBlocks, down: downBlock, cross: crossBlocks, visit: visitBlocks,
 }
+
+var lookupForms = [...]form{product: rowsAtBlock, cross: addAtBlock}
 
 func (e *emitter) entrywise(v *value) kernel {
 	block := func(i int) int32 { return e.block(v.args[i], v.cols) }

@@ -47,7 +47,7 @@ func (b *builder) fuse(roots []*value, inBlock func(*value) bool) {
 func (f fuser) scalesCross(v *value) bool {
 	product := v.args[1]
 	return v.code == mul && !v.strict && v.args[0].kind == constant &&
-		product.kind == cross && f.uses[product.id] == 1 && product.rows > 1 && product.cols > 1
+		product.kind == cross && f.uses[product.id] == 1 && product.args[0].cols > 1 && product.cols > 1
 }
 
 func (f fuser) isLoneProduct(v *value) bool { return v.computes(mul) && f.uses[v.id] == 1 }

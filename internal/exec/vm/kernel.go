@@ -30,9 +30,11 @@ const (
 	foldBlock
 	downBlock
 	crossBlocks
+	addAtBlock
 	diagonalBlock
 	acrossBlock
 	productBlock
+	rowsAtBlock
 	loadBlock
 	pickBlock
 	gatherBlock
@@ -94,7 +96,7 @@ func (w *worker) runKernels(s *stage, part, first int) {
 			addTo(&blocks[k.dst][0], simd.Sum(blocks[k.x]), fresh)
 		case dotBlocks:
 			addTo(&blocks[k.dst][0], simd.Dot(blocks[k.x], blocks[k.y]), fresh)
-		case foldBlock, downBlock:
+		case foldBlock, downBlock, addAtBlock:
 			accumulate(k, blocks, fresh)
 		case crossBlocks:
 			scale := 1.0
@@ -150,6 +152,11 @@ func accumulate(k *kernel, blocks [][]float64, fresh bool) {
 			x = x[copy(dst, x):]
 		}
 		foldDown(k.op, dst, x)
+	case addAtBlock:
+		if fresh {
+			clear(dst)
+		}
+		addToRowsAt(dst, blocks[k.y], x)
 	}
 }
 
@@ -196,6 +203,8 @@ func (m *Machine) rearrange(k *kernel, s *stage, blocks [][]float64, first int) 
 		}
 		sets := simd.Effect{Scale: 1, Overwrite: true}
 		simd.MatMul(denseWindow(dst, y.cols).matrix(), sets, denseWindow(x, y.rows).matrix(), y.matrix())
+	case rowsAtBlock:
+		copyRowsAt(dst, m.windowOf(k).entries(), blocks[k.x])
 	case loadBlock:
 		m.windowOf(k).copyRows(dst, first)
 	case pickBlock:

@@ -18,7 +18,7 @@ func (l *lowering) linearAlgebra(n *graph.Node) *value {
 	case a.size() == 0:
 		return l.broadcast(l.number(op.Truth(n.Op == op.Det)), rows, cols)
 	case n.Op == op.MatMul:
-		return l.matMul(a, args[1])
+		return l.chainProduct(l.nodes.Number(n))
 	case n.Op == op.Outer:
 		return l.mul(a, l.transpose(args[1]))
 	case n.Op == op.Cholesky:

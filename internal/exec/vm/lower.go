@@ -21,11 +21,13 @@ type lowering struct {
 	args  []int32 // the numbers of the arguments of the node at hand
 
 	wantedRows map[graph.ID][]int // of each sort
+	chains     map[int32][]*value // the factors of each matrix product
 }
 
 // A note is what is known of one node.
 type note struct {
 	value    *value
+	uses     int32
 	products int32 // how many products it is a factor of
 	strict   bool  // it leads to a jump, which would magnify a change in its last bit
 
@@ -35,7 +37,7 @@ type note struct {
 // lower returns the values of outputs, as functions of a point that holds the entries of vars.
 func (b *builder) lower(ctx context.Context, vars, outputs []*graph.Node) ([]*value, error) {
 	nodes := graph.List(outputs...)
-	l := &lowering{builder: b, nodes: nodes, notes: make([]note, len(nodes.Nodes))}
+	l := &lowering{builder: b, nodes: nodes, notes: make([]note, len(nodes.Nodes)), chains: map[int32][]*value{}}
 	for i := range slices.Backward(nodes.Nodes) {
 		l.noteArguments(i)
 	}
@@ -72,6 +74,7 @@ func (l *lowering) noteArguments(i int) {
 	l.notes[i].strict = l.notes[i].strict || l.strict
 	for _, arg := range l.nodes.Args(i) {
 		note := &l.notes[arg]
+		note.uses++
 		note.strict = note.strict || l.notes[i].strict || o.IsStep()
 		if n := l.nodes.Nodes[arg]; n.Op == op.SortBy {
 			l.noteWantedRows(n, l.nodes.Nodes[i])
@@ -102,7 +105,7 @@ func checkNode(n *graph.Node) error {
 		return fmt.Errorf("%s has no value", n.Name)
 	case n.HasSymbolicSize():
 		return errSymbolicSize
-	case n.Op == op.Diag: // checked only if it has to be built
+	case n.Op == op.Diag, n.Op == op.MatMul: // checked only if it has to be built
 		return nil
 	}
 	return checkSize(n.Shape.Extent())
@@ -212,6 +215,9 @@ func (l *lowering) movement(n *graph.Node) *value {
 	case op.Diag:
 		return l.diag(x)
 	case op.Diagonal:
+		if factors := l.chains[l.args[0]]; factors != nil {
+			return l.diagonalOfProduct(factors)
+		}
 		return l.diagonalOf(x)
 	default:
 		return x

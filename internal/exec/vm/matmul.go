@@ -15,6 +15,9 @@ const longInner = 16
 
 // matMul returns x@y.
 func (b *builder) matMul(x, y *value) *value {
+	if looked := b.lookUp(x, y); looked != nil {
+		return looked
+	}
 	switch {
 	case x.kind == diagonal:
 		return b.mul(x.args[0], y)

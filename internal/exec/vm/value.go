@@ -63,6 +63,7 @@ const (
 	where
 	ofTranspose // not of an apply value, but of a factored one
 	ofSymmetric // of factors
+	ofPositions // of a product or cross, whose first argument stands for a matrix; see [builder.positionsIn]
 
 	// Fusion gives the rest. Each operation in them is rounded on its own.
 
