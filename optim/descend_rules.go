@@ -52,7 +52,8 @@ func nesterov(d *descent, m *memory, gradient *g.Node) *g.Node {
 func adam(d *descent, m *memory, gradient *g.Node) *g.Node {
 	mean, weight := m.accumulate(d.beta, 1-d.beta, gradient), m.accumulate(d.beta, 1-d.beta, g.One)
 	square, weight2 := m.accumulate(d.beta2, 1-d.beta2, g.Square(gradient)), m.accumulate(d.beta2, 1-d.beta2, g.One)
-	return g.Div(mean, g.Mul(weight, g.Add(g.Div(g.Sqrt(square), g.Sqrt(weight2)), g.Float(1e-8))))
+	root := g.Sqrt(weight2)
+	return g.Div(g.Mul(root, mean), g.Mul(weight, g.Add(g.Sqrt(square), g.Mul(g.Float(1e-8), root))))
 }
 
 func rmsProp(d *descent, m *memory, gradient *g.Node) *g.Node {
