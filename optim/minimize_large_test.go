@@ -2,6 +2,7 @@ package optim_test
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"testing"
 
@@ -107,4 +108,33 @@ func TestARunOutOfStepsGivesThePointReached(t *testing.T) {
 	assert.Equal(t, 3, run.Steps)
 	assert.Less(t, run.Violation, 80.0)
 	assert.Contains(t, run.Message, "misses x^2 + y^2 == 2 by")
+}
+
+// A rotation of both factors changes nothing, so no minimum is alone and the Hessian is singular at each.
+func TestAFactorisationConvergesAmongEqualMinima(t *testing.T) {
+	for _, rows := range []int{20, 60, 200} {
+		f := fmt.Sprintf(`n = %d; M = normal([n, 3], seed=1)@normal([3, n], seed=2); seen = random([n, n], seed=3) < 0.6
+f(U[n,3], V[n,3]) = sum((seen*(U@V.T - M))^2) + (sum(U^2) + sum(V^2))/10`, rows)
+		run := minimum(t, f, optim.MinimizeOptions{})
+		assert.Equal(t, optim.Converged, run.Status, rows)
+		assert.Less(t, run.GradientNorm, 1e-9, rows)
+		assert.Less(t, run.Steps, 100, rows)
+	}
+}
+
+func TestAFewVariablesAreJudgedAmongMany(t *testing.T) {
+	for _, side := range []int{10, 100} {
+		many := fmt.Sprintf("C = normal([%d, %[1]d], seed=1); sym W[%[1]d,%[1]d]\n"+
+			"sum((W - C)^2) + sum((C@(W - C))^2)/%[1]d + ", side)
+		for few, want := range map[string]optim.Status{
+			"(x - 1)^4": optim.Converged, "(x*y - 1)^2": optim.Converged, "(x^2 + y^2 - 1)^2": optim.Converged,
+			"x^3": optim.Unbounded, "(x + y)^3 + (x - y)^2": optim.Unbounded, "1 + exp(-x) + y^2": optim.Unbounded,
+			"exp(-x - y) + (x - y)^2": optim.Unbounded, "(x + y)^2 - (x - y)^2/1e5": optim.Unbounded,
+			"log((x - 2)^2 + (y + 1)^2)": optim.Unbounded,
+		} {
+			for _, from := range []float64{0, -3} {
+				assert.Equal(t, want, minimum(t, many+few, startAt(from)).Status, "%s from %g, %d", few, from, side)
+			}
+		}
+	}
 }

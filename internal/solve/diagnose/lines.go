@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/trustregion"
 )
@@ -19,12 +20,14 @@ type line struct {
 
 // lines returns the Newton direction or one of negative curvature, the way that the search came, random directions
 // in which the Hessian is flat, and the axes that move the function least.
-func (e *examiner) lines(ctx context.Context, q trustregion.Quadratic) []line {
+func (e *examiner) lines(ctx context.Context, q trustregion.Quadratic, stationary bool) []line {
 	n := len(e.X)
 	axes, flats := min(n, maxAxes), min(max(maxAxes/n, 2), 2*n, 8)
 	if e.Costly {
 		axes, flats = min(n, 2), 1
 	}
+	// With so many variables a walk is dear, and one that the Hessian vouches for is left out.
+	trusted := n > maxAxes && stationary && e.definite && !e.Piecewise
 	var lines []line
 	add := func(d []float64) {
 		isParallel := func(l line) bool { return e.areParallel(l.direction, d) }
@@ -32,10 +35,10 @@ func (e *examiner) lines(ctx context.Context, q trustregion.Quadratic) []line {
 			lines = append(lines, line{direction: d})
 		}
 	}
-	newton := make([]float64, n)
-	q.Solve(ctx, newton, q.Gradient)
-	add(newton)
-	add(e.wayFrom(e.Start))
+	add(e.newton)
+	if way := e.wayFrom(e.Start); !trusted || !isCurved(q, way) {
+		add(way)
+	}
 	for k := range flats {
 		add(e.flatDirection(ctx, q, k))
 	}
@@ -48,9 +51,20 @@ func (e *examiner) lines(ctx context.Context, q trustregion.Quadratic) []line {
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(strengths[i], strengths[j]) })
 	for _, i := range order[:axes] {
-		lines = append(lines, line{axis: i})
+		if !trusted || e.isOnBound(i) || !(strengths[i] > testShare*strengths[order[n-1]]) {
+			lines = append(lines, line{axis: i})
+		}
 	}
 	return lines
+}
+
+// isCurved reports whether the function curves plainly upwards along d.
+func isCurved(q trustregion.Quadratic, d []float64) bool {
+	image := make([]float64, len(d))
+	q.Times(image, d)
+	curvature := simd.Dot(d, image)
+	simd.Binary(op.Mul)(image, d, q.Weight)
+	return curvature > testShare*simd.Dot(d, image)
 }
 
 func (e *examiner) wayFrom(from []float64) []float64 {

@@ -56,6 +56,9 @@ type examiner struct {
 	precise bool    // Rise has answers
 	noise   float64 // of the value
 	slack   float64 // what rounding the point and stopping the search may have left to gain
+
+	newton   []float64 // the Newton step or, if the Hessian is not definite, a direction that shows so
+	definite bool      // it is, but for flat directions
 }
 
 // gauge finds out how well values near the point can be told apart.
@@ -108,7 +111,7 @@ func (e *examiner) examine(ctx context.Context, mayMove bool) Verdict {
 	} else if regular || stationary {
 		verdict = Minimum
 	}
-	for _, l := range e.lines(ctx, q) {
+	for _, l := range e.lines(ctx, q, stationary) {
 		sides := [2]profile{}
 		for k, sign := range []float64{-1, 1} {
 			sides[k] = e.walk(ctx, l, sign)

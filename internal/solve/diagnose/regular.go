@@ -28,15 +28,12 @@ func (e *examiner) isRegular(ctx context.Context) bool {
 	if number.NotFinite(simd.Sum(e.G)) {
 		return false
 	}
-	q, newton := e.Quadratic(), make([]float64, len(e.X))
+	q := e.Quadratic()
 	q.Factor(ctx, 0)
-	if !q.Solve(ctx, newton, q.Gradient) {
-		return false
-	}
-	step, size := 0.0, 0.0 // in the metric of the weights, where a length is the root of a value
+	size := 0.0 // in the metric of the weights, where a length is the root of a value
 	for i, w := range q.Weight {
 		if !q.Pinned[i] {
-			step, size = max(step, math.Sqrt(w)*math.Abs(newton[i])), max(size, math.Sqrt(w)*math.Abs(e.X[i]))
+			size = max(size, math.Sqrt(w)*math.Abs(e.X[i]))
 		}
 	}
 	if size == 0 && e.Value == 0 {
@@ -44,43 +41,57 @@ func (e *examiner) isRegular(ctx context.Context) bool {
 	}
 	// The last two are for a function such as sin(x) far from 0, whose scale is not that of the point.
 	for _, scale := range []float64{size, math.Sqrt(math.Abs(e.Value)), size / 1e4, size / 1e7} {
-		if newtonReach*step < testShare*scale && e.curvatureHolds(ctx, q, newton, testShare*scale) {
+		if e.curvatureHolds(ctx, q, testShare*scale) {
 			return true
 		}
 	}
 	return false
 }
 
-// curvatureHolds moves each free entry by a distance, and reports whether the factored Hessian can tell the move from
-// the change of the gradient.
-func (e *examiner) curvatureHolds(ctx context.Context, q trustregion.Quadratic, newton []float64, distance float64,
-) bool {
-	there, told := e.NewPoint(), make([]float64, len(e.X))
-	simd.Uniform(told, 2, 0)
+// curvatureHolds moves each free entry by a distance, and reports whether that is far beyond the Newton step and the
+// factored Hessian can tell the move from the change of the gradient.
+func (e *examiner) curvatureHolds(ctx context.Context, q trustregion.Quadratic, distance float64) bool {
+	n := len(e.X)
+	reach, harmless := make([]float64, n), distance
 	for i, x := range e.X {
 		// The curvature of log(x) holds only over a share of x.
-		room := math.Sqrt(testShare) * min(x-e.Domain.Lo[i], e.Domain.Hi[i]-x)
-		if newtonReach*math.Abs(newton[i]) > room {
+		reach[i] = math.Sqrt(testShare) * min(x-e.Domain.Lo[i], e.Domain.Hi[i]-x)
+		if !q.Pinned[i] {
+			harmless = min(harmless, math.Sqrt(q.Weight[i])*reach[i])
+		}
+	}
+	harmless *= mispredicted / newtonReach
+	there, move, found := e.NewPoint(), make([]float64, n), make([]float64, n)
+	if !(distance > 0) || !q.SolveWithin(ctx, found, q.Gradient, harmless) {
+		return false
+	}
+	simd.Uniform(move, 2, 0)
+	for i, x := range e.X {
+		along := distance / math.Sqrt(q.Weight[i])
+		if newtonReach*math.Abs(found[i]) > min(along, reach[i]) {
 			return false
 		}
-		move := -min(room, distance*(1+told[i])/math.Sqrt(q.Weight[i])) // differences look the other way
+		by := -min(reach[i], along*(1+move[i])) // differences look the other way
 		switch {
 		case q.Pinned[i]:
-			move = 0
-		case x+move < e.Box.Lo[i] || x+move > e.Box.Hi[i]:
-			move = -move
+			by = 0
+		case x+by < e.Box.Lo[i] || x+by > e.Box.Hi[i]:
+			by = -by
 		}
-		there.X[i] = x + move
+		there.X[i] = x + by
 	}
 	if !e.Reaches(there) {
 		return false
 	}
+	simd.Sub(move, there.X, e.X)
+	q.Times(found, move)
 	simd.Sub(there.G, there.G, e.G)
-	if !q.Solve(ctx, told, there.G) {
+	simd.Sub(there.G, there.G, found)
+	if !q.SolveWithin(ctx, found, there.G, harmless) {
 		return false
 	}
-	for i, x := range e.X {
-		if move := there.X[i] - x; !q.Pinned[i] && !(math.Abs(told[i]-move) < mispredicted*math.Abs(move)) {
+	for i, missed := range found {
+		if !q.Pinned[i] && !(math.Abs(missed) < mispredicted*math.Abs(move[i])) {
 			return false
 		}
 	}

@@ -9,6 +9,7 @@ package diagnose
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/simd"
@@ -42,19 +43,19 @@ func (e *examiner) stationarity(ctx context.Context) (q trustregion.Quadratic, s
 	}
 	granularity, resolved := e.granularity(diagonal)
 	e.noise += granularity
-	decrement, small, definite := e.newtonTest(ctx, q)
+	decrement, small := e.newtonTest(ctx, q)
 	withinResolution := 0.0
 	for i, derivative := range q.Gradient {
 		withinResolution += math.Abs(derivative) * e.resolution(i)
 	}
 	e.slack = min(decrement, withinResolution) + granularity
-	if small && definite && resolved && number.IsFinite(simd.Sum(e.G)) {
+	if small && e.definite && resolved && number.IsFinite(simd.Sum(e.G)) {
 		return q, true
 	}
 	if !e.pinKinks(q) {
 		return q, false
 	}
-	_, small, _ = e.newtonTest(ctx, q)
+	_, small = e.newtonTest(ctx, q)
 	return q, small
 }
 
@@ -83,11 +84,12 @@ func (e *examiner) granularity(diagonal []float64) (_ float64, resolved bool) {
 
 // newtonTest returns what the Newton step promises, and whether that or the step is too small to matter.
 // If the Hessian is not definite, as it may not be however near to the minimum of x^2*y^2, its diagonal stands in.
-func (e *examiner) newtonTest(ctx context.Context, q trustregion.Quadratic) (decrement float64, small, definite bool) {
-	step := make([]float64, len(e.X))
+func (e *examiner) newtonTest(ctx context.Context, q trustregion.Quadratic) (decrement float64, small bool) {
+	e.newton = make([]float64, len(e.X))
 	q.Factor(ctx, flatShare)
-	definite = q.Solve(ctx, step, q.Gradient)
-	if !definite {
+	e.definite = q.Solve(ctx, e.newton, q.Gradient)
+	step := slices.Clone(e.newton)
+	if !e.definite {
 		simd.Div(step, q.Gradient, q.Weight)
 	}
 	short := true
@@ -95,7 +97,7 @@ func (e *examiner) newtonTest(ctx context.Context, q trustregion.Quadratic) (dec
 		short = short && math.Abs(move) <= e.resolution(i)
 	}
 	decrement = simd.Dot(step, q.Gradient)
-	return decrement, short || decrement <= riseMargin*e.noise, definite
+	return decrement, short || decrement <= riseMargin*e.noise
 }
 
 // pinKinks pins the entries whose derivative jumps at the point, and reports whether it points away on all sides.

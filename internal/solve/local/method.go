@@ -27,6 +27,7 @@ const (
 
 const (
 	alwaysDense      = 24   // variables up to which no band is looked for
+	fewProducts      = 64   // a few Hessians from so many products cost less than a search by conjugate gradients
 	maxDense         = 300  // past this, products with the Hessian cost less than factoring it
 	maxDenseFallback = 2000 // when conjugate gradients prove slow
 	maxDenseForced   = 4000
@@ -52,7 +53,7 @@ func newSmooth(ctx context.Context, o *problem.Objective, method Method) (*smoot
 	banded := n > alwaysDense && width <= min(maxWidth, n/8) && n*(width+1) <= maxBandEntries
 	if method == Automatic {
 		s.method = NewtonCG
-		if banded || n <= maxDense {
+		if banded || n <= fewProducts || n <= maxDense && hasCompactHessian(o) {
 			s.method = Newton
 		}
 	}
@@ -125,10 +126,14 @@ func (s *smooth) trySquares(ctx context.Context) error {
 	return nil
 }
 
-// hasCompactHessian reports whether the Hessian has a short formula, which that by a large matrix has not.
+// hasCompactHessian reports whether the formula of the Hessian is worth deriving. By a matrix it has a part for each
+// variable, and so it has through a matrix that varies, though those parts may share most of their work.
 func hasCompactHessian(o *problem.Objective) bool {
-	isMatrix := func(p *graph.Node) bool { return p.Shape.Rank == 2 }
-	return o.Len() <= alwaysDense || !slices.ContainsFunc(o.Function().Params(), isMatrix)
+	nodes := o.Function().Params()
+	if o.Len() > fewProducts {
+		nodes = graph.OrderWithin((*graph.Node).HasVar, o.Function().Body())
+	}
+	return o.Len() <= alwaysDense || !slices.ContainsFunc(nodes, func(n *graph.Node) bool { return n.Shape.Rank == 2 })
 }
 
 func (s *smooth) dense() func(x []float64) trustregion.Curvature {
@@ -156,7 +161,10 @@ func byProducts(n int, product func(dst, x, v []float64)) func(x []float64) trus
 	at := make([]float64, n)
 	operator := trustregion.NewOperator(n, func(dst, v []float64) { product(dst, at, v) })
 	return func(x []float64) trustregion.Curvature {
-		copy(at, x)
+		if !slices.Equal(at, x) {
+			copy(at, x)
+			operator.Change()
+		}
 		return operator
 	}
 }

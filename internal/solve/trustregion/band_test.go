@@ -74,7 +74,11 @@ func TestSolveLeavesPinnedEntriesOut(t *testing.T) {
 			c.times(product, x)
 			floats.AddScaled(product, 2, x)
 			m.free(product, product)
-			assert.InDeltaSlice(t, b, product, 1e-8, "width %d", width)
+			tolerance := 1e-8
+			if _, iterates := c.(*Operator); iterates {
+				tolerance = solveTolerance * floats.Norm(b, 2)
+			}
+			assert.InDeltaSlice(t, b, product, tolerance, "width %d", width)
 		}
 	}
 }

@@ -79,7 +79,7 @@ func (s *Search) proposeWithin(ctx context.Context, unbounded step) step {
 			copy(s.trial.X, b.end)
 		}
 	}
-	b.metric.weight = s.metric.weight
+	b.metric.weight, b.metric.forcing, b.metric.negligible = s.metric.weight, s.metric.forcing, s.metric.negligible
 	copy(b.metric.pinned, s.metric.pinned)
 	simd.ScaleAdd(b.end, 1, s.p, s.X)
 	for round, last := 0, unbounded; ; round++ {

@@ -29,6 +29,7 @@ type step struct {
 	fall     float64 // that the model predicts
 	length   float64 // in the metric
 	interior bool    // it ends at the model's minimum, not at the edge of the region
+	rough    bool    // it leaves a part of the gradient that is not negligible
 }
 
 // metric measures steps. Its weights have the units of the curvature, so lengths do not depend on those of a variable.
@@ -36,9 +37,14 @@ type metric struct {
 	weight   []float64
 	pinned   []bool    // entries that must not move
 	weighted []float64 // scratch
+
+	// A step that is found by iteration may leave this share of the gradient, or a part of this length.
+	forcing, negligible float64
 }
 
-func newMetric(n int) metric { return metric{make([]float64, n), make([]bool, n), make([]float64, n)} }
+func newMetric(n int) metric {
+	return metric{weight: make([]float64, n), pinned: make([]bool, n), weighted: make([]float64, n)}
+}
 
 func (m *metric) reset() {
 	clear(m.weight)

@@ -60,9 +60,21 @@ func (q Quadratic) Factor(ctx context.Context, shift float64) {
 // Solve writes the inverse of that matrix times b, within the free entries. If the matrix proves not to be positive
 // definite, it writes a direction that shows so and returns false.
 func (q Quadratic) Solve(ctx context.Context, dst, b []float64) bool {
-	q.search.metric.free(q.search.scratch, b)
-	return q.search.model.solve(ctx, dst, q.search.scratch)
+	return q.SolveWithin(ctx, dst, b, 0)
 }
+
+// SolveWithin is Solve for a caller to whom an error of some length, by the weights, is harmless.
+func (q Quadratic) SolveWithin(ctx context.Context, dst, b []float64, harmless float64) bool {
+	s := q.search
+	s.metric.free(s.scratch, b)
+	if operator, iterates := s.model.(*Operator); iterates {
+		return operator.solveWithin(ctx, dst, s.scratch, harmless)
+	}
+	return s.model.solve(ctx, dst, s.scratch)
+}
+
+// Times writes H@v.
+func (q Quadratic) Times(dst, v []float64) { q.search.model.times(dst, v) }
 
 // GradientLength returns the length of a gradient in the metric of the steps, less what bounds hold back.
 func (s *Search) GradientLength(g []float64) float64 {
@@ -125,7 +137,7 @@ func (s *Search) Face(at *Point, fixed int, borrow bool) *Search {
 	options := s.Options
 	options.Box, options.MaxSteps, options.Observe, options.Secant = box, 0, nil, false
 	face := allocate(len(s.X), options)
-	face.problem, face.Value, face.startValue = s.problem, at.Value, at.Value
+	face.problem, face.Value, face.startValue, face.steepest = s.problem, at.Value, at.Value, s.steepest
 	if borrow {
 		face.model, face.age = s.model, borrowed
 	} else {

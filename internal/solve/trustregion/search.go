@@ -100,7 +100,7 @@ type Search struct {
 
 	p, gradient, scratch []float64 // the step, and the gradient with pinned entries cleared
 	peak                 []float64 // the largest size of each entry since the start
-	startValue           float64
+	startValue, steepest float64
 	blind                blindSteps
 }
 
@@ -205,7 +205,7 @@ func (s *Search) advance(ctx context.Context) Outcome {
 		}
 		if s.isLast(st, share) {
 			if usable := s.visit(&s.trial); usable {
-				s.accept(exact)
+				s.accept(s.ageAfterLast())
 			}
 			return Settled
 		}
@@ -254,6 +254,9 @@ func (s *Search) refresh() {
 	if s.bounds != nil {
 		s.bounds.update(&s.Point, s.metric.pinned)
 		s.metric.free(s.gradient, s.G)
+	}
+	if s.iterates() {
+		s.force(sizes)
 	}
 }
 

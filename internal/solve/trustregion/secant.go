@@ -19,8 +19,9 @@ const (
 )
 
 const (
-	maxEstimates = 12 // updates between two evaluations of the curvature
-	maxKept      = 3  // steps near the end for which it is kept as it is
+	maxEstimates = 12   // updates between two evaluations of the curvature
+	maxKept      = 3    // steps near the end for which it is kept as it is
+	lastShare    = 1e-8 // of the point: a Newton step this short leaves only rounding
 )
 
 // curvature returns the second derivatives at the point.
@@ -75,8 +76,18 @@ func (s *Search) isNearEnd(st step, share float64) bool {
 // steps would spend many gradients on. The curvature is known to the share at which a step is near the end, so the
 // step leaves 1e-13: what the roundings of a million operations add up to.
 func (s *Search) isLast(st step, share float64) bool {
-	_, factored := s.model.(*Band)
-	return s.Costly && !s.Piecewise && factored && s.age == exact && st.interior && share < 1e-8
+	if s.iterates() { // they find each entry only to a share of the whole
+		share = max(st.length/s.metric.length(s.X), simd.MaxAbs(s.p)/simd.MaxAbs(s.X))
+	}
+	return s.Costly && !s.Piecewise && s.age == exact && st.interior && !st.rough && share < lastShare
+}
+
+// ageAfterLast keeps the model for judging the point, unless it costs next to nothing to renew.
+func (s *Search) ageAfterLast() modelAge {
+	if s.iterates() {
+		return stale
+	}
+	return exact
 }
 
 // ageAfterStep updates the model for the step to the trial point, where that saves evaluating it.

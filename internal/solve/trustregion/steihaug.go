@@ -8,23 +8,59 @@ import (
 	"context"
 	"math"
 
+	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
 	"gdsh/internal/linalg/simd"
 )
 
 const (
-	scaleProbes    = 4     // random products that estimate the sizes of the rows
-	evenScales     = 30    // sizes closer than this factor are taken as equal, since the estimates are rough
-	solveTolerance = 1e-9  // of solve, relative to the right-hand side
-	maxProducts    = 20000 // in one step or solve
+	scaleProbes = 4     // random products that estimate the sizes of the rows
+	evenScales  = 30    // sizes closer than this factor are taken as equal, since the estimates are rough
+	maxProducts = 20000 // in one step or solve
+	// solveTolerance is the share of a right-hand side that solve may leave. Along a flat direction, that is worth less
+	// of the value than the rest.
+	solveTolerance = 1e-5
+	// overlooked is about the chance that conjugate gradients on a random vector miss an eigenvalue that is not positive.
+	overlooked = 1e-3
 )
+
+// iterates reports whether steps come from conjugate gradients.
+func (s *Search) iterates() bool {
+	_, is := s.model.(*Operator)
+	return is
+}
+
+// force says how far conjugate gradients must go. The share that they may leave shrinks with the gradient, which keeps
+// convergence superlinear (Dembo, Eisenstat and Steihaug, 1982). What the rounding of the point adds to the gradient is
+// not worth solving for, and where the Hessian is singular cannot be.
+func (s *Search) force(sizes []float64) {
+	m := &s.metric
+	steepness, length := m.dualLength(s.gradient), m.length(s.X)
+	s.steepest = max(s.steepest, steepness)
+	m.forcing = max(1e-6, min(0.1, finiteOrZero(math.Sqrt(steepness/s.steepest))))
+	if s.Costly && s.age == exact && steepness < lastShare*length {
+		m.forcing = 0
+	}
+	shrunk := 1.0 // a weight that is left from earlier points hides so much of the square of a gradient
+	for i, size := range sizes {
+		if size > 0 && size < shrunk*m.weight[i] && !m.pinned[i] {
+			shrunk = size / m.weight[i]
+		}
+	}
+	m.negligible = max(16*number.Epsilon*length*math.Sqrt(shrunk), math.Sqrt(s.LeastFall)/16)
+}
 
 // Operator is a symmetric matrix known only by its products with vectors.
 type Operator struct {
-	product     func(dst, v []float64)
+	product func(dst, v []float64)
+	sized   []float64 // the sizes, or empty until they are asked for
+
+	// What prepare has chosen and found.
 	metric      *metric
 	shift       float64
-	firstLength float64
+	definite    bool
+	inverseNorm float64   // at least the inverse of the least eigenvalue, in the metric
+	failed      []float64 // the direction that shows the matrix not to be definite
 
 	scale, residual, direction, image, scaled []float64
 }
@@ -32,20 +68,31 @@ type Operator struct {
 // NewOperator returns the matrix for which product writes H@v into dst.
 func NewOperator(n int, product func(dst, v []float64)) *Operator {
 	o := &Operator{product: product}
-	vectors(n, &o.scale, &o.residual, &o.direction, &o.image, &o.scaled)
+	vectors(n, &o.failed, &o.scale, &o.residual, &o.direction, &o.image, &o.scaled)
 	simd.Fill(o.scale, 1)
 	return o
 }
+
+// Change tells o that product now stands for another matrix.
+func (o *Operator) Change() { o.sized = o.sized[:0] }
 
 func (o *Operator) times(dst, v []float64) {
 	o.product(dst, v)
 	clearNotFinite(dst)
 }
 
-// sizes equilibrates the matrix from its products with random vectors (Bradley and Murray, 2011): it seeks the scale
+func (o *Operator) sizes(dst []float64) {
+	if len(o.sized) == 0 {
+		o.equilibrate(dst)
+		o.sized = append(o.sized, dst...)
+	}
+	copy(dst, o.sized)
+}
+
+// equilibrate sizes the matrix from its products with random vectors (Bradley and Murray, 2011): it seeks the scale
 // under which all rows are equally long. Noise in a preconditioner would spread clustered eigenvalues, so if most rows
 // are of about one size they all get it.
-func (o *Operator) sizes(dst []float64) {
+func (o *Operator) equilibrate(dst []float64) {
 	simd.Fill(o.scale, 1)
 	o.rowLengths(dst, 0)
 	simd.Unary(op.Log)(o.image, o.scale)
@@ -88,27 +135,45 @@ func (o *Operator) rowLengths(dst []float64, round int) {
 	}
 }
 
-func (o *Operator) prepare(_ context.Context, m *metric, shift float64) { o.metric, o.shift = m, shift }
+// prepare runs conjugate gradients on a random vector. They never shrink its part along an eigenvalue that is not
+// positive, so once all of it is far shorter than any part was, they have met one or there is none (Kuczyński and
+// Woźniakowski, 1992).
+func (o *Operator) prepare(ctx context.Context, m *metric, shift float64) {
+	o.metric, o.shift = m, shift
+	simd.Uniform(o.residual, 0, 0)
+	for i, w := range m.weight {
+		o.residual[i] = (o.residual[i] - 0.5) * math.Sqrt(w)
+	}
+	run := o.iterate(ctx, o.failed, o.residual, math.Inf(1), overlooked/math.Sqrt(12))
+	o.definite, o.inverseNorm = run.definite, run.inverseNorm
+	copy(o.failed, o.direction)
+}
 
 func (o *Operator) step(ctx context.Context, p, g []float64, m *metric, radius float64) step {
-	o.prepare(ctx, m, 0)
+	o.metric, o.shift = m, 0
 	steepness := m.dualLength(g)
-	o.firstLength = max(o.firstLength, steepness)
-	// The tolerance tightens as the gradient shrinks, which keeps convergence superlinear.
-	found, _ := o.iterate(ctx, p, g, radius, max(1e-6, min(0.1, math.Sqrt(steepness/o.firstLength))))
+	run := o.iterate(ctx, p, g, radius, max(m.forcing*steepness, min(m.negligible, steepness/2)))
 	simd.Affine(p, p, -1, 0)
-	return found
+	return run.step
 }
 
 func (o *Operator) solve(ctx context.Context, dst, b []float64) bool {
-	size := 0.0 // b is scaled by it, so that squares neither underflow nor overflow
+	return o.solveWithin(ctx, dst, b, 0)
+}
+
+// solveWithin is solve for a caller to whom an error of some length is harmless.
+func (o *Operator) solveWithin(ctx context.Context, dst, b []float64, harmless float64) bool {
+	if !o.definite {
+		copy(dst, o.failed)
+		return false
+	}
+	size := 1e-300 // b is scaled by it, so that squares neither underflow nor overflow
 	for i, w := range o.metric.weight {
 		size = max(size, math.Abs(b[i])/math.Sqrt(w))
 	}
-	size = max(size, 1e-300)
 	simd.Affine(o.residual, b, 1/size, 0)
-	_, definite := o.iterate(ctx, dst, o.residual, math.Inf(1), solveTolerance)
-	if !definite {
+	goal := max(solveTolerance*o.metric.dualLength(o.residual), finiteOrZero(harmless/size/o.inverseNorm))
+	if run := o.iterate(ctx, dst, o.residual, math.Inf(1), goal); !run.definite {
 		copy(dst, o.direction)
 		return false
 	}
@@ -116,24 +181,31 @@ func (o *Operator) solve(ctx context.Context, dst, b []float64) bool {
 	return true
 }
 
-// iterate brings p towards the solution of the prepared system with the right-hand side b.
-func (o *Operator) iterate(ctx context.Context, p, b []float64, radius, tolerance float64) (_ step, definite bool) {
+// An iteration is a step by conjugate gradients, with what they saw of the matrix.
+type iteration struct {
+	step
+	definite    bool
+	inverseNorm float64 // the trace of the inverse, within the directions taken
+}
+
+// iterate brings p towards the solution of the prepared system with the right-hand side b, until the residual is no
+// longer than goal.
+func (o *Operator) iterate(ctx context.Context, p, b []float64, radius, goal float64) (run iteration) {
 	m, r, d := o.metric, o.residual, o.direction
 	clear(p)
 	m.free(r, b)
 	simd.Div(d, r, m.weight)
 	size := simd.Dot(r, d)
-	goal, fall := tolerance*tolerance*size, 0.0
 	pp, pd, dd := 0.0, 0.0, size // products in the metric, by recurrence
-	for k := 0; size > goal && k < min(maxProducts, 20+4*len(p)) && ctx.Err() == nil; k++ {
+	for k := 0; size > goal*goal && k < min(maxProducts, 20+4*len(p)) && ctx.Err() == nil; k++ {
 		o.shiftedTimes(o.image, d)
 		curvature := simd.Dot(d, o.image)
 		t := size / curvature
-		definite = curvature > 0
-		if !definite || pp+t*(2*pd+t*dd) >= radius*radius {
+		singular := math.IsInf(radius, 1) && run.inverseNorm > 1/leastShift
+		if !(curvature > 0) || singular || pp+t*(2*pd+t*dd) >= radius*radius {
 			t = toEdge(pp, pd, dd, radius)
 			simd.ScaleAdd(p, t, d, p)
-			return step{fall: fall + t*(size-t*curvature/2), length: radius}, definite
+			return iteration{step: step{fall: run.fall + t*(size-t*curvature/2), length: radius}}
 		}
 		simd.ScaleAdd(p, t, d, p)
 		simd.ScaleAdd(r, -t, o.image, r)
@@ -141,10 +213,12 @@ func (o *Operator) iterate(ctx context.Context, p, b []float64, radius, toleranc
 		next := simd.Dot(r, o.scaled)
 		beta := next / size
 		simd.ScaleAdd(d, beta, d, o.scaled)
+		run.fall, run.inverseNorm, size = run.fall+t*size/2, run.inverseNorm+dd/curvature, next
 		pp, pd, dd = pp+t*(2*pd+t*dd), beta*(pd+t*dd), next+beta*beta*dd
-		fall, size = fall+t*size/2, next
 	}
-	return step{fall: fall, length: math.Sqrt(pp), interior: true}, true
+	run.length, run.interior, run.definite = math.Sqrt(pp), true, true
+	run.rough = size > m.negligible*m.negligible
+	return run
 }
 
 func (o *Operator) shiftedTimes(dst, v []float64) {
