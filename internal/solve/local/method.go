@@ -64,9 +64,9 @@ func newSmooth(ctx context.Context, o *problem.Objective, method Method) (*smoot
 	case maySparsen && method == Automatic:
 		s.curvature = s.byProductsUntilSlow(ctx)
 	case method == Automatic && s.method == NewtonCG && n <= maxDenseFallback:
-		s.curvature = s.byProductsWhileCheap()
+		s.curvature, s.options.Secant = s.byProductsWhileCheap(), s.options.Costly
 	case s.method == NewtonCG || s.method == LBFGS:
-		s.curvature = byProducts(o.Len(), o.HessianTimes)
+		s.curvature = byProducts(o.Len(), 0, o.HessianTimes)
 	case banded:
 		s.curvature = inBand(o, width)
 	case n > maxDenseForced:
@@ -157,9 +157,11 @@ func inBand(o *problem.Objective, width int) func(x []float64) trustregion.Curva
 	}
 }
 
-func byProducts(n int, product func(dst, x, v []float64)) func(x []float64) trustregion.Curvature {
+// byProducts returns the curvature of a matrix known by its products, of which a step may take so many, or any if 0.
+func byProducts(n, patience int, product func(dst, x, v []float64)) func(x []float64) trustregion.Curvature {
 	at := make([]float64, n)
 	operator := trustregion.NewOperator(n, func(dst, v []float64) { product(dst, at, v) })
+	operator.Patience = patience
 	return func(x []float64) trustregion.Curvature {
 		if !slices.Equal(at, x) {
 			copy(at, x)
@@ -169,20 +171,27 @@ func byProducts(n int, product func(dst, x, v []float64)) func(x []float64) trus
 	}
 }
 
-// byProductsWhileCheap changes to Newton's method for good once the steps have taken more products than the Hessian has
-// rows, as they do when it is badly conditioned. Where forming it takes that many, only slow steps count.
+// byProductsWhileCheap changes to Newton's method for good once slow steps have cost as much as forming and factoring
+// the Hessian, as they do when it is badly conditioned.
 func (s *smooth) byProductsWhileCheap() func(x []float64) trustregion.Curvature {
-	products, freePerStep := 0, 0
-	if !hasCompactHessian(s.Objective) {
-		freePerStep = s.Len() / 8
+	const (
+		matrixSpeed = 8 // a product of matrices takes so much less time for each operation than one with a vector
+		stepsServed = 8 // by one Hessian, with updates
+	)
+	n := float64(s.Len())
+	price := n // in products
+	if hasCompactHessian(s.Objective) {
+		price /= matrixSpeed
 	}
-	operator := byProducts(s.Len(), func(dst, x, v []float64) {
+	price += n * n * n / 3 / matrixSpeed / s.ProductCost()
+	products := 0.0
+	operator := byProducts(s.Len(), int(2*price), func(dst, x, v []float64) {
 		products++
 		s.HessianTimes(dst, x, v)
 	})
 	return func(x []float64) trustregion.Curvature {
-		products = max(0, products-freePerStep)
-		if products <= s.Len() {
+		products = max(0, products-price/stepsServed)
+		if products <= price {
 			return operator(x)
 		}
 		s.method, s.curvature = Newton, s.dense()

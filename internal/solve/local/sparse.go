@@ -48,7 +48,7 @@ func (s *smooth) sparsen(ctx context.Context) bool {
 func (s *smooth) byProductsUntilSlow(ctx context.Context) func(x []float64) trustregion.Curvature {
 	const perStep, once = 100, 200 // the products that cost as much as a sparse step, and as preparing for those
 	products := 0
-	operator := byProducts(s.Len(), func(dst, x, v []float64) {
+	operator := byProducts(s.Len(), 0, func(dst, x, v []float64) {
 		products++
 		if s.onProduct != nil {
 			s.onProduct()

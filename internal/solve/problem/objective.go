@@ -157,6 +157,9 @@ func (o *Objective) Expansion(x, g, h []float64) float64 {
 // HessianCost returns the rough number of floating-point operations in one Hessian.
 func (o *Objective) HessianCost() float64 { return o.hessian.Cost() }
 
+// ProductCost returns the rough number of floating-point operations in one HessianTimes.
+func (o *Objective) ProductCost() float64 { return o.product.Cost() }
+
 // HessianTimes writes the Hessian at x times v into dst, at the cost of a few gradients.
 func (o *Objective) HessianTimes(dst, x, v []float64) {
 	copy(dst, o.product.runUnlessCancelled(x, v...))

@@ -6,11 +6,14 @@ import (
 
 	"gdsh/internal/ir/number"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/linalg/dense"
 	"gdsh/internal/linalg/simd"
 )
 
-// longRow is the length from which a vector kernel beats a plain loop.
-const longRow = 12
+const (
+	longRow   = 12 // the length from which a vector kernel beats a plain loop
+	panelRows = 48 // of a dense matrix, from which the columns to their left are eliminated by matrix products
+)
 
 // Band is a symmetric matrix whose entries lie within a width of the diagonal; a dense one has the full width.
 // It is factored as L·D·Lᵀ, in time n*width² and memory n*width.
@@ -23,6 +26,8 @@ type Band struct {
 	inverse        []float64 // of D, and 0 where pinned
 	failed         int       // the row whose pivot was not positive, or -1
 	row            []float64 // scratch
+
+	panel, corner []float64 // of the panel at hand: L·D left of it, transposed, and what that takes from the rest
 }
 
 // NewBand returns a matrix of zeros.
@@ -112,6 +117,9 @@ func (b *Band) prepare(ctx context.Context, m *metric, shift float64) {
 	for i, pinned := range m.pinned {
 		base += b.stride
 		first := max(0, i-width)
+		if i%panelRows == 0 && i > 0 && width == b.n-1 {
+			b.eliminateLeftOf(ctx, i)
+		}
 		if pinned {
 			inverse[i], last = 0, 0
 			clear(lower[base+first : base+i])
@@ -135,12 +143,33 @@ func (b *Band) prepare(ctx context.Context, m *metric, shift float64) {
 	}
 }
 
-// eliminate fills in row i of L, and returns what that takes from its pivot; or NaN if the context is cancelled.
+// eliminateLeftOf fills in L to the left of the panel that starts at a row.
+func (b *Band) eliminateLeftOf(ctx context.Context, first int) {
+	rows, lower := min(panelRows, b.n-first), dense.Square(b.lower, b.n)
+	b.panel, b.corner = simd.Resized(b.panel, b.n*panelRows), simd.Resized(b.corner, panelRows*panelRows)
+	scaled, left := simd.ByRows(b.panel, first, rows), lower.Block(first, 0, rows, first)
+	simd.Copy(scaled, dense.Square(b.entries, b.n).Block(first, 0, rows, first).T())
+	dense.Triangle{Matrix: lower.Block(0, 0, first, first), Unit: true}.Solve(ctx, scaled)
+	simd.Copy(left, scaled.T())
+	for i := range rows {
+		simd.Binary(op.Mul)(left.Row(i), left.Row(i), b.inverse[:first])
+	}
+	corner := dense.Square(b.corner, panelRows).Block(0, 0, rows, rows)
+	simd.MatMul(corner, simd.Effect{Scale: 1, Overwrite: true}, left, scaled)
+}
+
+// eliminate fills in the rest of row i of L, and returns what the row takes from its pivot; or NaN if the context is
+// cancelled.
 func (b *Band) eliminate(ctx context.Context, i int) (taken float64) {
 	first, entries := b.rowOf(b.entries, i)
 	_, lower := b.rowOf(b.lower, i)
 	if i-first > 256 && ctx.Err() != nil {
 		return math.NaN()
+	}
+	if within := i % panelRows; b.corner != nil && i >= panelRows {
+		first, lower = i-within, lower[i-within:]
+		simd.Sub(b.row[:within], entries[first:i], b.corner[within*panelRows:][:within])
+		entries, taken = b.row, b.corner[within*(panelRows+1)]
 	}
 	scaled := b.row[:i-first] // the row of L·D
 	for j := range scaled {

@@ -61,13 +61,15 @@ func unitMetric(n int) *metric {
 }
 
 func TestSolveLeavesPinnedEntriesOut(t *testing.T) {
-	const n = 40
+	const n = 2*panelRows + 7
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, width := range []int{0, 1, 3, 15, n} {
-		h, band := randomBand(random, n, width, 20)
+		h, band := randomBand(random, n, width, 30)
 		for _, c := range []Curvature{band, sparseOf(t, h), NewOperator(n, productWith(h))} {
 			m, b, x, product := unitMetric(n), randomVector(random, n), make([]float64, n), make([]float64, n)
-			m.pinned[0], m.pinned[17], b[0], b[17] = true, true, 0, 0
+			for _, i := range []int{0, 17, panelRows, n - 3} {
+				m.pinned[i], b[i] = true, 0
+			}
 			c.prepare(t.Context(), m, 2)
 			require.True(t, c.solve(t.Context(), x, b))
 			assert.Zero(t, x[17])
@@ -92,6 +94,25 @@ func TestSolveShowsNegativeCurvature(t *testing.T) {
 		c.prepare(t.Context(), unitMetric(n), 0)
 		require.False(t, c.solve(t.Context(), d.RawVector().Data, randomVector(random, n)))
 		assert.Negative(t, mat.Inner(d, h, d))
+	}
+}
+
+func TestOneWeakNegativeEigenvalueIsFound(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	for _, n := range []int{5, panelRows + 1, 3*panelRows + 5} {
+		h, _ := randomBand(random, n, n, 0)
+		var eigen mat.EigenSym
+		require.True(t, eigen.Factorize(h, false))
+		band, d := NewBand(n, n), mat.NewVecDense(n, nil)
+		band.SetFromProducts(productWith(h))
+		for _, c := range []Curvature{band, NewOperator(n, productWith(h))} {
+			for _, least := range []float64{-1e-7, 1e-7} {
+				shift := least - eigen.Values(nil)[0]
+				c.prepare(t.Context(), unitMetric(n), shift)
+				require.Equal(t, least > 0, c.solve(t.Context(), d.RawVector().Data, make([]float64, n)), n)
+				assert.True(t, least > 0 || mat.Inner(d, h, d)+shift*mat.Dot(d, d) < 0, n)
+			}
+		}
 	}
 }
 

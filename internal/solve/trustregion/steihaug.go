@@ -20,7 +20,7 @@ const (
 	// solveTolerance is the share of a right-hand side that solve may leave. Along a flat direction, that is worth less
 	// of the value than the rest.
 	solveTolerance = 1e-5
-	// overlooked is about the chance that conjugate gradients on a random vector miss an eigenvalue that is not positive.
+	// overlooked is about the chance of missing an eigenvalue that is not positive.
 	overlooked = 1e-3
 )
 
@@ -52,6 +52,9 @@ func (s *Search) force(sizes []float64) {
 
 // Operator is a symmetric matrix known only by its products with vectors.
 type Operator struct {
+	// Patience, if set, is the most products for one step, which is then cut short.
+	Patience int
+
 	product func(dst, v []float64)
 	sized   []float64 // the sizes, or empty until they are asked for
 
@@ -145,7 +148,7 @@ func (o *Operator) prepare(ctx context.Context, m *metric, shift float64) {
 		o.residual[i] = (o.residual[i] - 0.5) * math.Sqrt(w)
 	}
 	run := o.iterate(ctx, o.failed, o.residual, math.Inf(1), overlooked/math.Sqrt(12))
-	o.definite, o.inverseNorm = run.definite, run.inverseNorm
+	o.definite, o.inverseNorm = run.definite && run.finished, run.inverseNorm
 	copy(o.failed, o.direction)
 }
 
@@ -185,6 +188,7 @@ func (o *Operator) solveWithin(ctx context.Context, dst, b []float64, harmless f
 type iteration struct {
 	step
 	definite    bool
+	finished    bool    // before they ran out of products
 	inverseNorm float64 // the trace of the inverse, within the directions taken
 }
 
@@ -197,7 +201,11 @@ func (o *Operator) iterate(ctx context.Context, p, b []float64, radius, goal flo
 	simd.Div(d, r, m.weight)
 	size := simd.Dot(r, d)
 	pp, pd, dd := 0.0, 0.0, size // products in the metric, by recurrence
-	for k := 0; size > goal*goal && k < min(maxProducts, 20+4*len(p)) && ctx.Err() == nil; k++ {
+	limit := min(maxProducts, 20+4*len(p))
+	if o.Patience > 0 && !math.IsInf(radius, 1) {
+		limit = min(limit, o.Patience)
+	}
+	for k := 0; size > goal*goal && k < limit && ctx.Err() == nil; k++ {
 		o.shiftedTimes(o.image, d)
 		curvature := simd.Dot(d, o.image)
 		t := size / curvature
@@ -217,7 +225,7 @@ func (o *Operator) iterate(ctx context.Context, p, b []float64, radius, goal flo
 		pp, pd, dd = pp+t*(2*pd+t*dd), beta*(pd+t*dd), next+beta*beta*dd
 	}
 	run.length, run.interior, run.definite = math.Sqrt(pp), true, true
-	run.rough = size > m.negligible*m.negligible
+	run.finished, run.rough = size <= goal*goal, size > m.negligible*m.negligible
 	return run
 }
 
