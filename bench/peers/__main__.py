@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from . import constrained, logistic, loops, many, matrices, peaks, report, small, timing
+from . import constrained, logistic, loops, many, matrices, peaks, report, small, timing, weights
 from .workload import Workload
 
 SCRIPTS = Path(__file__).parent.parent / "scripts"
@@ -30,6 +30,8 @@ WORKLOADS: dict[str, Workload] = {
     "many_fits": many.fits,
     "gaussian_process": matrices.gaussian_process,
     "network": matrices.network,
+    "softmax": weights.softmax,
+    "completion": weights.completion,
     "dense_solve": matrices.dense_solve,
     "term_by_term": many.terms,
     "typed_sum": many.terms,
@@ -53,6 +55,7 @@ def main() -> None:
     loops.write_tables(args.folder)
     many.write_tables(args.folder)
     matrices.write_tables(args.folder)
+    weights.write_tables(args.folder)
 
     print(report.heading())
     for name in args.workloads or WORKLOADS:
