@@ -40,6 +40,7 @@ type fading struct {
 	isToBlame  bool    // that state is fading
 	rejections int     // of such steps in a row
 	isGivenUp  []bool  // by state
+	isNoisy    bool    // some state has been
 }
 
 const (
@@ -53,6 +54,15 @@ func (f *fading) weigh(state int, excess float64, isFading bool) {
 	}
 }
 
+// spare is for a state whose error a higher order does not lessen. Once rounding is known to be about, it gives the
+// state up if that error matters in a step that barely changes it. Many such states would otherwise hold steps short
+// without their being rejected.
+func (f *fading) spare(state int, excess, change, size float64) {
+	if f.isNoisy && excess > 0.01 && change < size/10 {
+		f.isGivenUp[state] = true
+	}
+}
+
 // note ends a trial.
 func (f *fading) note(accepted bool) {
 	f.rejections++
@@ -60,7 +70,7 @@ func (f *fading) note(accepted bool) {
 	case accepted || !f.isToBlame:
 		f.rejections = 0
 	case f.rejections >= fadingPatience && f.worst > f.before/2:
-		f.isGivenUp[f.state] = true
+		f.isGivenUp[f.state], f.isNoisy = true, true
 	}
 	f.before, f.worst, f.isToBlame = f.worst, 0, false
 }

@@ -54,13 +54,17 @@ func (e *explicit) try(s *Solver, h float64) trial {
 	var fifth, third, ratesApart, statesApart float64
 	for i, next := range s.next {
 		k := &e.stageRates[i]
-		allowed, isFading := s.allowed(i, math.Abs(k[0])+math.Abs(latest[i]))
+		rate := math.Abs(k[0]) + math.Abs(latest[i])
+		allowed, isFading := s.allowed(i, rate)
 		scale := 1 / allowed
 		one := 1 + 0*(next+latest[i]) // NaN unless both are finite
 		miss := math.Abs(weigh(missOf5[:], k)) * scale * one
 		s.fading.weigh(i, miss, isFading)
-		fifth = max(fifth, miss)
-		third = max(third, math.Abs(weigh(missOf3[:], k))*scale)
+		lowMiss := math.Abs(weigh(missOf3[:], k)) * scale
+		if isFading && miss > lowMiss/10 {
+			s.fading.spare(i, math.Abs(h)*miss, math.Abs(h)*rate, math.Abs(next))
+		}
+		fifth, third = max(fifth, miss), max(third, lowMiss)
 		ratesApart += math.Abs(latest[i]-k[stages-1]) * scale
 		statesApart += math.Abs(next-e.point[i]) * scale
 	}

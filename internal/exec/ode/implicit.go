@@ -29,13 +29,14 @@ type implicit struct {
 	factors          dense.LU
 	table            [maxColumns][]float64 // the last row of the scheme, as changes in y, most accurate first
 	noise            []float64             // by state, the error that rounding alone gives a step
+	misses           []float64             // by state, the largest error of the columns so far, over what is allowed
 	units            []float64             // of the states, lest pivoting mix the rounding of a large one into a small
 	point, change    []float64
 }
 
 func newImplicit(n int) *implicit {
 	m := &implicit{
-		jacobian: make([]float64, n*n), matrix: make([]float64, n*n),
+		jacobian: make([]float64, n*n), matrix: make([]float64, n*n), misses: make([]float64, n),
 		units: make([]float64, n), noise: make([]float64, n), point: make([]float64, n), change: make([]float64, n),
 	}
 	for j := range m.table {
@@ -74,12 +75,13 @@ func (m *implicit) try(s *Solver, h float64) trial {
 	columns := columnsFor(s.tolerance)
 	isShortened := math.Abs(h) < math.Abs(s.h)/2 // to land on a time asked for
 	excess := math.Inf(1)
+	clear(m.misses)
 	for j := 1; j <= columns && s.budget.Spend(columnCost(s, j)); j++ {
 		m.extend(s, h, j)
 		if j < 3 {
 			continue
 		}
-		excess = m.excess(s, h)
+		excess = m.excess(s, h, j == columns)
 		if excess <= 1 && isShortened {
 			return trial{accepted: true, h: s.h}
 		}
@@ -158,13 +160,18 @@ func (m *implicit) extend(s *Solver, step float64, column int) {
 }
 
 // excess puts the best states in next, and returns the most times that any has its allowed error.
-func (m *implicit) excess(s *Solver, h float64) (excess float64) {
-	s.fading.worst = 0 // that of a lower column
+func (m *implicit) excess(s *Solver, h float64, isLast bool) (excess float64) {
 	for i, change := range m.table[0] {
 		s.next[i] = s.y[i] + change
 		allowed, isFading := s.allowed(i, change/h)
 		miss := math.Abs(change-m.table[1][i]) / (allowed + m.noise[i])
-		s.fading.weigh(i, miss/math.Abs(h), isFading)
+		if isLast {
+			s.fading.weigh(i, miss/math.Abs(h), isFading)
+		}
+		if isLast && isFading && miss > m.misses[i] {
+			s.fading.spare(i, miss, math.Abs(change), math.Abs(s.next[i]))
+		}
+		m.misses[i] = max(m.misses[i], miss)
 		excess = max(excess, miss)
 	}
 	return excess

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -69,6 +70,17 @@ func TestAStateThatFadesIntoRoundingLeavesTheOthersTheirDigits(t *testing.T) {
 		require.NoError(t, err)
 		assert.InEpsilon(t, 1, states[0][1], 1e-5, speed)
 	}
+}
+
+func TestManyStatesThatFadeIntoRoundingDoNotHoldStepsShort(t *testing.T) {
+	system := System{Cost: 1000, Rate: func(_ float64, y, rate []float64) {
+		for i := range y {
+			rate[i] = 1 - math.Exp((1+float64(i)/300)*y[i])
+		}
+	}}
+	_, calls, err := solve(t.Context(), system, 1e-10, slices.Repeat([]float64{1}, 300), 50)
+	require.NoError(t, err)
+	assert.Less(t, calls, 50_000)
 }
 
 func TestTheErrorFollowsTheToleranceAtEveryScale(t *testing.T) {
