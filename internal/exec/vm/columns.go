@@ -6,33 +6,41 @@ import (
 
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
+	"gdsh/internal/linalg/simd"
 )
 
 // downColumns lowers CumSum, ArgSort and SortBy.
 func (l *lowering) downColumns(n *graph.Node) *value {
 	x := l.of(l.args[0])
-	down := func(o op.Op, args ...*value) *value {
-		return l.shared(value{kind: columnwise, op: o, rows: x.rows, cols: x.cols}, args...)
-	}
+	down := func(o op.Op, args ...*value) *value { return l.columnwise(o, nil, args...) }
 	switch wanted := l.wantedRows[n.ID]; {
 	case n.Op == op.SortBy && l.args[0] == l.args[1]:
 		slices.Sort(wanted)
-		at := &contents{wanted: wanted}
 		if slices.Contains(wanted, allRows) {
-			at.wanted = nil
+			wanted = nil
 		}
-		return l.fresh(value{kind: columnwise, op: op.SortBy, rows: x.rows, cols: x.cols, contents: at}, x)
+		return l.columnwise(op.SortBy, wanted, x)
 	case n.Op == op.SortBy && n.Args[1].Op == op.ArgSort: // the gradient of a sort, which sends each row back
 		key := l.of(l.nodes.Args(int(l.args[1]))[0])
-		if at := (&contents{wanted: filledRows(n.Args[0])}); at.wanted != nil {
-			partly := value{kind: columnwise, op: op.ArgSort, rows: x.rows, cols: x.cols, contents: at}
-			return down(op.Scatter, x, l.fresh(partly, key))
-		}
-		return down(op.Scatter, x, l.of(l.args[1]))
+		return down(op.Scatter, x, l.columnwise(op.ArgSort, filledRows(n.Args[0]), key))
 	case n.Op == op.SortBy:
 		return down(op.SortBy, x, down(op.ArgSort, l.of(l.args[1])))
 	}
 	return down(n.Op, x)
+}
+
+// columnwise returns a value of which only the wanted rows need be right, or all if that is nil.
+// Where its only argument lies by columns, so does it, which spares two transpositions.
+func (b *builder) columnwise(o op.Op, wanted []int, args ...*value) *value {
+	v, build := value{kind: columnwise, op: o, rows: args[0].rows, cols: args[0].cols}, b.shared
+	if wanted != nil {
+		v.contents, build = &contents{wanted: wanted}, b.fresh
+	}
+	if len(args) > 1 || !args[0].isTransposed() {
+		return build(v, args...)
+	}
+	v.code, v.rows, v.cols = ofTranspose, v.cols, v.rows
+	return b.transpose(build(v, args...))
 }
 
 // filledRows returns the only rows of n that may differ from 0, if it is made of single ones.
@@ -65,12 +73,15 @@ func (l *lowering) noteWantedRows(sort, use *graph.Node) {
 
 func (m *Machine) runColumnwise(w *whole, out []float64) {
 	x := w.args[0].in(m.memory)
+	result := simd.ByRows(out, x.rows, x.cols)
+	if w.code == ofTranspose {
+		result = simd.ByRows(out, x.cols, x.rows).T()
+	}
 	switch {
 	case w.op == op.CumSum:
-		x.copyRows(out, 0)
-		accumulateDown(out, x.cols)
+		accumulateDown(result, x)
 	case len(w.args) == 1:
-		m.sortColumns(out, x, w.op == op.ArgSort, w.wanted)
+		m.sortColumns(result, x, w.op == op.ArgSort, w.wanted)
 	default:
 		permute(out, x, w.args[1].in(m.memory), w.op == op.Scatter)
 	}
@@ -92,16 +103,19 @@ func permute(out []float64, x, positions window, back bool) {
 	}
 }
 
-func accumulateDown(x []float64, cols int) {
-	if cols > 1 {
-		for i := cols; i < len(x); i++ {
-			x[i] += x[i-cols]
+func accumulateDown(out simd.Matrix, x window) {
+	if out.RowStride > 1 {
+		x.copyRows(out.Data, 0)
+		for i := x.cols; i < len(out.Data); i++ {
+			out.Data[i] += out.Data[i-x.cols]
 		}
 		return
 	}
-	total := x[0]
-	for i := 1; i < len(x); i++ {
-		total += x[i]
-		x[i] = total
+	for j := range x.cols {
+		column, total := out.Data[j*x.rows:][:x.rows], math.Copysign(0, -1)
+		for i, at := 0, x.index(0, j); i < len(column); i, at = i+1, at+x.rowStride {
+			total += x.data[at]
+			column[i] = total
+		}
 	}
 }

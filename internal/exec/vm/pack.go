@@ -17,6 +17,7 @@ const (
 	sharedWork  = 1 << 21 // and for short blocks
 	maxParts    = 64
 	maxPartials = 1 << 22
+	partialWork = 16 // for each number that a part accumulates, so that combining them is a small share
 )
 
 // eachOperand calls f on each slot that k reads.
@@ -133,7 +134,7 @@ func (s *stage) meetsLargeMatrix(k kernel) bool {
 // divide cuts the rows into as many parts as the work pays for.
 func (s *stage) divide(work int) {
 	s.partialLen = roundUp(s.partialLen, cacheLine) // so that cores share no line
-	parts := max(1, min(work/partWork, maxParts, max(2, maxPartials/(s.partialLen+1))))
+	parts := max(1, min(work/partWork, maxParts, max(2, min(maxPartials, work/partialWork)/(s.partialLen+1))))
 	s.partRows = roundUp(ceilDiv(s.rows, parts), s.blockRows)
 	s.parts = ceilDiv(s.rows, s.partRows)
 }

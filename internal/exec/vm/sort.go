@@ -19,7 +19,7 @@ type columnSorter struct {
 
 // sortColumns sets out to the columns of x in order, or to the positions that put them so.
 // Unless wanted is nil, only its rows, which rise, need be right. Positions are always a permutation.
-func (m *Machine) sortColumns(out []float64, x window, positions bool, wanted []int) {
+func (m *Machine) sortColumns(out simd.Matrix, x window, positions bool, wanted []int) {
 	const mostCopied = 1 << 21
 	width := max(parallel.Many/x.rows, min(cacheLine, mostCopied/x.rows), 1) // of the columns that are moved together
 	strips, cores := ceilDiv(x.cols, width), 1
@@ -37,18 +37,21 @@ func (m *Machine) sortColumns(out []float64, x window, positions bool, wanted []
 }
 
 // sort takes so many columns from the first on.
-func (s *columnSorter) sort(ctx context.Context, out []float64, x window, first, n int, positions bool, wanted []int) {
+func (s *columnSorter) sort(
+	ctx context.Context, out simd.Matrix, x window, first, n int, positions bool, wanted []int,
+) {
 	if ctx.Err() != nil {
 		return
 	}
-	strip, sorted := x.transposed(), out
+	strip, to := x.transposed(), out.Block(0, first, x.rows, n)
+	sorted := to.Data
 	strip.offset, strip.rows = strip.index(first, 0), n
 	if x.rowStride != 1 {
 		s.columns = simd.Resized(s.columns, n*x.rows)
 		strip.copyRows(s.columns, 0)
 		strip = denseWindow(s.columns, x.rows)
 	}
-	if x.cols > 1 {
+	if out.RowStride > 1 {
 		s.sorted = simd.Resized(s.sorted, n*x.rows)
 		sorted = s.sorted
 	}
@@ -63,7 +66,7 @@ func (s *columnSorter) sort(ctx context.Context, out []float64, x window, first,
 			column[i] = float64(row)
 		}
 	}
-	if x.cols > 1 {
-		simd.Copy(simd.ByRows(out, x.rows, x.cols).Block(0, first, x.rows, n), simd.ByRows(sorted, n, x.rows).T())
+	if out.RowStride > 1 {
+		simd.Copy(to, simd.ByRows(sorted, n, x.rows).T())
 	}
 }

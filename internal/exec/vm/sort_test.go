@@ -46,7 +46,7 @@ func TestOrderAlongEitherAxis(t *testing.T) {
 	for trial, size := range [][2]int{{3, 5}, {30, 300}, {300, 30}, {2500, 11}, {11, 2500}, {40, 40}} {
 		a := g.Var("a", matrix(size[0], size[1]))
 		x := xslices.Map(xslices.Indexes(a.Shape.Len()), func(int) float64 { return math.Round(9 * r.NormFloat64()) })
-		outputs := nodes(g.SortBy(a, a), g.ArgSort(a), g.ArgSort(g.Transpose(a)))
+		outputs := nodes(g.SortBy(a, a), g.ArgSort(a), g.ArgSort(g.Transpose(a)), g.CumSum(g.Transpose(a)))
 		if trial%2 == 1 {
 			x[r.IntN(len(x))], x[len(x)-1], outputs = math.NaN(), math.NaN(), nil
 		}

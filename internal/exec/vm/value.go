@@ -43,7 +43,7 @@ const (
 	factors    // a number that stands for the factors of a matrix, which the machine keeps aside
 	factored   // what follows from factors: Inv, Det, LogDet, Solve, or Cofactors without directions
 	decomposed // what takes factors of its own: Cholesky, or Cofactors with directions
-	columnwise // CumSum, ArgSort, or SortBy: of one argument, or of one and the positions
+	columnwise // CumSum, ArgSort or SortBy of one argument; SortBy or Scatter of one and the positions
 	nested     // a node with a body
 )
 
@@ -61,7 +61,7 @@ const (
 	binary  // by op
 	ternary // by op
 	where
-	ofTranspose // not of an apply value, but of a factored one
+	ofTranspose // not of an apply value, but of a factored or a columnwise one
 	ofSymmetric // of factors
 	ofPositions // of a product or cross, whose first argument stands for a matrix; see [builder.positionsIn]
 
