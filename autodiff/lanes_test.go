@@ -69,3 +69,19 @@ func TestWhatIsTypedOutIsItsPartsInArrays(t *testing.T) {
 	requireArrays(t, random, each("\ntotal = total + %s*%d"),
 		fmt.Sprintf("1 + [%s]@range(%d)", strings.Join(parts, ", "), len(parts)))
 }
+
+func TestManyParametersKeepTheirNames(t *testing.T) {
+	var names, terms, given []string
+	for i := range 100 {
+		names, given = append(names, fmt.Sprint("x", i)), append(given, fmt.Sprintf("x%d=%d", 99-i, 99-i))
+		terms = append(terms, fmt.Sprintf("%d*x%d^2", i, i))
+	}
+	head := fmt.Sprintf("x7 = 1e9; g(%s) = %s\n", strings.Join(names, ", "), strings.Join(terms, " + "))
+	for source, want := range map[string]float64{
+		"g(range(100))":                         4950 * 4950,
+		"g(" + strings.Join(given, ", ") + ")":  4950 * 4950,
+		"grad(g, [x70, x7])(range(100))@[1, 1]": 2*70*70 + 2*7*7,
+	} {
+		assert.InDelta(t, want, upToOrder(t, 1, head+"y*"+source, []float64{1})[0], 1e-6, source)
+	}
+}

@@ -158,10 +158,12 @@ func scalarTarget(c *eval.Call) (*eval.Func, []*graph.Node, error) {
 
 func distinctTarget(c *eval.Call) (*eval.Func, []*graph.Node, error) {
 	f, vars, err := target(c)
-	for i := 1; i < len(vars) && len(c.Args) > 1; i++ {
-		if slices.ContainsFunc(vars[:i], vars[i].Same) {
+	listed := map[graph.ID]bool{}
+	for i := 0; i < len(vars) && len(c.Args) > 1; i++ {
+		if listed[vars[i].ID] {
 			return nil, nil, lang.Errorf(c.Span, "%s is listed twice", lang.QuoteName(vars[i].Name))
 		}
+		listed[vars[i].ID] = true
 	}
 	return f, vars, err
 }

@@ -185,11 +185,15 @@ func (s *Scope) arguments(e *lang.Call, params []string, f *Func) (map[string]ar
 	for i, v := range values {
 		args[params[i]] = argument{v, e.Args[min(i, len(e.Args)-1)].Span()}
 	}
+	var isParam map[string]bool
+	if len(e.Named) > 0 {
+		isParam = setOf(params)
+	}
 	for _, b := range e.Named {
 		if _, twice := args[b.Name.Name]; twice {
 			return nil, lang.Errorf(b.Name.Span(), "%s is given twice, by position and by name", b.Name.Span().Text())
 		}
-		if !slices.Contains(params, b.Name.Name) {
+		if !isParam[b.Name.Name] {
 			return nil, NoSuch(b.Name.Span(), "parameter", b.Name.Name, params)
 		}
 		v, err := s.Eval(b.Value)
@@ -224,11 +228,7 @@ func namesParams(record *Record, params []string) bool {
 
 // recordArguments takes the fields that are parameters. Others are an error unless all parameters are there.
 func recordArguments(record *Record, params []string, at lang.Span) (map[string]argument, error) {
-	args, stray := map[string]argument{}, ""
-	wanted := make(map[string]bool, len(params))
-	for _, name := range params {
-		wanted[name] = true
-	}
+	args, stray, wanted := map[string]argument{}, "", setOf(params)
 	for _, field := range record.Fields {
 		if wanted[field.Name] {
 			v, err := field.Value()
@@ -244,6 +244,14 @@ func recordArguments(record *Record, params []string, at lang.Span) (map[string]
 		return nil, NoSuch(at, "parameter", stray, params)
 	}
 	return args, nil
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
 }
 
 func countOf(params []string) string {

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -150,6 +151,7 @@ func (s *Scope) enter(c *Closure, at lang.Span) (*Scope, []*graph.Node, error) {
 			bind(p.Name.Name, arg.value)
 		}
 	}
+	body.locals.groupSince(nil, len(c.given))
 	if err := body.bindSizes(c); err != nil {
 		return nil, nil, err
 	}
@@ -158,7 +160,7 @@ func (s *Scope) enter(c *Closure, at lang.Span) (*Scope, []*graph.Node, error) {
 		if _, given := c.given[p.Name.Name]; given {
 			continue
 		}
-		unknown := body.Unknown(p.Name.Name)
+		unknown := cmp.Or(s.in.declared[p.Name.Name], graph.Var(p.Name.Name, graph.Shape{}))
 		if len(p.Sizes) > 0 {
 			var err error
 			if unknown, body, err = body.declared(p); err != nil {
@@ -168,6 +170,7 @@ func (s *Scope) enter(c *Closure, at lang.Span) (*Scope, []*graph.Node, error) {
 		bind(p.Name.Name, Math{Node: unknown})
 		unknowns = append(unknowns, unknown)
 	}
+	body.locals.groupSince(nil, len(unknowns))
 	return body, unknowns, nil
 }
 

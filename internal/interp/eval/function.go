@@ -25,7 +25,8 @@ func (s *Scope) EvalFunction(e lang.Expr, variables ...string) (*Func, error) {
 
 // withVariables returns the scope in which EvalFunction evaluates e, and the local values that it hides.
 func (s *Scope) withVariables(e lang.Expr, variables []string) (inner *Scope, outer map[string]Math) {
-	inner, outer = s, map[string]Math{}
+	outer = map[string]Math{}
+	var unknowns []*graph.Node
 	for b := s.locals; b != nil; b = b.outer {
 		m, isMath := b.value.(Math)
 		listed := slices.Contains(variables, b.name)
@@ -35,15 +36,15 @@ func (s *Scope) withVariables(e lang.Expr, variables []string) (inner *Scope, ou
 			if !listed && len(variables) > 0 {
 				unknown = graph.Var(b.name, m.Node.Shape)
 			}
-			inner, outer[b.name] = inner.WithUnknowns(unknown), m
+			unknowns, outer[b.name] = append(unknowns, unknown), m
 		}
 	}
 	for _, name := range variables {
 		if _, done := outer[name]; !done && s.Lookup(name) != nil && !s.namesFunction(e, name) {
-			inner = inner.WithUnknowns(s.Unknown(name))
+			unknowns = append(unknowns, s.Unknown(name))
 		}
 	}
-	return inner, outer
+	return s.WithUnknowns(unknowns...), outer
 }
 
 // functionOf returns v, which is the value of e in the inner scope, as a Func.

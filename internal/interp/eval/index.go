@@ -1,8 +1,10 @@
 package eval
 
 import (
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/data/table"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/ir/op"
 	"gdsh/lang"
 )
 
@@ -103,7 +105,7 @@ func (s *Scope) indexArray(m Math, e *lang.Index) (Value, error) {
 	case len(e.Indexes) > shape.Rank:
 		return nil, lang.Errorf(e.Indexes[shape.Rank].Span(), "too many indexes for %s", m.Kind())
 	}
-	place := graph.Place{graph.Whole(shape.Dims[0]), graph.Whole(shape.Dims[1])}[:shape.Rank]
+	place := graph.Place(xslices.Map(shape.Dims[:shape.Rank], graph.Whole))
 	var moving [2]Math
 	for axis, index := range e.Indexes {
 		picker, err := s.picker(index)
@@ -177,6 +179,12 @@ func (s *Scope) entriesAt(m Math, offsets []int, at lang.Span) (Value, error) {
 func (s *Scope) part(m Math, place graph.Place, at lang.Span) (Math, error) {
 	part, err := s.Combine(at, []Math{m}, func(n []*graph.Node) *graph.Node { return graph.Index(n[0], place) })
 	part.Bool = m.Bool
+	if err == nil && m.Node.Op == op.Var && part.Node.Shape.IsScalar() { // a long formula names each many times
+		if earlier, ok := s.entries.Get(part.Node.ID); ok {
+			part.Node = earlier
+		}
+		s.entries.Set(part.Node.ID, part.Node)
+	}
 	return part, err
 }
 

@@ -110,6 +110,7 @@ type task struct {
 	nesting  int          // of the expressions under evaluation, through all calls
 	unknowns []*lang.Name // the first use of each unknown, for warnings
 	seen     map[string]*graph.Node
+	entries  graph.Table[*graph.Node] // of unknown arrays, so that each is kept once
 	calls    map[callKey]pastCall
 	compiled map[*graph.Function]*compiled
 	lanes    *lanes                       // of the comprehension being evaluated at once, if any

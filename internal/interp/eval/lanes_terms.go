@@ -175,7 +175,7 @@ func numbersIn(term lang.Expr) (numbers []*lang.Number) {
 	return numbers
 }
 
-// allAlike returns the vector of a group of terms, if they are many formulas and can be evaluated together.
+// allAlike returns the vector of a group of terms, if they are many and can be evaluated together.
 func (s *Scope) allAlike(all []lang.Expr, terms *termsAlike) (items Math, ok bool) {
 	if len(terms.members) < longComprehension || slices.ContainsFunc(terms.numbers, math.IsNaN) {
 		return items, false
@@ -189,7 +189,7 @@ func (s *Scope) allAlike(all []lang.Expr, terms *termsAlike) (items Math, ok boo
 	defer func() { s.lanes = nil }()
 	l.start(len(terms.members))
 	l.literals = map[*lang.Number]*graph.Node{}
-	literals, hasFractions := numbersIn(first), false
+	literals, typed, hasFractions := numbersIn(first), map[graph.ID]bool{}, false
 	for k, literal := range literals {
 		column := make([]float64, len(terms.members))
 		for i := range column {
@@ -197,12 +197,15 @@ func (s *Scope) allAlike(all []lang.Expr, terms *termsAlike) (items Math, ok boo
 		}
 		if slices.Min(column) < slices.Max(column) {
 			numbers := graph.Constants(column)
-			l.literals[literal], hasFractions = l.Stand(numbers), hasFractions || !mayBeWhole(numbers)
+			l.literals[literal], typed[numbers.ID] = l.Stand(numbers), true
+			hasFractions = hasFractions || !mayBeWhole(numbers)
 		}
 	}
 	item, items, err := s.evalAndWiden(first)
 	isStep := func(n *graph.Node) bool { return n.Op.IsStep() }
-	if err != nil || items.IsKnown() || !item.Node.Shape.IsScalar() || l.collectsExactly(item.Node) ||
+	isRounded := func(n *graph.Node) bool { return n.Op == op.Data && !typed[n.ID] && !mayBeWhole(n) }
+	if err != nil || !item.Node.Shape.IsScalar() || l.collectsExactly(item.Node) ||
+		items.IsKnown() && !slices.ContainsFunc(graph.Order(items.Node), isRounded) || // the rest is exact
 		hasFractions && slices.ContainsFunc(graph.Order(item.Node), isStep) {
 		return items, false
 	}

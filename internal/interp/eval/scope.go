@@ -70,18 +70,23 @@ func (s *Scope) Unknown(name string) *graph.Node {
 
 // WithUnknowns returns a scope in which the names of vars stand for them.
 func (s *Scope) WithUnknowns(vars ...*graph.Node) *Scope {
-	const many = 16
 	before := s.locals
 	for _, v := range vars {
 		s = s.Bind(v.Name, Math{Node: v})
 	}
-	if last := s.locals; len(vars) > many {
-		last.group, last.before = make(map[string]*binding, len(vars)), before
-		for b := last; b != before; b = b.outer {
-			last.group[b.name] = cmp.Or(last.group[b.name], b)
+	s.locals.groupSince(before, len(vars))
+	return s
+}
+
+// groupSince indexes the count bindings that are newer than before, if they are many. The last, b, must be new.
+func (b *binding) groupSince(before *binding, count int) {
+	const many = 16
+	if count > many {
+		b.group, b.before = make(map[string]*binding, count), before
+		for member := b; member != before; member = member.outer {
+			b.group[member.name] = cmp.Or(b.group[member.name], member)
 		}
 	}
-	return s
 }
 
 func (s *Scope) local(name string) *binding {

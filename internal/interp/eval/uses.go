@@ -32,8 +32,8 @@ func (s *Scope) EachUse(e lang.Expr, hidden func(name string) bool, visit func(n
 				}
 			}
 			name, ok := n.(*lang.Name)
-			if !ok || hidden(name.Name) || slices.Contains(loopNames, name.Name) ||
-				!s.IsLocal(name.Name) && s.in.globals[name.Name] == nil {
+			if !ok || !s.IsLocal(name.Name) && s.in.globals[name.Name] == nil ||
+				hidden(name.Name) || slices.Contains(loopNames, name.Name) {
 				return true
 			}
 			v := s.Lookup(name.Name)
@@ -54,10 +54,14 @@ func (s *Scope) EachUse(e lang.Expr, hidden func(name string) bool, visit func(n
 // would be a variable of f: x, y, z or w, or x1 beside the unknown x2.
 func (s *Scope) warnOfLikelyVariables(e lang.Expr, f *Func) {
 	stem := func(name string) string { return strings.TrimRight(name, "0123456789") }
+	numbered := map[string]bool{}
+	for _, p := range f.Params() {
+		if p.Name != stem(p.Name) {
+			numbered[stem(p.Name)] = true
+		}
+	}
 	isLikely := func(name string) bool {
-		isSibling := func(other string) bool { return other != stem(other) && stem(other) == stem(name) }
-		return slices.Contains([]string{"x", "y", "z", "w"}, name) ||
-			name != stem(name) && slices.ContainsFunc(f.ParamNames(), isSibling)
+		return slices.Contains([]string{"x", "y", "z", "w"}, name) || name != stem(name) && numbered[stem(name)]
 	}
 	told := map[string]bool{}
 	inspectNames(e, func(n lang.Node) bool {

@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"gdsh/internal/ir/array"
 )
@@ -15,6 +16,7 @@ type Function struct {
 	guards []Guard
 	varied []*Node
 	origin Origin
+	byName func() map[string]*Node // nil unless the parameters are many
 }
 
 // An Origin can make a function again from other named data.
@@ -34,7 +36,18 @@ func (f *Function) Origin() Origin { return f.origin }
 
 // NewFunction returns the function of params, which are Var nodes, that is body wherever all guards hold.
 func NewFunction(params []*Node, body *Node, guards []Guard) *Function {
-	return &Function{params: params, body: body, guards: guards}
+	const many = 64
+	f := &Function{params: params, body: body, guards: guards}
+	if len(params) >= many {
+		f.byName = sync.OnceValue(func() map[string]*Node {
+			byName := make(map[string]*Node, len(params))
+			for _, p := range slices.Backward(params) {
+				byName[p.Name] = p
+			}
+			return byName
+		})
+	}
+	return f
 }
 
 // Params returns the Var nodes of the parameters. A point holds their entries in this order, matrices by rows.
@@ -51,6 +64,9 @@ func (f *Function) ParamNames() []string {
 
 // Param returns the parameter of that name, or nil.
 func (f *Function) Param(name string) *Node {
+	if f.byName != nil {
+		return f.byName()[name]
+	}
 	if i := slices.IndexFunc(f.params, func(p *Node) bool { return p.Name == name }); i >= 0 {
 		return f.params[i]
 	}
@@ -65,7 +81,7 @@ func (f *Function) Guards() []Guard { return f.guards }
 
 // WithBody returns a function with the parameters and domain of f.
 func (f *Function) WithBody(body *Node) *Function {
-	return &Function{params: f.params, body: body, guards: f.guards, varied: f.varied}
+	return &Function{params: f.params, body: body, guards: f.guards, varied: f.varied, byName: f.byName}
 }
 
 // Derived is WithBody for a body that is a derivative of f by vars.

@@ -120,7 +120,7 @@ func (f *Function) Map(params []*Node, rewrite func(roots []*Node) []*Node) *Fun
 		}
 		domain = append(domain, Guarded(g))
 	}
-	return &Function{params: params, body: body, guards: Intersect(domain...).Guards(), varied: f.varied}
+	return NewFunction(params, body, Intersect(domain...).Guards()).Derived(body, f.varied)
 }
 
 // Roots returns the body of f, then the nodes of its guards.
