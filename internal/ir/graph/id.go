@@ -65,10 +65,12 @@ func (id ID) withPlace(p Place) ID {
 		if span.Single {
 			id = id.with(1)
 		}
-		start := id
-		for i, position := range span.List { // terms that do not wait for each other
-			id = id.plus(start.with(uint64(i)<<32 + uint64(position)))
+		var first, second uint64 // sums that stay in registers, of terms that do not wait for each other
+		for i, position := range span.List {
+			term := scramble(id[0] + uint64(i)<<32 + uint64(position))
+			first, second = first+term, second+scramble(id[1]+term)
 		}
+		id = id.plus(ID{first, second})
 	}
 	return id
 }
