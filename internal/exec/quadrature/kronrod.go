@@ -26,8 +26,8 @@ func (h *half) refine(panels []panel, scale float64) estimate {
 		for _, p := range panels {
 			total, worst = total.plus(p.estimate), max(worst, p.err)
 		}
-		// Many panels that still miss a tenth of the aim are likely to be measuring the integrand's rounding.
-		allowed := aim / 10 * max(total.size, scale, math.Abs(total.value)*min(float64(len(panels))/2, 100))
+		// Many panels that still miss the aim are likely to be measuring the integrand's rounding.
+		allowed := h.in.aim * max(total.size, scale, math.Abs(total.value)*min(float64(len(panels))/2, 100))
 		if !(total.err > allowed && total.size <= math.MaxFloat64) || len(panels) >= maxPanels {
 			return total
 		}

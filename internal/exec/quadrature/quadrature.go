@@ -61,9 +61,15 @@ func (e estimate) isAccurate() bool {
 	return e.err <= Tolerance*max(math.Abs(e.value), e.size/1000) && e.size <= math.MaxFloat64
 }
 
+// cancels reports whether e is short of accuracy only because its parts cancel.
+func (e estimate) cancels() bool {
+	return !e.isAccurate() && estimate{e.size, e.size, e.err}.isAccurate()
+}
+
 type integration struct {
 	Integrand
 	budget    *budget.Budget
+	aim       float64 // the relative error to which panels are refined
 	undefined float64 // a point at which the integrand is, or NaN
 }
 
@@ -78,7 +84,7 @@ func Integrate(ctx context.Context, f Integrand, low, high float64) (float64, er
 	case math.IsNaN(low) || math.IsNaN(high):
 		return math.NaN(), nil
 	}
-	in := &integration{f, budget.New(ctx, maxWork), math.NaN()}
+	in := &integration{f, budget.New(ctx, maxWork), aim / 10, math.NaN()}
 	halves := in.halves(in.cuts(low, high))
 	var scale float64
 	for _, h := range halves {
@@ -90,14 +96,24 @@ func Integrate(ctx context.Context, f Integrand, low, high float64) (float64, er
 		scale = max(scale, h.mass)
 	}
 	in.undefined = math.NaN() // it may be at an end
-	var total estimate
-	for _, h := range halves {
-		total = total.plus(h.integrate(scale))
+	total := integrate(halves, scale)
+	if total.cancels() {
+		in.aim /= 10
+		if finer := integrate(halves, scale); finer.err < total.err {
+			total = finer
+		}
 	}
 	if err := in.failure(total); err != nil {
 		return math.NaN(), err
 	}
 	return total.value, nil
+}
+
+func integrate(halves []*half, scale float64) (total estimate) {
+	for _, h := range halves {
+		total = total.plus(h.integrate(scale))
+	}
+	return total
 }
 
 func (in *integration) failure(total estimate) error {
@@ -106,6 +122,9 @@ func (in *integration) failure(total estimate) error {
 		return err
 	case err == nil && total.isAccurate():
 		return nil
+	case total.cancels():
+		return fmt.Errorf("the parts of the integral cancel to %.3g ± %.1g, and no more digits can be had",
+			total.value, total.err)
 	case math.IsNaN(total.value) && !math.IsNaN(in.undefined):
 		return fmt.Errorf("the integrand is undefined at %.6g", in.undefined)
 	}
