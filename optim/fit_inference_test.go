@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/optim"
 )
 
@@ -210,4 +211,14 @@ func TestLikelihoodsInOtherUnitsAreNotTested(t *testing.T) {
 	censored.Censored = []bool{false, false, false, true, true}
 	_, err = optim.CompareFits(mustFitResponses(t, censored), density)
 	assert.ErrorContains(t, err, "different rows or responses")
+}
+
+// The factor of the modified Arrhenius law is tied to the exponent along a valley that spans sixty powers of ten.
+func TestARefitThatLosesItsWayEndsNoInterval(t *testing.T) {
+	x := evenly(300, 390, 10)
+	y := []float64{9.35e-05, 0.000306, 0.000967, 0.00291, 0.00775, 0.0193, 0.0473, 0.112, 0.28, 0.525}
+	options := optim.FitOptions{Sigma: xslices.Map(y, func(k float64) float64 { return k / 20 })}
+	logarithm := mustFit(t, "exp(A)*x^n*exp(-E/(8.314*x))", x, y, options).Intervals(0.95)[0]
+	factor := mustFit(t, "A*x^n*exp(-E/(8.314*x))", x, y, options).Intervals(0.95)[0]
+	assert.GreaterOrEqual(t, math.Log(factor.Hi), logarithm.Hi-0.1)
 }

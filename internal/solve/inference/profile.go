@@ -17,13 +17,14 @@ import (
 )
 
 const (
-	give        = 0.01 // of the scale of the profile: the miss at which a restraint costs 1
-	growth      = 4    // the most that one step multiplies the distance from the estimate by
-	resolution  = 1e-4 // of the critical value: how near a point must be for the secant to give the end
-	far         = 1e3  // standard errors, past which a level profile is taken to stay level
-	endless     = 1e12 // standard errors, past which an end is taken to be infinite
-	ridgeProbes = 3    // each of which halves what is left of a step
-	maxAttempts = 60
+	give          = 0.01 // of the scale of the profile: the miss at which a restraint costs 1
+	growth        = 4    // the most that one step multiplies the distance from the estimate by
+	resolution    = 1e-4 // of the critical value: how near a point must be for the secant to give the end
+	far           = 1e3  // standard errors, past which a level profile is taken to stay level
+	endless       = 1e12 // standard errors, past which an end is taken to be infinite
+	ridgeProbes   = 3    // each of which halves what is left of a step
+	maxAttempts   = 60
+	maxApproaches = 4 // in a row to a point outside the interval, after which it is doubted
 )
 
 // Refit moves x to the minimum of the deviance plus ((quantity - target)/tolerance)². It returns the quantity there,
@@ -51,17 +52,21 @@ func (p Profile) End(ctx context.Context, sign, critical float64) float64 {
 	distance := func(of point) float64 { return sign * (of.quantity - p.Value) }
 	for range maxAttempts {
 		target, tolerance := p.Value+sign*reach, give*max(p.StdErr, distance(inside)/critical)
+		var next point
 		// Many models break down at 0, and recover beyond it in a region that is not connected to the estimate.
 		if target*inside.quantity < 0 && math.Abs(inside.quantity) > tolerance {
-			if zero := p.advance(ctx, inside, 0, tolerance, critical); zero.root >= critical {
-				return p.between(ctx, inside, zero, critical)
-			}
+			next = p.advance(ctx, inside, 0, tolerance, critical)
 		}
-		next := p.advance(ctx, inside, target, tolerance, critical)
+		if next.root < critical {
+			next = p.advance(ctx, inside, target, tolerance, critical)
+		}
+		if next.root >= critical*(1-resolution) {
+			next = p.between(ctx, inside, next, critical)
+		}
 		gained := distance(next) - distance(inside)
 		switch {
-		case next.root >= critical*(1-resolution):
-			return p.between(ctx, inside, next, critical)
+		case next.root >= critical:
+			return next.quantity
 		case distance(next) > far*p.StdErr && next.root-inside.root < resolution, distance(next) > endless*p.StdErr:
 			return math.Inf(int(sign))
 		case gained <= resolution*tolerance && math.Abs(next.quantity) < tolerance && sign*next.quantity <= 0:
@@ -106,13 +111,16 @@ func (p Profile) visit(ctx context.Context, from point, target, tolerance float6
 }
 
 // between finds the end between two points by the secant method, and bisects where that makes poor progress.
-func (p Profile) between(ctx context.Context, inside, outside point, critical float64) float64 {
+// A refit from afar may have lost its way, so an outside point that the others close in on is visited again. If it then
+// proves to be inside, that is returned instead.
+func (p Profile) between(ctx context.Context, inside, outside point, critical float64) point {
+	approaches := 0
 	before, last, widths := inside, outside, [2]float64{math.Inf(1), math.Inf(1)}
 	for range maxAttempts {
 		scale := (last.quantity - before.quantity) / (last.root - before.root)
 		end, width := last.quantity+scale*(critical-last.root), outside.quantity-inside.quantity
 		if math.Abs(last.root-critical) <= resolution*critical || ctx.Err() != nil {
-			return end
+			return point{quantity: end, root: critical}
 		}
 		share, stalled := (end-inside.quantity)/width, math.Abs(last.root-critical) > widths[0]/2
 		if !(0 < share && share < 1) || stalled {
@@ -125,12 +133,19 @@ func (p Profile) between(ctx context.Context, inside, outside point, critical fl
 		}
 		before, last, widths = last, next, [2]float64{widths[1], math.Abs(last.root - critical)}
 		if next.root < critical {
-			inside = next
+			inside, approaches = next, approaches+1
 		} else {
-			outside = next
+			outside, approaches = next, 0
+		}
+		if approaches != maxApproaches {
+			continue
+		}
+		again := p.visit(ctx, inside, outside.quantity, give*math.Abs(scale))
+		if again.root < critical*(1-give) && math.Abs(again.quantity-outside.quantity) < give*math.Abs(width) {
+			return again
 		}
 	}
-	return outside.quantity
+	return point{quantity: outside.quantity, root: critical}
 }
 
 // IsSymmetric reports whether the ends of an interval lie within 1% of where the standard error puts them. Rise gives
