@@ -6,17 +6,26 @@ import "github.com/alecthomas/participle/v2/lexer"
 // methods need not return one; the tree is then thrown away.
 type folder struct {
 	reducer
-	source        *Source
-	aside         map[int]*aside // by the offset at which the term or item before them ends
-	depth         int
-	blocks, loops int // around the statement at hand
-	err           *Error
+	source         *Source
+	aside          map[int]*aside // by the offset at which the term or item before them ends
+	depth, deepest int            // the latter since the last attempt began
+	blocks, loops  int            // around the statement at hand
+	err            *Error
 }
 
 func (f *folder) fail(err *Error) {
 	if f.err == nil {
 		f.err = err
 	}
+}
+
+// fits reports whether what is at span may lie so many levels deeper, and fails if not.
+func (f *folder) fits(levels int, span Span) bool {
+	f.deepest = max(f.deepest, f.depth+levels)
+	if f.depth+levels > MaxDepth {
+		f.fail(tooDeep(span))
+	}
+	return f.depth+levels <= MaxDepth
 }
 
 func (f *folder) cover(tokens []lexer.Token) Span {
@@ -48,8 +57,7 @@ func (f *folder) compound(rule *compoundRule) piece {
 		levels++
 	}
 	extent := f.cover(primary)
-	if f.depth+levels > MaxDepth {
-		f.fail(tooDeep(extent))
+	if !f.fits(levels, extent) {
 		return bare(&List{expr: expr{extent}})
 	}
 	f.depth += levels
@@ -135,9 +143,7 @@ func (f *folder) comprehension(element *exprRule, clauses []*clauseRule) *Compre
 		c.Clauses = append(c.Clauses, clause)
 	}
 	c.span = f.cover(element.Tokens).To(f.cover(clauses[len(clauses)-1].Value.Tokens))
-	if f.depth+len(clauses) > MaxDepth {
-		f.fail(tooDeep(c.span))
-	}
+	f.fits(len(clauses), c.span)
 	return c
 }
 

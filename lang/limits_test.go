@@ -27,6 +27,16 @@ func TestDepthIsLimited(t *testing.T) {
 	}
 }
 
+func TestDepthOfAllKindsAddsUp(t *testing.T) {
+	terms, items := strings.Repeat("y + ", 100), strings.Repeat("y, ", 100)
+	for _, inner := range []string{"(-(-x))", "(" + terms + "-(-x) + y)", "[" + items + "-(-x), y]"} {
+		_, err := lang.Parse("", strings.Repeat("x^", lang.MaxDepth-4)+inner)
+		require.NoError(t, err)
+		_, err = lang.Parse("", strings.Repeat("x^", lang.MaxDepth-3)+inner)
+		require.ErrorContains(t, err, "nested more than 1000 deep")
+	}
+}
+
 func TestAMillionSignsAreTooDeep(t *testing.T) {
 	for _, source := range []string{strings.Repeat("-", 1_000_001) + "1", "f" + strings.Repeat("'", 1_000_001)} {
 		_, err := lang.Parse("", source)

@@ -12,7 +12,7 @@ import (
 
 const (
 	longRun    = 32 // terms or items, after which the rest are set aside
-	maxNesting = 4  // of the brackets around them; each term may be MaxDepth deep
+	maxNesting = 4  // of the brackets around them
 )
 
 // A run is a sum, a product or a list that is being scanned.
@@ -29,6 +29,7 @@ type runs struct{ sum, product, list run }
 type aside struct {
 	exprs []Expr
 	signs []Operator // before each term
+	depth int        // of the deepest
 }
 
 // followRuns takes note of the last token, and sets aside the term or item that it ends.
@@ -80,6 +81,7 @@ func (s *scanner) extend(r *run) {
 func (s *scanner) setAside(r *run, separator lexer.Token, tokens []lexer.Token) bool {
 	isTerm := separator.Type == operatorToken
 	var x Expr
+	s.deepest = 0
 	switch {
 	case isTerm && tokens[0].Value == "not": // it would reach past the term
 	case isTerm && s.compact && s.lastAside < separator.Pos.Offset && isSimple(tokens):
@@ -95,7 +97,7 @@ func (s *scanner) setAside(r *run, separator lexer.Token, tokens []lexer.Token) 
 		s.aside[after] = &aside{}
 	}
 	a := s.aside[after]
-	a.exprs = xslices.Push(a.exprs, x)
+	a.exprs, a.depth = xslices.Push(a.exprs, x), max(a.depth, s.deepest)
 	if isTerm {
 		a.signs = xslices.Push(a.signs, s.operator(separator))
 	}
@@ -115,6 +117,7 @@ func (f *folder) expression(tokens []lexer.Token) Expr {
 // asideAfter returns what was set aside after the term or item that ends at offset.
 func (f *folder) asideAfter(offset int) aside {
 	if a := f.aside[offset]; a != nil {
+		f.fits(a.depth, a.exprs[0].Span().To(a.exprs[len(a.exprs)-1].Span()))
 		return *a
 	}
 	return aside{}

@@ -48,8 +48,7 @@ func (c *climber) prefixed(loosest precedence) piece {
 
 // nested folds the operand of op, one level deeper.
 func (c *climber) nested(op Operator, loosest precedence) piece {
-	if c.depth == MaxDepth {
-		c.fail(tooDeep(op.Span))
+	if !c.fits(1, op.Span) {
 		return bare(&List{expr: expr{op.Span}})
 	}
 	c.depth++
@@ -117,7 +116,9 @@ func (c *climber) operand() piece {
 	if t := &c.rest[0]; t.Type == plainToken {
 		c.rest = c.rest[1:]
 		if t.Pos.Line > 0 {
-			return c.operands[t.Pos.Line-1]
+			x := c.operands[t.Pos.Line-1]
+			c.fits(x.depth, x.extent)
+			return x.piece
 		}
 		return bare(c.atom(*t))
 	}

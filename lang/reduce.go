@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	longOperand = 256  // tokens; a longer one is folded in its place, where its depth is known
+	longOperand = 256  // tokens; a longer one is folded in its place
 	maxRules    = 1024 // kept at once
 )
 
@@ -24,7 +24,13 @@ type reducer struct {
 	kinds    []byte
 	stack    []lexer.Token
 	brackets []bracket
-	operands []piece // those that a token of the stack stands for; its Pos.Line is one more than the index
+	operands []folded // those that a token of the stack stands for; its Pos.Line is one more than the index
+}
+
+// folded is a piece that was folded before the depth of its place was known.
+type folded struct {
+	piece
+	depth int
 }
 
 // A bracket is an open one, with where the operand that it is part of starts.
@@ -94,12 +100,14 @@ func (f *folder) reduceFrom(start int) {
 }
 
 // attempt folds reduced tokens, unless they are no expression or have a mistake.
-func (f *folder) attempt(tokens []lexer.Token) (x piece, ok bool) {
+func (f *folder) attempt(tokens []lexer.Token) (x folded, ok bool) {
 	rule, err := f.match(tokens)
 	if err != nil || rule.Left == nil || rule.Right != nil {
 		return x, false
 	}
-	x = piece{f.expr(rule.Left), f.cover(tokens)}
+	f.deepest = 0
+	x.piece = piece{f.expr(rule.Left), f.cover(tokens)}
+	x.depth = f.deepest
 	ok, f.err = f.err == nil, nil
 	return x, ok
 }

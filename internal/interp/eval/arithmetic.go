@@ -71,10 +71,10 @@ func (s *Scope) withMissing(n *graph.Node, inputs []*graph.Node, at lang.Span) (
 }
 
 func (s *Scope) chain(e *lang.Chain) (Value, error) {
-	reduced := s.reducedAlike(e)
+	reduced, merged := s.reducedAlike(e)
 	operand := func(i int) (Value, error) {
-		if reduced != nil && reduced[i].Node != nil {
-			return reduced[i], nil
+		if m, ok := reduced[i]; ok {
+			return m, nil
 		}
 		return s.Eval(e.Operands[i])
 	}
@@ -91,6 +91,9 @@ func (s *Scope) chain(e *lang.Chain) (Value, error) {
 	}
 	run := startRun(first)
 	for i, operator := range e.Ops {
+		if merged != nil && merged[i+1] {
+			continue
+		}
 		if err := s.step(e); err != nil {
 			return nil, err
 		}

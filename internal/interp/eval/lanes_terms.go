@@ -26,15 +26,15 @@ type termsAlike struct {
 }
 
 // reducedAlike returns, for the operands of a long sum or product that could be evaluated together, their own sum or
-// product in place of the first, and 0 or 1 in place of the others. It has no node for any other operand.
-func (s *Scope) reducedAlike(e *lang.Chain) []Math {
+// product in place of the first, and which others are merged into those.
+func (s *Scope) reducedAlike(e *lang.Chain) (reduced map[int]Math, merged []bool) {
 	if len(e.Operands) < longSum || s.lanes != nil ||
 		slices.ContainsFunc(e.Ops, func(o lang.Operator) bool { return o.Op > lang.Div }) {
-		return nil
+		return nil, nil
 	}
-	reduction, plain, neutral := op.Sum, lang.Add, graph.Zero
+	reduction, plain := op.Sum, lang.Add
 	if e.Ops[0].Op > lang.Sub {
-		reduction, plain, neutral = op.Prod, lang.Mul, graph.One
+		reduction, plain = op.Prod, lang.Mul
 	}
 	before := func(i int) lang.Op {
 		if i == 0 {
@@ -42,19 +42,19 @@ func (s *Scope) reducedAlike(e *lang.Chain) []Math {
 		}
 		return e.Ops[i-1].Op
 	}
-	reduced := make([]Math, len(e.Operands))
+	reduced, merged = map[int]Math{}, make([]bool, len(e.Operands))
 	for _, terms := range groupAlike(e.Operands, before) {
 		if before(terms.members[0]) == lang.Div { // the product of the divisors could underflow
 			continue
 		}
 		if all, ok := s.allAlike(e.Operands, terms); ok {
-			for _, i := range terms.members {
-				reduced[i].Node = neutral
+			for _, i := range terms.members[1:] {
+				merged[i] = true
 			}
 			reduced[terms.members[0]] = Math{Node: graph.Reduce(reduction, all.Node, graph.All), Domain: all.Domain}
 		}
 	}
-	return reduced
+	return reduced, merged
 }
 
 // listOfAlike returns a long list of formulas as a vector, if some of them can be evaluated together.
