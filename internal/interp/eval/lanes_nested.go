@@ -11,6 +11,9 @@ import (
 	"gdsh/lang"
 )
 
+// fewestOuter is the number of items whose sums are worth a try, which costs as much as spelling out that many.
+const fewestOuter = 32
+
 // nest is what a comprehension knows of the sums within it that are evaluated for all its items at once.
 type nest struct {
 	terms  int
@@ -26,7 +29,7 @@ func (s *Scope) evalNested(names []loopName, e lang.Expr, reduced bool) (item, i
 		hasSum = hasSum || isLoop
 		return !hasSum
 	})
-	if count < longComprehension && !hasSum {
+	if count < longComprehension && !hasSum || count < fewestOuter {
 		return item, items, errFew
 	}
 	inner := &nest{guards: map[graph.ID]bool{}}
