@@ -162,3 +162,11 @@ func TestLassoMeetsItsOptimalityConditions(t *testing.T) {
 		}
 	}
 }
+
+func TestAStartOnAPoleMovesWellAwayFromIt(t *testing.T) {
+	options := subjectTo(t, nil, "1.3*b^3*c*d*f/a + 0.0024*a^2*b/d <= 0.0114", "2.1e8*a^2*sqrt(c)*(f/b/d)^3 <= 0.001")
+	options.Over = []optim.Range{optim.AtLeast(0)}
+	run := minimum(t, "19*a + 2.6e5/a + 6e3*b + 122/b + 1.3e4*c + 357/c + 7*d + 1e6/d + 2e5*f + 55/f", options)
+	assert.Equal(t, optim.Converged, run.Status)
+	assert.Less(t, run.Steps, 200)
+}

@@ -11,6 +11,7 @@ import (
 	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
+	"gdsh/internal/linalg/simd"
 	"gdsh/internal/linalg/sparse"
 	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/interior"
@@ -188,11 +189,31 @@ func (p *program) extended(x []float64) []float64 {
 	return z
 }
 
+// offEdges moves the entries of x that lie on an edge of the domain well inside. Beside a pole, derivatives say
+// nothing of the problem's units.
+func (p *program) offEdges(x []float64) []float64 {
+	x = slices.Clone(x)
+	for i, entry := range x {
+		room := min(max(1, math.Abs(entry)), (p.Hi[i]-p.Lo[i])/2)
+		switch {
+		case entry == p.Lo[i] && p.Kinds[i].Lo != interior.Plain:
+			x[i] += room
+		case entry == p.Hi[i] && p.Kinds[i].Hi != interior.Plain:
+			x[i] -= room
+		}
+	}
+	return x
+}
+
 // open evaluates the program where a search from x begins, and keeps later points on that side of every pole.
 // That is a little inside the bounds, so x itself may be undefined.
 func (p *program) open(x []float64) (z []float64, value float64) {
 	z, p.tape.sides = p.extended(x), nil
 	c := make([]float64, len(p.Relations))
+	inside := p.offEdges(x)
+	if !slices.Equal(inside, x) && !number.IsFinite(p.Values(z, c)+simd.MaxAbs(c)) {
+		z = p.extended(inside)
+	}
 	value = p.Values(interior.Inside(z, p.Lo, p.Hi), c)
 	if !number.IsFinite(value) {
 		value = p.Values(z, c)
