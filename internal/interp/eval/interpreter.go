@@ -113,8 +113,8 @@ type task struct {
 	entries  graph.Table[*graph.Node] // of unknown arrays, so that each is kept once
 	calls    map[callKey]pastCall
 	compiled map[*graph.Function]*compiled
-	lanes    *lanes                       // of the comprehension being evaluated at once, if any
-	spelt    map[*lang.Comprehension]bool // those that have had to go item by item
+	lanes    *lanes                        // of the comprehension being evaluated at once, if any
+	spelt    map[*lang.Comprehension]error // those that have had to go item by item, and why
 }
 
 func (t *task) warn(remark *lang.Error) {

@@ -51,17 +51,17 @@ type loopName struct {
 // AtOnce returns the items of e as the entries or rows of one array, if they are many and it can.
 // If they are to be reduced, the domain need not tell them apart.
 func (s *Scope) AtOnce(e *lang.Comprehension, reduced bool) (items Math, ok bool) {
-	if s.lanes != nil || s.spelt[e] {
+	if s.lanes != nil || s.spelt[e] != nil {
 		return items, false
 	}
 	s.lanes = &lanes{}
 	items, err := s.allItems(e, reduced)
 	s.lanes = nil
-	if err != nil && (len(e.Clauses) > 1 || !errors.Is(err, errFew)) { // one range is cheap to look at again
+	if err != nil {
 		if s.spelt == nil {
-			s.spelt = map[*lang.Comprehension]bool{}
+			s.spelt = map[*lang.Comprehension]error{}
 		}
-		s.spelt[e] = true
+		s.spelt[e] = err
 	}
 	return items, err == nil
 }

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"errors"
 	"slices"
 
 	"gdsh/internal/data/table"
@@ -225,8 +226,13 @@ func (s *Scope) generate(e *lang.Comprehension, clauses []lang.Clause, repeats f
 	if repeats > 2*maxSteps {
 		return tooManySteps(e.Span())
 	}
-	if s.lanes != nil && s.lanes.Count.N < longComprehension && repeats >= longComprehension {
-		return errItemByItem // these items make better lanes than those around them
+	if repeats >= longComprehension {
+		if s.lanes != nil && s.lanes.Count.N < longComprehension {
+			return errItemByItem // these items make better lanes than those around them
+		}
+		if errors.Is(s.spelt[e], errFew) { // it has grown
+			delete(s.spelt, e)
+		}
 	}
 	for i := 0; i < sequence.Len && err == nil; i++ {
 		v, err = sequence.Item(i)
