@@ -72,7 +72,6 @@ func TestUntidyFilesGiveTheSameTable(t *testing.T) {
 		"comments":           "# a,\"b\n#c, d, e\nname,x,y\nAnn Lee,1.5,1200\n# 1,2,3\n#why\nBé,-2,3\n",
 		"empty rows":         "\nname,x,y\n\nAnn Lee,1.5,1200\n  \nBé,-2,3\n,,\n",
 		"quotes":             `"name", "x" ,"y"` + "\n" + `"Ann Lee" ,"1.5","1,200"` + "\nBé,−2,３\n",
-		"accounts":           "name,x,y\nAnn Lee,1.5,\"1,200.00\"\nBé,(2.00),3\n",
 		"aligned":            "  name \t x    y\n\"Ann Lee\"  1.5D+0 1200  \nBé\t-2.\t\t.3E1\n",
 		"decimal commas":     "name;x;y\nAnn Lee;1,5;1.200\nBé;-2;3\n",
 		"commas and blanks":  "name x y\n\"Ann Lee\" 1,5 1200\nBé -2,0 3\n",

@@ -113,7 +113,7 @@ func readPlain(cell string) (float64, bool) {
 // mayBeNumber spares most words the cost of readWritten.
 func mayBeNumber(cell string) bool {
 	for _, r := range cell {
-		if (r < '0' || r > '9') && (r < '＋' || r > '９') && !strings.ContainsRune(".,+-−eEdD()"+otherGroupMarks, r) {
+		if (r < '0' || r > '9') && (r < '＋' || r > '９') && !strings.ContainsRune(".,+-−eEdD"+otherGroupMarks, r) {
 			return false
 		}
 	}
@@ -126,13 +126,9 @@ const otherGroupMarks = " \u00a0\u2009\u202f'’"
 // grouped matches the whole part of a number with "_" between thousands, or between lakhs as in India.
 var grouped = pattern(`^[+-]?[1-9](\d{0,2}(_\d{3})+|\d?(_\d\d)+_\d{3})$`)
 
-// readWritten reads a number as people write it: 1.234,5 or 1 234.5, with −, full-width digits, Fortran's 1.5D+3, or
-// the brackets of accounts for a minus. A bare (1) is as likely a label or a unit.
+// readWritten reads a number as people write it: 1.234,5 or 1 234.5, with −, full-width digits or Fortran's 1.5D+3.
 func readWritten(cell, decimal, group string) (float64, bool) {
 	cell = strings.ReplaceAll(width.Fold.String(cell), "−", "-")
-	if strings.HasPrefix(cell, "(") && strings.HasSuffix(cell, ")") && strings.ContainsAny(cell, ".,") {
-		cell = "-" + cell[1:len(cell)-1]
-	}
 	if strings.Contains(cell, decimal) { // 12D-3 is more likely a label
 		cell = strings.Replace(strings.Replace(cell, "D+", "e+", 1), "D-", "e-", 1)
 	}
