@@ -143,7 +143,9 @@ func (s *Solution) keepSettledRoots(ctx context.Context) {
 		move, least := share*inference.StdErr(s.Root[i]), math.Inf(1)
 		for _, value := range [...]float64{s.X[i] - move, s.X[i] + move} {
 			x := slices.Clone(s.X)
-			if x[i] = value; p.box.Clamp(x) {
+			x[i] = value
+			isOutside := p.box.Clamp(x)
+			if isOutside {
 				return false
 			}
 			p.on.hold(ode.WithSteps(ctx, guessSteps), x, i, refitGain*s.unit*s.unit)
