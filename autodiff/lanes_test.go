@@ -70,6 +70,18 @@ func TestWhatIsTypedOutIsItsPartsInArrays(t *testing.T) {
 		fmt.Sprintf("1 + [%s]@range(%d)", strings.Join(parts, ", "), len(parts)))
 }
 
+func TestALongProductKeepsItsOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, pair := range []string{"*(x[%d] + 99)/(x[%d] + 99.01)", "*(x[%d] + 99)*(x[%d] + 99.01)^-1"} {
+		statements, product := "total = 2", "2"
+		for range 600 {
+			factors := fmt.Sprintf(pair, random.IntN(12), random.IntN(12))
+			statements, product = statements+"\ntotal = total"+factors, product+factors
+		}
+		requireArrays(t, random, statements, product)
+	}
+}
+
 func TestManyParametersKeepTheirNames(t *testing.T) {
 	var names, terms, given []string
 	for i := range 100 {

@@ -71,9 +71,12 @@ func (s *Scope) withMissing(n *graph.Node, inputs []*graph.Node, at lang.Span) (
 }
 
 func (s *Scope) chain(e *lang.Chain) (Value, error) {
-	reduced, merged := s.reducedAlike(e)
+	if product, ok := s.productOfAlike(e); ok {
+		return product, nil
+	}
+	sums, merged := s.sumsOfAlike(e)
 	operand := func(i int) (Value, error) {
-		if m, ok := reduced[i]; ok {
+		if m, ok := sums[i]; ok {
 			return m, nil
 		}
 		return s.Eval(e.Operands[i])

@@ -25,36 +25,52 @@ type termsAlike struct {
 	numbers []float64 // those of each member in turn; NaN where float64 would not do
 }
 
-// reducedAlike returns, for the operands of a long sum or product that could be evaluated together, their own sum or
-// product in place of the first, and which others are merged into those.
-func (s *Scope) reducedAlike(e *lang.Chain) (reduced map[int]Math, merged []bool) {
-	if len(e.Operands) < longSum || s.lanes != nil ||
-		slices.ContainsFunc(e.Ops, func(o lang.Operator) bool { return o.Op > lang.Div }) {
+// operatorBefore returns the sign of operand i of a sum or product, of which the first has none of its own.
+func operatorBefore(e *lang.Chain, i int, first lang.Op) lang.Op {
+	if i == 0 {
+		return first
+	}
+	return e.Ops[i-1].Op
+}
+
+// isLong reports whether e has many operands, and between them no operators but the two given.
+func (s *Scope) isLong(e *lang.Chain, plain, inverse lang.Op) bool {
+	return len(e.Operands) >= longSum && s.lanes == nil &&
+		!slices.ContainsFunc(e.Ops, func(o lang.Operator) bool { return o.Op != plain && o.Op != inverse })
+}
+
+// sumsOfAlike returns, for the terms of a long sum that could be evaluated together, their own sum in place of the
+// first, and which others are merged into those.
+func (s *Scope) sumsOfAlike(e *lang.Chain) (sums map[int]Math, merged []bool) {
+	if !s.isLong(e, lang.Add, lang.Sub) {
 		return nil, nil
 	}
-	reduction, plain := op.Sum, lang.Add
-	if e.Ops[0].Op > lang.Sub {
-		reduction, plain = op.Prod, lang.Mul
-	}
-	before := func(i int) lang.Op {
-		if i == 0 {
-			return plain
-		}
-		return e.Ops[i-1].Op
-	}
-	reduced, merged = map[int]Math{}, make([]bool, len(e.Operands))
-	for _, terms := range groupAlike(e.Operands, before) {
-		if before(terms.members[0]) == lang.Div { // the product of the divisors could underflow
-			continue
-		}
+	sums, merged = map[int]Math{}, make([]bool, len(e.Operands))
+	for _, terms := range groupAlike(e.Operands, func(i int) lang.Op { return operatorBefore(e, i, lang.Add) }) {
 		if all, ok := s.allAlike(e.Operands, terms); ok {
 			for _, i := range terms.members[1:] {
 				merged[i] = true
 			}
-			reduced[terms.members[0]] = Math{Node: graph.Reduce(reduction, all.Node, graph.All), Domain: all.Domain}
+			sums[terms.members[0]] = Math{Node: graph.Reduce(op.Sum, all.Node, graph.All), Domain: all.Domain}
 		}
 	}
-	return reduced, merged
+	return sums, merged
+}
+
+// productOfAlike returns a long product, if some of its factors can be evaluated together. They stay in their order,
+// since the product of those of one kind can overflow where the whole does not.
+func (s *Scope) productOfAlike(e *lang.Chain) (product Math, ok bool) {
+	if !s.isLong(e, lang.Mul, lang.Div) {
+		return product, false
+	}
+	factors, ok := s.vectorOfAlike(e.Span(), e.Operands, func(i int) lang.Op { return operatorBefore(e, i, lang.Mul) })
+	if !ok {
+		return product, false
+	}
+	product, err := s.Combine(e.Span(), []Math{factors}, func(nodes []*graph.Node) *graph.Node {
+		return graph.Reduce(op.Prod, nodes[0], graph.All)
+	})
+	return product, err == nil
 }
 
 // listOfAlike returns a long list of formulas as a vector, if some of them can be evaluated together.
@@ -62,41 +78,55 @@ func (s *Scope) listOfAlike(e *lang.List) (list Math, ok bool) {
 	if len(e.Items) < longSum || s.lanes != nil {
 		return list, false
 	}
-	// An item is evaluated here as a lane is, with no effects, since it may have to be evaluated again.
-	alone := func(i int) (Math, bool) {
-		s.lanes = &lanes{}
-		defer func() { s.lanes = nil }()
-		v, err := s.Eval(e.Items[i])
-		m, isMath := v.(Math)
-		return m, err == nil && isMath && m.Node.Shape.IsScalar()
-	}
-	if first, ok := alone(0); !ok || first.IsKnown() || first.Bool {
+	if first, ok := s.alone(e.Items[0]); !ok || first.IsKnown() || first.Bool {
 		return list, false
 	}
+	return s.vectorOfAlike(e.Span(), e.Items, func(int) lang.Op { return lang.Add })
+}
+
+// alone evaluates a number as a lane is, with no effects, since it may have to be evaluated again.
+func (s *Scope) alone(e lang.Expr) (Math, bool) {
+	s.lanes = &lanes{}
+	defer func() { s.lanes = nil }()
+	v, err := s.Eval(e)
+	m, isMath := v.(Math)
+	return m, err == nil && isMath && m.Node.Shape.IsScalar()
+}
+
+// vectorOfAlike returns items as a vector, with the reciprocals of those that divide.
+func (s *Scope) vectorOfAlike(at lang.Span, items []lang.Expr, before func(item int) lang.Op) (vector Math, ok bool) {
 	var parts []Math
 	var places []graph.Place
 	var rest []int
-	for _, terms := range groupAlike(e.Items, func(int) lang.Op { return lang.Add }) {
-		if all, ok := s.allAlike(e.Items, terms); ok {
-			parts, places = append(parts, all), append(places, graph.Place{graph.Picking(terms.members)})
+	put := func(part Math, first int, rows graph.Span) {
+		if before(first) == lang.Div {
+			text := "a division like that by " + items[first].Span().Text()
+			nonZero := graph.Guarded(graph.Guard{Need: graph.NeedNonZero, Arg: part.Node, Text: text})
+			part = Math{Node: graph.Div(graph.One, part.Node), Domain: graph.Intersect(part.Domain, nonZero)}
+		}
+		parts, places = append(parts, part), append(places, graph.Place{rows})
+	}
+	for _, terms := range groupAlike(items, before) {
+		if all, ok := s.allAlike(items, terms); ok {
+			put(all, terms.members[0], graph.Picking(terms.members))
 		} else {
 			rest = append(rest, terms.members...)
 		}
 	}
 	if parts == nil {
-		return list, false
+		return vector, false
 	}
 	for _, i := range rest {
-		item, ok := alone(i)
+		item, ok := s.alone(items[i])
 		if !ok {
-			return list, false
+			return vector, false
 		}
-		parts, places = append(parts, item), append(places, graph.Place{graph.At(graph.Fixed(i))})
+		put(item, i, graph.At(graph.Fixed(i)))
 	}
-	list, err := s.Combine(e.Span(), parts, func(nodes []*graph.Node) *graph.Node {
-		return graph.Scatter(graph.Vector(graph.Fixed(len(e.Items))), nodes, places)
+	vector, err := s.Combine(at, parts, func(nodes []*graph.Node) *graph.Node {
+		return graph.Scatter(graph.Vector(graph.Fixed(len(items))), nodes, places)
 	})
-	return list, err == nil
+	return vector, err == nil
 }
 
 func groupAlike(terms []lang.Expr, before func(term int) lang.Op) (groups []*termsAlike) {
