@@ -123,11 +123,14 @@ func (s *Scope) callee(e *lang.Call) (Value, error) {
 	name, isName := e.Func.(*lang.Name)
 	if !isName {
 		v, err := s.evalCallable(e.Func)
+		if err != nil {
+			return nil, err
+		}
 		if m, ok := v.(Math); ok && (m.IsKnown() || isCallTo(e.Func, s.in.builtins)) && len(e.Args) == 1 {
 			return nil, lang.Errorf(e.Span(), "%s is %s, not a function", e.Func.Span().Brief(), m.Kind()).
 				WithHint("did you mean %s*(%s)?", e.Func.Span().Brief(), e.Args[0].Span().Brief())
 		}
-		return v, err
+		return v, nil
 	}
 	switch v := s.Lookup(name.Name).(type) {
 	case *Closure, *Func:
