@@ -20,6 +20,8 @@ func gammaInc(a, x float64) float64 {
 		return 1
 	case isTailOfLargeShape(a, x):
 		return lowerTail(gammaTail(jet{v: a}, x).v)
+	case isSubnormal(x):
+		return mathext.GammaIncReg(a, x*0x1p54) * math.Exp2(-54*a)
 	}
 	return mathext.GammaIncReg(a, x)
 }
@@ -32,9 +34,14 @@ func gammaIncC(a, x float64) float64 {
 		return 0
 	case isTailOfLargeShape(a, x):
 		return lowerTail(-gammaTail(jet{v: a}, x).v)
+	case isSubnormal(x):
+		return gammaIncC(a, x*0x1p54) - gammaInc(a, x*0x1p54)*math.Expm1(-54*math.Ln2*a)
 	}
 	return mathext.GammaIncRegComp(a, x)
 }
+
+// isSubnormal reports whether mathext would take a wrong log of x. So near 0, the lower tail goes as x^a.
+func isSubnormal(x float64) bool { return 0 < x && x < 0x1p-1022 }
 
 // isTailOfLargeShape reports whether mathext would leave its uniform expansion for a series, and cut that short.
 func isTailOfLargeShape(a, x float64) bool {
@@ -47,6 +54,8 @@ func betaInc(a, b, x float64) float64 {
 		return math.NaN()
 	case x == 0 || x == 1:
 		return math.Abs(x)
+	case a+b <= 100 && isSubnormal(x):
+		return mathext.RegIncBeta(a, b, x*0x1p54) * math.Exp2(-54*a)
 	case a+b <= 100 && x < 0.99: // elsewhere mathext loses digits to differences of lgamma, or stops too soon
 		return mathext.RegIncBeta(a, b, x)
 	}
@@ -60,7 +69,12 @@ func betaSide(a, b, x, sign float64) float64 {
 	if sign < 0 {
 		same, other = other, same
 	}
+	spread := math.Sqrt(1 / (1/a + 1/b))
+	z := (b*x - a*(1-x)) / spread
 	switch {
+	case min(a, b) > 1e12 && math.Abs(z) < 1: // the fraction takes too long, and the rest of Edgeworth's series is 1/a
+		z += (1 - z*z) * (b - a) / (a + b) / (3 * spread)
+		return math.Erfc(-sign*z/math.Sqrt2) / 2
 	case b > max(large, 10*a*a):
 		u, correction := towardsGamma(a, b, -math.Log1p(-x))
 		return same(a, u) - sign*correction

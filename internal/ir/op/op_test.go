@@ -49,6 +49,22 @@ func TestPolygamma(t *testing.T) {
 	}
 }
 
+func TestIncompleteFunctionsOfSubnormalNumbers(t *testing.T) {
+	assert.InEpsilon(t, 0x1p-530, betaInc(0.5, 1, 0x1p-1060), 1e-12)
+	assert.InEpsilon(t, 0x1p-530*2/math.SqrtPi, gammaInc(0.5, 0x1p-1060), 1e-12)
+	assert.InEpsilon(t, 1e-20*(1060*math.Ln2-0.5772156649015329), gammaIncC(1e-20, 0x1p-1060), 1e-12)
+}
+
+func TestIncompleteBetaAtTheCentreOfHugeShapes(t *testing.T) {
+	for _, a := range []float64{1e14, 1e20, 1e300} {
+		assert.InDelta(t, 0.5, betaInc(a, a, 0.5), 1e-15, a)
+	}
+	const a, b = 0x1p40, 0x3p40 // which the fraction can still take
+	for _, x := range []float64{0.25 - 0x1p-23, 0.25, 0.25 + 0x1p-24} {
+		assert.InDelta(t, lowerTail(betaTail(jet{v: a}, jet{v: b}, x).v), betaInc(a, b, x), 1e-9, x)
+	}
+}
+
 func TestTraitsHoldOfTheValues(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for o := Exp; o.IsUnary(); o++ {
