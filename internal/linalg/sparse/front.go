@@ -13,10 +13,11 @@ import (
 )
 
 const (
-	panelWidth = 32
-	shortLoop  = 12    // entries below which a loop is quicker than a call of a kernel
-	goodPivot  = 1e-4  // a share of its column at which no better pivot is looked for
-	negligible = 1e-15 // a column of the scaled matrix that is no larger is rounding, and counts as zero
+	panelWidth  = 32
+	spareDelays = 8     // that a front may pass on, beyond twice its other rows
+	shortLoop   = 12    // entries below which a loop is quicker than a call of a kernel
+	goodPivot   = 1e-4  // a share of its column at which no better pivot is looked for
+	negligible  = 1e-15 // a column of the scaled matrix that is no larger is rounding, and counts as zero
 )
 
 // pivot is a row of the inverse of D. Its coupling is the entry to the right of the diagonal.
@@ -57,14 +58,31 @@ func (fr *front) add(places []int32, triangle []float64) {
 }
 
 // eliminate takes pivots among the candidates until none of those left will do.
+//
+// Only as many of those can find partners as the front has other rows. Far more are tied to a dense row, and would
+// pile up from front to front. So the best of them are taken on a lower threshold, and refinement makes up for it
+// (Duff and Pralet, 2007).
 func (f *LDL) eliminate(ctx context.Context) error {
 	fr := &f.front
-	for j, refused := 0, 0; refused < fr.candidates-fr.done; j++ {
+	err := f.takePivots(ctx, f.threshold, 0)
+	mostDelayed := 2*(fr.size-fr.candidates) + spareDelays
+	for threshold := f.threshold; err == nil && fr.candidates-fr.done > mostDelayed; {
+		threshold *= goodPivot
+		err = f.takePivots(ctx, threshold, mostDelayed)
+	}
+	fr.applyPanel()
+	return err
+}
+
+// takePivots goes round the candidates until no more than so many are left, or none passes the threshold.
+func (f *LDL) takePivots(ctx context.Context, threshold float64, left int) error {
+	fr := &f.front
+	for j, refused := 0, 0; max(refused, left) < fr.candidates-fr.done; j++ {
 		if j < fr.done || j >= fr.candidates {
 			j = fr.done
 		}
 		refused++
-		if f.tryPivot(j) {
+		if f.tryPivot(j, threshold) {
 			refused = 0
 		}
 		if fr.done-fr.applied >= panelWidth {
@@ -74,26 +92,25 @@ func (f *LDL) eliminate(ctx context.Context) error {
 			}
 		}
 	}
-	fr.applyPanel()
 	return nil
 }
 
 // tryPivot eliminates column j, alone or with the candidate that it is most strongly tied to, if that is stable.
-func (f *LDL) tryPivot(j int) bool {
+func (f *LDL) tryPivot(j int, threshold float64) bool {
 	fr := &f.front
 	u := fr.pending(fr.done)
 	fr.current(u, j)
 	a, largest := u[j], fr.largestBut(u, j, j)
-	if math.Abs(a) <= negligible && largest <= negligible {
+	if math.Abs(a) <= negligible && largest <= negligible || threshold < negligible*goodPivot {
 		clear(u)
 		f.takeOne(j, u)
 		return true
 	}
 	growth := largest / math.Abs(a)
-	if growth > 1/goodPivot && f.tryPair(j, u, min(growth, 1/f.threshold)) {
+	if growth > 1/goodPivot && f.tryPair(j, u, min(growth, 1/threshold)) {
 		return true
 	}
-	if !(growth <= 1/f.threshold) {
+	if !(growth <= 1/threshold) {
 		return false
 	}
 	f.takeOne(j, u)

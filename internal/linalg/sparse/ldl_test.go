@@ -104,6 +104,27 @@ func TestFactorsStaySparse(t *testing.T) {
 	assert.Less(t, f.Size(), 2*arrow.N)
 }
 
+// Each pivot of the chain is too small for its entry in the last row, which comes last.
+func TestADenseRowDoesNotMakeFrontsGrow(t *testing.T) {
+	const n = 2000
+	for weight, want := range map[float64]Inertia{1e-13: {n, 1, 0}, 0: {1, 1, n - 1}} {
+		a, x := &Symmetric{N: n + 1}, make([]float64, n+1)
+		for i := range int32(n) {
+			a.Append(i, i, 3*weight)
+			a.Append(i, max(0, i-1), -weight)
+			a.Append(i, n, 1)
+			x[i] = math.Sin(float64(i))
+		}
+		f, inertia := factor(t, a)
+		assert.Equal(t, want, inertia)
+		assert.Less(t, len(f.lower), 20*n)
+		b := make([]float64, n+1)
+		a.Times(b, x)
+		backward, _ := f.SolveRefined(x, b, 1e-14)
+		assert.Less(t, backward, 1e-12)
+	}
+}
+
 func TestMergeListsEachPlaceOnce(t *testing.T) {
 	a, positions := Merge(3, []int32{2, 0, 1, 2}, []int32{0, 2, 1, 1})
 	assert.Len(t, a.Value, 3)
