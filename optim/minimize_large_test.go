@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -34,6 +35,30 @@ func TestAPendulumIsSteeredOverManySteps(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, optim.Interrupted, stopped.Status)
 	assert.InDelta(t, run.Value, stopped.Value, 0.01)
+}
+
+func TestFinerGridsTakeNoMoreSteps(t *testing.T) {
+	for _, n := range []int{100, 2000} {
+		sizes := fmt.Sprintf("n = %d; sym h[n + 1], m[n + 1], u[n], v[n + 1], T\n", n)
+		start := slices.Concat([]float64{1}, make([]float64, n+1), slices.Repeat([]float64{1}, n+1), make([]float64, 2*n+1))
+		landing := minimum(t, sizes+"f(T, h[n + 1], m[n + 1], u[n], v[n + 1]) = -m[-1]", subjectTo(t, start,
+			sizes+"h[1:] == h[:-1] + T/n*v[:-1]", sizes+"v[1:] == v[:-1] + T/n*(u/m[:-1] - 1)",
+			sizes+"m[1:] == m[:-1] - T/n*u/2.349", sizes+"h[0] == 1 and v[0] == -0.783 and m[0] == 1",
+			sizes+"h[-1] == 0 and v[-1] == 0", sizes+"0 <= u <= 1.227", sizes+"h >= 0", sizes+"m >= 0.1", "T >= 0.1"))
+		assert.Equal(t, optim.Converged, landing.Status)
+		assert.InDelta(t, -0.3953, landing.Value, 0.3/float64(n))
+		assert.Less(t, landing.Steps, 50)
+
+		sizes, start = fmt.Sprintf("n = %d; sym y[n + 1]\n", n), make([]float64, n+1)
+		for i := range start {
+			start[i] = float64(i*(n-i)) / float64(n*n)
+		}
+		fence := minimum(t, sizes+"-sum(y)/n", subjectTo(t, start,
+			sizes+"sum(sqrt(1/n^2 + (y[1:] - y[:-1])^2)) == 1.3", sizes+"y[0] == 0 and y[-1] == 0"))
+		assert.Equal(t, optim.Converged, fence.Status)
+		assert.InDelta(t, -0.25483, fence.Value, 1e-4)
+		assert.Less(t, fence.Steps, 10)
+	}
 }
 
 // A dense Hessian or Jacobian would pass the limits on size, and be refused.

@@ -288,7 +288,7 @@ func (s *solver) estimateMultipliers() {
 	}
 	simd.ScaleMul(s.targets, 1, s.distance, s.z, 0)
 	clear(s.residual)
-	if s.solveFor(&s.step, s.residual) <= usableError && simd.MaxAbs(s.step.y) <= mostMultiplier {
+	if s.solveFor(&s.step, s.residual) <= usableError && !s.outweighs(s.step.y, mostMultiplier) {
 		copy(s.y, s.step.y)
 	}
 }

@@ -23,12 +23,12 @@ type units struct {
 
 func (u units) toUser(dst, x []float64) { simd.ScaleMul(dst, 1, x, u.variables, 0) }
 
-// sizeOf returns the largest of the user's variables over what the data suggest.
+// sizeOf returns the largest of the user's variables in these units.
 func (u units) sizeOf(x []float64) (size float64) {
 	for j, unit := range u.variables {
 		size = max(size, math.Abs(x[j])/unit)
 	}
-	return size / u.reach
+	return size
 }
 
 func (u units) gradientToUser(dst, g []float64) {
@@ -73,10 +73,35 @@ func (l linearisation) chooseUnits(start []float64) []units {
 	own.reach = max(1, simd.MaxAbs(balanced.variables))
 	l.limitGradients(&own, leastFactor)
 	l.limitGradients(&balanced, leastFactor)
-	if l.Quadratic || own.reach > usual || simd.Min(balanced.variables) < 1.0/usual {
+	isUnusual := own.reach > usual || simd.Min(balanced.variables) < 1.0/usual
+	if l.Quadratic || isUnusual && !l.refutes(balanced, own, start) {
 		return []units{balanced, own}
 	}
 	return []units{own, balanced}
+}
+
+// refutes reports whether the data need a variable to be far above 1 in the units u, and further from 1 than in others.
+// A fit of logarithms goes so wrong where small numbers add up, as the time steps of a control problem do.
+func (l linearisation) refutes(u, others units, start []float64) bool {
+	const plausible = 64
+	other := l.neededSize(others, start)
+	return l.neededSize(u, start) > max(plausible, other, 1/other)
+}
+
+// neededSize returns a size that some variable has at the start, or must move by to meet a constraint.
+func (l linearisation) neededSize(u units, start []float64) float64 {
+	size := u.sizeOf(start)
+	for i, c := range l.c {
+		pull := 0.0
+		cols, values := l.jacobian.Row(i)
+		for k, j := range cols {
+			pull += finiteSize(values[k]) * u.variables[j]
+		}
+		if l.Relations[i] == Equal || l.Relations[i] == AtMost && c > 0 {
+			size = max(size, finiteSize(c/pull))
+		}
+	}
+	return size
 }
 
 // refitted returns units in which no variable is above 1, and the objective is not faint.

@@ -49,11 +49,12 @@ func (j *job) searchInLegs(p Problem, u units, start []float64) Result {
 		u.toUser(start, s.last.x)
 		best := s.last
 		s.moveTo(best)
-		isGone := first.sizeOf(start) > farOut && s.isRoughlyFeasible(feasibility) // as near as rounding allows
+		isGone := first.sizeOf(start) > farOut*first.reach && s.isRoughlyFeasible(feasibility) // as near as rounding allows
 		if s.lowest != nil && !s.isFeasible() {
 			best = s.lowest
 		}
-		if r := s.result(Stalled, best); r.Feasible && first.sizeOf(r.X) < 1/nearlyFeasible || !lowest.Feasible {
+		r := s.result(Stalled, best)
+		if r.Feasible && first.sizeOf(r.X) < first.reach/nearlyFeasible || !lowest.Feasible {
 			lowest = r
 		}
 		if isGone {

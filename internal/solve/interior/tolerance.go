@@ -94,11 +94,11 @@ func (s *solver) steepest() float64 {
 	return steepest
 }
 
-// multipliersCancel reports whether constraints that depend on each other have multipliers so large that their
-// rounding could hide the gradient of the objective.
-func (s *solver) multipliersCancel() bool {
-	limit := hugeMultiplier * s.steepest()
-	for i, y := range s.y {
+// outweighs reports whether multipliers make a constraint pull on a variable so many times as hard as the objective
+// does on any. Constraints that depend on each other have such multipliers, whose pulls cancel.
+func (s *solver) outweighs(multipliers []float64, times float64) bool {
+	limit := times * s.steepest()
+	for i, y := range multipliers {
 		cols, values := s.jacobian.Row(i)
 		for k, j := range cols {
 			if finiteSize(y*values[k]) > limit && s.Lo[j] < s.w[j] && s.w[j] < s.Hi[j] {
@@ -150,7 +150,7 @@ func (s *solver) isFeasibleTo(share, leastMagnitude, slack float64) bool {
 // isOptimal reports whether x and y meet the first-order conditions. What is left of the gradient must press against
 // a bound. What each bound and inequality could still gain must be negligible, and so must what a violation gains.
 func (s *solver) isOptimal() bool {
-	if !s.isFeasible() || s.multipliersCancel() {
+	if !s.isFeasible() || s.outweighs(s.y, hugeMultiplier) {
 		return false
 	}
 	s.computeResiduals()
