@@ -70,7 +70,7 @@ func (t *Triangle) substitute(x []float64) {
 	for k := range x {
 		i, from, to := t.step(k)
 		if t.ColStride == 1 && k > 0 {
-			x[i] -= simd.Dot(t.Row(i)[from:to], x[from:to])
+			x[i] -= dotWithFresh(t.Row(i)[from:to], x[from:to])
 		}
 		if !t.Unit {
 			x[i] /= t.At(i, i)
@@ -96,4 +96,16 @@ func (t *Triangle) substituteRows(b *Matrix) {
 		simd.Substitute(b.Row(i), b.Data[from*b.RowStride:], t.Data[i*t.RowStride+from*t.ColStride:],
 			k, b.RowStride, t.ColStride, pivot)
 	}
+}
+
+// dotWithFresh is the dot product with entries that have just been stored one by one, for which a vector load waits.
+func dotWithFresh(row, x []float64) (sum float64) {
+	const worthWaiting = 24
+	if len(x) >= worthWaiting {
+		return simd.Dot(row, x)
+	}
+	for j, entry := range row[:len(x)] {
+		sum += entry * x[j]
+	}
+	return sum
 }
