@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gdsh/autodiff"
+	"gdsh/internal/exec/ode"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/solve/diagnose"
 	"gdsh/internal/solve/local"
@@ -80,11 +81,12 @@ type minimizer struct {
 }
 
 func optimize(ctx context.Context, f *graph.Function, options MinimizeOptions, sense sense) (*Run, error) {
+	ctx, started := ode.ForDescent(ctx)
 	m := &minimizer{MinimizeOptions: options, sense: sense}
 	if err := m.prepare(ctx, f); err != nil {
 		return nil, err
 	}
-	run, err := m.run(ctx)
+	run, err := m.run(ctx, started)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +95,7 @@ func optimize(ctx context.Context, f *graph.Function, options MinimizeOptions, s
 	return run, nil
 }
 
-func (m *minimizer) run(ctx context.Context) (*Run, error) {
+func (m *minimizer) run(ctx context.Context, started func()) (*Run, error) {
 	box, conflict := m.solver.Allowed, m.solver.Box.FirstEmpty()
 	if conflict >= 0 {
 		box = m.over
@@ -111,6 +113,7 @@ func (m *minimizer) run(ctx context.Context) (*Run, error) {
 	if conflict >= 0 {
 		return m.conflictingBounds(start, conflict), nil
 	}
+	started()
 	m.solver.Box.Clamp(start) // an edge of the domain is only known to rounding
 	best, err := m.searchWithRetries(ctx, start, starts.Value())
 	if err != nil {

@@ -54,9 +54,12 @@ func columnsFor(tolerance float64) int {
 }
 
 func columnCost(s *Solver, column int) int {
-	const lanes = 16 // dense kernels do about so many operations in the time of one elsewhere
+	const (
+		lanes   = 16 // dense kernels do about so many operations in the time of one elsewhere
+		rowCost = 64 // of calling one, which for a few states is most of the work
+	)
 	n := len(s.y)
-	return (2*n*n*n/3+parts(column)*2*n*n)/lanes + 2*n*n + parts(column)*s.system.Cost
+	return (2*n*n*n/3+parts(column)*2*n*n)/lanes + 2*n*n + parts(column)*(s.system.Cost+rowCost*n)
 }
 
 // implicitCost returns the operations of a step.

@@ -69,10 +69,13 @@ const (
 // A Solver holds the memory to solve one system in. It serves one goroutine at a time.
 type Solver struct {
 	system    System
-	tolerance float64
+	asked     float64 // the tolerance of a solution
+	tolerance float64 // of a step
 	ctx       context.Context
 	budget    *budget.Budget
-	mark      mark
+	limits    *limits // of the last solution
+	steps     int
+	mark      float64 // the time at the last look at the pace
 	fading    fading
 
 	t, h      float64   // h is the next step, with the sign of the direction
@@ -93,9 +96,8 @@ type Solver struct {
 
 // NewSolver returns a solver for n states, each to a relative error of about tolerance.
 func NewSolver(system System, n int, tolerance float64) *Solver {
-	tolerance = max(localShare*tolerance, rounding)
 	return &Solver{
-		system: system, tolerance: tolerance, stiffProduct: stiffProduct(tolerance), explicit: newExplicit(n),
+		system: system, asked: tolerance, explicit: newExplicit(n),
 		y: make([]float64, n), next: make([]float64, n), peak: make([]float64, n), reached: make([]float64, n),
 		fading: fading{isGivenUp: make([]bool, n)},
 	}
@@ -106,7 +108,21 @@ func NewSolver(system System, n int, tolerance float64) *Solver {
 func (s *Solver) Solve(
 	ctx context.Context, start float64, initial, times []float64, report func(i int, y []float64),
 ) error {
-	s.ctx, s.budget, s.order = ctx, budget.New(ctx, s.allowance(ctx, len(times))), s.order[:0]
+	l := limitsOf(ctx)
+	s.tolerance = max(localShare*max(s.asked, l.tolerance), rounding)
+	allowance := l.allowance(s, len(times))
+	s.ctx, s.budget, s.steps, s.stiffProduct = ctx, budget.New(ctx, allowance), 0, stiffProduct(s.tolerance)
+	err := s.solveBothSides(start, initial, times, report)
+	s.limits = l
+	l.work += allowance - s.budget.Left()
+	if err == nil {
+		l.longest = max(l.longest, s.steps)
+	}
+	return err
+}
+
+func (s *Solver) solveBothSides(start float64, initial, times []float64, report func(int, []float64)) error {
+	s.order = s.order[:0]
 	for i, t := range times {
 		if isFinite(t) {
 			s.order = append(s.order, i)
@@ -124,22 +140,6 @@ func (s *Solver) Solve(
 		}
 	}
 	return nil
-}
-
-type stepsKey struct{}
-
-// WithSteps returns a context in which a solution gives up after about so many steps for each of its times, and as many
-// as for fifty more. It is for a search, most of whose wild guesses are not worth a full budget.
-func WithSteps(ctx context.Context, perTime int) context.Context {
-	return context.WithValue(ctx, stepsKey{}, perTime)
-}
-
-func (s *Solver) allowance(ctx context.Context, times int) int {
-	full := maxWork + times*leastStepCost
-	if perTime, limited := ctx.Value(stepsKey{}).(int); limited {
-		return min(full, perTime*(times+50)*max(leastStepCost, s.explicit.cost(s)))
-	}
-	return full
 }
 
 // solveSide passes through the times in order, which lead away from start.
@@ -164,7 +164,7 @@ func (s *Solver) pass(
 	for i, y := range initial {
 		s.y[i], s.peak[i], s.reached[i] = y, cmp.Or(math.Abs(y), floor), math.Abs(y)
 	}
-	s.low, s.high, s.mark, s.fading = start, start, mark{t: start}, fading{isGivenUp: s.fading.isGivenUp}
+	s.low, s.high, s.mark, s.fading = start, start, start, fading{isGivenUp: s.fading.isGivenUp}
 	clear(s.fading.isGivenUp)
 	if s.system.Events != nil {
 		s.sides = append(s.sides[:0], s.system.Events.Sides(start, s.y)...)

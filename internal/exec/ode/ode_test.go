@@ -40,6 +40,56 @@ func scalar(rate, slope func(t, y float64) float64) System {
 
 func constant(x float64) func(_, _ float64) float64 { return func(_, _ float64) float64 { return x } }
 
+// swing solves for an oscillator of the given frequency with one solver, and returns the steps taken.
+func swing() func(ctx context.Context, frequency float64) (int, error) {
+	var w float64
+	solver := NewSolver(System{
+		Rate: func(_ float64, y, out []float64) { out[0], out[1] = w*y[1], -w*y[0] },
+		Jacobian: func(_ float64, _, out []float64) error {
+			copy(out, []float64{0, w, -w, 0})
+			return nil
+		},
+	}, 2, 1e-10)
+	return func(ctx context.Context, frequency float64) (int, error) {
+		w = frequency
+		err := solver.Solve(ctx, 0, []float64{1, 0}, []float64{1}, func(int, []float64) {})
+		return solver.steps, err
+	}
+}
+
+func TestADescentReachesLongSolutionsOnlyByDegrees(t *testing.T) {
+	ctx, started := ForDescent(t.Context())
+	solve := swing()
+	_, err := solve(ctx, 1)
+	require.NoError(t, err)
+	started()
+	steps, err := solve(ctx, 1e4)
+	require.ErrorIs(t, err, errTooLong)
+	assert.Less(t, steps, 1000)
+	for _, frequency := range []float64{10, 100, 1e3, 1e4} {
+		_, err = solve(ctx, frequency)
+		require.NoError(t, err, frequency)
+	}
+
+	ctx, started = ForDescent(t.Context())
+	started()
+	_, err = solve(ctx, 1e4)
+	assert.NoError(t, err, "the first solution of a system has nothing to be held to")
+}
+
+func TestGuessesAreRoughAndCounted(t *testing.T) {
+	solve := swing()
+	fine, err := solve(t.Context(), 50)
+	require.NoError(t, err)
+	ctx, work := ForGuesses(t.Context(), 1e-5)
+	rough, err := solve(ctx, 50)
+	require.NoError(t, err)
+	assert.Less(t, 2*rough, fine)
+	assert.Equal(t, rough*leastStepCost, *work)
+	_, err = solve(ctx, 1e4)
+	assert.ErrorIs(t, err, errTooLong)
+}
+
 func TestAStateThatFadesAndGrowsAgainKeepsItsDigits(t *testing.T) {
 	for _, depth := range []float64{10, 50, 600} { // of the logarithm, at t = 1
 		rate := func(t, _ float64) float64 { return 2 * depth * (t - 1) }

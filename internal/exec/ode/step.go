@@ -49,21 +49,15 @@ func (s *Solver) advance(target, end float64) error {
 	return nil
 }
 
-// A mark is the time at the last look at the pace, and the steps since.
-type mark struct {
-	t     float64
-	steps int
-}
-
-// isHopeless reports whether, at the pace of the latest few steps, many whole budgets would not reach end.
+// isHopeless counts a step, and reports whether, at the pace of the latest few steps, many whole budgets would not reach end.
 func (s *Solver) isHopeless(end float64) bool {
 	const shares, budgets = 64, 16
-	s.mark.steps++
-	if s.mark.steps < maxWork/leastStepCost/shares {
+	s.steps++
+	if s.steps%(maxWork/leastStepCost/shares) > 0 {
 		return false
 	}
-	progress := math.Abs(s.t - s.mark.t)
-	s.mark = mark{t: s.t}
+	progress := math.Abs(s.t - s.mark)
+	s.mark = s.t
 	return progress*shares*budgets < math.Abs(end-s.t)
 }
 

@@ -49,9 +49,15 @@ func (p *prober) fitsAsWellFrom(ctx context.Context, start []float64, i int, val
 	x[i] = value
 	p.box.Clamp(x)
 	if p.on.deviance(ctx, x) > allowed {
-		p.on.hold(ode.WithSteps(ctx, guessSteps), x, i, p.level/100)
+		p.refit(ctx, x, i, p.level/100)
 	}
 	return p.on.deviance(ctx, x) <= allowed
+}
+
+// refit fits all entries of x but i, whose value may be wild.
+func (p *prober) refit(ctx context.Context, x []float64, i int, leastGain float64) {
+	ctx, _ = ode.ForGuesses(ctx, 0)
+	p.on.hold(ctx, x, i, leastGain)
 }
 
 // runaways returns the entries that have gone so far towards infinity, or towards a 0 that they cannot reach, that
@@ -148,7 +154,7 @@ func (s *Solution) keepSettledRoots(ctx context.Context) {
 			if isOutside {
 				return false
 			}
-			p.on.hold(ode.WithSteps(ctx, guessSteps), x, i, refitGain*s.unit*s.unit)
+			p.refit(ctx, x, i, refitGain*s.unit*s.unit)
 			least = min(least, (p.on.deviance(ctx, x)-p.on.deviance(ctx, s.X))/(share*s.unit)/(share*s.unit))
 		}
 		return 0.5 < least && least < 2

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/exec/ode"
 	"gdsh/internal/linalg/qr"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/solve/diagnose"
@@ -39,10 +40,12 @@ func (s *solver) finish(ctx context.Context, start []float64, plain bool) *end {
 			return e
 		}
 	}
+	ctx, started := ode.ForDescent(ctx)
 	first := s.whole.Linearize(ctx, x)
 	if first == nil || ctx.Err() != nil {
 		return nil
 	}
+	started()
 	*e = end{Linearization: first}
 	e.add(x, first.Norm*first.Norm)
 	easy := s.tries == 0 && !plain && s.takeFullSteps(ctx, e)

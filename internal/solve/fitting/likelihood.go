@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"gdsh/internal/base/xslices"
+	"gdsh/internal/exec/ode"
 	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/linalg/simd"
@@ -177,6 +178,7 @@ func (l *likelihood) newSearch(ctx context.Context, from bounds.Box) (_ *search,
 
 // finish goes from a start to a verdict on all rows.
 func (l *likelihood) finish(ctx context.Context, start []float64) (*Solution, error) {
+	ctx, started := ode.ForDescent(ctx)
 	o, x := problem.New(ctx, l.whole), slices.Clone(start)
 	solver, err := local.New(ctx, o, l.Box, nil, local.Automatic)
 	if err != nil {
@@ -191,6 +193,7 @@ func (l *likelihood) finish(ctx context.Context, start []float64) (*Solution, er
 	if sum := value + simd.Sum(gradient); math.IsNaN(sum) || math.IsInf(value, 0) {
 		return nil, cmp.Or(o.Err(), l.undefined(ctx, l.whole, x))
 	}
+	started()
 	s := &Solution{Path: []Step{{slices.Clone(x), value}}, box: l.Box}
 	record := func(x []float64, value float64, gradient []float64) {
 		s.Path = append(s.Path, Step{slices.Clone(x), value})

@@ -114,6 +114,7 @@ func (s *solver) find(ctx context.Context, from bounds.Box, best *end, minimaOnl
 	search := &search{
 		landscape: s, structure: s.whole.structure, box: s.whole.box, from: from, rows: s.sample.rows,
 		perfect: 2 * math.Log(1e-13*s.sample.Size), random: s.random,
+		isAhead: minimaOnly && s.whole.isExplained(best.Norm),
 	}
 	candidates := search.run(ctx, known...)
 	s.tries += search.tries
@@ -191,8 +192,11 @@ func (s *solver) isDoubtful(ctx context.Context, e *end) bool {
 
 // looksWrong reports whether residuals on the sample hold much of the data's variation, or follow a pattern.
 func (s *solver) looksWrong(residuals []float64) bool {
-	return simd.Dot(residuals, residuals) > s.sample.spread*s.sample.spread/4 || followPattern(residuals)
+	return !s.sample.isExplained(simd.Norm(residuals)) || followPattern(residuals)
 }
+
+// isExplained reports whether residuals of the given norm leave no more than a quarter of the data's variation.
+func (s *system) isExplained(norm float64) bool { return !(norm > s.spread/2) }
 
 // followPattern reports whether neighbouring residuals are alike.
 func followPattern(residuals []float64) bool {

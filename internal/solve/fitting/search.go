@@ -17,12 +17,12 @@ import (
 )
 
 const (
-	batchSize    = 16
-	maxWaveBatch = 2048
-	trySteps     = 40
-	guessSteps   = 10 // of a differential equation, for each row: data that it takes more for cannot show its solution
-	finalists    = 4
-	searchWork   = 2e10 // floating-point operations
+	batchSize      = 16
+	maxWaveBatch   = 2048
+	trySteps       = 40
+	roughTolerance = 1e-5 // of the differential equations of a try
+	finalists      = 4
+	searchWork     = 2e10 // floating-point operations
 	// A search ends after this many tries in a row that find nothing better, for each nonlinear parameter and one more.
 	patience         = 5
 	doubtfulPatience = 25 // while the best fit looks wrong
@@ -56,6 +56,9 @@ type search struct {
 	rows      int
 	perfect   float64 // a score that cannot be beaten
 	random    *rand.Rand
+	// isAhead says that the known fit is a minimum that explains most of the data. What beats such a fit is found soon,
+	// and a pattern that lasts is more likely the fault of the model.
+	isAhead bool
 
 	tries    int
 	best     []candidate // distinct fits, the best first
@@ -67,19 +70,22 @@ type search struct {
 
 // run returns the best few starts that it finds, beginning with any that are known.
 func (s *search) run(ctx context.Context, known ...candidate) []candidate {
-	ctx, s.doubtful = ode.WithSteps(ctx, guessSteps), true
+	rough, inTries := ode.ForGuesses(ctx, roughTolerance)
+	ctx, inOffers := ode.ForGuesses(ctx, 0)
+	work := func() int { return s.work() + *inTries + *inOffers }
+	s.doubtful = true
 	for _, c := range known {
 		s.offer(ctx, c)
 	}
-	s.confirms = len(known) > 0
-	limit := s.work() + searchWork
-	for idle := 0; idle < s.patience() && s.work() < limit && ctx.Err() == nil; {
+	s.confirms, s.doubtful = len(known) > 0, s.doubtful && !s.isAhead
+	limit := work() + searchWork
+	for idle := 0; idle < s.patience() && work() < limit && ctx.Err() == nil; {
 		template := unknown(len(s.box.Lo))
 		if len(s.best) > 0 && s.tries%3 != 0 {
 			s.keepAllButOne(template)
 		}
 		idle++
-		c := s.try(ctx, template)
+		c := s.try(rough, template)
 		if !slices.ContainsFunc(template, number.IsFinite) {
 			s.count(c)
 		}
