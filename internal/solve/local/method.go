@@ -86,7 +86,7 @@ func (s *smooth) weighDerivatives(mayDifference bool) {
 	const (
 		notedWork   = 1e4 // in a gradient, below which compiling takes longer than any choice saves
 		sharedCost  = 2   // gradients: a Hessian as cheap is mostly the gradient's work, and one pass does for both
-		secantCost  = 3   // gradients: updates by BFGS take about so many times as many steps
+		secantCost  = 3   // gradients in a step: updates by BFGS take about so many times as many steps
 		differences = 10  // a search that needs more Hessians has met one that differences cannot resolve
 	)
 	n := float64(s.Len())
@@ -106,7 +106,7 @@ func (s *smooth) weighDerivatives(mayDifference bool) {
 	if s.options.Costly && s.options.Differences == 0 && gradients < sharedCost {
 		s.hessian = make([]float64, s.Len()*s.Len())
 	}
-	s.options.Secant = gradients >= secantCost && (s.options.Costly || s.options.Differences > 0)
+	s.options.Secant = 1+gradients >= secantCost && (s.options.Costly || s.options.Differences > 0)
 }
 
 // trySquares switches to Levenberg-Marquardt if the formula is a sum of squares and that gains anything.
