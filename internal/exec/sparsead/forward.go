@@ -130,8 +130,12 @@ func (t *Tape) runBatch(k *kernel, slots []int32) {
 
 // raise returns x^p with its first and second derivatives.
 func raise(x, p float64) (y, first, second float64) {
-	if p == 2 {
+	switch p {
+	case 2:
 		return x * x, 2 * x, 2
+	case -1:
+		y = 1 / x
+		return y, -y * y, 2 * y * y * y
 	}
 	y = math.Pow(x, p)
 	if y == 0 || math.IsInf(y, 0) {
