@@ -8,12 +8,15 @@ package sparse
 import (
 	"context"
 	"math"
+	"runtime"
 
+	"gdsh/internal/base/parallel"
 	"gdsh/internal/linalg/simd"
 )
 
 const (
 	panelWidth  = 32
+	stripWidth  = 48    // columns that are updated at a time, so that little of the upper triangle is computed
 	spareDelays = 8     // that a front may pass on, beyond twice its other rows
 	shortLoop   = 12    // entries below which a loop is quicker than a call of a kernel
 	goodPivot   = 1e-4  // a share of its column at which no better pivot is looked for
@@ -246,24 +249,32 @@ func (fr *front) swap(i, j, trials int) {
 
 // applyPanel gives the columns from done on the updates that they lack.
 func (fr *front) applyPanel() {
-	n, depth := fr.size, fr.done-fr.applied
-	if left := n - fr.done; depth*left*left < 512 || depth == 1 {
-		for j := fr.done; j < n; j++ {
+	const worthProduct, worthCores = 1 << 9, 1 << 20 // multiplications, of which half are spared
+	left, depth := fr.size-fr.done, fr.done-fr.applied
+	switch work, strips := depth*left*left, (left+stripWidth-1)/stripWidth; {
+	case work < worthProduct || depth == 1:
+		for j := fr.done; j < fr.size; j++ {
 			for k := fr.applied; k < fr.done; k++ {
-				addScaled(fr.column(j)[j:], fr.values[k*n+j], fr.pending(k)[j:])
+				addScaled(fr.column(j)[j:], fr.values[k*fr.size+j], fr.pending(k)[j:])
 			}
 		}
-	} else {
-		const strip = 48 // columns at a time, so that little of the upper triangle is computed
-		for j := fr.done; j < n; j += strip {
-			cols := min(strip, n-j)
-			simd.MatMulAdd(
-				simd.Matrix{Data: fr.values[j*n+j:], Rows: cols, Cols: n - j, RowStride: n, ColStride: 1},
-				simd.Matrix{Data: fr.values[fr.applied*n+j:], Rows: cols, Cols: depth, RowStride: 1, ColStride: n},
-				simd.Matrix{Data: fr.panel[j:], Rows: depth, Cols: n - j, RowStride: n, ColStride: 1})
+	case work < worthCores:
+		for i := range strips {
+			fr.updateStrip(i)
 		}
+	default:
+		parallel.Each(runtime.GOMAXPROCS(0), strips, func(_, i int) { fr.updateStrip(i) })
 	}
 	fr.applied = fr.done
+}
+
+func (fr *front) updateStrip(i int) {
+	n, depth, j := fr.size, fr.done-fr.applied, fr.done+i*stripWidth
+	cols := min(stripWidth, n-j)
+	simd.MatMulAdd(
+		simd.Matrix{Data: fr.values[j*n+j:], Rows: cols, Cols: n - j, RowStride: n, ColStride: 1},
+		simd.Matrix{Data: fr.values[fr.applied*n+j:], Rows: cols, Cols: depth, RowStride: 1, ColStride: n},
+		simd.Matrix{Data: fr.panel[j:], Rows: depth, Cols: n - j, RowStride: n, ColStride: 1})
 }
 
 // addScaled adds a*x to dst.
