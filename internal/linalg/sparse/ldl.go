@@ -112,13 +112,17 @@ func (f *LDL) equilibrate() {
 // largestEntries returns the size of the largest entry in each row, or 1 where there is none.
 func (f *LDL) largestEntries() []float64 {
 	sizeBits := func(x float64) uint64 { return math.Float64bits(x) << 1 } // these compare with no branch
-	largest, earlier, later := f.largest, f.earlier[:len(f.values)], f.later[:len(f.values)]
+	largest, values, later, e := f.largest, f.values, f.later[:len(f.values)], 0
 	for i, value := range f.diagonal {
 		largest[i] = sizeBits(value)
 	}
-	for e, value := range f.values {
-		size, i, j := sizeBits(value), later[e], earlier[e]
-		largest[i], largest[j] = max(largest[i], size), max(largest[j], size)
+	for j, end := range f.entries.start[1:] {
+		own := largest[j]
+		for ; e < int(end); e++ {
+			size, i := sizeBits(values[e]), later[e]
+			largest[i], own = max(largest[i], size), max(own, size)
+		}
+		largest[j] = own
 	}
 	sizes := f.residual[:len(largest)]
 	for i, size := range largest {

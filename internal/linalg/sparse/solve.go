@@ -135,12 +135,16 @@ func (f *LDL) SolveRefined(x, b []float64, tolerance float64) (backward float64,
 // backwardError leaves the residual of the scaled system in f.residual. As in Ipopt, a solution counts as at most 1e6
 // times the right side, so that a huge one does not excuse a large residual.
 func (f *LDL) backwardError(x []float64) float64 {
-	residual, earlier, later := f.residual, f.earlier[:len(f.values)], f.later[:len(f.values)]
+	residual, values, later, e := f.residual, f.values, f.later[:len(f.values)], 0
 	simd.ScaleMulAdd(residual, -1, f.diagonal, x, 1, f.side)
-	for e, value := range f.values {
-		i, j := later[e], earlier[e]
-		residual[i] -= value * x[j]
-		residual[j] -= value * x[i]
+	for j, end := range f.entries.start[1:] {
+		own, xj := residual[j], x[j]
+		for ; e < int(end); e++ {
+			value, i := values[e], later[e]
+			residual[i] -= value * xj
+			own -= value * x[i]
+		}
+		residual[j] = own
 	}
 	side := simd.MaxAbs(f.side)
 	return simd.MaxAbs(residual) / max(min(simd.MaxAbs(x), 1e6*side)+side, math.SmallestNonzeroFloat64)
