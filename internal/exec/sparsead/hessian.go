@@ -150,8 +150,12 @@ func (t *Tape) Magnitudes(sizes []float64, weight float64, multipliers, constrai
 		}
 	}
 	for _, bl := range t.blocks {
-		for k, second := range bl.seconds {
-			adjoints[bl.inputs[k/len(bl.inputs)]] += finiteSize(second * magnitudes[bl.inputs[k%len(bl.inputs)]])
+		for i := range len(bl.seconds) / max(1, len(bl.inputs)) { // none before the first Hessian
+			total, row := 0.0, bl.seconds[i*len(bl.inputs):]
+			for j, slot := range bl.inputs {
+				total += finiteSize(row[j] * magnitudes[slot])
+			}
+			adjoints[bl.inputs[i]] += total
 		}
 	}
 	copy(gradient, adjoints[1:1+t.n])
