@@ -85,7 +85,7 @@ func (h *half) survey() {
 // isSpoilt reports whether a sample is off by more than the integral can bear, and than the rounding of its place
 // accounts for. Overflow and cancellation are worst at the end, so an error there that could hold throughout and do no
 // harm vouches for the rest.
-func (h *half) isSpoilt() bool {
+func (h *half) isSpoilt(scale float64) bool {
 	if h.in.Error == nil {
 		return false
 	}
@@ -93,7 +93,7 @@ func (h *half) isSpoilt() bool {
 		d := h.distance(level)
 		u := h.end + d
 		x := h.place(u)
-		y, bearable := h.in.Value(x), aim*h.mass/h.weighted(math.Abs(d), u)
+		y, bearable := h.in.Value(x), aim*scale/h.weighted(math.Abs(d), u)
 		if level == len(h.values)-1 && h.in.isWithin(bearable*d/h.length, x, y) {
 			return false
 		}
@@ -172,7 +172,10 @@ func (h *half) extrapolate(scale float64) estimate {
 		total, previous, term = total.plus(part), term, part.size
 		sums = append(sums, total.value)
 	}
-	if !(term < previous*(1-1e-6)) {
+	switch {
+	case term == 0 && previous == 0: // no singularity, but a jump within the last digits of the end
+		return total.plus(estimate{err: h.massAt(len(h.values) - 1)})
+	case !(term < previous*(1-1e-6)):
 		return estimate{total.value, total.size, math.Inf(1)}
 	}
 	limit, err := wynn(sums[max(0, len(sums)-mostTerms):])

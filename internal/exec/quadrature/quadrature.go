@@ -86,15 +86,7 @@ func Integrate(ctx context.Context, f Integrand, low, high float64) (float64, er
 	}
 	in := &integration{f, budget.New(ctx, maxWork), aim / 10, math.NaN()}
 	halves := in.halves(in.cuts(low, high))
-	var scale float64
-	for _, h := range halves {
-		h.survey()
-		if h.isSpoilt() {
-			h.isCareful = true
-			h.survey()
-		}
-		scale = max(scale, h.mass)
-	}
+	scale := survey(halves)
 	in.undefined = math.NaN() // it may be at an end
 	total := integrate(halves, scale)
 	if total.cancels() {
@@ -106,7 +98,31 @@ func Integrate(ctx context.Context, f Integrand, low, high float64) (float64, er
 	if err := in.failure(total); err != nil {
 		return math.NaN(), err
 	}
+	// An outer integral would chase what rounding has left.
+	if math.Abs(total.value) < max(total.err, 4*epsilon*total.size) {
+		return 0, nil
+	}
 	return total.value, nil
+}
+
+// survey samples the halves, with care where they need it, and returns about the size of their integral.
+func survey(halves []*half) (scale float64) {
+	for _, h := range halves {
+		h.survey()
+	}
+	for isSettled := false; !isSettled; { // a spoilt half may have made others look negligible
+		scale, isSettled = 0, true
+		for _, h := range halves {
+			scale = max(scale, h.mass)
+		}
+		for _, h := range halves {
+			if !h.isCareful && h.isSpoilt(scale) {
+				h.isCareful, isSettled = true, false
+				h.survey()
+			}
+		}
+	}
+	return scale
 }
 
 func integrate(halves []*half, scale float64) (total estimate) {
