@@ -81,6 +81,9 @@ func betaSide(a, b, x, sign float64) float64 {
 	case a > max(large, 10*b*b):
 		u, correction := towardsGamma(b, a, -math.Log(x))
 		return other(b, u) + sign*correction
+	case sign > 0 && b < 1e-6*min(a, 1) && x*(a+b+2) > a+1:
+		// 1 less the upper tail would have few digits. This is the midpoint rule from b = 0, where it is 0.
+		return b * betaTail(jet{v: a}, jet{v: b / 2, d: 1}, x).d
 	}
 	return lowerTail(sign * betaTail(jet{v: a}, jet{v: b}, x).v)
 }
@@ -171,5 +174,11 @@ func probit(p float64) float64 {
 	if !isFraction(p) {
 		return math.NaN()
 	}
-	return mathext.NormalQuantile(p)
+	z := mathext.NormalQuantile(p)
+	if isSubnormal(p) { // mathext takes its logarithm wrongly
+		for range 5 { // each round gains three digits
+			z = -math.Sqrt(2 * (math.Log(erfcx(-z/math.Sqrt2)/2) - log(p)))
+		}
+	}
+	return z
 }

@@ -53,6 +53,15 @@ func TestIncompleteFunctionsOfSubnormalNumbers(t *testing.T) {
 	assert.InEpsilon(t, 0x1p-530, betaInc(0.5, 1, 0x1p-1060), 1e-12)
 	assert.InEpsilon(t, 0x1p-530*2/math.SqrtPi, gammaInc(0.5, 0x1p-1060), 1e-12)
 	assert.InEpsilon(t, 1e-20*(1060*math.Ln2-0.5772156649015329), gammaIncC(1e-20, 0x1p-1060), 1e-12)
+	assert.InEpsilon(t, -38.467405617144344, probit(0x1p-1074), 1e-15)
+}
+
+func TestIncompleteBetaKeepsItsDigitsAtATinyShape(t *testing.T) {
+	for b := 1e-3; b > 1e-40; b /= 3 {
+		for _, y := range []float64{0x1p-7, 0x1p-20, 0x1p-50} {
+			assert.InEpsilon(t, -math.Expm1(b*math.Log(y)), betaInc(1, b, 1-y), 1e-9, "%g %g", b, y)
+		}
+	}
 }
 
 func TestIncompleteBetaAtTheCentreOfHugeShapes(t *testing.T) {
