@@ -131,8 +131,13 @@ func (s *stage) meetsLargeMatrix(k kernel) bool {
 		k.form == crossBlocks && s.slots[k.x].width > 1 && s.slots[k.y].width > 1 && s.slots[k.dst].width > largeMatrix
 }
 
-// divide cuts the rows into as many parts as the work pays for.
+// divide cuts the rows into as many parts as the work pays for, that of reading and writing memory included.
 func (s *stage) divide(work int) {
+	for _, at := range s.slots {
+		if at.space != inScratch && at.space != inTotal {
+			work += s.rows * at.width
+		}
+	}
 	s.partialLen = roundUp(s.partialLen, cacheLine) // so that cores share no line
 	parts := max(1, min(work/partWork, maxParts, max(2, min(maxPartials, work/partialWork)/(s.partialLen+1))))
 	s.partRows = roundUp(ceilDiv(s.rows, parts), s.blockRows)

@@ -262,7 +262,7 @@ func substituteAVX2(dst []float64, rows []float64, weights []float64, count int,
 func transposeStripAVX2(dst []float64, a []float64, rows int, dstRow int, aRow int)
 
 func assemblyAVX2() *assembly {
-	a := &assembly{lanes: 4, tileRows: 4, tileVectors: 3}
+	a := &assembly{lanes: 4, tileRows: 6, tileVectors: 2}
 	a.binary[op.Add] = addAVX2
 	a.binary[op.Mul] = mulAVX2
 	a.binary[op.Max] = maxAVX2

@@ -417,19 +417,22 @@ done4:
 	VMASKMOVPD   (CX)(SI*8), Y0, Y1
 	VMASKMOVPD   (DX)(SI*8), Y0, Y0
 	VADDPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored7:
 	ADDQ BX, SI
 
 skip5:
@@ -497,19 +500,22 @@ done4:
 	VMASKMOVPD   (CX)(SI*8), Y0, Y1
 	VMASKMOVPD   (DX)(SI*8), Y0, Y0
 	VMULPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored7:
 	ADDQ BX, SI
 
 skip5:
@@ -616,19 +622,22 @@ done4:
 	VORPD        Y0, Y2, Y0
 	VBROADCASTSD constants<>+32(SB), Y1
 	VXORPD       Y1, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored7:
 	ADDQ BX, SI
 
 skip5:
@@ -708,19 +717,22 @@ done4:
 	VMINPD       Y1, Y0, Y2
 	VMINPD       Y0, Y1, Y0
 	VORPD        Y0, Y2, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored7:
 	ADDQ BX, SI
 
 skip5:
@@ -2190,19 +2202,22 @@ general10:
 	VMOVAPD      Y0, Y0
 
 join11:
+	CMPQ         BX, $0x04
+	JEQ          whole12
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored12
+	JEQ          stored13
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored12
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored12
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored13
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored13
 
-stored12:
+whole12:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored13:
 	ADDQ BX, SI
 
 skip9:
@@ -2279,19 +2294,22 @@ done4:
 	VCMPPD       $0x11, Y0, Y1, Y0
 	VBROADCASTSD constants<>+112(SB), Y1
 	VANDPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored7:
 	ADDQ BX, SI
 
 skip5:
@@ -2368,19 +2386,22 @@ done4:
 	VCMPPD       $0x12, Y0, Y1, Y0
 	VBROADCASTSD constants<>+112(SB), Y1
 	VANDPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored7:
 	ADDQ BX, SI
 
 skip5:
@@ -2457,19 +2478,22 @@ done4:
 	VCMPPD       $0x00, Y0, Y1, Y0
 	VBROADCASTSD constants<>+112(SB), Y1
 	VANDPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored7:
 	ADDQ BX, SI
 
 skip5:
@@ -2546,19 +2570,22 @@ done4:
 	VCMPPD       $0x04, Y0, Y1, Y0
 	VBROADCASTSD constants<>+112(SB), Y1
 	VANDPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored7:
 	ADDQ BX, SI
 
 skip5:
@@ -2662,19 +2689,22 @@ done4:
 	VBROADCASTSD constants<>+112(SB), Y2
 	VANDPD       Y0, Y2, Y0
 	VANDPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored7:
 	ADDQ BX, SI
 
 skip5:
@@ -2760,19 +2790,22 @@ done4:
 	VCMPPD       $0x04, Y1, Y0, Y0
 	VBROADCASTSD constants<>+112(SB), Y1
 	VANDPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored7:
 	ADDQ BX, SI
 
 skip5:
@@ -2843,19 +2876,22 @@ done4:
 	VCMPPD       $0x00, Y1, Y0, Y0
 	VBROADCASTSD constants<>+112(SB), Y1
 	VANDPD       Y0, Y1, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -2917,19 +2953,22 @@ done4:
 	VMASKMOVPD   (CX)(BX*8), Y0, Y0
 	VBROADCASTSD constants<>+56(SB), Y1
 	VANDPD       Y1, Y0, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -3024,19 +3063,22 @@ done4:
 	VBROADCASTSD constants<>+112(SB), Y3
 	VORPD        Y3, Y2, Y2
 	VBLENDVPD    Y1, Y2, Y0, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -3095,19 +3137,22 @@ done4:
 	VPCMPGTQ     Y0, Y1, Y0
 	VMASKMOVPD   (CX)(BX*8), Y0, Y0
 	VROUNDPD     $0x09, Y0, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -3370,19 +3415,22 @@ done4:
 	VMULPD       Y1, Y2, Y1
 	VPSLLQ       $0x34, Y0, Y0
 	VMULPD       Y0, Y1, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -3690,19 +3738,22 @@ done4:
 	VCMPPD       $0x11, Y3, Y2, Y2
 	VMASKMOVPD   (CX)(BX*8), Y0, Y0
 	VBLENDVPD    Y2, Y0, Y1, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -4073,19 +4124,22 @@ done4:
 	VCMPPD       $0x11, Y3, Y2, Y2
 	VMASKMOVPD   (CX)(BX*8), Y0, Y0
 	VBLENDVPD    Y2, Y0, Y1, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -4399,19 +4453,22 @@ done4:
 	VBROADCASTSD constants<>+112(SB), Y2
 	VMOVAPD      Y2, Y2
 	VFMADD231PD  Y1, Y0, Y2
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X2, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X2, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
+	JEQ          stored7
 	VEXTRACTF128 $0x01, Y2, X0
 	VMOVSD       X0, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y2, (AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y2, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -4710,19 +4767,22 @@ done4:
 	VBROADCASTSD constants<>+32(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VORPD        Y0, Y1, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -5012,19 +5072,22 @@ done4:
 	VBLENDVPD    Y0, Y1, Y2, Y0
 	VADDPD       Y2, Y1, Y1
 	VDIVPD       Y1, Y0, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -5492,19 +5555,22 @@ done4:
 	VBROADCASTSD constants<>+384(SB), Y1
 	VMAXPD       Y0, Y1, Y0
 	VADDPD       Y0, Y2, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -6226,19 +6292,22 @@ join11:
 	VBROADCASTSD constants<>+32(SB), Y1
 	VANDPD       Y1, Y0, Y0
 	VORPD        Y0, Y2, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole12
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored12
+	JEQ          stored13
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored12
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored12
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored13
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored13
 
-stored12:
+whole12:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored13:
 	ADDQ DX, BX
 
 skip9:
@@ -6775,19 +6844,22 @@ general10:
 	VMOVAPD      Y0, Y0
 
 join11:
+	CMPQ         DX, $0x04
+	JEQ          whole12
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored12
+	JEQ          stored13
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored12
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored12
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored13
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored13
 
-stored12:
+whole12:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored13:
 	ADDQ DX, BX
 
 skip9:
@@ -7613,19 +7685,22 @@ general10:
 	VMOVAPD      Y0, Y1
 
 join11:
+	CMPQ         DX, $0x04
+	JEQ          whole12
 	VMOVSD       X1, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored12
+	JEQ          stored13
 	VMOVUPD      X1, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored12
+	JEQ          stored13
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored12
-	VMOVUPD      Y1, (AX)(BX*8)
+	JMP          stored13
 
-stored12:
+whole12:
+	VMOVUPD Y1, (AX)(BX*8)
+
+stored13:
 	ADDQ DX, BX
 
 skip9:
@@ -8451,19 +8526,22 @@ general10:
 	VMOVAPD      Y0, Y1
 
 join11:
+	CMPQ         DX, $0x04
+	JEQ          whole12
 	VMOVSD       X1, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored12
+	JEQ          stored13
 	VMOVUPD      X1, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored12
+	JEQ          stored13
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored12
-	VMOVUPD      Y1, (AX)(BX*8)
+	JMP          stored13
 
-stored12:
+whole12:
+	VMOVUPD Y1, (AX)(BX*8)
+
+stored13:
 	ADDQ DX, BX
 
 skip9:
@@ -9147,19 +9225,22 @@ general10:
 	VMOVAPD      Y0, Y0
 
 join11:
+	CMPQ         DX, $0x04
+	JEQ          whole12
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored12
+	JEQ          stored13
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored12
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored12
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored13
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored13
 
-stored12:
+whole12:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored13:
 	ADDQ DX, BX
 
 skip9:
@@ -9506,19 +9587,22 @@ done4:
 	VBROADCASTSD constants<>+32(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VORPD        Y0, Y1, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -9850,19 +9934,22 @@ done4:
 	VBROADCASTSD constants<>+32(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VORPD        Y0, Y1, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -10197,19 +10284,22 @@ done4:
 	VANDPD       Y2, Y0, Y0
 	VORPD        Y0, Y1, Y0
 	VADDPD       Y0, Y0, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -10286,19 +10376,22 @@ done4:
 	VROUNDPD     $0x09, Y0, Y0
 	VBROADCASTSD constants<>+32(SB), Y1
 	VXORPD       Y1, Y0, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -10414,19 +10507,22 @@ done4:
 	VORPD        Y2, Y1, Y1
 	VMASKMOVPD   (CX)(BX*8), Y0, Y0
 	VBLENDVPD    Y3, Y1, Y0, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -10500,19 +10596,22 @@ done4:
 	VCMPPD       $0x04, Y0, Y1, Y0
 	VBROADCASTSD constants<>+112(SB), Y1
 	VANDPD       Y0, Y1, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -10933,19 +11032,22 @@ done4:
 	VBROADCASTSD constants<>+32(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VORPD        Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored7:
 	ADDQ BX, SI
 
 skip5:
@@ -11254,19 +11356,22 @@ done5:
 	VBROADCASTSD constants<>+32(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VXORPD       Y0, Y1, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole7
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored7
+	JEQ          stored8
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored7
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored7
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored8
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored8
 
-stored7:
+whole7:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored8:
 	ADDQ DX, BX
 
 skip6:
@@ -11559,19 +11664,22 @@ done5:
 	VBROADCASTSD constants<>+32(SB), Y2
 	VANDPD       Y2, Y1, Y1
 	VXORPD       Y1, Y0, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole7
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored7
+	JEQ          stored8
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored7
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored7
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored8
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored8
 
-stored7:
+whole7:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored8:
 	ADDQ DX, BX
 
 skip6:
@@ -11879,19 +11987,22 @@ done5:
 	VBROADCASTSD constants<>+32(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VXORPD       Y0, Y1, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole7
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored7
+	JEQ          stored8
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored7
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored7
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored8
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored8
 
-stored7:
+whole7:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored8:
 	ADDQ DX, BX
 
 skip6:
@@ -12274,19 +12385,22 @@ done5:
 	VBROADCASTSD constants<>+32(SB), Y1
 	VANDPD       Y1, Y0, Y0
 	VORPD        Y0, Y2, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole7
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored7
+	JEQ          stored8
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored7
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored7
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored8
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored8
 
-stored7:
+whole7:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored8:
 	ADDQ DX, BX
 
 skip6:
@@ -12630,19 +12744,22 @@ done5:
 	VADDPD       Y0, Y1, Y1
 	VBROADCASTSD constants<>+128(SB), Y0
 	VFMADD231PD  Y0, Y2, Y1
+	CMPQ         DX, $0x04
+	JEQ          whole7
 	VMOVSD       X1, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored7
+	JEQ          stored8
 	VMOVUPD      X1, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored7
+	JEQ          stored8
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored7
-	VMOVUPD      Y1, (AX)(BX*8)
+	JMP          stored8
 
-stored7:
+whole7:
+	VMOVUPD Y1, (AX)(BX*8)
+
+stored8:
 	ADDQ DX, BX
 
 skip6:
@@ -13000,19 +13117,22 @@ done5:
 	VBROADCASTSD constants<>+32(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VORPD        Y0, Y1, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole7
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored7
+	JEQ          stored8
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored7
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored7
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored8
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored8
 
-stored7:
+whole7:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored8:
 	ADDQ DX, BX
 
 skip6:
@@ -13544,19 +13664,22 @@ done5:
 	VBROADCASTSD constants<>+32(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VORPD        Y0, Y1, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole7
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored7
+	JEQ          stored8
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored7
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored7
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored8
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored8
 
-stored7:
+whole7:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored8:
 	ADDQ DX, BX
 
 skip6:
@@ -14189,19 +14312,22 @@ done5:
 	VBROADCASTSD constants<>+120(SB), Y2
 	VSUBPD       Y1, Y2, Y2
 	VBLENDVPD    Y0, Y2, Y1, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole7
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored7
+	JEQ          stored8
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored7
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored7
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored8
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored8
 
-stored7:
+whole7:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored8:
 	ADDQ DX, BX
 
 skip6:
@@ -14752,19 +14878,22 @@ done5:
 	VMOVAPD      Y1, Y4
 	VFMSUB231PD  Y3, Y0, Y4
 	VBLENDVPD    Y2, Y4, Y1, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole7
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored7
+	JEQ          stored8
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored7
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored7
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored8
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored8
 
-stored7:
+whole7:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored8:
 	ADDQ DX, BX
 
 skip6:
@@ -15672,19 +15801,22 @@ done5:
 	VCMPPD       $0x11, Y2, Y1, Y1
 	VMASKMOVPD   (CX)(BX*8), Y0, Y0
 	VBLENDVPD    Y1, Y0, Y3, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole7
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored7
+	JEQ          stored8
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored7
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored7
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored8
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored8
 
-stored7:
+whole7:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored8:
 	ADDQ DX, BX
 
 skip6:
@@ -16349,19 +16481,22 @@ general7:
 	VMOVAPD      Y0, Y2
 
 join8:
+	CMPQ         DX, $0x04
+	JEQ          whole9
 	VMOVSD       X2, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored9
+	JEQ          stored10
 	VMOVUPD      X2, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored9
+	JEQ          stored10
 	VEXTRACTF128 $0x01, Y2, X0
 	VMOVSD       X0, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored9
-	VMOVUPD      Y2, (AX)(BX*8)
+	JMP          stored10
 
-stored9:
+whole9:
+	VMOVUPD Y2, (AX)(BX*8)
+
+stored10:
 	ADDQ DX, BX
 
 skip6:
@@ -16983,19 +17118,22 @@ repeat9:
 	VMOVMSKPD    Y2, CX
 	TESTL        CX, CX
 	JNZ          repeat9
+	CMPQ         DX, $0x04
+	JEQ          whole10
 	VMOVSD       X1, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored10
+	JEQ          stored11
 	VMOVUPD      X1, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored10
+	JEQ          stored11
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored10
-	VMOVUPD      Y1, (AX)(BX*8)
+	JMP          stored11
 
-stored10:
+whole10:
+	VMOVUPD Y1, (AX)(BX*8)
+
+stored11:
 	ADDQ DX, BX
 
 skip8:
@@ -17661,19 +17799,22 @@ done5:
 	VANDPD       Y4, Y0, Y0
 	VORPD        Y0, Y1, Y0
 	VBLENDVPD    Y3, Y2, Y0, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole7
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored7
+	JEQ          stored8
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored7
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored7
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored8
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored8
 
-stored7:
+whole7:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored8:
 	ADDQ DX, BX
 
 skip6:
@@ -18593,19 +18734,22 @@ repeat10:
 	VBROADCASTSD constants<>+112(SB), Y0
 	VADDPD       Y1, Y0, Y0
 	VBLENDVPD    Y1, Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole11
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored11
+	JEQ          stored12
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored11
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored11
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored12
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored12
 
-stored11:
+whole11:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored12:
 	ADDQ BX, SI
 
 skip7:
@@ -19529,19 +19673,22 @@ repeat10:
 	VBROADCASTSD constants<>+112(SB), Y2
 	VSUBPD       Y1, Y2, Y2
 	VBLENDVPD    Y1, Y0, Y2, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole11
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored11
+	JEQ          stored12
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored11
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored11
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored12
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored12
 
-stored11:
+whole11:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored12:
 	ADDQ BX, SI
 
 skip7:
@@ -21608,19 +21755,22 @@ repeat18:
 	VBROADCASTSD constants<>+112(SB), Y0
 	VADDPD       Y1, Y0, Y0
 	VBLENDVPD    Y1, Y0, Y1, Y0
+	CMPQ         SI, $0x04
+	JEQ          whole19
 	VMOVSD       X0, (AX)(DI*8)
 	CMPQ         SI, $0x01
-	JEQ          stored19
+	JEQ          stored20
 	VMOVUPD      X0, (AX)(DI*8)
 	CMPQ         SI, $0x02
-	JEQ          stored19
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(DI*8)
-	CMPQ         SI, $0x03
-	JEQ          stored19
-	VMOVUPD      Y0, (AX)(DI*8)
+	JEQ          stored20
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(DI*8)
+	JMP          stored20
 
-stored19:
+whole19:
+	VMOVUPD Y0, (AX)(DI*8)
+
+stored20:
 	ADDQ SI, DI
 
 skip11:
@@ -24094,19 +24244,22 @@ general7:
 	VMOVAPD      Y0, Y0
 
 join8:
+	CMPQ         BX, $0x04
+	JEQ          whole9
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored9
+	JEQ          stored10
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored9
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored9
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored10
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored10
 
-stored9:
+whole9:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored10:
 	ADDQ BX, SI
 
 skip6:
@@ -26588,19 +26741,22 @@ join8:
 	VBROADCASTSD constants<>+32(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VXORPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole9
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored9
+	JEQ          stored10
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored9
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored9
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored10
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored10
 
-stored9:
+whole9:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored10:
 	ADDQ BX, SI
 
 skip6:
@@ -27139,19 +27295,22 @@ done5:
 	VBROADCASTSD constants<>+128(SB), Y3
 	VFMADD231PD  Y3, Y2, Y0
 	VSUBPD       Y1, Y0, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole7
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored7
+	JEQ          stored8
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored7
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored7
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored8
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored8
 
-stored7:
+whole7:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored8:
 	ADDQ DX, BX
 
 skip6:
@@ -27686,19 +27845,22 @@ done5:
 	VFMADD231PD  Y0, Y3, Y1
 	VBROADCASTSD constants<>+112(SB), Y0
 	VMULPD       Y0, Y1, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole7
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored7
+	JEQ          stored8
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored7
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored7
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored8
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored8
 
-stored7:
+whole7:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored8:
 	ADDQ DX, BX
 
 skip6:
@@ -28288,19 +28450,22 @@ done5:
 	VFMADD231PD  Y0, Y3, Y1
 	VBROADCASTSD constants<>+2688(SB), Y0
 	VMULPD       Y0, Y1, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole7
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored7
+	JEQ          stored8
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored7
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored7
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored8
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored8
 
-stored7:
+whole7:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored8:
 	ADDQ DX, BX
 
 skip6:
@@ -28370,19 +28535,22 @@ done4:
 	VMASKMOVPD   (CX)(SI*8), Y0, Y1
 	VMASKMOVPD   (DX)(SI*8), Y0, Y0
 	VSUBPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored7:
 	ADDQ BX, SI
 
 skip5:
@@ -28450,19 +28618,22 @@ done4:
 	VMASKMOVPD   (CX)(SI*8), Y0, Y1
 	VMASKMOVPD   (DX)(SI*8), Y0, Y0
 	VDIVPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored7:
 	ADDQ BX, SI
 
 skip5:
@@ -28521,19 +28692,22 @@ done4:
 	VPCMPGTQ     Y0, Y1, Y0
 	VMASKMOVPD   (CX)(BX*8), Y0, Y0
 	VSQRTPD      Y0, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -30983,19 +31157,22 @@ join21:
 	VCMPPD       $0x11, Y3, Y2, Y2
 	VMASKMOVPD   (SI)(R8*8), Y0, Y0
 	VBLENDVPD    Y2, Y0, Y1, Y0
+	CMPQ         DI, $0x04
+	JEQ          whole22
 	VMOVSD       X0, (AX)(R8*8)
 	CMPQ         DI, $0x01
-	JEQ          stored22
+	JEQ          stored23
 	VMOVUPD      X0, (AX)(R8*8)
 	CMPQ         DI, $0x02
-	JEQ          stored22
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(R8*8)
-	CMPQ         DI, $0x03
-	JEQ          stored22
-	VMOVUPD      Y0, (AX)(R8*8)
+	JEQ          stored23
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(R8*8)
+	JMP          stored23
 
-stored22:
+whole22:
+	VMOVUPD Y0, (AX)(R8*8)
+
+stored23:
 	ADDQ DI, R8
 
 skip12:
@@ -31072,19 +31249,22 @@ done4:
 	VMASKMOVPD   (CX)(DI*8), Y0, Y2
 	VMASKMOVPD   (DX)(DI*8), Y0, Y0
 	VFMADD231PD  Y0, Y2, Y1
+	CMPQ         SI, $0x04
+	JEQ          whole6
 	VMOVSD       X1, (AX)(DI*8)
 	CMPQ         SI, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X1, (AX)(DI*8)
 	CMPQ         SI, $0x02
-	JEQ          stored6
+	JEQ          stored7
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 16(AX)(DI*8)
-	CMPQ         SI, $0x03
-	JEQ          stored6
-	VMOVUPD      Y1, (AX)(DI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y1, (AX)(DI*8)
+
+stored7:
 	ADDQ SI, DI
 
 skip5:
@@ -31170,19 +31350,22 @@ done4:
 	VMASKMOVPD   (DX)(DI*8), Y0, Y2
 	VMASKMOVPD   (BX)(DI*8), Y0, Y0
 	VBLENDVPD    Y1, Y2, Y0, Y0
+	CMPQ         SI, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(DI*8)
 	CMPQ         SI, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(DI*8)
 	CMPQ         SI, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(DI*8)
-	CMPQ         SI, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(DI*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(DI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(DI*8)
+
+stored7:
 	ADDQ SI, DI
 
 skip5:
@@ -31249,19 +31432,22 @@ done4:
 	VMASKMOVPD   (CX)(BX*8), Y2, Y2
 	VMULPD       Y2, Y0, Y0
 	VADDPD       Y1, Y0, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -31343,19 +31529,22 @@ done4:
 	VMASKMOVPD   (DX)(SI*8), Y2, Y2
 	VMULPD       Y2, Y1, Y1
 	VADDPD       Y1, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored7:
 	ADDQ BX, SI
 
 skip5:
@@ -31437,19 +31626,22 @@ done4:
 	VMULPD       Y2, Y3, Y2
 	VMULPD       Y2, Y0, Y0
 	VADDPD       Y1, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored7:
 	ADDQ BX, SI
 
 skip5:
@@ -31546,19 +31738,22 @@ done4:
 	VMASKMOVPD   (BX)(DI*8), Y2, Y2
 	VMULPD       Y2, Y1, Y1
 	VADDPD       Y1, Y0, Y0
+	CMPQ         SI, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(DI*8)
 	CMPQ         SI, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(DI*8)
 	CMPQ         SI, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(DI*8)
-	CMPQ         SI, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(DI*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(DI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(DI*8)
+
+stored7:
 	ADDQ SI, DI
 
 skip5:
@@ -31618,19 +31813,22 @@ done4:
 	VPCMPGTQ     Y1, Y2, Y1
 	VMASKMOVPD   (CX)(BX*8), Y1, Y1
 	VDIVPD       Y1, Y0, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -31690,19 +31888,22 @@ done4:
 	VPCMPGTQ     Y1, Y2, Y1
 	VMASKMOVPD   (CX)(BX*8), Y1, Y1
 	VDIVPD       Y0, Y1, Y0
+	CMPQ         DX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(BX*8)
 	CMPQ         DX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(BX*8)
 	CMPQ         DX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(BX*8)
-	CMPQ         DX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(BX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(BX*8)
+
+stored7:
 	ADDQ DX, BX
 
 skip5:
@@ -31771,19 +31972,22 @@ done4:
 	VMASKMOVPD   (DX)(SI*8), Y1, Y2
 	VMASKMOVPD   (CX)(SI*8), Y1, Y1
 	VFMADD231PD  Y1, Y0, Y2
+	CMPQ         BX, $0x04
+	JEQ          whole6
 	VMOVSD       X2, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X2, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored6
+	JEQ          stored7
 	VEXTRACTF128 $0x01, Y2, X0
 	VMOVSD       X0, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y2, (AX)(SI*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y2, (AX)(SI*8)
+
+stored7:
 	ADDQ BX, SI
 
 skip5:
@@ -31828,19 +32032,22 @@ done4:
 	VMOVQ        CX, X2
 	VPBROADCASTQ X2, Y2
 	VPCMPGTQ     Y1, Y2, Y1
+	CMPQ         CX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(DX*8)
 	CMPQ         CX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(DX*8)
 	CMPQ         CX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(DX*8)
-	CMPQ         CX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(DX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(DX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(DX*8)
+
+stored7:
 	ADDQ CX, DX
 
 skip5:
@@ -32069,19 +32276,22 @@ done4:
 	VPSRLQ       $0x0c, Y0, Y0
 	VORPD        Y1, Y0, Y0
 	VSUBPD       Y1, Y0, Y0
+	CMPQ         CX, $0x04
+	JEQ          whole6
 	VMOVSD       X0, (AX)(DX*8)
 	CMPQ         CX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X0, (AX)(DX*8)
 	CMPQ         CX, $0x02
-	JEQ          stored6
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(DX*8)
-	CMPQ         CX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y0, (AX)(DX*8)
+	JEQ          stored7
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(DX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y0, (AX)(DX*8)
+
+stored7:
 	ADDQ CX, DX
 
 skip5:
@@ -33410,25 +33620,28 @@ done6:
 	MOVQ         dst_base+0(FP), AX
 	VMASKMOVPD   (AX), Y0, Y0
 	VADDPD       Y1, Y0, Y0
+	CMPQ         SI, $0x04
+	JEQ          whole7
 	VMOVSD       X0, (AX)
 	CMPQ         SI, $0x01
-	JEQ          stored7
+	JEQ          stored8
 	VMOVUPD      X0, (AX)
 	CMPQ         SI, $0x02
-	JEQ          stored7
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)
-	CMPQ         SI, $0x03
-	JEQ          stored7
-	VMOVUPD      Y0, (AX)
+	JEQ          stored8
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored8
 
-stored7:
+whole7:
+	VMOVUPD Y0, (AX)
+
+stored8:
 	JMP done1
 
 wider2:
 	SUBQ         $0x04, SI
 	CMPQ         SI, $0x04
-	JGT          wider8
+	JGT          wider9
 	VMOVUPD      constants<>+0(SB), Y0
 	VMOVQ        SI, X1
 	VPBROADCASTQ X1, Y1
@@ -33442,9 +33655,9 @@ wider2:
 	VXORPD       Y7, Y7, Y7
 	VXORPD       Y8, Y8, Y8
 	SUBQ         $0x00000004, DX
-	JLT          done10
+	JLT          done11
 
-loop9:
+loop10:
 	PREFETCHT0   2048(AX)
 	VBROADCASTSD (CX), Y9
 	VMOVUPD      (AX), Y10
@@ -33478,14 +33691,14 @@ loop9:
 	ADDQ         BX, AX
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000004, DX
-	JGE          loop9
+	JGE          loop10
 
-done10:
+done11:
 	ADDQ $0x00000004, DX
 	SUBQ $0x00000001, DX
-	JLT  done12
+	JLT  done13
 
-loop11:
+loop12:
 	PREFETCHT0   2048(AX)
 	VBROADCASTSD (CX), Y9
 	VMOVUPD      (AX), Y10
@@ -33495,9 +33708,9 @@ loop11:
 	ADDQ         BX, AX
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000001, DX
-	JGE          loop11
+	JGE          loop12
 
-done12:
+done13:
 	ADDQ         $0x00000001, DX
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y4, Y2, Y2
@@ -33511,25 +33724,28 @@ done12:
 	VMOVUPD      Y1, (AX)
 	VMASKMOVPD   32(AX), Y0, Y0
 	VADDPD       Y2, Y0, Y0
+	CMPQ         SI, $0x04
+	JEQ          whole14
 	VMOVSD       X0, 32(AX)
 	CMPQ         SI, $0x01
-	JEQ          stored13
+	JEQ          stored15
 	VMOVUPD      X0, 32(AX)
 	CMPQ         SI, $0x02
-	JEQ          stored13
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 48(AX)
-	CMPQ         SI, $0x03
-	JEQ          stored13
-	VMOVUPD      Y0, 32(AX)
+	JEQ          stored15
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored15
 
-stored13:
+whole14:
+	VMOVUPD Y0, 32(AX)
+
+stored15:
 	JMP done1
 
-wider8:
+wider9:
 	SUBQ         $0x04, SI
 	CMPQ         SI, $0x04
-	JGT          wider14
+	JGT          wider16
 	VMOVUPD      constants<>+0(SB), Y0
 	VMOVQ        SI, X1
 	VPBROADCASTQ X1, Y1
@@ -33541,9 +33757,9 @@ wider8:
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
 	SUBQ         $0x00000002, DX
-	JLT          done16
+	JLT          done18
 
-loop15:
+loop17:
 	PREFETCHT0   2048(AX)
 	PREFETCHT0   2112(AX)
 	VBROADCASTSD (CX), Y7
@@ -33567,14 +33783,14 @@ loop15:
 	ADDQ         BX, AX
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000002, DX
-	JGE          loop15
+	JGE          loop17
 
-done16:
+done18:
 	ADDQ $0x00000002, DX
 	SUBQ $0x00000001, DX
-	JLT  done18
+	JLT  done20
 
-loop17:
+loop19:
 	PREFETCHT0   2048(AX)
 	PREFETCHT0   2112(AX)
 	VBROADCASTSD (CX), Y7
@@ -33587,9 +33803,9 @@ loop17:
 	ADDQ         BX, AX
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000001, DX
-	JGE          loop17
+	JGE          loop19
 
-done18:
+done20:
 	ADDQ         $0x00000001, DX
 	VADDPD       Y4, Y1, Y1
 	VADDPD       Y5, Y2, Y2
@@ -33603,25 +33819,28 @@ done18:
 	VMOVUPD      Y1, 32(AX)
 	VMASKMOVPD   64(AX), Y0, Y0
 	VADDPD       Y3, Y0, Y0
+	CMPQ         SI, $0x04
+	JEQ          whole21
 	VMOVSD       X0, 64(AX)
 	CMPQ         SI, $0x01
-	JEQ          stored19
+	JEQ          stored22
 	VMOVUPD      X0, 64(AX)
 	CMPQ         SI, $0x02
-	JEQ          stored19
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 80(AX)
-	CMPQ         SI, $0x03
-	JEQ          stored19
-	VMOVUPD      Y0, 64(AX)
+	JEQ          stored22
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 80(AX)
+	JMP          stored22
 
-stored19:
+whole21:
+	VMOVUPD Y0, 64(AX)
+
+stored22:
 	JMP done1
 
-wider14:
+wider16:
 	SUBQ         $0x04, SI
 	CMPQ         SI, $0x04
-	JGT          wider20
+	JGT          wider23
 	VMOVUPD      constants<>+0(SB), Y0
 	VMOVQ        SI, X1
 	VPBROADCASTQ X1, Y1
@@ -33635,9 +33854,9 @@ wider14:
 	VXORPD       Y7, Y7, Y7
 	VXORPD       Y8, Y8, Y8
 	SUBQ         $0x00000002, DX
-	JLT          done22
+	JLT          done25
 
-loop21:
+loop24:
 	PREFETCHT0   2048(AX)
 	PREFETCHT0   2112(AX)
 	VBROADCASTSD (CX), Y9
@@ -33665,14 +33884,14 @@ loop21:
 	ADDQ         BX, AX
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000002, DX
-	JGE          loop21
+	JGE          loop24
 
-done22:
+done25:
 	ADDQ $0x00000002, DX
 	SUBQ $0x00000001, DX
-	JLT  done24
+	JLT  done27
 
-loop23:
+loop26:
 	PREFETCHT0   2048(AX)
 	PREFETCHT0   2112(AX)
 	VBROADCASTSD (CX), Y9
@@ -33687,9 +33906,9 @@ loop23:
 	ADDQ         BX, AX
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000001, DX
-	JGE          loop23
+	JGE          loop26
 
-done24:
+done27:
 	ADDQ         $0x00000001, DX
 	VADDPD       Y5, Y1, Y1
 	VADDPD       Y6, Y2, Y2
@@ -33707,25 +33926,28 @@ done24:
 	VMOVUPD      Y1, 64(AX)
 	VMASKMOVPD   96(AX), Y0, Y0
 	VADDPD       Y4, Y0, Y0
+	CMPQ         SI, $0x04
+	JEQ          whole28
 	VMOVSD       X0, 96(AX)
 	CMPQ         SI, $0x01
-	JEQ          stored25
+	JEQ          stored29
 	VMOVUPD      X0, 96(AX)
 	CMPQ         SI, $0x02
-	JEQ          stored25
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 112(AX)
-	CMPQ         SI, $0x03
-	JEQ          stored25
-	VMOVUPD      Y0, 96(AX)
+	JEQ          stored29
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 112(AX)
+	JMP          stored29
 
-stored25:
+whole28:
+	VMOVUPD Y0, 96(AX)
+
+stored29:
 	JMP done1
 
-wider20:
+wider23:
 	SUBQ         $0x04, SI
 	CMPQ         SI, $0x04
-	JGT          wider26
+	JGT          wider30
 	VMOVUPD      constants<>+0(SB), Y0
 	VMOVQ        SI, X1
 	VPBROADCASTQ X1, Y1
@@ -33736,9 +33958,9 @@ wider20:
 	VXORPD       Y4, Y4, Y4
 	VXORPD       Y5, Y5, Y5
 	SUBQ         $0x00000001, DX
-	JLT          done28
+	JLT          done32
 
-loop27:
+loop31:
 	PREFETCHT0   2048(AX)
 	PREFETCHT0   2112(AX)
 	PREFETCHT0   2176(AX)
@@ -33756,9 +33978,9 @@ loop27:
 	ADDQ         BX, AX
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000001, DX
-	JGE          loop27
+	JGE          loop31
 
-done28:
+done32:
 	ADDQ         $0x00000001, DX
 	MOVQ         dst_base+0(FP), AX
 	VMOVUPD      (AX), Y6
@@ -33775,25 +33997,28 @@ done28:
 	VMOVUPD      Y1, 96(AX)
 	VMASKMOVPD   128(AX), Y0, Y0
 	VADDPD       Y5, Y0, Y0
+	CMPQ         SI, $0x04
+	JEQ          whole33
 	VMOVSD       X0, 128(AX)
 	CMPQ         SI, $0x01
-	JEQ          stored29
+	JEQ          stored34
 	VMOVUPD      X0, 128(AX)
 	CMPQ         SI, $0x02
-	JEQ          stored29
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 144(AX)
-	CMPQ         SI, $0x03
-	JEQ          stored29
-	VMOVUPD      Y0, 128(AX)
+	JEQ          stored34
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 144(AX)
+	JMP          stored34
 
-stored29:
+whole33:
+	VMOVUPD Y0, 128(AX)
+
+stored34:
 	JMP done1
 
-wider26:
+wider30:
 	SUBQ         $0x04, SI
 	CMPQ         SI, $0x04
-	JGT          wider30
+	JGT          wider35
 	VMOVUPD      constants<>+0(SB), Y0
 	VMOVQ        SI, X1
 	VPBROADCASTQ X1, Y1
@@ -33805,9 +34030,9 @@ wider26:
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
 	SUBQ         $0x00000001, DX
-	JLT          done32
+	JLT          done37
 
-loop31:
+loop36:
 	PREFETCHT0   2048(AX)
 	PREFETCHT0   2112(AX)
 	PREFETCHT0   2176(AX)
@@ -33827,9 +34052,9 @@ loop31:
 	ADDQ         BX, AX
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000001, DX
-	JGE          loop31
+	JGE          loop36
 
-done32:
+done37:
 	ADDQ         $0x00000001, DX
 	MOVQ         dst_base+0(FP), AX
 	VMOVUPD      (AX), Y7
@@ -33849,25 +34074,28 @@ done32:
 	VMOVUPD      Y1, 128(AX)
 	VMASKMOVPD   160(AX), Y0, Y0
 	VADDPD       Y6, Y0, Y0
+	CMPQ         SI, $0x04
+	JEQ          whole38
 	VMOVSD       X0, 160(AX)
 	CMPQ         SI, $0x01
-	JEQ          stored33
+	JEQ          stored39
 	VMOVUPD      X0, 160(AX)
 	CMPQ         SI, $0x02
-	JEQ          stored33
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 176(AX)
-	CMPQ         SI, $0x03
-	JEQ          stored33
-	VMOVUPD      Y0, 160(AX)
+	JEQ          stored39
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 176(AX)
+	JMP          stored39
 
-stored33:
+whole38:
+	VMOVUPD Y0, 160(AX)
+
+stored39:
 	JMP done1
 
-wider30:
+wider35:
 	SUBQ         $0x04, SI
 	CMPQ         SI, $0x04
-	JGT          wider34
+	JGT          wider40
 	VMOVUPD      constants<>+0(SB), Y0
 	VMOVQ        SI, X1
 	VPBROADCASTQ X1, Y1
@@ -33880,9 +34108,9 @@ wider30:
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
 	SUBQ         $0x00000001, DX
-	JLT          done36
+	JLT          done42
 
-loop35:
+loop41:
 	PREFETCHT0   2048(AX)
 	PREFETCHT0   2112(AX)
 	PREFETCHT0   2176(AX)
@@ -33905,9 +34133,9 @@ loop35:
 	ADDQ         BX, AX
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000001, DX
-	JGE          loop35
+	JGE          loop41
 
-done36:
+done42:
 	ADDQ         $0x00000001, DX
 	MOVQ         dst_base+0(FP), AX
 	VMOVUPD      (AX), Y8
@@ -33930,22 +34158,25 @@ done36:
 	VMOVUPD      Y1, 160(AX)
 	VMASKMOVPD   192(AX), Y0, Y0
 	VADDPD       Y7, Y0, Y0
+	CMPQ         SI, $0x04
+	JEQ          whole43
 	VMOVSD       X0, 192(AX)
 	CMPQ         SI, $0x01
-	JEQ          stored37
+	JEQ          stored44
 	VMOVUPD      X0, 192(AX)
 	CMPQ         SI, $0x02
-	JEQ          stored37
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 208(AX)
-	CMPQ         SI, $0x03
-	JEQ          stored37
-	VMOVUPD      Y0, 192(AX)
+	JEQ          stored44
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 208(AX)
+	JMP          stored44
 
-stored37:
+whole43:
+	VMOVUPD Y0, 192(AX)
+
+stored44:
 	JMP done1
 
-wider34:
+wider40:
 	SUBQ         $0x04, SI
 	VMOVUPD      constants<>+0(SB), Y0
 	VMOVQ        SI, X1
@@ -33960,9 +34191,9 @@ wider34:
 	VXORPD       Y7, Y7, Y7
 	VXORPD       Y8, Y8, Y8
 	SUBQ         $0x00000001, DX
-	JLT          done39
+	JLT          done46
 
-loop38:
+loop45:
 	PREFETCHT0   2048(AX)
 	PREFETCHT0   2112(AX)
 	PREFETCHT0   2176(AX)
@@ -33987,9 +34218,9 @@ loop38:
 	ADDQ         BX, AX
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000001, DX
-	JGE          loop38
+	JGE          loop45
 
-done39:
+done46:
 	ADDQ         $0x00000001, DX
 	MOVQ         dst_base+0(FP), AX
 	VMOVUPD      (AX), Y9
@@ -34015,19 +34246,22 @@ done39:
 	VMOVUPD      Y1, 192(AX)
 	VMASKMOVPD   224(AX), Y0, Y0
 	VADDPD       Y8, Y0, Y0
+	CMPQ         SI, $0x04
+	JEQ          whole47
 	VMOVSD       X0, 224(AX)
 	CMPQ         SI, $0x01
-	JEQ          stored40
+	JEQ          stored48
 	VMOVUPD      X0, 224(AX)
 	CMPQ         SI, $0x02
-	JEQ          stored40
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 240(AX)
-	CMPQ         SI, $0x03
-	JEQ          stored40
-	VMOVUPD      Y0, 224(AX)
+	JEQ          stored48
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 240(AX)
+	JMP          stored48
 
-stored40:
+whole47:
+	VMOVUPD Y0, 224(AX)
+
+stored48:
 done1:
 	VZEROUPPER
 	RET
@@ -34154,19 +34388,22 @@ done4:
 	VFMADD231PD  Y0, Y2, Y5
 	VMASKMOVPD   (R9)(DX*8), Y4, Y0
 	VFMADD231PD  Y0, Y3, Y5
+	CMPQ         CX, $0x04
+	JEQ          whole6
 	VMOVSD       X5, (AX)(DX*8)
 	CMPQ         CX, $0x01
-	JEQ          stored6
+	JEQ          stored7
 	VMOVUPD      X5, (AX)(DX*8)
 	CMPQ         CX, $0x02
-	JEQ          stored6
+	JEQ          stored7
 	VEXTRACTF128 $0x01, Y5, X0
 	VMOVSD       X0, 16(AX)(DX*8)
-	CMPQ         CX, $0x03
-	JEQ          stored6
-	VMOVUPD      Y5, (AX)(DX*8)
+	JMP          stored7
 
-stored6:
+whole6:
+	VMOVUPD Y5, (AX)(DX*8)
+
+stored7:
 	ADDQ CX, DX
 
 skip5:
@@ -34174,7 +34411,7 @@ skip5:
 	RET
 
 // func panelAVX2(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int, scale float64, overwrite bool)
-// Requires: AVX, AVX2, CMOV, FMA3
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·panelAVX2(SB), NOSPLIT, $0-137
 	MOVQ c_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
@@ -34184,8 +34421,383 @@ TEXT ·panelAVX2(SB), NOSPLIT, $0-137
 	JGT  wider2
 
 tile4:
+	CMPQ       DX, $0x04
+	JLE        lower5
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near7
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 31(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 31(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 31(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 31(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 31(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 31(DI)
+	ADDQ       SI, DI
+
+near7:
+	MOVQ    CX, SI
+	MOVQ    aRow+104(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+	XORL    R9, R9
+	CMPQ    DX, $0x01
+	CMOVQGT R8, R9
+	ADDQ    DI, R8
+	XORL    R10, R10
 	CMPQ    DX, $0x02
-	JLE     lower5
+	CMOVQGT R8, R10
+	ADDQ    DI, R8
+	XORL    R11, R11
+	CMPQ    DX, $0x03
+	CMOVQGT R8, R11
+	ADDQ    DI, R8
+	XORL    R12, R12
+	CMPQ    DX, $0x04
+	CMOVQGT R8, R12
+	ADDQ    DI, R8
+	XORL    R13, R13
+	CMPQ    DX, $0x05
+	CMOVQGT R8, R13
+	ADDQ    DI, R8
+	ADDQ    R8, CX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	MOVQ    b_base+48(FP), DI
+	MOVQ    aCol+112(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bRow+120(FP), R14
+	SHLQ    $0x03, R14
+	MOVQ    depth+88(FP), R15
+	SUBQ    $0x00000001, R15
+	JLT     done9
+
+loop8:
+	VMOVUPD      (DI), Y6
+	VBROADCASTSD (SI), Y7
+	VFMADD231PD  Y6, Y7, Y0
+	VBROADCASTSD (SI)(R9*1), Y7
+	VFMADD231PD  Y6, Y7, Y1
+	VBROADCASTSD (SI)(R10*1), Y7
+	VFMADD231PD  Y6, Y7, Y2
+	VBROADCASTSD (SI)(R11*1), Y7
+	VFMADD231PD  Y6, Y7, Y3
+	VBROADCASTSD (SI)(R12*1), Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VBROADCASTSD (SI)(R13*1), Y7
+	VFMADD231PD  Y6, Y7, Y5
+	ADDQ         R8, SI
+	ADDQ         R14, DI
+	SUBQ         $0x00000001, R15
+	JGE          loop8
+
+done9:
+	ADDQ         $0x00000001, R15
+	VMOVUPD      constants<>+0(SB), Y6
+	VMOVQ        BX, X7
+	VPBROADCASTQ X7, Y7
+	VPCMPGTQ     Y6, Y7, Y6
+	MOVQ         cRow+96(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD scale+128(FP), Y7
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite6
+	VMULPD       Y7, Y0, Y0
+	VMASKMOVPD   (AX), Y6, Y8
+	VADDPD       Y0, Y8, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole10
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored11
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored11
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored11
+
+whole10:
+	VMOVUPD Y0, (AX)
+
+stored11:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Y7, Y1, Y0
+	VMASKMOVPD   (AX), Y6, Y1
+	VADDPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole12
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored13
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored13
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored13
+
+whole12:
+	VMOVUPD Y0, (AX)
+
+stored13:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Y7, Y2, Y0
+	VMASKMOVPD   (AX), Y6, Y1
+	VADDPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole14
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored15
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored15
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored15
+
+whole14:
+	VMOVUPD Y0, (AX)
+
+stored15:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Y7, Y3, Y0
+	VMASKMOVPD   (AX), Y6, Y1
+	VADDPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole16
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored17
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored17
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored17
+
+whole16:
+	VMOVUPD Y0, (AX)
+
+stored17:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Y7, Y4, Y0
+	VMASKMOVPD   (AX), Y6, Y1
+	VADDPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole18
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored19
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored19
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored19
+
+whole18:
+	VMOVUPD Y0, (AX)
+
+stored19:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Y7, Y5, Y0
+	VMASKMOVPD   (AX), Y6, Y1
+	VADDPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole20
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored21
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored21
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored21
+
+whole20:
+	VMOVUPD Y0, (AX)
+
+stored21:
+	ADDQ SI, AX
+	DECQ DX
+	JZ   done3
+	JMP  tile4
+
+overwrite6:
+	VMULPD       Y7, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole22
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored23
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored23
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored23
+
+whole22:
+	VMOVUPD Y0, (AX)
+
+stored23:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Y7, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole24
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored25
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored25
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored25
+
+whole24:
+	VMOVUPD Y0, (AX)
+
+stored25:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Y7, Y2, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole26
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored27
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored27
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored27
+
+whole26:
+	VMOVUPD Y0, (AX)
+
+stored27:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Y7, Y3, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole28
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored29
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored29
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored29
+
+whole28:
+	VMOVUPD Y0, (AX)
+
+stored29:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Y7, Y4, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole30
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored31
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored31
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored31
+
+whole30:
+	VMOVUPD Y0, (AX)
+
+stored31:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done3
+	VMULPD       Y7, Y5, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole32
+	VMOVSD       X0, (AX)
+	CMPQ         BX, $0x01
+	JEQ          stored33
+	VMOVUPD      X0, (AX)
+	CMPQ         BX, $0x02
+	JEQ          stored33
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored33
+
+whole32:
+	VMOVUPD Y0, (AX)
+
+stored33:
+	ADDQ SI, AX
+	DECQ DX
+	JZ   done3
+	JMP  tile4
+
+lower5:
+tile34:
+	CMPQ       DX, $0x02
+	JLE        lower35
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near37
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 31(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 31(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 31(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 31(DI)
+	ADDQ       SI, DI
+
+near37:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -34214,9 +34826,9 @@ tile4:
 	SHLQ    $0x03, R12
 	MOVQ    depth+88(FP), R13
 	SUBQ    $0x00000001, R13
-	JLT     done8
+	JLT     done39
 
-loop7:
+loop38:
 	VMOVUPD      (DI), Y4
 	VBROADCASTSD (SI), Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -34229,9 +34841,9 @@ loop7:
 	ADDQ         R8, SI
 	ADDQ         R12, DI
 	SUBQ         $0x00000001, R13
-	JGE          loop7
+	JGE          loop38
 
-done8:
+done39:
 	ADDQ         $0x00000001, R13
 	VMOVUPD      constants<>+0(SB), Y4
 	VMOVQ        BX, X5
@@ -34241,160 +34853,197 @@ done8:
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Y5
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite6
+	JNE          overwrite36
 	VMULPD       Y5, Y0, Y0
 	VMASKMOVPD   (AX), Y4, Y6
 	VADDPD       Y0, Y6, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole40
 	VMOVSD       X0, (AX)
 	CMPQ         BX, $0x01
-	JEQ          stored9
+	JEQ          stored41
 	VMOVUPD      X0, (AX)
 	CMPQ         BX, $0x02
-	JEQ          stored9
-	VEXTRACTF128 $0x01, Y0, X6
-	VMOVSD       X6, 16(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored9
-	VMOVUPD      Y0, (AX)
+	JEQ          stored41
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored41
 
-stored9:
+whole40:
+	VMOVUPD Y0, (AX)
+
+stored41:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done3
 	VMULPD       Y5, Y1, Y0
 	VMASKMOVPD   (AX), Y4, Y1
 	VADDPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole42
 	VMOVSD       X0, (AX)
 	CMPQ         BX, $0x01
-	JEQ          stored10
+	JEQ          stored43
 	VMOVUPD      X0, (AX)
 	CMPQ         BX, $0x02
-	JEQ          stored10
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored10
-	VMOVUPD      Y0, (AX)
+	JEQ          stored43
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored43
 
-stored10:
+whole42:
+	VMOVUPD Y0, (AX)
+
+stored43:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done3
 	VMULPD       Y5, Y2, Y0
 	VMASKMOVPD   (AX), Y4, Y1
 	VADDPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole44
 	VMOVSD       X0, (AX)
 	CMPQ         BX, $0x01
-	JEQ          stored11
+	JEQ          stored45
 	VMOVUPD      X0, (AX)
 	CMPQ         BX, $0x02
-	JEQ          stored11
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored11
-	VMOVUPD      Y0, (AX)
+	JEQ          stored45
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored45
 
-stored11:
+whole44:
+	VMOVUPD Y0, (AX)
+
+stored45:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done3
 	VMULPD       Y5, Y3, Y0
 	VMASKMOVPD   (AX), Y4, Y1
 	VADDPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole46
 	VMOVSD       X0, (AX)
 	CMPQ         BX, $0x01
-	JEQ          stored12
+	JEQ          stored47
 	VMOVUPD      X0, (AX)
 	CMPQ         BX, $0x02
-	JEQ          stored12
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored12
-	VMOVUPD      Y0, (AX)
+	JEQ          stored47
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored47
 
-stored12:
+whole46:
+	VMOVUPD Y0, (AX)
+
+stored47:
 	ADDQ SI, AX
 	DECQ DX
 	JZ   done3
-	JMP  tile4
+	JMP  tile34
 
-overwrite6:
+overwrite36:
 	VMULPD       Y5, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole48
 	VMOVSD       X0, (AX)
 	CMPQ         BX, $0x01
-	JEQ          stored13
+	JEQ          stored49
 	VMOVUPD      X0, (AX)
 	CMPQ         BX, $0x02
-	JEQ          stored13
-	VEXTRACTF128 $0x01, Y0, X4
-	VMOVSD       X4, 16(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored13
-	VMOVUPD      Y0, (AX)
+	JEQ          stored49
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored49
 
-stored13:
+whole48:
+	VMOVUPD Y0, (AX)
+
+stored49:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done3
 	VMULPD       Y5, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole50
 	VMOVSD       X0, (AX)
 	CMPQ         BX, $0x01
-	JEQ          stored14
+	JEQ          stored51
 	VMOVUPD      X0, (AX)
 	CMPQ         BX, $0x02
-	JEQ          stored14
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored14
-	VMOVUPD      Y0, (AX)
+	JEQ          stored51
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored51
 
-stored14:
+whole50:
+	VMOVUPD Y0, (AX)
+
+stored51:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done3
 	VMULPD       Y5, Y2, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole52
 	VMOVSD       X0, (AX)
 	CMPQ         BX, $0x01
-	JEQ          stored15
+	JEQ          stored53
 	VMOVUPD      X0, (AX)
 	CMPQ         BX, $0x02
-	JEQ          stored15
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored15
-	VMOVUPD      Y0, (AX)
+	JEQ          stored53
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored53
 
-stored15:
+whole52:
+	VMOVUPD Y0, (AX)
+
+stored53:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done3
 	VMULPD       Y5, Y3, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole54
 	VMOVSD       X0, (AX)
 	CMPQ         BX, $0x01
-	JEQ          stored16
+	JEQ          stored55
 	VMOVUPD      X0, (AX)
 	CMPQ         BX, $0x02
-	JEQ          stored16
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored16
-	VMOVUPD      Y0, (AX)
+	JEQ          stored55
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored55
 
-stored16:
+whole54:
+	VMOVUPD Y0, (AX)
+
+stored55:
 	ADDQ SI, AX
 	DECQ DX
 	JZ   done3
-	JMP  tile4
+	JMP  tile34
 
-lower5:
-tile17:
-	CMPQ    DX, $0x00
-	JLE     lower18
+lower35:
+tile56:
+	CMPQ       DX, $0x00
+	JLE        lower57
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near59
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 31(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 31(DI)
+	ADDQ       SI, DI
+
+near59:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -34413,9 +35062,9 @@ tile17:
 	SHLQ    $0x03, R10
 	MOVQ    depth+88(FP), R11
 	SUBQ    $0x00000001, R11
-	JLT     done21
+	JLT     done61
 
-loop20:
+loop60:
 	VMOVUPD      (DI), Y2
 	VBROADCASTSD (SI), Y3
 	VFMADD231PD  Y2, Y3, Y0
@@ -34424,9 +35073,9 @@ loop20:
 	ADDQ         R8, SI
 	ADDQ         R10, DI
 	SUBQ         $0x00000001, R11
-	JGE          loop20
+	JGE          loop60
 
-done21:
+done61:
 	ADDQ         $0x00000001, R11
 	VMOVUPD      constants<>+0(SB), Y2
 	VMOVQ        BX, X3
@@ -34436,96 +35085,131 @@ done21:
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Y3
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite19
+	JNE          overwrite58
 	VMULPD       Y3, Y0, Y0
 	VMASKMOVPD   (AX), Y2, Y4
 	VADDPD       Y0, Y4, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole62
 	VMOVSD       X0, (AX)
 	CMPQ         BX, $0x01
-	JEQ          stored22
+	JEQ          stored63
 	VMOVUPD      X0, (AX)
 	CMPQ         BX, $0x02
-	JEQ          stored22
-	VEXTRACTF128 $0x01, Y0, X4
-	VMOVSD       X4, 16(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored22
-	VMOVUPD      Y0, (AX)
+	JEQ          stored63
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored63
 
-stored22:
+whole62:
+	VMOVUPD Y0, (AX)
+
+stored63:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done3
 	VMULPD       Y3, Y1, Y0
 	VMASKMOVPD   (AX), Y2, Y1
 	VADDPD       Y0, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole64
 	VMOVSD       X0, (AX)
 	CMPQ         BX, $0x01
-	JEQ          stored23
+	JEQ          stored65
 	VMOVUPD      X0, (AX)
 	CMPQ         BX, $0x02
-	JEQ          stored23
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored23
-	VMOVUPD      Y0, (AX)
+	JEQ          stored65
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored65
 
-stored23:
+whole64:
+	VMOVUPD Y0, (AX)
+
+stored65:
 	ADDQ SI, AX
 	DECQ DX
 	JZ   done3
-	JMP  tile17
+	JMP  tile56
 
-overwrite19:
+overwrite58:
 	VMULPD       Y3, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole66
 	VMOVSD       X0, (AX)
 	CMPQ         BX, $0x01
-	JEQ          stored24
+	JEQ          stored67
 	VMOVUPD      X0, (AX)
 	CMPQ         BX, $0x02
-	JEQ          stored24
-	VEXTRACTF128 $0x01, Y0, X2
-	VMOVSD       X2, 16(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored24
-	VMOVUPD      Y0, (AX)
+	JEQ          stored67
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored67
 
-stored24:
+whole66:
+	VMOVUPD Y0, (AX)
+
+stored67:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done3
 	VMULPD       Y3, Y1, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole68
 	VMOVSD       X0, (AX)
 	CMPQ         BX, $0x01
-	JEQ          stored25
+	JEQ          stored69
 	VMOVUPD      X0, (AX)
 	CMPQ         BX, $0x02
-	JEQ          stored25
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored25
-	VMOVUPD      Y0, (AX)
+	JEQ          stored69
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)
+	JMP          stored69
 
-stored25:
+whole68:
+	VMOVUPD Y0, (AX)
+
+stored69:
 	ADDQ SI, AX
 	DECQ DX
 	JZ   done3
-	JMP  tile17
+	JMP  tile56
 
-lower18:
+lower57:
 done3:
 	JMP done1
 
 wider2:
 	SUBQ $0x04, BX
-	CMPQ BX, $0x04
-	JGT  wider26
 
-tile28:
-	CMPQ    DX, $0x02
-	JLE     lower29
+tile71:
+	CMPQ       DX, $0x04
+	JLE        lower72
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near74
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+
+near74:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -34542,393 +35226,13 @@ tile28:
 	CMPQ    DX, $0x03
 	CMOVQGT R8, R11
 	ADDQ    DI, R8
-	ADDQ    R8, CX
-	VXORPD  Y0, Y0, Y0
-	VXORPD  Y1, Y1, Y1
-	VXORPD  Y2, Y2, Y2
-	VXORPD  Y3, Y3, Y3
-	VXORPD  Y4, Y4, Y4
-	VXORPD  Y5, Y5, Y5
-	VXORPD  Y6, Y6, Y6
-	VXORPD  Y7, Y7, Y7
-	MOVQ    b_base+48(FP), DI
-	MOVQ    aCol+112(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bRow+120(FP), R12
-	SHLQ    $0x03, R12
-	MOVQ    depth+88(FP), R13
-	SUBQ    $0x00000001, R13
-	JLT     done32
-
-loop31:
-	VMOVUPD      (DI), Y8
-	VMOVUPD      32(DI), Y9
-	VBROADCASTSD (SI), Y10
-	VFMADD231PD  Y8, Y10, Y0
-	VFMADD231PD  Y9, Y10, Y1
-	VBROADCASTSD (SI)(R9*1), Y10
-	VFMADD231PD  Y8, Y10, Y2
-	VFMADD231PD  Y9, Y10, Y3
-	VBROADCASTSD (SI)(R10*1), Y10
-	VFMADD231PD  Y8, Y10, Y4
-	VFMADD231PD  Y9, Y10, Y5
-	VBROADCASTSD (SI)(R11*1), Y10
-	VFMADD231PD  Y8, Y10, Y6
-	VFMADD231PD  Y9, Y10, Y7
-	ADDQ         R8, SI
-	ADDQ         R12, DI
-	SUBQ         $0x00000001, R13
-	JGE          loop31
-
-done32:
-	ADDQ         $0x00000001, R13
-	VMOVUPD      constants<>+0(SB), Y8
-	VMOVQ        BX, X9
-	VPBROADCASTQ X9, Y9
-	VPCMPGTQ     Y8, Y9, Y8
-	MOVQ         cRow+96(FP), SI
-	SHLQ         $0x03, SI
-	VBROADCASTSD scale+128(FP), Y9
-	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite30
-	VMULPD       Y9, Y0, Y0
-	VMULPD       Y9, Y1, Y1
-	VMOVUPD      (AX), Y10
-	VADDPD       Y0, Y10, Y0
-	VMOVUPD      Y0, (AX)
-	VMASKMOVPD   32(AX), Y8, Y0
-	VADDPD       Y1, Y0, Y0
-	VMOVSD       X0, 32(AX)
-	CMPQ         BX, $0x01
-	JEQ          stored33
-	VMOVUPD      X0, 32(AX)
-	CMPQ         BX, $0x02
-	JEQ          stored33
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 48(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored33
-	VMOVUPD      Y0, 32(AX)
-
-stored33:
-	ADDQ         SI, AX
-	DECQ         DX
-	JZ           done27
-	VMULPD       Y9, Y2, Y0
-	VMULPD       Y9, Y3, Y1
-	VMOVUPD      (AX), Y2
-	VADDPD       Y0, Y2, Y0
-	VMOVUPD      Y0, (AX)
-	VMASKMOVPD   32(AX), Y8, Y0
-	VADDPD       Y1, Y0, Y0
-	VMOVSD       X0, 32(AX)
-	CMPQ         BX, $0x01
-	JEQ          stored34
-	VMOVUPD      X0, 32(AX)
-	CMPQ         BX, $0x02
-	JEQ          stored34
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 48(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored34
-	VMOVUPD      Y0, 32(AX)
-
-stored34:
-	ADDQ         SI, AX
-	DECQ         DX
-	JZ           done27
-	VMULPD       Y9, Y4, Y0
-	VMULPD       Y9, Y5, Y1
-	VMOVUPD      (AX), Y2
-	VADDPD       Y0, Y2, Y0
-	VMOVUPD      Y0, (AX)
-	VMASKMOVPD   32(AX), Y8, Y0
-	VADDPD       Y1, Y0, Y0
-	VMOVSD       X0, 32(AX)
-	CMPQ         BX, $0x01
-	JEQ          stored35
-	VMOVUPD      X0, 32(AX)
-	CMPQ         BX, $0x02
-	JEQ          stored35
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 48(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored35
-	VMOVUPD      Y0, 32(AX)
-
-stored35:
-	ADDQ         SI, AX
-	DECQ         DX
-	JZ           done27
-	VMULPD       Y9, Y6, Y0
-	VMULPD       Y9, Y7, Y1
-	VMOVUPD      (AX), Y2
-	VADDPD       Y0, Y2, Y0
-	VMOVUPD      Y0, (AX)
-	VMASKMOVPD   32(AX), Y8, Y0
-	VADDPD       Y1, Y0, Y0
-	VMOVSD       X0, 32(AX)
-	CMPQ         BX, $0x01
-	JEQ          stored36
-	VMOVUPD      X0, 32(AX)
-	CMPQ         BX, $0x02
-	JEQ          stored36
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 48(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored36
-	VMOVUPD      Y0, 32(AX)
-
-stored36:
-	ADDQ SI, AX
-	DECQ DX
-	JZ   done27
-	JMP  tile28
-
-overwrite30:
-	VMULPD       Y9, Y0, Y0
-	VMULPD       Y9, Y1, Y1
-	VMOVUPD      Y0, (AX)
-	VMOVSD       X1, 32(AX)
-	CMPQ         BX, $0x01
-	JEQ          stored37
-	VMOVUPD      X1, 32(AX)
-	CMPQ         BX, $0x02
-	JEQ          stored37
-	VEXTRACTF128 $0x01, Y1, X0
-	VMOVSD       X0, 48(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored37
-	VMOVUPD      Y1, 32(AX)
-
-stored37:
-	ADDQ         SI, AX
-	DECQ         DX
-	JZ           done27
-	VMULPD       Y9, Y2, Y0
-	VMULPD       Y9, Y3, Y1
-	VMOVUPD      Y0, (AX)
-	VMOVSD       X1, 32(AX)
-	CMPQ         BX, $0x01
-	JEQ          stored38
-	VMOVUPD      X1, 32(AX)
-	CMPQ         BX, $0x02
-	JEQ          stored38
-	VEXTRACTF128 $0x01, Y1, X0
-	VMOVSD       X0, 48(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored38
-	VMOVUPD      Y1, 32(AX)
-
-stored38:
-	ADDQ         SI, AX
-	DECQ         DX
-	JZ           done27
-	VMULPD       Y9, Y4, Y0
-	VMULPD       Y9, Y5, Y1
-	VMOVUPD      Y0, (AX)
-	VMOVSD       X1, 32(AX)
-	CMPQ         BX, $0x01
-	JEQ          stored39
-	VMOVUPD      X1, 32(AX)
-	CMPQ         BX, $0x02
-	JEQ          stored39
-	VEXTRACTF128 $0x01, Y1, X0
-	VMOVSD       X0, 48(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored39
-	VMOVUPD      Y1, 32(AX)
-
-stored39:
-	ADDQ         SI, AX
-	DECQ         DX
-	JZ           done27
-	VMULPD       Y9, Y6, Y0
-	VMULPD       Y9, Y7, Y1
-	VMOVUPD      Y0, (AX)
-	VMOVSD       X1, 32(AX)
-	CMPQ         BX, $0x01
-	JEQ          stored40
-	VMOVUPD      X1, 32(AX)
-	CMPQ         BX, $0x02
-	JEQ          stored40
-	VEXTRACTF128 $0x01, Y1, X0
-	VMOVSD       X0, 48(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored40
-	VMOVUPD      Y1, 32(AX)
-
-stored40:
-	ADDQ SI, AX
-	DECQ DX
-	JZ   done27
-	JMP  tile28
-
-lower29:
-tile41:
-	CMPQ    DX, $0x00
-	JLE     lower42
-	MOVQ    CX, SI
-	MOVQ    aRow+104(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    DI, R8
-	XORL    R9, R9
-	CMPQ    DX, $0x01
-	CMOVQGT R8, R9
+	XORL    R12, R12
+	CMPQ    DX, $0x04
+	CMOVQGT R8, R12
 	ADDQ    DI, R8
-	ADDQ    R8, CX
-	VXORPD  Y0, Y0, Y0
-	VXORPD  Y1, Y1, Y1
-	VXORPD  Y2, Y2, Y2
-	VXORPD  Y3, Y3, Y3
-	MOVQ    b_base+48(FP), DI
-	MOVQ    aCol+112(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bRow+120(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    depth+88(FP), R11
-	SUBQ    $0x00000001, R11
-	JLT     done45
-
-loop44:
-	VMOVUPD      (DI), Y4
-	VMOVUPD      32(DI), Y5
-	VBROADCASTSD (SI), Y6
-	VFMADD231PD  Y4, Y6, Y0
-	VFMADD231PD  Y5, Y6, Y1
-	VBROADCASTSD (SI)(R9*1), Y6
-	VFMADD231PD  Y4, Y6, Y2
-	VFMADD231PD  Y5, Y6, Y3
-	ADDQ         R8, SI
-	ADDQ         R10, DI
-	SUBQ         $0x00000001, R11
-	JGE          loop44
-
-done45:
-	ADDQ         $0x00000001, R11
-	VMOVUPD      constants<>+0(SB), Y4
-	VMOVQ        BX, X5
-	VPBROADCASTQ X5, Y5
-	VPCMPGTQ     Y4, Y5, Y4
-	MOVQ         cRow+96(FP), SI
-	SHLQ         $0x03, SI
-	VBROADCASTSD scale+128(FP), Y5
-	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite43
-	VMULPD       Y5, Y0, Y0
-	VMULPD       Y5, Y1, Y1
-	VMOVUPD      (AX), Y6
-	VADDPD       Y0, Y6, Y0
-	VMOVUPD      Y0, (AX)
-	VMASKMOVPD   32(AX), Y4, Y0
-	VADDPD       Y1, Y0, Y0
-	VMOVSD       X0, 32(AX)
-	CMPQ         BX, $0x01
-	JEQ          stored46
-	VMOVUPD      X0, 32(AX)
-	CMPQ         BX, $0x02
-	JEQ          stored46
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 48(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored46
-	VMOVUPD      Y0, 32(AX)
-
-stored46:
-	ADDQ         SI, AX
-	DECQ         DX
-	JZ           done27
-	VMULPD       Y5, Y2, Y0
-	VMULPD       Y5, Y3, Y1
-	VMOVUPD      (AX), Y2
-	VADDPD       Y0, Y2, Y0
-	VMOVUPD      Y0, (AX)
-	VMASKMOVPD   32(AX), Y4, Y0
-	VADDPD       Y1, Y0, Y0
-	VMOVSD       X0, 32(AX)
-	CMPQ         BX, $0x01
-	JEQ          stored47
-	VMOVUPD      X0, 32(AX)
-	CMPQ         BX, $0x02
-	JEQ          stored47
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 48(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored47
-	VMOVUPD      Y0, 32(AX)
-
-stored47:
-	ADDQ SI, AX
-	DECQ DX
-	JZ   done27
-	JMP  tile41
-
-overwrite43:
-	VMULPD       Y5, Y0, Y0
-	VMULPD       Y5, Y1, Y1
-	VMOVUPD      Y0, (AX)
-	VMOVSD       X1, 32(AX)
-	CMPQ         BX, $0x01
-	JEQ          stored48
-	VMOVUPD      X1, 32(AX)
-	CMPQ         BX, $0x02
-	JEQ          stored48
-	VEXTRACTF128 $0x01, Y1, X0
-	VMOVSD       X0, 48(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored48
-	VMOVUPD      Y1, 32(AX)
-
-stored48:
-	ADDQ         SI, AX
-	DECQ         DX
-	JZ           done27
-	VMULPD       Y5, Y2, Y0
-	VMULPD       Y5, Y3, Y1
-	VMOVUPD      Y0, (AX)
-	VMOVSD       X1, 32(AX)
-	CMPQ         BX, $0x01
-	JEQ          stored49
-	VMOVUPD      X1, 32(AX)
-	CMPQ         BX, $0x02
-	JEQ          stored49
-	VEXTRACTF128 $0x01, Y1, X0
-	VMOVSD       X0, 48(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored49
-	VMOVUPD      Y1, 32(AX)
-
-stored49:
-	ADDQ SI, AX
-	DECQ DX
-	JZ   done27
-	JMP  tile41
-
-lower42:
-done27:
-	JMP done1
-
-wider26:
-	SUBQ $0x04, BX
-
-tile51:
-	CMPQ    DX, $0x02
-	JLE     lower52
-	MOVQ    CX, SI
-	MOVQ    aRow+104(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    DI, R8
-	XORL    R9, R9
-	CMPQ    DX, $0x01
-	CMOVQGT R8, R9
-	ADDQ    DI, R8
-	XORL    R10, R10
-	CMPQ    DX, $0x02
-	CMOVQGT R8, R10
-	ADDQ    DI, R8
-	XORL    R11, R11
-	CMPQ    DX, $0x03
-	CMOVQGT R8, R11
+	XORL    R13, R13
+	CMPQ    DX, $0x05
+	CMOVQGT R8, R13
 	ADDQ    DI, R8
 	ADDQ    R8, CX
 	VXORPD  Y0, Y0, Y0
@@ -34946,39 +35250,40 @@ tile51:
 	MOVQ    b_base+48(FP), DI
 	MOVQ    aCol+112(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    bRow+120(FP), R12
-	SHLQ    $0x03, R12
-	MOVQ    depth+88(FP), R13
-	SUBQ    $0x00000001, R13
-	JLT     done55
+	MOVQ    bRow+120(FP), R14
+	SHLQ    $0x03, R14
+	MOVQ    depth+88(FP), R15
+	SUBQ    $0x00000001, R15
+	JLT     done76
 
-loop54:
+loop75:
 	VMOVUPD      (DI), Y12
 	VMOVUPD      32(DI), Y13
-	VMOVUPD      64(DI), Y14
-	VBROADCASTSD (SI), Y15
-	VFMADD231PD  Y12, Y15, Y0
-	VFMADD231PD  Y13, Y15, Y1
-	VFMADD231PD  Y14, Y15, Y2
-	VBROADCASTSD (SI)(R9*1), Y15
-	VFMADD231PD  Y12, Y15, Y3
-	VFMADD231PD  Y13, Y15, Y4
-	VFMADD231PD  Y14, Y15, Y5
-	VBROADCASTSD (SI)(R10*1), Y15
-	VFMADD231PD  Y12, Y15, Y6
-	VFMADD231PD  Y13, Y15, Y7
-	VFMADD231PD  Y14, Y15, Y8
-	VBROADCASTSD (SI)(R11*1), Y15
-	VFMADD231PD  Y12, Y15, Y9
-	VFMADD231PD  Y13, Y15, Y10
-	VFMADD231PD  Y14, Y15, Y11
+	VBROADCASTSD (SI), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (SI)(R9*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (SI)(R10*1), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (SI)(R11*1), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD (SI)(R12*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD (SI)(R13*1), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
 	ADDQ         R8, SI
-	ADDQ         R12, DI
-	SUBQ         $0x00000001, R13
-	JGE          loop54
+	ADDQ         R14, DI
+	SUBQ         $0x00000001, R15
+	JGE          loop75
 
-done55:
-	ADDQ         $0x00000001, R13
+done76:
+	ADDQ         $0x00000001, R15
 	VMOVUPD      constants<>+0(SB), Y12
 	VMOVQ        BX, X13
 	VPBROADCASTQ X13, Y13
@@ -34987,208 +35292,602 @@ done55:
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Y13
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite53
+	JNE          overwrite73
 	VMULPD       Y13, Y0, Y0
 	VMULPD       Y13, Y1, Y1
-	VMULPD       Y13, Y2, Y2
 	VMOVUPD      (AX), Y14
 	VADDPD       Y0, Y14, Y0
 	VMOVUPD      Y0, (AX)
-	VMOVUPD      32(AX), Y0
+	VMASKMOVPD   32(AX), Y12, Y0
 	VADDPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 32(AX)
-	VMASKMOVPD   64(AX), Y12, Y0
-	VADDPD       Y2, Y0, Y0
-	VMOVSD       X0, 64(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole77
+	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored56
-	VMOVUPD      X0, 64(AX)
+	JEQ          stored78
+	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored56
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 80(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored56
-	VMOVUPD      Y0, 64(AX)
+	JEQ          stored78
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored78
 
-stored56:
+whole77:
+	VMOVUPD Y0, 32(AX)
+
+stored78:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done50
-	VMULPD       Y13, Y3, Y0
-	VMULPD       Y13, Y4, Y1
-	VMULPD       Y13, Y5, Y2
-	VMOVUPD      (AX), Y3
-	VADDPD       Y0, Y3, Y0
+	JZ           done70
+	VMULPD       Y13, Y2, Y0
+	VMULPD       Y13, Y3, Y1
+	VMOVUPD      (AX), Y2
+	VADDPD       Y0, Y2, Y0
 	VMOVUPD      Y0, (AX)
-	VMOVUPD      32(AX), Y0
+	VMASKMOVPD   32(AX), Y12, Y0
 	VADDPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 32(AX)
-	VMASKMOVPD   64(AX), Y12, Y0
-	VADDPD       Y2, Y0, Y0
-	VMOVSD       X0, 64(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole79
+	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored57
-	VMOVUPD      X0, 64(AX)
+	JEQ          stored80
+	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored57
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 80(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored57
-	VMOVUPD      Y0, 64(AX)
+	JEQ          stored80
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored80
 
-stored57:
+whole79:
+	VMOVUPD Y0, 32(AX)
+
+stored80:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done50
+	JZ           done70
+	VMULPD       Y13, Y4, Y0
+	VMULPD       Y13, Y5, Y1
+	VMOVUPD      (AX), Y2
+	VADDPD       Y0, Y2, Y0
+	VMOVUPD      Y0, (AX)
+	VMASKMOVPD   32(AX), Y12, Y0
+	VADDPD       Y1, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole81
+	VMOVSD       X0, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored82
+	VMOVUPD      X0, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored82
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored82
+
+whole81:
+	VMOVUPD Y0, 32(AX)
+
+stored82:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done70
 	VMULPD       Y13, Y6, Y0
 	VMULPD       Y13, Y7, Y1
-	VMULPD       Y13, Y8, Y2
-	VMOVUPD      (AX), Y3
-	VADDPD       Y0, Y3, Y0
+	VMOVUPD      (AX), Y2
+	VADDPD       Y0, Y2, Y0
 	VMOVUPD      Y0, (AX)
-	VMOVUPD      32(AX), Y0
+	VMASKMOVPD   32(AX), Y12, Y0
 	VADDPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 32(AX)
-	VMASKMOVPD   64(AX), Y12, Y0
-	VADDPD       Y2, Y0, Y0
-	VMOVSD       X0, 64(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole83
+	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored58
-	VMOVUPD      X0, 64(AX)
+	JEQ          stored84
+	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored58
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 80(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored58
-	VMOVUPD      Y0, 64(AX)
+	JEQ          stored84
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored84
 
-stored58:
+whole83:
+	VMOVUPD Y0, 32(AX)
+
+stored84:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done50
-	VMULPD       Y13, Y9, Y0
-	VMULPD       Y13, Y10, Y1
-	VMULPD       Y13, Y11, Y2
-	VMOVUPD      (AX), Y3
-	VADDPD       Y0, Y3, Y0
+	JZ           done70
+	VMULPD       Y13, Y8, Y0
+	VMULPD       Y13, Y9, Y1
+	VMOVUPD      (AX), Y2
+	VADDPD       Y0, Y2, Y0
 	VMOVUPD      Y0, (AX)
-	VMOVUPD      32(AX), Y0
+	VMASKMOVPD   32(AX), Y12, Y0
 	VADDPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 32(AX)
-	VMASKMOVPD   64(AX), Y12, Y0
-	VADDPD       Y2, Y0, Y0
-	VMOVSD       X0, 64(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole85
+	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored59
-	VMOVUPD      X0, 64(AX)
+	JEQ          stored86
+	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored59
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 80(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored59
-	VMOVUPD      Y0, 64(AX)
+	JEQ          stored86
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored86
 
-stored59:
+whole85:
+	VMOVUPD Y0, 32(AX)
+
+stored86:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done70
+	VMULPD       Y13, Y10, Y0
+	VMULPD       Y13, Y11, Y1
+	VMOVUPD      (AX), Y2
+	VADDPD       Y0, Y2, Y0
+	VMOVUPD      Y0, (AX)
+	VMASKMOVPD   32(AX), Y12, Y0
+	VADDPD       Y1, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole87
+	VMOVSD       X0, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored88
+	VMOVUPD      X0, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored88
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored88
+
+whole87:
+	VMOVUPD Y0, 32(AX)
+
+stored88:
 	ADDQ SI, AX
 	DECQ DX
-	JZ   done50
-	JMP  tile51
+	JZ   done70
+	JMP  tile71
 
-overwrite53:
+overwrite73:
 	VMULPD       Y13, Y0, Y0
 	VMULPD       Y13, Y1, Y1
-	VMULPD       Y13, Y2, Y2
 	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole89
+	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored60
-	VMOVUPD      X2, 64(AX)
+	JEQ          stored90
+	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored60
-	VEXTRACTF128 $0x01, Y2, X0
-	VMOVSD       X0, 80(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored60
-	VMOVUPD      Y2, 64(AX)
+	JEQ          stored90
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored90
 
-stored60:
+whole89:
+	VMOVUPD Y1, 32(AX)
+
+stored90:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done50
-	VMULPD       Y13, Y3, Y0
-	VMULPD       Y13, Y4, Y1
-	VMULPD       Y13, Y5, Y2
+	JZ           done70
+	VMULPD       Y13, Y2, Y0
+	VMULPD       Y13, Y3, Y1
 	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole91
+	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored61
-	VMOVUPD      X2, 64(AX)
+	JEQ          stored92
+	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored61
-	VEXTRACTF128 $0x01, Y2, X0
-	VMOVSD       X0, 80(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored61
-	VMOVUPD      Y2, 64(AX)
+	JEQ          stored92
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored92
 
-stored61:
+whole91:
+	VMOVUPD Y1, 32(AX)
+
+stored92:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done50
+	JZ           done70
+	VMULPD       Y13, Y4, Y0
+	VMULPD       Y13, Y5, Y1
+	VMOVUPD      Y0, (AX)
+	CMPQ         BX, $0x04
+	JEQ          whole93
+	VMOVSD       X1, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored94
+	VMOVUPD      X1, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored94
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored94
+
+whole93:
+	VMOVUPD Y1, 32(AX)
+
+stored94:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done70
 	VMULPD       Y13, Y6, Y0
 	VMULPD       Y13, Y7, Y1
-	VMULPD       Y13, Y8, Y2
 	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole95
+	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored62
-	VMOVUPD      X2, 64(AX)
+	JEQ          stored96
+	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored62
-	VEXTRACTF128 $0x01, Y2, X0
-	VMOVSD       X0, 80(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored62
-	VMOVUPD      Y2, 64(AX)
+	JEQ          stored96
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored96
 
-stored62:
+whole95:
+	VMOVUPD Y1, 32(AX)
+
+stored96:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done50
-	VMULPD       Y13, Y9, Y0
-	VMULPD       Y13, Y10, Y1
-	VMULPD       Y13, Y11, Y2
+	JZ           done70
+	VMULPD       Y13, Y8, Y0
+	VMULPD       Y13, Y9, Y1
 	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole97
+	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored63
-	VMOVUPD      X2, 64(AX)
+	JEQ          stored98
+	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored63
-	VEXTRACTF128 $0x01, Y2, X0
-	VMOVSD       X0, 80(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored63
-	VMOVUPD      Y2, 64(AX)
+	JEQ          stored98
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored98
 
-stored63:
+whole97:
+	VMOVUPD Y1, 32(AX)
+
+stored98:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done70
+	VMULPD       Y13, Y10, Y0
+	VMULPD       Y13, Y11, Y1
+	VMOVUPD      Y0, (AX)
+	CMPQ         BX, $0x04
+	JEQ          whole99
+	VMOVSD       X1, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored100
+	VMOVUPD      X1, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored100
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored100
+
+whole99:
+	VMOVUPD Y1, 32(AX)
+
+stored100:
 	ADDQ SI, AX
 	DECQ DX
-	JZ   done50
-	JMP  tile51
+	JZ   done70
+	JMP  tile71
 
-lower52:
-tile64:
-	CMPQ    DX, $0x00
-	JLE     lower65
+lower72:
+tile101:
+	CMPQ       DX, $0x02
+	JLE        lower102
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near104
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+
+near104:
+	MOVQ    CX, SI
+	MOVQ    aRow+104(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+	XORL    R9, R9
+	CMPQ    DX, $0x01
+	CMOVQGT R8, R9
+	ADDQ    DI, R8
+	XORL    R10, R10
+	CMPQ    DX, $0x02
+	CMOVQGT R8, R10
+	ADDQ    DI, R8
+	XORL    R11, R11
+	CMPQ    DX, $0x03
+	CMOVQGT R8, R11
+	ADDQ    DI, R8
+	ADDQ    R8, CX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VXORPD  Y7, Y7, Y7
+	MOVQ    b_base+48(FP), DI
+	MOVQ    aCol+112(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bRow+120(FP), R12
+	SHLQ    $0x03, R12
+	MOVQ    depth+88(FP), R13
+	SUBQ    $0x00000001, R13
+	JLT     done106
+
+loop105:
+	VMOVUPD      (DI), Y8
+	VMOVUPD      32(DI), Y9
+	VBROADCASTSD (SI), Y10
+	VFMADD231PD  Y8, Y10, Y0
+	VFMADD231PD  Y9, Y10, Y1
+	VBROADCASTSD (SI)(R9*1), Y10
+	VFMADD231PD  Y8, Y10, Y2
+	VFMADD231PD  Y9, Y10, Y3
+	VBROADCASTSD (SI)(R10*1), Y10
+	VFMADD231PD  Y8, Y10, Y4
+	VFMADD231PD  Y9, Y10, Y5
+	VBROADCASTSD (SI)(R11*1), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	ADDQ         R8, SI
+	ADDQ         R12, DI
+	SUBQ         $0x00000001, R13
+	JGE          loop105
+
+done106:
+	ADDQ         $0x00000001, R13
+	VMOVUPD      constants<>+0(SB), Y8
+	VMOVQ        BX, X9
+	VPBROADCASTQ X9, Y9
+	VPCMPGTQ     Y8, Y9, Y8
+	MOVQ         cRow+96(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD scale+128(FP), Y9
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite103
+	VMULPD       Y9, Y0, Y0
+	VMULPD       Y9, Y1, Y1
+	VMOVUPD      (AX), Y10
+	VADDPD       Y0, Y10, Y0
+	VMOVUPD      Y0, (AX)
+	VMASKMOVPD   32(AX), Y8, Y0
+	VADDPD       Y1, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole107
+	VMOVSD       X0, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored108
+	VMOVUPD      X0, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored108
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored108
+
+whole107:
+	VMOVUPD Y0, 32(AX)
+
+stored108:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done70
+	VMULPD       Y9, Y2, Y0
+	VMULPD       Y9, Y3, Y1
+	VMOVUPD      (AX), Y2
+	VADDPD       Y0, Y2, Y0
+	VMOVUPD      Y0, (AX)
+	VMASKMOVPD   32(AX), Y8, Y0
+	VADDPD       Y1, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole109
+	VMOVSD       X0, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored110
+	VMOVUPD      X0, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored110
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored110
+
+whole109:
+	VMOVUPD Y0, 32(AX)
+
+stored110:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done70
+	VMULPD       Y9, Y4, Y0
+	VMULPD       Y9, Y5, Y1
+	VMOVUPD      (AX), Y2
+	VADDPD       Y0, Y2, Y0
+	VMOVUPD      Y0, (AX)
+	VMASKMOVPD   32(AX), Y8, Y0
+	VADDPD       Y1, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole111
+	VMOVSD       X0, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored112
+	VMOVUPD      X0, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored112
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored112
+
+whole111:
+	VMOVUPD Y0, 32(AX)
+
+stored112:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done70
+	VMULPD       Y9, Y6, Y0
+	VMULPD       Y9, Y7, Y1
+	VMOVUPD      (AX), Y2
+	VADDPD       Y0, Y2, Y0
+	VMOVUPD      Y0, (AX)
+	VMASKMOVPD   32(AX), Y8, Y0
+	VADDPD       Y1, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole113
+	VMOVSD       X0, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored114
+	VMOVUPD      X0, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored114
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored114
+
+whole113:
+	VMOVUPD Y0, 32(AX)
+
+stored114:
+	ADDQ SI, AX
+	DECQ DX
+	JZ   done70
+	JMP  tile101
+
+overwrite103:
+	VMULPD       Y9, Y0, Y0
+	VMULPD       Y9, Y1, Y1
+	VMOVUPD      Y0, (AX)
+	CMPQ         BX, $0x04
+	JEQ          whole115
+	VMOVSD       X1, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored116
+	VMOVUPD      X1, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored116
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored116
+
+whole115:
+	VMOVUPD Y1, 32(AX)
+
+stored116:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done70
+	VMULPD       Y9, Y2, Y0
+	VMULPD       Y9, Y3, Y1
+	VMOVUPD      Y0, (AX)
+	CMPQ         BX, $0x04
+	JEQ          whole117
+	VMOVSD       X1, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored118
+	VMOVUPD      X1, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored118
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored118
+
+whole117:
+	VMOVUPD Y1, 32(AX)
+
+stored118:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done70
+	VMULPD       Y9, Y4, Y0
+	VMULPD       Y9, Y5, Y1
+	VMOVUPD      Y0, (AX)
+	CMPQ         BX, $0x04
+	JEQ          whole119
+	VMOVSD       X1, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored120
+	VMOVUPD      X1, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored120
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored120
+
+whole119:
+	VMOVUPD Y1, 32(AX)
+
+stored120:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done70
+	VMULPD       Y9, Y6, Y0
+	VMULPD       Y9, Y7, Y1
+	VMOVUPD      Y0, (AX)
+	CMPQ         BX, $0x04
+	JEQ          whole121
+	VMOVSD       X1, 32(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored122
+	VMOVUPD      X1, 32(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored122
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored122
+
+whole121:
+	VMOVUPD Y1, 32(AX)
+
+stored122:
+	ADDQ SI, AX
+	DECQ DX
+	JZ   done70
+	JMP  tile101
+
+lower102:
+tile123:
+	CMPQ       DX, $0x00
+	JLE        lower124
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near126
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+
+near126:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -35202,8 +35901,6 @@ tile64:
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
-	VXORPD  Y4, Y4, Y4
-	VXORPD  Y5, Y5, Y5
 	MOVQ    b_base+48(FP), DI
 	MOVQ    aCol+112(FP), R8
 	SHLQ    $0x03, R8
@@ -35211,139 +35908,136 @@ tile64:
 	SHLQ    $0x03, R10
 	MOVQ    depth+88(FP), R11
 	SUBQ    $0x00000001, R11
-	JLT     done68
+	JLT     done128
 
-loop67:
-	VMOVUPD      (DI), Y6
-	VMOVUPD      32(DI), Y7
-	VMOVUPD      64(DI), Y8
-	VBROADCASTSD (SI), Y9
-	VFMADD231PD  Y6, Y9, Y0
-	VFMADD231PD  Y7, Y9, Y1
-	VFMADD231PD  Y8, Y9, Y2
-	VBROADCASTSD (SI)(R9*1), Y9
-	VFMADD231PD  Y6, Y9, Y3
-	VFMADD231PD  Y7, Y9, Y4
-	VFMADD231PD  Y8, Y9, Y5
+loop127:
+	VMOVUPD      (DI), Y4
+	VMOVUPD      32(DI), Y5
+	VBROADCASTSD (SI), Y6
+	VFMADD231PD  Y4, Y6, Y0
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (SI)(R9*1), Y6
+	VFMADD231PD  Y4, Y6, Y2
+	VFMADD231PD  Y5, Y6, Y3
 	ADDQ         R8, SI
 	ADDQ         R10, DI
 	SUBQ         $0x00000001, R11
-	JGE          loop67
+	JGE          loop127
 
-done68:
+done128:
 	ADDQ         $0x00000001, R11
-	VMOVUPD      constants<>+0(SB), Y6
-	VMOVQ        BX, X7
-	VPBROADCASTQ X7, Y7
-	VPCMPGTQ     Y6, Y7, Y6
+	VMOVUPD      constants<>+0(SB), Y4
+	VMOVQ        BX, X5
+	VPBROADCASTQ X5, Y5
+	VPCMPGTQ     Y4, Y5, Y4
 	MOVQ         cRow+96(FP), SI
 	SHLQ         $0x03, SI
-	VBROADCASTSD scale+128(FP), Y7
+	VBROADCASTSD scale+128(FP), Y5
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite66
-	VMULPD       Y7, Y0, Y0
-	VMULPD       Y7, Y1, Y1
-	VMULPD       Y7, Y2, Y2
-	VMOVUPD      (AX), Y8
-	VADDPD       Y0, Y8, Y0
+	JNE          overwrite125
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMOVUPD      (AX), Y6
+	VADDPD       Y0, Y6, Y0
 	VMOVUPD      Y0, (AX)
-	VMOVUPD      32(AX), Y0
+	VMASKMOVPD   32(AX), Y4, Y0
 	VADDPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 32(AX)
-	VMASKMOVPD   64(AX), Y6, Y0
-	VADDPD       Y2, Y0, Y0
-	VMOVSD       X0, 64(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole129
+	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored69
-	VMOVUPD      X0, 64(AX)
+	JEQ          stored130
+	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored69
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 80(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored69
-	VMOVUPD      Y0, 64(AX)
+	JEQ          stored130
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored130
 
-stored69:
+whole129:
+	VMOVUPD Y0, 32(AX)
+
+stored130:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done50
-	VMULPD       Y7, Y3, Y0
-	VMULPD       Y7, Y4, Y1
-	VMULPD       Y7, Y5, Y2
-	VMOVUPD      (AX), Y3
-	VADDPD       Y0, Y3, Y0
+	JZ           done70
+	VMULPD       Y5, Y2, Y0
+	VMULPD       Y5, Y3, Y1
+	VMOVUPD      (AX), Y2
+	VADDPD       Y0, Y2, Y0
 	VMOVUPD      Y0, (AX)
-	VMOVUPD      32(AX), Y0
+	VMASKMOVPD   32(AX), Y4, Y0
 	VADDPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 32(AX)
-	VMASKMOVPD   64(AX), Y6, Y0
-	VADDPD       Y2, Y0, Y0
-	VMOVSD       X0, 64(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole131
+	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored70
-	VMOVUPD      X0, 64(AX)
+	JEQ          stored132
+	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored70
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 80(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored70
-	VMOVUPD      Y0, 64(AX)
+	JEQ          stored132
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored132
 
-stored70:
+whole131:
+	VMOVUPD Y0, 32(AX)
+
+stored132:
 	ADDQ SI, AX
 	DECQ DX
-	JZ   done50
-	JMP  tile64
+	JZ   done70
+	JMP  tile123
 
-overwrite66:
-	VMULPD       Y7, Y0, Y0
-	VMULPD       Y7, Y1, Y1
-	VMULPD       Y7, Y2, Y2
+overwrite125:
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y5, Y1, Y1
 	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole133
+	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored71
-	VMOVUPD      X2, 64(AX)
+	JEQ          stored134
+	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored71
-	VEXTRACTF128 $0x01, Y2, X0
-	VMOVSD       X0, 80(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored71
-	VMOVUPD      Y2, 64(AX)
+	JEQ          stored134
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored134
 
-stored71:
+whole133:
+	VMOVUPD Y1, 32(AX)
+
+stored134:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done50
-	VMULPD       Y7, Y3, Y0
-	VMULPD       Y7, Y4, Y1
-	VMULPD       Y7, Y5, Y2
+	JZ           done70
+	VMULPD       Y5, Y2, Y0
+	VMULPD       Y5, Y3, Y1
 	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole135
+	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored72
-	VMOVUPD      X2, 64(AX)
+	JEQ          stored136
+	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored72
-	VEXTRACTF128 $0x01, Y2, X0
-	VMOVSD       X0, 80(AX)
-	CMPQ         BX, $0x03
-	JEQ          stored72
-	VMOVUPD      Y2, 64(AX)
+	JEQ          stored136
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 48(AX)
+	JMP          stored136
 
-stored72:
+whole135:
+	VMOVUPD Y1, 32(AX)
+
+stored136:
 	ADDQ SI, AX
 	DECQ DX
-	JZ   done50
-	JMP  tile64
+	JZ   done70
+	JMP  tile123
 
-lower65:
-done50:
+lower124:
+done70:
 done1:
 	VZEROUPPER
 	RET
@@ -35465,19 +36159,22 @@ loop10:
 done11:
 	ADDQ         $0x00000001, R9
 	VDIVPD       Y0, Y2, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole12
 	VMOVSD       X0, (AX)(SI*8)
 	CMPQ         BX, $0x01
-	JEQ          stored12
+	JEQ          stored13
 	VMOVUPD      X0, (AX)(SI*8)
 	CMPQ         BX, $0x02
-	JEQ          stored12
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVSD       X1, 16(AX)(SI*8)
-	CMPQ         BX, $0x03
-	JEQ          stored12
-	VMOVUPD      Y0, (AX)(SI*8)
+	JEQ          stored13
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored13
 
-stored12:
+whole12:
+	VMOVUPD Y0, (AX)(SI*8)
+
+stored13:
 	ADDQ BX, SI
 
 skip9:

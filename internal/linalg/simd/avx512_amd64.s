@@ -47902,7 +47902,7 @@ skip5:
 	RET
 
 // func panelAVX512(c []float64, a []float64, b []float64, rows int, cols int, depth int, cRow int, aRow int, aCol int, bRow int, scale float64, overwrite bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·panelAVX512(SB), NOSPLIT, $0-137
 	MOVQ c_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
@@ -47912,8 +47912,33 @@ TEXT ·panelAVX512(SB), NOSPLIT, $0-137
 	JGT  wider2
 
 tile4:
-	CMPQ    DX, $0x04
-	JLE     lower5
+	CMPQ       DX, $0x04
+	JLE        lower5
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near7
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+
+near7:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -47952,9 +47977,9 @@ tile4:
 	SHLQ    $0x03, R14
 	MOVQ    depth+88(FP), R15
 	SUBQ    $0x00000001, R15
-	JLT     done8
+	JLT     done9
 
-loop7:
+loop8:
 	VMOVUPD      (DI), Z6
 	VBROADCASTSD (SI), Z7
 	VFMADD231PD  Z6, Z7, Z0
@@ -47971,9 +47996,9 @@ loop7:
 	ADDQ         R8, SI
 	ADDQ         R14, DI
 	SUBQ         $0x00000001, R15
-	JGE          loop7
+	JGE          loop8
 
-done8:
+done9:
 	ADDQ         $0x00000001, R15
 	VMOVUPD      constants<>+0(SB), Z6
 	VMOVQ        BX, X7
@@ -48062,9 +48087,28 @@ overwrite6:
 	JMP     tile4
 
 lower5:
-tile9:
-	CMPQ    DX, $0x02
-	JLE     lower10
+tile10:
+	CMPQ       DX, $0x02
+	JLE        lower11
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near13
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+
+near13:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -48093,9 +48137,9 @@ tile9:
 	SHLQ    $0x03, R12
 	MOVQ    depth+88(FP), R13
 	SUBQ    $0x00000001, R13
-	JLT     done13
+	JLT     done15
 
-loop12:
+loop14:
 	VMOVUPD      (DI), Z4
 	VBROADCASTSD (SI), Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -48108,9 +48152,9 @@ loop12:
 	ADDQ         R8, SI
 	ADDQ         R12, DI
 	SUBQ         $0x00000001, R13
-	JGE          loop12
+	JGE          loop14
 
-done13:
+done15:
 	ADDQ         $0x00000001, R13
 	VMOVUPD      constants<>+0(SB), Z4
 	VMOVQ        BX, X5
@@ -48120,7 +48164,7 @@ done13:
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Z4
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite11
+	JNE          overwrite12
 	VMULPD       Z4, Z0, Z0
 	VMOVUPD.Z    (AX), K1, Z5
 	VADDPD       Z0, Z5, Z0
@@ -48149,9 +48193,9 @@ done13:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done3
-	JMP          tile9
+	JMP          tile10
 
-overwrite11:
+overwrite12:
 	VMULPD  Z4, Z0, Z0
 	VMOVUPD Z0, K1, (AX)
 	ADDQ    SI, AX
@@ -48172,12 +48216,25 @@ overwrite11:
 	ADDQ    SI, AX
 	DECQ    DX
 	JZ      done3
-	JMP     tile9
+	JMP     tile10
 
-lower10:
-tile14:
-	CMPQ    DX, $0x00
-	JLE     lower15
+lower11:
+tile16:
+	CMPQ       DX, $0x00
+	JLE        lower17
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near19
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 63(DI)
+	ADDQ       SI, DI
+
+near19:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -48196,9 +48253,9 @@ tile14:
 	SHLQ    $0x03, R10
 	MOVQ    depth+88(FP), R11
 	SUBQ    $0x00000001, R11
-	JLT     done18
+	JLT     done21
 
-loop17:
+loop20:
 	VMOVUPD      (DI), Z2
 	VBROADCASTSD (SI), Z3
 	VFMADD231PD  Z2, Z3, Z0
@@ -48207,9 +48264,9 @@ loop17:
 	ADDQ         R8, SI
 	ADDQ         R10, DI
 	SUBQ         $0x00000001, R11
-	JGE          loop17
+	JGE          loop20
 
-done18:
+done21:
 	ADDQ         $0x00000001, R11
 	VMOVUPD      constants<>+0(SB), Z2
 	VMOVQ        BX, X3
@@ -48219,7 +48276,7 @@ done18:
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Z2
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite16
+	JNE          overwrite18
 	VMULPD       Z2, Z0, Z0
 	VMOVUPD.Z    (AX), K1, Z3
 	VADDPD       Z0, Z3, Z0
@@ -48234,9 +48291,9 @@ done18:
 	ADDQ         SI, AX
 	DECQ         DX
 	JZ           done3
-	JMP          tile14
+	JMP          tile16
 
-overwrite16:
+overwrite18:
 	VMULPD  Z2, Z0, Z0
 	VMOVUPD Z0, K1, (AX)
 	ADDQ    SI, AX
@@ -48247,20 +48304,51 @@ overwrite16:
 	ADDQ    SI, AX
 	DECQ    DX
 	JZ      done3
-	JMP     tile14
+	JMP     tile16
 
-lower15:
+lower17:
 done3:
 	JMP done1
 
 wider2:
 	SUBQ $0x08, BX
 	CMPQ BX, $0x08
-	JGT  wider19
+	JGT  wider22
 
-tile21:
-	CMPQ    DX, $0x04
-	JLE     lower22
+tile24:
+	CMPQ       DX, $0x04
+	JLE        lower25
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near27
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 127(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 127(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 127(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 127(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 127(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 127(DI)
+	ADDQ       SI, DI
+
+near27:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -48305,9 +48393,9 @@ tile21:
 	SHLQ    $0x03, R14
 	MOVQ    depth+88(FP), R15
 	SUBQ    $0x00000001, R15
-	JLT     done25
+	JLT     done29
 
-loop24:
+loop28:
 	VMOVUPD      (DI), Z12
 	VMOVUPD      64(DI), Z13
 	VBROADCASTSD (SI), Z14
@@ -48331,9 +48419,9 @@ loop24:
 	ADDQ         R8, SI
 	ADDQ         R14, DI
 	SUBQ         $0x00000001, R15
-	JGE          loop24
+	JGE          loop28
 
-done25:
+done29:
 	ADDQ         $0x00000001, R15
 	VMOVUPD      constants<>+0(SB), Z12
 	VMOVQ        BX, X13
@@ -48343,7 +48431,7 @@ done25:
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Z12
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite23
+	JNE          overwrite26
 	VMULPD       Z12, Z0, Z0
 	VMULPD       Z12, Z1, Z1
 	VMOVUPD      (AX), Z13
@@ -48354,7 +48442,7 @@ done25:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done20
+	JZ           done23
 	VMULPD       Z12, Z2, Z0
 	VMULPD       Z12, Z3, Z1
 	VMOVUPD      (AX), Z2
@@ -48365,7 +48453,7 @@ done25:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done20
+	JZ           done23
 	VMULPD       Z12, Z4, Z0
 	VMULPD       Z12, Z5, Z1
 	VMOVUPD      (AX), Z2
@@ -48376,7 +48464,7 @@ done25:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done20
+	JZ           done23
 	VMULPD       Z12, Z6, Z0
 	VMULPD       Z12, Z7, Z1
 	VMOVUPD      (AX), Z2
@@ -48387,7 +48475,7 @@ done25:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done20
+	JZ           done23
 	VMULPD       Z12, Z8, Z0
 	VMULPD       Z12, Z9, Z1
 	VMOVUPD      (AX), Z2
@@ -48398,7 +48486,7 @@ done25:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done20
+	JZ           done23
 	VMULPD       Z12, Z10, Z0
 	VMULPD       Z12, Z11, Z1
 	VMOVUPD      (AX), Z2
@@ -48409,58 +48497,81 @@ done25:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done20
-	JMP          tile21
+	JZ           done23
+	JMP          tile24
 
-overwrite23:
+overwrite26:
 	VMULPD  Z12, Z0, Z0
 	VMULPD  Z12, Z1, Z1
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done20
+	JZ      done23
 	VMULPD  Z12, Z2, Z0
 	VMULPD  Z12, Z3, Z1
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done20
+	JZ      done23
 	VMULPD  Z12, Z4, Z0
 	VMULPD  Z12, Z5, Z1
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done20
+	JZ      done23
 	VMULPD  Z12, Z6, Z0
 	VMULPD  Z12, Z7, Z1
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done20
+	JZ      done23
 	VMULPD  Z12, Z8, Z0
 	VMULPD  Z12, Z9, Z1
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done20
+	JZ      done23
 	VMULPD  Z12, Z10, Z0
 	VMULPD  Z12, Z11, Z1
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done20
-	JMP     tile21
+	JZ      done23
+	JMP     tile24
 
-lower22:
-tile26:
-	CMPQ    DX, $0x02
-	JLE     lower27
+lower25:
+tile30:
+	CMPQ       DX, $0x02
+	JLE        lower31
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near33
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 127(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 127(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 127(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 127(DI)
+	ADDQ       SI, DI
+
+near33:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -48493,9 +48604,9 @@ tile26:
 	SHLQ    $0x03, R12
 	MOVQ    depth+88(FP), R13
 	SUBQ    $0x00000001, R13
-	JLT     done30
+	JLT     done35
 
-loop29:
+loop34:
 	VMOVUPD      (DI), Z8
 	VMOVUPD      64(DI), Z9
 	VBROADCASTSD (SI), Z10
@@ -48513,9 +48624,9 @@ loop29:
 	ADDQ         R8, SI
 	ADDQ         R12, DI
 	SUBQ         $0x00000001, R13
-	JGE          loop29
+	JGE          loop34
 
-done30:
+done35:
 	ADDQ         $0x00000001, R13
 	VMOVUPD      constants<>+0(SB), Z8
 	VMOVQ        BX, X9
@@ -48525,7 +48636,7 @@ done30:
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Z8
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite28
+	JNE          overwrite32
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
 	VMOVUPD      (AX), Z9
@@ -48536,7 +48647,7 @@ done30:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done20
+	JZ           done23
 	VMULPD       Z8, Z2, Z0
 	VMULPD       Z8, Z3, Z1
 	VMOVUPD      (AX), Z2
@@ -48547,7 +48658,7 @@ done30:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done20
+	JZ           done23
 	VMULPD       Z8, Z4, Z0
 	VMULPD       Z8, Z5, Z1
 	VMOVUPD      (AX), Z2
@@ -48558,7 +48669,7 @@ done30:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done20
+	JZ           done23
 	VMULPD       Z8, Z6, Z0
 	VMULPD       Z8, Z7, Z1
 	VMOVUPD      (AX), Z2
@@ -48569,44 +48680,59 @@ done30:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done20
-	JMP          tile26
+	JZ           done23
+	JMP          tile30
 
-overwrite28:
+overwrite32:
 	VMULPD  Z8, Z0, Z0
 	VMULPD  Z8, Z1, Z1
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done20
+	JZ      done23
 	VMULPD  Z8, Z2, Z0
 	VMULPD  Z8, Z3, Z1
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done20
+	JZ      done23
 	VMULPD  Z8, Z4, Z0
 	VMULPD  Z8, Z5, Z1
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done20
+	JZ      done23
 	VMULPD  Z8, Z6, Z0
 	VMULPD  Z8, Z7, Z1
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done20
-	JMP     tile26
+	JZ      done23
+	JMP     tile30
 
-lower27:
-tile31:
-	CMPQ    DX, $0x00
-	JLE     lower32
+lower31:
+tile36:
+	CMPQ       DX, $0x00
+	JLE        lower37
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near39
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 127(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 127(DI)
+	ADDQ       SI, DI
+
+near39:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -48627,9 +48753,9 @@ tile31:
 	SHLQ    $0x03, R10
 	MOVQ    depth+88(FP), R11
 	SUBQ    $0x00000001, R11
-	JLT     done35
+	JLT     done41
 
-loop34:
+loop40:
 	VMOVUPD      (DI), Z4
 	VMOVUPD      64(DI), Z5
 	VBROADCASTSD (SI), Z6
@@ -48641,9 +48767,9 @@ loop34:
 	ADDQ         R8, SI
 	ADDQ         R10, DI
 	SUBQ         $0x00000001, R11
-	JGE          loop34
+	JGE          loop40
 
-done35:
+done41:
 	ADDQ         $0x00000001, R11
 	VMOVUPD      constants<>+0(SB), Z4
 	VMOVQ        BX, X5
@@ -48653,7 +48779,7 @@ done35:
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Z4
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite33
+	JNE          overwrite38
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMOVUPD      (AX), Z5
@@ -48664,7 +48790,7 @@ done35:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done20
+	JZ           done23
 	VMULPD       Z4, Z2, Z0
 	VMULPD       Z4, Z3, Z1
 	VMOVUPD      (AX), Z2
@@ -48675,38 +48801,75 @@ done35:
 	VMOVUPD      Z0, K1, 64(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done20
-	JMP          tile31
+	JZ           done23
+	JMP          tile36
 
-overwrite33:
+overwrite38:
 	VMULPD  Z4, Z0, Z0
 	VMULPD  Z4, Z1, Z1
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done20
+	JZ      done23
 	VMULPD  Z4, Z2, Z0
 	VMULPD  Z4, Z3, Z1
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done20
-	JMP     tile31
+	JZ      done23
+	JMP     tile36
 
-lower32:
-done20:
+lower37:
+done23:
 	JMP done1
 
-wider19:
+wider22:
 	SUBQ $0x08, BX
 	CMPQ BX, $0x08
-	JGT  wider36
+	JGT  wider42
 
-tile38:
-	CMPQ    DX, $0x04
-	JLE     lower39
+tile44:
+	CMPQ       DX, $0x04
+	JLE        lower45
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near47
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 191(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 191(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 191(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 191(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 191(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 191(DI)
+	ADDQ       SI, DI
+
+near47:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -48757,9 +48920,9 @@ tile38:
 	SHLQ    $0x03, R14
 	MOVQ    depth+88(FP), R15
 	SUBQ    $0x00000001, R15
-	JLT     done42
+	JLT     done49
 
-loop41:
+loop48:
 	VMOVUPD      (DI), Z18
 	VMOVUPD      64(DI), Z19
 	VMOVUPD      128(DI), Z20
@@ -48790,9 +48953,9 @@ loop41:
 	ADDQ         R8, SI
 	ADDQ         R14, DI
 	SUBQ         $0x00000001, R15
-	JGE          loop41
+	JGE          loop48
 
-done42:
+done49:
 	ADDQ         $0x00000001, R15
 	VMOVUPD      constants<>+0(SB), Z18
 	VMOVQ        BX, X19
@@ -48802,7 +48965,7 @@ done42:
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Z18
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite40
+	JNE          overwrite46
 	VMULPD       Z18, Z0, Z0
 	VMULPD       Z18, Z1, Z1
 	VMULPD       Z18, Z2, Z2
@@ -48817,7 +48980,7 @@ done42:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done37
+	JZ           done43
 	VMULPD       Z18, Z3, Z0
 	VMULPD       Z18, Z4, Z1
 	VMULPD       Z18, Z5, Z2
@@ -48832,7 +48995,7 @@ done42:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done37
+	JZ           done43
 	VMULPD       Z18, Z6, Z0
 	VMULPD       Z18, Z7, Z1
 	VMULPD       Z18, Z8, Z2
@@ -48847,7 +49010,7 @@ done42:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done37
+	JZ           done43
 	VMULPD       Z18, Z9, Z0
 	VMULPD       Z18, Z10, Z1
 	VMULPD       Z18, Z11, Z2
@@ -48862,7 +49025,7 @@ done42:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done37
+	JZ           done43
 	VMULPD       Z18, Z12, Z0
 	VMULPD       Z18, Z13, Z1
 	VMULPD       Z18, Z14, Z2
@@ -48877,7 +49040,7 @@ done42:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done37
+	JZ           done43
 	VMULPD       Z18, Z15, Z0
 	VMULPD       Z18, Z16, Z1
 	VMULPD       Z18, Z17, Z2
@@ -48892,10 +49055,10 @@ done42:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done37
-	JMP          tile38
+	JZ           done43
+	JMP          tile44
 
-overwrite40:
+overwrite46:
 	VMULPD  Z18, Z0, Z0
 	VMULPD  Z18, Z1, Z1
 	VMULPD  Z18, Z2, Z2
@@ -48904,7 +49067,7 @@ overwrite40:
 	VMOVUPD Z2, K1, 128(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done37
+	JZ      done43
 	VMULPD  Z18, Z3, Z0
 	VMULPD  Z18, Z4, Z1
 	VMULPD  Z18, Z5, Z2
@@ -48913,7 +49076,7 @@ overwrite40:
 	VMOVUPD Z2, K1, 128(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done37
+	JZ      done43
 	VMULPD  Z18, Z6, Z0
 	VMULPD  Z18, Z7, Z1
 	VMULPD  Z18, Z8, Z2
@@ -48922,7 +49085,7 @@ overwrite40:
 	VMOVUPD Z2, K1, 128(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done37
+	JZ      done43
 	VMULPD  Z18, Z9, Z0
 	VMULPD  Z18, Z10, Z1
 	VMULPD  Z18, Z11, Z2
@@ -48931,7 +49094,7 @@ overwrite40:
 	VMOVUPD Z2, K1, 128(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done37
+	JZ      done43
 	VMULPD  Z18, Z12, Z0
 	VMULPD  Z18, Z13, Z1
 	VMULPD  Z18, Z14, Z2
@@ -48940,7 +49103,7 @@ overwrite40:
 	VMOVUPD Z2, K1, 128(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done37
+	JZ      done43
 	VMULPD  Z18, Z15, Z0
 	VMULPD  Z18, Z16, Z1
 	VMULPD  Z18, Z17, Z2
@@ -48949,13 +49112,40 @@ overwrite40:
 	VMOVUPD Z2, K1, 128(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done37
-	JMP     tile38
+	JZ      done43
+	JMP     tile44
 
-lower39:
-tile43:
-	CMPQ    DX, $0x02
-	JLE     lower44
+lower45:
+tile50:
+	CMPQ       DX, $0x02
+	JLE        lower51
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near53
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 191(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 191(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 191(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 191(DI)
+	ADDQ       SI, DI
+
+near53:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -48992,9 +49182,9 @@ tile43:
 	SHLQ    $0x03, R12
 	MOVQ    depth+88(FP), R13
 	SUBQ    $0x00000001, R13
-	JLT     done47
+	JLT     done55
 
-loop46:
+loop54:
 	VMOVUPD      (DI), Z12
 	VMOVUPD      64(DI), Z13
 	VMOVUPD      128(DI), Z14
@@ -49017,9 +49207,9 @@ loop46:
 	ADDQ         R8, SI
 	ADDQ         R12, DI
 	SUBQ         $0x00000001, R13
-	JGE          loop46
+	JGE          loop54
 
-done47:
+done55:
 	ADDQ         $0x00000001, R13
 	VMOVUPD      constants<>+0(SB), Z12
 	VMOVQ        BX, X13
@@ -49029,7 +49219,7 @@ done47:
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Z12
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite45
+	JNE          overwrite52
 	VMULPD       Z12, Z0, Z0
 	VMULPD       Z12, Z1, Z1
 	VMULPD       Z12, Z2, Z2
@@ -49044,7 +49234,7 @@ done47:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done37
+	JZ           done43
 	VMULPD       Z12, Z3, Z0
 	VMULPD       Z12, Z4, Z1
 	VMULPD       Z12, Z5, Z2
@@ -49059,7 +49249,7 @@ done47:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done37
+	JZ           done43
 	VMULPD       Z12, Z6, Z0
 	VMULPD       Z12, Z7, Z1
 	VMULPD       Z12, Z8, Z2
@@ -49074,7 +49264,7 @@ done47:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done37
+	JZ           done43
 	VMULPD       Z12, Z9, Z0
 	VMULPD       Z12, Z10, Z1
 	VMULPD       Z12, Z11, Z2
@@ -49089,10 +49279,10 @@ done47:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done37
-	JMP          tile43
+	JZ           done43
+	JMP          tile50
 
-overwrite45:
+overwrite52:
 	VMULPD  Z12, Z0, Z0
 	VMULPD  Z12, Z1, Z1
 	VMULPD  Z12, Z2, Z2
@@ -49101,7 +49291,7 @@ overwrite45:
 	VMOVUPD Z2, K1, 128(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done37
+	JZ      done43
 	VMULPD  Z12, Z3, Z0
 	VMULPD  Z12, Z4, Z1
 	VMULPD  Z12, Z5, Z2
@@ -49110,7 +49300,7 @@ overwrite45:
 	VMOVUPD Z2, K1, 128(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done37
+	JZ      done43
 	VMULPD  Z12, Z6, Z0
 	VMULPD  Z12, Z7, Z1
 	VMULPD  Z12, Z8, Z2
@@ -49119,7 +49309,7 @@ overwrite45:
 	VMOVUPD Z2, K1, 128(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done37
+	JZ      done43
 	VMULPD  Z12, Z9, Z0
 	VMULPD  Z12, Z10, Z1
 	VMULPD  Z12, Z11, Z2
@@ -49128,13 +49318,30 @@ overwrite45:
 	VMOVUPD Z2, K1, 128(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done37
-	JMP     tile43
+	JZ      done43
+	JMP     tile50
 
-lower44:
-tile48:
-	CMPQ    DX, $0x00
-	JLE     lower49
+lower51:
+tile56:
+	CMPQ       DX, $0x00
+	JLE        lower57
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near59
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 191(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 191(DI)
+	ADDQ       SI, DI
+
+near59:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -49157,9 +49364,9 @@ tile48:
 	SHLQ    $0x03, R10
 	MOVQ    depth+88(FP), R11
 	SUBQ    $0x00000001, R11
-	JLT     done52
+	JLT     done61
 
-loop51:
+loop60:
 	VMOVUPD      (DI), Z6
 	VMOVUPD      64(DI), Z7
 	VMOVUPD      128(DI), Z8
@@ -49174,9 +49381,9 @@ loop51:
 	ADDQ         R8, SI
 	ADDQ         R10, DI
 	SUBQ         $0x00000001, R11
-	JGE          loop51
+	JGE          loop60
 
-done52:
+done61:
 	ADDQ         $0x00000001, R11
 	VMOVUPD      constants<>+0(SB), Z6
 	VMOVQ        BX, X7
@@ -49186,7 +49393,7 @@ done52:
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Z6
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite50
+	JNE          overwrite58
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
 	VMULPD       Z6, Z2, Z2
@@ -49201,7 +49408,7 @@ done52:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done37
+	JZ           done43
 	VMULPD       Z6, Z3, Z0
 	VMULPD       Z6, Z4, Z1
 	VMULPD       Z6, Z5, Z2
@@ -49216,10 +49423,10 @@ done52:
 	VMOVUPD      Z0, K1, 128(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done37
-	JMP          tile48
+	JZ           done43
+	JMP          tile56
 
-overwrite50:
+overwrite58:
 	VMULPD  Z6, Z0, Z0
 	VMULPD  Z6, Z1, Z1
 	VMULPD  Z6, Z2, Z2
@@ -49228,7 +49435,7 @@ overwrite50:
 	VMOVUPD Z2, K1, 128(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done37
+	JZ      done43
 	VMULPD  Z6, Z3, Z0
 	VMULPD  Z6, Z4, Z1
 	VMULPD  Z6, Z5, Z2
@@ -49237,19 +49444,62 @@ overwrite50:
 	VMOVUPD Z2, K1, 128(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done37
-	JMP     tile48
+	JZ      done43
+	JMP     tile56
 
-lower49:
-done37:
+lower57:
+done43:
 	JMP done1
 
-wider36:
+wider42:
 	SUBQ $0x08, BX
 
-tile54:
-	CMPQ    DX, $0x04
-	JLE     lower55
+tile63:
+	CMPQ       DX, $0x04
+	JLE        lower64
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near66
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	PREFETCHT0 255(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	PREFETCHT0 255(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	PREFETCHT0 255(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	PREFETCHT0 255(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	PREFETCHT0 255(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	PREFETCHT0 255(DI)
+	ADDQ       SI, DI
+
+near66:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -49306,9 +49556,9 @@ tile54:
 	SHLQ    $0x03, R14
 	MOVQ    depth+88(FP), R15
 	SUBQ    $0x00000001, R15
-	JLT     done58
+	JLT     done68
 
-loop57:
+loop67:
 	VMOVUPD      (DI), Z24
 	VMOVUPD      64(DI), Z25
 	VMOVUPD      128(DI), Z26
@@ -49346,9 +49596,9 @@ loop57:
 	ADDQ         R8, SI
 	ADDQ         R14, DI
 	SUBQ         $0x00000001, R15
-	JGE          loop57
+	JGE          loop67
 
-done58:
+done68:
 	ADDQ         $0x00000001, R15
 	VMOVUPD      constants<>+0(SB), Z24
 	VMOVQ        BX, X25
@@ -49358,7 +49608,7 @@ done58:
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Z24
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite56
+	JNE          overwrite65
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z2, Z2
@@ -49377,7 +49627,7 @@ done58:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done53
+	JZ           done62
 	VMULPD       Z24, Z4, Z0
 	VMULPD       Z24, Z5, Z1
 	VMULPD       Z24, Z6, Z2
@@ -49396,7 +49646,7 @@ done58:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done53
+	JZ           done62
 	VMULPD       Z24, Z8, Z0
 	VMULPD       Z24, Z9, Z1
 	VMULPD       Z24, Z10, Z2
@@ -49415,7 +49665,7 @@ done58:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done53
+	JZ           done62
 	VMULPD       Z24, Z12, Z0
 	VMULPD       Z24, Z13, Z1
 	VMULPD       Z24, Z14, Z2
@@ -49434,7 +49684,7 @@ done58:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done53
+	JZ           done62
 	VMULPD       Z24, Z16, Z0
 	VMULPD       Z24, Z17, Z1
 	VMULPD       Z24, Z18, Z2
@@ -49453,7 +49703,7 @@ done58:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done53
+	JZ           done62
 	VMULPD       Z24, Z20, Z0
 	VMULPD       Z24, Z21, Z1
 	VMULPD       Z24, Z22, Z2
@@ -49472,10 +49722,10 @@ done58:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done53
-	JMP          tile54
+	JZ           done62
+	JMP          tile63
 
-overwrite56:
+overwrite65:
 	VMULPD  Z24, Z0, Z0
 	VMULPD  Z24, Z1, Z1
 	VMULPD  Z24, Z2, Z2
@@ -49486,7 +49736,7 @@ overwrite56:
 	VMOVUPD Z3, K1, 192(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done53
+	JZ      done62
 	VMULPD  Z24, Z4, Z0
 	VMULPD  Z24, Z5, Z1
 	VMULPD  Z24, Z6, Z2
@@ -49497,7 +49747,7 @@ overwrite56:
 	VMOVUPD Z3, K1, 192(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done53
+	JZ      done62
 	VMULPD  Z24, Z8, Z0
 	VMULPD  Z24, Z9, Z1
 	VMULPD  Z24, Z10, Z2
@@ -49508,7 +49758,7 @@ overwrite56:
 	VMOVUPD Z3, K1, 192(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done53
+	JZ      done62
 	VMULPD  Z24, Z12, Z0
 	VMULPD  Z24, Z13, Z1
 	VMULPD  Z24, Z14, Z2
@@ -49519,7 +49769,7 @@ overwrite56:
 	VMOVUPD Z3, K1, 192(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done53
+	JZ      done62
 	VMULPD  Z24, Z16, Z0
 	VMULPD  Z24, Z17, Z1
 	VMULPD  Z24, Z18, Z2
@@ -49530,7 +49780,7 @@ overwrite56:
 	VMOVUPD Z3, K1, 192(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done53
+	JZ      done62
 	VMULPD  Z24, Z20, Z0
 	VMULPD  Z24, Z21, Z1
 	VMULPD  Z24, Z22, Z2
@@ -49541,13 +49791,44 @@ overwrite56:
 	VMOVUPD Z3, K1, 192(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done53
-	JMP     tile54
+	JZ      done62
+	JMP     tile63
 
-lower55:
-tile59:
-	CMPQ    DX, $0x02
-	JLE     lower60
+lower64:
+tile69:
+	CMPQ       DX, $0x02
+	JLE        lower70
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near72
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	PREFETCHT0 255(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	PREFETCHT0 255(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	PREFETCHT0 255(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	PREFETCHT0 255(DI)
+	ADDQ       SI, DI
+
+near72:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -49588,9 +49869,9 @@ tile59:
 	SHLQ    $0x03, R12
 	MOVQ    depth+88(FP), R13
 	SUBQ    $0x00000001, R13
-	JLT     done63
+	JLT     done74
 
-loop62:
+loop73:
 	VMOVUPD      (DI), Z16
 	VMOVUPD      64(DI), Z17
 	VMOVUPD      128(DI), Z18
@@ -49618,9 +49899,9 @@ loop62:
 	ADDQ         R8, SI
 	ADDQ         R12, DI
 	SUBQ         $0x00000001, R13
-	JGE          loop62
+	JGE          loop73
 
-done63:
+done74:
 	ADDQ         $0x00000001, R13
 	VMOVUPD      constants<>+0(SB), Z16
 	VMOVQ        BX, X17
@@ -49630,7 +49911,7 @@ done63:
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Z16
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite61
+	JNE          overwrite71
 	VMULPD       Z16, Z0, Z0
 	VMULPD       Z16, Z1, Z1
 	VMULPD       Z16, Z2, Z2
@@ -49649,7 +49930,7 @@ done63:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done53
+	JZ           done62
 	VMULPD       Z16, Z4, Z0
 	VMULPD       Z16, Z5, Z1
 	VMULPD       Z16, Z6, Z2
@@ -49668,7 +49949,7 @@ done63:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done53
+	JZ           done62
 	VMULPD       Z16, Z8, Z0
 	VMULPD       Z16, Z9, Z1
 	VMULPD       Z16, Z10, Z2
@@ -49687,7 +49968,7 @@ done63:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done53
+	JZ           done62
 	VMULPD       Z16, Z12, Z0
 	VMULPD       Z16, Z13, Z1
 	VMULPD       Z16, Z14, Z2
@@ -49706,10 +49987,10 @@ done63:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done53
-	JMP          tile59
+	JZ           done62
+	JMP          tile69
 
-overwrite61:
+overwrite71:
 	VMULPD  Z16, Z0, Z0
 	VMULPD  Z16, Z1, Z1
 	VMULPD  Z16, Z2, Z2
@@ -49720,7 +50001,7 @@ overwrite61:
 	VMOVUPD Z3, K1, 192(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done53
+	JZ      done62
 	VMULPD  Z16, Z4, Z0
 	VMULPD  Z16, Z5, Z1
 	VMULPD  Z16, Z6, Z2
@@ -49731,7 +50012,7 @@ overwrite61:
 	VMOVUPD Z3, K1, 192(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done53
+	JZ      done62
 	VMULPD  Z16, Z8, Z0
 	VMULPD  Z16, Z9, Z1
 	VMULPD  Z16, Z10, Z2
@@ -49742,7 +50023,7 @@ overwrite61:
 	VMOVUPD Z3, K1, 192(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done53
+	JZ      done62
 	VMULPD  Z16, Z12, Z0
 	VMULPD  Z16, Z13, Z1
 	VMULPD  Z16, Z14, Z2
@@ -49753,13 +50034,32 @@ overwrite61:
 	VMOVUPD Z3, K1, 192(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done53
-	JMP     tile59
+	JZ      done62
+	JMP     tile69
 
-lower60:
-tile64:
-	CMPQ    DX, $0x00
-	JLE     lower65
+lower70:
+tile75:
+	CMPQ       DX, $0x00
+	JLE        lower76
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near78
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	PREFETCHT0 255(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
+	PREFETCHT0 255(DI)
+	ADDQ       SI, DI
+
+near78:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -49784,9 +50084,9 @@ tile64:
 	SHLQ    $0x03, R10
 	MOVQ    depth+88(FP), R11
 	SUBQ    $0x00000001, R11
-	JLT     done68
+	JLT     done80
 
-loop67:
+loop79:
 	VMOVUPD      (DI), Z8
 	VMOVUPD      64(DI), Z9
 	VMOVUPD      128(DI), Z10
@@ -49804,9 +50104,9 @@ loop67:
 	ADDQ         R8, SI
 	ADDQ         R10, DI
 	SUBQ         $0x00000001, R11
-	JGE          loop67
+	JGE          loop79
 
-done68:
+done80:
 	ADDQ         $0x00000001, R11
 	VMOVUPD      constants<>+0(SB), Z8
 	VMOVQ        BX, X9
@@ -49816,7 +50116,7 @@ done68:
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Z8
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite66
+	JNE          overwrite77
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
 	VMULPD       Z8, Z2, Z2
@@ -49835,7 +50135,7 @@ done68:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done53
+	JZ           done62
 	VMULPD       Z8, Z4, Z0
 	VMULPD       Z8, Z5, Z1
 	VMULPD       Z8, Z6, Z2
@@ -49854,10 +50154,10 @@ done68:
 	VMOVUPD      Z0, K1, 192(AX)
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done53
-	JMP          tile64
+	JZ           done62
+	JMP          tile75
 
-overwrite66:
+overwrite77:
 	VMULPD  Z8, Z0, Z0
 	VMULPD  Z8, Z1, Z1
 	VMULPD  Z8, Z2, Z2
@@ -49868,7 +50168,7 @@ overwrite66:
 	VMOVUPD Z3, K1, 192(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done53
+	JZ      done62
 	VMULPD  Z8, Z4, Z0
 	VMULPD  Z8, Z5, Z1
 	VMULPD  Z8, Z6, Z2
@@ -49879,11 +50179,11 @@ overwrite66:
 	VMOVUPD Z3, K1, 192(AX)
 	ADDQ    SI, AX
 	DECQ    DX
-	JZ      done53
-	JMP     tile64
+	JZ      done62
+	JMP     tile75
 
-lower65:
-done53:
+lower76:
+done62:
 done1:
 	VZEROUPPER
 	RET

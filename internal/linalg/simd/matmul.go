@@ -2,7 +2,7 @@ package simd
 
 // A matrix product is cut up as in Goto and van de Geijn (2008), with rows for their columns: a block of B is copied
 // into narrow panels that stay in the second-level cache, and a few rows of A at a time, which stay in the first,
-// meet each panel in turn. So C is passed over along its rows. A is never copied, and B only where that pays.
+// meet each panel in turn. So C is passed over along its rows. Neither is copied unless that pays.
 
 import "sync"
 
@@ -13,6 +13,8 @@ const (
 	stripEntries = 2048
 	// nearEntries bounds a block of B that is read as fast where it lies: 128 KiB.
 	nearEntries = 16384
+	// Entries that lie a multiple of clashingStride apart, 1 KiB, all fall in four sets of the first-level cache.
+	clashingStride = 128
 )
 
 // panelFunc adds scale*A@B to C, which is rows by cols, or overwrites C. After depth come four strides; C and B have a
@@ -65,12 +67,12 @@ func (m *multiplier) byBlocks(dst Matrix, e Effect, a, b Matrix) {
 				top = j
 			}
 			if m.readsInPlace(&right, dst.Rows) {
-				m.byPanels(&to, e, &left, right.Data, right.RowStride, m.width, top)
+				m.byStrips(&to, e, &left, panels{right.Data, right.RowStride, m.width}, top)
 				continue
 			}
 			packed := packedBlocks.Get().(*packedBlock)
 			m.pack(packed[:], right)
-			m.byPanels(&to, e, &left, packed[:], m.width, depth*m.width, top)
+			m.byStrips(&to, e, &left, panels{packed[:], m.width, depth * m.width}, top)
 			packedBlocks.Put(packed)
 		}
 		e.Overwrite = false
@@ -84,18 +86,40 @@ func (m *multiplier) readsInPlace(b *Matrix, rows int) bool {
 		(b.RowStride <= m.width || b.Rows*b.RowStride <= nearEntries || rows <= 2*m.height)
 }
 
-// byPanels takes a block of B whose rows, and whose panels, start at the given distances from each other.
-// It leaves out tiles below the diagonal that starts in the row top.
-func (m *multiplier) byPanels(dst *Matrix, e Effect, a *Matrix, b []float64, bRow, bPanel, top int) {
+// panels is a block of B, with the distances between the starts of its rows and between those of its panels.
+type panels struct {
+	data                   []float64
+	rowStride, panelStride int
+}
+
+// byStrips is byPanels, on a copy of a if its columns would drive each other out of the cache.
+func (m *multiplier) byStrips(dst *Matrix, e Effect, a *Matrix, b panels, top int) {
+	if a.RowStride != 1 || a.ColStride%clashingStride != 0 || dst.Cols < clashingStride/2 {
+		m.byPanels(dst, e, a, b, top)
+		return
+	}
+	const stride = blockCols - 8 // an odd number of cache lines
+	packed := packedBlocks.Get().(*packedBlock)
+	for i, most := 0, stride/m.height*m.height; i < min(dst.Rows, top+dst.Cols); i += most {
+		rows := min(most, dst.Rows-i)
+		to, left := dst.Block(i, 0, rows, dst.Cols), Matrix{packed[:], rows, a.Cols, 1, stride}
+		m.copyMatrix(left.T(), a.Block(i, 0, rows, a.Cols).T())
+		m.byPanels(&to, e, &left, b, top-i)
+	}
+	packedBlocks.Put(packed)
+}
+
+// byPanels leaves out tiles below the diagonal that starts in the row top.
+func (m *multiplier) byPanels(dst *Matrix, e Effect, a *Matrix, b panels, top int) {
 	strip := max(1, stripEntries/(a.Cols*m.height)) * m.height
 	for i := 0; i < min(dst.Rows, top+dst.Cols); i += strip {
 		rows := min(strip, dst.Rows-i)
 		left := a.span(i, 0, rows, a.Cols)
-		for j, at := 0, 0; j < dst.Cols; j, at = j+m.width, at+bPanel {
+		for j, at := 0, 0; j < dst.Cols; j, at = j+m.width, at+b.panelStride {
 			cols := min(m.width, dst.Cols-j)
 			if rows := min(rows, top+j+cols-i); rows > 0 {
-				m.panel(dst.span(i, j, rows, cols), left, b[at:],
-					rows, cols, a.Cols, dst.RowStride, a.RowStride, a.ColStride, bRow, e.Scale, e.Overwrite)
+				m.panel(dst.span(i, j, rows, cols), left, b.data[at:],
+					rows, cols, a.Cols, dst.RowStride, a.RowStride, a.ColStride, b.rowStride, e.Scale, e.Overwrite)
 			}
 		}
 	}
@@ -103,9 +127,9 @@ func (m *multiplier) byPanels(dst *Matrix, e Effect, a *Matrix, b []float64, bRo
 
 // pack copies b into panels. It zeroes the rest of the last one, where a subnormal number left by an earlier product
 // could slow this one down.
-func (m *multiplier) pack(panels []float64, b Matrix) {
+func (m *multiplier) pack(dst []float64, b Matrix) {
 	for j := 0; j < b.Cols; j += m.width {
-		cols, panel := min(m.width, b.Cols-j), ByRows(panels[j*b.Rows:], b.Rows, m.width)
+		cols, panel := min(m.width, b.Cols-j), ByRows(dst[j*b.Rows:], b.Rows, m.width)
 		if cols < m.width {
 			clear(panel.Data)
 		}

@@ -12,7 +12,7 @@ import (
 )
 
 // tiles holds the shape that, with a row of B and an entry of A, fills the registers of each instruction set.
-var tiles = map[vec.ISA]struct{ rows, vectors int }{vec.AVX2{}: {4, 3}, vec.AVX512{}: {6, 4}}
+var tiles = map[vec.ISA]struct{ rows, vectors int }{vec.AVX2{}: {6, 2}, vec.AVX512{}: {6, 4}}
 
 // panel adds scale*A@B to a C that is at most a tile wide, or sets C to it. It reads the rows of B as whole vectors.
 // The last rows take the lowest tile of even height that covers them.
@@ -25,6 +25,7 @@ func panel(f *vec.File) {
 			f.Place(next)
 			f.CMPQ(left, operand.U8(height-2))
 			f.JLE(lower)
+			prefetchTile(f, c, height, vectors)
 			totals := tile(f, a, left, height, vectors)
 			part, cRow, scale := f.Leading(ragged), inBytes(f, f.Int("cRow")), scalar(f, "scale")
 			finishTile := func(write func(*vec.File, reg.Register, vec.Vec, vec.Part)) {
@@ -45,6 +46,22 @@ func panel(f *vec.File) {
 		}
 		f.Place(done)
 	})
+}
+
+// prefetchTile asks for a tile of C whose rows lie on different pages, too many for the processor to follow by itself.
+func prefetchTile(f *vec.File, c reg.Register, height, vectors int) {
+	const page = 4096
+	near, cRow, size := f.NewLabel("near"), inBytes(f, f.Int("cRow")), vectors*vectorSize(f)
+	f.CMPQ(cRow, operand.U32(page))
+	f.JLT(near)
+	row := f.Copy(c)
+	for range height {
+		for at := 0; at < size+cacheLine; at += cacheLine {
+			f.PREFETCHT0(operand.Mem{Base: row, Disp: min(at, size-1)})
+		}
+		f.ADDQ(cRow, row)
+	}
+	f.Place(near)
 }
 
 // setRow is like addToRow, but overwrites.

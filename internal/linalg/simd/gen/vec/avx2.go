@@ -47,18 +47,20 @@ func (AVX2) loadPart(p Part, at operand.Mem, dst reg.VecVirtual) {
 // storePart writes lane by lane, because a masked store takes dozens of cycles on AMD processors.
 func (AVX2) storePart(p Part, v reg.VecVirtual, at operand.Mem) {
 	f := p.mask.f
-	done, upper := f.NewLabel("stored"), f.XMM()
-	stopAt := func(count uint8) {
+	whole, done, upper := f.NewLabel("whole"), f.NewLabel("stored"), f.XMM()
+	jumpAt := func(count uint8, to operand.LabelRef) {
 		f.CMPQ(p.count, operand.U8(count))
-		f.JEQ(done)
+		f.JEQ(to)
 	}
+	jumpAt(4, whole)
 	f.VMOVSD(v.AsX(), at)
-	stopAt(1)
+	jumpAt(1, done)
 	f.VMOVUPD(v.AsX(), at)
-	stopAt(2)
+	jumpAt(2, done)
 	f.VEXTRACTF128(operand.U8(1), v, upper)
 	f.VMOVSD(upper, at.Offset(2*EntrySize))
-	stopAt(3)
+	f.JMP(done)
+	f.Place(whole)
 	f.VMOVUPD(v, at)
 	f.Place(done)
 }
