@@ -65,6 +65,10 @@ type DescendOptions struct {
 	Batch  int // take each step on this many rows of the loss's sum or mean
 	Epochs int // with Batch, pass over the rows this often, unless Eps or GTol is set and met
 
+	// LazyHistory saves a pass over the data after each of a fixed number of Epochs of a large model. The history and
+	// Progress then have the losses of batches as estimates. [Descent.ComputeHistory] gives the full ones later.
+	LazyHistory bool
+
 	Progress func(Progress) // called now and then
 }
 
@@ -102,7 +106,7 @@ func Descend(ctx context.Context, f *autodiff.Func, options DescendOptions) (*De
 	if d.field.value == nil { // most runs need no program for the value alone
 		starts.Evaluate = func(x []float64) float64 { return d.measuredAt(x)[d.n] }
 	} else if d.batches != nil {
-		starts.Evaluate = func(x []float64) float64 { return d.batches.try(d.objective, x) }
+		starts.Evaluate = d.batches.try
 	}
 	start := make([]float64, d.n)
 	moved, err := starts.Next(ctx, start)

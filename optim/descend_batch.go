@@ -1,6 +1,7 @@
 package optim
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"slices"
@@ -19,7 +20,11 @@ type batches struct {
 	fields map[int]*field // by the rows in a batch: the last of an epoch may be short
 	plain  update         // by which the end of an epoch is judged
 
-	tried      []float64 // the last start whose loss was computed, which the first epoch need not compute again
+	// isLazy has the losses of batches stand in for the full loss until the last epoch is over.
+	isLazy bool
+
+	trial      *problem.Objective // on which a start is tried
+	tried      []float64          // the last such start, whose loss the first epoch need not compute again
 	triedValue float64
 }
 
@@ -28,7 +33,7 @@ func (d *descent) newBatches(ctx context.Context, f *graph.Function) (*batches, 
 	if err != nil {
 		return nil, err
 	}
-	b := &batches{Loss: loss, size: min(d.Batch, loss.Rows), fields: map[int]*field{}}
+	b := &batches{Loss: loss, size: min(d.Batch, loss.Rows), fields: map[int]*field{}, trial: d.objective}
 	for _, rows := range []int{b.size, loss.Rows % b.size} {
 		if rows == 0 {
 			continue
@@ -39,14 +44,32 @@ func (d *descent) newBatches(ctx context.Context, f *graph.Function) (*batches, 
 		if b.fields[rows], err = d.newField(ctx, unguarded, batch...); err != nil {
 			return nil, err
 		}
+		// Only costly steps compute their loss anyway.
+		if d.LazyHistory && !d.mayStopEarly() && len(f.Guards()) == 0 && rows == b.size && !b.fields[rows].isCheap() {
+			b.isLazy, b.trial = true, unguarded
+			b.Gather(unguarded.Held, firstRows(rows))
+		}
 	}
 	b.plain, err = d.newUpdate(ctx, GradientDescent)
 	return b, err
 }
 
+// mayStopEarly is false if epochs were asked for, and no rule for stopping.
+func (d *descent) mayStopEarly() bool {
+	return d.GTol != nil || d.eps > 0 && (d.Eps != nil || d.Epochs == 0)
+}
+
+func firstRows(count int) []int32 {
+	rows := make([]int32, count)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}
+
 // try returns the loss at a start.
-func (b *batches) try(loss *problem.Objective, start []float64) float64 {
-	b.tried, b.triedValue = slices.Clone(start), loss.Value(start)
+func (b *batches) try(start []float64) float64 {
+	b.tried, b.triedValue = slices.Clone(start), b.trial.Value(start)
 	return b.triedValue
 }
 
@@ -60,21 +83,19 @@ func (s *swarm) runEpochs(ctx context.Context) ending {
 	for rows, f := range b.fields {
 		bySize[rows] = f.newMachines()
 	}
-	order, input := make([]int32, b.Rows), make([]float64, b.size*b.Width())
-	for i := range order {
-		order[i] = int32(i)
-	}
+	order, input := firstRows(b.Rows), make([]float64, b.size*b.Width())
 	reviewer := b.plain.NewMachine()
 	random := rand.New(rand.NewPCG(s.Seed, 0xba7c4))
 	for epoch := 0; ; epoch++ {
 		s.machines, s.batch = whole, nil
 		why := s.review(ctx, reviewer, epoch)
 		if why == running {
+			s.epochLoss = 0
 			random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 			for rows := range slices.Chunk(order, b.size) {
 				b.Gather(input, rows)
 				s.machines, s.batch = bySize[len(rows)], input[:len(rows)*b.Width()]
-				why = s.stepOnBatch(ctx)
+				why = s.stepOnBatch(ctx, len(rows))
 				if why != running || s.steps == s.maxSteps {
 					break
 				}
@@ -91,11 +112,10 @@ func (s *swarm) runEpochs(ctx context.Context) ending {
 	}
 }
 
-// review returns why the run ends after so many epochs, if it does. Those that were asked for are all run, unless a
-// rule for stopping was asked for too.
+// review returns why the run ends after so many epochs, if it does.
 func (s *swarm) review(ctx context.Context, plain *vm.Machine, epochs int) reason {
 	finished := epochs == s.Epochs && epochs > 0 || s.steps == s.maxSteps
-	mayStop := s.GTol != nil || s.eps > 0 && (s.Eps != nil || s.Epochs == 0)
+	mayStop := s.mayStopEarly()
 	if finished || mayStop {
 		s.observe(ctx, epochs)
 	} else {
@@ -128,19 +148,24 @@ func (s *swarm) review(ctx context.Context, plain *vm.Machine, epochs int) reaso
 func (s *swarm) observeValue(ctx context.Context, epochs int) {
 	given := s.given()
 	copy(given[:s.n], s.last[s.update.stateLen:])
-	if b := s.batches; epochs == 0 && slices.Equal(b.tried, s.now[:s.n]) {
+	switch b := s.batches; {
+	case epochs == 0 && slices.Equal(b.tried, s.now[:s.n]):
 		s.values()[0] = b.triedValue
-	} else {
+	case epochs > 0 && b.isLazy:
+		s.values()[0] = s.epochLoss
+	default:
 		s.measure(ctx, s.value, s.now, s.values())
 	}
 	if value := given[s.n]; s.history != nil && number.IsFinite(value) {
+		s.history.isEstimated = s.batches.isLazy
 		s.history.record(epochs, s.now[:s.n], value)
 		s.noteIfBest(s.steps, s.now[:s.n], value)
 	}
 }
 
-func (s *swarm) stepOnBatch(ctx context.Context) reason {
+func (s *swarm) stepOnBatch(ctx context.Context, rows int) reason {
 	s.measure(ctx, s.leanMachine(), s.now, s.given())
+	s.epochLoss += s.values()[0] * float64(rows) / float64(s.batches.Rows)
 	s.propose(ctx)
 	if ctx.Err() != nil {
 		return cancelled
@@ -156,5 +181,33 @@ func (s *swarm) stepOnBatch(ctx context.Context) reason {
 func (h *History) stretch(stepsPerEpoch int) {
 	for i := range h.steps {
 		h.steps[i] *= stepsPerEpoch
+	}
+}
+
+// ComputeHistory puts the full loss in the rows of the history where [DescendOptions.LazyHistory] left an estimate.
+func (d *Descent) ComputeHistory(ctx context.Context) error {
+	if d.History.isEstimated {
+		loss := problem.New(ctx, d.f)
+		d.History.evaluate(ctx, loss, d.History.Len()-1)
+		return cmp.Or(ctx.Err(), loss.Err())
+	}
+	return nil
+}
+
+// evaluate replaces the estimates in the first rows of h, and drops last rows that turn out to have no value.
+func (h *History) evaluate(ctx context.Context, loss *problem.Objective, rows int) {
+	if !h.isEstimated {
+		return
+	}
+	for i := range rows {
+		value := loss.Value(h.At(i))
+		if ctx.Err() != nil {
+			return
+		}
+		h.values[i] = value
+	}
+	h.isEstimated = false
+	for h.Len() > 1 && number.NotFinite(h.values[h.Len()-1]) {
+		h.truncate(h.Len() - 1)
 	}
 }

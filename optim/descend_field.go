@@ -54,7 +54,7 @@ func (d *descent) newField(ctx context.Context, o *problem.Objective, held ...*g
 	}
 	fl := &field{full: full}
 	fl.lean = sync.OnceValue(func() *vm.Program {
-		if d.Method == Backtracking || full.Cost() > cheapField {
+		if d.Method == Backtracking || !fl.isCheap() {
 			return full
 		}
 		lean, _ := compile(graph.Zero)
@@ -65,6 +65,8 @@ func (d *descent) newField(ctx context.Context, o *problem.Objective, held ...*g
 	}
 	return fl, err
 }
+
+func (f *field) isCheap() bool { return f.full.Cost() <= cheapField }
 
 // derivatives returns the gradient by each parameter and, for Newton's method, its direction as one vector.
 func (d *descent) derivatives(ctx context.Context, o *problem.Objective) (

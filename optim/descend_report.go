@@ -53,6 +53,7 @@ func (d *descent) whyNotFinite(ctx context.Context, x []float64) error {
 
 // concludeNotFinite takes the run back to the last point known to have a value.
 func (d *descent) concludeNotFinite(ctx context.Context, r *Descent, start, before []float64) {
+	r.History.evaluate(ctx, d.objective, r.History.Len())
 	cause, step := d.whyNotFinite(ctx, r.At), r.Steps
 	if cause == nil && d.Method == PlainNewton && r.Value <= r.History.Value(0) {
 		r.Status, r.Message = Diverged, "the Hessian is singular at "+format.PointText(d.objective.Function(), r.At)+
@@ -77,6 +78,7 @@ func (d *descent) concludeNotFinite(ctx context.Context, r *Descent, start, befo
 
 // concludeGrowth ends a run whose steps grew without end.
 func (d *descent) concludeGrowth(ctx context.Context, r *Descent, start []float64) {
+	r.History.evaluate(ctx, d.objective, r.History.Len())
 	if h := &r.History; h.Len() > 1 && r.Value < h.Value(0) && r.Value <= h.Value(h.Len()-1) &&
 		floats.Norm(r.At, 2) > floats.Norm(start, 2) {
 		r.Status, r.Message = Unbounded, unboundedMessage

@@ -52,6 +52,7 @@ type swarm struct {
 	// and those in next by what the update says of the step.
 	last, now, next []float64
 	batch           []float64 // the rows of a stochastic step
+	epochLoss       float64   // the mean loss of this epoch's batches
 	ids             []int     // the place of each run among the endings
 	endings         []ending
 

@@ -18,6 +18,8 @@ type History struct {
 	width  int       // entries in a point
 	skip   int       // steps left out between two rows
 	next   int       // the next step to keep
+
+	isEstimated bool // the values, bar that of the end, are the losses of batches
 }
 
 // Len returns the number of rows.

@@ -41,7 +41,7 @@ func (sh *session) descend(c *eval.Call) (eval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &runResult{request: p, run: &d.Run, descent: d, label: d.Settings()}
+	result := &runResult{request: p, run: &d.Run, descent: d, label: d.Settings(), statement: sh.statement}
 	record := result.record()
 	if d.MaxLR > 0 {
 		record.Add("max_lr", eval.Number(d.MaxLR))
@@ -86,7 +86,7 @@ func readDescendOptions(c *eval.Call) optim.DescendOptions {
 		Starts: c.CountOption("starts", 1, 1, optim.MaxStarts),
 		Batch:  c.CountOption("batch", 0, 1, math.MaxInt),
 		Epochs: c.CountOption("epochs", 0, 1, math.MaxInt),
-		Seed:   c.Seed(),
+		Seed:   c.Seed(), LazyHistory: true,
 	}
 	if c.Option("nmax") != nil {
 		options.MaxSteps = new(c.CountOption("nmax", 0, 0, math.MaxInt))

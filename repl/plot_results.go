@@ -20,6 +20,9 @@ func (r *runResult) subject() (figure.Subject, *eval.Func, error) {
 	if d == nil {
 		return run, r.f, nil
 	}
+	if err := d.ComputeHistory(r.statement.context()); err != nil {
+		return nil, nil, err
+	}
 	run.StepsPerPass = d.StepsPerEpoch
 	if d.Starts > 1 {
 		run.Settings += ", best of " + prose.Count(d.Starts, "start")

@@ -15,7 +15,8 @@ type runResult struct {
 	run       *optim.Run
 	descent   *optim.Descent // that the run is part of, if any
 	subjectTo []*autodiff.Func
-	label     string // tells the run from others in a picture: its method and rate
+	label     string         // tells the run from others in a picture: its method and rate
+	statement *statementSlot // of a descent: its context stops the work on the history
 }
 
 // record returns the fields of a run, with r as their report.
@@ -51,6 +52,11 @@ func (r *runResult) Warning() string {
 }
 
 func (r *runResult) history() (eval.Value, error) {
+	if r.descent != nil {
+		if err := r.descent.ComputeHistory(r.statement.context()); err != nil {
+			return nil, err
+		}
+	}
 	h := &r.run.History
 	steps, values, points := make([]float64, h.Len()), make([]float64, h.Len()), make([][]float64, h.Len())
 	for i := range points {
