@@ -360,6 +360,30 @@ func TestStochasticDescent(t *testing.T) {
 	assert.Equal(t, Diverged, descend(t, regression, DescendOptions{Batch: 10, LR: 10}).Status)
 }
 
+func TestALazyHistoryComesOutTheSame(t *testing.T) {
+	const data = "X = normal([700, 40], seed=1); y = tanh(X@ones(40))\n"
+	for name, c := range map[string]struct {
+		loss        string
+		lr          float64
+		isEstimated bool
+	}{
+		"falls":     {"mean((tanh(X@A)@b - y)^2)", 0.01, true},
+		"overflows": {"mean((X@A@b - y)^2)", 0.12, false},
+		"guarded":   {"mean(log(2 + tanh(X@A)@b/99)^2)", 0.01, false},
+	} {
+		source := data + "L(A[40, 30], b[30]) = " + c.loss
+		options := DescendOptions{FromRanges: []Range{{-0.3, 0.3}}, Batch: 200, Epochs: 6, LR: c.lr}
+		eager := descend(t, source, options)
+		options.LazyHistory = true
+		lazy := descend(t, source, options)
+		assert.Equal(t, c.isEstimated, lazy.History.isEstimated, name)
+		assert.Equal(t, eager.String(), lazy.String(), name)
+		require.NoError(t, lazy.ComputeHistory(t.Context()))
+		assert.Equal(t, eager.History.steps, lazy.History.steps, name)
+		assert.InEpsilonSlice(t, eager.History.values, lazy.History.values, 1e-12, name)
+	}
+}
+
 func TestDescendRefuses(t *testing.T) {
 	for want, options := range map[string]DescendOptions{
 		"lr is -1":             {LR: -1},

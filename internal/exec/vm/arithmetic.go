@@ -115,7 +115,23 @@ func (b *builder) div(x, y *value) *value {
 		root := b.div(x.args[0], y.args[0])
 		return b.mul(root, root)
 	}
+	if slope := b.asTanhSlope(y); slope != nil {
+		return b.mul(x, slope)
+	}
 	return b.apply(div, 0, x, y)
+}
+
+// asTanhSlope returns 1/y if y is cosh(u)^2 for an array u whose tanh is at hand, as in a network. Else it is nil.
+func (b *builder) asTanhSlope(y *value) *value {
+	if b.strict || y.isScalar() || !y.isSquare() || !y.args[0].computes(unary) || y.args[0].op != op.Cosh {
+		return nil
+	}
+	u, made := y.args[0].args[0], b.count
+	tanh := b.unary(op.Tanh, u)
+	if tanh.id > made {
+		return nil
+	}
+	return b.shared(value{kind: apply, code: tanhSlope, rows: u.rows, cols: u.cols}, u, tanh)
 }
 
 func (v *value) isSquare() bool { return v.computes(mul) && v.args[0] == v.args[1] }

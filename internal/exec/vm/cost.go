@@ -3,7 +3,7 @@ package vm
 // entryCost returns the rough cost of one entry of an apply value.
 func entryCost(v *value) int {
 	switch v.code {
-	case div, sqrt:
+	case div, sqrt, tanhSlope:
 		return 4
 	case unary, binary:
 		return v.op.Cost()

@@ -162,6 +162,8 @@ func (e *emitter) entrywise(v *value) kernel {
 		k.x, k.unary = block(0), simd.Sqrt
 	case v.code == unary:
 		k.x, k.unary = block(0), simd.Unary(v.op)
+	case v.code == tanhSlope:
+		k.form, k.x, k.y, k.binary = binaryBlocks, block(0), block(1), simd.TanhSlope
 	case v.code == where:
 		k.form, k.x, k.y, k.z = selectBlocks, block(0), block(1), block(2)
 	case v.code == ternary:

@@ -289,3 +289,16 @@ func TestTheResultMayOverwriteThePoint(t *testing.T) {
 	p.NewMachine().Run(buffer[:n], buffer)
 	require.Equal(t, want, buffer)
 }
+
+func TestTheSlopeOfTanhTakesItsValue(t *testing.T) {
+	u := g.Var("u", vector(1000))
+	tanh := g.Apply(op.Tanh, u)
+	slope := g.Sub(g.One, g.Square(tanh))
+	x := make([]float64, 1000)
+	for i := range x {
+		x[i] = float64(i-500) / 10
+	}
+	for i, got := range run(t, nodes(u), nodes(g.Mul(tanh, slope)), x) {
+		require.InDelta(t, math.Tanh(x[i]), got*math.Pow(math.Cosh(x[i]), 2), 1e-13, x[i])
+	}
+}

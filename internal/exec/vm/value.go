@@ -61,6 +61,7 @@ const (
 	binary  // by op
 	ternary // by op
 	where
+	tanhSlope   // of an array, given its tanh too
 	ofTranspose // not of an apply value, but of a factored or a columnwise one
 	ofSymmetric // of factors
 	ofPositions // of a product or cross, whose first argument stands for a matrix; see [builder.positionsIn]

@@ -120,6 +120,24 @@ func TestAccuracy(t *testing.T) {
 	})
 }
 
+func TestSlopeOfTanhKeepsItsDigits(t *testing.T) {
+	forEachSet(t, func(t *testing.T, k *kernels, r *rand.Rand) {
+		for _, reach := range []float64{1e-9, 3, 4, 300} {
+			x, y, slope := draw(make([]float64, 999), r, between(-reach, reach)), make([]float64, 999), make([]float64, 999)
+			k.unaryKernel(op.Tanh)(y, x)
+			k.tanhSlope(slope, x, y)
+			for i := range x {
+				require.InEpsilon(t, math.Pow(math.Cosh(x[i]), -2), slope[i], 1e-13, x[i])
+				k.tanhSlope(y[i:i+1], x[i:], y[i:])
+			}
+			requireSame(t, slope, y, "alone")
+		}
+		got := make([]float64, 3)
+		k.tanhSlope(got, []float64{math.Inf(-1), 400, math.NaN()}, []float64{-1, 1, math.NaN()})
+		requireSame(t, []float64{0, 0, math.NaN()}, got)
+	})
+}
+
 // A result must be the portable one, or, where that is an ordinary number, within the bound of the true value.
 func TestSpecialValues(t *testing.T) {
 	forEachAssembly(t, func(t *testing.T, k *kernels, _ *rand.Rand) {

@@ -33,7 +33,8 @@ func available() []*kernels {
 // assembly is the generated functions of one instruction set. Most are kernels as they stand.
 type assembly struct {
 	kernels
-	lanes, tileRows, tileVectors int
+	lanes int
+	tiles []tile // the usual one first, and the widest last
 
 	// These stop near the first argument that they have no formula for, and return how many entries they have set.
 	partial          [op.Count]func(dst, x []float64) int
@@ -72,7 +73,7 @@ func (s *assembly) complete(name string) *kernels {
 	}
 	s.binary[op.GammaIncInv], s.ternary[op.BetaIncInv] = s.gammaIncInv, s.quantiles
 	s.matVec, s.matTVecAdd = s.dotRows, s.addRows
-	s.matMul = multiplier{&s.kernels, s.panel, s.lanes, s.tileRows, s.tileVectors * s.lanes}.matMul
+	s.matMul = multiplier{&s.kernels, s.panel, s.lanes, s.tiles[0], s.tiles[len(s.tiles)-1]}.matMul
 	return &s.kernels
 }
 

@@ -181,6 +181,9 @@ func divAVX2(dst []float64, x []float64, y []float64)
 func sqrtAVX2(dst []float64, x []float64)
 
 //go:noescape
+func tanhSlopeAVX2(dst []float64, x []float64, y []float64)
+
+//go:noescape
 func betaIncStepAVX2(dst []float64, x []float64, y []float64, z []float64)
 
 //go:noescape
@@ -259,10 +262,12 @@ func panelAVX2(c []float64, a []float64, b []float64, rows int, cols int, depth 
 func substituteAVX2(dst []float64, rows []float64, weights []float64, count int, rowStride int, weightStride int, pivot float64)
 
 //go:noescape
-func transposeStripAVX2(dst []float64, a []float64, rows int, dstRow int, aRow int)
+func transposeStripAVX2(dst []float64, a []float64, squares int, dstRow int, aRow int, dstStep int, aStep int)
 
 func assemblyAVX2() *assembly {
-	a := &assembly{lanes: 4, tileRows: 6, tileVectors: 2}
+	a := &assembly{lanes: 4}
+	a.tiles = append(a.tiles, tile{6, 8})
+	a.tiles = append(a.tiles, tile{4, 12})
 	a.binary[op.Add] = addAVX2
 	a.binary[op.Mul] = mulAVX2
 	a.binary[op.Max] = maxAVX2
@@ -321,6 +326,7 @@ func assemblyAVX2() *assembly {
 	a.sub = subAVX2
 	a.div = divAVX2
 	a.sqrt = sqrtAVX2
+	a.tanhSlope = tanhSlopeAVX2
 	a.betaIncStep = betaIncStepAVX2
 	a.mulAdd = mulAddAVX2
 	a.choose = chooseAVX2

@@ -28714,6 +28714,467 @@ skip5:
 	VZEROUPPER
 	RET
 
+// func tanhSlopeAVX2(dst []float64, x []float64, y []float64)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·tanhSlopeAVX2(SB), NOSPLIT, $0-72
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    y_base+48(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	CMPQ    BX, x_len+32(FP)
+	CMOVQGT x_len+32(FP), BX
+	CMPQ    BX, y_len+56(FP)
+	CMOVQGT y_len+56(FP), BX
+	XORL    SI, SI
+	SUBQ    $0x00000010, BX
+	JLT     done2
+
+loop1:
+	VMOVUPD      (CX)(SI*8), Y0
+	VMOVUPD      32(CX)(SI*8), Y1
+	VMOVUPD      64(CX)(SI*8), Y2
+	VMOVUPD      96(CX)(SI*8), Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VANDPD       Y4, Y0, Y0
+	VANDPD       Y4, Y1, Y1
+	VANDPD       Y4, Y2, Y2
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+488(SB), Y4
+	VCMPPD       $0x1e, Y4, Y0, Y0
+	VCMPPD       $0x1e, Y4, Y1, Y1
+	VCMPPD       $0x1e, Y4, Y2, Y2
+	VCMPPD       $0x1e, Y4, Y3, Y3
+	VORPD        Y1, Y0, Y0
+	VORPD        Y2, Y0, Y0
+	VORPD        Y3, Y0, Y0
+	VMOVMSKPD    Y0, DI
+	TESTL        DI, DI
+	JNZ          general3
+	VBROADCASTSD constants<>+112(SB), Y0
+	VMOVUPD      (DX)(SI*8), Y1
+	VMOVUPD      32(DX)(SI*8), Y2
+	VMOVUPD      64(DX)(SI*8), Y3
+	VMOVUPD      96(DX)(SI*8), Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVUPD      32(DX)(SI*8), Y6
+	VMOVUPD      64(DX)(SI*8), Y7
+	VMOVUPD      96(DX)(SI*8), Y8
+	VMOVAPD      Y0, Y9
+	VFNMADD231PD Y5, Y1, Y9
+	VMOVAPD      Y0, Y1
+	VFNMADD231PD Y6, Y2, Y1
+	VMOVAPD      Y0, Y2
+	VFNMADD231PD Y7, Y3, Y2
+	VMOVAPD      Y0, Y0
+	VFNMADD231PD Y8, Y4, Y0
+	JMP          join4
+
+general3:
+	VMOVUPD      (CX)(SI*8), Y4
+	VMOVUPD      32(CX)(SI*8), Y3
+	VMOVUPD      64(CX)(SI*8), Y2
+	VMOVUPD      96(CX)(SI*8), Y0
+	VBROADCASTSD constants<>+120(SB), Y1
+	VMULPD       Y1, Y4, Y4
+	VMULPD       Y1, Y3, Y3
+	VMULPD       Y1, Y2, Y2
+	VMULPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+32(SB), Y1
+	VORPD        Y1, Y4, Y4
+	VORPD        Y1, Y3, Y3
+	VORPD        Y1, Y2, Y2
+	VORPD        Y1, Y0, Y0
+	VBROADCASTSD constants<>+240(SB), Y1
+	VMAXPD       Y4, Y1, Y8
+	VMAXPD       Y3, Y1, Y9
+	VMAXPD       Y2, Y1, Y10
+	VMAXPD       Y0, Y1, Y11
+	VBROADCASTSD constants<>+80(SB), Y0
+	VBROADCASTSD constants<>+256(SB), Y4
+	VMOVAPD      Y0, Y5
+	VFMADD231PD  Y4, Y8, Y5
+	VMOVAPD      Y0, Y3
+	VFMADD231PD  Y4, Y9, Y3
+	VMOVAPD      Y0, Y2
+	VFMADD231PD  Y4, Y10, Y2
+	VMOVAPD      Y0, Y1
+	VFMADD231PD  Y4, Y11, Y1
+	VSUBPD       Y0, Y5, Y7
+	VSUBPD       Y0, Y3, Y6
+	VSUBPD       Y0, Y2, Y5
+	VSUBPD       Y0, Y1, Y4
+	VBROADCASTSD constants<>+264(SB), Y0
+	VFMADD231PD  Y0, Y7, Y8
+	VFMADD231PD  Y0, Y6, Y9
+	VFMADD231PD  Y0, Y5, Y10
+	VFMADD231PD  Y0, Y4, Y11
+	VBROADCASTSD constants<>+272(SB), Y0
+	VFMADD231PD  Y0, Y7, Y8
+	VFMADD231PD  Y0, Y6, Y9
+	VFMADD231PD  Y0, Y5, Y10
+	VFMADD231PD  Y0, Y4, Y11
+	VBROADCASTSD constants<>+288(SB), Y3
+	VBROADCASTSD constants<>+288(SB), Y1
+	VBROADCASTSD constants<>+288(SB), Y2
+	VBROADCASTSD constants<>+288(SB), Y0
+	VBROADCASTSD constants<>+416(SB), Y12
+	VFMADD213PD  Y12, Y8, Y3
+	VFMADD213PD  Y12, Y9, Y1
+	VFMADD213PD  Y12, Y10, Y2
+	VFMADD213PD  Y12, Y11, Y0
+	VBROADCASTSD constants<>+304(SB), Y12
+	VFMADD213PD  Y12, Y8, Y3
+	VFMADD213PD  Y12, Y9, Y1
+	VFMADD213PD  Y12, Y10, Y2
+	VFMADD213PD  Y12, Y11, Y0
+	VBROADCASTSD constants<>+424(SB), Y12
+	VFMADD213PD  Y12, Y8, Y3
+	VFMADD213PD  Y12, Y9, Y1
+	VFMADD213PD  Y12, Y10, Y2
+	VFMADD213PD  Y12, Y11, Y0
+	VBROADCASTSD constants<>+320(SB), Y12
+	VFMADD213PD  Y12, Y8, Y3
+	VFMADD213PD  Y12, Y9, Y1
+	VFMADD213PD  Y12, Y10, Y2
+	VFMADD213PD  Y12, Y11, Y0
+	VBROADCASTSD constants<>+432(SB), Y12
+	VFMADD213PD  Y12, Y8, Y3
+	VFMADD213PD  Y12, Y9, Y1
+	VFMADD213PD  Y12, Y10, Y2
+	VFMADD213PD  Y12, Y11, Y0
+	VBROADCASTSD constants<>+336(SB), Y12
+	VFMADD213PD  Y12, Y8, Y3
+	VFMADD213PD  Y12, Y9, Y1
+	VFMADD213PD  Y12, Y10, Y2
+	VFMADD213PD  Y12, Y11, Y0
+	VBROADCASTSD constants<>+440(SB), Y12
+	VFMADD213PD  Y12, Y8, Y3
+	VFMADD213PD  Y12, Y9, Y1
+	VFMADD213PD  Y12, Y10, Y2
+	VFMADD213PD  Y12, Y11, Y0
+	VBROADCASTSD constants<>+352(SB), Y12
+	VFMADD213PD  Y12, Y8, Y3
+	VFMADD213PD  Y12, Y9, Y1
+	VFMADD213PD  Y12, Y10, Y2
+	VFMADD213PD  Y12, Y11, Y0
+	VBROADCASTSD constants<>+448(SB), Y12
+	VFMADD213PD  Y12, Y8, Y3
+	VFMADD213PD  Y12, Y9, Y1
+	VFMADD213PD  Y12, Y10, Y2
+	VFMADD213PD  Y12, Y11, Y0
+	VBROADCASTSD constants<>+112(SB), Y12
+	VFMADD213PD  Y12, Y8, Y3
+	VFMADD213PD  Y12, Y9, Y1
+	VFMADD213PD  Y12, Y10, Y2
+	VFMADD213PD  Y12, Y11, Y0
+	VBROADCASTSD constants<>+112(SB), Y12
+	VFMADD213PD  Y12, Y8, Y3
+	VFMADD213PD  Y12, Y9, Y1
+	VFMADD213PD  Y12, Y10, Y2
+	VFMADD213PD  Y12, Y11, Y0
+	VBROADCASTSD constants<>+368(SB), Y8
+	VADDPD       Y8, Y7, Y7
+	VADDPD       Y8, Y6, Y6
+	VADDPD       Y8, Y5, Y5
+	VADDPD       Y8, Y4, Y4
+	VPSRLQ       $0x01, Y7, Y11
+	VPSRLQ       $0x01, Y6, Y10
+	VPSRLQ       $0x01, Y5, Y9
+	VPSRLQ       $0x01, Y4, Y8
+	VPSUBQ       Y11, Y7, Y7
+	VPSUBQ       Y10, Y6, Y6
+	VPSUBQ       Y9, Y5, Y5
+	VPSUBQ       Y8, Y4, Y4
+	VPSLLQ       $0x34, Y11, Y11
+	VPSLLQ       $0x34, Y10, Y10
+	VPSLLQ       $0x34, Y9, Y9
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y11, Y3, Y3
+	VMULPD       Y10, Y1, Y1
+	VMULPD       Y9, Y2, Y2
+	VMULPD       Y8, Y0, Y0
+	VPSLLQ       $0x34, Y7, Y7
+	VPSLLQ       $0x34, Y6, Y6
+	VPSLLQ       $0x34, Y5, Y5
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y6, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y4, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y4
+	VADDPD       Y4, Y3, Y7
+	VADDPD       Y4, Y1, Y6
+	VADDPD       Y4, Y2, Y5
+	VADDPD       Y4, Y0, Y4
+	VBROADCASTSD constants<>+504(SB), Y8
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y7, Y7, Y7
+	VMULPD       Y6, Y6, Y6
+	VMULPD       Y5, Y5, Y5
+	VMULPD       Y4, Y4, Y4
+	VDIVPD       Y7, Y3, Y3
+	VDIVPD       Y6, Y1, Y1
+	VDIVPD       Y5, Y2, Y2
+	VDIVPD       Y4, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y4
+	VMOVUPD      (DX)(SI*8), Y8
+	VMOVUPD      32(DX)(SI*8), Y6
+	VMOVUPD      64(DX)(SI*8), Y9
+	VMOVUPD      96(DX)(SI*8), Y5
+	VMOVUPD      (DX)(SI*8), Y13
+	VMOVUPD      32(DX)(SI*8), Y12
+	VMOVUPD      64(DX)(SI*8), Y11
+	VMOVUPD      96(DX)(SI*8), Y7
+	VMOVAPD      Y4, Y10
+	VFNMADD231PD Y13, Y8, Y10
+	VMOVAPD      Y4, Y8
+	VFNMADD231PD Y12, Y6, Y8
+	VMOVAPD      Y4, Y6
+	VFNMADD231PD Y11, Y9, Y6
+	VMOVAPD      Y4, Y4
+	VFNMADD231PD Y7, Y5, Y4
+	VMOVUPD      (CX)(SI*8), Y11
+	VMOVUPD      32(CX)(SI*8), Y9
+	VMOVUPD      64(CX)(SI*8), Y7
+	VMOVUPD      96(CX)(SI*8), Y5
+	VBROADCASTSD constants<>+56(SB), Y12
+	VANDPD       Y12, Y11, Y11
+	VANDPD       Y12, Y9, Y9
+	VANDPD       Y12, Y7, Y7
+	VANDPD       Y12, Y5, Y5
+	VBROADCASTSD constants<>+488(SB), Y12
+	VCMPPD       $0x1e, Y12, Y11, Y11
+	VCMPPD       $0x1e, Y12, Y9, Y9
+	VCMPPD       $0x1e, Y12, Y7, Y7
+	VCMPPD       $0x1e, Y12, Y5, Y5
+	VBLENDVPD    Y11, Y3, Y10, Y3
+	VBLENDVPD    Y9, Y1, Y8, Y1
+	VBLENDVPD    Y7, Y2, Y6, Y2
+	VBLENDVPD    Y5, Y0, Y4, Y0
+	VMOVAPD      Y3, Y9
+	VMOVAPD      Y1, Y1
+	VMOVAPD      Y2, Y2
+	VMOVAPD      Y0, Y0
+
+join4:
+	VMOVUPD Y9, (AX)(SI*8)
+	VMOVUPD Y1, 32(AX)(SI*8)
+	VMOVUPD Y2, 64(AX)(SI*8)
+	VMOVUPD Y0, 96(AX)(SI*8)
+	ADDQ    $0x00000010, SI
+	SUBQ    $0x00000010, BX
+	JGE     loop1
+
+done2:
+	ADDQ $0x00000010, BX
+	SUBQ $0x00000004, BX
+	JLT  done6
+
+loop5:
+	VMOVUPD      (CX)(SI*8), Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+488(SB), Y1
+	VCMPPD       $0x1e, Y1, Y0, Y0
+	VMOVMSKPD    Y0, DI
+	TESTL        DI, DI
+	JNZ          general7
+	VBROADCASTSD constants<>+112(SB), Y0
+	VMOVUPD      (DX)(SI*8), Y1
+	VMOVUPD      (DX)(SI*8), Y2
+	VMOVAPD      Y0, Y0
+	VFNMADD231PD Y2, Y1, Y0
+	JMP          join8
+
+general7:
+	VMOVUPD      (CX)(SI*8), Y0
+	VBROADCASTSD constants<>+120(SB), Y1
+	VMULPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+32(SB), Y1
+	VORPD        Y1, Y0, Y0
+	VBROADCASTSD constants<>+240(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VBROADCASTSD constants<>+80(SB), Y1
+	VBROADCASTSD constants<>+256(SB), Y2
+	VMOVAPD      Y1, Y3
+	VFMADD231PD  Y2, Y0, Y3
+	VSUBPD       Y1, Y3, Y1
+	VBROADCASTSD constants<>+264(SB), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VBROADCASTSD constants<>+272(SB), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VBROADCASTSD constants<>+288(SB), Y2
+	VBROADCASTSD constants<>+416(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+304(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+424(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+320(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+432(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+336(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+440(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+352(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+448(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+112(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+368(SB), Y0
+	VADDPD       Y0, Y1, Y0
+	VPSRLQ       $0x01, Y0, Y1
+	VPSUBQ       Y1, Y0, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y2, Y1
+	VPSLLQ       $0x34, Y0, Y0
+	VMULPD       Y0, Y1, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VADDPD       Y1, Y0, Y1
+	VBROADCASTSD constants<>+504(SB), Y2
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y1, Y1, Y1
+	VDIVPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMOVUPD      (DX)(SI*8), Y2
+	VMOVUPD      (DX)(SI*8), Y3
+	VMOVAPD      Y1, Y1
+	VFNMADD231PD Y3, Y2, Y1
+	VMOVUPD      (CX)(SI*8), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+488(SB), Y3
+	VCMPPD       $0x1e, Y3, Y2, Y2
+	VBLENDVPD    Y2, Y0, Y1, Y0
+	VMOVAPD      Y0, Y0
+
+join8:
+	VMOVUPD Y0, (AX)(SI*8)
+	ADDQ    $0x00000004, SI
+	SUBQ    $0x00000004, BX
+	JGE     loop5
+
+done6:
+	ADDQ         $0x00000004, BX
+	TESTQ        BX, BX
+	JLE          skip9
+	VMOVUPD      constants<>+0(SB), Y0
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y0
+	VMASKMOVPD   (CX)(SI*8), Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+488(SB), Y2
+	VCMPPD       $0x1e, Y2, Y1, Y1
+	VMOVMSKPD    Y1, DI
+	TESTL        DI, DI
+	JNZ          general10
+	VBROADCASTSD constants<>+112(SB), Y1
+	VMASKMOVPD   (DX)(SI*8), Y0, Y2
+	VMASKMOVPD   (DX)(SI*8), Y0, Y0
+	VMOVAPD      Y1, Y1
+	VFNMADD231PD Y0, Y2, Y1
+	JMP          join11
+
+general10:
+	VMASKMOVPD   (CX)(SI*8), Y0, Y1
+	VBROADCASTSD constants<>+120(SB), Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VORPD        Y2, Y1, Y1
+	VBROADCASTSD constants<>+240(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+80(SB), Y2
+	VBROADCASTSD constants<>+256(SB), Y3
+	VMOVAPD      Y2, Y4
+	VFMADD231PD  Y3, Y1, Y4
+	VSUBPD       Y2, Y4, Y2
+	VBROADCASTSD constants<>+264(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VBROADCASTSD constants<>+272(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VBROADCASTSD constants<>+288(SB), Y3
+	VBROADCASTSD constants<>+416(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+304(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+424(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+320(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+432(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+336(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+440(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+352(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+448(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constants<>+368(SB), Y1
+	VADDPD       Y1, Y2, Y1
+	VPSRLQ       $0x01, Y1, Y2
+	VPSUBQ       Y2, Y1, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y3, Y2
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VADDPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+504(SB), Y3
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y2, Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+112(SB), Y2
+	VMASKMOVPD   (DX)(SI*8), Y0, Y3
+	VMASKMOVPD   (DX)(SI*8), Y0, Y4
+	VMOVAPD      Y2, Y2
+	VFNMADD231PD Y4, Y3, Y2
+	VMASKMOVPD   (CX)(SI*8), Y0, Y0
+	VBROADCASTSD constants<>+56(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VBROADCASTSD constants<>+488(SB), Y3
+	VCMPPD       $0x1e, Y3, Y0, Y0
+	VBLENDVPD    Y0, Y1, Y2, Y0
+	VMOVAPD      Y0, Y1
+
+join11:
+	CMPQ         BX, $0x04
+	JEQ          whole12
+	VMOVSD       X1, (AX)(SI*8)
+	CMPQ         BX, $0x01
+	JEQ          stored13
+	VMOVUPD      X1, (AX)(SI*8)
+	CMPQ         BX, $0x02
+	JEQ          stored13
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+	JMP          stored13
+
+whole12:
+	VMOVUPD Y1, (AX)(SI*8)
+
+stored13:
+	ADDQ BX, SI
+
+skip9:
+	VZEROUPPER
+	RET
+
 // func betaIncStepAVX2(dst []float64, x []float64, y []float64, z []float64)
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·betaIncStepAVX2(SB), NOSPLIT, $0-96
@@ -35181,14 +35642,16 @@ done3:
 
 wider2:
 	SUBQ $0x04, BX
+	CMPQ BX, $0x04
+	JGT  wider70
 
-tile71:
+tile72:
 	CMPQ       DX, $0x04
-	JLE        lower72
+	JLE        lower73
 	MOVQ       cRow+96(FP), SI
 	SHLQ       $0x03, SI
 	CMPQ       SI, $0x00001000
-	JLT        near74
+	JLT        near75
 	MOVQ       AX, DI
 	PREFETCHT0 (DI)
 	PREFETCHT0 63(DI)
@@ -35209,7 +35672,7 @@ tile71:
 	PREFETCHT0 63(DI)
 	ADDQ       SI, DI
 
-near74:
+near75:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -35254,9 +35717,9 @@ near74:
 	SHLQ    $0x03, R14
 	MOVQ    depth+88(FP), R15
 	SUBQ    $0x00000001, R15
-	JLT     done76
+	JLT     done77
 
-loop75:
+loop76:
 	VMOVUPD      (DI), Y12
 	VMOVUPD      32(DI), Y13
 	VBROADCASTSD (SI), Y14
@@ -35280,9 +35743,9 @@ loop75:
 	ADDQ         R8, SI
 	ADDQ         R14, DI
 	SUBQ         $0x00000001, R15
-	JGE          loop75
+	JGE          loop76
 
-done76:
+done77:
 	ADDQ         $0x00000001, R15
 	VMOVUPD      constants<>+0(SB), Y12
 	VMOVQ        BX, X13
@@ -35292,7 +35755,7 @@ done76:
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Y13
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite73
+	JNE          overwrite74
 	VMULPD       Y13, Y0, Y0
 	VMULPD       Y13, Y1, Y1
 	VMOVUPD      (AX), Y14
@@ -35301,24 +35764,24 @@ done76:
 	VMASKMOVPD   32(AX), Y12, Y0
 	VADDPD       Y1, Y0, Y0
 	CMPQ         BX, $0x04
-	JEQ          whole77
+	JEQ          whole78
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored78
+	JEQ          stored79
 	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored78
+	JEQ          stored79
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored78
+	JMP          stored79
 
-whole77:
+whole78:
 	VMOVUPD Y0, 32(AX)
 
-stored78:
+stored79:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y13, Y2, Y0
 	VMULPD       Y13, Y3, Y1
 	VMOVUPD      (AX), Y2
@@ -35327,24 +35790,24 @@ stored78:
 	VMASKMOVPD   32(AX), Y12, Y0
 	VADDPD       Y1, Y0, Y0
 	CMPQ         BX, $0x04
-	JEQ          whole79
+	JEQ          whole80
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored80
+	JEQ          stored81
 	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored80
+	JEQ          stored81
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored80
+	JMP          stored81
 
-whole79:
+whole80:
 	VMOVUPD Y0, 32(AX)
 
-stored80:
+stored81:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y13, Y4, Y0
 	VMULPD       Y13, Y5, Y1
 	VMOVUPD      (AX), Y2
@@ -35353,24 +35816,24 @@ stored80:
 	VMASKMOVPD   32(AX), Y12, Y0
 	VADDPD       Y1, Y0, Y0
 	CMPQ         BX, $0x04
-	JEQ          whole81
+	JEQ          whole82
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored82
+	JEQ          stored83
 	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored82
+	JEQ          stored83
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored82
+	JMP          stored83
 
-whole81:
+whole82:
 	VMOVUPD Y0, 32(AX)
 
-stored82:
+stored83:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y13, Y6, Y0
 	VMULPD       Y13, Y7, Y1
 	VMOVUPD      (AX), Y2
@@ -35379,24 +35842,24 @@ stored82:
 	VMASKMOVPD   32(AX), Y12, Y0
 	VADDPD       Y1, Y0, Y0
 	CMPQ         BX, $0x04
-	JEQ          whole83
+	JEQ          whole84
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored84
+	JEQ          stored85
 	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored84
+	JEQ          stored85
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored84
+	JMP          stored85
 
-whole83:
+whole84:
 	VMOVUPD Y0, 32(AX)
 
-stored84:
+stored85:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y13, Y8, Y0
 	VMULPD       Y13, Y9, Y1
 	VMOVUPD      (AX), Y2
@@ -35405,24 +35868,24 @@ stored84:
 	VMASKMOVPD   32(AX), Y12, Y0
 	VADDPD       Y1, Y0, Y0
 	CMPQ         BX, $0x04
-	JEQ          whole85
+	JEQ          whole86
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored86
+	JEQ          stored87
 	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored86
+	JEQ          stored87
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored86
+	JMP          stored87
 
-whole85:
+whole86:
 	VMOVUPD Y0, 32(AX)
 
-stored86:
+stored87:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y13, Y10, Y0
 	VMULPD       Y13, Y11, Y1
 	VMOVUPD      (AX), Y2
@@ -35431,169 +35894,169 @@ stored86:
 	VMASKMOVPD   32(AX), Y12, Y0
 	VADDPD       Y1, Y0, Y0
 	CMPQ         BX, $0x04
-	JEQ          whole87
+	JEQ          whole88
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored88
+	JEQ          stored89
 	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored88
+	JEQ          stored89
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored88
+	JMP          stored89
 
-whole87:
+whole88:
 	VMOVUPD Y0, 32(AX)
 
-stored88:
+stored89:
 	ADDQ SI, AX
 	DECQ DX
-	JZ   done70
-	JMP  tile71
+	JZ   done71
+	JMP  tile72
 
-overwrite73:
+overwrite74:
 	VMULPD       Y13, Y0, Y0
 	VMULPD       Y13, Y1, Y1
 	VMOVUPD      Y0, (AX)
 	CMPQ         BX, $0x04
-	JEQ          whole89
+	JEQ          whole90
 	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored90
+	JEQ          stored91
 	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored90
+	JEQ          stored91
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored90
+	JMP          stored91
 
-whole89:
+whole90:
 	VMOVUPD Y1, 32(AX)
 
-stored90:
+stored91:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y13, Y2, Y0
 	VMULPD       Y13, Y3, Y1
 	VMOVUPD      Y0, (AX)
 	CMPQ         BX, $0x04
-	JEQ          whole91
+	JEQ          whole92
 	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored92
+	JEQ          stored93
 	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored92
+	JEQ          stored93
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored92
+	JMP          stored93
 
-whole91:
+whole92:
 	VMOVUPD Y1, 32(AX)
 
-stored92:
+stored93:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y13, Y4, Y0
 	VMULPD       Y13, Y5, Y1
 	VMOVUPD      Y0, (AX)
 	CMPQ         BX, $0x04
-	JEQ          whole93
+	JEQ          whole94
 	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored94
+	JEQ          stored95
 	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored94
+	JEQ          stored95
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored94
+	JMP          stored95
 
-whole93:
+whole94:
 	VMOVUPD Y1, 32(AX)
 
-stored94:
+stored95:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y13, Y6, Y0
 	VMULPD       Y13, Y7, Y1
 	VMOVUPD      Y0, (AX)
 	CMPQ         BX, $0x04
-	JEQ          whole95
+	JEQ          whole96
 	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored96
+	JEQ          stored97
 	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored96
+	JEQ          stored97
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored96
+	JMP          stored97
 
-whole95:
+whole96:
 	VMOVUPD Y1, 32(AX)
 
-stored96:
+stored97:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y13, Y8, Y0
 	VMULPD       Y13, Y9, Y1
 	VMOVUPD      Y0, (AX)
 	CMPQ         BX, $0x04
-	JEQ          whole97
+	JEQ          whole98
 	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored98
+	JEQ          stored99
 	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored98
+	JEQ          stored99
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored98
+	JMP          stored99
 
-whole97:
+whole98:
 	VMOVUPD Y1, 32(AX)
 
-stored98:
+stored99:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y13, Y10, Y0
 	VMULPD       Y13, Y11, Y1
 	VMOVUPD      Y0, (AX)
 	CMPQ         BX, $0x04
-	JEQ          whole99
+	JEQ          whole100
 	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored100
+	JEQ          stored101
 	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored100
+	JEQ          stored101
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored100
+	JMP          stored101
 
-whole99:
+whole100:
 	VMOVUPD Y1, 32(AX)
 
-stored100:
+stored101:
 	ADDQ SI, AX
 	DECQ DX
-	JZ   done70
-	JMP  tile71
+	JZ   done71
+	JMP  tile72
 
-lower72:
-tile101:
+lower73:
+tile102:
 	CMPQ       DX, $0x02
-	JLE        lower102
+	JLE        lower103
 	MOVQ       cRow+96(FP), SI
 	SHLQ       $0x03, SI
 	CMPQ       SI, $0x00001000
-	JLT        near104
+	JLT        near105
 	MOVQ       AX, DI
 	PREFETCHT0 (DI)
 	PREFETCHT0 63(DI)
@@ -35608,7 +36071,7 @@ tile101:
 	PREFETCHT0 63(DI)
 	ADDQ       SI, DI
 
-near104:
+near105:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -35641,9 +36104,9 @@ near104:
 	SHLQ    $0x03, R12
 	MOVQ    depth+88(FP), R13
 	SUBQ    $0x00000001, R13
-	JLT     done106
+	JLT     done107
 
-loop105:
+loop106:
 	VMOVUPD      (DI), Y8
 	VMOVUPD      32(DI), Y9
 	VBROADCASTSD (SI), Y10
@@ -35661,9 +36124,9 @@ loop105:
 	ADDQ         R8, SI
 	ADDQ         R12, DI
 	SUBQ         $0x00000001, R13
-	JGE          loop105
+	JGE          loop106
 
-done106:
+done107:
 	ADDQ         $0x00000001, R13
 	VMOVUPD      constants<>+0(SB), Y8
 	VMOVQ        BX, X9
@@ -35673,7 +36136,7 @@ done106:
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Y9
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite103
+	JNE          overwrite104
 	VMULPD       Y9, Y0, Y0
 	VMULPD       Y9, Y1, Y1
 	VMOVUPD      (AX), Y10
@@ -35682,24 +36145,24 @@ done106:
 	VMASKMOVPD   32(AX), Y8, Y0
 	VADDPD       Y1, Y0, Y0
 	CMPQ         BX, $0x04
-	JEQ          whole107
+	JEQ          whole108
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored108
+	JEQ          stored109
 	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored108
+	JEQ          stored109
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored108
+	JMP          stored109
 
-whole107:
+whole108:
 	VMOVUPD Y0, 32(AX)
 
-stored108:
+stored109:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y9, Y2, Y0
 	VMULPD       Y9, Y3, Y1
 	VMOVUPD      (AX), Y2
@@ -35708,24 +36171,24 @@ stored108:
 	VMASKMOVPD   32(AX), Y8, Y0
 	VADDPD       Y1, Y0, Y0
 	CMPQ         BX, $0x04
-	JEQ          whole109
+	JEQ          whole110
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored110
+	JEQ          stored111
 	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored110
+	JEQ          stored111
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored110
+	JMP          stored111
 
-whole109:
+whole110:
 	VMOVUPD Y0, 32(AX)
 
-stored110:
+stored111:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y9, Y4, Y0
 	VMULPD       Y9, Y5, Y1
 	VMOVUPD      (AX), Y2
@@ -35734,24 +36197,24 @@ stored110:
 	VMASKMOVPD   32(AX), Y8, Y0
 	VADDPD       Y1, Y0, Y0
 	CMPQ         BX, $0x04
-	JEQ          whole111
+	JEQ          whole112
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored112
+	JEQ          stored113
 	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored112
+	JEQ          stored113
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored112
+	JMP          stored113
 
-whole111:
+whole112:
 	VMOVUPD Y0, 32(AX)
 
-stored112:
+stored113:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y9, Y6, Y0
 	VMULPD       Y9, Y7, Y1
 	VMOVUPD      (AX), Y2
@@ -35760,125 +36223,125 @@ stored112:
 	VMASKMOVPD   32(AX), Y8, Y0
 	VADDPD       Y1, Y0, Y0
 	CMPQ         BX, $0x04
-	JEQ          whole113
+	JEQ          whole114
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored114
+	JEQ          stored115
 	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored114
+	JEQ          stored115
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored114
+	JMP          stored115
 
-whole113:
+whole114:
 	VMOVUPD Y0, 32(AX)
 
-stored114:
+stored115:
 	ADDQ SI, AX
 	DECQ DX
-	JZ   done70
-	JMP  tile101
+	JZ   done71
+	JMP  tile102
 
-overwrite103:
+overwrite104:
 	VMULPD       Y9, Y0, Y0
 	VMULPD       Y9, Y1, Y1
 	VMOVUPD      Y0, (AX)
 	CMPQ         BX, $0x04
-	JEQ          whole115
+	JEQ          whole116
 	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored116
+	JEQ          stored117
 	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored116
+	JEQ          stored117
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored116
+	JMP          stored117
 
-whole115:
+whole116:
 	VMOVUPD Y1, 32(AX)
 
-stored116:
+stored117:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y9, Y2, Y0
 	VMULPD       Y9, Y3, Y1
 	VMOVUPD      Y0, (AX)
 	CMPQ         BX, $0x04
-	JEQ          whole117
+	JEQ          whole118
 	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored118
+	JEQ          stored119
 	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored118
+	JEQ          stored119
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored118
+	JMP          stored119
 
-whole117:
+whole118:
 	VMOVUPD Y1, 32(AX)
 
-stored118:
+stored119:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y9, Y4, Y0
 	VMULPD       Y9, Y5, Y1
 	VMOVUPD      Y0, (AX)
 	CMPQ         BX, $0x04
-	JEQ          whole119
+	JEQ          whole120
 	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored120
+	JEQ          stored121
 	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored120
+	JEQ          stored121
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored120
+	JMP          stored121
 
-whole119:
+whole120:
 	VMOVUPD Y1, 32(AX)
 
-stored120:
+stored121:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y9, Y6, Y0
 	VMULPD       Y9, Y7, Y1
 	VMOVUPD      Y0, (AX)
 	CMPQ         BX, $0x04
-	JEQ          whole121
+	JEQ          whole122
 	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored122
+	JEQ          stored123
 	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored122
+	JEQ          stored123
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored122
+	JMP          stored123
 
-whole121:
+whole122:
 	VMOVUPD Y1, 32(AX)
 
-stored122:
+stored123:
 	ADDQ SI, AX
 	DECQ DX
-	JZ   done70
-	JMP  tile101
+	JZ   done71
+	JMP  tile102
 
-lower102:
-tile123:
+lower103:
+tile124:
 	CMPQ       DX, $0x00
-	JLE        lower124
+	JLE        lower125
 	MOVQ       cRow+96(FP), SI
 	SHLQ       $0x03, SI
 	CMPQ       SI, $0x00001000
-	JLT        near126
+	JLT        near127
 	MOVQ       AX, DI
 	PREFETCHT0 (DI)
 	PREFETCHT0 63(DI)
@@ -35887,7 +36350,7 @@ tile123:
 	PREFETCHT0 63(DI)
 	ADDQ       SI, DI
 
-near126:
+near127:
 	MOVQ    CX, SI
 	MOVQ    aRow+104(FP), DI
 	SHLQ    $0x03, DI
@@ -35908,9 +36371,9 @@ near126:
 	SHLQ    $0x03, R10
 	MOVQ    depth+88(FP), R11
 	SUBQ    $0x00000001, R11
-	JLT     done128
+	JLT     done129
 
-loop127:
+loop128:
 	VMOVUPD      (DI), Y4
 	VMOVUPD      32(DI), Y5
 	VBROADCASTSD (SI), Y6
@@ -35922,9 +36385,9 @@ loop127:
 	ADDQ         R8, SI
 	ADDQ         R10, DI
 	SUBQ         $0x00000001, R11
-	JGE          loop127
+	JGE          loop128
 
-done128:
+done129:
 	ADDQ         $0x00000001, R11
 	VMOVUPD      constants<>+0(SB), Y4
 	VMOVQ        BX, X5
@@ -35934,7 +36397,7 @@ done128:
 	SHLQ         $0x03, SI
 	VBROADCASTSD scale+128(FP), Y5
 	CMPB         overwrite+136(FP), $0x00
-	JNE          overwrite125
+	JNE          overwrite126
 	VMULPD       Y5, Y0, Y0
 	VMULPD       Y5, Y1, Y1
 	VMOVUPD      (AX), Y6
@@ -35943,24 +36406,24 @@ done128:
 	VMASKMOVPD   32(AX), Y4, Y0
 	VADDPD       Y1, Y0, Y0
 	CMPQ         BX, $0x04
-	JEQ          whole129
+	JEQ          whole130
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored130
+	JEQ          stored131
 	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored130
+	JEQ          stored131
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored130
+	JMP          stored131
 
-whole129:
+whole130:
 	VMOVUPD Y0, 32(AX)
 
-stored130:
+stored131:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y5, Y2, Y0
 	VMULPD       Y5, Y3, Y1
 	VMOVUPD      (AX), Y2
@@ -35969,75 +36432,587 @@ stored130:
 	VMASKMOVPD   32(AX), Y4, Y0
 	VADDPD       Y1, Y0, Y0
 	CMPQ         BX, $0x04
-	JEQ          whole131
+	JEQ          whole132
 	VMOVSD       X0, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored132
+	JEQ          stored133
 	VMOVUPD      X0, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored132
+	JEQ          stored133
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored132
+	JMP          stored133
 
-whole131:
+whole132:
 	VMOVUPD Y0, 32(AX)
 
-stored132:
+stored133:
 	ADDQ SI, AX
 	DECQ DX
-	JZ   done70
-	JMP  tile123
+	JZ   done71
+	JMP  tile124
 
-overwrite125:
+overwrite126:
 	VMULPD       Y5, Y0, Y0
 	VMULPD       Y5, Y1, Y1
 	VMOVUPD      Y0, (AX)
 	CMPQ         BX, $0x04
-	JEQ          whole133
+	JEQ          whole134
 	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored134
+	JEQ          stored135
 	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored134
+	JEQ          stored135
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored134
+	JMP          stored135
 
-whole133:
+whole134:
 	VMOVUPD Y1, 32(AX)
 
-stored134:
+stored135:
 	ADDQ         SI, AX
 	DECQ         DX
-	JZ           done70
+	JZ           done71
 	VMULPD       Y5, Y2, Y0
 	VMULPD       Y5, Y3, Y1
 	VMOVUPD      Y0, (AX)
 	CMPQ         BX, $0x04
-	JEQ          whole135
+	JEQ          whole136
 	VMOVSD       X1, 32(AX)
 	CMPQ         BX, $0x01
-	JEQ          stored136
+	JEQ          stored137
 	VMOVUPD      X1, 32(AX)
 	CMPQ         BX, $0x02
-	JEQ          stored136
+	JEQ          stored137
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 48(AX)
-	JMP          stored136
+	JMP          stored137
 
-whole135:
+whole136:
 	VMOVUPD Y1, 32(AX)
 
-stored136:
+stored137:
 	ADDQ SI, AX
 	DECQ DX
-	JZ   done70
-	JMP  tile123
+	JZ   done71
+	JMP  tile124
 
-lower124:
-done70:
+lower125:
+done71:
+	JMP done1
+
+wider70:
+	SUBQ $0x04, BX
+
+tile139:
+	CMPQ       DX, $0x02
+	JLE        lower140
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near142
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 95(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 95(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 95(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 95(DI)
+	ADDQ       SI, DI
+
+near142:
+	MOVQ    CX, SI
+	MOVQ    aRow+104(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+	XORL    R9, R9
+	CMPQ    DX, $0x01
+	CMOVQGT R8, R9
+	ADDQ    DI, R8
+	XORL    R10, R10
+	CMPQ    DX, $0x02
+	CMOVQGT R8, R10
+	ADDQ    DI, R8
+	XORL    R11, R11
+	CMPQ    DX, $0x03
+	CMOVQGT R8, R11
+	ADDQ    DI, R8
+	ADDQ    R8, CX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VXORPD  Y7, Y7, Y7
+	VXORPD  Y8, Y8, Y8
+	VXORPD  Y9, Y9, Y9
+	VXORPD  Y10, Y10, Y10
+	VXORPD  Y11, Y11, Y11
+	MOVQ    b_base+48(FP), DI
+	MOVQ    aCol+112(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bRow+120(FP), R12
+	SHLQ    $0x03, R12
+	MOVQ    depth+88(FP), R13
+	SUBQ    $0x00000001, R13
+	JLT     done144
+
+loop143:
+	VMOVUPD      (DI), Y12
+	VMOVUPD      32(DI), Y13
+	VMOVUPD      64(DI), Y14
+	VBROADCASTSD (SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (SI)(R9*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (SI)(R10*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD (SI)(R11*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	ADDQ         R8, SI
+	ADDQ         R12, DI
+	SUBQ         $0x00000001, R13
+	JGE          loop143
+
+done144:
+	ADDQ         $0x00000001, R13
+	VMOVUPD      constants<>+0(SB), Y12
+	VMOVQ        BX, X13
+	VPBROADCASTQ X13, Y13
+	VPCMPGTQ     Y12, Y13, Y12
+	MOVQ         cRow+96(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD scale+128(FP), Y13
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite141
+	VMULPD       Y13, Y0, Y0
+	VMULPD       Y13, Y1, Y1
+	VMULPD       Y13, Y2, Y2
+	VMOVUPD      (AX), Y14
+	VADDPD       Y0, Y14, Y0
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      32(AX), Y0
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VMASKMOVPD   64(AX), Y12, Y0
+	VADDPD       Y2, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole145
+	VMOVSD       X0, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored146
+	VMOVUPD      X0, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored146
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 80(AX)
+	JMP          stored146
+
+whole145:
+	VMOVUPD Y0, 64(AX)
+
+stored146:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done138
+	VMULPD       Y13, Y3, Y0
+	VMULPD       Y13, Y4, Y1
+	VMULPD       Y13, Y5, Y2
+	VMOVUPD      (AX), Y3
+	VADDPD       Y0, Y3, Y0
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      32(AX), Y0
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VMASKMOVPD   64(AX), Y12, Y0
+	VADDPD       Y2, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole147
+	VMOVSD       X0, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored148
+	VMOVUPD      X0, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored148
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 80(AX)
+	JMP          stored148
+
+whole147:
+	VMOVUPD Y0, 64(AX)
+
+stored148:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done138
+	VMULPD       Y13, Y6, Y0
+	VMULPD       Y13, Y7, Y1
+	VMULPD       Y13, Y8, Y2
+	VMOVUPD      (AX), Y3
+	VADDPD       Y0, Y3, Y0
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      32(AX), Y0
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VMASKMOVPD   64(AX), Y12, Y0
+	VADDPD       Y2, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole149
+	VMOVSD       X0, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored150
+	VMOVUPD      X0, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored150
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 80(AX)
+	JMP          stored150
+
+whole149:
+	VMOVUPD Y0, 64(AX)
+
+stored150:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done138
+	VMULPD       Y13, Y9, Y0
+	VMULPD       Y13, Y10, Y1
+	VMULPD       Y13, Y11, Y2
+	VMOVUPD      (AX), Y3
+	VADDPD       Y0, Y3, Y0
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      32(AX), Y0
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VMASKMOVPD   64(AX), Y12, Y0
+	VADDPD       Y2, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole151
+	VMOVSD       X0, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored152
+	VMOVUPD      X0, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored152
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 80(AX)
+	JMP          stored152
+
+whole151:
+	VMOVUPD Y0, 64(AX)
+
+stored152:
+	ADDQ SI, AX
+	DECQ DX
+	JZ   done138
+	JMP  tile139
+
+overwrite141:
+	VMULPD       Y13, Y0, Y0
+	VMULPD       Y13, Y1, Y1
+	VMULPD       Y13, Y2, Y2
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole153
+	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored154
+	VMOVUPD      X2, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored154
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 80(AX)
+	JMP          stored154
+
+whole153:
+	VMOVUPD Y2, 64(AX)
+
+stored154:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done138
+	VMULPD       Y13, Y3, Y0
+	VMULPD       Y13, Y4, Y1
+	VMULPD       Y13, Y5, Y2
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole155
+	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored156
+	VMOVUPD      X2, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored156
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 80(AX)
+	JMP          stored156
+
+whole155:
+	VMOVUPD Y2, 64(AX)
+
+stored156:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done138
+	VMULPD       Y13, Y6, Y0
+	VMULPD       Y13, Y7, Y1
+	VMULPD       Y13, Y8, Y2
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole157
+	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored158
+	VMOVUPD      X2, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored158
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 80(AX)
+	JMP          stored158
+
+whole157:
+	VMOVUPD Y2, 64(AX)
+
+stored158:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done138
+	VMULPD       Y13, Y9, Y0
+	VMULPD       Y13, Y10, Y1
+	VMULPD       Y13, Y11, Y2
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole159
+	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored160
+	VMOVUPD      X2, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored160
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 80(AX)
+	JMP          stored160
+
+whole159:
+	VMOVUPD Y2, 64(AX)
+
+stored160:
+	ADDQ SI, AX
+	DECQ DX
+	JZ   done138
+	JMP  tile139
+
+lower140:
+tile161:
+	CMPQ       DX, $0x00
+	JLE        lower162
+	MOVQ       cRow+96(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       SI, $0x00001000
+	JLT        near164
+	MOVQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 95(DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 95(DI)
+	ADDQ       SI, DI
+
+near164:
+	MOVQ    CX, SI
+	MOVQ    aRow+104(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    DI, R8
+	XORL    R9, R9
+	CMPQ    DX, $0x01
+	CMOVQGT R8, R9
+	ADDQ    DI, R8
+	ADDQ    R8, CX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	MOVQ    b_base+48(FP), DI
+	MOVQ    aCol+112(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bRow+120(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    depth+88(FP), R11
+	SUBQ    $0x00000001, R11
+	JLT     done166
+
+loop165:
+	VMOVUPD      (DI), Y6
+	VMOVUPD      32(DI), Y7
+	VMOVUPD      64(DI), Y8
+	VBROADCASTSD (SI), Y9
+	VFMADD231PD  Y6, Y9, Y0
+	VFMADD231PD  Y7, Y9, Y1
+	VFMADD231PD  Y8, Y9, Y2
+	VBROADCASTSD (SI)(R9*1), Y9
+	VFMADD231PD  Y6, Y9, Y3
+	VFMADD231PD  Y7, Y9, Y4
+	VFMADD231PD  Y8, Y9, Y5
+	ADDQ         R8, SI
+	ADDQ         R10, DI
+	SUBQ         $0x00000001, R11
+	JGE          loop165
+
+done166:
+	ADDQ         $0x00000001, R11
+	VMOVUPD      constants<>+0(SB), Y6
+	VMOVQ        BX, X7
+	VPBROADCASTQ X7, Y7
+	VPCMPGTQ     Y6, Y7, Y6
+	MOVQ         cRow+96(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD scale+128(FP), Y7
+	CMPB         overwrite+136(FP), $0x00
+	JNE          overwrite163
+	VMULPD       Y7, Y0, Y0
+	VMULPD       Y7, Y1, Y1
+	VMULPD       Y7, Y2, Y2
+	VMOVUPD      (AX), Y8
+	VADDPD       Y0, Y8, Y0
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      32(AX), Y0
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VMASKMOVPD   64(AX), Y6, Y0
+	VADDPD       Y2, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole167
+	VMOVSD       X0, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored168
+	VMOVUPD      X0, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored168
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 80(AX)
+	JMP          stored168
+
+whole167:
+	VMOVUPD Y0, 64(AX)
+
+stored168:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done138
+	VMULPD       Y7, Y3, Y0
+	VMULPD       Y7, Y4, Y1
+	VMULPD       Y7, Y5, Y2
+	VMOVUPD      (AX), Y3
+	VADDPD       Y0, Y3, Y0
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      32(AX), Y0
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VMASKMOVPD   64(AX), Y6, Y0
+	VADDPD       Y2, Y0, Y0
+	CMPQ         BX, $0x04
+	JEQ          whole169
+	VMOVSD       X0, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored170
+	VMOVUPD      X0, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored170
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 80(AX)
+	JMP          stored170
+
+whole169:
+	VMOVUPD Y0, 64(AX)
+
+stored170:
+	ADDQ SI, AX
+	DECQ DX
+	JZ   done138
+	JMP  tile161
+
+overwrite163:
+	VMULPD       Y7, Y0, Y0
+	VMULPD       Y7, Y1, Y1
+	VMULPD       Y7, Y2, Y2
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole171
+	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored172
+	VMOVUPD      X2, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored172
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 80(AX)
+	JMP          stored172
+
+whole171:
+	VMOVUPD Y2, 64(AX)
+
+stored172:
+	ADDQ         SI, AX
+	DECQ         DX
+	JZ           done138
+	VMULPD       Y7, Y3, Y0
+	VMULPD       Y7, Y4, Y1
+	VMULPD       Y7, Y5, Y2
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	CMPQ         BX, $0x04
+	JEQ          whole173
+	VMOVSD       X2, 64(AX)
+	CMPQ         BX, $0x01
+	JEQ          stored174
+	VMOVUPD      X2, 64(AX)
+	CMPQ         BX, $0x02
+	JEQ          stored174
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 80(AX)
+	JMP          stored174
+
+whole173:
+	VMOVUPD Y2, 64(AX)
+
+stored174:
+	ADDQ SI, AX
+	DECQ DX
+	JZ   done138
+	JMP  tile161
+
+lower162:
+done138:
 done1:
 	VZEROUPPER
 	RET
@@ -36181,44 +37156,48 @@ skip9:
 	VZEROUPPER
 	RET
 
-// func transposeStripAVX2(dst []float64, a []float64, rows int, dstRow int, aRow int)
+// func transposeStripAVX2(dst []float64, a []float64, squares int, dstRow int, aRow int, dstStep int, aStep int)
 // Requires: AVX
-TEXT ·transposeStripAVX2(SB), NOSPLIT, $0-72
+TEXT ·transposeStripAVX2(SB), NOSPLIT, $0-88
 	MOVQ dst_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
-	MOVQ dstRow+56(FP), DX
+	MOVQ dstStep+72(FP), DX
 	SHLQ $0x03, DX
-	LEAQ (DX)(DX*2), BX
-	MOVQ aRow+64(FP), SI
+	MOVQ aStep+80(FP), BX
+	SHLQ $0x03, BX
+	MOVQ dstRow+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
-	MOVQ rows+48(FP), R8
-	SUBQ $0x00000004, R8
+	MOVQ aRow+64(FP), R8
+	SHLQ $0x03, R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ squares+48(FP), R10
+	SUBQ $0x00000001, R10
 	JLT  done2
 
 loop1:
 	VMOVUPD     (CX), X0
-	VINSERTF128 $0x01, (CX)(SI*2), Y0, Y0
-	VMOVUPD     (CX)(SI*1), X1
-	VINSERTF128 $0x01, (CX)(DI*1), Y1, Y1
+	VINSERTF128 $0x01, (CX)(R8*2), Y0, Y0
+	VMOVUPD     (CX)(R8*1), X1
+	VINSERTF128 $0x01, (CX)(R9*1), Y1, Y1
 	VUNPCKLPD   Y1, Y0, Y2
 	VMOVUPD     Y2, (AX)
 	VUNPCKHPD   Y1, Y0, Y2
-	VMOVUPD     Y2, (AX)(DX*1)
+	VMOVUPD     Y2, (AX)(SI*1)
 	VMOVUPD     16(CX), X3
-	VINSERTF128 $0x01, 16(CX)(SI*2), Y3, Y3
-	VMOVUPD     16(CX)(SI*1), X4
-	VINSERTF128 $0x01, 16(CX)(DI*1), Y4, Y4
+	VINSERTF128 $0x01, 16(CX)(R8*2), Y3, Y3
+	VMOVUPD     16(CX)(R8*1), X4
+	VINSERTF128 $0x01, 16(CX)(R9*1), Y4, Y4
 	VUNPCKLPD   Y4, Y3, Y2
-	VMOVUPD     Y2, (AX)(DX*2)
+	VMOVUPD     Y2, (AX)(SI*2)
 	VUNPCKHPD   Y4, Y3, Y2
-	VMOVUPD     Y2, (AX)(BX*1)
-	ADDQ        $0x00000020, AX
-	LEAQ        (CX)(SI*4), CX
-	SUBQ        $0x00000004, R8
+	VMOVUPD     Y2, (AX)(DI*1)
+	ADDQ        DX, AX
+	ADDQ        BX, CX
+	SUBQ        $0x00000001, R10
 	JGE         loop1
 
 done2:
-	ADDQ $0x00000004, R8
+	ADDQ $0x00000001, R10
 	VZEROUPPER
 	RET

@@ -181,6 +181,9 @@ func divAVX512(dst []float64, x []float64, y []float64)
 func sqrtAVX512(dst []float64, x []float64)
 
 //go:noescape
+func tanhSlopeAVX512(dst []float64, x []float64, y []float64)
+
+//go:noescape
 func betaIncStepAVX512(dst []float64, x []float64, y []float64, z []float64)
 
 //go:noescape
@@ -259,10 +262,11 @@ func panelAVX512(c []float64, a []float64, b []float64, rows int, cols int, dept
 func substituteAVX512(dst []float64, rows []float64, weights []float64, count int, rowStride int, weightStride int, pivot float64)
 
 //go:noescape
-func transposeStripAVX512(dst []float64, a []float64, rows int, dstRow int, aRow int)
+func transposeStripAVX512(dst []float64, a []float64, squares int, dstRow int, aRow int, dstStep int, aStep int)
 
 func assemblyAVX512() *assembly {
-	a := &assembly{lanes: 8, tileRows: 6, tileVectors: 4}
+	a := &assembly{lanes: 8}
+	a.tiles = append(a.tiles, tile{6, 32})
 	a.binary[op.Add] = addAVX512
 	a.binary[op.Mul] = mulAVX512
 	a.binary[op.Max] = maxAVX512
@@ -321,6 +325,7 @@ func assemblyAVX512() *assembly {
 	a.sub = subAVX512
 	a.div = divAVX512
 	a.sqrt = sqrtAVX512
+	a.tanhSlope = tanhSlopeAVX512
 	a.betaIncStep = betaIncStepAVX512
 	a.mulAdd = mulAddAVX512
 	a.choose = chooseAVX512

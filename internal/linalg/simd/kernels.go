@@ -13,6 +13,7 @@ type kernels struct {
 	polygamma [vectorOrders]func(dst, x []float64)
 
 	sub, div       func(dst, x, y []float64)
+	tanhSlope      func(dst, x, y []float64)
 	sqrt           func(dst, x []float64)
 	affine         func(dst, x []float64, a, b float64)
 	combine        func(dst []float64, a float64, x []float64, b float64, z []float64)
@@ -35,8 +36,8 @@ type kernels struct {
 	matVec, matTVecAdd func(dst, a, x []float64)
 	matMul             func(dst Matrix, e Effect, a, b Matrix)
 	substitute         func(dst, rows, weights []float64, count, rowStride, weightStride int, pivot float64)
-	// This sets stripWidth rows of dst to as many columns of a, for a number of rows that is a multiple of it.
-	transposeStrip func(dst, a []float64, rows, dstRow, aRow int)
+	// This transposes a run of squares whose side is stripWidth, and which lie the given steps apart.
+	transposeStrip func(dst, a []float64, squares, dstRow, aRow, dstStep, aStep int)
 }
 
 // vectorOrders is the number of orders of polygamma that have kernels: up to the Hessian of digamma.

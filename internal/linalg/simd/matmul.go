@@ -28,11 +28,16 @@ type Effect struct {
 	Upper     bool // it may leave any value below the diagonal, which for a symmetric product spares half the work
 }
 
-// multiplier makes whole products out of a panelFunc that takes tiles of height rows and up to width columns.
+// A tile is the rows, and the most columns, that a panelFunc keeps in registers.
+type tile struct{ height, width int }
+
+// multiplier makes whole products out of a panelFunc.
 type multiplier struct {
 	*kernels
-	panel                panelFunc
-	lanes, height, width int
+	panel panelFunc
+	lanes int
+	tile
+	wide tile // for a few columns, of which the usual tiles would leave one vector: too little to keep a core busy
 }
 
 type packedBlock [blockDepth * blockCols]float64
@@ -57,6 +62,9 @@ func (m multiplier) matMul(dst Matrix, e Effect, a, b Matrix) {
 
 // byBlocks needs the entries of each row of dst to be adjacent.
 func (m *multiplier) byBlocks(dst Matrix, e Effect, a, b Matrix) {
+	if dst.Cols <= 2*m.wide.width && (dst.Cols-1)%m.width < m.lanes {
+		m.tile = m.wide
+	}
 	for k := 0; k < a.Cols; k += blockDepth {
 		depth := min(blockDepth, a.Cols-k)
 		for j := 0; j < dst.Cols; j += blockCols {

@@ -54,18 +54,32 @@ func (k *kernels) copyMatrix(dst, a Matrix) {
 			copy(dst.Row(i), a.Row(i))
 		}
 	case dst.ColStride == 1 && a.RowStride == 1:
-		const reach = 128 // so many lines of a stay in cache until the next strip needs their other halves
 		rows, cols := dst.Rows&^(stripWidth-1), dst.Cols&^(stripWidth-1)
-		for j := 0; j < cols; j += reach {
-			for i, n := 0, min(reach, cols-j); i < rows; i += stripWidth {
-				to, from := dst.span(i, j, stripWidth, n), a.span(i, j, stripWidth, n)
-				k.transposeStrip(to, from, n, dst.RowStride, a.ColStride)
-			}
-		}
+		k.transposeSquares(dst.Block(0, 0, rows, cols), a)
 		copyEntries(dst.Block(0, cols, rows, dst.Cols-cols), a.Block(0, cols, rows, dst.Cols-cols))
 		copyEntries(dst.Block(rows, 0, dst.Rows-rows, dst.Cols), a.Block(rows, 0, dst.Rows-rows, dst.Cols))
 	default:
 		copyEntries(dst, a)
+	}
+}
+
+// transposeSquares is copyMatrix from columns to rows, for sizes that are multiples of stripWidth.
+func (k *kernels) transposeSquares(dst, a Matrix) {
+	const reach = 128 // so many lines stay in cache until the next strip needs their other halves
+	height, width := stripWidth, reach
+	if dst.Cols <= 4*stripWidth { // strips along its rows would be short
+		height, width = reach, stripWidth
+	}
+	for j := 0; j < dst.Cols; j += width {
+		for i := 0; i < dst.Rows; i += height {
+			rows, cols := min(height, dst.Rows-i), min(width, dst.Cols-j)
+			dstStep, aStep := stripWidth, stripWidth*a.ColStride
+			if rows > cols {
+				dstStep, aStep = stripWidth*dst.RowStride, stripWidth
+			}
+			k.transposeStrip(dst.span(i, j, rows, cols), a.span(i, j, rows, cols),
+				max(rows, cols)/stripWidth, dst.RowStride, a.ColStride, dstStep, aStep)
+		}
 	}
 }
 

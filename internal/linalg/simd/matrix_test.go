@@ -112,6 +112,23 @@ func TestHalfOfASymmetricProductIsEnough(t *testing.T) {
 	})
 }
 
+func TestProductsOfColumnsThatClashInTheCache(t *testing.T) {
+	forEachSet(t, func(t *testing.T, k *kernels, r *rand.Rand) {
+		for trial := range 12 {
+			n, depth := clashingStride/2+r.IntN(400), 1+r.IntN(300)
+			a := ByRows(draw(make([]float64, 4*clashingStride*depth), r, whole), depth, 4*clashingStride)
+			a = a.Block(0, r.IntN(9), depth, n).T()
+			want, got := ByRows(make([]float64, n*n), n, n), ByRows(make([]float64, n*n), n, n)
+			naiveMatMulAdd(want, a, a.T())
+			k.matMul(got, Effect{Scale: 1, Upper: trial%2 == 0}, a, a.T())
+			if trial%2 == 0 {
+				Mirror(got)
+			}
+			requireSame(t, want.Data, got.Data, n, depth)
+		}
+	})
+}
+
 func TestSubstitute(t *testing.T) {
 	forEachSet(t, func(t *testing.T, k *kernels, r *rand.Rand) {
 		for trial := range 300 {

@@ -17,7 +17,7 @@ func portable() *kernels {
 		},
 		sub: sub, div: div, sqrt: sqrt, affine: affine, scalarOver: scalarOver, overScalar: overScalar, fill: fill,
 		combine: combine, scaleMul: scaleMul, scaleMulAdd: scaleMulAdd,
-		scaleAdd: scaleAdd, mulAdd: mulAdd, choose: choose, uniform: uniform,
+		scaleAdd: scaleAdd, mulAdd: mulAdd, choose: choose, uniform: uniform, tanhSlope: tanhSlope,
 		sum: sum, dot: dot, smallest: smallest, largest: largest, maxAbs: maxAbs,
 		reflectBand: reflectBand, rotate: rotate,
 		matVec: matVec, matTVecAdd: matTVecAdd, substitute: substitute, transposeStrip: transposeStrip,
@@ -26,7 +26,7 @@ func portable() *kernels {
 		f := polygammaOf(order)
 		k.polygamma[order] = func(dst, x []float64) { each(dst, x, f) }
 	}
-	k.matMul = multiplier{kernels: k, panel: panel, lanes: portableWidth, height: 2, width: portableWidth}.matMul
+	k.matMul = multiplier{k, panel, portableWidth, tile{2, portableWidth}, tile{2, portableWidth}}.matMul
 	return k
 }
 
@@ -201,5 +201,18 @@ func mulAdd(dst, x, y, z []float64) {
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = x[i]*y[i] + z[i]
+	}
+}
+
+func tanhSlope(dst, x, y []float64) {
+	const end = 3 // up to here 1 - y² loses under two digits
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		if math.Abs(x[i]) > end {
+			e := math.Exp(-2 * math.Abs(x[i]))
+			dst[i] = 4 * e / ((1 + e) * (1 + e))
+		} else {
+			dst[i] = 1 - y[i]*y[i]
+		}
 	}
 }

@@ -28,7 +28,7 @@ const portableWidth = 4
 func panel(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int, scale float64, overwrite bool) {
 	for i := 0; i < rows; i += 2 {
 		last := min(i+1, rows-1)
-		totals := tile(a[i*aRow:], a[last*aRow:], b, depth, aCol, bRow)
+		totals := wholeTile(a[i*aRow:], a[last*aRow:], b, depth, aCol, bRow)
 		for r := i; r <= last; r++ {
 			row := c[r*cRow:][:cols]
 			if overwrite {
@@ -39,7 +39,7 @@ func panel(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int, sca
 	}
 }
 
-func tile(upper, lower, b []float64, depth, aCol, bRow int) [2][portableWidth]float64 {
+func wholeTile(upper, lower, b []float64, depth, aCol, bRow int) [2][portableWidth]float64 {
 	var u0, u1, u2, u3, l0, l1, l2, l3 float64
 	for i, j := 0, 0; depth > 0; i, j, depth = i+aCol, j+bRow, depth-1 {
 		u, l, row := upper[i], lower[i], b[j:j+portableWidth:j+portableWidth]
@@ -58,10 +58,13 @@ func substitute(dst, rows, weights []float64, count, rowStride, weightStride int
 	overScalar(dst, dst, pivot)
 }
 
-func transposeStrip(dst, a []float64, rows, dstRow, aRow int) {
-	d0, d1, d2, d3 := dst[:rows], dst[dstRow:][:rows], dst[2*dstRow:][:rows], dst[3*dstRow:][:rows]
-	for i := range rows {
-		row := a[i*aRow:][:stripWidth]
-		d0[i], d1[i], d2[i], d3[i] = row[0], row[1], row[2], row[3]
+func transposeStrip(dst, a []float64, squares, dstRow, aRow, dstStep, aStep int) {
+	for k := range squares {
+		to, from := dst[k*dstStep:], a[k*aStep:]
+		a0, a1, a2, a3 := from[:stripWidth], from[aRow:][:stripWidth], from[2*aRow:][:stripWidth], from[3*aRow:][:stripWidth]
+		for i := range stripWidth {
+			row := to[i*dstRow:][:stripWidth]
+			row[0], row[1], row[2], row[3] = a0[i], a1[i], a2[i], a3[i]
+		}
 	}
 }

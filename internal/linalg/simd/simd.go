@@ -16,6 +16,7 @@
 //	16 ulp     gamma, which is exact on the factorials that float64 holds
 //	1e-15      probit
 //	4e-15      the Faddeeva function, against its scalar form
+//	1e-13      the slope of tanh
 //	2e-13      the incomplete gamma and beta functions, and 2e-15 more for each unit of -log(result) or √shape
 package simd
 
@@ -47,6 +48,9 @@ func Sub(dst, x, y []float64) { active.sub(dst, x, y) }
 
 // Div sets dst[i] = x[i] / y[i].
 func Div(dst, x, y []float64) { active.div(dst, x, y) }
+
+// TanhSlope sets dst[i] = 1/cosh(x[i])^2, given y[i] = tanh(x[i]).
+func TanhSlope(dst, x, y []float64) { active.tanhSlope(dst, x, y) }
 
 // Sqrt sets dst[i] to the square root of x[i].
 func Sqrt(dst, x []float64) { active.sqrt(dst, x) }

@@ -92,6 +92,20 @@ func cosh(f *vec.File, x input) vec.Vec {
 	return m.MulAdd(limited.Div(limited.Add(f.Const(0.5))), f.Const(1))
 }
 
+// tanhSlope is 1 - y² for y = tanh(x) where that keeps its digits, and 4e/(1 + e)² for e = exp(-2|x|) further out.
+func tanhSlope(f *vec.File, x, y input) vec.Vec {
+	const end = 3 // as in the portable kernel
+	near := func() vec.Vec { return f.Const(1).SubMul(y(), y()) }
+	isFar := func() vec.Mask { return x().Abs().Is(vec.Greater, end) }
+	anywhere := func() vec.Vec {
+		e := decay(f, x().Mul(f.Const(2)))
+		sum := e.Add(f.Const(1))
+		far, nearby := e.Mul(f.Const(4)).Div(sum.Mul(sum)), near()
+		return isFar().Select(far, nearby)
+	}
+	return f.Either([]func() vec.Mask{isFar}, anywhere, near)
+}
+
 func sigmoid(f *vec.File, x input) vec.Vec {
 	small := decay(f, x())
 	one := f.Const(1)

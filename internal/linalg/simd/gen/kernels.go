@@ -89,6 +89,7 @@ var kernels = []kernel{
 	named("sub", mapsTwo, mapTwo(direct(vec.Vec.Sub))),
 	named("div", mapsTwo, mapTwo(direct(vec.Vec.Div))),
 	named("sqrt", mapsOne, mapOne(sqrt)),
+	named("tanhSlope", mapsTwo, mapTwo(tanhSlope)),
 	named("betaIncStep", mapsThree, betaIncStep),
 	named("mulAdd", mapsThree, mulAdd),
 	named("choose", mapsThree, choose),
@@ -120,7 +121,7 @@ var kernels = []kernel{
 		"func(c, a, b []float64, rows, cols, depth, cRow, aRow, aCol, bRow int, scale float64, overwrite bool)", panel),
 	named("substitute",
 		"func(dst, rows, weights []float64, count, rowStride, weightStride int, pivot float64)", substitute),
-	named("transposeStrip", "func(dst, a []float64, rows, dstRow, aRow int)", transposeStrip),
+	named("transposeStrip", "func(dst, a []float64, squares, dstRow, aRow, dstStep, aStep int)", transposeStrip),
 }
 
 func named(name, signature string, body func(*vec.File)) kernel {

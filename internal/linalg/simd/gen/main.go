@@ -61,8 +61,10 @@ func withTable(stubs []byte, isa vec.ISA) []byte {
 	const clause = "package simd\n"
 	source := bytes.Replace(stubs, []byte(clause), []byte(clause+"\nimport \"gdsh/internal/ir/op\"\n"), 1)
 	source = fmt.Appendf(source, "\nfunc assembly%s() *assembly {\n", isa.Name())
-	source = fmt.Appendf(source, "a := &assembly{lanes: %d, tileRows: %d, tileVectors: %d}\n",
-		isa.Lanes(), tiles[isa].rows, tiles[isa].vectors)
+	source = fmt.Appendf(source, "a := &assembly{lanes: %d}\n", isa.Lanes())
+	for _, shape := range tiles[isa] {
+		source = fmt.Appendf(source, "a.tiles = append(a.tiles, tile{%d, %d})\n", shape.rows, shape.vectors*isa.Lanes())
+	}
 	for _, k := range kernels {
 		source = fmt.Appendf(source, "a.%s = %s%s\n", k.field, k.name, isa.Name())
 	}

@@ -5,22 +5,29 @@ package main
 // any strides.
 
 import (
+	"slices"
+
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
 	"gdsh/internal/linalg/simd/gen/vec"
 )
 
-// tiles holds the shape that, with a row of B and an entry of A, fills the registers of each instruction set.
-var tiles = map[vec.ISA]struct{ rows, vectors int }{vec.AVX2{}: {6, 2}, vec.AVX512{}: {6, 4}}
+// tiles holds the shapes that, with a row of B and an entry of A, fill the registers of each instruction set.
+// The usual one comes first, and any other is wider.
+var tiles = map[vec.ISA][]tileShape{vec.AVX2{}: {{6, 2}, {4, 3}}, vec.AVX512{}: {{6, 4}}}
+
+type tileShape struct{ rows, vectors int }
 
 // panel adds scale*A@B to a C that is at most a tile wide, or sets C to it. It reads the rows of B as whole vectors.
 // The last rows take the lowest tile of even height that covers them.
 func panel(f *vec.File) {
 	c, a, left, ragged := f.Base("c"), f.Base("a"), f.Int("rows"), f.Int("cols")
-	byWidth(f, ragged, f.Lanes(), tiles[f.ISA].vectors, func(vectors int) {
+	shapes := tiles[f.ISA]
+	byWidth(f, ragged, f.Lanes(), shapes[len(shapes)-1].vectors, func(vectors int) {
 		done := f.NewLabel("done")
-		for height := tiles[f.ISA].rows; height > 0; height -= 2 {
+		shape := shapes[slices.IndexFunc(shapes, func(s tileShape) bool { return s.vectors >= vectors })]
+		for height := shape.rows; height > 0; height -= 2 {
 			next, lower, overwrite := f.NewLabel("tile"), f.NewLabel("lower"), f.NewLabel("overwrite")
 			f.Place(next)
 			f.CMPQ(left, operand.U8(height-2))
@@ -126,14 +133,14 @@ func substitute(f *vec.File) {
 	})
 }
 
-// transposeStrip sets four rows of dst to four columns of a, four entries at a time. It takes whole squares only.
+// transposeStrip transposes a run of squares of four by four entries, which lie the given steps apart.
 func transposeStrip(f *vec.File) {
-	const side = 4
 	dst, a := f.Base("dst"), f.Base("a")
+	dstStep, aStep := inBytes(f, f.Int("dstStep")), inBytes(f, f.Int("aStep"))
 	to, from := newFourRows(f, f.Int("dstRow")), newFourRows(f, f.Int("aRow"))
-	f.Countdown(f.Int("rows"), side, func() {
+	f.Countdown(f.Int("squares"), 1, func() {
 		f.TransposeSquare(to.at(dst), from.at(a))
-		advance(f, dst, side*vec.EntrySize)
-		f.LEAQ(operand.Mem{Base: a, Index: from.stride, Scale: side}, a)
+		f.ADDQ(dstStep, dst)
+		f.ADDQ(aStep, a)
 	})
 }
