@@ -55,9 +55,10 @@ func (e *examiner) isLevelByRounding(l line, there *trustregion.Point) bool {
 
 // isTail reports whether an entry that has grown far beyond its start, and no longer matters, did matter on the way:
 // its profile rises as it shrinks again. That of a valley of equal minima, as for (x*y - 1e12)^2, stays level.
+// A piece that is level in truth ends in a rise too, but one of which the derivative before it gives no hint.
 func (e *examiner) isTail(ctx context.Context, pivot int, free bool) bool {
 	home := max(1, math.Abs(e.Start[pivot]))
-	if math.Abs(e.X[pivot]) < farOut*home || e.Piecewise {
+	if math.Abs(e.X[pivot]) < farOut*home {
 		return false
 	}
 	for at := &e.Point; math.Abs(at.X[pivot]) > home && ctx.Err() == nil; {
@@ -68,8 +69,8 @@ func (e *examiner) isTail(ctx context.Context, pivot int, free bool) bool {
 			return false
 		}
 		next, noise, doubt := e.onFace(ctx, next, pivot, free, e.noise)
-		if next.Value-e.Value > max(riseMargin*noise, doubt) {
-			return true
+		if rise := next.Value - e.Value; rise > max(riseMargin*noise, doubt) {
+			return !e.Piecewise || -at.G[pivot]*at.X[pivot] > rise/riseMargin
 		}
 		at = next
 	}
