@@ -51,6 +51,9 @@ func (s *solver) measureNoise() {
 func (s *solver) measureAllowance() {
 	s.measureNoise()
 	unit := min(1, s.units.objective)
+	if s.phase != nil { // its objective, and so its multipliers, are that much larger
+		unit = penalty
+	}
 	for j, size := range s.sizes {
 		s.sizes[j] = max(size, leastSize)
 	}
@@ -163,7 +166,8 @@ func (s *solver) isOptimal() bool {
 			distance = s.Hi[j] - s.w[j]
 		}
 		isNear := distance <= leastSize*max(1, math.Abs(s.w[j]))
-		presses := distance == 0 || isNear && math.Abs(r)*distance <= s.allowed.objective
+		isElastic := s.phase != nil && j >= s.phase.outer.n // all is linear in it, so the product is its whole gain
+		presses := distance == 0 || (isNear || isElastic) && math.Abs(r)*distance <= s.allowed.objective
 		if !(math.Abs(r) <= s.allowed.gradient[j]) && !presses {
 			return false
 		}

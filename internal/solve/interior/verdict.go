@@ -171,11 +171,16 @@ func (s *solver) keepAnswer() {
 	s.answer = s.snapshot()
 }
 
-// dropInactive clears the multipliers of the inequalities that are plainly not binding, and those below 0.
+// dropInactive clears the multipliers of inequalities and cones that are plainly not binding, and those below 0.
 func (s *solver) dropInactive() {
 	for i, y := range s.y {
 		if s.Relations[i] == AtMost && (y < 0 || y < -s.c[i]*leastSize) {
 			s.y[i] = 0
+		}
+	}
+	for _, c := range s.cones {
+		if y := c.of(s.y); -y[0] < -s.violation(c.first)*leastSize {
+			clear(y)
 		}
 	}
 }
