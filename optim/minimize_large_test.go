@@ -40,7 +40,8 @@ func TestAPendulumIsSteeredOverManySteps(t *testing.T) {
 func TestFinerGridsTakeNoMoreSteps(t *testing.T) {
 	for _, n := range []int{100, 2000} {
 		sizes := fmt.Sprintf("n = %d; sym h[n + 1], m[n + 1], u[n], v[n + 1], T\n", n)
-		start := slices.Concat([]float64{1}, make([]float64, n+1), slices.Repeat([]float64{1}, n+1), make([]float64, 2*n+1))
+		ones := slices.Repeat([]float64{1}, n+1)
+		start := slices.Concat(ones[:1], make([]float64, n+1), ones, make([]float64, 2*n+1))
 		landing := minimum(t, sizes+"f(T, h[n + 1], m[n + 1], u[n], v[n + 1]) = -m[-1]", subjectTo(t, start,
 			sizes+"h[1:] == h[:-1] + T/n*v[:-1]", sizes+"v[1:] == v[:-1] + T/n*(u/m[:-1] - 1)",
 			sizes+"m[1:] == m[:-1] - T/n*u/2.349", sizes+"h[0] == 1 and v[0] == -0.783 and m[0] == 1",

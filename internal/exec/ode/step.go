@@ -49,7 +49,7 @@ func (s *Solver) advance(target, end float64) error {
 	return nil
 }
 
-// isHopeless counts a step, and reports whether, at the pace of the latest few steps, many whole budgets would not reach end.
+// isHopeless counts a step, and reports whether many whole budgets would not reach end at the latest pace.
 func (s *Solver) isHopeless(end float64) bool {
 	const shares, budgets = 64, 16
 	s.steps++

@@ -123,7 +123,8 @@ func TestAccuracy(t *testing.T) {
 func TestSlopeOfTanhKeepsItsDigits(t *testing.T) {
 	forEachSet(t, func(t *testing.T, k *kernels, r *rand.Rand) {
 		for _, reach := range []float64{1e-9, 3, 4, 300} {
-			x, y, slope := draw(make([]float64, 999), r, between(-reach, reach)), make([]float64, 999), make([]float64, 999)
+			x := draw(make([]float64, 999), r, between(-reach, reach))
+			y, slope := slices.Clone(x), slices.Clone(x)
 			k.unaryKernel(op.Tanh)(y, x)
 			k.tanhSlope(slope, x, y)
 			for i := range x {

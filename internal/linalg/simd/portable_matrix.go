@@ -61,7 +61,8 @@ func substitute(dst, rows, weights []float64, count, rowStride, weightStride int
 func transposeStrip(dst, a []float64, squares, dstRow, aRow, dstStep, aStep int) {
 	for k := range squares {
 		to, from := dst[k*dstStep:], a[k*aStep:]
-		a0, a1, a2, a3 := from[:stripWidth], from[aRow:][:stripWidth], from[2*aRow:][:stripWidth], from[3*aRow:][:stripWidth]
+		a0, a1 := from[:stripWidth], from[aRow:][:stripWidth]
+		a2, a3 := from[2*aRow:][:stripWidth], from[3*aRow:][:stripWidth]
 		for i := range stripWidth {
 			row := to[i*dstRow:][:stripWidth]
 			row[0], row[1], row[2], row[3] = a0[i], a1[i], a2[i], a3[i]

@@ -49,7 +49,7 @@ func (j *job) searchInLegs(p Problem, u units, start []float64) Result {
 		u.toUser(start, s.last.x)
 		best := s.last
 		s.moveTo(best)
-		isGone := first.sizeOf(start) > farOut*first.reach && s.isRoughlyFeasible(feasibility) // as near as rounding allows
+		isGone := first.sizeOf(start) > farOut*first.reach && s.isRoughlyFeasible(feasibility) // to rounding
 		if s.lowest != nil && !s.isFeasible() {
 			best = s.lowest
 		}
