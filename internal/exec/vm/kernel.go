@@ -104,6 +104,9 @@ func (w *worker) runKernels(s *stage, part, first int) {
 				scale = r[k.a]
 			}
 			x, y := denseWindow(blocks[k.x], s.slots[k.x].width), denseWindow(blocks[k.y], s.slots[k.y].width)
+			if fresh && s.parts > 1 { // another core has read it since, and one sweep wins it back sooner than tiles do
+				clear(blocks[k.dst])
+			}
 			addCross(blocks[k.dst], simd.Effect{Scale: scale, Overwrite: fresh, Upper: k.symmetric}, x, y)
 			if k.symmetric && first+x.rows == min((part+1)*s.partRows, s.rows) {
 				simd.Mirror(simd.ByRows(blocks[k.dst], x.cols, x.cols))
