@@ -66,7 +66,7 @@ func (c *Cholesky) factorColumns(ctx context.Context, columns Matrix, finished [
 		Triangle{Matrix: c.u.Block(i, i, piece, piece).T()}.solve(block)
 		simd.Copy(c.u.Block(i, first, piece, columns.Cols), block)
 		finished[first/piece].Raise(i + piece)
-		simd.MatMulSub(corner, block.T(), block)
+		simd.MatMul(corner, simd.Effect{Scale: -1, Upper: true}, block.T(), block)
 	}
 	definite := factorUpper(corner)
 	simd.Copy(c.u.Block(first, first, corner.Rows, corner.Cols), corner)

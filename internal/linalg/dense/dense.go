@@ -27,11 +27,12 @@ const (
 	// leaf is the size at which recursion stops: below it a matrix product is no faster than operations on rows.
 	// It is a whole number of tiles for every kernel.
 	leaf = 12
-	// piece is how many rows or columns a core takes at a time: two tiles of the widest kernel.
-	piece = 64
 	// parallelWork is the number of multiplications that pays for waking a core.
 	parallelWork = 1 << 19
 )
+
+// piece is how many rows or columns a core takes at a time. With a thousand entries each, they fit its own cache.
+var piece = simd.WholeTiles(48)
 
 // half returns where to split n, which is above leaf, so that the first part is a whole number of leaves.
 func half(n int) int { return (n + leaf) / (2 * leaf) * leaf }

@@ -199,7 +199,7 @@ func TestAnEndedContextDoesNoHarm(t *testing.T) {
 
 func TestSmallMatricesAllocateNothing(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for _, a := range []Matrix{definite(r, 50), random(r, 50, 50)} {
+	for _, a := range []Matrix{definite(r, piece), random(r, piece, piece)} {
 		var s Solver
 		b, ctx := clone(a), context.Background()
 		assert.Zero(t, testing.AllocsPerRun(100, func() {

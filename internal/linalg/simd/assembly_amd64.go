@@ -73,6 +73,7 @@ func (s *assembly) complete(name string) *kernels {
 	}
 	s.binary[op.GammaIncInv], s.ternary[op.BetaIncInv] = s.gammaIncInv, s.quantiles
 	s.matVec, s.matTVecAdd = s.dotRows, s.addRows
+	s.tileWidth = s.tiles[0].width
 	s.matMul = multiplier{&s.kernels, s.panel, s.lanes, s.tiles[0], s.tiles[len(s.tiles)-1]}.matMul
 	return &s.kernels
 }

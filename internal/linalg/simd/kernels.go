@@ -35,6 +35,7 @@ type kernels struct {
 	// The lengths of dst and x give the shape of a.
 	matVec, matTVecAdd func(dst, a, x []float64)
 	matMul             func(dst Matrix, e Effect, a, b Matrix)
+	tileWidth          int // the columns that matMul takes at a time
 	substitute         func(dst, rows, weights []float64, count, rowStride, weightStride int, pivot float64)
 	// This transposes a run of squares whose side is stripWidth, and which lie the given steps apart.
 	transposeStrip func(dst, a []float64, squares, dstRow, aRow, dstStep, aStep int)

@@ -21,6 +21,7 @@ func portable() *kernels {
 		sum: sum, dot: dot, smallest: smallest, largest: largest, maxAbs: maxAbs,
 		reflectBand: reflectBand, rotate: rotate,
 		matVec: matVec, matTVecAdd: matTVecAdd, substitute: substitute, transposeStrip: transposeStrip,
+		tileWidth: portableWidth,
 	}
 	for order := range k.polygamma {
 		f := polygammaOf(order)

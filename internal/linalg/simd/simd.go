@@ -139,6 +139,11 @@ func MatTVecAdd(dst, a []float64, cols int, x []float64) {
 // goroutine. An entry's result is the same in whatever block of dst it is computed.
 func MatMul(dst Matrix, e Effect, a, b Matrix) { active.matMul(dst, e, a, b) }
 
+// WholeTiles rounds a number of columns up to one that a matrix product takes with no lane idle.
+func WholeTiles(cols int) int {
+	return (cols + active.tileWidth - 1) / active.tileWidth * active.tileWidth
+}
+
 // MatMulAdd adds a@b to dst.
 func MatMulAdd(dst, a, b Matrix) { MatMul(dst, Effect{Scale: 1}, a, b) }
 
