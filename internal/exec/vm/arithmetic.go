@@ -118,6 +118,11 @@ func (b *builder) div(x, y *value) *value {
 	if slope := b.asTanhSlope(y); slope != nil {
 		return b.mul(x, slope)
 	}
+	// Derivatives divide by one power again and again. Its reciprocal overflows only where it has lost digits itself.
+	if !b.strict && y.isDivisor && y.computes(mul) && !y.isScalar() && !x.isScalar() {
+		return b.mul(x, b.div(b.one, y))
+	}
+	y.isDivisor = true
 	return b.apply(div, 0, x, y)
 }
 

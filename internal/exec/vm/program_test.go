@@ -302,3 +302,13 @@ func TestTheSlopeOfTanhTakesItsValue(t *testing.T) {
 		require.InDelta(t, math.Tanh(x[i]), got*math.Pow(math.Cosh(x[i]), 2), 1e-13, x[i])
 	}
 }
+
+func TestABoundOnAllEntriesFailsAtNaN(t *testing.T) {
+	u := g.Var("u", vector(1000))
+	outputs := nodes(g.Reduce(op.Smallest, g.Less(g.Zero, u), g.All), g.Reduce(op.Smallest, g.LessEq(g.Zero, u), g.All))
+	for entry, want := range map[float64][]float64{2: {1, 1}, 0: {0, 1}, -1: {0, 0}, math.NaN(): {0, 0}} {
+		x := slices.Repeat([]float64{1}, 1000)
+		x[777] = entry
+		assert.Equal(t, want, run(t, nodes(u), outputs, x), entry)
+	}
+}

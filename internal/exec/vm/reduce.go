@@ -54,6 +54,8 @@ func (b *builder) reduceAll(o op.Op, x *value) *value {
 		return b.chain(o, b.entries(x))
 	case x.isTransposed():
 		return b.reduceAll(o, b.transpose(x))
+	case o == op.Min && x.computes(binary) && (x.op == op.Less || x.op == op.LessEq) && x.args[0].isScalar():
+		return b.binary(x.op, x.args[0], b.reduceAll(o, x.args[1])) // as for the domain of a logarithm
 	case o == op.Add && x.computes(mul) && !x.args[0].isScalar() && !x.args[1].isScalar():
 		return b.shared(value{kind: dot, op: o, rows: 1, cols: 1}, x.args[0], x.args[1])
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/base/parallel"
 	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/solve/problem"
@@ -94,7 +95,12 @@ func (s *smooth) weighDerivatives(mayDifference bool) {
 		s.options.Secant = s.options.Costly
 		return
 	}
+	var ahead parallel.Group
+	if s.options.Costly { // it may be wanted below, and another core is idle
+		ahead.Go(s.PrepareExpansion)
+	}
 	hessian, err := s.HessianProgram()
+	ahead.Wait()
 	if err != nil { // as through a jump in a differential equation
 		s.options.Differences, s.options.Secant = math.MaxInt, true
 		return

@@ -157,6 +157,9 @@ func (o *Objective) Expansion(x, g, h []float64) float64 {
 // HessianCost returns the rough number of floating-point operations in one Hessian.
 func (o *Objective) HessianCost() float64 { return o.hessian.Cost() }
 
+// PrepareExpansion compiles what Expansion runs, and may do so beside other calls. An error waits for Expansion.
+func (o *Objective) PrepareExpansion() { _, _ = o.expansion.compile() }
+
 // ProductCost returns the rough number of floating-point operations in one HessianTimes.
 func (o *Objective) ProductCost() float64 { return o.product.Cost() }
 
@@ -171,10 +174,19 @@ func Guarded(x *graph.Node, guards []graph.Guard) *graph.Node {
 }
 
 // Defined returns the formula that is 1 where all guards hold and 0 elsewhere.
-// It leaves out missing values, which [Check] settles once.
+// It leaves out missing values, which [Check] settles once, and that what must be positive is not 0.
 func Defined(guards []graph.Guard) *graph.Node {
+	positive := map[graph.ID]bool{}
+	for _, g := range guards {
+		if g.Need == graph.NeedPositive && g.When == nil {
+			positive[g.Arg.ID] = true
+		}
+	}
 	var conditions []*graph.Node
 	for _, g := range guards {
+		if g.Need == graph.NeedNonZero && positive[g.Arg.ID] {
+			continue
+		}
 		if g.Need != graph.NeedPresent || g.When != nil && g.When.HasVar() {
 			conditions = append(conditions, g.Holds())
 		}
