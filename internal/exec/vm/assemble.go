@@ -13,7 +13,7 @@ import (
 const maxMemory = 4 * array.MaxLen
 
 // An assembler gives scheduled values their places in memory, and writes the steps that compute them.
-// Memory holds the point, then the constants, then results, whose places are reused once they are dead.
+// Memory holds the point, the constants, any kept values, and then results, whose places are reused once they are dead.
 type assembler struct {
 	*schedule
 	program *Program
@@ -30,7 +30,7 @@ func (b *builder) assemble(inputLen int, roots []*value) (*Program, error) {
 	roots = flatten(roots)
 	b.fuse(roots, func(v *value) bool { return !v.isScalar() })
 	values := b.reachable(roots)
-	p := &Program{inputLen: inputLen, metSingular: b.metSingular}
+	p := &Program{inputLen: inputLen, metSingular: b.metSingular, steady: b.steady}
 	a := assembler{program: p, address: make([]int32, b.count+1), lastUse: make([]int32, b.count+1)}
 	for _, v := range values {
 		if err := checkSize(v.rows, v.cols); err != nil {
@@ -43,6 +43,13 @@ func (b *builder) assemble(inputLen int, roots []*value) (*Program, error) {
 		}
 	}
 	a.memory.size = inputLen + len(p.constants)
+	if b.steady != nil {
+		b.steady.address = a.memory.take(b.steady.outputLen)
+		at := b.steady.address
+		for _, v := range b.kept {
+			a.address[v.id], at = int32(at), at+v.size()
+		}
+	}
 	a.schedule = newSchedule(values, roots, b.count)
 	a.writeSteps(roots)
 	p.memoryLen = a.memory.size

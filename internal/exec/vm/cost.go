@@ -14,7 +14,7 @@ func entryCost(v *value) int {
 // cost returns the rough number of floating-point operations that v takes.
 func cost(v *value) int {
 	switch v.kind {
-	case constant, data, point, view:
+	case constant, data, point, kept, view:
 		return 0
 	case apply:
 		return v.size() * entryCost(v)

@@ -17,22 +17,7 @@ const (
 
 // hoist computes the parts of roots that do not depend on the variables, and turns them into data.
 func (b *builder) hoist(ctx context.Context, roots []*value) error {
-	needed := make([]bool, b.count+1)
-	for _, root := range roots {
-		needed[root.id] = true
-	}
-	var hoisted []*value
-	for _, v := range slices.Backward(b.reachable(roots)) {
-		switch {
-		case !needed[v.id]:
-		case !v.varying && worthKeeping(v):
-			hoisted = append(hoisted, v)
-		default:
-			for _, arg := range v.args {
-				needed[arg.id] = true
-			}
-		}
-	}
+	hoisted := b.frontier(roots, func(v *value) bool { return !v.varying && worthKeeping(v) })
 	if len(hoisted) == 0 {
 		return nil
 	}
@@ -53,6 +38,26 @@ func (b *builder) hoist(ctx context.Context, roots []*value) error {
 		}
 	}
 	return nil
+}
+
+// frontier returns the chosen values that roots need other than through chosen ones.
+func (b *builder) frontier(roots []*value, isChosen func(*value) bool) (chosen []*value) {
+	needed := make([]bool, b.count+1)
+	for _, root := range roots {
+		needed[root.id] = true
+	}
+	for _, v := range slices.Backward(b.reachable(roots)) {
+		switch {
+		case !needed[v.id]:
+		case isChosen(v):
+			chosen = append(chosen, v)
+		default:
+			for _, arg := range v.args {
+				needed[arg.id] = true
+			}
+		}
+	}
+	return chosen
 }
 
 func worthKeeping(v *value) bool {

@@ -92,7 +92,8 @@ func compileUnrolled(ctx context.Context, vars, outputs []*graph.Node) (*Program
 }
 
 func (p *Program) isTapeAlone() bool {
-	return len(p.arraysOut) == 0 && (len(p.steps) == 0 || len(p.steps) == 1 && p.steps[0].isTapeAlone())
+	return p.steady == nil && len(p.arraysOut) == 0 &&
+		(len(p.steps) == 0 || len(p.steps) == 1 && p.steps[0].isTapeAlone())
 }
 
 // Cost returns the rough number of floating-point operations in one step.

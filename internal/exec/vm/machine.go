@@ -35,6 +35,7 @@ type Machine struct {
 	visit         func(Block)
 	points        points
 
+	keeper      *keeper
 	many        *manyRunner
 	callers     map[*whole]*caller
 	metSingular bool
@@ -51,6 +52,9 @@ func (p *Program) NewMachine() *Machine {
 	}
 	copy(m.memory[p.inputLen:], p.constants)
 	m.worker = m.newWorker(0)
+	if p.steady != nil {
+		m.keeper = &keeper{Machine: p.steady.NewMachine()}
+	}
 	if p.parts > 1 {
 		m.shares = make(parallel.Shares, min(p.parts, runtime.GOMAXPROCS(0)))
 		for i := 1; i < len(m.shares); i++ {
@@ -78,6 +82,9 @@ func (m *Machine) Run(x, out []float64) {
 	if p.writesStraight && overlap(x, out[:p.outputLen]) {
 		x = memory[:copy(memory, x)]
 	}
+	if p.steady != nil {
+		m.refreshKept(x)
+	}
 	m.result = out
 	m.compute(x)
 	for _, o := range p.numbersOut {
@@ -104,7 +111,7 @@ const stackLen = 32
 // RunTiny is [Machine.Run] for a program that is one tape with so few registers that they fit on the stack.
 // For any other program it does nothing, and returns false.
 func (p *Program) RunTiny(x, out []float64) bool {
-	if p.memoryLen > stackLen || len(p.arraysOut) > 0 || len(p.steps) != 1 || !p.steps[0].isTapeAlone() {
+	if p.memoryLen > stackLen || len(p.steps) != 1 || !p.isTapeAlone() {
 		return false
 	}
 	var registers [stackLen]float64

@@ -8,6 +8,7 @@ package vm
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"gdsh/internal/ir/graph"
@@ -33,6 +34,7 @@ type Program struct {
 	writesStraight bool // to the result while it may still be reading the point
 	metSingular    bool // in what was computed once, when it was compiled
 
+	steady     *steadyPart     // or nil
 	overPoints func() *Program // the form for RunMany, or nil if there is none; made on first use
 }
 
@@ -59,6 +61,12 @@ type arrayOut struct {
 
 // Compile returns the program that computes outputs from vars. All sizes must be known.
 func Compile(ctx context.Context, vars, outputs []*graph.Node) (*Program, error) {
+	return CompileSteady(ctx, nil, vars, outputs)
+}
+
+// CompileSteady is Compile for variables of which the first keep their values over many runs.
+func CompileSteady(ctx context.Context, steady, moving, outputs []*graph.Node) (*Program, error) {
+	vars := slices.Concat(steady, moving)
 	if err := checkInterface(vars, outputs); err != nil {
 		return nil, err
 	}
@@ -68,6 +76,7 @@ func Compile(ctx context.Context, vars, outputs []*graph.Node) (*Program, error)
 	if err != nil {
 		return nil, err
 	}
+	b.steadyLen = graph.TotalLen(steady)
 	p, err := b.compile(ctx, graph.TotalLen(vars), roots)
 	if err != nil {
 		return nil, err
@@ -79,6 +88,9 @@ func Compile(ctx context.Context, vars, outputs []*graph.Node) (*Program, error)
 func (b *builder) compile(ctx context.Context, inputLen int, roots []*value) (*Program, error) {
 	roots = flatten(roots)
 	if err := b.hoist(ctx, roots); err != nil {
+		return nil, err
+	}
+	if err := b.keepSteady(inputLen, roots); err != nil {
 		return nil, err
 	}
 	return b.assemble(inputLen, roots)

@@ -253,6 +253,29 @@ func TestRunAgreesWithReference(t *testing.T) {
 	}
 }
 
+func TestWhatIsKeptFollowsTheSteadyVariables(t *testing.T) {
+	keeping := 0
+	for seed := range uint64(900) {
+		r := newGenerator(seed, [][]int{{1, 2, 3}, {1, 2, 7, 9}, {1, 3, 40, 1500}}[seed%9/4]...)
+		outputs := r.outputs(t)
+		steady := r.IntN(len(r.vars) + 1)
+		p, err := CompileSteady(t.Context(), r.vars[:steady], r.vars[steady:], outputs)
+		require.NoError(t, err)
+		if p.steady != nil {
+			keeping++
+		}
+		m, x, out := p.NewMachine(), r.numbers(p.InputLen()), make([]float64, p.OutputLen())
+		given := g.TotalLen(r.vars[:r.IntN(len(r.vars)+1)])
+		m.Follow(x[given:])
+		for _, from := range []int{0, g.TotalLen(r.vars[:steady]), 0} {
+			copy(x[from:], r.numbers(len(x)))
+			m.Run(x[:given], out)
+			requireClose(t, newReference(r.vars, outputs, x).concat(outputs), out, fmt.Sprint("seed ", seed))
+		}
+	}
+	require.Greater(t, keeping, 100)
+}
+
 func TestRunManyAgreesWithRun(t *testing.T) {
 	for seed := range uint64(400) {
 		r := newGenerator(seed, 1, 2, 4, 8)

@@ -16,6 +16,7 @@ const (
 	constant kind = iota // a known number
 	data                 // a known array
 	point                // the entries of all variables
+	kept                 // computed beforehand from the steady variables
 	view                 // entries of args[0], which is never a view, at regular strides
 
 	// These give each row of the result from that row of their arguments, so they run block by block.
@@ -166,6 +167,7 @@ func (v *value) keepsRows() bool {
 type builder struct {
 	unroll      int  // arrays of up to this many entries are computed as separate numbers
 	strict      bool // whether the values now being made are strict
+	steadyLen   int  // the entries of the point that seldom change
 	count       int32
 	metSingular bool // in what has been computed beforehand
 	made        map[recipe]*value
@@ -173,6 +175,8 @@ type builder struct {
 	numbers     map[uint64]*value
 
 	zero, one *value
+	steady    *steadyPart
+	kept      []*value // in the order in which they lie
 
 	// Room for the next values and their arguments, which are too many to allocate one by one.
 	spare     []value
