@@ -138,5 +138,5 @@ func (p *Program) Instructions() int {
 	return count
 }
 
-// Cost returns the rough number of floating-point operations in one run. It is at least 1.
+// Cost returns the rough number of floating-point operations in one run, bar what is kept. It is at least 1.
 func (p *Program) Cost() int { return 1 + p.cost + p.inputLen + p.outputLen }

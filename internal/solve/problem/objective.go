@@ -67,7 +67,8 @@ func New(ctx context.Context, f *graph.Function, held ...*graph.Node) *Objective
 		second, secondErr := secondOrder()
 		return append(first, second...), cmp.Or(firstErr, secondErr)
 	})
-	o.product = o.Routine(func() ([]*graph.Node, error) { return o.hessianAlong(ctx, twins) }, twins...)
+	o.product = o.steadyRoutine(func() ([]*graph.Node, error) { return o.hessianAlong(ctx, twins) },
+		slices.Concat(params, held), twins)
 	o.side = o.Routine(func() ([]*graph.Node, error) {
 		return []*graph.Node{o.poles.sameSide(params, twins)}, nil
 	}, twins...)
@@ -174,24 +175,26 @@ func Guarded(x *graph.Node, guards []graph.Guard) *graph.Node {
 }
 
 // Defined returns the formula that is 1 where all guards hold and 0 elsewhere.
-// It leaves out missing values, which [Check] settles once, and that what must be positive is not 0.
+// It leaves out missing values, which [Check] settles once.
 func Defined(guards []graph.Guard) *graph.Node {
-	positive := map[graph.ID]bool{}
-	for _, g := range guards {
-		if g.Need == graph.NeedPositive && g.When == nil {
-			positive[g.Arg.ID] = true
-		}
-	}
 	var conditions []*graph.Node
-	for _, g := range guards {
-		if g.Need == graph.NeedNonZero && positive[g.Arg.ID] {
-			continue
-		}
+	for _, g := range withoutImplied(guards) {
 		if g.Need != graph.NeedPresent || g.When != nil && g.When.HasVar() {
 			conditions = append(conditions, g.Holds())
 		}
 	}
 	return all(conditions)
+}
+
+// withoutImplied leaves out the guards that what must be positive is not 0.
+func withoutImplied(guards []graph.Guard) []graph.Guard {
+	positive := map[graph.ID]bool{}
+	for _, g := range guards {
+		positive[g.Arg.ID] = positive[g.Arg.ID] || g.Need == graph.NeedPositive && g.When == nil
+	}
+	return slices.DeleteFunc(slices.Clone(guards), func(g graph.Guard) bool {
+		return g.Need == graph.NeedNonZero && positive[g.Arg.ID]
+	})
 }
 
 // all returns the formula that is 1 where every entry of every condition is.

@@ -30,13 +30,8 @@ type poles struct {
 func polesOf(f *graph.Function) poles {
 	var candidates []graph.Guard
 	var args []*graph.Node
-	positive := map[graph.ID]bool{}
-	for _, g := range f.Guards() {
-		positive[g.Arg.ID] = positive[g.Arg.ID] || g.Need == graph.NeedPositive && g.When == nil
-	}
-	for _, g := range f.Guards() {
-		implied := g.Need == graph.NeedNonZero && positive[g.Arg.ID]
-		if g.Need != graph.NeedPresent && g.Arg.HasVar() && !g.Arg.IsNonNegative() && !implied {
+	for _, g := range withoutImplied(f.Guards()) {
+		if g.Need != graph.NeedPresent && g.Arg.HasVar() && !g.Arg.IsNonNegative() {
 			candidates, args = append(candidates, g), append(args, g.Arg)
 		}
 	}

@@ -20,18 +20,18 @@ type Routine struct {
 }
 
 // Routine returns the routine of the formulas that build gives, which may use further unknowns.
-// These are expected to take many values at each point.
 func (o *Objective) Routine(build func() ([]*graph.Node, error), further ...*graph.Node) Routine {
+	return o.steadyRoutine(build, nil, slices.Concat(o.f.Params(), o.held, further))
+}
+
+// steadyRoutine is Routine for unknowns of which the first keep their values over many runs.
+func (o *Objective) steadyRoutine(build func() ([]*graph.Node, error), steady, moving []*graph.Node) Routine {
 	return Routine{owner: o, compile: sync.OnceValues(func() (*vm.Program, error) {
 		outputs, err := build()
 		if err != nil {
 			return nil, err
 		}
-		vars := slices.Concat(o.f.Params(), o.held)
-		if len(further) > 0 {
-			return vm.CompileSteady(o.ctx, vars, further, outputs)
-		}
-		return vm.Compile(o.ctx, vars, outputs)
+		return vm.CompileSteady(o.ctx, steady, moving, outputs)
 	})}
 }
 
