@@ -95,7 +95,7 @@ func (p *polisher) converge() float64 {
 		}
 		if now > previous/100 && now > 4*epsilon {
 			if p.isFresh && p.proximity > epsilon*epsilon {
-				p.proximity /= 100
+				p.proximity /= 1e4
 			}
 			p.factored = false
 		}
