@@ -140,8 +140,12 @@ func (p *planted) objective(squares int) (text string, scale float64) {
 	return text, scale
 }
 
-func testPlanted(t *testing.T, isQuadratic bool, cones int) {
+// testPlanted solves the problems of the first seeds, and of any others.
+func testPlanted(t *testing.T, isQuadratic bool, cones int, seeds ...uint64) {
 	for seed := range uint64(120) {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		p := &planted{Rand: rand.New(rand.NewPCG(seed, 13)), isScaled: seed%7 > 0}
 		p.want = []optim.Status{optim.Converged, optim.Converged, optim.Infeasible, optim.Unbounded}[seed%4]
 		n := 3 + p.IntN(10)
@@ -181,6 +185,8 @@ func testPlanted(t *testing.T, isQuadratic bool, cones int) {
 	}
 }
 
-func TestLinearProgramsAtAnyScale(t *testing.T)    { testPlanted(t, false, 0) }
-func TestQuadraticProgramsAtAnyScale(t *testing.T) { testPlanted(t, true, 0) }
-func TestConeProgramsAtAnyScale(t *testing.T)      { testPlanted(t, false, 2) }
+func TestLinearProgramsAtAnyScale(t *testing.T) { testPlanted(t, false, 0) }
+func TestConeProgramsAtAnyScale(t *testing.T)   { testPlanted(t, false, 2) }
+
+// At the further seeds, the iterates of an unbounded problem jam before they point along its ray.
+func TestQuadraticProgramsAtAnyScale(t *testing.T) { testPlanted(t, true, 0, 295, 5083, 5539) }

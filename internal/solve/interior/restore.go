@@ -297,7 +297,8 @@ func (s *solver) diagnose(x []float64) Status {
 			return status
 		}
 	}
-	if s.lowest != nil && (s.isRay(s.lowest, step, plunging) || s.isRay(s.lowest, last, plunging)) {
+	plunges := func(direction []float64) bool { return s.isRay(s.lowest, direction, plunging) }
+	if s.lowest != nil && (plunges(step) || plunges(last) || s.convex && plunges(s.recede())) {
 		return Unbounded
 	}
 	return Stalled
