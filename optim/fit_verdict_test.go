@@ -2,6 +2,7 @@ package optim_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -101,6 +102,20 @@ func TestALikelihoodThatTendsToAnotherFamilyHasNoMaximum(t *testing.T) {
 		assert.Equal(t, optim.Unbounded, fit.Status, source)
 		assert.Contains(t, fit.Message, "as n goes", source)
 		assert.InDelta(t, mustFitResponses(t, following(t, limit, x, y)).LogLik, fit.LogLik, 1e-6, source)
+	}
+}
+
+func TestCountsThatVaryTooLittleHaveNoNegativeBinomialFit(t *testing.T) {
+	for seed := range uint64(12) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		y, mean := make([]float64, 8<<r.IntN(6)), 2<<r.IntN(6)
+		for i := range y {
+			y[i] = float64(mean + r.IntN(3) - 1)
+		}
+		counts := following(t, "NegativeBinomial(exp(a + b*x), n)", evenly(0, 7, len(y)), y)
+		fit, err := optim.FitResponses(t.Context(), optim.FitOptions{}, counts)
+		require.NoError(t, err)
+		assert.Equal(t, optim.Unbounded, fit.Status, "seed %d", seed)
 	}
 }
 

@@ -139,6 +139,19 @@ f(W[4,3]) = sum(logsumexp(X@W, axis=1)) - sum(Y*(X@W))`
 	assert.Greater(t, run.Value, 1.0)
 }
 
+func TestASmoothHingeEndsOnItsLevelPiece(t *testing.T) {
+	for _, at := range []float64{1e-3, 5, 1e4} {
+		for _, hinge := range []string{
+			"max(0, k - x)^3 + 1", "sqrt(1 + max(0, k - x)^2)", "max(0, k - x - y)^2 + max(0, x - y)^2 + 1",
+			"max(0, k - x)^4 + max(0, x - 2*k)^4 + 1",
+		} {
+			run := minimum(t, fmt.Sprintf("k = %g; %s", at, hinge), optim.MinimizeOptions{})
+			assert.Equal(t, optim.Converged, run.Status, "%s at %g", hinge, at)
+			assert.InDelta(t, 1, run.Value, 1e-15, "%s at %g", hinge, at)
+		}
+	}
+}
+
 func TestKinksWrittenWithIndicatorsAreFollowed(t *testing.T) {
 	const data = "x = range(40); r = 2*x + 9*sin(x) - a - b*x\n"
 	want := minimum(t, data+"sum(max(0.87*r, -0.13*r))", optim.MinimizeOptions{})

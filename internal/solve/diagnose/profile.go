@@ -78,6 +78,9 @@ func (e *examiner) walk(ctx context.Context, l line, sign float64) profile {
 				p.shape = level
 				return p
 			}
+		case height <= riseMargin*noise && p.lowest == nil && e.isOnLowerPiece(at, d):
+			p.lowest = at
+			return p
 		case height <= riseMargin*noise:
 			higher = nil
 			if t >= reach {
@@ -189,6 +192,16 @@ func shapeOf(base float64, values []float64, atOnce bool) (_ shape, plain bool) 
 		return jumps, true
 	}
 	return rises, true
+}
+
+// isOnLowerPiece reports whether a fall that is too slight for float64 has ended on a piece that is level along d.
+// Steps only ever approach such a piece, as they do that of max(0, 1 - x)^3.
+func (e *examiner) isOnLowerPiece(at *trustregion.Point, d []float64) bool {
+	if !e.Piecewise || !e.precise || simd.Dot(at.G, d) != 0 || simd.Dot(e.G, d) == 0 {
+		return false
+	}
+	_, hi := e.Rise(e.X, at.X)
+	return hi < 0
 }
 
 // isNoLower reports whether high precision shows a fall to be rounding.

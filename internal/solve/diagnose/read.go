@@ -30,7 +30,9 @@ func (e *examiner) read(ctx context.Context, l line, p, opposite profile) Verdic
 		return Limit
 	case hidden:
 		return Plateau
-	case x > 0 && (outward || !e.precise) && e.isTail(ctx, p.pivot, l.direction != nil):
+	case outward && e.isTail(ctx, p.pivot, l.direction != nil, 1): // even if the search began out here
+		return Limit
+	case x > 0 && !outward && !e.precise && e.isTail(ctx, p.pivot, l.direction != nil, max(1, math.Abs(start))):
 		return Limit
 	}
 	return Minimum
@@ -53,11 +55,10 @@ func (e *examiner) isLevelByRounding(l line, there *trustregion.Point) bool {
 	return hi < 0
 }
 
-// isTail reports whether an entry that has grown far beyond its start, and no longer matters, did matter on the way:
+// isTail reports whether an entry that has grown far beyond a home size, and no longer matters, did matter on the way:
 // its profile rises as it shrinks again. That of a valley of equal minima, as for (x*y - 1e12)^2, stays level.
 // A piece that is level in truth ends in a rise too, but one of which the derivative before it gives no hint.
-func (e *examiner) isTail(ctx context.Context, pivot int, free bool) bool {
-	home := max(1, math.Abs(e.Start[pivot]))
+func (e *examiner) isTail(ctx context.Context, pivot int, free bool, home float64) bool {
 	if math.Abs(e.X[pivot]) < farOut*home {
 		return false
 	}
