@@ -97,6 +97,9 @@ func (h *half) isSpoilt(scale float64) bool {
 		if level == len(h.values)-1 && h.in.isWithin(bearable*d/h.length, x, y) {
 			return false
 		}
+		if scale == 0 && !h.in.isWithin(0, x, y) { // samples at round places may be exact by luck
+			return true
+		}
 		slack := bearable + 4*epsilon*math.Abs(y*h.end/d)
 		if math.Abs(h.in.within(slack, x, y)-y) > slack {
 			return true
@@ -173,8 +176,11 @@ func (h *half) extrapolate(scale float64) estimate {
 		sums = append(sums, total.value)
 	}
 	switch {
-	case term == 0 && previous == 0: // no singularity, but a jump within the last digits of the end
-		return total.plus(estimate{err: h.massAt(len(h.values) - 1)})
+	case term == 0 && previous == 0: // as before a jump within the last digits of the end; all beyond is in doubt
+		for level := levels; level < len(h.values); level++ {
+			total.err += h.massAt(level)
+		}
+		return total
 	case !(term < previous*(1-1e-6)):
 		return estimate{total.value, total.size, math.Inf(1)}
 	}

@@ -81,6 +81,16 @@ func TestEachStepOfAStaircaseIsFound(t *testing.T) {
 	assert.InEpsilon(t, 199*200/2+100-55-11.0/4, got, 1e-14)
 }
 
+func TestASliverBesideASingularityIsNotLeftOut(t *testing.T) {
+	const kink = 1 + 1e-8
+	f := Integrand{
+		Value:     func(x float64) float64 { return math.Pow(x-1, -0.3) + math.Abs(x-kink) },
+		Landmarks: func(x float64) []float64 { return []float64{float64(cmp.Compare(x, kink))} },
+	}
+	_, err := Integrate(t.Context(), f, 1, 2)
+	assert.Error(t, err)
+}
+
 func TestWhatCannotBeComputedIsAnError(t *testing.T) {
 	for name, c := range map[string]struct {
 		f         func(x float64) float64
