@@ -118,12 +118,30 @@ func (b *builder) div(x, y *value) *value {
 	if slope := b.asTanhSlope(y); slope != nil {
 		return b.mul(x, slope)
 	}
-	// Derivatives divide by one power again and again. Its reciprocal overflows only where it has lost digits itself.
-	if !b.strict && y.isDivisor && y.computes(mul) && !y.isScalar() && !x.isScalar() {
-		return b.mul(x, b.div(b.one, y))
+	// Derivatives divide by powers of one array again and again. Its reciprocal is finite wherever its square is not 0,
+	// which does not hold for that of the power.
+	base, exponent := y.asLowPower()
+	if !b.strict && exponent > 1 && base.isDivisor && !y.isScalar() && !x.isScalar() {
+		for range exponent {
+			x = b.mul(x, b.div(b.one, base))
+		}
+		return x
 	}
-	y.isDivisor = true
+	base.isDivisor = true
 	return b.apply(div, 0, x, y)
+}
+
+// asLowPower returns v as a first, second or third power.
+func (v *value) asLowPower() (base *value, exponent int) {
+	if v.isSquare() {
+		return v.args[0], 2
+	}
+	for i, factor := range v.args {
+		if v.computes(mul) && factor.isSquare() && factor.args[0] == v.args[1-i] {
+			return factor.args[0], 3
+		}
+	}
+	return v, 1
 }
 
 // asTanhSlope returns 1/y if y is cosh(u)^2 for an array u whose tanh is at hand, as in a network. Else it is nil.

@@ -312,3 +312,11 @@ func TestABoundOnAllEntriesFailsAtNaN(t *testing.T) {
 		assert.Equal(t, want, run(t, nodes(u), outputs, x), entry)
 	}
 }
+
+func TestQuotientsByOnePowerStayFiniteWhereItsReciprocalIsNot(t *testing.T) {
+	u := g.Var("u", vector(1000))
+	over := func(c float64) *g.Node { return g.Div(g.Add(g.Float(c), g.Pow(u, g.Int(3))), g.Square(u)) }
+	got := run(t, nodes(u), nodes(over(1e-300), over(2e-300)), slices.Repeat([]float64{1e-155}, 1000))
+	assert.InEpsilon(t, 1e10, got[0], 1e-12)
+	assert.InEpsilon(t, 2e10, got[1000], 1e-12)
+}

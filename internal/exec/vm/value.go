@@ -81,7 +81,7 @@ type value struct {
 	op         op.Op
 	varying    bool // depends on the variables
 	strict     bool // must be rounded as written
-	isDivisor  bool // of some value already
+	isDivisor  bool // it, or a power of it, divides some value already
 	id         int32
 	rows, cols int
 	args       []*value

@@ -161,7 +161,7 @@ func (o *Objective) HessianCost() float64 { return o.hessian.Cost() }
 // PrepareExpansion compiles what Expansion runs, and may do so beside other calls. An error waits for Expansion.
 func (o *Objective) PrepareExpansion() { _, _ = o.expansion.compile() }
 
-// ProductCost returns the rough number of floating-point operations in one HessianTimes.
+// ProductCost returns the rough number of floating-point operations in one HessianTimes at the point of the last.
 func (o *Objective) ProductCost() float64 { return o.product.Cost() }
 
 // HessianTimes writes the Hessian at x times v into dst, at the cost of a few gradients.
