@@ -114,12 +114,19 @@ func Descend(ctx context.Context, f *autodiff.Func, options DescendOptions) (*De
 		return nil, err
 	}
 	result, err := d.from(ctx, start)
+	if errors.Is(err, errUntriedStart) {
+		options.LazyHistory = false
+		return Descend(ctx, f, options)
+	}
 	if err != nil {
 		return nil, err
 	}
 	result.StartMoved = moved
 	return result, nil
 }
+
+// errUntriedStart says that a start which passed on one batch fails on all rows, by which it must be chosen or refused.
+var errUntriedStart = errors.New("the loss is not finite at the start")
 
 // descent is a problem and its settings, with defaults filled in.
 type descent struct {
@@ -252,6 +259,10 @@ func rateError(rate float64, step int) error {
 func (d *descent) from(ctx context.Context, start []float64) (*Descent, error) {
 	result := &Descent{Run: Run{Method: string(d.Method), f: d.objective.Function()}, Starts: 1, settings: d.settings()}
 	end := d.walk(ctx, start, &result.History, d.Progress)[0]
+	hasFailed := end.reason == notFinite || end.reason == blewUp
+	if hasFailed && d.Starts <= 1 && d.batches != nil && d.batches.isLazy && d.whyNotFinite(ctx, start) != nil {
+		return nil, errUntriedStart
+	}
 	if end.reason == notFinite && end.steps == 0 && ctx.Err() == nil {
 		if cause := d.whyNotFinite(ctx, start); cause != nil {
 			return nil, fmt.Errorf("cannot start: %w; give another start with from=", cause)

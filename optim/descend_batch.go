@@ -75,8 +75,8 @@ func (b *batches) try(start []float64) float64 {
 
 func (b *batches) perEpoch() int { return (b.Rows + b.size - 1) / b.size }
 
-// runEpochs is stochastic descent for a swarm of one. Between epochs it computes the full loss for the history,
-// and holds the step that plain descent would take there to the rule for stopping.
+// runEpochs is stochastic descent for a swarm of one. Between epochs it notes the loss for the history, and holds the
+// step that plain descent would take there to the rule for stopping, if there is one.
 func (s *swarm) runEpochs(ctx context.Context) ending {
 	b, whole := s.batches, s.machines
 	bySize := map[int]*machines{}
@@ -159,13 +159,17 @@ func (s *swarm) observeValue(ctx context.Context, epochs int) {
 	if value := given[s.n]; s.history != nil && number.IsFinite(value) {
 		s.history.isEstimated = s.batches.isLazy
 		s.history.record(epochs, s.now[:s.n], value)
-		s.noteIfBest(s.steps, s.now[:s.n], value)
+		if epochs > 0 || !s.batches.isLazy { // the loss of one batch does not compare with that of all
+			s.noteIfBest(s.steps, s.now[:s.n], value)
+		}
 	}
 }
 
 func (s *swarm) stepOnBatch(ctx context.Context, rows int) reason {
 	s.measure(ctx, s.leanMachine(), s.now, s.given())
-	s.epochLoss += s.values()[0] * float64(rows) / float64(s.batches.Rows)
+	if b := s.batches; rows == b.size { // a short batch may be too cheap to compute its loss
+		s.epochLoss += s.values()[0] / float64(b.Rows/b.size)
+	}
 	s.propose(ctx)
 	if ctx.Err() != nil {
 		return cancelled

@@ -113,6 +113,9 @@ func (d *descent) concludeOutOfSteps(ctx context.Context, r *Descent, start []fl
 	} else if d.GTol != nil {
 		r.Message = fmt.Sprintf("reached nmax=%d before the gradient was within gtol; ", r.Steps)
 	}
+	if recentRises(&r.History) > 0 { // which estimates are no grounds for
+		r.History.evaluate(ctx, d.objective, r.History.Len()-1)
+	}
 	switch rises := recentRises(&r.History); {
 	case rises == 1 && r.Value > r.History.Value(0) && d.isUnstable(ctx, r, rate):
 		d.concludeGrowth(ctx, r, start)
@@ -150,6 +153,9 @@ func (d *descent) isBouncing(r *Descent, rate float64) bool {
 func recentRises(h *History) float64 {
 	const window = 20
 	rows, rises := min(window, h.Len()-1), 0.0
+	if h.isEstimated && h.Len() > 2 { // the first estimate is of one batch only
+		rows = min(window, h.Len()-2)
+	}
 	for i := h.Len() - rows; i < h.Len(); i++ {
 		if h.Value(i)-h.Value(i-1) > 1e-12*math.Abs(h.Value(i)) {
 			rises++

@@ -365,14 +365,16 @@ func TestALazyHistoryComesOutTheSame(t *testing.T) {
 	for name, c := range map[string]struct {
 		loss        string
 		lr          float64
+		epochs      int
 		isEstimated bool
 	}{
-		"falls":     {"mean((tanh(X@A)@b - y)^2)", 0.01, true},
-		"overflows": {"mean((X@A@b - y)^2)", 0.12, false},
-		"guarded":   {"mean(log(2 + tanh(X@A)@b/99)^2)", 0.01, false},
+		"falls":     {"mean((tanh(X@A)@b - y)^2)", 0.01, 6, true},
+		"overflows": {"mean((X@A@b - y)^2)", 0.12, 6, false},
+		"guarded":   {"mean(log(2 + tanh(X@A)@b/99)^2)", 0.01, 6, false},
+		"sorted":    {"mean((tanh(X@A)@b - y*where(range(700) < 200, 0.01, 3))^2)", 0.3, 1, false},
 	} {
 		source := data + "L(A[40, 30], b[30]) = " + c.loss
-		options := DescendOptions{FromRanges: []Range{{-0.3, 0.3}}, Batch: 200, Epochs: 6, LR: c.lr}
+		options := DescendOptions{FromRanges: []Range{{-0.3, 0.3}}, Batch: 200, Epochs: c.epochs, LR: c.lr}
 		eager := descend(t, source, options)
 		options.LazyHistory = true
 		lazy := descend(t, source, options)
@@ -382,6 +384,25 @@ func TestALazyHistoryComesOutTheSame(t *testing.T) {
 		assert.Equal(t, eager.History.steps, lazy.History.steps, name)
 		assert.InEpsilonSlice(t, eager.History.values, lazy.History.values, 1e-12, name)
 	}
+}
+
+func TestALazyHistoryEstimatesByWholeBatches(t *testing.T) {
+	const source = "X = normal([350, 40], seed=1); L(A[40, 6], b[6]) = mean((tanh(X@A)@b - tanh(X@ones(40)))^2)"
+	var estimates []float64
+	run := descend(t, source, DescendOptions{
+		FromRanges: []Range{{-0.3, 0.3}}, Batch: 200, Epochs: 4, LazyHistory: true,
+		Progress: func(p Progress) { estimates = append(estimates, p.Value) },
+	})
+	require.NoError(t, run.ComputeHistory(t.Context()))
+	assert.InEpsilonSlice(t, run.History.values[1:], estimates, 0.15)
+}
+
+func TestALazyHistoryRefusesAStartThatFailsOnALaterRow(t *testing.T) {
+	f := formula(t, "X = normal([700, 40], seed=1); y = where(range(700) == 650, 1e200, 1)\n"+
+		"L(A[40, 30], b[30]) = mean((tanh(X@A)@b - y)^2)")
+	options := DescendOptions{FromRanges: []Range{{-0.3, 0.3}}, Batch: 200, Epochs: 3, LazyHistory: true}
+	_, err := Descend(t.Context(), f, options)
+	assert.ErrorContains(t, err, "row 650")
 }
 
 func TestDescendRefuses(t *testing.T) {

@@ -19,7 +19,7 @@ type History struct {
 	skip   int       // steps left out between two rows
 	next   int       // the next step to keep
 
-	isEstimated bool // the values, bar that of the end, are the losses of batches
+	isEstimated bool // values are mean losses of batches: of one at the start, and none at the end
 }
 
 // Len returns the number of rows.
