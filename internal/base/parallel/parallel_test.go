@@ -72,3 +72,16 @@ func TestTryStopsAtTheFirstFailure(t *testing.T) {
 	var fault *Fault
 	require.ErrorAs(t, err, &fault)
 }
+
+func TestTurnsOpenEveryPartOnceAndInOrder(t *testing.T) {
+	var turns Turns
+	var opened []int
+	turns.Deal(1000)
+	Each(3, 3, func(_, _ int) {
+		for ok := true; ok; {
+			_, ok = turns.Take(func(part int) { opened = append(opened, part) })
+		}
+	})
+	assert.Len(t, opened, 1000)
+	assert.True(t, slices.IsSorted(opened))
+}

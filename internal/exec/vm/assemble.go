@@ -111,7 +111,7 @@ func (a *assembler) writeSteps(roots []*value) {
 func (a *assembler) findStraight(roots []*value, groupOf []int32) {
 	uses, offset := map[*value]int{}, 0
 	for _, root := range roots {
-		if base, _ := root.source(); height(base) > 0 {
+		if base, _ := root.source(); a.height(base) > 0 {
 			uses[base]++
 		}
 	}
@@ -149,7 +149,7 @@ func (a *assembler) noteUses(values []*value, group int32) {
 
 func (a *assembler) write(group []*value) {
 	switch v := group[0]; {
-	case height(v) > 0:
+	case a.height(v) > 0:
 		a.endStep(step{stage: a.stage(group)})
 	case v.kind == apply:
 		var args [3]int32

@@ -10,19 +10,24 @@ type emitter struct {
 	*assembler
 	*stage
 	slotOf map[*value]int32
+	feedOf map[*value]*feed
 	isLane func(*value) bool // whether a value differs from row to row
 }
 
 func (a *assembler) newEmitter(rows int, isLane func(*value) bool) *emitter {
-	return &emitter{a, &stage{rows: rows}, map[*value]int32{}, isLane}
+	return &emitter{a, &stage{rows: rows}, map[*value]int32{}, map[*value]*feed{}, isLane}
 }
 
 // stage returns the pass that computes a group of the schedule.
 func (a *assembler) stage(group []*value) *stage {
-	e := a.newEmitter(height(group[0]), func(v *value) bool { return !v.isScalar() })
+	e := a.newEmitter(a.height(group[0]), func(v *value) bool { return !v.isScalar() })
 	work := 0
 	for _, v := range group {
 		work += cost(v)
+		if v.kind == nested {
+			e.addFeed(v)
+			continue
+		}
 		k := e.kernel(v)
 		switch to, isStraight := a.straight[v]; {
 		case v.kind == visit:
@@ -50,6 +55,7 @@ func (a *assembler) stage(group []*value) *stage {
 	}
 	e.pack(work)
 	e.divide(work)
+	e.layOutTraces()
 	a.program.include(e.stage)
 	return e.stage
 }
@@ -73,6 +79,14 @@ func (e *emitter) block(v *value, width int) int32 {
 	case v.isUniform():
 		k = newKernel(fillBlock)
 		k.a = e.register(v)
+	case e.feedOf[base] != nil:
+		k = newKernel(pickBlock)
+		k.x, l = e.tapped(e.feedOf[base], v)
+		if v.isDense() {
+			e.slotOf[v] = k.x
+			return k.x
+		}
+		k.operands = &operands{window: window{cols: v.cols, layout: l}}
 	case inStage && v.keepsRows():
 		k = newKernel(pickBlock)
 		k.x, k.operands = e.slotOf[base], &operands{window: window{cols: v.cols, layout: l}}
@@ -82,7 +96,7 @@ func (e *emitter) block(v *value, width int) int32 {
 		return e.slotOf[v]
 	case v.isDense():
 		w := e.window(v)
-		e.slotOf[v] = e.newSlot(slot{inArray, w.data, w.offset, width})
+		e.slotOf[v] = e.newSlot(slot{space: inArray, data: w.data, offset: w.offset, width: width})
 		return e.slotOf[v]
 	default:
 		k = newKernel(loadBlock)

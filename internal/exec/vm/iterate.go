@@ -39,37 +39,48 @@ func (it *iteration) newCall() call {
 	}
 }
 
+// results are where the states go: each from its offset on, step after step if it is kept.
+type results struct {
+	data    []float64
+	offsets []int
+}
+
 // run returns how many steps it took.
 func (it *iteration) run(ctx context.Context, r *Runner, out []float64, args []window) (taken int) {
+	pack(r.states(), args[:len(it.sizes)])
+	taken = it.takeSteps(ctx, r, results{out, it.offsets}, args, 0, it.body.Steps)
+	it.record(results{out, it.offsets}, denseWindow(r.states(), it.loop.stateLen), 0, false)
+	return taken
+}
+
+// takeSteps moves the states of r, which are those before step first, and records them before and after each step.
+func (it *iteration) takeSteps(ctx context.Context, r *Runner, to results, args []window, first, steps int) (taken int) {
 	b, l := it.body, it.loop
 	if !l.stops && r.instance == nil { // the work is known, so there is no need to wait and see
-		r.untilHot -= b.Steps * l.Cost()
+		r.untilHot -= (b.Steps - first) * l.Cost()
 	}
-	pack(r.states(), args[:len(b.Results)])
 	pack(r.fixed(), args[len(b.Own):])
 	r.machine.watch(ctx)
-	current := func() window { return denseWindow(r.states(), l.stateLen) }
-	it.record(out, current(), 0, true)
-	for stopped := false; taken < b.Steps && !stopped && ctx.Err() == nil; {
-		rows := window{data: r.rows, rows: min(b.Steps-taken, l.batch), layout: l.layout(l.rowLen)}
+	it.record(to, denseWindow(r.states(), l.stateLen), 0, true)
+	for stopped := false; taken < steps && !stopped && ctx.Err() == nil; {
+		rows := window{data: r.rows, rows: min(steps-taken, l.batch), layout: l.layout(l.rowLen)}
 		for _, sequence := range args[len(b.Results):len(b.Own)] {
-			sequence.offset, rows.cols = sequence.index(taken, 0), sequence.cols
+			sequence.offset, rows.cols = sequence.index(first+taken, 0), sequence.cols
 			copyWindow(rows, sequence)
 			rows.offset = rows.index(0, rows.cols)
 		}
 		n := r.advance(rows.rows)
-		it.record(out, window{r.trace, n, l.stateLen, l.layout(l.stateLen)}, taken+1, true)
+		it.record(to, window{r.trace, n, l.stateLen, l.layout(l.stateLen)}, taken+1, true)
 		taken, stopped = taken+n, n < rows.rows
 	}
-	it.record(out, current(), 0, false)
 	return taken
 }
 
-// record copies to the result the states of some steps from first on: those that are kept, or the others.
-func (it *iteration) record(out []float64, trace window, first int, kept bool) {
+// record copies the states of some steps to the results from row first on: those that are kept, or the others.
+func (it *iteration) record(to results, trace window, first int, kept bool) {
 	for i, size := range it.sizes {
 		if it.body.Kept[i] == kept {
-			copyWindow(window{out, trace.rows, size, layout{it.offsets[i] + first*size, size, 1}}, trace)
+			copyWindow(window{to.data, trace.rows, size, layout{to.offsets[i] + first*size, size, 1}}, trace)
 		}
 		trace.offset = trace.index(0, size)
 	}

@@ -26,6 +26,7 @@ type Machine struct {
 	helpers  []*worker
 	helping  parallel.Group
 	shares   parallel.Shares
+	turns    parallel.Turns // in place of shares, if it has feeds
 
 	// What the current call was given.
 	ctx           context.Context

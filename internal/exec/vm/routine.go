@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 )
@@ -87,10 +88,7 @@ type caller struct {
 func (m *Machine) runNested(w *whole, out []float64) {
 	c := m.callers[w]
 	if c == nil {
-		c = &caller{call: w.routine.newCall()}
-		for _, arg := range w.args {
-			c.args = append(c.args, arg.in(m.memory))
-		}
+		c = &caller{call: w.routine.newCall(), args: m.inMemory(w.args)}
 		if m.callers == nil {
 			m.callers = map[*whole]*caller{}
 		}
@@ -101,9 +99,15 @@ func (m *Machine) runNested(w *whole, out []float64) {
 	}
 }
 
+func (m *Machine) inMemory(windows []window) []window {
+	return xslices.Map(windows, func(w window) window { return w.in(m.memory) })
+}
+
 // HasBodies reports whether m runs a loop, a differential equation, a root or an integral, which may take any time.
 func (m *Machine) HasBodies() bool {
-	return slices.ContainsFunc(m.program.steps, func(s step) bool { return s.whole != nil && s.whole.kind == nested })
+	return slices.ContainsFunc(m.program.steps, func(s step) bool {
+		return s.whole != nil && s.whole.kind == nested || s.stage != nil && s.stage.feeds != nil
+	})
 }
 
 // Failure returns why a differential equation or an integral had no value in the last [Machine.RunContext],

@@ -14,7 +14,9 @@ import (
 type schedule struct {
 	order  []*value // the values that take work, in running order
 	phase  []int32  // by id
-	stored []bool   // by id, for values that stream
+	stored []bool   // by id, for values that stream and for loops
+
+	fed map[*value]reading // the loops that run within a stage
 }
 
 func newSchedule(values, roots []*value, count int32) *schedule {
@@ -31,8 +33,9 @@ func newSchedule(values, roots []*value, count int32) *schedule {
 		s.stored[base.id] = true
 	}
 	s.postpone()
+	s.findFeeds()
 	byTime := func(v, w *value) int {
-		return cmp.Or(cmp.Compare(s.phase[v.id], s.phase[w.id]), cmp.Compare(height(v), height(w)))
+		return cmp.Or(cmp.Compare(s.phase[v.id], s.phase[w.id]), cmp.Compare(s.height(v), s.height(w)))
 	}
 	if !slices.IsSortedFunc(s.order, byTime) {
 		slices.SortStableFunc(s.order, byTime)
@@ -41,14 +44,20 @@ func newSchedule(values, roots []*value, count int32) *schedule {
 }
 
 // height returns the rows that the stage of v passes over, or 0 if v is not computed in a stage.
-func height(v *value) int {
+func (s *schedule) height(v *value) int {
 	switch {
 	case v.streams():
 		return v.rows
 	case v.accumulates():
 		return v.args[0].rows
+	case v.kind == nested && s.fed[v].reader != nil:
+		return s.height(s.fed[v].reader)
 	}
 	return 0
+}
+
+func (s *schedule) areInOneStage(v, w *value) bool {
+	return s.height(v) > 0 && s.height(v) == s.height(w) && s.phase[v.id] == s.phase[w.id]
 }
 
 // flows reports whether v can take argument i straight from the block that computes it.
@@ -67,7 +76,7 @@ func (s *schedule) earliest(v *value) int32 {
 		}
 		phase = max(phase, ready)
 	}
-	if height(v) > 0 {
+	if s.height(v) > 0 {
 		phase |= 1
 	}
 	return phase
@@ -101,8 +110,7 @@ func (s *schedule) postpone() {
 func (s *schedule) groups(yield func(int, []*value) bool) {
 	for i, rest := 0, s.order; len(rest) > 0; i++ {
 		first, n := rest[0], 1
-		for height(first) > 0 && n < len(rest) &&
-			s.phase[rest[n].id] == s.phase[first.id] && height(rest[n]) == height(first) {
+		for n < len(rest) && s.areInOneStage(first, rest[n]) {
 			n++
 		}
 		if !yield(i, rest[:n]) {
@@ -113,4 +121,6 @@ func (s *schedule) groups(yield func(int, []*value) bool) {
 }
 
 // isStored reports whether v, which takes work, has a place in memory.
-func (s *schedule) isStored(v *value) bool { return !v.streams() || s.stored[v.id] }
+func (s *schedule) isStored(v *value) bool {
+	return s.height(v) == 0 || v.accumulates() || s.stored[v.id]
+}

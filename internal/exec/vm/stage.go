@@ -13,12 +13,15 @@ type stage struct {
 	kernels []kernel
 	slots   []slot
 	totals  []total
+	feeds   []*feed
 
 	rows, blockRows, partRows, parts int
 	scratchLen                       int
 	partialLen                       int  // of one part
 	firstSlot                        int  // of this stage among those of the program
 	usesCallers                      bool // it reads the caller's point or writes the caller's result
+
+	traces, traceRows, traceWidth int // where in the scratch the feeds put the states of a part, and their extent
 }
 
 // space is where a slot lies.
@@ -29,6 +32,7 @@ const (
 	inArray                // the block's rows of data or memory
 	inPoint                // the block's rows of a variable, where the caller has it
 	inResult               // its rows of an output, where the caller wants it
+	inTrace                // its rows of a state of a feed
 	inTotal                // the accumulator of the block's part
 	inInput                // one entry of the points of RunMany
 	inOutput               // one entry of its results
@@ -40,6 +44,7 @@ type slot struct {
 	data   []float64 // nil for memory
 	offset int
 	width  int // the entries in a row, or in all of an accumulator
+	ahead  int // the rows by which a trace is read ahead of the block
 }
 
 // A total is the result of a reduction over rows.
@@ -63,7 +68,8 @@ type worker struct {
 	scratch []float64
 	blocks  [][]float64 // what the slots of all stages now stand for
 	columns [][]float64 // room for the block that a Stream hands out
-	help    func()      // starts it on a goroutine of its own
+	feeders map[*feed]*feeder
+	help    func() // starts it on a goroutine of its own
 }
 
 func (m *Machine) newWorker(number int) *worker {
@@ -88,15 +94,17 @@ func alignedNumbers(n int) []float64 {
 }
 
 // isOneBlock reports whether the slots of s never move, and so are bound once and for all.
-func (s *stage) isOneBlock() bool { return s.rows <= s.blockRows && !s.usesCallers }
+func (s *stage) isOneBlock() bool { return s.rows <= s.blockRows && !s.usesCallers && s.feeds == nil }
 
 func (m *Machine) runStage(s *stage) {
 	if s.parts == 1 {
+		m.worker.runFeeds(s, 0)
 		m.worker.runPart(s, 0)
 		return
 	}
 	m.stage, m.shares = s, m.shares[:min(1+len(m.helpers), s.parts)]
 	m.shares.Deal(s.parts)
+	m.turns.Deal(s.parts)
 	for _, helper := range m.helpers[:len(m.shares)-1] {
 		helper.help()
 	}
@@ -129,14 +137,17 @@ func (m *Machine) combine(first, end int) {
 }
 
 func (w *worker) takeParts() {
-	m := w.machine
-	for {
-		part, ok := m.shares.Take(w.number)
-		if !ok {
-			return
-		}
-		w.runPart(m.stage, part)
+	for part, ok := w.nextPart(); ok; part, ok = w.nextPart() {
+		w.runPart(w.machine.stage, part)
 	}
+}
+
+func (w *worker) nextPart() (part int, ok bool) {
+	m := w.machine
+	if m.stage.feeds == nil {
+		return m.shares.Take(w.number)
+	}
+	return m.turns.Take(func(part int) { w.runFeeds(m.stage, part) })
 }
 
 func (w *worker) runPart(s *stage, part int) {
@@ -166,6 +177,9 @@ func (w *worker) bind(s *stage, part, first, rows int) {
 			blocks[i] = entries[offset+first*at.width:][:rows*at.width]
 		case inResult:
 			blocks[i] = m.result[at.offset+first*at.width:][:rows*at.width]
+		case inTrace:
+			row := first - part*s.partRows + at.ahead
+			blocks[i] = w.scratch[s.traces+at.offset*s.traceRows+row*at.width:][:rows*at.width]
 		case inTotal:
 			if t := &s.totals[at.offset]; s.parts == 1 {
 				blocks[i] = m.entriesOf(t)
