@@ -108,16 +108,21 @@ func (l *Loss) Width() int {
 
 // Gather writes the entries of the batch with the given rows into dst.
 func (l *Loss) Gather(dst []float64, rows []int32) {
-	parallel.Rows(len(rows), l.Width(), func(from, to int) {
-		rest := dst
-		for _, a := range l.data {
-			simd.Prefetch(a.Data, a.Cols, rows[from:to])
-			for k := from; k < to; k++ {
-				copy(rest[k*a.Cols:], a.Row(int(rows[k])))
-			}
-			rest = rest[len(rows)*a.Cols:]
+	if len(rows)*l.Width() < parallel.Many {
+		l.gatherSome(dst, rows, 0, len(rows))
+		return
+	}
+	parallel.Rows(len(rows), l.Width(), func(from, to int) { l.gatherSome(dst, rows, from, to) })
+}
+
+func (l *Loss) gatherSome(dst []float64, rows []int32, from, to int) {
+	for _, a := range l.data {
+		simd.Prefetch(a.Data, a.Cols, rows[from:to])
+		for k := from; k < to; k++ {
+			copy(dst[k*a.Cols:], a.Row(int(rows[k])))
 		}
-	})
+		dst = dst[len(rows)*a.Cols:]
+	}
 }
 
 // A cutter cuts arrays down to the rows of a batch.
