@@ -34,6 +34,7 @@ func (s *Search) try(st step) (ratio float64, blind bool) {
 	case gap <= rounding && math.Abs(fall) <= 2*rounding:
 	case byGradients < poor*st.fall || st.fall > 1e-6*math.Abs(s.Value) && s.shareOf(s.p) > 1e-4:
 		return ratio, false
+	case s.Costly && s.shareOf(s.p) < nearShare && gap < nearFall*math.Abs(s.Value): // not worth measuring the noise
 	case gap > 4*s.Noise():
 		return ratio, false
 	}

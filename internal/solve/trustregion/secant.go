@@ -19,9 +19,11 @@ const (
 )
 
 const (
-	maxEstimates = 12   // updates between two evaluations of the curvature
-	maxKept      = 3    // steps near the end for which it is kept as it is
-	lastShare    = 1e-8 // of the point: a Newton step this short leaves only rounding
+	maxEstimates = 12    // updates between two evaluations of the curvature
+	maxKept      = 3     // steps near the end for which it is kept as it is
+	nearShare    = 1e-5  // of the point: over a step this short the curvature hardly changes
+	lastShare    = 1e-8  // and a Newton step this short leaves only rounding
+	nearFall     = 1e-11 // of the value: a hundred times what the roundings of a million operations add up to
 )
 
 // curvature returns the second derivatives at the point.
@@ -69,7 +71,7 @@ func (s *Search) GiveUpDifferences() bool {
 
 // isNearEnd reports whether a step is so short that the curvature hardly changes along it.
 func (s *Search) isNearEnd(st step, share float64) bool {
-	return share < 1e-5 || st.interior && st.fall < 1e-11*math.Abs(s.Value)
+	return share < nearShare || st.interior && st.fall < nearFall*math.Abs(s.Value)
 }
 
 // isLast reports whether a Newton step on a costly function is so short that it leaves only rounding, which further
