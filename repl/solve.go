@@ -42,7 +42,7 @@ func isLinearSolve(c *eval.Call) bool {
 	v, err := c.Args[0].Value()
 	if err == nil {
 		m, err := c.Math(v, c.Args[0].Span())
-		if err != nil || m.Bool || m.Node.IsCondition() {
+		if err != nil || m.Bool || m.Node.IsCondition() && m.Node.HasVar() {
 			return false
 		}
 		if m.Node.Shape.Rank == 2 {
