@@ -117,7 +117,7 @@ func (d *descent) concludeOutOfSteps(ctx context.Context, r *Descent, start []fl
 		r.History.evaluate(ctx, d.objective, r.History.Len()-1)
 	}
 	switch rises := recentRises(&r.History); {
-	case rises == 1 && r.Value > r.History.Value(0) && d.isUnstable(ctx, r, rate):
+	case r.Value > r.History.Value(0) && (rises == 1 && d.isUnstable(ctx, r, rate) || d.hasFlownOff(r, start)):
 		d.concludeGrowth(ctx, r, start)
 	case rises > 0.2 && d.batches != nil:
 		r.Message += "the loss goes up and down with the batches, so lower lr or raise batch"
@@ -139,6 +139,12 @@ func (d *descent) shouldHaveStopped() bool { return d.eps > 0 }
 func (d *descent) isUnstable(ctx context.Context, r *Descent, rate float64) bool {
 	stable := d.stableRate(ctx, r.At, r.Steps)
 	return 0 < stable && stable < rate
+}
+
+// hasFlownOff reports whether batches have thrown a run far out. Their stable rate is below that of all rows.
+func (d *descent) hasFlownOff(r *Descent, start []float64) bool {
+	const far = 1e3
+	return d.batches != nil && floats.Norm(r.At, 2) > far*max(1, floats.Norm(start, 2))
 }
 
 // isBouncing reports whether the last rows of a run show it move with no gain, as it does across a kink.

@@ -445,3 +445,8 @@ func BenchmarkDescend(b *testing.B) {
 		})
 	}
 }
+
+func TestBatchesDivergeAtARateThatAllRowsBear(t *testing.T) {
+	const loss = "X = normal([200, 20], seed=0); L(w[20]) = mean((X@w - X@ones(20))^2)"
+	assert.Equal(t, Diverged, descend(t, loss, DescendOptions{Batch: 2, Epochs: 5, LR: 0.2}).Status)
+}
