@@ -42,12 +42,20 @@ func (s *Search) try(st step) (ratio float64, blind bool) {
 }
 
 // backtrack shortens a step that has failed, keeping its direction, and reports whether that found a clear fall.
-// Between the pieces of a piecewise function the direction stays good where the model's lengths do not.
-func (s *Search) backtrack(st step) bool {
+// Between the pieces of a piecewise function the direction stays good where the model's lengths do not. So it does
+// when a first try leaves the domain: that is the damped Newton method for barriers such as -log(det(P)) (Nesterov and
+// Nemirovskii, 1994), along whose edge the steps of a smaller region would only creep.
+func (s *Search) backtrack(st step, isFirst bool) bool {
 	descent := -simd.Dot(s.gradient, s.p)
-	for t, tries := 1.0, 0; s.Piecewise && s.isUsable(&s.trial) && tries < 6; tries++ {
-		// Where the gradient along the step, taken as a line, is 0.
-		t *= max(0.1, min(0.7, descent/(descent+simd.Dot(s.trial.G, s.p))))
+	for t, tries := 1.0, 0; ; {
+		switch {
+		case isFirst && math.IsNaN(s.trial.Value) && t > lastShare:
+			t /= 4
+		case s.Piecewise && s.isUsable(&s.trial) && tries < 6: // to where the gradient along it, as a line, is 0
+			t, tries = t*max(0.1, min(0.7, descent/(descent+simd.Dot(s.trial.G, s.p)))), tries+1
+		default:
+			return false
+		}
 		if !(t*descent > 1e3*number.Epsilon*math.Abs(s.Value)) {
 			return false
 		}
@@ -58,7 +66,6 @@ func (s *Search) backtrack(st step) bool {
 			return true
 		}
 	}
-	return false
 }
 
 // Noise estimates the rounding error of the value at X, from points so near that nothing else sets them apart
@@ -85,6 +92,9 @@ func (s *Search) Noise() float64 {
 	}
 	return s.noise
 }
+
+// MeasuredNoise returns what [Search.Noise] has found at X, or 0 if it has not been asked.
+func (s *Search) MeasuredNoise() float64 { return s.noise }
 
 // blindSteps tells blind steps that converge from those that only follow the rounding of the gradient.
 type blindSteps struct {
@@ -133,9 +143,10 @@ func (s *Search) resize(st step, ratio float64, rejected int) {
 
 // extend lengthens a step at whose end the function still falls steeply, for as long as it goes on falling.
 // That speeds up the approach to flat minima, and finds out quickly when there is no minimum.
+// Where an estimate of the curvature falls a little short, its next update makes up for that at no cost.
 func (s *Search) extend(ctx context.Context, st step, ratio float64) {
 	remaining := simd.Dot(s.trial.G, s.p) / simd.Dot(s.gradient, s.p)
-	if !(remaining > 0.9 || st.interior && ratio > 1.1 && remaining > 0.22) {
+	if !(remaining > 0.9 || st.interior && s.age != estimated && ratio > 1.1 && remaining > 0.22) {
 		return
 	}
 	for t := 2.0; ctx.Err() == nil && s.trial.Value > -hugeValue; t *= max(2, t/16) {

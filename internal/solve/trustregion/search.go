@@ -221,7 +221,7 @@ func (s *Search) advance(ctx context.Context) Outcome {
 			s.extend(ctx, st, ratio)
 			return s.accept(s.ageAfterStep(s.isNearEnd(st, share)))
 		}
-		if shortened := s.backtrack(st); shortened {
+		if shortened := s.backtrack(st, rejected == 0); shortened {
 			return s.accept(stale)
 		}
 		rejected++
