@@ -164,3 +164,23 @@ func TestAFewVariablesAreJudgedAmongMany(t *testing.T) {
 		}
 	}
 }
+
+func TestABarrierIsLeftInFewStepsAtAnyScale(t *testing.T) {
+	for _, scale := range []float64{1e-2, 1, 1e2, 1e3} {
+		data := fmt.Sprintf("X = %g*normal([200, 10], seed=1)@normal([10, 10], seed=2); S = X.T@X/200\n", scale)
+		run := minimum(t, data+"sym P[10, 10] posdef; trace(S@P) - logdet(P) - logdet(S)", optim.MinimizeOptions{})
+		assert.Equal(t, optim.Converged, run.Status, scale)
+		assert.InDelta(t, 10, run.Value, 1e-9, scale)
+		assert.Less(t, run.Steps, 200, scale)
+	}
+}
+
+func TestANetworkOfKinksMayTakeAllItsSteps(t *testing.T) {
+	const loss = "X = normal([30, 2], seed=1); sym W[2, 4], b[4], v[4], c\n" +
+		"mean((relu(X@W + b)@v + c - sin(2*X[:, 0]))^2)"
+	for seed := range uint64(4) {
+		options := optim.MinimizeOptions{FromRanges: []optim.Range{{Lo: -1, Hi: 1}}, Seed: seed, MaxSteps: 500}
+		run := minimum(t, loss, options)
+		assert.True(t, run.Status != optim.StepLimit || run.Steps == 500, "seed %d: %s", seed, run.Message)
+	}
+}

@@ -121,10 +121,15 @@ func (e *examiner) examine(ctx context.Context, mayMove bool) Verdict {
 		}
 		verdict = max(verdict, e.read(ctx, l, sides[0], sides[1]), e.read(ctx, l, sides[1], sides[0]))
 	}
-	if (verdict == Stuck || verdict == Edge) && e.isProved() {
+	if verdict == Stuck && e.isAtZero() || (verdict == Stuck || verdict == Edge) && e.isProved() {
 		return Minimum
 	}
 	return verdict
+}
+
+// isAtZero reports whether a function that is never negative is 0 to rounding, and not by underflow.
+func (e *examiner) isAtZero() bool {
+	return e.IsNonNegative && e.Value <= fallMargin*e.noise && (e.Saturation == nil || e.Saturation(e.X) == 0)
 }
 
 func (e *examiner) isProved() bool {

@@ -2,7 +2,7 @@
 //
 // A minimum needs evidence, which is of one of three kinds:
 //
-//   - Interval arithmetic proves that nothing around it is lower.
+//   - Interval arithmetic proves that nothing around it is lower, or it is 0 to rounding and the function never less.
 //   - It is regular: the Hessian is positive definite, and holds over many times the Newton step (regular.go).
 //   - It is stationary to rounding (stationary.go), and the profile of the function rises or is level in truth along
 //     every direction that the Hessian says nothing about (profile.go).
@@ -51,7 +51,7 @@ func Of(outcome trustregion.Outcome) Verdict {
 // IsUnbounded reports whether v says that the function keeps falling, so that no minimum lies that way.
 func (v Verdict) IsUnbounded() bool { return v == Limit || v == Runaway || v == Pole }
 
-// Facts are what the formula knows and float64 values cannot show. Each may be nil.
+// Facts are what the formula knows and float64 values cannot show. Each function may be nil.
 type Facts struct {
 	// Saturation measures how far functions such as exp and tanh are into the tails where rounding makes them
 	// constant. It is 0 if none is.
@@ -60,6 +60,8 @@ type Facts struct {
 	Rise func(from, to []float64) (lo, hi float64)
 	// IsLowest reports whether intervals prove that no point of a box is lower than x.
 	IsLowest func(x []float64, box bounds.Box) bool
+	// IsNonNegative says that the function is nowhere below 0, as a sum of squares is.
+	IsNonNegative bool
 	// NearestJump returns the place nearest to x at which entry i by itself may make the function jump, or NaN.
 	NearestJump func(i int, x float64) float64
 }

@@ -36,8 +36,9 @@ func factsOf(ctx context.Context, o *problem.Objective) diagnose.Facts {
 	})
 	return diagnose.Facts{
 		Saturation: saturation(o, []*graph.Node{f.Body()}), NearestJump: nearestJump(ctx, f),
-		Rise:     func(from, to []float64) (lo, hi float64) { return preciseRise(ctx, tape(), from, to) },
-		IsLowest: func(x []float64, box bounds.Box) bool { return isLowest(tape(), x, box) },
+		IsNonNegative: f.Body().IsNonNegative(),
+		Rise:          func(from, to []float64) (lo, hi float64) { return preciseRise(ctx, tape(), from, to) },
+		IsLowest:      func(x []float64, box bounds.Box) bool { return isLowest(tape(), x, box) },
 	}
 }
 
@@ -142,13 +143,16 @@ func saturation(o *problem.Objective, formulas []*graph.Node) func(x []float64) 
 // tailOf returns a formula that grows as n goes into a tail, and the value at which the tail begins; or nil.
 func tailOf(n *graph.Node) (depth *graph.Node, tail int) {
 	switch n.Op {
-	case op.Exp, op.Expm1:
-		return graph.Neg(n.Args[0]), 30
-	case op.Sigmoid, op.Softplus:
+	case op.Exp, op.Expm1, op.Sigmoid, op.Softplus: // what is added to a huge exp, or divided by it, is lost too
 		return graph.Apply(op.Abs, n.Args[0]), 30
+	case op.Pow:
+		if base, exponent := n.Args[0], n.Args[1]; exponent.HasVar() {
+			size := graph.Apply(op.Abs, graph.Mul(exponent, graph.Log(base)))
+			return graph.Where(graph.Less(graph.Zero, base), size, graph.Zero), 30
+		}
 	case op.Tanh:
 		return graph.Apply(op.Abs, n.Args[0]), 15
-	case op.Erf:
+	case op.Erf, op.Erfc:
 		return graph.Apply(op.Abs, n.Args[0]), 5
 	case op.LogSumExp, op.Softmax:
 		return graph.Sub(graph.KeepAxis(graph.Reduce(op.Largest, n.Args[0], n.Axis), n.Axis), n.Args[0]), 30

@@ -300,8 +300,9 @@ func (s *Solver) solveRelaxed(ctx context.Context, a Attempt, stalled Result) (R
 		return stalled, nil //nolint:nilerr // the stalled search is still an answer
 	}
 	// The function may be far from the relaxation on the way, so those steps count as one.
+	steps := min(trialSteps, a.MaxSteps-stalled.Steps)
 	r, relaxed, err := s.solveProgram(ctx, p, Attempt{
-		From: stalled.X, MaxSteps: a.MaxSteps - stalled.Steps, Observe: func([]float64, float64, []float64) {},
+		From: stalled.X, MaxSteps: steps, Observe: func([]float64, float64, []float64) {},
 	})
 	const tight = 1e-9
 	size := tight * max(math.Abs(r.Value), math.Abs(a.Value))

@@ -52,6 +52,7 @@ type Solver struct {
 type Result struct {
 	X          []float64
 	Value      float64
+	Noise      float64   // the rounding of the value, or 0 if the search had no need to measure it
 	Gradient   []float64 // of the Lagrangian
 	Steps      int
 	Method     Method
@@ -169,6 +170,7 @@ func (s *Solver) Solve(ctx context.Context, a Attempt) (Result, error) {
 }
 
 func (s *Solver) solveAsStated(ctx context.Context, a Attempt) (r Result, err error) {
+	var trial *trustregion.Search // which goes on if nothing better follows it
 	switch {
 	case s.program != nil:
 		r, _, err = s.solveProgram(ctx, s.program, a)
@@ -179,14 +181,18 @@ func (s *Solver) solveAsStated(ctx context.Context, a Attempt) (r Result, err er
 		if outcome == diagnose.Minimum && s.hasKinks {
 			s.landSearch(ctx, search)
 		}
-		r, err = s.plainResult(search, outcome), s.exact.Err()
+		r, trial, err = s.plainResult(search, outcome), search, s.exact.Err()
 		if a.Newton && r.Method == LevenbergMarquardt {
 			r.Method = Newton
 		}
 	}
 	isStalled := r.Outcome == diagnose.Stuck || r.Outcome == diagnose.OutOfSteps
 	if err == nil && s.doubtful && isStalled && r.Steps < a.MaxSteps {
-		return s.solveRelaxed(ctx, a, r)
+		r, err = s.solveRelaxed(ctx, a, r)
+	}
+	if trial != nil && err == nil && r.Outcome == diagnose.OutOfSteps && r.Steps < a.MaxSteps {
+		trial.MaxSteps = a.MaxSteps
+		return s.plainResult(trial, diagnose.Minimize(ctx, trial, s.facts)), s.exact.Err()
 	}
 	return r, err
 }
@@ -194,7 +200,8 @@ func (s *Solver) solveAsStated(ctx context.Context, a Attempt) (r Result, err er
 func (s *Solver) plainResult(search *trustregion.Search, outcome diagnose.Verdict) Result {
 	return Result{
 		X: search.X, Value: search.Value, Gradient: search.G, Steps: search.Steps, Outcome: outcome,
-		Method: s.plain.method, Standings: s.standings(search.X, search.G, interior.Result{}),
+		Noise: search.MeasuredNoise(), Method: s.plain.method,
+		Standings: s.standings(search.X, search.G, interior.Result{}),
 	}
 }
 
