@@ -119,6 +119,29 @@ func TestCountsThatVaryTooLittleHaveNoNegativeBinomialFit(t *testing.T) {
 	}
 }
 
+func TestALimitIsSeenThroughAnyKindOfTail(t *testing.T) {
+	counts := []float64{8, 11, 8, 6, 14, 13, 7, 9, 6, 10, 10, 14, 9, 8, 15, 8, 9, 14, 15, 7}
+	for source, data := range map[string][2][]float64{
+		"Binomial(5, 1/(1 + (c/x)^h))":          {{1, 3, 10, 30, 100}, {0, 0, 4, 5, 5}},
+		"Bernoulli(cdf(Normal(0, 1), a + b*x))": {{0, 3, 1, 1, 0, 2, 2, 0, 3, 0}, {0, 1, 1, 0, 0, 1, 1, 0, 1, 0}},
+		"NegativeBinomial(exp(m), exp(k))":      {nil, counts},
+		"FisherF(a, b)":                         {nil, {1.5, 0.32, 1.4, 0.24, 0.27, 1.35, 0.75, 0.41, 1.2, 0.34, 2}},
+	} {
+		fit, err := optim.FitResponses(t.Context(), optim.FitOptions{}, following(t, source, data[0], data[1]))
+		require.NoError(t, err, source)
+		assert.Equal(t, optim.Unbounded, fit.Status, source)
+	}
+}
+
+func TestTermsThatCancelMakeNoMaximum(t *testing.T) {
+	const betaBinomial = "lgamma(y + a) + lgamma(10 - y + b) - lgamma(10 + a + b) + lgamma(a + b) - lgamma(a) - lgamma(b)"
+	options := optim.FitOptions{Over: []optim.Range{{Lo: 0, Hi: math.Inf(1)}}}
+	fit, err := optim.MLE(t.Context(), formula(t, betaBinomial), optim.Columns{"y": {4, 3, 0, 4, 3, 3}}, options)
+	require.NoError(t, err)
+	assert.Equal(t, optim.Unbounded, fit.Status)
+	assert.InDelta(t, 17*math.Log(17.0/60)+43*math.Log(43.0/60), fit.LogLik, 1e-3)
+}
+
 func TestAScaleThatClosesInOnOneRowIsNoMaximum(t *testing.T) {
 	r := following(t, "Normal(a, s)", nil, []float64{2, 4.1, 6, 8.3, 9})
 	group := optim.NewFactor("group", []string{"a", "a", "a", "a", "b"})

@@ -148,13 +148,14 @@ func (l *likelihood) isSound(ctx context.Context, s *Solution) bool {
 // beats reports whether s is clearly better than another. A point that is no maximum never beats one that is: most
 // likelihoods of mixtures grow without limit as one component shrinks to a single row.
 func (s *Solution) beats(other *Solution) bool {
+	const doubt = 8 // times the sampled rounding, which the lowest of many values will have drawn on
 	if other == nil {
 		return true
 	}
 	if converged := s.Outcome == diagnose.Minimum; converged != (other.Outcome == diagnose.Minimum) {
 		return converged
 	}
-	return s.Cost < other.Cost-other.tie()
+	return s.Cost+doubt*s.noise < other.Cost+doubt*other.noise-other.tie()
 }
 
 // tie returns the difference of cost within which another fit is as good as s.
@@ -175,6 +176,10 @@ func (l *likelihood) newSearch(ctx context.Context, from bounds.Box) (_ *search,
 		perfect: math.Inf(-1), random: l.random,
 	}, nil
 }
+
+// drowning is the rounding of a log-likelihood in which a tenth of a standard error is lost. Terms that cancel so badly
+// make maxima of their own.
+const drowning = 0.1 * 0.1 / 2
 
 // finish goes from a start to a verdict on all rows.
 func (l *likelihood) finish(ctx context.Context, start []float64) (*Solution, error) {
@@ -219,7 +224,9 @@ func (l *likelihood) finish(ctx context.Context, start []float64) (*Solution, er
 	attempt := local.Attempt{From: x, Value: value, MaxSteps: l.MaxSteps, Newton: true, Observe: record}
 	result, err := solver.Solve(ctx, attempt)
 	s.X, s.Cost, s.Gradient, s.Outcome = result.X, result.Value, result.Gradient, result.Outcome
-	if err == nil && s.Outcome == diagnose.Minimum && l.isCollapsing(o, s) {
+	s.noise = result.Noise
+	isDrowned := l.Loss == nil && s.noise > max(drowning, s.tie())
+	if err == nil && s.Outcome == diagnose.Minimum && (isDrowned || l.isCollapsing(o, s)) {
 		s.Outcome = diagnose.Stuck
 	}
 	if ctx.Err() != nil && s.X != nil {
@@ -244,7 +251,7 @@ func (l *likelihood) measure(ctx context.Context, s *Solution, dispersion float6
 	free, n := newScalars(l.Params, l.Box).entries, len(s.X)
 	root, null := make([][]float64, len(free)), [][]float64(nil)
 	hessian := problem.New(ctx, l.whole).Hessian(s.X)
-	if hessian != nil && s.Outcome != diagnose.Interrupted {
+	invert := func() {
 		var information []float64
 		for _, i := range free {
 			information = append(information, xslices.Pick(hessian[i*n:], free)...)
@@ -253,7 +260,21 @@ func (l *likelihood) measure(ctx context.Context, s *Solution, dispersion float6
 		s.Rank = len(free) - len(null)
 	}
 	s.Free, s.unit = len(free), math.Sqrt(dispersion)
+	var held []int
+	if hessian != nil && s.Outcome != diagnose.Interrupted {
+		invert()
+		// At a maximum on a bound, the likelihood need only curve down along the entries that are inside.
+		isHeld := func(i int) bool { return s.Gradient[i] != 0 && l.Box.Blocks(i, s.X[i], s.Gradient[i]) }
+		if null != nil && s.Outcome == diagnose.Minimum && slices.ContainsFunc(free, isHeld) {
+			held = slices.DeleteFunc(slices.Clone(free), func(i int) bool { return !isHeld(i) })
+			free = slices.DeleteFunc(slices.Clone(free), isHeld)
+			invert()
+		}
+	}
 	s.setRoot(free, root, null)
+	for _, i := range held {
+		s.Root[i] = nil
+	}
 	if s.Rank < s.Free || s.Outcome != diagnose.Minimum || slices.ContainsFunc(free, s.isVague) {
 		s.prober = &prober{x: s.X, box: l.Box, level: 1e-6}
 	}

@@ -128,6 +128,7 @@ func (q *Inquiry) estimate(ctx context.Context, of quantity, affine bool) (Estim
 		return e, ctx.Err()
 	}
 	profile := inference.Profile{At: q.X, Value: e.Value, StdErr: e.StdErr, Refit: q.refitter(ctx, of)}
+	_, profile.IsUnlimited = of.(entry)
 	e.Low, e.High = profile.End(ctx, -1, q.critical), profile.End(ctx, 1, q.critical)
 	return e, ctx.Err()
 }

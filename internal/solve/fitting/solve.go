@@ -67,6 +67,7 @@ type Solution struct {
 
 	newSurface func(context.Context) (surface, error) // compiles the deviance again, for later questions
 	box        bounds.Box
+	noise      float64 // of the cost, if it is known
 	unit       float64 // a rise of the deviance by its square is worth one standard error
 	prober     *prober // for a second look, unless the fit is a regular minimum
 }

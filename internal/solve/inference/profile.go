@@ -36,6 +36,8 @@ type Profile struct {
 	At            []float64 // the best fit
 	Value, StdErr float64   // of the quantity there
 	Refit         Refit
+	// IsUnlimited says that the quantity can take any value but for bounds, which the caller applies to the ends.
+	IsUnlimited bool
 }
 
 // point is a place on a profile.
@@ -50,6 +52,7 @@ type point struct {
 func (p Profile) End(ctx context.Context, sign, critical float64) float64 {
 	inside, reach := point{x: p.At, quantity: p.Value}, critical*p.StdErr
 	distance := func(of point) float64 { return sign * (of.quantity - p.Value) }
+	hasLevelled := false
 	for range maxAttempts {
 		target, tolerance := p.Value+sign*reach, give*max(p.StdErr, distance(inside)/critical)
 		var next point
@@ -69,12 +72,15 @@ func (p Profile) End(ctx context.Context, sign, critical float64) float64 {
 			return next.quantity
 		case distance(next) > far*p.StdErr && next.root-inside.root < resolution, distance(next) > endless*p.StdErr:
 			return math.Inf(int(sign))
+		case gained <= resolution*tolerance && hasLevelled && p.IsUnlimited: // overflow stops it, as in (c/x)^h
+			return math.Inf(int(sign))
 		case gained <= resolution*tolerance && math.Abs(next.quantity) < tolerance && sign*next.quantity <= 0:
 			return 0
 		case gained <= resolution*tolerance:
 			return next.quantity
 		}
 		reach *= growth
+		hasLevelled = hasLevelled || gained > distance(inside) && math.Abs(next.root-inside.root) < resolution
 		if next.root > inside.root && math.Abs(next.quantity-target) < gained/2 {
 			// Aim a little past the secant's end, so as to get a bracket.
 			reach = min(reach, distance(next)+1.2*gained*(critical-next.root)/(next.root-inside.root)+tolerance)

@@ -115,10 +115,13 @@ var Families = []*Family{
 		Params: []Param{{Name: "d1", kind: positive}, {Name: "d2", kind: positive}},
 		mean:   func(a nodes) *g.Node { return g.Div(a[1], g.Apply(op.Max, g.Sub(a[1], g.Two), g.Zero)) },
 		logDensity: func(x *g.Node, a nodes) *g.Node {
-			ratio := g.Div(a[0], a[1])
-			return g.Add(g.Mul(half(a[0]), g.Log(ratio)), timesLog(less1(half(a[0])), g.Log(x)),
-				g.Neg(g.Mul(half(g.Add(a...)), g.Apply(op.Log1p, g.Mul(ratio, x)))),
+			return g.Add(g.Mul(half(a[0]), g.Log(g.Div(a[0], a[1]))), fisherDecay(x, a),
 				g.Neg(logBeta(half(a[0]), half(a[1]))))
+		},
+		logLikelihood: func(x *g.Node, a nodes) *g.Node {
+			shape := half(a[0])
+			return g.Add(g.Mul(shape, g.Log(shape)), fisherDecay(x, a), logRisingExcess(half(a[1]), shape),
+				g.Neg(lgamma(shape)))
 		},
 		cdf: func(x *g.Node, a nodes) *g.Node { return fisherTail(g.Div(g.One, x), a[1], a[0]) },
 		sf:  func(x *g.Node, a nodes) *g.Node { return fisherTail(x, a[0], a[1]) },

@@ -103,6 +103,12 @@ func studentDecay(t, df *g.Node) *g.Node {
 	return g.Mul(half(g.Add(df, g.One)), g.Apply(op.Log1p, g.Div(g.Square(t), df)))
 }
 
+// fisherDecay returns the terms of the log-density of FisherF that depend on x.
+func fisherDecay(x *g.Node, df nodes) *g.Node {
+	return g.Sub(timesLog(less1(half(df[0])), g.Log(x)),
+		g.Mul(half(g.Add(df...)), g.Apply(op.Log1p, g.Mul(g.Div(df[0], df[1]), x))))
+}
+
 // studentTail returns the probability of more than t. Each piece is the one that does not cancel, and the piece at 0
 // gives the derivatives there, where those of the others are 0 times infinity.
 func studentTail(t, df *g.Node) *g.Node {
