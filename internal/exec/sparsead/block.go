@@ -4,6 +4,7 @@ package sparsead
 // the tape, as a determinant has not, or if it sums much data over few variables, which array kernels do faster.
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -41,8 +42,7 @@ func canWriteOut(n *graph.Node) bool {
 func cost(n *graph.Node, t treatment) int {
 	switch {
 	case t == asBlock:
-		inputs := graph.TotalLen(graph.Vars(n))
-		return inputs * (n.Shape.Len() + inputs/2)
+		return graph.TotalLen(graph.Vars(n)) * n.Shape.Len()
 	case n.Op == op.MatMul:
 		return n.Shape.Len() * n.Args[0].Shape.Dims[1].N
 	case n.Op.HasAxis():
@@ -113,6 +113,7 @@ func (r *routine) run(in []float64) []float64 {
 
 // block is a node of the graph that stays whole.
 type block struct {
+	node, weights            *graph.Node
 	inputs                   []int32 // the slots of its variables
 	first, size              int32   // the slots of its entries
 	value, jacobian, hessian routine
@@ -122,33 +123,46 @@ type block struct {
 
 // block returns the entries of n, computed as a block.
 func (b *builder) block(n *graph.Node) []term {
-	vars := graph.Vars(n)
-	bl := &block{first: int32(len(b.nodes)), size: int32(n.Shape.Len())}
-	for _, v := range vars {
+	bl := &block{node: n, weights: graph.Fresh("", n.Shape), first: int32(len(b.nodes)), size: int32(n.Shape.Len())}
+	for _, v := range graph.Vars(n) {
 		for i := range int32(v.Shape.Len()) {
 			bl.inputs = append(bl.inputs, b.first[v.ID]+i)
 		}
 	}
 	bl.in, b.blocks = make([]float64, len(bl.inputs)+n.Shape.Len()), append(b.blocks, bl)
-	weights := graph.Fresh("", n.Shape)
-	compile := func(formula *graph.Node, err error) routine {
-		var program *vm.Program
-		if err == nil {
-			program, err = vm.Compile(b.ctx, append(slices.Clip(vars), weights), []*graph.Node{formula})
-		}
-		if err != nil {
-			b.failure = err
-			return routine{}
-		}
-		return routine{context.WithoutCancel(b.ctx), program.NewMachine(), make([]float64, program.OutputLen())}
-	}
-	bl.value, bl.jacobian = compile(n, nil), compile(derive.Jacobian(b.ctx, n, vars))
-	bl.hessian = compile(derive.Hessian(b.ctx, graph.Sum(graph.Mul(weights, n)), vars))
-	bl.hessian.ctx = b.ctx // the others are still needed, for the point that an interrupted search gives
+	bl.value = b.routineOf(bl, n)
 	return b.each(n.Shape.Len(), func(int) term {
 		b.args, b.partials = append(b.args, bl.inputs...), append(b.partials, make([]float64, len(bl.inputs))...)
 		return b.push(node{kind: external, from: int32(len(b.args) - len(bl.inputs))})
 	})
+}
+
+func (b *builder) routineOf(bl *block, formula *graph.Node) routine {
+	program, err := vm.Compile(b.ctx, append(slices.Clip(graph.Vars(bl.node)), bl.weights), []*graph.Node{formula})
+	if err != nil {
+		b.failure = err
+		return routine{}
+	}
+	return routine{context.WithoutCancel(b.ctx), program.NewMachine(), make([]float64, program.OutputLen())}
+}
+
+// deriveBlocks gives derivatives to the blocks that are not merely watched, as the minors of a definite matrix are.
+func (b *builder) deriveBlocks(usages []usage) {
+	for _, bl := range b.blocks {
+		isWanted := slices.ContainsFunc(usages[bl.first:][:bl.size], func(u usage) bool { return u.wanted })
+		if !isWanted || !b.budget.Spend(len(bl.inputs)*len(bl.inputs)/2) {
+			continue
+		}
+		vars := graph.Vars(bl.node)
+		jacobian, err := derive.Jacobian(b.ctx, bl.node, vars)
+		hessian, errOfHessian := derive.Hessian(b.ctx, graph.Sum(graph.Mul(bl.weights, bl.node)), vars)
+		b.failure = cmp.Or(b.failure, err, errOfHessian)
+		if b.failure != nil {
+			return
+		}
+		bl.jacobian, bl.hessian, b.derived = b.routineOf(bl, jacobian), b.routineOf(bl, hessian), append(b.derived, bl)
+		bl.hessian.ctx = b.ctx // the others are still needed, for the point that an interrupted search gives
+	}
 }
 
 func (bl *block) evaluate(values []float64) {

@@ -43,6 +43,7 @@ type gradients struct {
 
 // usage is what the users of a slot ask of it.
 type usage struct {
+	wanted   bool  // by the objective or a constraint, so not merely watched
 	needed   bool  // its gradient
 	curved   bool  // its gradient enters the Hessian, and not just beside a single variable's
 	varies   bool  // its gradient depends on the point
@@ -58,8 +59,8 @@ type planner struct {
 	budget   *budget.Budget
 }
 
-func (t *Tape) planGradients(b *budget.Budget) {
-	p := planner{Tape: t, usages: t.usages(), budget: b}
+func (t *Tape) planGradients(usages []usage, b *budget.Budget) {
+	p := planner{Tape: t, usages: usages, budget: b}
 	t.of, t.cols = make([]span, len(t.nodes)), make([]int32, 0, t.n+len(t.args))
 	for j := range int32(t.n) {
 		t.of[1+j], t.cols = span{j, j + 1}, append(t.cols, j)
@@ -84,14 +85,13 @@ func (t *Tape) planGradients(b *budget.Budget) {
 
 func (t *Tape) usages() []usage {
 	usages := make([]usage, len(t.nodes))
-	wanted := make([]bool, len(t.nodes)) // by the objective or a constraint, so not merely watched
-	wanted[t.objective.slot] = true
+	usages[t.objective.slot].wanted = true
 	for _, r := range t.rows {
-		wanted[r.slot], usages[r.slot].needed = true, true
+		usages[r.slot].wanted, usages[r.slot].needed = true, true
 	}
 	for _, slot := range slices.Backward(t.steps) {
 		nd, own := &t.nodes[slot], usages[slot]
-		if !wanted[slot] {
+		if !own.wanted {
 			continue
 		}
 		args, isCurved := t.args[nd.from:nd.to], len(t.pairs(nd)) > 0
@@ -100,10 +100,10 @@ func (t *Tape) usages() []usage {
 		}
 		for k, arg := range args {
 			u := &usages[arg]
-			besideVariable := nd.kind == product && t.nodes[args[1-k]].kind == input && !wanted[arg]
+			besideVariable := nd.kind == product && t.nodes[args[1-k]].kind == input && !u.wanted
 			u.needed = u.needed || own.needed || isCurved
 			u.curved = u.curved || own.curved || isCurved && !besideVariable
-			wanted[arg] = true
+			u.wanted = true
 		}
 	}
 	return usages

@@ -47,7 +47,7 @@ func (t *Tape) planHessian(b *budget.Budget) {
 			outer(t.cols[u.from:u.to], t.cols[v.from:v.to], p.a == p.b)
 		}
 	}
-	for _, bl := range t.blocks {
+	for _, bl := range t.derived {
 		variables := make([]int32, len(bl.inputs))
 		for i, slot := range bl.inputs {
 			variables[i] = slot - 1
@@ -97,7 +97,7 @@ func (t *Tape) Hessian(weight float64, multipliers []float64) *sparse.Symmetric 
 		}
 		positions = positions[len(terms):]
 	}
-	for _, bl := range t.blocks {
+	for _, bl := range t.derived {
 		bl.curve(t.adjoints)
 		for i := range bl.inputs {
 			add(bl.seconds[i*len(bl.inputs):][:i+1]...)
@@ -149,7 +149,7 @@ func (t *Tape) Magnitudes(sizes []float64, weight float64, multipliers, constrai
 			adjoints[args[p.b]] += finiteSize(second * magnitudes[args[p.a]])
 		}
 	}
-	for _, bl := range t.blocks {
+	for _, bl := range t.derived {
 		for i := range len(bl.seconds) / max(1, len(bl.inputs)) { // none before the first Hessian
 			total, row := 0.0, bl.seconds[i*len(bl.inputs):]
 			for j, slot := range bl.inputs {

@@ -63,6 +63,7 @@ type Tape struct {
 	exponents []float64
 	kernels   []*kernel
 	blocks    []*block
+	derived   []*block // those that have derivatives
 
 	objective     term
 	rows, watched []term
@@ -104,7 +105,9 @@ func New(ctx context.Context, vars []*graph.Node, formulas Formulas) (*Tape, err
 	t.values, t.watchedValues = make([]float64, len(t.nodes)), make([]float64, len(t.watched))
 	t.adjoints, t.magnitudes = make([]float64, len(t.nodes)), make([]float64, len(t.nodes))
 	t.values[0] = 1
-	t.planGradients(b.budget)
+	usages := t.usages()
+	b.deriveBlocks(usages)
+	t.planGradients(usages, b.budget)
 	t.planHessian(b.budget)
 	return t, b.err()
 }
@@ -134,7 +137,7 @@ func (t *Tape) read(dst []float64, terms []term) {
 // Derivatives writes the gradient of the objective, and returns the Jacobian of the constraints.
 // That is the same matrix at every call, which the caller must not change.
 func (t *Tape) Derivatives(gradient []float64) *sparse.Matrix {
-	for _, b := range t.blocks {
+	for _, b := range t.derived {
 		b.differentiate(t)
 	}
 	t.sweep(1, nil)

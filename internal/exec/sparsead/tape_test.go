@@ -100,6 +100,17 @@ func TestLongSumsMakeNothingDense(t *testing.T) {
 	assert.Less(t, len(tape.Hessian(1, nil).Value), 15*f.Len())
 }
 
+func TestAWatchedDeterminantIsNotDifferentiated(t *testing.T) {
+	f, watched := parse(t, "f(A[3,3]) = sum(A^2)"), parse(t, "f(A[3,3]) = det(A)").Body()
+	formulas := sparsead.Formulas{Objective: f.Body(), Watched: []*graph.Node{watched}}
+	tape, err := sparsead.New(t.Context(), f.Params(), formulas)
+	require.NoError(t, err)
+	tape.Values([]float64{2, 0, 0, 0, 3, 0, 0, 0, 4}, nil)
+	tape.Derivatives(make([]float64, 9))
+	assert.InDeltaSlice(t, []float64{24}, tape.Watched(), 1e-13)
+	assert.Len(t, tape.Hessian(1, nil).Value, 9)
+}
+
 func TestMagnitudesShowCancellation(t *testing.T) {
 	f := parse(t, "(x - 1e9)^2")
 	tape, err := sparsead.New(t.Context(), f.Params(), sparsead.Formulas{Objective: f.Body()})

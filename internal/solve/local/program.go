@@ -11,6 +11,7 @@ import (
 	"gdsh/internal/ir/analysis"
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/ir/number"
+	"gdsh/internal/ir/op"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/linalg/sparse"
 	"gdsh/internal/solve/diagnose"
@@ -106,7 +107,8 @@ func (s *Solver) newProgram(ctx context.Context, roots []*graph.Node, e extensio
 	hasEdges := false // of the domain
 	for _, g := range f.Guards() {
 		watched, need := g.Arg, g.Need
-		if g.When != nil || g.Need == graph.NeedPresent || !g.Arg.HasVar() {
+		mayUnderflow := g.Arg.Op == op.Det && g.Need == graph.NeedPositive
+		if g.When != nil || g.Need == graph.NeedPresent || !g.Arg.HasVar() || mayUnderflow {
 			watched, need = problem.Defined([]graph.Guard{g}), graph.NeedPositive
 		}
 		formulas.Watched, hasEdges = append(formulas.Watched, watched), hasEdges || watched.HasVar()
