@@ -129,11 +129,25 @@ func (s Series) ByLevel(name string, factor Factor) Series {
 		s.Factors = append(slices.Clip(s.Factors), factor)
 	}
 	if analysis.Spreads(param, factor.Codes.Shape, s.Model.Roots()...) {
+		limits := limitsOn(param, vector, s.Model.Guards())
 		s.Model = with(choose(factor.Codes, 0, entries))
+		s.Model.Function = graph.NewFunction(params, s.Model.Body(), slices.Concat(s.Model.Guards(), limits))
 	} else { // as in a differential equation, which is then solved once for each level
 		s.Model = chooseModel(factor.Codes, params, xslices.Map(entries, with))
 	}
 	return s
+}
+
+// limitsOn returns the guards on a parameter alone as guards on its levels, which a search can take as bounds.
+func limitsOn(param, levels *graph.Node, guards []graph.Guard) (limits []graph.Guard) {
+	for _, g := range guards {
+		vars := graph.Vars(g.Arg)
+		if g.When == nil && g.Arg.Shape.IsScalar() && len(vars) == 1 && vars[0].Same(param) {
+			g.Arg = graph.Substitute(graph.Binding{Values: map[string]*graph.Node{param.Name: levels}}, g.Arg)[0]
+			limits = append(limits, g)
+		}
+	}
+	return limits
 }
 
 // choose returns, for each row, the choice that its code picks. The first choice has the given code.

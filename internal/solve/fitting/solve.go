@@ -14,6 +14,7 @@ import (
 	"gdsh/internal/ir/graph"
 	"gdsh/internal/solve/bounds"
 	"gdsh/internal/solve/diagnose"
+	"gdsh/internal/solve/local"
 	"gdsh/internal/solve/problem"
 )
 
@@ -91,6 +92,7 @@ const (
 
 // Solve makes a fit. If ctx is cancelled once it has a point, it returns that with the outcome Interrupted.
 func Solve(ctx context.Context, p *Problem) (solution *Solution, err error) {
+	p = p.withinDomain(ctx)
 	switch {
 	case p.Series[0].IsLikelihood():
 		solution, err = solveLikelihood(ctx, p)
@@ -103,6 +105,23 @@ func Solve(ctx context.Context, p *Problem) (solution *Solution, err error) {
 		solution.explain(ctx)
 	}
 	return solution, err
+}
+
+// withinDomain makes bounds of edges such as those of sqrt(t) and of a probability, so that refits slide along them.
+// Where the start or the bounds lie outside, it leaves p to fail with a message that says so.
+func (p *Problem) withinDomain(ctx context.Context) *Problem {
+	within, from := *p, p.From.Clone()
+	for _, s := range p.Series {
+		within.Box = local.Narrowed(ctx, graph.NewFunction(p.Params, graph.Zero, s.Model.Guards()), within.Box)
+	}
+	p.Box.Clamp(from.Lo)
+	p.Box.Clamp(from.Hi)
+	for i, lo := range within.Box.Lo {
+		if max(lo, from.Lo[i]) > min(within.Box.Hi[i], from.Hi[i]) {
+			return p
+		}
+	}
+	return &within
 }
 
 func (p *Problem) newRandom() *rand.Rand { return rand.New(rand.NewPCG(p.Seed, 0xf17)) }

@@ -121,6 +121,13 @@ func keepBelow(box problem.Box, l line) {
 	}
 }
 
+// Narrowed returns a box without the parts that the domain of f excludes, where that ends on a value of one entry.
+func Narrowed(ctx context.Context, f *graph.Function, box problem.Box) problem.Box {
+	box = box.Clone()
+	layoutOf(f.Params()).limitByGuards(ctx, f.Guards(), box)
+	return box
+}
+
 // limitByGuards turns the guards on single entries into bounds, so that steps slide along them rather than being cut
 // short. Those that may be reached, as for sqrt(x), narrow the box. The others, as for log(x), are returned.
 func (l layout) limitByGuards(ctx context.Context, guards []graph.Guard, box problem.Box) (domain problem.Box) {
