@@ -141,10 +141,11 @@ func (d *descent) isUnstable(ctx context.Context, r *Descent, rate float64) bool
 	return 0 < stable && stable < rate
 }
 
-// hasFlownOff reports whether batches have thrown a run far out. Their stable rate is below that of all rows.
+// hasFlownOff reports whether batches have thrown a run far out and up. Their stable rate is below that of all rows.
 func (d *descent) hasFlownOff(r *Descent, start []float64) bool {
 	const far = 1e3
-	return d.batches != nil && floats.Norm(r.At, 2) > far*max(1, floats.Norm(start, 2))
+	return d.batches != nil && r.Value > far*math.Abs(r.History.Value(0)) &&
+		floats.Norm(r.At, 2) > far*max(1, floats.Norm(start, 2))
 }
 
 // isBouncing reports whether the last rows of a run show it move with no gain, as it does across a kink.

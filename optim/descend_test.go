@@ -449,4 +449,8 @@ func BenchmarkDescend(b *testing.B) {
 func TestBatchesDivergeAtARateThatAllRowsBear(t *testing.T) {
 	const loss = "X = normal([200, 20], seed=0); L(w[20]) = mean((X@w - X@ones(20))^2)"
 	assert.Equal(t, Diverged, descend(t, loss, DescendOptions{Batch: 2, Epochs: 5, LR: 0.2}).Status)
+	const noisy = "X = normal([2000, 3], seed=1); L(w[3]) = mean((X@w - 1e5*normal(2000, seed=11))^2)"
+	for seed := range uint64(5) {
+		assert.Equal(t, StepLimit, descend(t, noisy, DescendOptions{Batch: 8, Epochs: 20, Seed: seed}).Status)
+	}
 }

@@ -152,6 +152,20 @@ func TestASmoothHingeEndsOnItsLevelPiece(t *testing.T) {
 	}
 }
 
+func TestAHugeFactorIsNoTailButAHugeTermIs(t *testing.T) {
+	for source, c := range map[string]struct {
+		from []float64
+		want optim.Status
+	}{
+		"(x*exp(y)/1e15 - 1)^2 + 1": {[]float64{1, 34}, optim.Converged},
+		"(x - 1)^2*y^z":             {[]float64{0, 1e5, 4}, optim.Converged},
+		"sum((x*(range(1, 9)*1e8/z)^y/range(1, 9)^2 - 1)^2)": {[]float64{1e-16, 2, 1}, optim.Converged},
+		"sum((exp(-linspace(0, 1, 3000)/exp(x)) - 2)^2)":     {[]float64{0}, optim.Unbounded},
+	} {
+		assert.Equal(t, c.want, minimum(t, source, optim.MinimizeOptions{From: c.from}).Status, source)
+	}
+}
+
 func TestKinksWrittenWithIndicatorsAreFollowed(t *testing.T) {
 	const data = "x = range(40); r = 2*x + 9*sin(x) - a - b*x\n"
 	want := minimum(t, data+"sum(max(0.87*r, -0.13*r))", optim.MinimizeOptions{})

@@ -19,7 +19,7 @@ func (in *integration) cuts(low, high float64) []float64 {
 		inner = append(inner, in.changes(grid(low, high))...)
 	}
 	slices.Sort(inner)
-	apart := func(a, b float64) bool { return b-a > 64*epsilon*min(math.Abs(a), math.Abs(b)) }
+	apart := func(a, b float64) bool { return b-a > max(64*epsilon*min(math.Abs(a), math.Abs(b)), underflow) }
 	cuts := []float64{low}
 	for _, x := range inner {
 		if apart(cuts[len(cuts)-1], x) && apart(x, high) {

@@ -44,8 +44,9 @@ const (
 	// A bound on an error, and a precise value, cost about so many plain ones.
 	errorCost, preciseCost = 1 << 2, 1 << 7
 
-	epsilon = 0x1p-52
-	aim     = Tolerance / 100 // of each half, so that their errors may add up
+	epsilon   = 0x1p-52
+	underflow = 0x1p-1022       // below which float64 loses its digits, so that x/2 may be 0
+	aim       = Tolerance / 100 // of each half, so that their errors may add up
 )
 
 var errDiverges = errors.New("the integral diverges, or converges too slowly to compute")
@@ -178,7 +179,6 @@ func (in *integration) within(slack, x, y float64) float64 {
 }
 
 func (in *integration) isWithin(slack, x, y float64) bool {
-	const underflow = 0x1p-1022 // no float64 does better
 	return in.Error == nil || in.spend(errorCost) && number.IsFinite(y) && in.Error(x, y) <= max(slack, underflow)
 }
 

@@ -69,7 +69,8 @@ func (s *schedule) findFeeds() {
 			t, isTap := it.tapOf(arg)
 			r := cmp.Or(s.fed[base], reading{v, t.steps, t.steps})
 			r.least, r.most = min(r.least, t.steps), max(r.most, t.steps)
-			fits := isTap && v.takesRows(i) && arg.rows == s.height(v) && r.most <= r.least+1
+			isLight := it.loop.program.isTapeAlone() // other steps outweigh their states, and may use all cores
+			fits := isLight && isTap && v.takesRows(i) && arg.rows == s.height(v) && r.most <= r.least+1
 			s.fed[base], s.stored[base.id] = r, s.stored[base.id] || !fits || !s.areInOneStage(v, r.reader)
 		}
 	}

@@ -54,7 +54,7 @@ func (v Verdict) IsUnbounded() bool { return v == Limit || v == Runaway || v == 
 // Facts are what the formula knows and float64 values cannot show. Each function may be nil.
 type Facts struct {
 	// Saturation measures how far functions such as exp and tanh are into the tails where rounding makes them
-	// constant. It is 0 if none is.
+	// constant, or loses them in a sum. It is 0 if none is.
 	Saturation func(x []float64) float64
 	// Rise returns bounds on f(to) - f(from) from arithmetic of high precision, or NaN if that is not to be had.
 	Rise func(from, to []float64) (lo, hi float64)

@@ -177,9 +177,9 @@ func (l *likelihood) newSearch(ctx context.Context, from bounds.Box) (_ *search,
 	}, nil
 }
 
-// drowning is the rounding of a log-likelihood in which a tenth of a standard error is lost. Terms that cancel so badly
-// make maxima of their own.
-const drowning = 0.1 * 0.1 / 2
+// drowning is the rounding of a log-likelihood in which a standard error is lost. Terms that cancel so badly make
+// maxima of their own.
+const drowning = 0.5
 
 // finish goes from a start to a verdict on all rows.
 func (l *likelihood) finish(ctx context.Context, start []float64) (*Solution, error) {
@@ -225,8 +225,11 @@ func (l *likelihood) finish(ctx context.Context, start []float64) (*Solution, er
 	result, err := solver.Solve(ctx, attempt)
 	s.X, s.Cost, s.Gradient, s.Outcome = result.X, result.Value, result.Gradient, result.Outcome
 	s.noise = result.Noise
-	isDrowned := l.Loss == nil && s.noise > max(drowning, s.tie())
-	if err == nil && s.Outcome == diagnose.Minimum && (isDrowned || l.isCollapsing(o, s)) {
+	switch {
+	case err != nil || s.Outcome != diagnose.Minimum:
+	case l.Loss == nil && s.noise > max(drowning, s.tie()):
+		s.Outcome, s.Runaways = diagnose.Stuck, []int{} // nor could refits tell what runs away
+	case l.isCollapsing(o, s):
 		s.Outcome = diagnose.Stuck
 	}
 	if ctx.Err() != nil && s.X != nil {

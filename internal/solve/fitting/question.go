@@ -53,7 +53,9 @@ func (q *Inquiry) singularInterval(ctx context.Context, i int) (low, high float6
 	for move := max(1e-9*math.Abs(x[i]), 1e-30); move < 1e30; move *= 4 {
 		for _, x[i] = range [...]float64{q.X[i] - move, q.X[i] + move} {
 			if q.on.deviance(ctx, x) > minimum+q.unit*q.unit {
-				profile := inference.Profile{At: q.X, Value: q.X[i], StdErr: move, Refit: q.refitter(ctx, entry(i))}
+				profile := inference.Profile{
+					At: q.X, Value: q.X[i], StdErr: move, Refit: q.refitter(ctx, entry(i)), IsUnlimited: true,
+				}
 				return profile.End(ctx, -1, q.critical), profile.End(ctx, 1, q.critical), ctx.Err()
 			}
 		}

@@ -72,10 +72,10 @@ func (p Profile) End(ctx context.Context, sign, critical float64) float64 {
 			return next.quantity
 		case distance(next) > far*p.StdErr && next.root-inside.root < resolution, distance(next) > endless*p.StdErr:
 			return math.Inf(int(sign))
-		case gained <= resolution*tolerance && hasLevelled && p.IsUnlimited: // overflow stops it, as in (c/x)^h
-			return math.Inf(int(sign))
 		case gained <= resolution*tolerance && math.Abs(next.quantity) < tolerance && sign*next.quantity <= 0:
 			return 0
+		case gained <= resolution*tolerance && hasLevelled && p.IsUnlimited: // overflow stops it, as in (c/x)^h
+			return math.Inf(int(sign))
 		case gained <= resolution*tolerance:
 			return next.quantity
 		}

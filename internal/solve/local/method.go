@@ -59,6 +59,7 @@ func newSmooth(ctx context.Context, o *problem.Objective, method Method) (*smoot
 		}
 	}
 	s.options.Costly, s.options.Accuracy = o.Cost()+50*float64(n) > costlyWork, graph.Accuracy(f.Body())
+	s.options.Damped = s.options.Accuracy == 0 // a differential equation fails by giving up, at length
 	maySparsen := n > maxDense && !banded && !hasMatrixOperations(f.Body())
 	switch {
 	case maySparsen && method == Newton && s.sparsen(ctx):

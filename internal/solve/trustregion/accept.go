@@ -49,7 +49,7 @@ func (s *Search) backtrack(st step, isFirst bool) bool {
 	descent := -simd.Dot(s.gradient, s.p)
 	for t, tries := 1.0, 0; ; {
 		switch {
-		case isFirst && math.IsNaN(s.trial.Value) && t > lastShare:
+		case s.Damped && isFirst && math.IsNaN(s.trial.Value) && t > lastShare:
 			t /= 4
 		case s.Piecewise && s.isUsable(&s.trial) && tries < 6: // to where the gradient along it, as a line, is 0
 			t, tries = t*max(0.1, min(0.7, descent/(descent+simd.Dot(s.trial.G, s.p)))), tries+1

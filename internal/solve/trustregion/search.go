@@ -49,6 +49,8 @@ type Options struct {
 	Costly bool
 	// Piecewise says that it may have kinks or jumps, and stretches that are truly level.
 	Piecewise bool
+	// Damped has a step that leaves the domain cut back along its direction, which suits a barrier.
+	Damped bool
 }
 
 // Outcome says which test stopped a search.
