@@ -1,6 +1,7 @@
 package optim_test
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
@@ -169,4 +170,22 @@ func TestAStartOnAPoleMovesWellAwayFromIt(t *testing.T) {
 	run := minimum(t, "19*a + 2.6e5/a + 6e3*b + 122/b + 1.3e4*c + 357/c + 7*d + 1e6/d + 2e5*f + 55/f", options)
 	assert.Equal(t, optim.Converged, run.Status)
 	assert.Less(t, run.Steps, 200)
+}
+
+func TestProductsFromACornerReachTheirOptimumInAnyUnits(t *testing.T) {
+	solve := func(f, constraint string) *optim.Run {
+		options := optim.MinimizeOptions{Over: []optim.Range{{Lo: 0, Hi: math.Inf(1)}}}
+		options.SubjectTo = append(options.SubjectTo, formula(t, constraint))
+		run, err := optim.Minimize(t.Context(), formula(t, f), options)
+		require.NoError(t, err, constraint)
+		assert.Equal(t, optim.Converged, run.Status, constraint)
+		return run
+	}
+	for _, size := range []float64{5.9e-6, 0.027, 3, 96000, 1.32e6, 7.73e7} {
+		side := math.Cbrt(size * 3.8 / 2.5)
+		tank := solve("2.5*a*b + 3.8*(a + b)*h", fmt.Sprint("a*b*h == ", size))
+		assert.InEpsilon(t, 2.5*side*side+2*3.8*size/side, tank.Value, 1e-9, size)
+		utility := solve("-x^0.3*y^0.24*z^0.46", fmt.Sprint("0.91*x + 2.2*y + 87*z <= ", size))
+		assert.InEpsilonSlice(t, []float64{0.3 * size / 0.91, 0.24 * size / 2.2, 0.46 * size / 87}, utility.At, 1e-7, size)
+	}
 }

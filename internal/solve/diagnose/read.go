@@ -25,14 +25,16 @@ func (e *examiner) read(ctx context.Context, l line, p, opposite profile) Verdic
 	}
 	x, start := p.sign*e.X[p.pivot], p.sign*e.Start[p.pivot]
 	outward := p.shape == level && x > 0
+	home := max(1, math.Abs(start))
+	if outward && e.Accuracy == 0 { // the search may have begun out here, and the way back is cheap to look at
+		home = 1
+	}
 	switch hidden := e.isLevelByRounding(l, p.flat); {
 	case hidden && outward && (x > start || opposite.shape == rises):
 		return Limit
 	case hidden:
 		return Plateau
-	case outward && e.isTail(ctx, p.pivot, l.direction != nil, 1): // even if the search began out here
-		return Limit
-	case x > 0 && !outward && !e.precise && e.isTail(ctx, p.pivot, l.direction != nil, max(1, math.Abs(start))):
+	case x > 0 && (outward || !e.precise) && e.isTail(ctx, p.pivot, l.direction != nil, home):
 		return Limit
 	}
 	return Minimum

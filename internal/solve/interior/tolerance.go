@@ -150,6 +150,25 @@ func (s *solver) isFeasibleTo(share, leastMagnitude, slack float64) bool {
 	return true
 }
 
+// clearances returns how far each variable can move without making a plain difference to a constraint. However tiny
+// a is in a*b == 1, it is not near its bound of 0.
+func (s *solver) clearances() []float64 {
+	const plain = 0.1 / rounding // times the noise
+	clearances := s.scratch[:s.n]
+	simd.Fill(clearances, math.Inf(1))
+	for i, relation := range s.Relations {
+		if relation == AtMost && s.y[i] == 0 || s.phase != nil {
+			continue
+		}
+		difference := max(plain*s.noise.constraints[i], leastSize*s.units.constraints[i])
+		cols, values := s.jacobian.Row(i)
+		for k, j := range cols {
+			clearances[j] = min(clearances[j], difference/finiteSize(values[k]))
+		}
+	}
+	return clearances
+}
+
 // isOptimal reports whether x and y meet the first-order conditions. What is left of the gradient must press against
 // a bound. What each bound and inequality could still gain must be negligible, and so must what a violation gains.
 func (s *solver) isOptimal() bool {
@@ -160,12 +179,13 @@ func (s *solver) isOptimal() bool {
 	if s.gainsByGrowth() {
 		return false
 	}
+	clearances := s.clearances()
 	for j, r := range s.stationarity[:s.n] {
 		distance := s.w[j] - s.Lo[j]
 		if r < 0 {
 			distance = s.Hi[j] - s.w[j]
 		}
-		isNear := distance <= leastSize*max(1, math.Abs(s.w[j]))
+		isNear := distance <= min(leastSize*max(1, math.Abs(s.w[j])), clearances[j])
 		isElastic := s.phase != nil && j >= s.phase.outer.n // all is linear in it, so the product is its whole gain
 		presses := distance == 0 || (isNear || isElastic) && math.Abs(r)*distance <= s.allowed.objective
 		if !(math.Abs(r) <= s.allowed.gradient[j]) && !presses {

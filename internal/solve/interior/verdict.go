@@ -1,6 +1,7 @@
 package interior
 
 import (
+	"math"
 	"slices"
 
 	"gdsh/internal/linalg/simd"
@@ -139,8 +140,9 @@ func (s *solver) seekAnswer() bool {
 	if s.phase != nil {
 		s.phase.reweigh(0)
 	}
+	ceiling := s.ceiling()
 	backward := s.polish()
-	if backward <= optimality && s.isOptimal() {
+	if backward <= optimality && s.value <= ceiling && s.isOptimal() {
 		s.keepAnswer()
 		if backward <= 8*rounding {
 			return true
@@ -162,6 +164,23 @@ func (s *solver) seekAnswer() bool {
 	s.measure()
 	s.load(1)
 	return false
+}
+
+// ceiling returns the most that a minimum beside the iterate may be worth. A wrong guess at the active bounds can lead
+// to a stationary point above it, as where two factors of a product are 0.
+func (s *solver) ceiling() float64 {
+	x := s.scratch[:s.n]
+	copy(x, s.w)
+	isOutside := s.clamp(x)
+	if isOutside || s.phase != nil || s.convex {
+		return math.Inf(1)
+	}
+	s.measureNoise()
+	ceiling := s.value + 1e-3*s.noise.objective/rounding
+	for i, y := range s.y {
+		ceiling += 2 * math.Abs(y*s.c[i])
+	}
+	return ceiling
 }
 
 func (s *solver) keepAnswer() {
