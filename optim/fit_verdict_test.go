@@ -134,7 +134,8 @@ func TestALimitIsSeenThroughAnyKindOfTail(t *testing.T) {
 }
 
 func TestTermsThatCancelMakeNoMaximum(t *testing.T) {
-	const betaBinomial = "lgamma(y + a) + lgamma(10 - y + b) - lgamma(10 + a + b) + lgamma(a + b) - lgamma(a) - lgamma(b)"
+	const betaBinomial = "lgamma(y + a) + lgamma(10 - y + b) - lgamma(10 + a + b) + " +
+		"lgamma(a + b) - lgamma(a) - lgamma(b)"
 	options := optim.FitOptions{Over: []optim.Range{{Lo: 0, Hi: math.Inf(1)}}}
 	fit, err := optim.MLE(t.Context(), formula(t, betaBinomial), optim.Columns{"y": {4, 3, 0, 4, 3, 3}}, options)
 	require.NoError(t, err)

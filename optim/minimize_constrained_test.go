@@ -186,6 +186,7 @@ func TestProductsFromACornerReachTheirOptimumInAnyUnits(t *testing.T) {
 		tank := solve("2.5*a*b + 3.8*(a + b)*h", fmt.Sprint("a*b*h == ", size))
 		assert.InEpsilon(t, 2.5*side*side+2*3.8*size/side, tank.Value, 1e-9, size)
 		utility := solve("-x^0.3*y^0.24*z^0.46", fmt.Sprint("0.91*x + 2.2*y + 87*z <= ", size))
-		assert.InEpsilonSlice(t, []float64{0.3 * size / 0.91, 0.24 * size / 2.2, 0.46 * size / 87}, utility.At, 1e-7, size)
+		shares := []float64{0.3 * size / 0.91, 0.24 * size / 2.2, 0.46 * size / 87}
+		assert.InEpsilonSlice(t, shares, utility.At, 1e-7, size)
 	}
 }

@@ -54,8 +54,9 @@ func (it *iteration) run(ctx context.Context, r *Runner, out []float64, args []w
 }
 
 // takeSteps moves the states of r, which are those before step first, and records them before and after each step.
-func (it *iteration) takeSteps(ctx context.Context, r *Runner, to results, args []window, first, steps int) (taken int) {
-	b, l := it.body, it.loop
+// It returns how many it took.
+func (it *iteration) takeSteps(ctx context.Context, r *Runner, to results, args []window, first, steps int) int {
+	b, l, taken := it.body, it.loop, 0
 	if !l.stops && r.instance == nil { // the work is known, so there is no need to wait and see
 		r.untilHot -= (b.Steps - first) * l.Cost()
 	}

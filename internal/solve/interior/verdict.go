@@ -166,16 +166,15 @@ func (s *solver) seekAnswer() bool {
 	return false
 }
 
-// ceiling returns the most that a minimum beside the iterate may be worth. A wrong guess at the active bounds can lead
-// to a stationary point above it, as where two factors of a product are 0.
+// ceiling returns the most that a minimum beside a feasible iterate may be worth. A wrong guess at the active bounds
+// can lead to a stationary point above it, as where two factors of a product are 0.
 func (s *solver) ceiling() float64 {
 	x := s.scratch[:s.n]
 	copy(x, s.w)
 	isOutside := s.clamp(x)
-	if isOutside || s.phase != nil || s.convex {
+	if isOutside || s.phase != nil || s.convex || !s.isFeasible() {
 		return math.Inf(1)
 	}
-	s.measureNoise()
 	ceiling := s.value + 1e-3*s.noise.objective/rounding
 	for i, y := range s.y {
 		ceiling += 2 * math.Abs(y*s.c[i])
