@@ -169,13 +169,14 @@ func (s *solver) seekAnswer() bool {
 // ceiling returns the most that a minimum beside a feasible iterate may be worth. A wrong guess at the active bounds
 // can lead to a stationary point above it, as where two factors of a product are 0.
 func (s *solver) ceiling() float64 {
+	const share = 1e-3 // of their magnitudes, by which the functions may still be off
 	x := s.scratch[:s.n]
 	copy(x, s.w)
 	isOutside := s.clamp(x)
-	if isOutside || s.phase != nil || s.convex || !s.isFeasible() {
+	if isOutside || s.phase != nil || s.convex || !s.isFeasibleTo(share, 0, 0) {
 		return math.Inf(1)
 	}
-	ceiling := s.value + 1e-3*s.noise.objective/rounding
+	ceiling := s.value + share*s.noise.objective/rounding
 	for i, y := range s.y {
 		ceiling += 2 * math.Abs(y*s.c[i])
 	}
