@@ -94,7 +94,8 @@ func (s *solver) isDegenerate(ctx context.Context, e *end, typical [][]float64) 
 func (s *solver) cancelling(e *end, typical [][]float64) (entries []int) {
 	for j, x := range e.X[:s.whole.linear] {
 		sizes := xslices.Map(typical, func(point []float64) float64 { return math.Abs(point[j]) })
-		if len(sizes) > 0 && math.Abs(x) > 1e3*median(sizes) {
+		slices.Sort(sizes) // the lower quartile is typical, as a term that a guess has all but lost gets a vast factor
+		if len(sizes) > 0 && math.Abs(x) > 1e3*sizes[len(sizes)/4] {
 			entries = append(entries, s.whole.entries[j])
 		}
 	}
