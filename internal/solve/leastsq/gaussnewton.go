@@ -77,7 +77,8 @@ func (l *Linearization) IsSolved() bool { return l.Offset <= 8*l.Noise || slices
 // (the relative offset of Bates and Watts, 1981). Terms that cancel so badly as to hide the answer do not count.
 func (l *Linearization) IsStationary() bool {
 	angle := max(1e-7, min(1e-4, 10*number.Epsilon*l.Factor.Condition()))
-	return l.Offset <= angle*l.Norm+min(8*l.Noise, 1e-3*l.Norm) || l.IsExact()
+	harmless := max(1e-3*l.Norm, 8*number.Epsilon*l.size) // no fit does better than the rounding of the data
+	return l.Offset <= angle*l.Norm+min(8*l.Noise, harmless) || l.IsExact()
 }
 
 // Polish takes Gauss-Newton steps from x, by QR, for as long as they shrink, and returns where they end; or nil if x is
