@@ -52,9 +52,11 @@ func (r *FitResult) curvesOf(ctx context.Context, response int, residuals []floa
 	if err != nil {
 		return nil, err
 	}
-	whole, err := p.Predictor(ctx, true)
-	if err != nil {
-		return nil, err
+	var whole *fitting.Predictor
+	if p.IsLikelihood() {
+		if whole, err = p.Predictor(ctx, true); err != nil {
+			return nil, err
+		}
 	}
 	for _, rows := range groupsOf(p.Factors, p.Rows) {
 		c := Curve{
@@ -74,7 +76,7 @@ func (r *FitResult) curvesOf(ctx context.Context, response int, residuals []floa
 		if mean != nil {
 			c.Model = (*autodiff.Func)(r.onLevels(ctx, mean, rows, c.Data).Function)
 		}
-		if whole != nil && p.IsLikelihood() {
+		if whole != nil {
 			if m := r.onLevels(ctx, whole, rows, Columns{}); len(m.Params()) == 0 {
 				x := graph.Var("x", graph.Shape{})
 				c.Density = (*autodiff.Func)(graph.NewFunction([]*graph.Node{x}, m.Distribution.PDF(x), nil))

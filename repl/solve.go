@@ -14,8 +14,6 @@ import (
 
 // solveCommands extends solve from matrices to equations.
 func solveCommands() []eval.Builtin {
-	builtins := builtin.All()
-	linear := builtins[slices.IndexFunc(builtins, func(b eval.Builtin) bool { return b.Name() == "solve" })].Run
 	return []eval.Builtin{{
 		Signature: "solve(equations, ..., over=, assume=, effort=1)", Group: commandGroup,
 		Doc: "All real solutions of an equation or a list of them: solutions, a table, and complete, true only with " +
@@ -24,7 +22,7 @@ func solveCommands() []eval.Builtin {
 		Example: "solve([x^2 + y^2 == 4, y == x]); solve(a*x^2 == b, x); solve([[2, 0], [1, 1]], [2, 3])",
 		Run: func(c *eval.Call) (eval.Value, error) {
 			if isLinearSolve(c) {
-				return linear(c)
+				return builtin.Solve(c)
 			}
 			return solveEquations(c)
 		},

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"gdsh/internal/base/prose"
@@ -40,7 +41,7 @@ var goSyntax = syntax{
 	sizeAsNumber: "float64(%s)", number: "%s := %s", flag: "%s := %s", indent: "\t",
 	reserved: `break case chan const continue default defer else fallthrough for func go goto if import interface map
 		package range return select struct switch type var bool false float64 int len make math nil panic true pi`,
-	helpers: func() []helper { return slices.Concat(scalarHelpers(), splitHelpers(goHelpers)) },
+	helpers: sync.OnceValue(func() []helper { return slices.Concat(scalarHelpers(), splitHelpers(goHelpers)) }),
 }
 
 // scalarHelpers returns the functions that gdsh itself computes with where package math falls short.

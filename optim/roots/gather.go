@@ -54,9 +54,8 @@ func (r *root) liesOn(other *root) bool {
 			return false
 		}
 		return slices.EqualFunc(r.values, other.values, func(a, b *graph.Node) bool {
-			difference := graph.Sub(r.withExact(a), other.withExact(b))
-			return r.withExact(a).HasVar() || other.withExact(b).HasVar() ||
-				constantSigns(r.ctx, difference)&algebra.Zero != 0
+			a, b = r.withExact(a), other.withExact(b)
+			return a.HasVar() || b.HasVar() || constantSigns(r.ctx, graph.Sub(a, b))&algebra.Zero != 0
 		})
 	}
 	if r.isContinuum && r.freedom() == other.freedom() { // another curve may only cross it here

@@ -14,6 +14,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/dense"
 )
 
@@ -102,7 +103,7 @@ func (m *implicit) linearise(s *Solver) error {
 		m.units[i], _ = s.allowedAt(i, math.Abs(s.y[i]))
 		sum, row := 0.0, m.jacobian[i*n:][:n]
 		for j, entry := range row {
-			if !isFinite(entry) {
+			if !number.IsFinite(entry) {
 				row[j] = 0
 			}
 			sum += math.Abs(row[j])

@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"gdsh/internal/base/budget"
+	"gdsh/internal/ir/number"
 )
 
 // A System is the right side of a differential equation.
@@ -124,11 +125,11 @@ func (s *Solver) Solve(
 func (s *Solver) solveBothSides(start float64, initial, times []float64, report func(int, []float64)) error {
 	s.order = s.order[:0]
 	for i, t := range times {
-		if isFinite(t) {
+		if number.IsFinite(t) {
 			s.order = append(s.order, i)
 		}
 	}
-	if !isFinite(start) || !allFinite(initial) {
+	if !number.IsFinite(start) || !allFinite(initial) {
 		return &Error{start, errUndefined}
 	}
 	slices.SortFunc(s.order, func(i, j int) int { return cmp.Compare(times[i], times[j]) })
@@ -234,10 +235,8 @@ func (s *Solver) firstStep(span float64) float64 {
 	return math.Copysign(share*h, span)
 }
 
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
-
 func allFinite(xs []float64) bool {
-	return !slices.ContainsFunc(xs, func(x float64) bool { return !isFinite(x) })
+	return !slices.ContainsFunc(xs, number.NotFinite)
 }
 
 // smallest returns the least size that is not 0, or 0 if there is none.

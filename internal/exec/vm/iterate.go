@@ -47,9 +47,10 @@ type results struct {
 
 // run returns how many steps it took.
 func (it *iteration) run(ctx context.Context, r *Runner, out []float64, args []window) (taken int) {
+	to := results{out, it.offsets}
 	pack(r.states(), args[:len(it.sizes)])
-	taken = it.takeSteps(ctx, r, results{out, it.offsets}, args, 0, it.body.Steps)
-	it.record(results{out, it.offsets}, denseWindow(r.states(), it.loop.stateLen), 0, false)
+	taken = it.takeSteps(ctx, r, to, args, 0, it.body.Steps)
+	it.record(to, denseWindow(r.states(), it.loop.stateLen), 0, false)
 	return taken
 }
 

@@ -58,7 +58,7 @@ func (m *Machine) RunMany(n int, xs, outs []float64) {
 
 // compileOverPoints returns p as one stage whose rows are points, or nil unless it unrolls into numbers.
 func (p *Program) compileOverPoints(vars, outputs []*graph.Node) *Program {
-	hasArrays := slices.ContainsFunc(p.steps, func(s step) bool { return s.stage != nil || s.whole != nil })
+	hasArrays := slices.ContainsFunc(p.steps, func(s step) bool { return !s.isTapeAlone() })
 	if (hasArrays || len(p.arraysOut) > 0) && p.Cost() > maxUnrolledCost {
 		return nil
 	}

@@ -120,9 +120,9 @@ func (s search) isIsolated(p point) bool {
 		return true
 	}
 	const share = 1e-3
-	apart := share * cmp.Or(math.Abs(p.x), 1)
-	below, _ := s.f(p.x - max(apart, share))
-	above, _ := s.f(p.x + max(apart, share))
+	apart := share * max(math.Abs(p.x), 1)
+	below, _ := s.f(p.x - apart)
+	above, _ := s.f(p.x + apart)
 	return below != 0 && above != 0
 }
 

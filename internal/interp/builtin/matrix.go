@@ -38,7 +38,7 @@ func matrices() []eval.Builtin {
 			"triu(ones([2, 2]), 1)",
 			triangle(func(diagonal, k *graph.Node) *graph.Node { return graph.LessEq(k, diagonal) })),
 		row("cross(a, b)", "The cross product of two vectors of 3 entries.", "cross([1, 0, 0], [0, 1, 0])", cross),
-		row("solve(A, b)", "The x for which A@x is b, a vector or a matrix.", "solve([[2, 0], [1, 1]], [2, 3])", solve),
+		row("solve(A, b)", "The x for which A@x is b, a vector or a matrix.", "solve([[2, 0], [1, 1]], [2, 3])", Solve),
 		row("eigvals(A)", "The eigenvalues of a symmetric matrix of numbers, in rising order.",
 			"eigvals([[2, 1], [1, 2]])", eigvals),
 	}
@@ -105,7 +105,8 @@ func factored(operation func(*graph.Node) *graph.Node) func(*eval.Call) (eval.Va
 	}
 }
 
-func solve(c *eval.Call) (eval.Value, error) {
+// Solve is solve(A, b), which the shell extends to equations.
+func Solve(c *eval.Call) (eval.Value, error) {
 	a, err := factorable(c)
 	if err != nil {
 		return nil, err

@@ -126,11 +126,8 @@ func quantiles(c *eval.Call, shares []float64, several bool) (eval.Value, error)
 // interpolate returns a quantile of sorted entries or rows, by the rule that NumPy and R take by default (number 7
 // of Hyndman and Fan, 1996). It is NaN where an entry is.
 func interpolate(sorted *graph.Node, share float64) *graph.Node {
-	shape := sorted.Shape
-	item := func(i int) *graph.Node {
-		return graph.Index(sorted, graph.Place{graph.At(graph.Fixed(i)), graph.Whole(shape.Dims[1])}[:shape.Rank])
-	}
-	last := shape.Dims[0].N - 1
+	item := func(i int) *graph.Node { return graph.RowsOf(sorted, graph.At(graph.Fixed(i))) }
+	last := sorted.Shape.Dims[0].N - 1
 	below, fraction := math.Modf(share * float64(last))
 	result := item(int(below))
 	if fraction > 0 {

@@ -8,6 +8,7 @@ import (
 	"gdsh/internal/exec/vm"
 	"gdsh/internal/interp/eval"
 	"gdsh/internal/ir/graph"
+	"gdsh/internal/sym/format"
 )
 
 // A Trajectory is the known result of iterate or ode.
@@ -50,7 +51,7 @@ func (t *Trajectory) Table(ctx context.Context) (*table.Table, error) {
 			for k := range entries {
 				entries[k] = history.Row(k)[j]
 			}
-			columns = append(columns, table.Numbers(entryName(state, j), entries))
+			columns = append(columns, table.Numbers(state.Name+format.Subscript(state.Shape, j), entries))
 		}
 	}
 	clock, err := vm.Evaluate(ctx, t.clock())
@@ -58,16 +59,6 @@ func (t *Trajectory) Table(ctx context.Context) (*table.Table, error) {
 		return nil, err
 	}
 	return table.New(append([]*table.Column{table.Numbers(t.Clock, clock.Data)}, columns...)...)
-}
-
-func entryName(state *graph.Node, entry int) string {
-	switch _, cols := state.Shape.Extent(); state.Shape.Rank {
-	case 1:
-		return fmt.Sprintf("%s[%d]", state.Name, entry)
-	case 2:
-		return fmt.Sprintf("%s[%d, %d]", state.Name, entry/cols, entry%cols)
-	}
-	return state.Name
 }
 
 // Report implements eval.Result.

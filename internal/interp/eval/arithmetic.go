@@ -11,7 +11,7 @@ func (s *Scope) Apply(o op.Op, at lang.Span, args ...Math) (Math, error) {
 	whole := args[0]
 	for _, arg := range args[1:] {
 		var err error
-		if whole, err = joinShapes(whole, arg, lang.Operator{Op: lang.Pow, Span: at}); err != nil {
+		if whole, err = JoinShapes(whole, arg, at); err != nil {
 			return Math{}, err
 		}
 	}

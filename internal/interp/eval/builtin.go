@@ -72,10 +72,10 @@ func (b *Builtin) parse() (sig signature) {
 func (b *Builtin) Options() []string { return b.parse().options }
 
 func (s *Scope) callBuiltin(b *Builtin, e *lang.Call) (Value, error) {
-	sig := b.parse()
 	if b.Either {
 		return s.callEitherWay(b, e)
 	}
+	sig := b.parse()
 	switch {
 	case len(e.Args) < sig.least:
 		return nil, lang.Errorf(e.Span(), "too few arguments for %s", b.Name()).WithHint("it is %s", b.Signature)

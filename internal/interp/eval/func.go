@@ -131,7 +131,7 @@ func (s *Scope) bind(f *Func, args map[string]argument) (*Func, error) {
 			err = s.matchShape(p, m, b.Sizes, at)
 		} else if err == nil && !m.Node.Shape.IsScalar() {
 			spreadOver = append(spreadOver, p.Name)
-			spread, err = joinShapes(spread, m, lang.Operator{Op: lang.Pow, Span: at})
+			spread, err = JoinShapes(spread, m, at)
 		}
 		if err != nil {
 			return nil, err

@@ -143,7 +143,7 @@ func (s *Scope) innerLoop(names []loopName, clause lang.Clause) ([]loopName, err
 	for i := range itemCount(names) {
 		inner := s
 		for _, outer := range names {
-			inner = inner.Bind(outer.name, Math{Node: rowsAt(outer.items, graph.At(graph.Fixed(i)))})
+			inner = inner.Bind(outer.name, Math{Node: graph.RowsOf(outer.items, graph.At(graph.Fixed(i)))})
 		}
 		loop, err := inner.firstLoop(clause)
 		if err != nil || loop[0].items.Op != op.Data || loop[0].items.Shape.Rank != 1 {
@@ -176,16 +176,12 @@ func (s *Scope) filter(names []loopName, condition lang.Expr) ([]loopName, error
 	return pickItems(names, kept), nil
 }
 
-func rowsAt(x *graph.Node, rows graph.Span) *graph.Node {
-	return graph.Index(x, graph.Place{rows, graph.Whole(x.Shape.Dims[1])}[:x.Shape.Rank])
-}
-
 func pickItems(names []loopName, positions []int) []loopName {
 	return xslices.Map(names, func(n loopName) loopName {
 		if n.items.Op == op.Data && n.items.Shape.Rank == 1 {
 			return loopName{n.name, graph.Constants(xslices.Pick(n.items.Array.Data, positions))}
 		}
-		return loopName{n.name, rowsAt(n.items, graph.Picking(positions))}
+		return loopName{n.name, graph.RowsOf(n.items, graph.Picking(positions))}
 	})
 }
 

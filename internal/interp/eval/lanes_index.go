@@ -28,7 +28,7 @@ func (s *Scope) pickLanes(x, index Math, at lang.Span) (Math, error) {
 		return x, errItemByItem
 	}
 	whole := x.Node
-	x.Node = l.Stand(rowsAt(whole, graph.Picking(positions)))
+	x.Node = l.Stand(graph.RowsOf(whole, graph.Picking(positions)))
 	if whole.Shape.Rank == 2 && whole.Shape.Known() {
 		l.rows[x.Node.ID] = pickedRows{whole, positions}
 	}
@@ -67,7 +67,7 @@ func (s *Scope) sliceLanes(x Math, e *lang.Slice) (Math, error) {
 		}
 	}
 	rows := graph.Matrix(s.lanes.Count, graph.Fixed(int(length)))
-	x.Node = s.lanes.Stand(graph.Reshape(rowsAt(x.Node, graph.Picking(positions)), rows))
+	x.Node = s.lanes.Stand(graph.Reshape(graph.RowsOf(x.Node, graph.Picking(positions)), rows))
 	return x, nil
 }
 
@@ -91,5 +91,5 @@ func (p pickedRows) entries(cols []int) *graph.Node {
 	for i := range rows {
 		offsets[i] = rows[i]*matrix.Shape.Dims[1].N + cols[i]
 	}
-	return rowsAt(graph.Flatten(matrix), graph.Picking(offsets))
+	return graph.RowsOf(graph.Flatten(matrix), graph.Picking(offsets))
 }

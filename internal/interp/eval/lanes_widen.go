@@ -15,9 +15,10 @@ import (
 func (s *Scope) widenGuards(guards []graph.Guard, at lang.Span) (*graph.Domain, error) {
 	var domains []*graph.Domain
 	for _, g := range guards {
-		holds, ok := s.lanes.Widen(g.Holds())
+		condition := g.Holds()
+		holds, ok := s.lanes.Widen(condition)
 		switch {
-		case !ok || g.Holds().IsClosed() || !s.roundsAlike(g.Holds()) && !s.isFarFromZero(g, at):
+		case !ok || condition.IsClosed() || !s.roundsAlike(condition) && !s.isFarFromZero(g, at):
 			return nil, errItemByItem
 		case holds == nil && s.lanes.nest != nil && s.lanes.nest.guards[g.Arg.ID]:
 			domains = append(domains, graph.Guarded(g))

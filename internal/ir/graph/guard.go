@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/array"
 	"gdsh/internal/ir/op"
 )
@@ -65,7 +66,7 @@ func DomainOf(o op.Op, text string, args ...*Node) *Domain {
 	case op.GammaInc, op.GammaIncC, op.GammaIncInv, op.GammaIncA, op.GammaIncAA,
 		op.BetaInc, op.BetaIncInv, op.BetaIncA, op.BetaIncB, op.BetaIncAA, op.BetaIncAB, op.BetaIncBB:
 		last := args[len(args)-1]
-		domains := mapDomains(args[:len(args)-1], func(shape *Node) *Domain { return need(NeedPositive, shape, nil) })
+		domains := xslices.Map(args[:len(args)-1], func(shape *Node) *Domain { return need(NeedPositive, shape, nil) })
 		if o.IsTernary() || o == op.GammaIncInv {
 			domains = append(domains, need(NeedNonNegative, Sub(One, last), nil))
 		}
@@ -116,7 +117,7 @@ func Guarded(g Guard) *Domain {
 	case g.Need == NeedPositive && x.IsNonNegative():
 		return on(NeedNonZero, x)
 	case g.Need == NeedNonZero && x.Op == op.Mul:
-		return Intersect(mapDomains(x.Args, func(f *Node) *Domain { return on(NeedNonZero, f) })...)
+		return Intersect(xslices.Map(x.Args, func(f *Node) *Domain { return on(NeedNonZero, f) })...)
 	case g.Need == NeedNonZero && x.Op == op.Abs:
 		return on(NeedNonZero, x.Args[0])
 	case g.Need == NeedNonZero && x.Op == op.Pow && x.Args[1].Op == op.Number:
@@ -141,14 +142,6 @@ func withoutPositiveFactors(product *Node) *Node {
 		return product
 	}
 	return Mul(kept...)
-}
-
-func mapDomains(nodes []*Node, f func(*Node) *Domain) []*Domain {
-	domains := make([]*Domain, len(nodes))
-	for i, n := range nodes {
-		domains[i] = f(n)
-	}
-	return domains
 }
 
 // Enforce returns body with each entry that is outside the domain made NaN, or missing if its data is.

@@ -42,7 +42,7 @@ func (g *Gram) Add(columns [][]float64) {
 		g.block = append(g.block, column...)
 	}
 	rows := len(columns[0])
-	transposed := simd.Matrix{Data: g.block, Rows: g.n, Cols: rows, RowStride: rows, ColStride: 1}
+	transposed := simd.ByRows(g.block, g.n, rows)
 	simd.MatMul(simd.ByRows(g.products, g.n, g.n), simd.Effect{Scale: 1, Upper: true}, transposed, transposed.T())
 }
 

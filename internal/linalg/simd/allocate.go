@@ -15,6 +15,14 @@ func Make[T float64 | uint64 | int | int32](n int) []T {
 	return x
 }
 
+// Vectors points each of slices at n new zeros, all from one allocation.
+func Vectors(n int, slices ...*[]float64) {
+	all := make([]float64, n*len(slices))
+	for i, s := range slices {
+		*s = all[i*n : (i+1)*n : (i+1)*n]
+	}
+}
+
 // Resized returns n elements of any value, in the memory of x if it has room.
 func Resized[T float64 | uint64 | int | int32](x []T, n int) []T {
 	if cap(x) < n {

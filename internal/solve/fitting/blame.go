@@ -48,10 +48,12 @@ func (p *prober) fitsAsWellFrom(ctx context.Context, start []float64, i int, val
 	x, allowed := slices.Clone(start), p.on.deviance(ctx, p.x)+p.level
 	x[i] = value
 	p.box.Clamp(x)
-	if p.on.deviance(ctx, x) > allowed {
+	deviance := p.on.deviance(ctx, x)
+	if deviance > allowed {
 		p.refit(ctx, x, i, p.level/100)
+		deviance = p.on.deviance(ctx, x)
 	}
-	return p.on.deviance(ctx, x) <= allowed
+	return deviance <= allowed
 }
 
 // refit fits all entries of x but i, whose value may be wild.
@@ -83,10 +85,11 @@ func (p *prober) runaways(ctx context.Context, typical [][]float64) []int {
 // isOnSteepEdge reports whether entry i lies on an edge of the domain where its derivative has no bound, as a does in
 // sqrt(a) at 0. The Jacobian promises a tiny standard error there, yet a move of that size changes nothing.
 func (p *prober) isOnSteepEdge(ctx context.Context, i int, stdErr, unit float64) bool {
+	here := p.on.deviance(ctx, p.x)
 	rise := func(move float64) float64 {
 		x := slices.Clone(p.x)
 		x[i] += move
-		return (p.on.deviance(ctx, x) - p.on.deviance(ctx, p.x)) / unit / unit
+		return (p.on.deviance(ctx, x) - here) / unit / unit
 	}
 	up, down := rise(stdErr), rise(-stdErr)
 	return math.IsNaN(down) && up < 0.01 || math.IsNaN(up) && down < 0.01

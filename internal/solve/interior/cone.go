@@ -45,7 +45,7 @@ func conesOf(relations []Relation) (cones []cone) {
 		}
 	}
 	for k := range cones {
-		vectors(cones[k].end-cones[k].first, &cones[k].w, &cones[k].corrector)
+		simd.Vectors(cones[k].end-cones[k].first, &cones[k].w, &cones[k].corrector)
 	}
 	return cones
 }

@@ -35,7 +35,7 @@ type link struct {
 }
 
 func newLines(n int) (l lines) {
-	vectors(n, &l.exponents, &l.sizes, &l.weights, &l.common, &l.residual)
+	simd.Vectors(n, &l.exponents, &l.sizes, &l.weights, &l.common, &l.residual)
 	return l
 }
 

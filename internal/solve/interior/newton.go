@@ -79,7 +79,7 @@ func newSystem(ctx context.Context, n int, cones []cone, h *sparse.Symmetric, j 
 	k.matrix = sparse.Symmetric{N: h.N + m + len(cones), Row: rows, Col: cols, Value: make([]float64, len(rows))}
 	k.hessian, k.jacobian = k.matrix.Value[n+m:][:len(h.Row)], k.matrix.Value[size-len(j.Col):size]
 	k.sigma = make([]float64, n+m)
-	vectors(k.matrix.N, &k.side, &k.x)
+	simd.Vectors(k.matrix.N, &k.side, &k.x)
 	var err error
 	if k.ldl, err = sparse.Analyze(ctx, &k.matrix); err != nil {
 		return nil, err

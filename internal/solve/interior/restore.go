@@ -36,7 +36,7 @@ type restoration struct {
 
 func newRestoration(s *solver) *restoration {
 	r := &restoration{outer: s, c: make([]float64, s.m), x: make([]float64, s.n+2*s.m)}
-	vectors(s.n, &r.reference, &r.gradient)
+	simd.Vectors(s.n, &r.reference, &r.gradient)
 	p := Problem{
 		Functions: r, Relations: s.Relations, Rough: s.Rough,
 		Lo: slices.Concat(s.Lo, make([]float64, 2*s.m)),

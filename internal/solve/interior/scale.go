@@ -48,7 +48,7 @@ type linearisation struct {
 
 func linearise(p Problem, start []float64) linearisation {
 	l := linearisation{Problem: p, x: Inside(start, p.Lo, p.Hi), c: make([]float64, len(p.Relations))}
-	vectors(len(start), &l.gradient, &l.curvature, &l.magnitudes)
+	simd.Vectors(len(start), &l.gradient, &l.curvature, &l.magnitudes)
 	p.Values(l.x, l.c)
 	l.jacobian = p.Derivatives(l.gradient)
 	h := p.Hessian(1, make([]float64, len(l.c)))

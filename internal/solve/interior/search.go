@@ -72,7 +72,7 @@ func (j *job) search(p Problem, u units, start []float64) (*solver, Status) {
 	s := newSolver(j, scaled.problem(p), u)
 	s.system, j.analysed = j.analysed, nil
 	var user, gradient []float64
-	vectors(len(start), &user, &gradient)
+	simd.Vectors(len(start), &user, &gradient)
 	s.observe = func(x []float64, value float64) {
 		j.steps++
 		if j.Observe != nil {

@@ -10,6 +10,7 @@ import (
 	"gdsh/internal/ir/number"
 	"gdsh/internal/linalg/simd"
 	"gdsh/internal/linalg/sparse"
+	"gdsh/internal/solve/bounds"
 )
 
 const epsilon = number.Epsilon
@@ -78,21 +79,13 @@ func newSolver(j *job, p Problem, u units) *solver {
 		s.pinned[n+i] = relation == Equal
 	}
 	s.boundList, s.cones = boundsOf(p), conesOf(p.Relations)
-	vectors(n, &s.g, &s.sizes, &s.allowed.gradient, &s.noise.gradient)
-	vectors(n+m, &s.w, &s.trial.w, &s.step.w, &s.spare.w, &s.stationarity, &s.dual, &s.scratch)
-	vectors(m, &s.c, &s.trial.c, &s.y, &s.step.y, &s.spare.y, &s.residual,
+	simd.Vectors(n, &s.g, &s.sizes, &s.allowed.gradient, &s.noise.gradient)
+	simd.Vectors(n+m, &s.w, &s.trial.w, &s.step.w, &s.spare.w, &s.stationarity, &s.dual, &s.scratch)
+	simd.Vectors(m, &s.c, &s.trial.c, &s.y, &s.step.y, &s.spare.y, &s.residual,
 		&s.weights, &s.allowed.constraints, &s.noise.constraints)
-	vectors(len(s.bounds), &s.distance, &s.trial.distance, &s.z, &s.step.z, &s.spare.z,
+	simd.Vectors(len(s.bounds), &s.distance, &s.trial.distance, &s.z, &s.step.z, &s.spare.z,
 		&s.step.distance, &s.spare.distance, &s.targets, &s.perBound)
 	return s
-}
-
-// vectors points each of slices at n new zeros.
-func vectors(n int, slices ...*[]float64) {
-	all := make([]float64, n*len(slices))
-	for i, s := range slices {
-		*s = all[i*n : (i+1)*n : (i+1)*n]
-	}
 }
 
 func sumOfSizes(v []float64) (sum float64) {
@@ -104,12 +97,7 @@ func sumOfSizes(v []float64) (sum float64) {
 
 // clamp moves x within the exact bounds, and reports whether it had to.
 func (s *solver) clamp(x []float64) (moved bool) {
-	for j, entry := range x[:s.n] {
-		if entry < s.Lo[j] || entry > s.Hi[j] {
-			x[j], moved = min(max(entry, s.Lo[j]), s.Hi[j]), true
-		}
-	}
-	return moved
+	return bounds.Box{Lo: s.Lo, Hi: s.Hi}.Clamp(x[:s.n])
 }
 
 // evaluate computes the functions at p, and reports whether they are finite.

@@ -306,7 +306,6 @@ func (s *Solver) solveRelaxed(ctx context.Context, a Attempt, stalled Result) (R
 	r, relaxed, err := s.solveProgram(ctx, p, Attempt{
 		From: stalled.X, MaxSteps: steps, Observe: func([]float64, float64, []float64) {},
 	})
-	const tight = 1e-9
 	size := tight * max(math.Abs(r.Value), math.Abs(a.Value))
 	if err != nil || r.Outcome != diagnose.Minimum || !(r.Value <= relaxed+size) || Violation(r.Standings) > tight {
 		return stalled, err

@@ -36,9 +36,9 @@ func NewBand(n, width int) *Band {
 	if width >= n-1 {
 		b.width, b.stride, b.offset = n-1, n, 0
 	}
-	vectors(n*(b.width+1), &b.entries, &b.lower)
+	simd.Vectors(n*(b.width+1), &b.entries, &b.lower)
 	b.of = b
-	vectors(n, &b.inverse, &b.row, &b.u, &b.v)
+	simd.Vectors(n, &b.inverse, &b.row, &b.u, &b.v)
 	return b
 }
 

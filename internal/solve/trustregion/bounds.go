@@ -29,7 +29,7 @@ func newActiveSet(n int, box, domain bounds.Box) *activeSet {
 		return nil
 	}
 	b := &activeSet{box: box, domain: domain, metric: newMetric(n)}
-	vectors(n, &b.near.Lo, &b.near.Hi, &b.end, &b.p, &b.g)
+	simd.Vectors(n, &b.near.Lo, &b.near.Hi, &b.end, &b.p, &b.g)
 	return b
 }
 

@@ -86,11 +86,3 @@ func toEdge(pp, pd, dd, length float64) float64 {
 	}
 	return (root - pd) / dd
 }
-
-// vectors points each of slices at n new zeros, all from one allocation.
-func vectors(n int, slices ...*[]float64) {
-	all := make([]float64, n*len(slices))
-	for i, s := range slices {
-		*s = all[i*n : (i+1)*n : (i+1)*n]
-	}
-}

@@ -105,7 +105,7 @@ func (s *Search) Size(i int) float64 { return math.Abs(s.X[i]) + zeroShare*s.Sca
 // NewPoint returns room for a point.
 func (s *Search) NewPoint() *Point {
 	at := &Point{}
-	vectors(len(s.X), &at.X, &at.G)
+	simd.Vectors(len(s.X), &at.X, &at.G)
 	return at
 }
 

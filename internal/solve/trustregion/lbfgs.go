@@ -101,7 +101,7 @@ func (s *Search) remember(pairs []pair) []pair {
 		p = pairs[0]
 		pairs = slices.Delete(pairs, 0, 1)
 	} else {
-		vectors(len(s.X), &p.step, &p.change)
+		simd.Vectors(len(s.X), &p.step, &p.change)
 	}
 	simd.Sub(p.step, s.trial.X, s.X)
 	simd.Sub(p.change, s.trial.G, s.G)

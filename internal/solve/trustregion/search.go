@@ -122,7 +122,7 @@ func allocate(n int, options Options) *Search {
 		}
 	}
 	s := &Search{Options: options, metric: newMetric(n), bounds: newActiveSet(n, options.Box, options.Domain)}
-	vectors(n, &s.X, &s.G, &s.trial.X, &s.trial.G, &s.spare.X, &s.spare.G,
+	simd.Vectors(n, &s.X, &s.G, &s.trial.X, &s.trial.G, &s.spare.X, &s.spare.G,
 		&s.p, &s.gradient, &s.scratch, &s.Start, &s.peak)
 	return s
 }

@@ -29,7 +29,7 @@ func NewSparse(ctx context.Context, h *sparse.Symmetric) (_ *Sparse, size int, e
 	for i := range int32(h.N) {
 		s.shifted.Append(i, i, 0)
 	}
-	vectors(h.N, &s.u, &s.v, &s.solution)
+	simd.Vectors(h.N, &s.u, &s.v, &s.solution)
 	s.ldl, err = sparse.Analyze(ctx, &s.shifted)
 	if err != nil {
 		return nil, 0, err

@@ -71,7 +71,7 @@ type Operator struct {
 // NewOperator returns the matrix for which product writes H@v into dst.
 func NewOperator(n int, product func(dst, v []float64)) *Operator {
 	o := &Operator{product: product}
-	vectors(n, &o.failed, &o.scale, &o.residual, &o.direction, &o.image, &o.scaled)
+	simd.Vectors(n, &o.failed, &o.scale, &o.residual, &o.direction, &o.image, &o.scaled)
 	simd.Fill(o.scale, 1)
 	return o
 }

@@ -3,6 +3,7 @@ package algebra
 import (
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
 )
@@ -34,22 +35,14 @@ func (r *ring) of(n *g.Node) term {
 	return t
 }
 
-func (r *ring) ofEach(nodes []*g.Node) []term {
-	terms := make([]term, len(nodes))
-	for i, n := range nodes {
-		terms[i] = r.of(n)
-	}
-	return terms
-}
-
 func (r *ring) open(n *g.Node) term {
 	switch n.Op {
 	case op.Number:
 		return r.number(n)
 	case op.Add:
-		return r.add(r.ofEach(n.Args)...)
+		return r.add(xslices.Map(n.Args, r.of)...)
 	case op.Mul:
-		return r.mul(r.ofEach(n.Args)...)
+		return r.mul(xslices.Map(n.Args, r.of)...)
 	case op.Pow:
 		return r.power(n)
 	case op.Broadcast:

@@ -86,10 +86,7 @@ func (e *expansion) of(root *g.Node) *term {
 		return constant(n)
 	}
 	for _, n := range g.OrderWithin(func(n *g.Node) bool { return varies[n.ID] && !n.Same(e.t) }, root) {
-		args := make([]*term, len(n.Args))
-		for i, arg := range n.Args {
-			args[i] = termOf(arg)
-		}
+		args := xslices.Map(n.Args, termOf)
 		leading := e.apply(n, args)
 		if leading != nil && leading.logs == nil && leading.coefficient.IsZero() {
 			leading = e.afterCancelling(n, leading.order)
@@ -188,11 +185,7 @@ func (e *expansion) apply(n *g.Node, args []*term) *term {
 	case (n.Op == op.Sinh || n.Op == op.Cosh) && signOf(a.order) < 0:
 		return e.of(byExponentials(n))
 	}
-	values := make([]*g.Node, len(args))
-	for i, arg := range args {
-		values[i] = arg.value()
-	}
-	return constant(g.Rebuild(n, values))
+	return constant(g.Rebuild(n, xslices.Map(args, (*term).value)))
 }
 
 func byExponentials(hyperbolic *g.Node) *g.Node {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"gdsh/internal/base/xslices"
 	"gdsh/internal/ir/analysis"
 	g "gdsh/internal/ir/graph"
 	"gdsh/internal/ir/op"
@@ -132,10 +133,7 @@ func (p *prover) rescue(whole *g.Node, bad []*g.Node, spare *pool, want Sign) *s
 			return s
 		}
 	}
-	everyone := make([]int, len(spare.terms))
-	for i := range everyone {
-		everyone[i] = i
-	}
+	everyone := xslices.Indexes(len(spare.terms))
 	if s := try(everyone, isQuadratic); s != nil {
 		return s
 	}

@@ -30,10 +30,7 @@ func Limit(ctx context.Context, f *graph.Function) (entries []float64, ok bool) 
 	if ranges[count].Grade < interval.Defined || !slices.ContainsFunc(ranges, isRough) {
 		return nil, false
 	}
-	all := make([]int, count)
-	for i := range all {
-		all[i] = i
-	}
+	all := xslices.Indexes(count)
 	for _, direction := range directions(f.Len()) {
 		far := settle(ctx, tape, shifted(direction, farBits), all)
 		near := settle(ctx, tape, shifted(direction, nearBits), all)

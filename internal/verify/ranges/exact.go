@@ -139,7 +139,10 @@ func (r Exact) Inner() interval.Interval {
 
 // Holds reports whether x is certainly in r.
 func (r Exact) Holds(x ball.Ball, p ball.Precision) bool {
-	isOrdered := func(a, b ball.Ball) bool { return p.Sub(b, a).IsPositive() || p.Sub(b, a).IsZero() }
+	isOrdered := func(a, b ball.Ball) bool {
+		gap := p.Sub(b, a)
+		return gap.IsPositive() || gap.IsZero()
+	}
 	return (r.lo.Formula == nil || isOrdered(r.lo.Ball(p), x)) && (r.hi.Formula == nil || isOrdered(x, r.hi.Ball(p)))
 }
 
